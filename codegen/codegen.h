@@ -1,0 +1,89 @@
+// Turns lowered functions and data into an executable. Knows nothing of .NET's metadata.
+#ifndef CODEGEN_CODEGEN_H
+#define CODEGEN_CODEGEN_H
+
+#include "codegen/ir/ir.h"
+
+enum { CODEGEN_HASH_SIZE = 32 };
+
+// What became of a function or of data: filled in by codegen_build.
+typedef struct {
+    uint64_t size;
+    uint8_t hash[CODEGEN_HASH_SIZE]; // SHA-256 of its bytes before relocation
+} Emitted;
+
+typedef struct {
+    IrSymbol *symbol;
+    uint8_t tier;    // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
+    uint32_t weight; // about how many instructions it has, to balance the modules
+    void *source;    // for `lower`
+    Emitted emitted;
+} CodeItem;
+
+typedef enum {
+    SECTION_CONSTANT, // read-only once relocated
+    SECTION_WRITABLE,
+    SECTION_ROOTS, // writable, and scanned for references at every collection
+    SECTION_THREAD // zeroed for each thread, and scanned too
+} DataSection;
+
+typedef struct {
+    uint32_t offset;
+    bool is_relative; // 32 bits that hold the distance from themselves; else a 64-bit address
+    IrSymbol *target;
+    int32_t addend;
+} Relocation;
+
+typedef struct {
+    IrSymbol *symbol;
+    DataSection section;
+    uint32_t size, alignment;
+    uint32_t prefix;             // the symbol lies this far into the bytes, as an object lies after its header
+    const uint8_t *bytes;        // NULL for zeros
+    VEC(Relocation) relocations; // in any order
+    Emitted emitted;
+} DataItem;
+
+// One frame of a stack trace. The texts outlive the build.
+typedef struct {
+    const char *owner;      // "Zoo.Sparrow"
+    const char *name;       // "Call"
+    const char *parameters; // "(Int32 times)"
+    const char *file;       // NULL if unknown
+    uint32_t line;
+    bool is_hidden;
+} FrameSource;
+
+typedef struct {
+    CodeItem *code; // in a stable order
+    uint32_t code_count;
+    DataItem *data;
+    uint32_t data_count;
+    const char *const *archives; // the runtime, then the class library's native archives
+    uint32_t archive_count;
+
+    const char *cpu; // an LLVM processor name, or "native"
+    bool prefer_size;
+    bool want_hashes;
+    uint32_t threads;
+    const char *llvm_dump_folder; // if set, each module is written there before and after LLVM's passes
+
+    // The callbacks may run on any thread, several at once.
+    void *context;
+    // Gives the item's lowered function, which the caller frees.
+    IrFunction *(*lower)(void *context, const CodeItem *item);
+    // Describes one level of a position. For an inlined method it may answer false, which leaves the frame out.
+    bool (*describe)(void *context, void *method, uint32_t il_offset, bool is_inlined, FrameSource *frame);
+    void (*progress)(void *context, uint32_t done, uint32_t total); // may be NULL
+} CodegenJob;
+
+// Compiles and links to `output`, which the caller treats as temporary. With a NULL output it only fills in each
+// Emitted. The same job gives the same bytes with any number of threads. Returns an error as text to free, or NULL.
+char *codegen_build(CodegenJob *job, const char *output);
+
+bool codegen_knows_cpu(const char *cpu);
+// Whether code for `cpu` may use an LLVM feature, such as "avx2".
+bool codegen_cpu_has(const char *cpu, const char *feature);
+const char *codegen_llvm_version(void);
+
+#endif

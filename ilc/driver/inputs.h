@@ -1,0 +1,27 @@
+// Finds the files that a compilation reads.
+#ifndef ILC_DRIVER_INPUTS_H
+#define ILC_DRIVER_INPUTS_H
+
+#include "ilc/driver/options.h"
+#include "support/map.h"
+
+typedef struct {
+    const char *path;
+    bool is_framework;
+} AssemblyFile;
+
+typedef struct {
+    Map assemblies;               // AssemblyFile by lower-case simple name
+    const char *support_assembly; // what runtime/managed builds
+    Paths archives;               // the runtime, then the class library's native archives
+    Settings knobs;               // ilc's defaults, then runtimeconfig.json, then --feature; each name once
+} Inputs;
+
+// Exits with a message if the class library or a named reference cannot be found, or a file is malformed.
+void inputs_find(Inputs *inputs, Arena *arena, const Options *options);
+// Finds an assembly by its simple name, in any letter case. NULL if there is none.
+const AssemblyFile *inputs_assembly(const Inputs *inputs, const char *name);
+// A knob's value, or NULL.
+const char *inputs_knob(const Inputs *inputs, const char *name);
+
+#endif

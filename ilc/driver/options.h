@@ -1,0 +1,43 @@
+// The command line.
+#ifndef ILC_DRIVER_OPTIONS_H
+#define ILC_DRIVER_OPTIONS_H
+
+#include "support/vector.h"
+
+enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
+
+typedef enum {
+    LEVEL_DEFAULT,
+    LEVEL_NONE,
+    LEVEL_SIZE,
+    LEVEL_SPEED,
+    LEVEL_FASTEST
+} OptimizationLevel; // -O0, -Os, -O2, -O3
+
+typedef struct {
+    const char *name, *value;
+} Setting;
+typedef VEC(Setting) Settings;
+typedef VEC(const char *) Paths;
+
+typedef struct {
+    const char *input;  // never NULL once parsed: with none given, the one program in the current folder
+    const char *output; // NULL when only reports are wanted
+    const char *map, *dot;
+    bool dot_everything;
+    const char *framework; // NULL to look for it
+    Paths references;      // files or folders
+    Settings features;     // each value is "true" or "false"
+    OptimizationLevel level;
+    const char *cpu;
+    uint32_t threads;
+    bool verbose;
+    const char *dump_ir;   // --dump-ir TEXT prints, after each phase, the methods whose names contain TEXT
+    const char *dump_llvm; // a folder
+    bool verify_ir;
+} Options;
+
+// Exits after --help and --version, and with a message on any fault.
+void options_parse(Options *options, Arena *arena, int argc, char **argv);
+
+#endif

@@ -1,0 +1,12 @@
+// Outputs are written under temporary names and put in place together, so a failed build changes nothing.
+#ifndef ILC_DRIVER_OUTPUTS_H
+#define ILC_DRIVER_OUTPUTS_H
+
+#include <stdbool.h>
+
+// Gives the path to write in place of `path`. Exits with a message if `path` cannot be written. The temporary file is
+// removed on exit and on a fatal signal.
+const char *outputs_begin(const char *path, bool is_executable);
+void outputs_commit(void);
+
+#endif

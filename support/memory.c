@@ -1,0 +1,84 @@
+#include "support/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { CHUNK_SIZE = 64 * 1024 };
+
+struct ArenaChunk {
+    struct ArenaChunk *previous;
+};
+
+static void *checked(void *memory) {
+    if (!memory) {
+        fputs("ilc: out of memory\n", stderr);
+        _exit(1);
+    }
+    return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+void *reallocate(void *memory, size_t count, size_t size) {
+    return checked(reallocarray(memory, count ? count : 1, size));
+}
+
+void internal_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("ilc: internal error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+static char *add_chunk(Arena *arena, size_t size) {
+    struct ArenaChunk *chunk = allocate(1, sizeof *chunk + size);
+    chunk->previous = arena->chunks;
+    arena->chunks = chunk;
+    return (char *)(chunk + 1);
+}
+
+void *arena_allocate(Arena *arena, size_t size) {
+    size = align_up(size, 8);
+    if (size > CHUNK_SIZE / 4)
+        return add_chunk(arena, size);
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        arena->next = add_chunk(arena, CHUNK_SIZE);
+        arena->end = arena->next + CHUNK_SIZE;
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    void *copy = arena_allocate(arena, size);
+    return size ? memcpy(copy, bytes, size) : copy;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_allocate(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_free(Arena *arena) {
+    while (arena->chunks) {
+        struct ArenaChunk *previous = arena->chunks->previous;
+        free(arena->chunks);
+        arena->chunks = previous;
+    }
+    *arena = (Arena){0};
+}
