@@ -154,6 +154,7 @@ enum {
     X(INITIALIZE, IR_THROWS | IR_MANAGED)  /* (state, code): calls code(state) unless the word at state is zero */ \
     X(STORE_CHECK, IR_THROWS | IR_MANAGED) /* (array, object or null, code); handle: the array's declared type, if \
                                               known. Calls code(array, object) unless the object plainly fits */   \
+    X(NEED, IR_MANAGED) /* handle: something that the program needs if it gets here, though no code mentions it */ \
     X(JUMP, IR_ENDS)                                                                                               \
     X(BRANCH, IR_ENDS)             /* (condition); blocks: if true, if false */                                    \
     X(SWITCH, IR_ENDS)             /* (IR_I32 index); blocks: one for each index from zero, then the default */    \

@@ -1,0 +1,20 @@
+// The program's run-time data: MethodTables, frozen objects, statics and tables.
+#ifndef ILC_IMAGE_IMAGE_H
+#define ILC_IMAGE_IMAGE_H
+
+#include "codegen/codegen.h"
+#include "ilc/image/dispatch.h"
+
+typedef struct {
+    Arena arena;
+    VEC(DataItem) items;
+    VEC(const char *) kinds; // for each item, its element in map.xml, such as "ConstructedEEType"
+} Image;
+
+// Makes an item for each data symbol of the world, whose symbols have been named, and `ilc_knobs` from the parallel
+// lists of keys and values.
+void image_build(Image *image, const World *world, const Dispatch *dispatch, const char *const *keys,
+                 const char *const *values, uint32_t knob_count);
+void image_free(Image *image);
+
+#endif

@@ -1,0 +1,36 @@
+// Optimises the whole program before LLVM sees it: what only a closed world or managed semantics allow, and all
+// inlining.
+#ifndef ILC_OPTIMIZE_OPTIMIZE_H
+#define ILC_OPTIMIZE_OPTIMIZE_H
+
+#include "ilc/analysis/world.h"
+
+typedef struct {
+    bool optimize;           // false puts every method at tier 0
+    bool honor_debug_builds; // an assembly that disables optimisation is at tier 0
+    bool prefer_size;
+    uint32_t hot_budget; // about how many instructions, after inlining, may go to tier 2
+    uint32_t threads;
+} OptimizeSetup;
+
+// Tier 0 methods are only compacted, and neither inline nor are inlined. NoOptimization means tier 0 and
+// AggressiveOptimization tier 2. Otherwise tier 2 goes to the methods with the highest estimated frequency, by loop
+// depth and recursion along calls (virtual and delegate calls too) from code outside the class library.
+//
+// Never inlined: NoInlining, a function with a shared slot, a boundary region, a STACK_ALLOCATE or an IR_TAIL call, and
+// the kinds METHOD_NATIVE_CALL, METHOD_NATIVE_ENTRY and METHOD_FILTER.
+//
+// The result mentions nothing that the world lacks, does not depend on the number of threads, and keeps each NEED
+// that is still reachable.
+typedef struct Optimized Optimized;
+
+Optimized *optimize_program(const World *world, OptimizeSetup setup);
+void optimized_free(Optimized *optimized);
+
+// For any method of the world.
+const IrFunction *optimized_body(const Optimized *optimized, Method *method);
+uint8_t optimized_tier(const Optimized *optimized, Method *method);
+// Whether its body was copied into some caller.
+bool optimized_was_inlined(const Optimized *optimized, Method *method);
+
+#endif
