@@ -2,7 +2,7 @@
 #ifndef ILC_DRIVER_OPTIONS_H
 #define ILC_DRIVER_OPTIONS_H
 
-#include "support/vector.h"
+#include "ilc/driver/files.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
@@ -18,7 +18,6 @@ typedef struct {
     const char *name, *value;
 } Setting;
 typedef VEC(Setting) Settings;
-typedef VEC(const char *) Paths;
 
 typedef struct {
     const char *input;  // never NULL once parsed: with none given, the one program in the current folder
@@ -39,5 +38,7 @@ typedef struct {
 
 // Exits after --help and --version, and with a message on any fault.
 void options_parse(Options *options, Arena *arena, int argc, char **argv);
+// Exits with a message if one of the outputs is this file, under any name.
+void options_protect_input(const Options *options, const char *path);
 
 #endif

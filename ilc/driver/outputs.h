@@ -8,5 +8,7 @@
 // removed on exit and on a fatal signal.
 const char *outputs_begin(const char *path, bool is_executable);
 void outputs_commit(void);
+// Removes the temporary files. Safe in a signal handler.
+void outputs_discard(void);
 
 #endif

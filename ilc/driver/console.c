@@ -1,0 +1,122 @@
+#include "ilc/driver/console.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "ilc/driver/outputs.h"
+#include "support/text.h"
+
+static const double PROGRESS_INTERVAL = 0.1; // in seconds
+
+static struct {
+    pthread_mutex_t lock;
+    bool is_verbose, is_terminal, shows_progress;
+    const char *phase;
+    double phase_start, last_progress;
+} console = {.lock = PTHREAD_MUTEX_INITIALIZER, .phase = ""};
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+static void erase_progress(void) {
+    if (console.shows_progress)
+        fputs("\r\033[K", stderr);
+    console.shows_progress = false;
+}
+
+// Messages quote names from the input, whose control characters must neither break the line nor steer the terminal.
+__attribute__((format(printf, 2, 0))) static void print_line(const char *prefix, const char *format, va_list values) {
+    char *message;
+    if (vasprintf(&message, format, values) < 0)
+        internal_error("cannot format the message \"%s\"", format);
+    for (char *next = message; *next; next++)
+        if ((unsigned char)*next < ' ' || *next == '\177')
+            *next = *next == '\n' || *next == '\t' ? ' ' : '?';
+    erase_progress();
+    fprintf(stderr, "%s%s\n", prefix, message);
+    free(message);
+}
+
+// The lock stays held, so that only the first of several failing threads is heard. Exit handlers are skipped, since
+// they would take LLVM down under the threads that still use it.
+void console_fail(int status, const char *format, ...) {
+    pthread_mutex_lock(&console.lock);
+    va_list values;
+    va_start(values, format);
+    print_line("ilc: error: ", format, values);
+    va_end(values);
+    outputs_discard();
+    fflush(stdout);
+    _exit(status);
+}
+
+void console_warn(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    pthread_mutex_lock(&console.lock);
+    print_line("ilc: warning: ", format, values);
+    pthread_mutex_unlock(&console.lock);
+    va_end(values);
+}
+
+void console_start(bool verbose) {
+    const char *terminal = getenv("TERM");
+    console.is_verbose = verbose;
+    console.is_terminal = isatty(STDERR_FILENO) && terminal && !same_text(terminal, "dumb");
+}
+
+void console_begin_phase(const char *name) {
+    pthread_mutex_lock(&console.lock);
+    console.phase = name;
+    console.phase_start = now();
+    console.last_progress = 0;
+    pthread_mutex_unlock(&console.lock);
+    console_progress(0, 0);
+}
+
+void console_progress(uint32_t done, uint32_t total) {
+    if (!console.is_terminal)
+        return;
+    pthread_mutex_lock(&console.lock);
+    if (now() - console.last_progress >= PROGRESS_INTERVAL) {
+        console.last_progress = now();
+        console.shows_progress = true;
+        if (total)
+            fprintf(stderr, "\r%s %u/%u\033[K", console.phase, done, total);
+        else if (done)
+            fprintf(stderr, "\r%s %u\033[K", console.phase, done);
+        else
+            fprintf(stderr, "\r%s\033[K", console.phase);
+    }
+    pthread_mutex_unlock(&console.lock);
+}
+
+void console_end_phase(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    pthread_mutex_lock(&console.lock);
+    erase_progress();
+    if (console.is_verbose) {
+        char prefix[128];
+        snprintf(prefix, sizeof prefix, "%-10s %7.3f s  ", console.phase, now() - console.phase_start);
+        print_line(prefix, format, values);
+    }
+    pthread_mutex_unlock(&console.lock);
+    va_end(values);
+}
+
+void console_note(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    pthread_mutex_lock(&console.lock);
+    if (console.is_verbose)
+        print_line("", format, values);
+    pthread_mutex_unlock(&console.lock);
+    va_end(values);
+}

@@ -1,0 +1,118 @@
+// An output is written beside its destination and renamed. A destination that is no regular file, such as /dev/null or
+// a pipe, must not be replaced: its output is written in the temporary folder and copied.
+#include "ilc/driver/outputs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ilc/driver/console.h"
+#include "ilc/driver/files.h"
+#include "ilc/driver/options.h"
+
+typedef struct {
+    const char *path;        // as the user gave it
+    const char *destination; // with links followed; NULL for a device or a pipe
+    char *temporary;
+    mode_t mode;
+} Output;
+
+// A fixed array, so that a signal handler can walk it.
+static Output outputs[16];
+static atomic_uint output_count;
+static Arena names;
+
+void outputs_discard(void) {
+    for (uint32_t i = 0; i < output_count; i++)
+        unlink(outputs[i].temporary);
+    output_count = 0;
+}
+
+static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGXFSZ,
+                                    SIGABRT, SIGSEGV, SIGBUS,  SIGILL,  SIGFPE,  SIGTRAP};
+static struct sigaction former_actions[NSIG];
+
+static void discard_and_die(int number) {
+    outputs_discard();
+    sigaction(number, &former_actions[number], NULL);
+    raise(number);
+}
+
+static void watch_for_exit(void) {
+    static bool is_watching;
+    if (is_watching)
+        return;
+    is_watching = true;
+    atexit(outputs_discard);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        int number = fatal_signals[i];
+        sigaction(number, NULL, &former_actions[number]);
+        if (former_actions[number].sa_handler != SIG_IGN)
+            sigaction(number, &(struct sigaction){.sa_handler = discard_and_die, .sa_flags = SA_ONSTACK}, NULL);
+    }
+}
+
+static _Noreturn void fail_to_write(const char *path, int error) {
+    console_fail(EXIT_BAD_INPUT, "%s: cannot write: %s", path, strerror(error));
+}
+
+static const char *temporary_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : P_tmpdir;
+}
+
+const char *outputs_begin(const char *path, bool is_executable) {
+    if (output_count == COUNT_OF(outputs))
+        internal_error("too many outputs");
+    watch_for_exit();
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (!exists && errno != ENOENT)
+        fail_to_write(path, errno);
+    if (exists ? S_ISDIR(status.st_mode) : ends_with(path, "/"))
+        fail_to_write(path, EISDIR);
+
+    mode_t mask = umask(0);
+    umask(mask);
+    Output output = {.path = path, .mode = (is_executable ? 0777 : 0666) & ~mask};
+    if (!exists || S_ISREG(status.st_mode))
+        output.destination = path_resolve(&names, path);
+    const char *folder = output.destination ? path_folder(&names, output.destination) : temporary_folder();
+    output.temporary = path_join(&names, folder, ".ilc-XXXXXX");
+    int descriptor = mkostemp(output.temporary, O_CLOEXEC);
+    if (descriptor < 0)
+        fail_to_write(path, errno);
+    close(descriptor);
+    outputs[output_count] = output;
+    output_count++;
+    return output.temporary;
+}
+
+static void copy_to_stream(const Output *output) {
+    Text bytes = {0};
+    if (!file_read(output->temporary, &bytes))
+        fail_to_write(output->path, errno);
+    FILE *stream = fopen(output->path, "we");
+    if (!stream || fwrite(bytes.items, 1, bytes.count, stream) != bytes.count || fclose(stream) != 0)
+        fail_to_write(output->path, errno);
+    vec_free(&bytes);
+}
+
+// Renaming comes last, since it is the step that hardly ever fails.
+void outputs_commit(void) {
+    const Output *end = outputs + output_count;
+    for (const Output *output = outputs; output < end; output++) {
+        if (!output->destination)
+            copy_to_stream(output);
+        else if (chmod(output->temporary, output->mode) != 0)
+            fail_to_write(output->path, errno);
+    }
+    for (const Output *output = outputs; output < end; output++)
+        if (output->destination && rename(output->temporary, output->destination) != 0)
+            fail_to_write(output->path, errno);
+    outputs_discard();
+}

@@ -1,0 +1,5 @@
+foreach(name marking dot)
+    add_executable(test_depgraph_${name} ${name}.c)
+    target_link_libraries(test_depgraph_${name} PRIVATE depgraph PkgConfig::CMOCKA PkgConfig::CGRAPH)
+    add_test(NAME depgraph/${name} COMMAND test_depgraph_${name})
+endforeach()
