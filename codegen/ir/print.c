@@ -57,8 +57,8 @@ static void print_details(const Printer *printer, const IrInstr *instr) {
                                              "not_negative", "no_wrap",   "tail"};
     FILE *out = printer->out;
     bool is_access = instr->op == IR_LOAD || instr->op == IR_STORE;
-    bool has_handle =
-        is_access || instr->op == IR_IS_INSTANCE || instr->op == IR_VIRTUAL || instr->op == IR_STORE_CHECK;
+    bool has_handle = is_access || instr->op == IR_IS_INSTANCE || instr->op == IR_VIRTUAL ||
+                      instr->op == IR_STORE_CHECK || instr->op == IR_NEED;
     if (instr->op == IR_RESULT)
         fprintf(out, " #%" PRId64, instr->number);
     if (instr->op == IR_TRY)

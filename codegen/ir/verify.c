@@ -88,6 +88,7 @@ static const char *const signatures[IR_OP_COUNT] = {
     [IR_VIRTUAL] = "p:p",
     [IR_INITIALIZE] = "v:pp",
     [IR_STORE_CHECK] = "v:ppp",
+    [IR_NEED] = "v:",
     [IR_JUMP] = "v:",
     [IR_BRANCH] = "v:b",
     [IR_SWITCH] = "v:4",
