@@ -2,6 +2,8 @@
 #ifndef ILC_METADATA_FAILURE_H
 #define ILC_METADATA_FAILURE_H
 
+#include <pthread.h>
+
 #include "support/memory.h"
 
 typedef enum {
@@ -22,9 +24,13 @@ typedef struct {
 } Failure;
 
 // Runs `work`. If it fails, releases the locks that it took, fills in `failure` and answers false. What had been
-// half loaded is left so that asking again fails again in the same way.
+// half loaded is left so that asking again fails again in the same way. `failure` may be NULL.
 bool attempt(void (*work)(void *context), void *context, Failure *failure);
 _Noreturn void fail(FailureKind kind, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void fail_again(const Failure *failure);
+
+// For a lock under which work may fail. Locks are released in the reverse order of taking them.
+void failure_lock(pthread_mutex_t *mutex);
+void failure_unlock(pthread_mutex_t *mutex);
 
 #endif

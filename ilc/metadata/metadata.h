@@ -6,6 +6,12 @@
 
 typedef struct Metadata Metadata;
 
+Metadata *metadata_open(const char *path);
+void metadata_close(Metadata *metadata);
+uint32_t metadata_entry_point(const Metadata *metadata); // a token, or zero
+// Fails with FAILURE_BAD_FILE: "PATH: damaged assembly: CAUSE".
+_Noreturn void metadata_damaged(const Metadata *metadata, const char *cause);
+
 // Bytes of the file. Reading from a blob consumes it.
 typedef struct {
     const uint8_t *bytes;
@@ -15,6 +21,7 @@ typedef struct {
 
 uint64_t blob_integer(Blob *blob, uint32_t size); // little-endian, of 1 to 8 bytes
 uint32_t blob_compressed(Blob *blob);             // II.23.2
+int32_t blob_signed(Blob *blob);                  // compressed, with a sign
 Blob blob_take(Blob *blob, uint32_t size);
 Blob blob_string(Blob *blob); // a SerString's UTF-8; its `bytes` are NULL for a null string
 bool blob_equals(Blob blob, const char *text);
@@ -35,6 +42,13 @@ enum {
 
 static inline uint32_t make_token(uint32_t table, uint32_t row) {
     return table << 24 | row;
+}
+
+static inline uint32_t token_table(uint32_t token) {
+    return token >> 24;
+}
+static inline uint32_t token_row(uint32_t token) {
+    return token & 0xFFFFFF;
 }
 
 // II.23.1
@@ -72,8 +86,20 @@ enum {
 
 uint32_t metadata_row_count(const Metadata *metadata, uint32_t table);
 Blob metadata_user_string(const Metadata *metadata, uint32_t token); // UTF-16, without the trailing byte
+Blob metadata_at_address(const Metadata *metadata, uint32_t rva);    // to the end of its section
 // The Property token whose getter this method is, or zero.
 uint32_t metadata_property_of_getter(const Metadata *metadata, uint32_t method_row);
+
+typedef struct {
+    const char *namespace_name, *name;
+} TypeName;
+
+// Of a TypeDef or TypeRef, or of the definition that a TypeSpec instantiates. Empty for anything else.
+TypeName metadata_type_name(const Metadata *metadata, uint32_t token);
+TypeName metadata_attribute_name(const Metadata *metadata, uint32_t custom_attribute_row);
+// The first such attribute's blob, after its prolog. `arguments` may be NULL.
+bool metadata_find_attribute(const Metadata *metadata, uint32_t token, const char *full_name, Blob *arguments);
+uint32_t blob_type_token(Blob *blob); // II.23.2.8
 
 typedef enum { CLAUSE_CATCH, CLAUSE_FILTER, CLAUSE_FINALLY, CLAUSE_FAULT = 4 } ClauseKind;
 
