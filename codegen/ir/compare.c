@@ -12,13 +12,13 @@ static int64_t larger(int64_t a, int64_t b) {
     return a > b ? a : b;
 }
 
-static IrRange whole_range(IrType type) {
+IrRange ir_whole_range(IrType type) {
     int64_t largest = (int64_t)(ir_as_unsigned(type, -1) >> 1);
     return (IrRange){-largest - 1, largest};
 }
 
 static IrRange binary_range(IrOp op, IrType type, IrRange a, IrRange b) {
-    IrRange whole = whole_range(type), sum;
+    IrRange whole = ir_whole_range(type), sum;
     switch (op) {
     case IR_AND:
         if (a.low < 0 && b.low < 0)
@@ -43,7 +43,7 @@ static IrRange binary_range(IrOp op, IrType type, IrRange a, IrRange b) {
 static IrRange range_of(const IrFunction *function, IrValue value, int depth) {
     const IrInstr *instr = ir_instr(function, value);
     const IrValue *values = ir_values(function, instr);
-    IrRange whole = whole_range(instr->type);
+    IrRange whole = ir_whole_range(instr->type);
     if (instr->op == IR_CONST)
         return (IrRange){ir_as_signed(instr->type, instr->number), ir_as_signed(instr->type, instr->number)};
     if (instr->op == IR_LENGTH || (instr->flags & IR_NOT_NEGATIVE))
@@ -85,19 +85,31 @@ static IrValue truth(IrBuilder *builder, bool holds) {
     return ir_const(builder, IR_BOOL, holds);
 }
 
-static IrValue fold_by_range(IrBuilder *builder, IrOp op, IrValue left, IrValue right) {
-    IrRange a = ir_range_of(builder->function, left), b = ir_range_of(builder->function, right);
+static IrAnswer answer(bool is_true, bool is_false) {
+    if (is_true)
+        return IR_TRUE;
+    return is_false ? IR_FALSE : IR_UNKNOWN;
+}
+
+IrAnswer ir_compare_ranges(IrOp op, IrRange a, IrRange b) {
+    bool apart = a.high < b.low || b.high < a.low, same = a.low == b.high && a.high == b.low;
     if (op == IR_EQ || op == IR_NE)
-        return a.high < b.low || b.high < a.low ? truth(builder, op == IR_NE) : 0;
-    if ((op == IR_ULT || op == IR_ULE) && (a.low < 0 || b.low < 0)) {
-        if (a.low >= 0 && b.high < 0)
-            return truth(builder, true);
-        return b.low >= 0 && a.high < 0 ? truth(builder, false) : 0;
-    }
-    bool strict = op == IR_LT || op == IR_ULT;
-    if (strict ? a.high < b.low : a.high <= b.low)
-        return truth(builder, true);
-    return (strict ? a.low >= b.high : a.low > b.high) ? truth(builder, false) : 0;
+        return op == IR_EQ ? answer(same, apart) : answer(apart, same);
+    if ((op == IR_ULT || op == IR_ULE) && (a.low < 0 || b.low < 0))
+        return answer(a.low >= 0 && b.high < 0, b.low >= 0 && a.high < 0);
+    if (op == IR_LT || op == IR_ULT)
+        return answer(a.high < b.low, a.low >= b.high);
+    return answer(a.high <= b.low, b.high < a.low);
+}
+
+static IrValue fold_by_range(IrBuilder *builder, IrOp op, IrValue left, IrValue right) {
+    IrAnswer known = ir_compare_ranges(op, ir_range_of(builder->function, left), ir_range_of(builder->function, right));
+    return known == IR_UNKNOWN ? 0 : truth(builder, known == IR_TRUE);
+}
+
+static bool implies_not_null(const IrFunction *function, IrValue condition, IrValue pointer) {
+    const IrInstr *test = ir_instr(function, condition);
+    return ir_is_not_null(function, pointer) || (test->op == IR_IS_INSTANCE && ir_operand(function, test, 0) == pointer);
 }
 
 // Compares with a constant before the value was widened or cast.
@@ -111,6 +123,8 @@ static IrValue fold_equality_with_constant(IrBuilder *builder, IrOp op, IrValue 
     if (instr.op == IR_SELECT) {
         IrValue condition = ir_operand(function, &instr, 0);
         IrValue a = ir_operand(function, &instr, 1), b = ir_operand(function, &instr, 2);
+        if (instr.type == IR_PTR && number == 0 && b == right && implies_not_null(function, condition, a))
+            return op == IR_NE ? condition : ir_not(builder, condition);
         if (!ir_is_const(function, a, NULL) || !ir_is_const(function, b, NULL))
             return 0;
         a = ir_binary(builder, op, a, right);
@@ -154,20 +168,42 @@ static IrValue fold_unsigned(IrBuilder *builder, IrOp op, IrValue left, IrValue 
     return 0;
 }
 
+// The scalar that a value was cast or widened from, or zero.
+static IrValue converted_from(const IrFunction *function, IrValue value) {
+    const IrInstr *instr = ir_instr(function, value);
+    if (instr->op != IR_BITCAST && instr->op != IR_ZERO_EXTEND && instr->op != IR_SIGN_EXTEND)
+        return 0;
+    IrType type = ir_type_of(function, ir_operand(function, instr, 0));
+    return ir_is_float(type) || ir_is_vector(type) || type == IR_BOOL ? 0 : ir_operand(function, instr, 0);
+}
+
+// A value of `type` that the conversion `op` turns into `value`, or zero.
+static IrValue undo_conversion(IrBuilder *builder, IrOp op, IrType type, IrValue value) {
+    const IrFunction *function = builder->function;
+    int64_t number = 0;
+    if (op != IR_BITCAST && ir_is_const(function, value, &number)) {
+        int64_t widened = op == IR_ZERO_EXTEND ? (int64_t)ir_as_unsigned(type, number) : ir_as_signed(type, number);
+        return widened == number ? ir_const(builder, type, number) : 0;
+    }
+    IrValue inner = converted_from(function, value);
+    if (!inner || ir_type_of(function, inner) != type)
+        return 0;
+    return ir_instr(function, value)->op == op || ir_range_of(function, inner).low >= 0 ? inner : 0;
+}
+
 // When both sides are cast or widened alike, compares what they were made from.
 static IrValue fold_conversions(IrBuilder *builder, IrOp op, IrValue left, IrValue right) {
     const IrFunction *function = builder->function;
-    const IrInstr *a = ir_instr(function, left), *b = ir_instr(function, right);
-    if (a->op != b->op || (a->op != IR_BITCAST && a->op != IR_ZERO_EXTEND && a->op != IR_SIGN_EXTEND))
+    IrValue model = converted_from(function, left) ? left : right;
+    if (!converted_from(function, model))
         return 0;
-    left = ir_operand(function, a, 0);
-    right = ir_operand(function, b, 0);
-    IrType type = ir_type_of(function, left);
-    if (type != ir_type_of(function, right) || ir_is_float(type) || ir_is_vector(type) || type == IR_BOOL)
-        return 0;
-    if (a->op == IR_ZERO_EXTEND && (op == IR_LT || op == IR_LE))
+    IrOp conversion = ir_instr(function, model)->op;
+    IrType type = ir_type_of(function, converted_from(function, model));
+    left = undo_conversion(builder, conversion, type, left);
+    right = undo_conversion(builder, conversion, type, right);
+    if (conversion == IR_ZERO_EXTEND && (op == IR_LT || op == IR_LE))
         op = op == IR_LT ? IR_ULT : IR_ULE;
-    return ir_binary(builder, op, left, right);
+    return left && right ? ir_binary(builder, op, left, right) : 0;
 }
 
 IrValue ir_fold_comparison(IrBuilder *builder, IrOp op, IrValue left, IrValue right) {

@@ -38,6 +38,11 @@ typedef struct {
 
 // What the instructions that make an integer say of each of its lanes.
 IrRange ir_range_of(const IrFunction *function, IrValue value);
+IrRange ir_whole_range(IrType type);
+
+typedef enum { IR_UNKNOWN, IR_FALSE, IR_TRUE } IrAnswer;
+
+IrAnswer ir_compare_ranges(IrOp op, IrRange a, IrRange b);
 
 // Gives a simpler value equal to a pure instruction of one to three operands, or else zero. It may reorder `values`.
 IrValue ir_fold(IrBuilder *builder, IrInstr *shape, IrValue *values);

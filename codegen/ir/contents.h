@@ -1,0 +1,24 @@
+// What memory is known to hold along a path without joins, from the latest loads and stores.
+#ifndef CODEGEN_IR_CONTENTS_H
+#define CODEGEN_IR_CONTENTS_H
+
+#include "codegen/ir/edit.h"
+
+enum { IR_MOST_CELLS = 24 };
+
+typedef struct {
+    int64_t offset;
+    IrValue base, value;
+    uint32_t alias;
+    IrType type;
+} IrCell;
+
+typedef struct {
+    IrCell cells[IR_MOST_CELLS]; // the oldest first
+    uint32_t count;
+} IrContents;
+
+// Takes account of the next instruction. If that is a load whose value is known, gives the value; otherwise zero.
+IrValue ir_contents_step(IrContents *contents, const IrFunction *function, IrValue value);
+
+#endif

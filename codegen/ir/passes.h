@@ -1,0 +1,35 @@
+// Optimisations and estimates that need no knowledge of types. Each takes a compact function.
+#ifndef CODEGEN_IR_PASSES_H
+#define CODEGEN_IR_PASSES_H
+
+#include "codegen/ir/ir.h"
+
+// Removes, in place, pure values, loads, checks, conditions and INITIALIZEs that repeat or follow from what dominates
+// them. If it returns true, simplify the function.
+bool ir_remove_redundancy(IrFunction *function);
+
+// Drops the barrier from stores to an object when no safepoint lies between its allocation and the store.
+void ir_drop_fresh_barriers(IrFunction *function);
+
+typedef enum {
+    IR_PRIVATE, // only its fields are loaded and stored, at constant offsets
+    IR_SHOWN,   // also compared, asked for its type, or lent to a callee; but no copy of the pointer is kept
+    IR_ESCAPED
+} IrEscape;
+
+// Bit n is set if the callee keeps no copy of argument n.
+typedef uint64_t IrBorrowedArguments(void *context, const IrFunction *function, const IrInstr *call);
+
+// Gives an array, to free, with the IrEscape of each value that is not an OFFSET. `borrowed` may be NULL.
+uint8_t *ir_find_escapes(const IrFunction *function, IrBorrowedArguments *borrowed, void *context);
+
+enum { IR_LOOP_WEIGHT = 8 };
+
+// Gives an array, to free, with an estimate of how often each block runs in one call. It is zero for handlers, unlikely
+// paths and paths that never return. No other path is thought less probable than `least_probability`.
+float *ir_block_weights(const IrFunction *function, float least_probability);
+
+// About how many machine instructions it takes.
+uint32_t ir_size(const IrFunction *function);
+
+#endif

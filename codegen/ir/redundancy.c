@@ -1,0 +1,136 @@
+// Walks the dominator tree in preorder, with three kinds of knowledge: the pure values made so far, the conditions that
+// hold (facts.h) and the contents of memory (contents.h). In that order of blocks, an entry that does not dominate the
+// current block never will again, so it is simply overwritten.
+#include "codegen/ir/contents.h"
+#include "codegen/ir/facts.h"
+#include "codegen/ir/passes.h"
+
+enum { MOST_NUMBERED_OPERANDS = 3, ADDED_VALUES = 2 };
+
+typedef struct {
+    uint32_t first, count;
+} SavedCells;
+
+typedef struct {
+    IrFunction *function;
+    IrBuilder builder; // for true and false only
+    IrFlow flow;
+    IrFacts facts;
+    Map made; // the block in the high half, and the value in the low
+    IrContents contents;
+    VEC(IrCell) cells;
+    SavedCells *at_end; // by block
+    bool changed;
+} Walk;
+
+// An earlier instruction that does the same, or zero.
+static IrValue find_equal(Walk *walk, IrValue value) {
+    const IrInstr *instr = ir_instr(walk->function, value);
+    if (instr->value_count > MOST_NUMBERED_OPERANDS || (instr->flags & IR_VOLATILE))
+        return 0;
+    uint64_t words[2 + MOST_NUMBERED_OPERANDS] = {(uint64_t)instr->op << 8 | instr->type, (uint64_t)instr->number};
+    for (uint32_t i = 0; i < instr->value_count; i++)
+        words[2 + i] = ir_operand(walk->function, instr, i);
+    uint64_t *entry = &map_at(&walk->made, key_of_bytes(words, sizeof words, 0))->number;
+    if (*entry && ir_dominates(&walk->flow, (IrBlockId)(*entry >> 32), walk->facts.block))
+        return (IrValue)*entry;
+    *entry = (uint64_t)walk->facts.block << 32 | value;
+    return 0;
+}
+
+static IrValue known_truth(Walk *walk, IrValue condition) {
+    if (ir_type_of(walk->function, condition) != IR_BOOL || ir_is_const(walk->function, condition, NULL))
+        return 0;
+    IrAnswer answer = ir_facts_decide(&walk->facts, condition);
+    return answer == IR_UNKNOWN ? 0 : ir_const(&walk->builder, IR_BOOL, answer == IR_TRUE);
+}
+
+static void update_operands(Walk *walk, const IrInstr *instr) {
+    IrValue *values = ir_values(walk->function, instr);
+    for (uint32_t i = 0; i < instr->value_count; i++) {
+        values[i] = ir_original(walk->function, values[i]);
+        IrValue truth = known_truth(walk, values[i]);
+        if (truth) {
+            values[i] = truth;
+            walk->changed = true;
+        }
+    }
+}
+
+// The flag lets a later walk prove that a counter is never negative.
+static void bound_sum(Walk *walk, IrValue sum) {
+    IrInstr *instr = ir_instr(walk->function, sum);
+    if ((instr->type != IR_I32 && instr->type != IR_I64) || !ir_facts_bound_sum(&walk->facts, sum))
+        return;
+    walk->changed |= !(instr->flags & IR_NO_WRAP) && walk->flow.has_loops;
+    instr->flags |= IR_NO_WRAP;
+}
+
+static void visit_instr(Walk *walk, IrValue value) {
+    IrInstr *instr = ir_instr(walk->function, value);
+    update_operands(walk, instr);
+    if (instr->op == IR_INITIALIZE && find_equal(walk, value)) {
+        ir_remove(instr);
+        walk->changed = true;
+    }
+    IrValue same = ir_contents_step(&walk->contents, walk->function, value);
+    if (ir_has_trait(instr, IR_PURE) && instr->value_count)
+        same = find_equal(walk, value);
+    if (same) {
+        ir_replace(walk->function, instr, same);
+        walk->changed = true;
+    } else if (instr->op == IR_CHECK) {
+        ir_facts_learn(&walk->facts, ir_operand(walk->function, instr, 0), true);
+    } else if (instr->op == IR_ADD) {
+        bound_sum(walk, value);
+    }
+}
+
+static void enter_block(Walk *walk, IrBlockId block) {
+    const IrFunction *function = walk->function;
+    walk->facts.block = block;
+    walk->contents.count = 0;
+    if (walk->flow.blocks[block].predecessor_count != 1)
+        return;
+    IrBlockId from = walk->flow.blocks[block].predecessors[0];
+    const IrInstr *end = ir_terminator(function, from);
+    const IrBlockId *targets = ir_blocks(function, end);
+    if (end->op == IR_BRANCH && targets[0] != targets[1])
+        ir_facts_learn(&walk->facts, ir_operand(function, end, 0), block == targets[0]);
+    if (end->op == IR_TRY && block == targets[1])
+        return;
+    SavedCells saved = walk->at_end[from];
+    for (uint32_t i = 0; i < saved.count; i++)
+        walk->contents.cells[walk->contents.count++] = walk->cells.items[saved.first + i];
+}
+
+static void visit_block(Walk *walk, IrBlockId block) {
+    enter_block(walk, block);
+    ir_each_instr (value, walk->function, block)
+        if (!ir_has_trait(ir_instr(walk->function, value), IR_FLOATS))
+            visit_instr(walk, value);
+    walk->at_end[block] = (SavedCells){walk->cells.count, walk->contents.count};
+    for (uint32_t i = 0; i < walk->contents.count; i++)
+        vec_push(&walk->cells, walk->contents.cells[i]);
+}
+
+bool ir_remove_redundancy(IrFunction *function) {
+    Walk walk = {.function = function, .builder = {.function = function}, .flow = ir_flow(function)};
+    vec_reserve(&function->instrs, ADDED_VALUES); // so that no instruction moves during the walk
+    ir_find_dominators(&walk.flow);
+    walk.facts = ir_facts_new(function, &walk.flow, function->instrs.count + ADDED_VALUES);
+    walk.at_end = allocate(function->blocks.count, sizeof *walk.at_end);
+    IrBlockId *preorder = allocate(walk.flow.count, sizeof *preorder);
+    for (uint32_t i = 0; i < walk.flow.count; i++)
+        preorder[walk.flow.blocks[walk.flow.order[i]].tree_first] = walk.flow.order[i];
+    for (uint32_t i = 0; i < walk.flow.count; i++)
+        visit_block(&walk, preorder[i]);
+    free(preorder);
+    free(walk.at_end);
+    vec_free(&walk.cells);
+    map_free(&walk.made);
+    ir_facts_free(&walk.facts);
+    ir_flow_free(&walk.flow);
+    ir_builder_free(&walk.builder);
+    return walk.changed;
+}
