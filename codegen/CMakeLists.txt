@@ -1,0 +1,27 @@
+find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
+find_program(LLD ld.lld-22 REQUIRED)
+foreach(question includedir libdir)
+    execute_process(COMMAND ${LLVM_CONFIG} --${question} OUTPUT_VARIABLE llvm_${question}
+                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+find_library(LLVM_LIBRARY LLVM-22 PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+
+# ilc starts the linker itself, so it must know the files that a C compiler would add: libgcc_eh.a as PATH_LIBGCC_EH_A.
+set(link_paths PATH_LLD="${LLD}")
+foreach(name Scrt1.o crti.o crtbeginS.o crtendS.o crtn.o libgcc.a libgcc_eh.a libc.so libm.so)
+    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE path
+                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    if(NOT IS_ABSOLUTE "${path}")
+        message(FATAL_ERROR "${CMAKE_C_COMPILER} cannot find ${name}")
+    endif()
+    string(MAKE_C_IDENTIFIER PATH_${name} macro)
+    string(TOUPPER ${macro} macro)
+    list(APPEND link_paths ${macro}="${path}")
+endforeach()
+set_source_files_properties(link.c PROPERTIES COMPILE_DEFINITIONS "${link_paths}")
+
+add_library(codegen STATIC
+    arithmetic.c build.c calls.c compile.c control.c data_object.c files.c frames.c link.c memory_access.c module.c
+    names.c read_object.c target.c)
+target_include_directories(codegen SYSTEM PRIVATE ${llvm_includedir})
+target_link_libraries(codegen PUBLIC ir support PRIVATE ${LLVM_LIBRARY} PkgConfig::MD)

@@ -1,0 +1,257 @@
+#include "codegen/module.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#include "codegen/files.h"
+#include "codegen/names.h"
+#include "codegen/target.h"
+
+enum {
+    ASYNCHRONOUS_UNWIND_TABLE = 2,
+    // `memory` has two bits, read and write, for each kind of location. Inaccessible memory is the second kind.
+    READ_ALL_WRITE_INACCESSIBLE = 0x555 | 2 << 2,
+    LIKELY_WEIGHT = 2000
+};
+
+static const struct {
+    const char *name;
+    uint64_t number;
+    const char *text; // for an attribute that LLVM knows only as a string
+} attribute_rows[ATTRIBUTE_COUNT] = {
+    [ATTRIBUTE_COLD] = {.name = "cold"},
+    [ATTRIBUTE_MIN_SIZE] = {.name = "minsize"},
+    [ATTRIBUTE_NO_INLINE] = {.name = "noinline"},
+    [ATTRIBUTE_NO_MERGE] = {.name = "nomerge"},
+    [ATTRIBUTE_NO_RETURN] = {.name = "noreturn"},
+    [ATTRIBUTE_NO_UNWIND] = {.name = "nounwind"},
+    [ATTRIBUTE_NOT_NULL] = {.name = "nonnull"},
+    [ATTRIBUTE_NULL_IS_VALID] = {.name = "null_pointer_is_valid"},
+    [ATTRIBUTE_SMALL] = {.name = "optsize"},
+    [ATTRIBUTE_WILL_RETURN] = {.name = "willreturn"},
+    [ATTRIBUTE_UNWIND_TABLE] = {"uwtable", .number = ASYNCHRONOUS_UNWIND_TABLE},
+    [ATTRIBUTE_ONLY_READS] = {"memory", .number = READ_ALL_WRITE_INACCESSIBLE},
+    [ATTRIBUTE_FRAME_POINTER] = {"frame-pointer", .text = "all"},
+    [ATTRIBUTE_NO_REALIGN] = {"no-realign-stack", .text = ""},
+    [ATTRIBUTE_NO_TAIL_CALLS] = {"disable-tail-calls", .text = "true"},
+    [ATTRIBUTE_PROBE_STACK] = {"probe-stack", .text = "inline-asm"},
+};
+
+static const char *const metadata_names[METADATA_COUNT] = {[METADATA_ALIAS] = "tbaa",
+                                                           [METADATA_NOT_NULL] = "nonnull",
+                                                           [METADATA_RANGE] = "range",
+                                                           [METADATA_WEIGHTS] = "prof"};
+
+void module_fail(Module *module, char *error) {
+    if (module->error)
+        free(error);
+    else
+        module->error = error;
+}
+
+static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *module) {
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+        return;
+    char *description = LLVMGetDiagInfoDescription(diagnostic);
+    module_fail(module, codegen_error("LLVM: %s", description));
+    LLVMDisposeMessage(description);
+}
+
+static LLVMMetadataRef number_metadata(Module *module, IrType type, int64_t number) {
+    return LLVMValueAsMetadata(module_integer(module, type, number));
+}
+
+static LLVMMetadataRef text_metadata(Module *module, const char *text) {
+    return LLVMMDStringInContext2(module->context, text, strlen(text));
+}
+
+static void add_flag(Module *module, const char *name, int64_t number) {
+    LLVMAddModuleFlag(module->llvm, LLVMModuleFlagBehaviorWarning, name, strlen(name),
+                      number_metadata(module, IR_I32, number));
+}
+
+static LLVMValueRef branch_weights(Module *module, int64_t if_true, int64_t if_false) {
+    LLVMMetadataRef items[] = {text_metadata(module, "branch_weights"), number_metadata(module, IR_I32, if_true),
+                               number_metadata(module, IR_I32, if_false)};
+    return LLVMMetadataAsValue(module->context, LLVMMDNodeInContext2(module->context, items, COUNT_OF(items)));
+}
+
+static LLVMAttributeRef make_attribute(LLVMContextRef context, Attribute attribute) {
+    const char *name = attribute_rows[attribute].name, *text = attribute_rows[attribute].text;
+    if (text)
+        return LLVMCreateStringAttribute(context, name, strlen(name), text, strlen(text));
+    return LLVMCreateEnumAttribute(context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
+                                   attribute_rows[attribute].number);
+}
+
+void module_start(Module *module, LLVMTargetMachineRef machine) {
+    LLVMContextRef context = module->context = LLVMContextCreate();
+    LLVMContextSetDiscardValueNames(context, true);
+    LLVMContextSetDiagnosticHandler(context, on_diagnostic, module);
+    module->llvm = LLVMModuleCreateWithNameInContext("", context);
+    module->builder = LLVMCreateBuilderInContext(context);
+    LLVMSetTarget(module->llvm, TARGET_TRIPLE);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetModuleDataLayout(module->llvm, layout);
+    LLVMDisposeTargetData(layout);
+
+    module->types[IR_VOID] = LLVMVoidTypeInContext(context);
+    module->types[IR_BOOL] = LLVMInt1TypeInContext(context);
+    for (IrType type = IR_I8; type <= IR_I64; type++)
+        module->types[type] = LLVMIntTypeInContext(context, 8 * ir_type_size(type));
+    module->types[IR_F32] = LLVMFloatTypeInContext(context);
+    module->types[IR_F64] = LLVMDoubleTypeInContext(context);
+    module->types[IR_PTR] = LLVMPointerTypeInContext(context, 0);
+    for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
+        module->attributes[attribute] = make_attribute(context, attribute);
+    for (MetadataKind kind = 0; kind < METADATA_COUNT; kind++)
+        module->metadata_kinds[kind] =
+            LLVMGetMDKindIDInContext(context, metadata_names[kind], strlen(metadata_names[kind]));
+    module->likely = branch_weights(module, LIKELY_WEIGHT, 1);
+    module->unlikely = branch_weights(module, 1, LIKELY_WEIGHT);
+    add_flag(module, "PIC Level", 2);
+    add_flag(module, "PIE Level", 2);
+}
+
+void module_finish(Module *module) {
+    if (!module->debug)
+        return;
+    LLVMDIBuilderFinalize(module->debug);
+    LLVMDisposeDIBuilder(module->debug);
+    module->debug = NULL;
+}
+
+void module_free(Module *module) {
+    LLVMDisposeBuilder(module->builder);
+    LLVMDisposeModule(module->llvm);
+    LLVMContextDispose(module->context);
+    map_free(&module->symbols);
+    map_free(&module->alias_types);
+    arena_free(&module->arena);
+}
+
+LLVMTypeRef module_type(Module *module, IrType type) {
+    if (!module->types[type])
+        module->types[type] = LLVMVectorType(module->types[ir_lane_type(type)], ir_lane_count(type));
+    return module->types[type];
+}
+
+LLVMTypeRef module_results_type(Module *module, IrResults results) {
+    uint32_t count = ir_result_count(results);
+    if (count <= 1)
+        return module_type(module, results.types[0]);
+    LLVMTypeRef types[IR_MAX_RESULTS];
+    for (uint32_t i = 0; i < count; i++)
+        types[i] = module_type(module, results.types[i]);
+    return LLVMStructTypeInContext(module->context, types, count, false);
+}
+
+LLVMValueRef module_integer(Module *module, IrType type, int64_t number) {
+    uint32_t bits = type == IR_BOOL ? 1 : 8 * ir_type_size(type);
+    return LLVMConstInt(module->types[type], (uint64_t)number & UINT64_MAX >> (64 - bits), false);
+}
+
+// Different symbols may have one name, as two imports of one native function do.
+static LLVMValueRef declare(Module *module, const IrSymbol *symbol, LLVMTypeRef type) {
+    const char *name = name_in_objects(symbol, &module->arena);
+    LLVMValueRef global = LLVMGetNamedFunction(module->llvm, name);
+    if (global || (global = LLVMGetNamedGlobal(module->llvm, name)))
+        return global;
+
+    if (symbol->is_function) {
+        global =
+            LLVMAddFunction(module->llvm, name, type ? type : LLVMFunctionType(module->types[IR_VOID], NULL, 0, 0));
+    } else {
+        global = LLVMAddGlobal(module->llvm, module->types[IR_I8], name);
+        LLVMSetGlobalConstant(global, symbol->is_constant);
+        if (symbol->is_thread_local)
+            LLVMSetThreadLocalMode(global, LLVMLocalExecTLSModel);
+    }
+    // What is sure to lie in the executable, the runtime included, is reached without the global offset table.
+    if (!symbol->is_native || symbol->is_thread_local || starts_with(name, "ilc_"))
+        LLVMSetVisibility(global, LLVMHiddenVisibility);
+    return global;
+}
+
+LLVMValueRef module_symbol(Module *module, const IrSymbol *symbol, LLVMTypeRef type) {
+    MapValue *known = map_at(&module->symbols, key_of(symbol, 0));
+    if (!known->pointer)
+        known->pointer = declare(module, symbol, type);
+    return known->pointer;
+}
+
+LLVMValueRef module_runtime_symbol(Module *module, const char *name, LLVMTypeRef type) {
+    return declare(module, &(IrSymbol){name, .is_function = type != NULL, .is_native = true}, type);
+}
+
+LLVMValueRef module_call_intrinsic(Module *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,
+                                   LLVMValueRef *arguments, uint32_t argument_count) {
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    LLVMValueRef function = LLVMGetIntrinsicDeclaration(module->llvm, id, overloads, overload_count);
+    return LLVMBuildCall2(module->builder, LLVMGlobalGetValueType(function), function, arguments, argument_count, "");
+}
+
+void module_add_attribute_at(Module *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute) {
+    if (LLVMIsAFunction(value))
+        LLVMAddAttributeAtIndex(value, index, module->attributes[attribute]);
+    else
+        LLVMAddCallSiteAttribute(value, index, module->attributes[attribute]);
+}
+
+void module_add_attribute(Module *module, LLVMValueRef value, Attribute attribute) {
+    module_add_attribute_at(module, value, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute);
+}
+
+void module_set_metadata(Module *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
+                         size_t count) {
+    LLVMMetadataRef node = LLVMMDNodeInContext2(module->context, items, count);
+    LLVMSetMetadata(instruction, module->metadata_kinds[kind], LLVMMetadataAsValue(module->context, node));
+}
+
+// Classes form a tree, in which two overlap only if one lies above the other.
+static LLVMMetadataRef alias_type(Module *module, uint64_t alias) {
+    LLVMMetadataRef type = map_get(&module->alias_types, key_of(module, alias)).pointer;
+    if (type)
+        return type;
+    LLVMMetadataRef parent = NULL;
+    if (alias == IR_ALIAS_RUNTIME || alias == IR_ALIAS_CARD) {
+        parent = alias_type(module, ALIAS_COLLECTOR_STATE);
+    } else if (alias >= IR_ALIAS_FIRST_DATA && alias <= UINT32_MAX) {
+        parent = alias_type(module, IR_ALIAS_ANY);
+    } else {
+        LLVMMetadataRef root_name = text_metadata(module, "ilc");
+        parent = LLVMMDNodeInContext2(module->context, &root_name, 1);
+    }
+    LLVMMetadataRef items[] = {text_metadata(module, arena_format(&module->arena, "class %lu", alias)), parent,
+                               number_metadata(module, IR_I64, 0)};
+    type = LLVMMDNodeInContext2(module->context, items, COUNT_OF(items));
+    map_at(&module->alias_types, key_of(module, alias))->pointer = type;
+    return type;
+}
+
+void module_set_alias(Module *module, LLVMValueRef instruction, uint64_t alias) {
+    if (module->tier == 0)
+        return;
+    LLVMMetadataRef type = alias_type(module, alias);
+    LLVMMetadataRef tag[] = {type, type, number_metadata(module, IR_I64, 0)};
+    module_set_metadata(module, instruction, METADATA_ALIAS, tag, COUNT_OF(tag));
+}
+
+static void start_debug_info(Module *module) {
+    add_flag(module, "Debug Info Version", LLVMDebugMetadataVersion());
+    add_flag(module, "Dwarf Version", 4);
+    module->debug = LLVMCreateDIBuilder(module->llvm);
+    module->debug_file = LLVMDIBuilderCreateFile(module->debug, "frames", strlen("frames"), "", 0);
+    module->debug_type = LLVMDIBuilderCreateSubroutineType(module->debug, module->debug_file, NULL, 0, LLVMDIFlagZero);
+    LLVMDIBuilderCreateCompileUnit(module->debug, LLVMDWARFSourceLanguageC, module->debug_file, "", 0, false, "", 0, 0,
+                                   "", 0, LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
+}
+
+LLVMMetadataRef module_add_scope(Module *module, LLVMValueRef function) {
+    if (!module->debug)
+        start_debug_info(module);
+    LLVMMetadataRef scope =
+        LLVMDIBuilderCreateFunction(module->debug, module->debug_file, "", 0, "", 0, module->debug_file, 0,
+                                    module->debug_type, false, true, 0, LLVMDIFlagZero, false);
+    LLVMSetSubprogram(function, scope);
+    return scope;
+}

@@ -1,0 +1,86 @@
+// One LLVM module under construction, with the types, symbols, attributes and metadata that its functions share.
+#ifndef CODEGEN_MODULE_H
+#define CODEGEN_MODULE_H
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+
+#include "codegen/frames.h"
+
+typedef enum {
+    ATTRIBUTE_COLD,
+    ATTRIBUTE_MIN_SIZE,
+    ATTRIBUTE_NO_INLINE,
+    ATTRIBUTE_NO_MERGE,
+    ATTRIBUTE_NO_RETURN,
+    ATTRIBUTE_NO_UNWIND,
+    ATTRIBUTE_NOT_NULL,
+    ATTRIBUTE_NULL_IS_VALID,
+    ATTRIBUTE_SMALL,
+    ATTRIBUTE_WILL_RETURN,
+    ATTRIBUTE_UNWIND_TABLE,
+    ATTRIBUTE_ONLY_READS, // and writes nothing that generated code can name
+    ATTRIBUTE_FRAME_POINTER,
+    ATTRIBUTE_NO_REALIGN,
+    ATTRIBUTE_NO_TAIL_CALLS,
+    ATTRIBUTE_PROBE_STACK,
+    ATTRIBUTE_COUNT
+} Attribute;
+
+typedef enum { METADATA_ALIAS, METADATA_NOT_NULL, METADATA_RANGE, METADATA_WEIGHTS, METADATA_COUNT } MetadataKind;
+
+// Alias classes beyond those of the IR. The collector's state covers IR_ALIAS_RUNTIME and IR_ALIAS_CARD.
+#define ALIAS_COLLECTOR_STATE (1ULL << 32)
+#define ALIAS_STOP_REQUEST (2ULL << 32)
+
+// Set the first three fields, then call module_start.
+typedef struct {
+    const CodegenJob *job;
+    uint8_t tier;
+    ModuleFrames *frames;
+    char *error; // the first one
+
+    Arena arena;
+    LLVMContextRef context;
+    LLVMModuleRef llvm;
+    LLVMBuilderRef builder;
+    LLVMTypeRef types[256]; // by IrType
+    LLVMAttributeRef attributes[ATTRIBUTE_COUNT];
+    unsigned metadata_kinds[METADATA_COUNT];
+    LLVMValueRef likely, unlikely; // branch weights
+    Map symbols, alias_types;
+    LLVMDIBuilderRef debug; // NULL until a function needs lines
+    LLVMMetadataRef debug_file, debug_type;
+} Module;
+
+void module_start(Module *module, LLVMTargetMachineRef machine);
+// Call when every function is translated.
+void module_finish(Module *module);
+// Frees all but the error.
+void module_free(Module *module);
+// Takes an error, which may be NULL.
+void module_fail(Module *module, char *error);
+
+LLVMTypeRef module_type(Module *module, IrType type);
+LLVMTypeRef module_results_type(Module *module, IrResults results);
+LLVMValueRef module_integer(Module *module, IrType type, int64_t number);
+
+// Declares the symbol on first use. A function then gets `type`, which may be NULL.
+LLVMValueRef module_symbol(Module *module, const IrSymbol *symbol, LLVMTypeRef type);
+// A function of the runtime if it has a type, else a variable.
+LLVMValueRef module_runtime_symbol(Module *module, const char *name, LLVMTypeRef type);
+// Calls an intrinsic by its name without types, which `overloads` supplies.
+LLVMValueRef module_call_intrinsic(Module *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,
+                                   LLVMValueRef *arguments, uint32_t argument_count);
+
+// These apply to a function or to a call.
+void module_add_attribute(Module *module, LLVMValueRef value, Attribute attribute);
+void module_add_attribute_at(Module *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute);
+
+void module_set_metadata(Module *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
+                         size_t count);
+void module_set_alias(Module *module, LLVMValueRef instruction, uint64_t alias);
+// Gives the function a scope for its debug locations.
+LLVMMetadataRef module_add_scope(Module *module, LLVMValueRef function);
+
+#endif

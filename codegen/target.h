@@ -1,0 +1,14 @@
+// The processor that code is made for.
+#ifndef CODEGEN_TARGET_H
+#define CODEGEN_TARGET_H
+
+#include <llvm-c/TargetMachine.h>
+
+#define TARGET_TRIPLE "x86_64-unknown-linux-gnu"
+
+// One thread uses a machine at a time. The processor must be known.
+LLVMTargetMachineRef target_new_machine(const char *cpu, LLVMCodeGenOptLevel level);
+// LLVM's names for what the processor has, separated by commas, as text to free.
+char *target_features(const char *cpu);
+
+#endif

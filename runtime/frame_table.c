@@ -1,0 +1,104 @@
+// Finds the frames that stand at an address. It neither allocates nor locks, so a signal handler may ask.
+#include "runtime/frame_table.h"
+
+#include "runtime/abi.h"
+
+static uint64_t read_number(const uint8_t **cursor) {
+    uint64_t number = 0;
+    for (uint32_t shift = 0;; shift += 7) {
+        uint8_t byte = *(*cursor)++;
+        number |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+}
+
+static int64_t read_step(const uint8_t **cursor) {
+    uint64_t number = read_number(cursor);
+    return (int64_t)(number >> 1) ^ -(int64_t)(number & 1);
+}
+
+static const uint8_t *area(uint32_t offset) {
+    return (const uint8_t *)&ilc_frame_table + offset;
+}
+
+static uintptr_t group_start(const IlcFrameGroup *group) {
+    return (uintptr_t)&group->start + (intptr_t)group->start;
+}
+
+// The last group that starts at or before the address, or NULL.
+static const IlcFrameGroup *find_group(uintptr_t address) {
+    uint32_t low = 0, high = ilc_frame_table.group_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (group_start(&ilc_frame_table.groups[middle]) <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &ilc_frame_table.groups[low - 1] : NULL;
+}
+
+static const uint8_t *search_rows(const uint8_t *row, const uint8_t *end, const uint8_t *frame, uint64_t offset) {
+    uint64_t row_offset = 0;
+    while (row < end && (row_offset += read_number(&row)) < offset)
+        frame += read_step(&row);
+    return frame;
+}
+
+// The innermost frame at the address, or NULL. `start` receives the address of the function.
+static const uint8_t *find_frame(uintptr_t address, uintptr_t *start) {
+    const IlcFrameGroup *group = find_group(address);
+    if (!group)
+        return NULL;
+    const uint8_t *cursor = area(ilc_frame_table.functions) + group->functions;
+    const uint8_t *frame = area(ilc_frame_table.frames);
+    *start = group_start(group);
+    for (uint64_t size; (size = read_number(&cursor)); *start += size) {
+        frame += read_step(&cursor);
+        uint64_t rows_size = read_number(&cursor);
+        if (address - *start < size)
+            return search_rows(cursor, cursor + rows_size, frame, address - *start);
+        cursor += rows_size;
+    }
+    return NULL;
+}
+
+static const uint8_t *outer_frame(const uint8_t *frame) {
+    const uint8_t *cursor = frame;
+    uint64_t distance = read_number(&cursor);
+    return distance ? frame - distance : NULL;
+}
+
+uint32_t ilc_frame_count(uintptr_t return_address) {
+    uintptr_t start = 0;
+    uint32_t count = 0;
+    for (const uint8_t *frame = find_frame(return_address, &start); frame; frame = outer_frame(frame))
+        count++;
+    return count;
+}
+
+bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
+    uintptr_t start = 0;
+    const uint8_t *record = find_frame(frame & (((uintptr_t)1 << ILC_FRAME_DEPTH_SHIFT) - 1), &start);
+    for (uintptr_t depth = frame >> ILC_FRAME_DEPTH_SHIFT; record && depth; depth--)
+        record = outer_frame(record);
+    if (!record)
+        return false;
+
+    const uint8_t *cursor = record;
+    read_number(&cursor);
+    info->line = (uint32_t)read_number(&cursor);
+    uint64_t method_distance = read_number(&cursor);
+    if (method_distance)
+        cursor = record - method_distance;
+    const char *strings = (const char *)area(ilc_frame_table.strings);
+    info->owner = strings + read_number(&cursor);
+    info->name = strings + read_number(&cursor);
+    info->parameters = strings + read_number(&cursor);
+    uint64_t file = read_number(&cursor);
+    info->file = file >> 1 ? strings + (file >> 1) : NULL;
+    info->is_hidden = file & 1;
+    info->start = start;
+    return true;
+}
