@@ -17,4 +17,8 @@ void image_build(Image *image, const World *world, const Dispatch *dispatch, con
                  const char *const *values, uint32_t knob_count);
 void image_free(Image *image);
 
+// An object of this type takes base size + length * element size bytes. Only arrays and strings have elements.
+uint32_t image_base_size(Type *type);
+uint32_t image_element_size(Type *type);
+
 #endif

@@ -70,21 +70,30 @@ static uint32_t object_size(uint32_t fields_size) {
     return size < ILC_MIN_OBJECT_SIZE ? ILC_MIN_OBJECT_SIZE : size;
 }
 
-static uint32_t element_size(Type *element) {
-    return type_is_value(element) && !element->is_open ? type_layout(element)->size : WORD;
+uint32_t image_base_size(Type *type) {
+    if (type_is(type, KNOWN_STRING))
+        return ILC_HEADER_SIZE + ILC_CHARS_OFFSET + sizeof(uint16_t);
+    if (!type_is_array(type))
+        return object_size(type_layout(type)->fields_size);
+    uint32_t bounds = type->kind == TYPE_RECTANGULAR_ARRAY ? type->rank * 2 * (uint32_t)sizeof(int32_t) : 0;
+    return ILC_HEADER_SIZE + ILC_ELEMENTS_OFFSET + bounds;
+}
+
+uint32_t image_element_size(Type *type) {
+    if (!type_is_array(type))
+        return sizeof(uint16_t);
+    return type_is_value(type->element) && !type->is_open ? type_layout(type->element)->size : WORD;
 }
 
 static Shape array_shape(Type *type) {
     Type *element = type->element;
-    uint32_t size = element_size(element);
+    uint32_t size = image_element_size(type);
     if (size > UINT16_MAX)
         fail(FAILURE_TYPE_LOAD, "%s is too large to be the element of an array: it has %u bytes, and the limit is %u",
              element->name, size, UINT16_MAX);
     Shape shape = {.flags = kind_flags(KIND_PARAMETERIZED, type->kind) | ILC_TYPE_HAS_COMPONENTS | size,
-                   .base_size = ILC_HEADER_SIZE + ILC_ELEMENTS_OFFSET,
+                   .base_size = image_base_size(type),
                    .related = element};
-    if (type->kind == TYPE_RECTANGULAR_ARRAY)
-        shape.base_size += type->rank * 2 * (uint32_t)sizeof(int32_t);
     if (!element->is_open && type_holds_references(element))
         shape.flags |= ILC_TYPE_HAS_REFERENCES;
     return shape;
@@ -120,12 +129,11 @@ static Shape class_shape(Type *type, const TypeTable *table) {
     uint32_t element = type_is(type, KNOWN_ARRAY) ? ELEMENT_SYSTEM_ARRAY : type->kind;
     Shape shape = {.flags = kind_flags(KIND_ORDINARY, element), .base_size = object_size(0)};
     if (type_is(type, KNOWN_STRING)) {
-        shape.flags |= ILC_TYPE_HAS_COMPONENTS | sizeof(uint16_t);
-        shape.base_size = ILC_HEADER_SIZE + ILC_CHARS_OFFSET + sizeof(uint16_t);
+        shape.flags |= ILC_TYPE_HAS_COMPONENTS | image_element_size(type);
+        shape.base_size = image_base_size(type);
     } else if (table) {
-        const Layout *layout = type_layout(type);
-        shape.base_size = object_size(layout->fields_size);
-        shape.flags |= layout->has_references ? ILC_TYPE_HAS_REFERENCES : 0;
+        shape.base_size = image_base_size(type);
+        shape.flags |= type_layout(type)->has_references ? ILC_TYPE_HAS_REFERENCES : 0;
         shape.flags |= finalizer_of(table) ? finalizer_flags(type) : 0;
         shape.flags |= is_dynamically_castable(type) ? ILC_TYPE_DYNAMIC_CASTABLE : 0;
     }
@@ -139,6 +147,8 @@ static Shape named_shape(Type *type, const TypeTable *table) {
     else
         shape = type_is_value(type) ? value_shape(type) : class_shape(type, table);
     shape.related = type_base(type);
+    if (is_generic_definition(type) && shape.related && shape.related->is_open)
+        shape.related = NULL; // only metadata could name the parameters in it
     shape.flags |= type->arguments.count ? ILC_TYPE_GENERIC : 0;
     shape.flags |= counts_as_variant(type) ? ILC_TYPE_VARIANT : 0;
     shape.flags |= type->kind == TYPE_STRUCT && type_is_byref_like(type) ? ILC_TYPE_BYREF_LIKE : 0;

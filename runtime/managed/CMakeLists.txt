@@ -1,6 +1,7 @@
 # Ilc.Support.dll reaches into CoreLib's internals, so it is compiled against a copy in which everything is public.
 set(publicize ${CMAKE_CURRENT_BINARY_DIR}/Publicize.dll)
-add_csharp_program(${publicize} ${CMAKE_CURRENT_SOURCE_DIR}/tools/Publicize.cs -nullable:enable -warnaserror)
+add_csharp_assembly(${publicize} ${CMAKE_CURRENT_SOURCE_DIR}/tools/Publicize.cs -nullable:enable -warnaserror)
+add_runtime_config(${publicize})
 
 set(corelib ${PACK_FOLDER}/native/System.Private.CoreLib.dll)
 set(public_corelib ${CMAKE_CURRENT_BINARY_DIR}/System.Private.CoreLib.dll)

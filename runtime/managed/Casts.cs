@@ -29,8 +29,14 @@ static unsafe class Casts
     public static void CheckStore(Array array, object value)
     {
         MethodTable* element = array.GetMethodTable()->RelatedParameterType;
-        if (TypeCast.AreTypesAssignableInternal(value.GetMethodTable(), element,
-                                                TypeCast.AssignmentVariation.BoxedSource, null))
+        if (element == MethodTable.Of<object>())
+            return;
+        for (MethodTable* type = value.GetMethodTable(); type != null; type = type->BaseType)
+        {
+            if (type == element)
+                return;
+        }
+        if (TypeCast.AreTypesAssignable(value.GetMethodTable(), element))
             return;
         RefuseDynamicCast(value, element);
         throw new ArrayTypeMismatchException();
