@@ -1,0 +1,135 @@
+// Instance fields, statics, and when static constructors run (ECMA-335 I.8.9.5).
+#include "ilc/import/opcodes.h"
+#include "runtime/abi.h"
+
+enum { MAX_ALIASED_OFFSET = 1 << 16, MAX_FAULTING_OFFSET = 32768 };
+
+Field *required_field(Type *type, const char *name) {
+    Field *field = type_find_field(type, name);
+    if (!field)
+        fail(FAILURE_MISSING_FIELD, "the class library has no field %s.%s", type->name, name);
+    return field;
+}
+
+static void initialize(Importer *im, Type *type) {
+    Method *constructor = type_static_constructor(type);
+    // StartupCodeMain runs the eager ones, which the lazy runner itself depends on.
+    if (!constructor || constructor == im->method || type_has_attribute(type, "System.Runtime.CompilerServices.EagerStaticClassConstructionAttribute"))
+        return;
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_INITIALIZE}), address_of(im, symbol_for_type(SYMBOL_INIT_STATE, type)), code_of(im, library_method(im, "Ilc.Statics", "Initialize", 1)));
+}
+
+void initialize_on_entry(Importer *im) {
+    Method *method = im->method;
+    Type *owner = method->owner;
+    if (method->kind != METHOD_DECLARED || (method_signature(method)->has_this && owner->kind == TYPE_CLASS && !same_text(method->name, ".ctor")))
+        return;
+    // The program's own module initializer runs before Main; a library's, when its code first does.
+    Module *module = owner->module;
+    if (!module->is_framework && module != im->imports->setup.entry_point->owner->module)
+        initialize(im, module_type(module, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0}));
+    if (!(owner->attributes & TYPE_BEFORE_FIELD_INIT) && owner->row != 1)
+        initialize(im, owner);
+}
+
+Place static_place(Importer *im, Field *field) {
+    if (!(field->attributes & FIELD_STATIC) || field->attributes & FIELD_LITERAL || field->owner->is_open)
+        invalid_program(im, "a static access to a field that has no static storage");
+    size_of(field_type(field));
+    if (!(field->attributes & FIELD_HAS_RVA) || !field->owner->module->is_framework)
+        initialize(im, field->owner);
+    return (Place){address_of(im, symbol_for_field(field)), ALIAS_STATICS, im->is_volatile ? IR_VOLATILE : 0, field};
+}
+
+static Place place_in_object(Importer *im, Operand owner, Field *field) {
+    if (owner.is_struct)
+        invalid_program(im, "a struct where an object belongs");
+    IrValue object = coerce(im, owner.value, IR_PTR);
+    uint32_t offset = field_offset(field);
+    check_not_null(im, object);
+    bool may_overlap = (field->owner->attributes & TYPE_LAYOUT_MASK) == TYPE_EXPLICIT || offset >= MAX_ALIASED_OFFSET;
+    return (Place){inside(im, object, const_i64(im, offset)), may_overlap ? IR_ALIAS_ANY : ALIAS_FIELDS + offset * ALIAS_STEP, im->is_volatile ? IR_VOLATILE : 0, field};
+}
+
+Place field_place(Importer *im, Operand owner, Field *field) {
+    if (field->attributes & FIELD_STATIC)
+        return static_place(im, field);
+    if (!type_is_value(field->owner))
+        return place_in_object(im, owner, field);
+    // IL may read a primitive's or a struct's field from the value itself.
+    IrType held = owner.is_struct ? IR_VOID : type_of_value(im, owner.value);
+    if (owner.is_struct || held == IR_I32 || ir_is_float(held))
+        owner = scalar(spill(im, owner, owner.is_struct ? owner.type : field->owner));
+    Place place = place_at(im, owner, field->owner);
+    uint32_t offset = field_offset(field);
+    if (offset >= MAX_FAULTING_OFFSET)
+        check_fault(im, place);
+    if (type_layout(field->owner)->is_irregular || offset >= MAX_ALIASED_OFFSET)
+        place.alias = IR_ALIAS_ANY;
+    else if (place.alias >= ALIAS_FIELDS)
+        place.alias += offset * ALIAS_STEP;
+    place.address = place.flags & IR_MAY_FAULT ? ir_offset(im->builder, place.address, offset) : inside(im, place.address, const_i64(im, offset));
+    place.field = field;
+    return place;
+}
+
+static Field *field_operand(Importer *im, const Instruction *instruction) {
+    return module_field(im->source->owner->module, instruction->token, im->context);
+}
+
+static bool is_length(Field *field) {
+    Type *owner = field->owner;
+    bool has_length = type_is(owner, KNOWN_STRING) || type_is(owner, KNOWN_ARRAY) || type_is_named(owner, "System.Runtime.CompilerServices", "RawArrayData");
+    return has_length && !(field->attributes & FIELD_STATIC) && field_offset(field) == ILC_LENGTH_OFFSET;
+}
+
+static void push_address(Importer *im, Place place, Field *field) {
+    Type *type = field_type(field);
+    push(im, (Operand){.value = place.address, .type = type->kind == TYPE_BYREF ? NULL : type_byref(type), .alias = type->kind == TYPE_BYREF ? IR_ALIAS_ANY : place.alias});
+}
+
+void op_load_field(Importer *im, const Instruction *instruction) {
+    Field *field = field_operand(im, instruction);
+    Operand owner = pop(im);
+    if (is_length(field))
+        push(im, scalar(length_of(im, coerce(im, owner.value, IR_PTR))));
+    else if (type_is(field->owner, KNOWN_OBJECT))
+        push(im, scalar(method_table_of(im, coerce(im, owner.value, IR_PTR))));
+    else
+        push(im, load_from(im, field_place(im, owner, field), field_type(field)));
+}
+
+void op_field_address(Importer *im, const Instruction *instruction) {
+    Field *field = field_operand(im, instruction);
+    Operand owner = pop(im);
+    Place place = field_place(im, owner, field);
+    // A null byref throws here, but a null pointer may be offset, as `&((S*)0)->field` does.
+    if (owner.type && owner.type->kind == TYPE_BYREF && !im->source->owner->module->is_framework)
+        check_fault(im, place);
+    push_address(im, place, field);
+}
+
+void op_store_field(Importer *im, const Instruction *instruction) {
+    Field *field = field_operand(im, instruction);
+    Operand value = pop(im);
+    store_to(im, field_place(im, pop(im), field), field_type(field), value);
+}
+
+void op_load_static(Importer *im, const Instruction *instruction) {
+    Field *field = field_operand(im, instruction);
+    Operand value = {0};
+    push(im, fold_constant_field(im, field, &value) ? value : load_from(im, static_place(im, field), field_type(field)));
+}
+
+void op_static_address(Importer *im, const Instruction *instruction) {
+    Field *field = field_operand(im, instruction);
+    Operand value = {0};
+    bool is_folded = fold_constant_field(im, field, &value);
+    push_address(im, is_folded ? frame_place(spill(im, value, field_type(field))) : static_place(im, field), field);
+}
+
+void op_store_static(Importer *im, const Instruction *instruction) {
+    Field *field = field_operand(im, instruction);
+    Operand value = pop(im);
+    store_to(im, static_place(im, field), field_type(field), value);
+}

@@ -1,0 +1,44 @@
+// Turns a method into IR: from its IL, from runtime/managed, or from nothing where the compiler must supply the body.
+//
+// Importing folds what does not depend on reachability, never follows a dead branch, and marks nothing.
+#ifndef ILC_IMPORT_IMPORT_H
+#define ILC_IMPORT_IMPORT_H
+
+#include "ilc/types/symbols.h"
+
+typedef struct {
+    Universe *universe;
+    Module *support; // what runtime/managed builds
+    Method *entry_point;
+    void *context;
+    const char *(*knob)(void *context, const char *name); // a feature switch's value, or NULL
+    bool (*cpu_has)(void *context, const char *feature);  // by LLVM's name
+} ImportSetup;
+
+// A method that the runtime calls by name.
+typedef struct {
+    Method *method;
+    const char *name;
+} Export;
+
+typedef struct {
+    const Export *items;
+    uint32_t count;
+} ExportList;
+
+// What all importing shares. Making it fails if a replacement or an intrinsic matches nothing in the class library.
+typedef struct Imports Imports;
+Imports *imports_new(ImportSetup setup);
+void imports_free(Imports *imports);
+
+// The first is the program's root, <Module>.StartupCodeMain.
+ExportList imports_exports(const Imports *imports);
+// The method whose IL stands for this one's: its replacement, or itself.
+Method *imports_source(const Imports *imports, Method *method);
+
+// Any thread may call these. If a method cannot be imported, the result is NULL and `failure` says why.
+IrFunction *import_method(Imports *imports, Method *method, Failure *failure);
+// A body that throws the exception which the JIT would for that failure.
+IrFunction *import_failure(Imports *imports, Method *method, const Failure *failure);
+
+#endif
