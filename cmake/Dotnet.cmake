@@ -11,17 +11,18 @@ find_program(DOTNET dotnet REQUIRED)
 
 # Restores a project of this folder in the build folder. Caches its MSBuild properties NAME... as MSBUILD_NAME.
 function(dotnet_restore project)
-    set(copy ${CMAKE_BINARY_DIR}/dotnet/${project}/${project}.csproj)
-    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${project}.csproj ${copy} COPYONLY)
-    list(TRANSFORM ARGN PREPEND -getProperty: OUTPUT_VARIABLE queries)
+    set(folder ${CMAKE_BINARY_DIR}/dotnet/${project})
+    # global.json chooses the newest .NET 10 SDK, even where a later major version is installed.
+    file(COPY ${CMAKE_SOURCE_DIR}/cmake/${project}.csproj ${CMAKE_SOURCE_DIR}/cmake/global.json DESTINATION ${folder})
     message(STATUS "Restoring ${project}.csproj")
-    execute_process(COMMAND ${DOTNET} restore ${copy} --disable-build-servers
+    execute_process(COMMAND ${DOTNET} restore --disable-build-servers WORKING_DIRECTORY ${folder}
                     OUTPUT_VARIABLE log ERROR_VARIABLE log RESULT_VARIABLE status)
     if(NOT status EQUAL 0)
         message(FATAL_ERROR "dotnet restore failed; it needs the .NET 10 SDK and a package source:\n${log}")
     endif()
+    list(TRANSFORM ARGN PREPEND -getProperty: OUTPUT_VARIABLE queries)
     if(queries)
-        execute_process(COMMAND ${DOTNET} msbuild ${copy} -nologo -nodeReuse:false ${queries}
+        execute_process(COMMAND ${DOTNET} msbuild -nologo -nodeReuse:false ${queries} WORKING_DIRECTORY ${folder}
                         OUTPUT_VARIABLE answer COMMAND_ERROR_IS_FATAL ANY)
     endif()
     foreach(name IN LISTS ARGN)
@@ -59,12 +60,27 @@ string(JOIN "" references ${references})
 set(SDK_REFERENCES ${CMAKE_BINARY_DIR}/dotnet/references.rsp)
 file(CONFIGURE OUTPUT ${SDK_REFERENCES} CONTENT "${references}" @ONLY)
 
-# Compiles one C# file to a program that `dotnet` or ilc accepts. Further arguments go to the compiler.
-function(add_csharp_program assembly source)
+# Gives a program the file that lets `dotnet` run it.
+function(add_runtime_config assembly)
     cmake_path(REPLACE_EXTENSION assembly LAST_ONLY .runtimeconfig.json OUTPUT_VARIABLE config)
-    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/program.runtimeconfig.json ${config} COPYONLY)
+    configure_file(${CMAKE_SOURCE_DIR}/cmake/program.runtimeconfig.json ${config} COPYONLY)
+endfunction()
+
+# Compiles one C# file, as a Release build would. Further arguments go to the compiler.
+function(add_csharp_assembly assembly source)
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE shown)
     add_custom_command(OUTPUT ${assembly}
                        COMMAND ${CSC} @${SDK_REFERENCES} -debug:portable ${ARGN} -out:${assembly} ${source}
                        DEPENDS ${source} ${SDK_REFERENCES} COMMENT "Compiling ${shown}" VERBATIM)
+endfunction()
+
+function(add_il_assembly assembly source)
+    set(package ${NUGET_FOLDER}runtime.linux-x64.microsoft.netcore.ilasm/${PACK_VERSION})
+    set(ilasm ${package}/runtimes/linux-x64/native/ilasm)
+    if(NOT EXISTS ${ilasm})
+        dotnet_restore(ilasm)
+    endif()
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE shown)
+    add_custom_command(OUTPUT ${assembly} COMMAND ${ilasm} -nologo -quiet -exe -det -output=${assembly} ${source}
+                       DEPENDS ${source} COMMENT "Assembling ${shown}" VERBATIM)
 endfunction()

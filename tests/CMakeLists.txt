@@ -1,0 +1,13 @@
+set(patterns support depgraph codegen ilc runtime tests)
+list(TRANSFORM patterns REPLACE ".+" "${CMAKE_SOURCE_DIR}/\\0/*.[ch]")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+add_custom_target(format COMMAND clang-format-22 -i ${sources} VERBATIM)
+add_test(NAME format COMMAND clang-format-22 --dry-run --Werror ${sources})
+add_test(NAME lint COMMAND run-clang-tidy-22 -quiet -p ${CMAKE_BINARY_DIR} "\\.c$")
+set_tests_properties(lint PROPERTIES RUN_SERIAL ON TIMEOUT 900)
+
+set(ILC ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ilc)
+# Like any compiler, ilc leaves its memory to the end of the process.
+set(ILC_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+add_subdirectory(programs)
+add_subdirectory(command)

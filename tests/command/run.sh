@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# Usage: run.sh SCRIPT FUNCTION
+# Runs one test in an empty folder, with the helpers below. CMakeLists.txt sets ILC, FIXTURES and PACK.
+set -Eeuo pipefail
+export LC_ALL=C
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+out=$scratch/stdout err=$scratch/stderr
+
+fail() {
+    local frame=0
+    echo "$*" >&2
+    while caller $frame >&2; do frame=$((frame + 1)); done
+    exit 1
+}
+
+ilc() {
+    "$ILC" "$@"
+}
+
+# Copies fixtures here, each with the files that go with it.
+use() {
+    local name
+    for name in "$@"; do cp "$FIXTURES/$name".* .; done
+}
+
+# exits STATUS COMMAND...: leaves what the command printed in $out and $err.
+exits() {
+    local expected=$1 status=0
+    shift
+    "$@" >"$out" 2>"$err" || status=$?
+    [ "$status" = "$expected" ] || fail "$*: exit status $status, expected $expected: $(cat "$err")"
+}
+
+same() {
+    [ "$1" = "$2" ] || fail "got \"$1\", expected \"$2\""
+}
+
+# has FILE PATTERN and lacks FILE PATTERN take extended regular expressions.
+has() {
+    grep -Eq -e "$2" "$1" || fail "no /$2/ in $1: $(head -c 2000 "$1")"
+}
+
+lacks() {
+    [ -f "$1" ] || fail "$1 is missing"
+    ! grep -E -e "$2" "$1" || fail "/$2/ is in $1"
+}
+
+# The names in this folder, hidden ones too, on one line.
+listing() {
+    ls -A | paste -sd ' '
+}
+
+snapshot() {
+    find . -type f -exec sha256sum {} + | sort
+}
+
+# refuses STATUS PATTERN ARGUMENT...: ilc says one line that matches, and changes no file.
+refuses() {
+    local status=$1 pattern=$2 before
+    shift 2
+    before=$(snapshot)
+    exits "$status" ilc "$@"
+    [ "$(wc -l <"$err")" = 1 ] || fail "ilc $*: expected one line, got: $(cat "$err")"
+    has "$err" "^ilc: error: .*($pattern)"
+    same "$(cat "$out")" ""
+    same "$(snapshot)" "$before"
+}
+
+mkdir "$scratch/work"
+cd "$scratch/work"
+source "$1"
+"$2"

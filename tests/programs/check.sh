@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Usage: check.sh EXPECTED EXECUTABLE [ILC ARGUMENT...]
+# Builds the executable if a compiler is given, runs it, and compares what it does with the expected file.
+set -eu
+expected=$1 executable=$2
+shift 2
+if [ ! -f "$expected" ]; then
+    echo "$expected is missing; ./dev expect writes it" >&2
+    exit 1
+fi
+if [ $# -gt 0 ]; then
+    mkdir -p "$(dirname "$executable")"
+    echo "$* -o $executable"
+    "$@" -o "$executable"
+fi
+"$(dirname "$0")/transcript.sh" "$executable" >"$executable.actual"
+diff --text --unified "$expected" "$executable.actual"
