@@ -41,6 +41,6 @@ static inline void *vec_grown(void *items, uint32_t *capacity, size_t wanted, si
 
 // `item` points at each item in turn. The vector must not grow meanwhile.
 #define vec_each(item, vec) \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+    for (__typeof__(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 #endif
