@@ -1,7 +1,7 @@
 // Places instance fields, by the JIT's three rules.
 //
-// Explicit layout takes the offsets from the metadata. Sequential layout keeps the order of declaration, unless a
-// struct holds references. Automatic layout fills the gap after the base class with small fields, then places the
+// Explicit layout takes the offsets from the metadata. Sequential layout keeps the order of declaration, unless the
+// type holds references. Automatic layout fills the gap after the base class with small fields, then places the
 // primitives from the largest down, references first, and the structs last. Offsets here count from the first field's
 // byte.
 #include "ilc/types/internal.h"
@@ -138,8 +138,7 @@ static void apply_declared_size(Builder *builder, uint64_t start) {
 static void place_sequentially(Builder *builder) {
     uint64_t start = builder->end;
     each_unplaced(member, builder) {
-        bool is_traced = member->value.has_references || member->value.has_byrefs;
-        append(builder, member, is_traced ? WORD : smaller(member->value.alignment, builder->pack));
+        append(builder, member, member->value.has_byrefs ? WORD : smaller(member->value.alignment, builder->pack));
     }
     apply_declared_size(builder, start);
 }
@@ -203,7 +202,6 @@ static void round_automatic_struct(Builder *builder, bool has_scalars) {
 
 static void place_automatically(Builder *builder) {
     uint64_t start = builder->end;
-    bool is_struct = builder->type->kind == TYPE_STRUCT;
     fill_gap_after_base(builder);
     each_unplaced(member, builder) {
         if (type_is_reference(member->storage))
@@ -216,11 +214,10 @@ static void place_automatically(Builder *builder) {
         }
     }
     bool has_scalars = builder->end > start;
-    // The heap aligns objects to words only, so more would gain a class nothing.
     each_unplaced(member, builder) {
-        append(builder, member, is_struct ? member->value.alignment : smaller(member->value.alignment, WORD));
+        append(builder, member, member->value.alignment);
     }
-    if (is_struct)
+    if (builder->type->kind == TYPE_STRUCT)
         round_automatic_struct(builder, has_scalars);
 }
 
@@ -337,7 +334,7 @@ static void place_fields(Builder *builder) {
         place_explicitly(builder);
         if (has_references)
             check_overlaps(builder);
-    } else if (rule == TYPE_SEQUENTIAL && !(has_references && builder->type->kind == TYPE_STRUCT)) {
+    } else if (rule == TYPE_SEQUENTIAL && !has_references) {
         place_sequentially(builder);
     } else {
         place_automatically(builder);

@@ -145,7 +145,8 @@ struct Field {
 // Types of CoreLib that the compiler knows. The primitives are found by universe_primitive.
 #define KNOWN_TYPES(X)                                                                                                \
     X(OBJECT, "System.Object")                                                                                        \
-    X(STRING, "System.String") X(VALUE_TYPE, "System.ValueType") X(ENUM, "System.Enum") X(ARRAY, "System.Array")      \
+    X(STRING, "System.String")                                                                                        \
+    X(VALUE_TYPE, "System.ValueType") X(ENUM, "System.Enum") X(ARRAY, "System.Array")                                 \
         X(GENERIC_ARRAY, "System.Array`1") X(DELEGATE, "System.Delegate")                                             \
             X(MULTICAST_DELEGATE, "System.MulticastDelegate") X(NULLABLE, "System.Nullable`1") X(TYPE, "System.Type") \
                 X(RUNTIME_TYPE, "System.RuntimeType") X(EXCEPTION, "System.Exception")                                \
