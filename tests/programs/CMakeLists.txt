@@ -1,29 +1,45 @@
 # Each GROUP/NAME.cs or GROUP/NAME.il is compiled by ilc, run, and compared with GROUP/NAME.expected.
 # `./dev expect FILE` writes the expected file, from the JIT.
 
-# The variants that each group runs in. A group that is not listed runs in `default` alone.
-set(variants_of_core     default O0 O3 stress)
-set(variants_of_headline default O0 Os)
-set(variants_of_il       default O0)
+# The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
+# half an hour on two cores, so every program runs in `default`, and only some in the others.
+set(variants default O0 Os O3 stress sanitized)
+set(programs_in_default   .*)
+set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.*)
+set(programs_in_Os        headline/.*)
+set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root)
+set(programs_in_stress    core/.* reported/.* runtime/.*)
+set(programs_in_sanitized headline/zoo il/beyond_csharp language/generic_recursion)
 
-# A variant gives ilc flags, or else runs the default variant's executable again with an environment.
-set(flags_of_default "")
+# A variant gives ilc flags, or names another build of ilc, or runs the default executable again in an environment.
 set(flags_of_O0 -O0 --verify-ir)
 set(flags_of_Os -Os)
 set(flags_of_O3 -O3 --cpu native --verify-ir)
+set(flags_of_sanitized --map /dev/null --dot /dev/null)
+set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
 set(environment_of_stress ILC_GC_STRESS=5000)
+
+add_test(NAME build/sanitized
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR}/sanitized
+                 --build-generator ${CMAKE_GENERATOR} --build-target ilc --build-noclean
+                 --build-options -DILC_SANITIZE=ON -DDOTNET=${DOTNET} "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g")
+set_tests_properties(build/sanitized PROPERTIES FIXTURES_SETUP build/sanitized RUN_SERIAL ON TIMEOUT 900)
 
 function(add_program_test program variant)
     set(test programs/${program}/${variant})
     set(built ${CMAKE_CURRENT_BINARY_DIR}/${program}/)
     cmake_path(GET program FILENAME name)
     set(check ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_CURRENT_SOURCE_DIR}/${program}.expected)
+    set(executable ${built}${variant}/${name})
+    set(arguments ${built}${name}.dll ${flags_of_${variant}})
     if(DEFINED environment_of_${variant})
         add_test(NAME ${test} COMMAND ${check} ${built}default/${name})
         set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED programs/${program}/default)
+    elseif(DEFINED compiler_of_${variant})
+        add_test(NAME ${test} COMMAND ${check} ${executable} ${compiler_of_${variant}} ${arguments})
+        set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED build/${variant})
     else()
-        add_test(NAME ${test}
-                 COMMAND ${check} ${built}${variant}/${name} ${ILC} ${built}${name}.dll ${flags_of_${variant}})
+        add_test(NAME ${test} COMMAND ${check} ${executable} ${ILC} ${arguments})
         set_tests_properties(${test} PROPERTIES FIXTURES_SETUP ${test})
     endif()
     set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ${environment_of_${variant}})
@@ -44,11 +60,11 @@ foreach(source IN LISTS sources)
     add_runtime_config(${assembly})
     list(APPEND assemblies ${assembly})
 
-    if(NOT DEFINED variants_of_${group})
-        set(variants_of_${group} default)
-    endif()
-    foreach(variant IN LISTS variants_of_${group})
-        add_program_test(${group}/${name} ${variant})
+    foreach(variant IN LISTS variants)
+        list(JOIN programs_in_${variant} | pattern)
+        if("${group}/${name}" MATCHES "^(${pattern})$")
+            add_program_test(${group}/${name} ${variant})
+        endif()
     endforeach()
 endforeach()
 add_custom_target(test_programs ALL DEPENDS ${assemblies})
