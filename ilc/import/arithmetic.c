@@ -40,7 +40,8 @@ void op_add(Importer *im, const Instruction *instruction) {
         IrValue bytes = coerce(im, is_left_pointer ? right : left, IR_I64);
         if (instruction->detail == IR_SUB)
             bytes = ir_unary(im->builder, IR_NEG, IR_I64, bytes);
-        push(im, scalar(IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR}), is_left_pointer ? left : right, bytes)));
+        push(im, scalar(IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR}),
+                                is_left_pointer ? left : right, bytes)));
         return;
     }
     unify(im, &left, &right, false);
@@ -65,7 +66,10 @@ void op_divide(Importer *im, const Instruction *instruction) {
         check_that(im, binary(im, IR_NE, right, ir_const(im->builder, type, 0)), "DivideByZero");
     if (!ir_is_float(type) && is_signed) {
         IrValue lowest = ir_const(im->builder, type, type == IR_I32 ? INT32_MIN : INT64_MIN);
-        check_that(im, binary(im, IR_OR, binary(im, IR_NE, right, ir_const(im->builder, type, -1)), binary(im, IR_NE, left, lowest)), "Overflow");
+        check_that(im,
+                   binary(im, IR_OR, binary(im, IR_NE, right, ir_const(im->builder, type, -1)),
+                          binary(im, IR_NE, left, lowest)),
+                   "Overflow");
     }
     push(im, scalar(binary(im, (IrOp)instruction->detail, left, right)));
 }
@@ -84,10 +88,12 @@ void op_shift(Importer *im, const Instruction *instruction) {
 }
 
 void op_checked(Importer *im, const Instruction *instruction) {
-    static const IrOp operations[] = {[IR_ADD_FITS] = IR_ADD, [IR_UADD_FITS] = IR_ADD, [IR_SUB_FITS] = IR_SUB, [IR_USUB_FITS] = IR_SUB, [IR_MUL_FITS] = IR_MUL, [IR_UMUL_FITS] = IR_MUL};
+    static const IrOp operations[] = {[IR_ADD_FITS] = IR_ADD,  [IR_UADD_FITS] = IR_ADD, [IR_SUB_FITS] = IR_SUB,
+                                      [IR_USUB_FITS] = IR_SUB, [IR_MUL_FITS] = IR_MUL,  [IR_UMUL_FITS] = IR_MUL};
     IrOp fits = (IrOp)instruction->detail;
     IrValue left = 0, right = 0;
-    require_integer(im, pop_pair(im, &left, &right, fits == IR_UADD_FITS || fits == IR_USUB_FITS || fits == IR_UMUL_FITS));
+    require_integer(im,
+                    pop_pair(im, &left, &right, fits == IR_UADD_FITS || fits == IR_USUB_FITS || fits == IR_UMUL_FITS));
     check_that(im, binary(im, fits, left, right), "Overflow");
     push(im, scalar(binary(im, operations[fits], left, right)));
 }
@@ -107,7 +113,8 @@ void op_not(Importer *im, const Instruction *instruction) {
 
 static bool is_zero(Importer *im, Operand operand) {
     int64_t number = 0;
-    return !operand.boxed_as && !operand.is_struct && !ir_is_float(type_of_value(im, operand.value)) && ir_is_const(im->function, operand.value, &number) && number == 0;
+    return !operand.boxed_as && !operand.is_struct && !ir_is_float(type_of_value(im, operand.value)) &&
+           ir_is_const(im->function, operand.value, &number) && number == 0;
 }
 
 IrValue pop_comparison(Importer *im, int detail) {
@@ -149,7 +156,8 @@ IrValue convert_number(Importer *im, IrValue value, TypeKind kind) {
     if (ir_is_float(from)) {
         // The JIT saturates to int32 on the way to a smaller type, and then cuts.
         bool is_small = ir_type_size(to) < 4;
-        value = ir_unary(im->builder, is_small || is_signed_kind(kind) ? IR_FLOAT_TO_INT : IR_FLOAT_TO_UINT, is_small ? IR_I32 : to, value);
+        value = ir_unary(im->builder, is_small || is_signed_kind(kind) ? IR_FLOAT_TO_INT : IR_FLOAT_TO_UINT,
+                         is_small ? IR_I32 : to, value);
     } else if (to == IR_I64 && !is_signed_kind(kind)) {
         value = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, value);
     }
@@ -162,14 +170,17 @@ static IrValue float_fits(Importer *im, IrValue value, int bits, bool is_signed)
     double limit = ldexp(1, bits - is_signed);
     // No double lies between -2^63 and one less, so there the bound is the next double down.
     double below = is_signed ? fmin(-limit - 1, nextafter(-limit, -INFINITY)) : -1;
-    return binary(im, IR_AND, binary(im, IR_LT, ir_float(im->builder, IR_F64, below), value), binary(im, IR_LT, value, ir_float(im->builder, IR_F64, limit)));
+    return binary(im, IR_AND, binary(im, IR_LT, ir_float(im->builder, IR_F64, below), value),
+                  binary(im, IR_LT, value, ir_float(im->builder, IR_F64, limit)));
 }
 
 // `value` is an IR_I64.
 static IrValue integer_fits(Importer *im, IrValue value, bool was_signed, int bits, bool is_signed) {
     uint64_t highest = UINT64_MAX >> (64 - bits + is_signed);
     if (was_signed && is_signed)
-        return bits == 64 ? ir_const(im->builder, IR_BOOL, true) : binary(im, IR_ULE, binary(im, IR_ADD, value, const_i64(im, (int64_t)highest + 1)), const_i64(im, (int64_t)(2 * highest + 1)));
+        return bits == 64 ? ir_const(im->builder, IR_BOOL, true)
+                          : binary(im, IR_ULE, binary(im, IR_ADD, value, const_i64(im, (int64_t)highest + 1)),
+                                   const_i64(im, (int64_t)(2 * highest + 1)));
     return binary(im, IR_ULE, value, const_i64(im, was_signed && bits == 64 ? INT64_MAX : (int64_t)highest));
 }
 
@@ -194,7 +205,8 @@ void op_convert_unsigned(Importer *im, const Instruction *instruction) {
     IrValue value = pop_number(im);
     Instruction next = decode(im->body.code, instruction->next);
     IrType type = next.translate == op_convert && next.detail == TYPE_F32 ? IR_F32 : IR_F64;
-    push(im, scalar(ir_unary(im->builder, ir_is_float(type_of_value(im, value)) ? IR_FLOAT_RESIZE : IR_UINT_TO_FLOAT, type, value)));
+    push(im, scalar(ir_unary(im->builder, ir_is_float(type_of_value(im, value)) ? IR_FLOAT_RESIZE : IR_UINT_TO_FLOAT,
+                             type, value)));
 }
 
 void op_check_finite(Importer *im, const Instruction *instruction) {

@@ -3,14 +3,18 @@
 #include "runtime/abi.h"
 
 Operand new_array(Importer *im, Type *element, IrValue length) {
-    if (element->kind == TYPE_VOID || element->kind == TYPE_BYREF || type_is_byref_like(element) || size_of(element) > UINT16_MAX)
+    if (element->kind == TYPE_VOID || element->kind == TYPE_BYREF || type_is_byref_like(element) ||
+        size_of(element) > UINT16_MAX)
         fail(FAILURE_TYPE_LOAD, "no array can have elements of type %s", element->name ? element->name : "byref");
     Type *type = type_array(element);
-    IrValue array = IR_EMIT(im->builder, ((IrInstr){.op = IR_NEW_ARRAY, .type = IR_PTR, .flags = IR_NOT_NULL}), method_table(im, type), coerce(im, length, IR_I64));
+    IrValue array = IR_EMIT(im->builder, ((IrInstr){.op = IR_NEW_ARRAY, .type = IR_PTR, .flags = IR_NOT_NULL}),
+                            method_table(im, type), coerce(im, length, IR_I64));
     return (Operand){.value = array, .type = type, .is_exact = true};
 }
 
-static IrValue widen(Importer *im, IrValue index) { return convert_number(im, index, TYPE_U64); }
+static IrValue widen(Importer *im, IrValue index) {
+    return convert_number(im, index, TYPE_U64);
+}
 
 // Gives the index as an IR_I64.
 static IrValue check_index(Importer *im, IrValue index, IrValue length) {
@@ -36,17 +40,22 @@ Place element_place(Importer *im, IrValue array, IrValue index, Type *element) {
 }
 
 static Type *declared_element(Operand array) {
-    return array.type && type_is_array(array.type) && type_is_reference(array.type->element) ? array.type->element : NULL;
+    return array.type && type_is_array(array.type) && type_is_reference(array.type->element) ? array.type->element
+                                                                                             : NULL;
 }
 
 // An array may really be one of a subclass, so each object that goes in is checked.
 static void store_checked(Importer *im, Operand array, Place place, Type *element, Operand value) {
     Type *declared = declared_element(array);
     value = settle(im, value);
-    bool fits = declared && (array.is_exact || type_is_exact(declared)) && (type_is(declared, KNOWN_OBJECT) || (value.type && type_is_assignable(value.type, declared)));
+    bool fits = declared && (array.is_exact || type_is_exact(declared)) &&
+                (type_is(declared, KNOWN_OBJECT) || (value.type && type_is_assignable(value.type, declared)));
     if (type_is_reference(element) && !fits && ir_instr(im->function, value.value)->op != IR_CONST) {
-        IrInstr check = {.op = IR_STORE_CHECK, .handle = declared && value.type && type_is_assignable(value.type, declared) ? array.type : NULL};
-        IR_EMIT(im->builder, check, array.value, coerce(im, value.value, IR_PTR), code_of(im, library_method(im, "Ilc.Casts", "CheckStore", 2)));
+        IrInstr check = {.op = IR_STORE_CHECK,
+                         .handle =
+                             declared && value.type && type_is_assignable(value.type, declared) ? array.type : NULL};
+        IR_EMIT(im->builder, check, array.value, coerce(im, value.value, IR_PTR),
+                code_of(im, library_method(im, "Ilc.Casts", "CheckStore", 2)));
     }
     store_to(im, place, element, value);
 }
@@ -106,7 +115,8 @@ void op_store_element(Importer *im, const Instruction *instruction) {
 
 static IrValue load_bound(Importer *im, IrValue array, uint32_t index, uint16_t flags) {
     uint32_t offset = ILC_ELEMENTS_OFFSET + 4 * index;
-    return ir_load(im->builder, IR_I32, inside(im, array, const_i64(im, offset)), ALIAS_FIELDS + offset * ALIAS_STEP + IR_I32, flags);
+    return ir_load(im->builder, IR_I32, inside(im, array, const_i64(im, offset)),
+                   ALIAS_FIELDS + offset * ALIAS_STEP + IR_I32, flags);
 }
 
 // The lengths, and then the lower bounds, lie before the elements.
@@ -129,10 +139,12 @@ static Operand construct_array(Importer *im, Type *type, const Operand *args, ui
     for (uint32_t i = 0; i < count; i++)
         store_to(im, frame_place(ir_offset(im->builder, dimensions, 4 * (int64_t)i)), primitive(im, TYPE_I32), args[i]);
     Type *level = type;
-    for (uint32_t i = 0; i < count && type_is_array(level) && (i == 0 || type->kind == TYPE_ARRAY); i++, level = level->element)
+    for (uint32_t i = 0; i < count && type_is_array(level) && (i == 0 || type->kind == TYPE_ARRAY);
+         i++, level = level->element)
         need(im, symbol_for_type(SYMBOL_CONSTRUCTED, level));
     Operand helper_args[] = {scalar(method_table(im, type)), scalar(const_i32(im, (int32_t)count)), scalar(dimensions)};
-    Operand array = call_method(im, library_method(im, "Internal.Runtime.CompilerHelpers.ArrayHelpers", "NewObjArray", 3), helper_args);
+    Operand array = call_method(
+        im, library_method(im, "Internal.Runtime.CompilerHelpers.ArrayHelpers", "NewObjArray", 3), helper_args);
     return object_of_type(array.value, type);
 }
 

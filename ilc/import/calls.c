@@ -26,7 +26,9 @@ Method *library_method(Importer *im, const char *type, const char *name, int par
     return method;
 }
 
-Method *instantiate_with(Method *method, Type *argument) { return method_instantiate(method, (TypeList){&argument, 1}); }
+Method *instantiate_with(Method *method, Type *argument) {
+    return method_instantiate(method, (TypeList){&argument, 1});
+}
 
 Operand call_helper(Importer *im, const char *name, Type *argument, Operand *args) {
     Method *helper = library_method(im, "Ilc.Compiler", name, -1);
@@ -40,7 +42,8 @@ static bool can_be_tail(Importer *im, const Signature *signature) {
             return false;
     Type *own = im->signature->result, *other = signature->result;
     bool has_same_result = own == other || (type_is_reference(own) && type_is_reference(other));
-    return has_same_result && !im->function->blocks.items[im->builder->block].region && !im->function->shared_slot && im->method->kind == METHOD_DECLARED;
+    return has_same_result && !im->function->blocks.items[im->builder->block].region && !im->function->shared_slot &&
+           im->method->kind == METHOD_DECLARED;
 }
 
 Operand call_code(Importer *im, IrValue code, const Signature *signature, Operand *args, uint16_t flags) {
@@ -72,12 +75,14 @@ Operand call_code(Importer *im, IrValue code, const Signature *signature, Operan
         return (Operand){0};
     }
     im->has_stopped |= (flags & IR_NO_RETURN) != 0;
-    return buffer && !result->in_memory ? load_from(im, frame_place(buffer), signature->result) : from_parts(im, signature->result, parts);
+    return buffer && !result->in_memory ? load_from(im, frame_place(buffer), signature->result)
+                                        : from_parts(im, signature->result, parts);
 }
 
 static bool always_throws(Importer *im, Method *method) {
     const Metadata *metadata = method->kind == METHOD_DECLARED ? method->owner->module->metadata : NULL;
-    if (!metadata || !metadata_has_body(metadata, method->row) || may_be_intrinsic(im->imports, method) || replacement_of(im->imports, method))
+    if (!metadata || !metadata_has_body(metadata, method->row) || may_be_intrinsic(im->imports, method) ||
+        replacement_of(im->imports, method))
         return false;
     MethodBody body = {0};
     metadata_body(metadata, method->row, &body);
@@ -108,10 +113,13 @@ static Operand call_directly(Importer *im, Method *method, Operand *args, uint16
     return call_code(im, code_of(im, method), signature, args, always_throws(im, method) ? IR_NO_RETURN : flags);
 }
 
-Operand call_method(Importer *im, Method *method, Operand *args) { return call_directly(im, method, args, 0); }
+Operand call_method(Importer *im, Method *method, Operand *args) {
+    return call_directly(im, method, args, 0);
+}
 
 Method *no_target_stub(Method *method, Resolution resolution) {
-    return method_synthesize(METHOD_NO_TARGET, method->owner, method, resolution, method->name, method_signature(method));
+    return method_synthesize(METHOD_NO_TARGET, method->owner, method, resolution, method->name,
+                             method_signature(method));
 }
 
 static bool is_overridable(const Method *method) {
@@ -126,10 +134,12 @@ static Method *narrow(Operand object, Method *method, bool *is_final) {
     Method *target = NULL;
     *is_final = !is_overridable(method);
     bool is_class = type && (type->kind == TYPE_CLASS || (object.is_exact && type_is_value(type)));
-    if (*is_final || !is_class || type_is_variant(type) || type_is(type, KNOWN_GENERIC_ARRAY) || !type_is_assignable(type, method->owner) || method_resolve(method, type, &target) != RESOLVED)
+    if (*is_final || !is_class || type_is_variant(type) || type_is(type, KNOWN_GENERIC_ARRAY) ||
+        !type_is_assignable(type, method->owner) || method_resolve(method, type, &target) != RESOLVED)
         return method;
     // The compiler gives each delegate and struct overrides of these, which no metadata shows.
-    if (!(method->attributes & METHOD_ABSTRACT) && (same_text(method->name, "GetThunk") || same_text(method->name, "__GetFieldHelper")))
+    if (!(method->attributes & METHOD_ABSTRACT) &&
+        (same_text(method->name, "GetThunk") || same_text(method->name, "__GetFieldHelper")))
         return method;
     bool is_class_slot = method->owner->kind != TYPE_INTERFACE && method_slot(target) == method_slot(method);
     *is_final = object.is_exact || type_is_exact(type) || (is_class_slot && !is_overridable(target));
@@ -137,7 +147,8 @@ static Method *narrow(Operand object, Method *method, bool *is_final) {
 }
 
 static IrValue look_up(Importer *im, IrValue object, Method *method) {
-    return IR_EMIT(im->builder, ((IrInstr){.op = IR_VIRTUAL, .type = IR_PTR, .flags = IR_NOT_NULL, .handle = method}), object);
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_VIRTUAL, .type = IR_PTR, .flags = IR_NOT_NULL, .handle = method}),
+                   object);
 }
 
 IrValue virtual_code(Importer *im, Operand object, Method *method) {
@@ -156,7 +167,8 @@ static Operand call_on_value(Importer *im, Type *type, Method *method, Operand *
         type = primitive(im, type->kind);
     Resolution resolution = method->attributes & METHOD_VIRTUAL ? method_resolve(method, type, &target) : RESOLVED;
     if (resolution != RESOLVED)
-        return call_code(im, code_of(im, no_target_stub(method, resolution)), method_signature(method), args, IR_NO_RETURN);
+        return call_code(im, code_of(im, no_target_stub(method, resolution)), method_signature(method), args,
+                         IR_NO_RETURN);
     if (!type_is_value(target->owner)) {
         args[0] = box_later(load_from(im, place_at(im, args[0], type), type), type);
         if (nullable_argument(type))
@@ -190,7 +202,9 @@ static Operand dispatch(Importer *im, Method *method, Operand *args, uint16_t fl
     return call_directly(im, target, args, flags);
 }
 
-Operand call_virtual(Importer *im, Method *method, Operand *args) { return dispatch(im, method, args, 0); }
+Operand call_virtual(Importer *im, Method *method, Operand *args) {
+    return dispatch(im, method, args, 0);
+}
 
 static Method *resolve_static(Type *type, Method *method) {
     Method *target = method;
@@ -232,19 +246,26 @@ static void translate_call(Importer *im, const Instruction *instruction, bool is
     if (im->constrained)
         push_result(im, signature, call_constrained(im, im->constrained, method, args));
     else
-        push_result(im, signature, is_virtual ? dispatch(im, method, args, flags) : call_directly(im, method, args, flags));
+        push_result(im, signature,
+                    is_virtual ? dispatch(im, method, args, flags) : call_directly(im, method, args, flags));
 }
 
-void op_call(Importer *im, const Instruction *instruction) { translate_call(im, instruction, false); }
+void op_call(Importer *im, const Instruction *instruction) {
+    translate_call(im, instruction, false);
+}
 
-void op_call_virtual(Importer *im, const Instruction *instruction) { translate_call(im, instruction, true); }
+void op_call_virtual(Importer *im, const Instruction *instruction) {
+    translate_call(im, instruction, true);
+}
 
 void op_call_indirect(Importer *im, const Instruction *instruction) {
     const Signature *signature = module_call_signature(im->source->owner->module, instruction->token, im->context);
     IrValue code = pop_as(im, IR_PTR);
     Operand *args = pop_arguments(im, signature->params.count + signature->has_this);
     check_not_null(im, code);
-    push_result(im, signature, signature->is_unmanaged ? call_unmanaged_pointer(im, code, signature, args) : call_code(im, code, signature, args, im->is_tail ? IR_TAIL : 0));
+    push_result(im, signature,
+                signature->is_unmanaged ? call_unmanaged_pointer(im, code, signature, args)
+                                        : call_code(im, code, signature, args, im->is_tail ? IR_TAIL : 0));
 }
 
 void op_jump_to_method(Importer *im, const Instruction *instruction) {
@@ -252,7 +273,7 @@ void op_jump_to_method(Importer *im, const Instruction *instruction) {
     const Signature *signature = method_signature(method);
     if (signature->params.count + signature->has_this != im->arguments.count)
         invalid_program(im, "a jump to a method with another signature");
-    vec_each(argument, &im->arguments)
+    vec_each (argument, &im->arguments)
         push(im, load_from(im, frame_place(argument->address), argument->type));
     Operand result = call_directly(im, method, pop_arguments(im, im->arguments.count), IR_TAIL);
     if (im->builder->block)
@@ -267,7 +288,8 @@ static Method *string_factory(Importer *im, Method *constructor) {
         if (!same_text(methods.items[i]->name, "Ctor"))
             continue;
         TypeList params = method_signature(methods.items[i])->params;
-        if (params.count == wanted.count && memcmp((const void *)params.items, (const void *)wanted.items, params.count * sizeof(Type *)) == 0)
+        if (params.count == wanted.count &&
+            memcmp((const void *)params.items, (const void *)wanted.items, params.count * sizeof(Type *)) == 0)
             return methods.items[i];
     }
     invalid_program(im, "an unknown constructor of String");
@@ -311,7 +333,8 @@ void op_load_function(Importer *im, const Instruction *instruction) {
         method = resolve_static(im->constrained, method);
     if (method->owner->is_open || method->arguments.count != method->parameter_count)
         invalid_program(im, "the address of an open generic method");
-    bool is_native = method->attributes & METHOD_STATIC && method->kind == METHOD_DECLARED && method_has_attribute(method, "System.Runtime.InteropServices.UnmanagedCallersOnlyAttribute");
+    bool is_native = method->attributes & METHOD_STATIC && method->kind == METHOD_DECLARED &&
+                     method_has_attribute(method, "System.Runtime.InteropServices.UnmanagedCallersOnlyAttribute");
     push(im, (Operand){.value = is_native ? native_entry_of(im, method) : code_of(im, method), .method = method});
 }
 

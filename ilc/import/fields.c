@@ -14,15 +14,18 @@ Field *required_field(Type *type, const char *name) {
 static void initialize(Importer *im, Type *type) {
     Method *constructor = type_static_constructor(type);
     // StartupCodeMain runs the eager ones, which the lazy runner itself depends on.
-    if (!constructor || constructor == im->method || type_has_attribute(type, "System.Runtime.CompilerServices.EagerStaticClassConstructionAttribute"))
+    if (!constructor || constructor == im->method ||
+        type_has_attribute(type, "System.Runtime.CompilerServices.EagerStaticClassConstructionAttribute"))
         return;
-    IR_EMIT(im->builder, ((IrInstr){.op = IR_INITIALIZE}), address_of(im, symbol_for_type(SYMBOL_INIT_STATE, type)), code_of(im, library_method(im, "Ilc.Statics", "Initialize", 1)));
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_INITIALIZE}), address_of(im, symbol_for_type(SYMBOL_INIT_STATE, type)),
+            code_of(im, library_method(im, "Ilc.Statics", "Initialize", 1)));
 }
 
 void initialize_on_entry(Importer *im) {
     Method *method = im->method;
     Type *owner = method->owner;
-    if (method->kind != METHOD_DECLARED || (method_signature(method)->has_this && owner->kind == TYPE_CLASS && !same_text(method->name, ".ctor")))
+    if (method->kind != METHOD_DECLARED ||
+        (method_signature(method)->has_this && owner->kind == TYPE_CLASS && !same_text(method->name, ".ctor")))
         return;
     // The program's own module initializer runs before Main; a library's, when its code first does.
     Module *module = owner->module;
@@ -48,7 +51,9 @@ static Place place_in_object(Importer *im, Operand owner, Field *field) {
     uint32_t offset = field_offset(field);
     check_not_null(im, object);
     bool may_overlap = (field->owner->attributes & TYPE_LAYOUT_MASK) == TYPE_EXPLICIT || offset >= MAX_ALIASED_OFFSET;
-    return (Place){inside(im, object, const_i64(im, offset)), may_overlap ? IR_ALIAS_ANY : ALIAS_FIELDS + offset * ALIAS_STEP, im->is_volatile ? IR_VOLATILE : 0, field};
+    return (Place){inside(im, object, const_i64(im, offset)),
+                   may_overlap ? IR_ALIAS_ANY : ALIAS_FIELDS + offset * ALIAS_STEP, im->is_volatile ? IR_VOLATILE : 0,
+                   field};
 }
 
 Place field_place(Importer *im, Operand owner, Field *field) {
@@ -68,7 +73,8 @@ Place field_place(Importer *im, Operand owner, Field *field) {
         place.alias = IR_ALIAS_ANY;
     else if (place.alias >= ALIAS_FIELDS)
         place.alias += offset * ALIAS_STEP;
-    place.address = place.flags & IR_MAY_FAULT ? ir_offset(im->builder, place.address, offset) : inside(im, place.address, const_i64(im, offset));
+    place.address = place.flags & IR_MAY_FAULT ? ir_offset(im->builder, place.address, offset)
+                                               : inside(im, place.address, const_i64(im, offset));
     place.field = field;
     return place;
 }
@@ -79,13 +85,16 @@ static Field *field_operand(Importer *im, const Instruction *instruction) {
 
 static bool is_length(Field *field) {
     Type *owner = field->owner;
-    bool has_length = type_is(owner, KNOWN_STRING) || type_is(owner, KNOWN_ARRAY) || type_is_named(owner, "System.Runtime.CompilerServices", "RawArrayData");
+    bool has_length = type_is(owner, KNOWN_STRING) || type_is(owner, KNOWN_ARRAY) ||
+                      type_is_named(owner, "System.Runtime.CompilerServices", "RawArrayData");
     return has_length && !(field->attributes & FIELD_STATIC) && field_offset(field) == ILC_LENGTH_OFFSET;
 }
 
 static void push_address(Importer *im, Place place, Field *field) {
     Type *type = field_type(field);
-    push(im, (Operand){.value = place.address, .type = type->kind == TYPE_BYREF ? NULL : type_byref(type), .alias = type->kind == TYPE_BYREF ? IR_ALIAS_ANY : place.alias});
+    push(im, (Operand){.value = place.address,
+                       .type = type->kind == TYPE_BYREF ? NULL : type_byref(type),
+                       .alias = type->kind == TYPE_BYREF ? IR_ALIAS_ANY : place.alias});
 }
 
 void op_load_field(Importer *im, const Instruction *instruction) {
@@ -118,7 +127,8 @@ void op_store_field(Importer *im, const Instruction *instruction) {
 void op_load_static(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
     Operand value = {0};
-    push(im, fold_constant_field(im, field, &value) ? value : load_from(im, static_place(im, field), field_type(field)));
+    push(im,
+         fold_constant_field(im, field, &value) ? value : load_from(im, static_place(im, field), field_type(field)));
 }
 
 void op_static_address(Importer *im, const Instruction *instruction) {

@@ -41,7 +41,9 @@ typedef struct Flow {
     Scope *scope;
 } Flow;
 
-bool is_in_loop(Importer *im, uint32_t offset) { return im->flow->marks[offset].is_in_loop; }
+bool is_in_loop(Importer *im, uint32_t offset) {
+    return im->flow->marks[offset].is_in_loop;
+}
 
 static void mark_start(Importer *im, uint32_t offset, uint8_t predecessors) {
     if (offset > im->body.code.size)
@@ -75,7 +77,7 @@ static void scan(Importer *im) {
         if (instruction.falls_through && marks[offset].predecessors < 2)
             marks[offset].predecessors++;
     }
-    vec_each(clause, &im->body.clauses) {
+    vec_each (clause, &im->body.clauses) {
         mark_start(im, clause->try_start, 0);
         mark_start(im, clause->try_end, 0);
         mark_start(im, clause->handler_start, 1);
@@ -90,7 +92,9 @@ static void scan(Importer *im) {
     }
 }
 
-static bool contains(const Scope *scope, uint32_t offset) { return offset >= scope->start && offset < scope->end; }
+static bool contains(const Scope *scope, uint32_t offset) {
+    return offset >= scope->start && offset < scope->end;
+}
 
 // Clauses are listed innermost first, and that order settles which of two with one range is inside.
 static bool is_nested(const Clause *clause, const Scope *scope) {
@@ -102,11 +106,11 @@ static bool is_nested(const Clause *clause, const Scope *scope) {
 static void check_target(Importer *im, const Scope *scope, uint32_t offset) {
     if (!contains(scope, offset) || !im->flow->marks[offset].is_instruction)
         invalid_program(im, "control leaves its block, or enters an instruction");
-    vec_each(clause, &im->body.clauses)
-        if (is_nested(clause, scope) && ((offset > clause->try_start && offset < clause->try_end) || (offset >= clause->handler_start && offset < clause->handler_end)))
+    vec_each (clause, &im->body.clauses)
+        if (is_nested(clause, scope) && ((offset > clause->try_start && offset < clause->try_end) ||
+                                         (offset >= clause->handler_start && offset < clause->handler_end)))
             invalid_program(im, "a branch into a try or a handler");
 }
-
 
 static Type *slot_type(Importer *im, Operand operand) {
     if (operand.is_struct)
@@ -159,9 +163,13 @@ static IrBlockId edge_to(Importer *im, Scope *scope, uint32_t offset) {
     return pending->block;
 }
 
-static void go_to(Importer *im, uint32_t offset) { ir_jump(im->builder, edge_to(im, im->flow->scope, offset)); }
+static void go_to(Importer *im, uint32_t offset) {
+    ir_jump(im->builder, edge_to(im, im->flow->scope, offset));
+}
 
-void op_jump(Importer *im, const Instruction *instruction) { go_to(im, instruction->target); }
+void op_jump(Importer *im, const Instruction *instruction) {
+    go_to(im, instruction->target);
+}
 
 static void branch(Importer *im, IrValue condition, const Instruction *instruction) {
     int64_t is_taken = 0;
@@ -187,7 +195,8 @@ void op_switch(Importer *im, const Instruction *instruction) {
     uint32_t count = instruction->table.size / 4;
     if (type_of_value(im, index) != IR_I32) {
         index = coerce(im, index, IR_I64);
-        index = ir_select(im->builder, ir_binary(im->builder, IR_ULT, index, const_i64(im, count)), index, const_i64(im, count));
+        index = ir_select(im->builder, ir_binary(im->builder, IR_ULT, index, const_i64(im, count)), index,
+                          const_i64(im, count));
         index = coerce(im, index, IR_I32);
     }
     int64_t chosen = 0;
@@ -201,7 +210,9 @@ void op_switch(Importer *im, const Instruction *instruction) {
     ir_switch(im->builder, index, targets, count + 1);
 }
 
-static Scope *new_scope(Importer *im, Scope scope) { return arena_copy(&im->arena, &scope, sizeof scope); }
+static Scope *new_scope(Importer *im, Scope scope) {
+    return arena_copy(&im->arena, &scope, sizeof scope);
+}
 
 // A handler lies outside the tries that share its own try's range.
 static Scope *handler_scope(Importer *im, const Scope *try_scope, ScopeKind kind) {
@@ -211,7 +222,12 @@ static Scope *handler_scope(Importer *im, const Scope *try_scope, ScopeKind kind
         parent = parent->parent;
     if (!parent || clause->handler_end > parent->end)
         invalid_program(im, "a handler outside the block that holds its try");
-    return new_scope(im, (Scope){.kind = kind, .parent = parent, .clause = clause, .start = clause->handler_start, .end = clause->handler_end, .region = parent->region});
+    return new_scope(im, (Scope){.kind = kind,
+                                 .parent = parent,
+                                 .clause = clause,
+                                 .start = clause->handler_start,
+                                 .end = clause->handler_end,
+                                 .region = parent->region});
 }
 
 static IrBlockId exit_toward(Importer *im, Scope *scope, uint32_t target) {
@@ -277,8 +293,10 @@ void op_rethrow(Importer *im, const Instruction *instruction) {
 
 static Method *filter_method(Importer *im, const Clause *clause) {
     Type *params[] = {type_byref(primitive(im, TYPE_U8)), known(im, KNOWN_OBJECT)};
-    const Signature *signature = signature_intern(im->universe, (Signature){.result = primitive(im, TYPE_I32), .params = {params, 2}});
-    return method_synthesize(METHOD_FILTER, im->method->owner, im->method, (uint32_t)(clause - im->body.clauses.items), "Filter", signature);
+    const Signature *signature =
+        signature_intern(im->universe, (Signature){.result = primitive(im, TYPE_I32), .params = {params, 2}});
+    return method_synthesize(METHOD_FILTER, im->method->owner, im->method, (uint32_t)(clause - im->body.clauses.items),
+                             "Filter", signature);
 }
 
 static IrRegion region_for(Importer *im, const Clause *clause, IrRegionId parent) {
@@ -299,8 +317,11 @@ static void enter_handler(Importer *im, const Scope *try_scope, IrRegion region)
     Scope *scope = handler_scope(im, try_scope, region.kind == IR_REGION_CLEANUP ? SCOPE_FINALLY : SCOPE_CATCH);
     scope->exception = ir_emit(im->builder, (IrInstr){.op = IR_LANDING, .type = IR_PTR}, NULL);
     if (scope->kind == SCOPE_CATCH) {
-        scope->exception = IR_EMIT(im->builder, ((IrInstr){.op = IR_CATCH, .type = IR_PTR, .flags = IR_NOT_NULL}), scope->exception);
-        push(im, object_of_type(scope->exception, region.kind == IR_REGION_CATCH && region.symbol ? symbol_from_ir(region.symbol)->type : NULL));
+        scope->exception =
+            IR_EMIT(im->builder, ((IrInstr){.op = IR_CATCH, .type = IR_PTR, .flags = IR_NOT_NULL}), scope->exception);
+        push(im, object_of_type(scope->exception, region.kind == IR_REGION_CATCH && region.symbol
+                                                      ? symbol_from_ir(region.symbol)->type
+                                                      : NULL));
     }
     ir_jump(im->builder, edge_to(im, scope, scope->start));
 }
@@ -308,22 +329,29 @@ static void enter_handler(Importer *im, const Scope *try_scope, IrRegion region)
 // Opens the outermost try that starts here, if there is one.
 static bool enter_try(Importer *im, Scope *scope, uint32_t offset) {
     const Clause *outermost = NULL;
-    vec_each(clause, &im->body.clauses)
-        if (clause->try_start == offset && is_nested(clause, scope) && (!outermost || clause->try_end >= outermost->try_end))
+    vec_each (clause, &im->body.clauses)
+        if (clause->try_start == offset && is_nested(clause, scope) &&
+            (!outermost || clause->try_end >= outermost->try_end))
             outermost = clause;
     if (!outermost)
         return false;
     if (im->stack.count)
         invalid_program(im, "a try is entered with values on the stack");
     IrRegion region = region_for(im, outermost, scope->region);
-    Scope *inner = new_scope(im, (Scope){.kind = SCOPE_TRY, .parent = scope, .clause = outermost, .start = offset, .end = outermost->try_end, .region = ir_add_region(im->function, region)});
+    Scope *inner = new_scope(im, (Scope){.kind = SCOPE_TRY,
+                                         .parent = scope,
+                                         .clause = outermost,
+                                         .start = offset,
+                                         .end = outermost->try_end,
+                                         .region = ir_add_region(im->function, region)});
     ir_try(im->builder, inner->region, edge_to(im, inner, offset));
     enter_handler(im, inner, region);
     return true;
 }
 
 static void translate_one(Importer *im, const Instruction *instruction) {
-    im->builder->position = ir_add_position(im->function, (IrPosition){.method = im->method, .il_offset = instruction->offset});
+    im->builder->position =
+        ir_add_position(im->function, (IrPosition){.method = im->method, .il_offset = instruction->offset});
     instruction->translate(im, instruction);
     if (!instruction->is_prefix) {
         im->constrained = NULL;

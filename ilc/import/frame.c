@@ -61,7 +61,7 @@ static Variable *variable_of(Importer *im, const Instruction *instruction) {
 static void place_shared_variables(Importer *im) {
     IrValue shared = im->method->kind == METHOD_FILTER ? im->params[0].value : 0;
     uint64_t size = 0;
-    vec_each(clause, &im->body.clauses) {
+    vec_each (clause, &im->body.clauses) {
         if (clause->kind != CLAUSE_FILTER)
             continue;
         if (!shared) {
@@ -92,7 +92,7 @@ static void list_variables(Importer *im) {
         vec_push(&im->arguments, (Variable){.type = signature->params.items[i]});
     if (im->body.locals_token)
         module_locals(im->source->owner->module, im->body.locals_token, im->context, &im->local_types);
-    vec_each(local, &im->local_types)
+    vec_each (local, &im->local_types)
         vec_push(&im->locals, (Variable){.type = local->type, .is_pinned = local->is_pinned});
 }
 
@@ -108,7 +108,7 @@ void declare_variables(Importer *im) {
         else
             argument->address = spill(im, im->params[i], argument->type);
     }
-    vec_each(local, &im->locals) {
+    vec_each (local, &im->locals) {
         if (!local->address)
             local->address = new_temporary(im, local->type);
         if (im->body.zeroes_locals || local->is_pinned || type_holds_references(local->type))
@@ -130,18 +130,23 @@ void op_store_argument(Importer *im, const Instruction *instruction) {
     store_to(im, frame_place(variable->address), variable->type, pop(im));
 }
 
-void op_load_local(Importer *im, const Instruction *instruction) { op_load_argument(im, instruction); }
+void op_load_local(Importer *im, const Instruction *instruction) {
+    op_load_argument(im, instruction);
+}
 
-void op_local_address(Importer *im, const Instruction *instruction) { op_argument_address(im, instruction); }
+void op_local_address(Importer *im, const Instruction *instruction) {
+    op_argument_address(im, instruction);
+}
 
 // Objects never move, so pinning only has to keep one alive until the local lets go of it.
 static void release_pin(Importer *im, const Variable *local) {
     if (local->is_pinned && scalar_type(local->type) == IR_PTR && local->type->kind != TYPE_STRUCT)
-        IR_EMIT(im->builder, ((IrInstr){.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE}), ir_load(im->builder, IR_PTR, local->address, IR_ALIAS_ANY, 0));
+        IR_EMIT(im->builder, ((IrInstr){.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE}),
+                ir_load(im->builder, IR_PTR, local->address, IR_ALIAS_ANY, 0));
 }
 
 void release_pins(Importer *im) {
-    vec_each(local, &im->locals)
+    vec_each (local, &im->locals)
         release_pin(im, local);
 }
 
@@ -162,12 +167,14 @@ void op_return(Importer *im, const Instruction *instruction) {
 void op_stack_allocate(Importer *im, const Instruction *instruction) {
     IrValue size = convert_number(im, pop_as(im, IR_VOID), TYPE_U64), memory = 0;
     int64_t bytes = 0;
-    if (ir_is_const(im->function, size, &bytes) && bytes > 0 && bytes <= MAX_FIXED_STACK_ALLOCATION && !is_in_loop(im, instruction->offset))
+    if (ir_is_const(im->function, size, &bytes) && bytes > 0 && bytes <= MAX_FIXED_STACK_ALLOCATION &&
+        !is_in_loop(im, instruction->offset))
         memory = ir_slot(im->builder, ir_add_slot(im->function, (uint32_t)bytes, 16));
     else
         memory = IR_EMIT(im->builder, ((IrInstr){.op = IR_STACK_ALLOCATE, .type = IR_PTR, .flags = IR_NOT_NULL}), size);
     if (im->body.zeroes_locals)
         IR_EMIT(im->builder, ((IrInstr){.op = IR_FILL}), memory, ir_const(im->builder, IR_I8, 0), size);
     // As on the JIT, no bytes give a null pointer.
-    push(im, scalar(ir_select(im->builder, ir_binary(im->builder, IR_EQ, size, const_i64(im, 0)), null_pointer(im), memory)));
+    push(im, scalar(ir_select(im->builder, ir_binary(im->builder, IR_EQ, size, const_i64(im, 0)), null_pointer(im),
+                              memory)));
 }

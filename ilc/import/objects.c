@@ -8,7 +8,9 @@ void check_that(Importer *im, IrValue condition, const char *exception) {
         return;
     void **thrower = &map_at(&im->throwers, key_of(exception, 0))->pointer;
     if (!*thrower)
-        *thrower = symbol_for_method(SYMBOL_CODE, library_method(im, "Internal.Runtime.CompilerHelpers.ThrowHelpers", arena_format(&im->arena, "Throw%sException", exception), 0));
+        *thrower =
+            symbol_for_method(SYMBOL_CODE, library_method(im, "Internal.Runtime.CompilerHelpers.ThrowHelpers",
+                                                          arena_format(&im->arena, "Throw%sException", exception), 0));
     ir_check(im->builder, condition, &((Symbol *)*thrower)->ir);
 }
 
@@ -26,7 +28,9 @@ void check_fault(Importer *im, Place place) {
     check_not_null(im, place.address);
 }
 
-IrValue method_table(Importer *im, Type *type) { return address_of(im, symbol_for_type(SYMBOL_TYPE, type)); }
+IrValue method_table(Importer *im, Type *type) {
+    return address_of(im, symbol_for_type(SYMBOL_TYPE, type));
+}
 
 IrValue method_table_of(Importer *im, IrValue object) {
     check_not_null(im, object);
@@ -49,7 +53,8 @@ Operand allocate_object(Importer *im, Type *type) {
     if (type->is_open || type->attributes & TYPE_ABSTRACT || type->kind == TYPE_VOID || type_is_byref_like(type))
         invalid_program(im, "an object of an abstract, open or stack-only type");
     type_layout(type);
-    IrValue object = IR_EMIT(im->builder, ((IrInstr){.op = IR_NEW, .type = IR_PTR, .flags = IR_NOT_NULL}), method_table(im, type));
+    IrValue object =
+        IR_EMIT(im->builder, ((IrInstr){.op = IR_NEW, .type = IR_PTR, .flags = IR_NOT_NULL}), method_table(im, type));
     return (Operand){.value = object, .type = type, .is_exact = true};
 }
 
@@ -83,7 +88,8 @@ IrValue is_not_null(Importer *im, Operand operand) {
     if (operand.boxed_as && !nullable_argument(operand.boxed_as))
         return ir_const(im->builder, IR_BOOL, true);
     if (operand.boxed_as)
-        operand = load_from(im, frame_place(spill(im, without_box(operand), operand.boxed_as)), primitive(im, TYPE_BOOL));
+        operand =
+            load_from(im, frame_place(spill(im, without_box(operand), operand.boxed_as)), primitive(im, TYPE_BOOL));
     if (operand.is_struct)
         invalid_program(im, "a branch on a struct");
     // `x as T != null` is the type test itself.
@@ -103,14 +109,18 @@ void op_box(Importer *im, const Instruction *instruction) {
     push(im, box_later(value, type));
 }
 
-static Type *as_boxed(Type *type) { return nullable_argument(type) ? nullable_argument(type) : type; }
+static Type *as_boxed(Type *type) {
+    return nullable_argument(type) ? nullable_argument(type) : type;
+}
 
 static IrValue test_type(Importer *im, Operand object, Type *type) {
-    if (type_is(type, KNOWN_OBJECT) || (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
+    if (type_is(type, KNOWN_OBJECT) ||
+        (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
         return is_not_null(im, object);
     if (object.is_exact)
         return type_is_assignable(object.type, type) ? is_not_null(im, object) : ir_const(im->builder, IR_BOOL, false);
-    return IR_EMIT(im->builder, ((IrInstr){.op = IR_IS_INSTANCE, .type = IR_BOOL, .handle = type}), coerce(im, object.value, IR_PTR));
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_IS_INSTANCE, .type = IR_BOOL, .handle = type}),
+                   coerce(im, object.value, IR_PTR));
 }
 
 static Operand narrowed(Operand object, Type *type) {
@@ -146,7 +156,8 @@ static Operand cast(Importer *im, Operand object, Type *type) {
     if (object.boxed_as && type_is_assignable(as_boxed(object.boxed_as), type))
         return object;
     object = settle(im, object);
-    if (type_is(type, KNOWN_OBJECT) || (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
+    if (type_is(type, KNOWN_OBJECT) ||
+        (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
         return object;
     IrValue is_null = ir_binary(im->builder, IR_EQ, object.value, null_pointer(im));
     check_cast(im, ir_binary(im->builder, IR_OR, is_null, test_type(im, object, type)), object.value, type);
@@ -173,7 +184,8 @@ IrValue unbox_address(Importer *im, Operand object, Type *type) {
         ir_branch(im->builder, is_same, done, differs, IR_LIKELY);
         ir_begin(im->builder, differs);
         IrValue args[] = {object.value, method_table(im, type)};
-        ir_call(im->builder, code_of(im, library_method(im, "Ilc.Casts", "CheckUnbox", 2)), args, 2, (IrResults){0}, IR_UNLIKELY);
+        ir_call(im->builder, code_of(im, library_method(im, "Ilc.Casts", "CheckUnbox", 2)), args, 2, (IrResults){0},
+                IR_UNLIKELY);
         ir_jump(im->builder, done);
         ir_begin(im->builder, done);
     }
@@ -208,7 +220,8 @@ static Operand handle_holding(Importer *im, KnownType handle, IrValue pointer) {
 
 // Reflection does not know members, so their handles hold only a name, for the message if one is used.
 static Operand member_handle(Importer *im, KnownType handle, const char *name) {
-    return handle_holding(im, handle, address_of(im, symbol_for_bytes(im->universe, SYMBOL_BYTES, name, (uint32_t)strlen(name) + 1)));
+    return handle_holding(
+        im, handle, address_of(im, symbol_for_bytes(im->universe, SYMBOL_BYTES, name, (uint32_t)strlen(name) + 1)));
 }
 
 void op_load_token(Importer *im, const Instruction *instruction) {
@@ -246,7 +259,11 @@ void op_make_typed_reference(Importer *im, const Instruction *instruction) {
 
 void op_typed_reference_value(Importer *im, const Instruction *instruction) {
     Operand args[] = {handle_holding(im, KNOWN_TYPE_HANDLE, method_table(im, type_operand(im, instruction))), pop(im)};
-    push(im, scalar(call_method(im, library_method(im, "Internal.Runtime.CompilerHelpers.TypedReferenceHelpers", "GetRefAny", 2), args).value));
+    push(im,
+         scalar(
+             call_method(
+                 im, library_method(im, "Internal.Runtime.CompilerHelpers.TypedReferenceHelpers", "GetRefAny", 2), args)
+                 .value));
 }
 
 void op_typed_reference_type(Importer *im, const Instruction *instruction) {

@@ -59,7 +59,8 @@ static void op_load(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
     Operand pointer = pop(im);
     Operand value = load_from(im, place_at(im, pointer, type), type);
-    if (instruction->detail == TYPE_CLASS && pointer.type && pointer.type->kind == TYPE_BYREF && type_is_reference(pointer.type->element))
+    if (instruction->detail == TYPE_CLASS && pointer.type && pointer.type->kind == TYPE_BYREF &&
+        type_is_reference(pointer.type->element))
         value.type = pointer.type->element;
     push(im, value);
 }
@@ -198,7 +199,9 @@ Instruction decode(Blob code, uint32_t offset) {
     static const struct {
         uint8_t size;
         bool is_signed;
-    } operands[] = {[OPERAND_I8] = {1, true}, [OPERAND_U8] = {1, false}, [OPERAND_U16] = {2, false}, [OPERAND_I32] = {4, true}, [OPERAND_I64] = {8, true}, [OPERAND_TOKEN] = {4, false}, [OPERAND_TARGET8] = {1, true}, [OPERAND_TARGET32] = {4, true}, [OPERAND_TABLE] = {4, false}};
+    } operands[] = {[OPERAND_I8] = {1, true},      [OPERAND_U8] = {1, false},      [OPERAND_U16] = {2, false},
+                    [OPERAND_I32] = {4, true},     [OPERAND_I64] = {8, true},      [OPERAND_TOKEN] = {4, false},
+                    [OPERAND_TARGET8] = {1, true}, [OPERAND_TARGET32] = {4, true}, [OPERAND_TABLE] = {4, false}};
     uint32_t end = code.size;
     take(&code, offset);
     int64_t index = take_integer(&code, 1, false);
@@ -208,7 +211,11 @@ Instruction decode(Blob code, uint32_t offset) {
     if (!opcode->translate)
         fail(FAILURE_INVALID_PROGRAM, "invalid IL: no such opcode at offset %u", offset);
 
-    Instruction instruction = {.translate = opcode->translate, .detail = opcode->detail, .offset = offset, .falls_through = !opcode->ends, .is_prefix = opcode->translate == op_prefix};
+    Instruction instruction = {.translate = opcode->translate,
+                               .detail = opcode->detail,
+                               .offset = offset,
+                               .falls_through = !opcode->ends,
+                               .is_prefix = opcode->translate == op_prefix};
     if (opcode->operand == OPERAND_IMPLIED)
         instruction.number = opcode->detail;
     else if (opcode->operand != OPERAND_NONE)

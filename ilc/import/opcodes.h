@@ -7,7 +7,15 @@
 typedef enum {
     OPERAND_NONE,
     OPERAND_IMPLIED, // the row's `detail`
-    OPERAND_I8, OPERAND_U8, OPERAND_U16, OPERAND_I32, OPERAND_I64, OPERAND_TOKEN, OPERAND_TARGET8, OPERAND_TARGET32, OPERAND_TABLE
+    OPERAND_I8,
+    OPERAND_U8,
+    OPERAND_U16,
+    OPERAND_I32,
+    OPERAND_I64,
+    OPERAND_TOKEN,
+    OPERAND_TARGET8,
+    OPERAND_TARGET32,
+    OPERAND_TABLE
 } OperandKind;
 
 typedef struct Instruction Instruction;
@@ -33,21 +41,26 @@ uint32_t switch_target(const Instruction *instruction, uint32_t index);
 Type *type_operand(Importer *im, const Instruction *instruction); // by its token, or by its detail
 
 // frame.c
-Translate op_load_argument, op_argument_address, op_store_argument, op_load_local, op_local_address, op_store_local, op_return, op_stack_allocate;
+Translate op_load_argument, op_argument_address, op_store_argument, op_load_local, op_local_address, op_store_local,
+    op_return, op_stack_allocate;
 // flow.c
-Translate op_jump, op_branch_on_value, op_branch_on_comparison, op_switch, op_leave, op_end_finally, op_end_filter, op_throw, op_rethrow;
+Translate op_jump, op_branch_on_value, op_branch_on_comparison, op_switch, op_leave, op_end_finally, op_end_filter,
+    op_throw, op_rethrow;
 bool is_in_loop(Importer *im, uint32_t offset);
 // arithmetic.c
-Translate op_add, op_binary, op_divide, op_shift, op_checked, op_negate, op_not, op_compare, op_convert, op_convert_unsigned, op_check_finite;
+Translate op_add, op_binary, op_divide, op_shift, op_checked, op_negate, op_not, op_compare, op_convert,
+    op_convert_unsigned, op_check_finite;
 IrValue pop_comparison(Importer *im, int detail);
 IrValue convert_number(Importer *im, IrValue value, TypeKind kind);
 // objects.c
-Translate op_box, op_unbox, op_unbox_any, op_cast, op_is_instance, op_load_token, op_make_typed_reference, op_typed_reference_value, op_typed_reference_type;
+Translate op_box, op_unbox, op_unbox_any, op_cast, op_is_instance, op_load_token, op_make_typed_reference,
+    op_typed_reference_value, op_typed_reference_type;
 // fields.c
 Translate op_load_field, op_field_address, op_store_field, op_load_static, op_static_address, op_store_static;
 // arrays.c
 Translate op_new_array, op_length, op_load_element, op_element_address, op_store_element;
 // calls.c
-Translate op_call, op_call_virtual, op_call_indirect, op_new_object, op_load_function, op_load_virtual_function, op_jump_to_method;
+Translate op_call, op_call_virtual, op_call_indirect, op_new_object, op_load_function, op_load_virtual_function,
+    op_jump_to_method;
 
 #endif

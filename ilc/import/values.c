@@ -6,20 +6,25 @@
 
 enum { MAX_CHUNKED_SIZE = 32, MAX_STACK_DEPTH = 65536 };
 
-Type *primitive(Importer *im, TypeKind kind) { return universe_primitive(im->universe, kind); }
+Type *primitive(Importer *im, TypeKind kind) {
+    return universe_primitive(im->universe, kind);
+}
 
-Type *known(Importer *im, KnownType which) { return universe_known(im->universe, which); }
+Type *known(Importer *im, KnownType which) {
+    return universe_known(im->universe, which);
+}
 
 IrType scalar_type(const Type *type) {
     static const IrType primitives[TYPE_STRUCT] = {
-        [TYPE_BOOL] = IR_I8, [TYPE_CHAR] = IR_I16, [TYPE_I8] = IR_I8, [TYPE_U8] = IR_I8, [TYPE_I16] = IR_I16,
-        [TYPE_U16] = IR_I16, [TYPE_I32] = IR_I32, [TYPE_U32] = IR_I32, [TYPE_I64] = IR_I64, [TYPE_U64] = IR_I64,
+        [TYPE_BOOL] = IR_I8,  [TYPE_CHAR] = IR_I16,  [TYPE_I8] = IR_I8,   [TYPE_U8] = IR_I8,   [TYPE_I16] = IR_I16,
+        [TYPE_U16] = IR_I16,  [TYPE_I32] = IR_I32,   [TYPE_U32] = IR_I32, [TYPE_I64] = IR_I64, [TYPE_U64] = IR_I64,
         [TYPE_NINT] = IR_I64, [TYPE_NUINT] = IR_I64, [TYPE_F32] = IR_F32, [TYPE_F64] = IR_F64};
     return type->kind < TYPE_STRUCT ? primitives[type->kind] : IR_PTR;
 }
 
 uint32_t size_of(Type *type) {
-    return type->kind == TYPE_STRUCT || type->kind == TYPE_VOID ? type_layout(type)->size : ir_type_size(scalar_type(type));
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_VOID ? type_layout(type)->size
+                                                                : ir_type_size(scalar_type(type));
 }
 
 static bool add_part(Shape *shape, uint32_t offset, IrType type, bool is_reference) {
@@ -94,15 +99,25 @@ const Shape *shape_of(Importer *im, Type *type) {
     return shape;
 }
 
-IrValue const_i32(Importer *im, int32_t number) { return ir_const(im->builder, IR_I32, number); }
+IrValue const_i32(Importer *im, int32_t number) {
+    return ir_const(im->builder, IR_I32, number);
+}
 
-IrValue const_i64(Importer *im, int64_t number) { return ir_const(im->builder, IR_I64, number); }
+IrValue const_i64(Importer *im, int64_t number) {
+    return ir_const(im->builder, IR_I64, number);
+}
 
-IrValue null_pointer(Importer *im) { return ir_const(im->builder, IR_PTR, 0); }
+IrValue null_pointer(Importer *im) {
+    return ir_const(im->builder, IR_PTR, 0);
+}
 
-IrValue address_of(Importer *im, Symbol *symbol) { return ir_symbol(im->builder, &symbol->ir); }
+IrValue address_of(Importer *im, Symbol *symbol) {
+    return ir_symbol(im->builder, &symbol->ir);
+}
 
-IrValue code_of(Importer *im, Method *method) { return address_of(im, symbol_for_method(SYMBOL_CODE, method)); }
+IrValue code_of(Importer *im, Method *method) {
+    return address_of(im, symbol_for_method(SYMBOL_CODE, method));
+}
 
 Symbol *symbol_in(Importer *im, IrValue value, SymbolKind kind) {
     const IrInstr *instr = ir_instr(im->function, value);
@@ -112,7 +127,9 @@ Symbol *symbol_in(Importer *im, IrValue value, SymbolKind kind) {
     return symbol && symbol->kind == kind ? symbol : NULL;
 }
 
-IrType type_of_value(Importer *im, IrValue value) { return ir_type_of(im->function, value); }
+IrType type_of_value(Importer *im, IrValue value) {
+    return ir_type_of(im->function, value);
+}
 
 IrValue coerce(Importer *im, IrValue value, IrType type) {
     IrType from = type_of_value(im, value);
@@ -130,7 +147,8 @@ IrValue coerce(Importer *im, IrValue value, IrType type) {
 }
 
 IrValue inside(Importer *im, IrValue object, IrValue bytes) {
-    return IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR, .flags = IR_NOT_NULL | IR_NO_WRAP}), object, bytes);
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR, .flags = IR_NOT_NULL | IR_NO_WRAP}), object,
+                   bytes);
 }
 
 IrValue new_temporary(Importer *im, Type *type) {
@@ -142,15 +160,21 @@ IrBlockId new_block(Importer *im) {
     return ir_add_block(im->function, im->function->blocks.items[im->builder->block].region);
 }
 
-void need(Importer *im, Symbol *symbol) { ir_emit(im->builder, (IrInstr){.op = IR_NEED, .handle = symbol}, NULL); }
+void need(Importer *im, Symbol *symbol) {
+    ir_emit(im->builder, (IrInstr){.op = IR_NEED, .handle = symbol}, NULL);
+}
 
-Operand scalar(IrValue value) { return (Operand){.value = value}; }
+Operand scalar(IrValue value) {
+    return (Operand){.value = value};
+}
 
 Operand truth_value(Importer *im, IrValue condition) {
     return scalar(ir_unary(im->builder, IR_ZERO_EXTEND, IR_I32, condition));
 }
 
-Operand object_of_type(IrValue value, Type *type) { return (Operand){.value = value, .type = type}; }
+Operand object_of_type(IrValue value, Type *type) {
+    return (Operand){.value = value, .type = type};
+}
 
 Operand string_operand(Importer *im, const char *utf8, size_t size) {
     size_t capacity = size * 2, room = capacity;
@@ -209,7 +233,9 @@ Place place_at(Importer *im, Operand pointer, Type *type) {
     return place;
 }
 
-Place frame_place(IrValue address) { return (Place){.address = address}; }
+Place frame_place(IrValue address) {
+    return (Place){.address = address};
+}
 
 static IrInstr access_of(IrOp op, Place place, const Shape *shape, uint32_t part) {
     IrType type = shape->parts[part].type;
@@ -248,7 +274,8 @@ Operand load_from(Importer *im, Place place, Type *type) {
         copy_memory(im, parts[0], place.address, type);
     }
     for (uint32_t i = 0; i < shape->count; i++)
-        parts[i] = IR_EMIT(im->builder, access_of(IR_LOAD, place, shape, i), ir_offset(im->builder, place.address, shape->parts[i].offset));
+        parts[i] = IR_EMIT(im->builder, access_of(IR_LOAD, place, shape, i),
+                           ir_offset(im->builder, place.address, shape->parts[i].offset));
     return from_parts(im, type, parts);
 }
 
@@ -287,7 +314,8 @@ void zero_at(Importer *im, Place place, Type *type) {
         covered += ir_type_size(shape->parts[i].type);
     }
     if (shape->in_memory || (covered < size_of(type) && !type_holds_references(type) && !type_layout(type)->has_byrefs))
-        IR_EMIT(im->builder, ((IrInstr){.op = IR_FILL, .flags = place.flags & IR_MAY_FAULT}), place.address, ir_const(im->builder, IR_I8, 0), const_i64(im, size_of(type)));
+        IR_EMIT(im->builder, ((IrInstr){.op = IR_FILL, .flags = place.flags & IR_MAY_FAULT}), place.address,
+                ir_const(im->builder, IR_I8, 0), const_i64(im, size_of(type)));
     else
         store_parts(im, place, shape, parts);
 }
@@ -312,7 +340,9 @@ Operand pop_unboxed(Importer *im) {
     return vec_pop(&im->stack);
 }
 
-Operand pop(Importer *im) { return settle(im, pop_unboxed(im)); }
+Operand pop(Importer *im) {
+    return settle(im, pop_unboxed(im));
+}
 
 IrValue pop_as(Importer *im, IrType type) {
     Operand operand = pop(im);
