@@ -6,11 +6,35 @@
 #define ILC_ANALYSIS_WORLD_H
 
 #include "depgraph/depgraph.h"
-#include "ilc/types/symbols.h"
+#include "ilc/import/import.h"
+
+typedef struct World World;
+
+// Adds to the graph what no IR shows. Either callback may be NULL; both may call world_require and world_has.
+typedef struct {
+    void *context;
+    // Called once for each marked symbol. `body` is the IR of a SYMBOL_CODE, and otherwise NULL.
+    void (*marked)(void *context, World *world, Symbol *symbol, const IrFunction *body);
+    // Called at each fixed point. Marking goes on until this adds no edge.
+    void (*settled)(void *context, World *world);
+} WorldExtension;
+
+typedef struct {
+    Universe *universe;
+    Imports *imports;
+    uint32_t threads;
+    WorldExtension extension;
+    void *context;
+    // Gives a method's IR, which stays the caller's. If this is NULL, methods are imported.
+    const IrFunction *(*body)(void *context, Method *method);
+    // Hears of each method that cannot be imported, and so will throw. May be NULL.
+    void (*failed)(void *context, Method *method, const Failure *failure);
+    void (*progress)(void *context, uint32_t methods); // may be NULL
+} WorldSetup;
 
 // In the IR, a position's method is a Method; the handle of IS_INSTANCE and STORE_CHECK is a Type, that of VIRTUAL a
 // Method, that of LOAD and STORE a Field, and that of NEED a Symbol.
-typedef struct World {
+struct World {
     Universe *universe;
     DepGraph *graph; // each subject is a Symbol
     Method *root;
@@ -24,8 +48,20 @@ typedef struct World {
     // pass may be folded, and it has no slot but those of object[].
     bool makes_array_types;
     struct WorldState *state;
-} World;
+};
 
+World *world_build(WorldSetup setup);
+// While a world is being built: `target` is needed if `source` and `condition` are. Either of those may be NULL.
+void world_require(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason);
+// Frees the imported IR, once nothing reads it.
+void world_drop_bodies(World *world);
+// Gives each symbol its name in the executable.
+void world_name_symbols(World *world);
+
+// Zero if the graph has never met the symbol.
+DepNode world_node(const World *world, const Symbol *symbol);
+// Whether live code holds a constant in place of a call to this method.
+bool world_folded(const World *world, Method *method);
 bool world_has(const World *world, const Symbol *symbol);
 // The IR that the world was built over, for a method in `methods`.
 const IrFunction *world_body(const World *world, Method *method);

@@ -98,6 +98,20 @@ static bool always_throws(Importer *im, Method *method) {
     return true;
 }
 
+bool expand_call(Importer *im, Call *call) {
+    Method *method = call->method;
+    if (method->kind == METHOD_ARRAY_ACCESSOR)
+        return expand_array_accessor(im, call);
+    if (method->kind != METHOD_DECLARED)
+        return false;
+    if ((method->implementation & IMPL_CODE_MASK) == IMPL_RUNTIME && type_is_delegate(method->owner))
+        return expand_delegate_method(im, call);
+    if (expand_intrinsic(im, call))
+        return true;
+    bool is_external = !metadata_has_body(method->owner->module->metadata, method->row);
+    return is_external && !replacement_of(im->imports, method) && expand_runtime_import(im, call);
+}
+
 static Operand call_directly(Importer *im, Method *method, Operand *args, uint16_t flags) {
     const Signature *signature = method_signature(method);
     if (method->owner->is_open || method->arguments.count != method->parameter_count)
@@ -108,7 +122,7 @@ static Operand call_directly(Importer *im, Method *method, Operand *args, uint16
     if (method == im->method && replacement_of(im->imports, method))
         method = original_of(method);
     Call call = {.method = method, .args = args, .count = signature->params.count + signature->has_this};
-    if (expand_intrinsic(im, &call) || fold_constant_call(im, &call))
+    if (expand_call(im, &call) || fold_constant_call(im, &call))
         return call.result;
     return call_code(im, code_of(im, method), signature, args, always_throws(im, method) ? IR_NO_RETURN : flags);
 }

@@ -11,11 +11,11 @@ Field *required_field(Type *type, const char *name) {
     return field;
 }
 
-static void initialize(Importer *im, Type *type) {
+void initialize_type(Importer *im, Type *type) {
     Method *constructor = type_static_constructor(type);
-    // StartupCodeMain runs the eager ones, which the lazy runner itself depends on.
-    if (!constructor || constructor == im->method ||
-        type_has_attribute(type, "System.Runtime.CompilerServices.EagerStaticClassConstructionAttribute"))
+    // Even the library's eager constructors run at first use, since our runner depends on none. String's only sets
+    // Empty.
+    if (!constructor || constructor == im->method || type_is(type, KNOWN_STRING))
         return;
     IR_EMIT(im->builder, ((IrInstr){.op = IR_INITIALIZE}), address_of(im, symbol_for_type(SYMBOL_INIT_STATE, type)),
             code_of(im, library_method(im, "Ilc.Statics", "Initialize", 1)));
@@ -30,9 +30,9 @@ void initialize_on_entry(Importer *im) {
     // The program's own module initializer runs before Main; a library's, when its code first does.
     Module *module = owner->module;
     if (!module->is_framework && module != im->imports->setup.entry_point->owner->module)
-        initialize(im, module_type(module, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0}));
+        initialize_type(im, module_type(module, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0}));
     if (!(owner->attributes & TYPE_BEFORE_FIELD_INIT) && owner->row != 1)
-        initialize(im, owner);
+        initialize_type(im, owner);
 }
 
 Place static_place(Importer *im, Field *field) {
@@ -40,7 +40,7 @@ Place static_place(Importer *im, Field *field) {
         invalid_program(im, "a static access to a field that has no static storage");
     size_of(field_type(field));
     if (!(field->attributes & FIELD_HAS_RVA) || !field->owner->module->is_framework)
-        initialize(im, field->owner);
+        initialize_type(im, field->owner);
     return (Place){address_of(im, symbol_for_field(field)), ALIAS_STATICS, im->is_volatile ? IR_VOLATILE : 0, field};
 }
 

@@ -306,6 +306,7 @@ static IrRegion region_for(Importer *im, const Clause *clause, IrRegionId parent
         region.symbol = &symbol_for_method(SYMBOL_CODE, filter_method(im, clause))->ir;
     } else if (clause->kind == CLAUSE_CATCH) {
         Type *caught = module_type(im->source->owner->module, clause->class_token, im->context);
+        require_loadable(caught);
         region.kind = IR_REGION_CATCH;
         region.symbol = type_is(caught, KNOWN_OBJECT) ? NULL : &symbol_for_type(SYMBOL_TYPE, caught)->ir;
     }

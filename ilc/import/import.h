@@ -31,10 +31,23 @@ typedef struct Imports Imports;
 Imports *imports_new(ImportSetup setup);
 void imports_free(Imports *imports);
 
-// The first is the program's root, <Module>.StartupCodeMain.
+// The first is the program's root, <Module>.StartupCodeMain, which has no name here.
 ExportList imports_exports(const Imports *imports);
 // The method whose IL stands for this one's: its replacement, or itself.
 Method *imports_source(const Imports *imports, Method *method);
+
+// How deeply a method's generic arguments and its owner's nest: zero if nothing is generic.
+static inline uint32_t method_depth(const Method *method) {
+    uint32_t depth = method->target ? method_depth(method->target) : 0;
+    for (uint32_t i = 0; i < method->arguments.count; i++)
+        depth = method->arguments.items[i]->depth >= depth ? method->arguments.items[i]->depth + 1 : depth;
+    return method->owner->depth > depth ? method->owner->depth : depth;
+}
+
+// The override that the compiler itself gives `type` for a virtual method, or NULL.
+Method *import_override(Method *selector, Type *type);
+// Stands in for a virtual method that has no single implementation, and throws.
+Method *no_target_stub(Method *method, Resolution resolution);
 
 // Any thread may call these. If a method cannot be imported, the result is NULL and `failure` says why.
 IrFunction *import_method(Imports *imports, Method *method, Failure *failure);

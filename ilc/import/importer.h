@@ -94,7 +94,8 @@ struct Importer {
     Universe *universe;
     Importer *asker; // wants to know whether this method returns a constant
     Method *method;
-    Method *source; // whose IL is read
+    Method *source;         // whose IL is read
+    const Failure *failure; // which the body only throws
     GenericContext context;
     Arena arena;
     Map shapes, throwers;
@@ -180,6 +181,7 @@ void import_il(Importer *im);
 void check_that(Importer *im, IrValue condition, const char *exception); // as in "Overflow"
 void check_not_null(Importer *im, IrValue pointer);
 void check_fault(Importer *im, Place place); // a null check, where no access is sure to make it
+void require_loadable(Type *type);
 IrValue method_table(Importer *im, Type *type);
 IrValue method_table_of(Importer *im, IrValue object);
 IrValue length_of(Importer *im, IrValue array);
@@ -196,6 +198,7 @@ Type *nullable_argument(Type *type); // or NULL
 Place field_place(Importer *im, Operand owner, Field *field);
 Place static_place(Importer *im, Field *field);
 Field *required_field(Type *type, const char *name);
+void initialize_type(Importer *im, Type *type);
 void initialize_on_entry(Importer *im);
 
 // ---- arrays.c
@@ -218,7 +221,7 @@ Type *library_type(Importer *im, const char *full_name); // from the support ass
 Method *library_method(Importer *im, const char *type, const char *name, int param_count);
 Method *instantiate_with(Method *method, Type *argument);
 Operand call_helper(Importer *im, const char *name, Type *argument, Operand *args); // of Ilc.Compiler
-Method *no_target_stub(Method *method, Resolution resolution);
+bool expand_call(Importer *im, Call *call); // in place, if the compiler knows the method
 
 // ---- delegates.c, stubs.c, accessors.c, native.c, marshal.c: bodies that the compiler supplies
 
@@ -231,6 +234,8 @@ void build_field_helper(Importer *im);
 void build_no_target(Importer *im);
 void build_synchronized(Importer *im);
 void build_startup(Importer *im);
+void add_startup(Imports *imports);
+void throw_named(Importer *im, const char *thrower, const char *message); // a method of Ilc.Compiler; ends the block
 bool build_unsafe_accessor(Importer *im);
 bool expand_runtime_import(Importer *im, Call *call);
 // The signature has only blittable types.
@@ -248,6 +253,7 @@ Method *replacement_of(const Imports *imports, Method *method); // or NULL
 Method *original_of(Method *method);
 const char *attribute_text(Arena *arena, Blob *arguments); // its next string, or NULL
 void load_substitutions(Imports *imports);
+bool substitute_call(Importer *im, Call *call); // by a feature switch
 bool fold_constant_call(Importer *im, Call *call);
 bool fold_constant_field(Importer *im, Field *field, Operand *value);
 void load_intrinsics(Imports *imports);
