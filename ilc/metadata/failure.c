@@ -63,7 +63,8 @@ void failure_lock(pthread_mutex_t *mutex) {
 }
 
 void failure_unlock(pthread_mutex_t *mutex) {
-    if (!held_count || held[--held_count] != mutex)
+    if (!held_count || held[held_count - 1] != mutex)
         internal_error("a lock is released out of order");
+    held_count--;
     pthread_mutex_unlock(mutex);
 }
