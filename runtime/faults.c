@@ -1,0 +1,76 @@
+#include "runtime/faults.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include "runtime/abi.h"
+#include "runtime/fatal.h"
+#include "runtime/stack_walk.h"
+#include "runtime/threads.h"
+
+_Noreturn void ilc_throw_at_fault(int32_t fault); // in context.S
+extern const char __ehdr_start[], etext[];        // the linker's bounds of the executable's code
+
+enum {
+    NULL_PAGES_SIZE = 64 * 1024,
+    SIGNAL_STACK_SIZE = 64 * 1024,
+    STACK_REACH = 64 * 1024 // frames are probed page by page, so an overflow faults this near the stack pointer
+};
+
+static _Thread_local void *signal_stack;
+
+void ilc_prepare_thread(void) {
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+        return; // the thread's maker gave it one
+    void *memory =
+        mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (memory == MAP_FAILED)
+        return; // an overflow then ends the process without a report
+    signal_stack = memory;
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+}
+
+void ilc_release_thread(void) {
+    if (signal_stack && sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL) == 0)
+        munmap(signal_stack, SIGNAL_STACK_SIZE);
+    signal_stack = NULL;
+}
+
+// Once the handler returns, the faulting instruction calls ilc_throw_at_fault. Its frame is never resumed, so what it
+// kept below the stack pointer may be lost.
+static void throw_on_return(greg_t *registers, IlcFault fault) {
+    registers[REG_RSP] -= sizeof(greg_t);
+    *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1; // return addresses are looked up one byte earlier
+    registers[REG_RDI] = fault;
+    registers[REG_RIP] = (greg_t)ilc_throw_at_fault;
+}
+
+static void on_fault(int number, siginfo_t *info, void *context) {
+    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+    uintptr_t address = (uintptr_t)info->si_addr, code = registers[REG_RIP];
+    bool is_fault = info->si_code > 0; // and not sent by kill
+    if (is_fault && address - (registers[REG_RSP] - STACK_REACH) < 2 * STACK_REACH) {
+        uintptr_t low = 0, high = 0;
+        ilc_stack_bounds(&low, &high);
+        if (address < low + STACK_REACH) {
+            ilc_print("Stack overflow.\n");
+            ilc_print_frames(code + 1, registers[REG_RBP]);
+            abort();
+        }
+    }
+    if (is_fault && ilc_in_managed_mode() && code >= (uintptr_t)__ehdr_start && code < (uintptr_t)etext) {
+        throw_on_return(registers, address < NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
+        return;
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void ilc_handle_faults(void) {
+    struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, NULL);
+    sigaction(SIGBUS, &action, NULL);
+}
