@@ -109,7 +109,8 @@ static IrValue fold_by_range(IrBuilder *builder, IrOp op, IrValue left, IrValue 
 
 static bool implies_not_null(const IrFunction *function, IrValue condition, IrValue pointer) {
     const IrInstr *test = ir_instr(function, condition);
-    return ir_is_not_null(function, pointer) || (test->op == IR_IS_INSTANCE && ir_operand(function, test, 0) == pointer);
+    return ir_is_not_null(function, pointer) ||
+           (test->op == IR_IS_INSTANCE && ir_operand(function, test, 0) == pointer);
 }
 
 // Compares with a constant before the value was widened or cast.

@@ -24,6 +24,25 @@ IrFunction *ir_new_function(IrSymbol *symbol) {
     return function;
 }
 
+static void *copy_items(const void *items, uint32_t count, size_t size) {
+    return count ? memcpy(reallocate(NULL, count, size), items, count * size) : NULL;
+}
+
+#define UNSHARE(vec) \
+    ((vec)->capacity = (vec)->count, (vec)->items = copy_items((vec)->items, (vec)->count, sizeof *(vec)->items))
+
+IrFunction *ir_clone(const IrFunction *function) {
+    IrFunction *copy = copy_items(function, 1, sizeof *function);
+    UNSHARE(&copy->params);
+    UNSHARE(&copy->instrs);
+    UNSHARE(&copy->operands);
+    UNSHARE(&copy->blocks);
+    UNSHARE(&copy->regions);
+    UNSHARE(&copy->slots);
+    UNSHARE(&copy->positions);
+    return copy;
+}
+
 void ir_free_function(IrFunction *function) {
     if (!function)
         return;

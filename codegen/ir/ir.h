@@ -249,6 +249,7 @@ typedef struct IrFunction {
 
 // Makes a function with no parameters, no results and an entry block that has not been begun.
 IrFunction *ir_new_function(IrSymbol *symbol);
+IrFunction *ir_clone(const IrFunction *function);
 void ir_free_function(IrFunction *function);
 
 extern const uint8_t ir_op_traits[IR_OP_COUNT];

@@ -8,6 +8,9 @@
 // them. If it returns true, simplify the function.
 bool ir_remove_redundancy(IrFunction *function);
 
+// Simplifies any function, and removes redundancy up to `rounds` times. It consumes its argument.
+IrFunction *ir_clean(IrFunction *function, int rounds);
+
 // Drops the barrier from stores to an object when no safepoint lies between its allocation and the store.
 void ir_drop_fresh_barriers(IrFunction *function);
 

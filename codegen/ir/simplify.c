@@ -1,6 +1,7 @@
 // Promotion and rewriting feed each other: a promoted slot may have held a constant or another slot's address, and a
 // folded branch may have hidden the only escape of a slot. They take turns until neither finds more.
 #include "codegen/ir/copier.h"
+#include "codegen/ir/passes.h"
 
 enum { MOST_ROUNDS = 10 };
 
@@ -23,4 +24,11 @@ IrFunction *ir_simplify(IrFunction *function) {
 
 IrFunction *ir_compact(IrFunction *function) {
     return settle(function, false);
+}
+
+IrFunction *ir_clean(IrFunction *function, int rounds) {
+    function = ir_simplify(function);
+    for (int round = 0; round < rounds && ir_remove_redundancy(function); round++)
+        function = ir_simplify(function);
+    return function;
 }

@@ -119,7 +119,9 @@ static void rare_statement(Generator *generator) {
     case 2: assign(generator, ir_unary(builder, IR_BITCAST, IR_F32, number(generator, IR_I32, 1))); break;
     case 3: ir_store(builder, generator->pointer, generator->slots[pick(generator, SLOTS)], 0, 0); break;
     case 4: IR_EMIT(builder, ((IrInstr){.op = IR_INITIALIZE}), code, code); break;
-    case 5: IR_EMIT(builder, ((IrInstr){.op = IR_COPY}), address, place(generator), ir_const(builder, IR_I64, 8)); break;
+    case 5:
+        IR_EMIT(builder, ((IrInstr){.op = IR_COPY}), address, place(generator), ir_const(builder, IR_I64, 8));
+        break;
     default: ir_check(builder, condition(generator, 0), &outside.ir);
     }
 }

@@ -59,10 +59,7 @@ static void check_pass(IrFunction *(*pass)(IrFunction *function)) {
 }
 
 static IrFunction *without_redundancy(IrFunction *function) {
-    function = ir_simplify(function);
-    for (int round = 0; round < 3 && ir_remove_redundancy(function); round++)
-        function = ir_simplify(function);
-    return function;
+    return ir_clean(function, 3);
 }
 
 static bool inline_call(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {

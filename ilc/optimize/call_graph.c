@@ -1,0 +1,185 @@
+// Two walks over calls: from the leaves up, to order inlining, and from the user's code down, to guess what is hot.
+#include "ilc/optimize/program.h"
+#include "support/parallel.h"
+
+enum { FREQUENCY_PASSES = 2 };
+
+// The class library's loops are mostly short, and nest deeply through calls, so each counts for little.
+#define MOST_LIBRARY_WEIGHT 2.0F
+#define MOST_FREQUENCY 1e6F
+
+typedef struct {
+    Unit *callee;
+    float weight;
+} Edge;
+
+typedef struct {
+    VEC(Edge) edges;
+    uint32_t next_edge;
+    bool is_seen, is_finished, is_recursive;
+} Node;
+
+typedef struct {
+    Optimized *program;
+    Node *nodes;
+    VEC(uint32_t) postorder;
+} Graph;
+
+static Node *node_of(const Graph *graph, const Unit *unit) {
+    return &graph->nodes[unit - graph->program->units];
+}
+
+// The class library is one large cycle through its virtual calls, so there only a call to itself counts as recursion.
+static void search_from(Graph *graph, uint32_t root) {
+    VEC(uint32_t) stack = {0};
+    graph->nodes[root].is_seen = true;
+    vec_push(&stack, root);
+    while (stack.count) {
+        Node *node = &graph->nodes[vec_last(&stack)];
+        if (node->next_edge == node->edges.count) {
+            node->is_finished = true;
+            vec_push(&graph->postorder, vec_pop(&stack));
+            continue;
+        }
+        const Unit *callee = node->edges.items[node->next_edge++].callee;
+        Node *next = node_of(graph, callee);
+        next->is_recursive |= next->is_seen && !next->is_finished && (next == node || !is_library(callee));
+        if (!next->is_seen)
+            vec_push(&stack, (uint32_t)(next - graph->nodes));
+        next->is_seen = true;
+    }
+    vec_free(&stack);
+}
+
+static Graph graph_new(Optimized *program, void (*find_edges)(void *graph, uint32_t index)) {
+    Graph graph = {.program = program, .nodes = allocate(program->count, sizeof(Node))};
+    parallel_for(program->setup.threads, program->count, find_edges, &graph);
+    for (int library = 0; library < 2; library++)
+        for (uint32_t i = 0; i < program->count; i++)
+            if (!graph.nodes[i].is_seen && is_library(&program->units[i]) == library)
+                search_from(&graph, i);
+    return graph;
+}
+
+static void graph_free(Graph *graph) {
+    for (uint32_t i = 0; i < graph->program->count; i++)
+        vec_free(&graph->nodes[i].edges);
+    free(graph->nodes);
+    vec_free(&graph->postorder);
+}
+
+// ---- Levels. Leaving out the calls that stay calls breaks nearly every cycle.
+
+static Unit *only_callee(const Optimized *program, const IrFunction *function, const IrInstr *call) {
+    const IrInstr *code = ir_instr(function, ir_operand(function, call, 0));
+    if (code->op != IR_VIRTUAL)
+        return callee_of(program, function, call);
+    const Targets *targets = receivers_targets(program->receivers, (KnownClass){0}, code->handle);
+    return targets->methods.count == 1 ? unit_of(program, targets->methods.items[0].method) : NULL;
+}
+
+static void find_inlining_edges(void *context, uint32_t index) {
+    Graph *graph = context;
+    const IrFunction *function = graph->program->units[index].imported.function;
+    vec_each (instr, &function->instrs) {
+        if (instr->op != IR_CALL || (instr->flags & IR_NO_RETURN))
+            continue;
+        Unit *callee = only_callee(graph->program, function, instr);
+        if (callee && may_inline_lightly(callee))
+            vec_push(&graph->nodes[index].edges, (Edge){callee, 1});
+    }
+}
+
+void assign_levels(Optimized *program) {
+    Graph graph = graph_new(program, find_inlining_edges);
+    vec_each (index, &graph.postorder) {
+        uint32_t level = 0;
+        vec_each (edge, &graph.nodes[*index].edges)
+            level = edge->callee->level > level ? edge->callee->level : level;
+        program->units[*index].level = level + 1;
+    }
+    graph_free(&graph);
+}
+
+// ---- Frequencies
+
+static void add_edge(Node *node, Unit *callee, float weight) {
+    if (callee)
+        vec_push(&node->edges, (Edge){callee, weight});
+}
+
+// An override that the user wrote is more likely meant to run than one that the class library brought along.
+static void add_virtual_edges(const Optimized *program, Node *node, Method *selector, float weight) {
+    const Targets *targets = receivers_targets(program->receivers, (KnownClass){0}, selector);
+    float share = 1 / (float)targets->methods.count;
+    vec_each (target, &targets->methods) {
+        Unit *callee = unit_of(program, target->method);
+        bool is_favoured = callee && (!is_library(callee) || selector->owner->arguments.count);
+        add_edge(node, callee, weight * (is_favoured ? (1 + share) / 2 : share));
+    }
+}
+
+// A method whose address is taken is probably called back in a loop.
+static void add_edges_of(const Optimized *program, Node *node, const IrFunction *function, const IrInstr *instr,
+                         float weight) {
+    if (instr->op == IR_VIRTUAL)
+        add_virtual_edges(program, node, instr->handle, weight);
+    if (instr->op == IR_CHECK || instr->op == IR_INITIALIZE || instr->op == IR_STORE_CHECK ||
+        (instr->op == IR_CALL && (instr->flags & (IR_NO_RETURN | IR_UNLIKELY))))
+        return;
+    for (uint32_t i = 0; i < instr->value_count; i++) {
+        Unit *callee = unit_at(program, function, ir_operand(function, instr, i));
+        bool is_callback = callee && (instr->op != IR_CALL || i > 0) && !is_library(callee);
+        add_edge(node, callee, is_callback ? weight * IR_LOOP_WEIGHT * IR_LOOP_WEIGHT : weight);
+    }
+}
+
+static void find_weighted_edges(void *context, uint32_t index) {
+    Graph *graph = context;
+    const Unit *unit = &graph->program->units[index];
+    const IrFunction *function = unit->light.function;
+    float *weights = ir_block_weights(function, LEAST_PROBABILITY * 2);
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
+        float weight = is_library(unit) && weights[block] > MOST_LIBRARY_WEIGHT ? MOST_LIBRARY_WEIGHT : weights[block];
+        ir_each_instr (value, function, block)
+            if (weight > 0)
+                add_edges_of(graph->program, &graph->nodes[index], function, ir_instr(function, value), weight);
+    }
+    free(weights);
+}
+
+static float smaller(float a, float b) {
+    return a < b ? a : b;
+}
+
+// A method's frequency is that of its most frequent call. One that closes a cycle arrives a pass late, and adds
+// nothing.
+static void spread_frequencies(Graph *graph, float *arriving) {
+    Unit *units = graph->program->units;
+    bool *is_passed = allocate(graph->program->count, sizeof *is_passed);
+    for (uint32_t i = graph->postorder.count; i-- > 0;) {
+        uint32_t index = graph->postorder.items[i];
+        const Node *node = &graph->nodes[index];
+        is_passed[index] = true;
+        units[index].frequency = smaller(arriving[index] * (node->is_recursive ? IR_LOOP_WEIGHT : 1), MOST_FREQUENCY);
+        vec_each (edge, &node->edges) {
+            size_t callee = (size_t)(edge->callee - units);
+            float frequency = is_passed[callee] ? arriving[index] * smaller(edge->weight, 1) / 2
+                                                : units[index].frequency * edge->weight;
+            if (frequency > arriving[callee])
+                arriving[callee] = smaller(frequency, MOST_FREQUENCY);
+        }
+    }
+    free(is_passed);
+}
+
+void estimate_frequencies(Optimized *program) {
+    Graph graph = graph_new(program, find_weighted_edges);
+    float *arriving = allocate(program->count, sizeof *arriving);
+    for (uint32_t i = 0; i < program->count; i++)
+        arriving[i] = is_library(&program->units[i]) ? 0 : 1;
+    for (int pass = 0; pass < FREQUENCY_PASSES; pass++)
+        spread_frequencies(&graph, arriving);
+    free(arriving);
+    graph_free(&graph);
+}

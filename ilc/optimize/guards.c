@@ -1,0 +1,135 @@
+// A virtual call becomes `if (type == A) A.M() else if (type == B) B.M() else C.M()`. The direct calls may then be
+// inlined, with the receiver's class known.
+#include "codegen/ir/rewrite.h"
+#include "ilc/optimize/classes.h"
+
+enum { MOST_GUARDS = 3, MOST_GUARDED_SIZE = 200 };
+
+typedef struct {
+    uint32_t count;
+    struct {
+        Symbol *type;
+        Method *method;
+    } guards[MOST_GUARDS];
+    Method *otherwise; // or NULL to make the call as it was
+} Plan;
+
+typedef struct {
+    Classes classes;
+    Map plans; // by call
+    Arena arena;
+} Guarder;
+
+static bool is_worth_calling(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                             Method *method) {
+    const Unit *unit = unit_of(program, method);
+    return unit && unit->light.can_inline && unit->light.size <= MOST_GUARDED_SIZE &&
+           call_matches(function, call, unit->light.function);
+}
+
+// The target with the most types needs no guard.
+static bool plan_virtual_call(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                              const Targets *targets, Plan *plan) {
+    if (targets->methods.count == 0 || targets->methods.count > MOST_GUARDS + 1)
+        return false;
+    const Target *widest = NULL;
+    bool is_worthwhile = false;
+    vec_each (target, &targets->methods) {
+        if (targets->is_complete && (!widest || target->type_count >= widest->type_count))
+            widest = target;
+        is_worthwhile |= is_worth_calling(program, function, call, target->method);
+    }
+    plan->otherwise = widest ? widest->method : NULL;
+    vec_each (target, &targets->methods) {
+        for (uint32_t i = 0; target != widest && i < target->type_count; i++) {
+            if (plan->count == MOST_GUARDS || i == COUNT_OF(target->types))
+                return false;
+            plan->guards[plan->count].type = symbol_for_type(SYMBOL_TYPE, target->types[i]);
+            plan->guards[plan->count++].method = target->method;
+        }
+    }
+    return is_worthwhile;
+}
+
+static void consider(Guarder *guarder, IrBlockId block, IrValue value) {
+    const Optimized *program = guarder->classes.program;
+    const IrFunction *function = guarder->classes.function;
+    const IrInstr *call = ir_instr(function, value);
+    if (call->op != IR_CALL || (call->flags & (IR_UNLIKELY | IR_NO_RETURN | IR_TAIL)))
+        return;
+    IrValue code = ir_operand(function, call, 0);
+    if (ir_instr(function, code)->op != IR_VIRTUAL)
+        return;
+    KnownClass object =
+        class_of_operand(&guarder->classes, code >= function->blocks.items[block].first ? block : IR_ENTRY, code, 0);
+    const Targets *targets = receivers_targets(program->receivers, object, ir_instr(function, code)->handle);
+    Plan plan = {0};
+    if (plan_virtual_call(program, function, call, targets, &plan))
+        map_at(&guarder->plans, (Key){value, 0})->pointer = arena_copy(&guarder->arena, &plan, sizeof plan);
+}
+
+// The calls that stand for one, and the block where they meet again.
+typedef struct {
+    IrBlockId join;
+    uint32_t count;
+    IrBlockId blocks[MOST_GUARDS + 1];
+    IrValue results[IR_MAX_RESULTS][MOST_GUARDS + 1];
+} Ways;
+
+static void add_way(IrBuilder *builder, Ways *ways, IrInstr shape, IrValue *values, IrValue code) {
+    values[0] = code;
+    IrValue call = ir_emit(builder, shape, values);
+    for (uint32_t i = 0; i < ir_result_count(shape.results); i++)
+        ways->results[i][ways->count] = ir_result(builder, call, i);
+    ways->blocks[ways->count++] = builder->block;
+    ir_jump(builder, ways->join);
+}
+
+static IrValue code_for(IrBuilder *builder, Method *method) {
+    return ir_symbol(builder, &symbol_for_method(SYMBOL_CODE, method)->ir);
+}
+
+static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
+    const Guarder *guarder = rewrite->context;
+    const Plan *plan = shape->op == IR_CALL ? map_get(&guarder->plans, (Key){rewrite->value, 0}).pointer : NULL;
+    if (!plan)
+        return false;
+    IrBuilder *builder = rewrite->builder;
+    const IrFunction *source = rewrite->source;
+    IrRegionId region = ir_open_region(builder);
+    const IrInstr *lookup = ir_instr(source, ir_operand(source, ir_instr(source, rewrite->value), 0));
+    IrValue object = ir_copy_of(rewrite, ir_operand(source, lookup, 0));
+    IrValue type = IR_EMIT(builder, ((IrInstr){.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL}), object);
+    Ways ways = {.join = ir_add_block(builder->function, region)};
+    for (uint32_t i = 0; i < plan->count; i++) {
+        IrBlockId same = ir_add_block(builder->function, region), other = ir_add_block(builder->function, region);
+        ir_branch(builder, ir_binary(builder, IR_EQ, type, ir_symbol(builder, &plan->guards[i].type->ir)), same, other,
+                  0);
+        ir_begin(builder, same);
+        add_way(builder, &ways, *shape, values, code_for(builder, plan->guards[i].method));
+        ir_begin(builder, other);
+    }
+    shape->flags |= plan->otherwise ? 0 : IR_UNLIKELY;
+    add_way(builder, &ways, *shape, values,
+            plan->otherwise ? code_for(builder, plan->otherwise) : IR_EMIT(builder, *lookup, object));
+    ir_begin(builder, ways.join);
+    for (uint32_t i = 0; i < ir_result_count(shape->results); i++)
+        results[i] = ir_phi(builder, shape->results.types[i], ways.results[i], ways.blocks, ways.count);
+    return true;
+}
+
+IrFunction *guard_calls(const Optimized *program, const Unit *unit, const IrFunction *function) {
+    Guarder guarder = {.classes = {.program = program, .unit = unit, .function = function}};
+    float *weights = ir_block_weights(function, LEAST_PROBABILITY);
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++)
+        ir_each_instr (value, function, block)
+            if (weights[block] * unit->frequency >= FREQUENT)
+                consider(&guarder, block, value);
+    IrFunction *result =
+        guarder.plans.count ? ir_rewrite(function, &(IrHooks){.replace = emit_guards, .context = &guarder}) : NULL;
+    free(weights);
+    classes_free(&guarder.classes);
+    map_free(&guarder.plans);
+    arena_free(&guarder.arena);
+    return result;
+}

@@ -1,0 +1,175 @@
+// Chooses the calls to inline, and inlines them. Sizes are those of ir_size.
+#include "codegen/ir/rewrite.h"
+#include "ilc/optimize/program.h"
+
+enum {
+    // How much a call may grow by at tier 1.
+    LIGHT_GROWTH = 2,
+    LIGHT_ARGUMENT_BONUS = 4,
+    LIBRARY_REQUEST_GROWTH = 12, // the class library asks for inlining nearly everywhere
+    LIGHT_CANDIDATE_SIZE = 80,   // as imported; inlining and folding may shrink it to fit
+    // The same for a frequent call at tier 2.
+    HOT_GROWTH = 50,
+    LOOP_GROWTH = 160,
+    HOT_ARGUMENT_BONUS = 60,
+    REQUEST_GROWTH = 600,
+    RECURSION_GROWTH = 70,
+    // No function grows beyond these.
+    MOST_HOT_SIZE = 1400,
+    MOST_SIZE = 6000,
+    MOST_DEPTH = 40
+};
+
+typedef struct {
+    IrValue call;
+    Unit *callee;
+    int32_t growth;
+    float worth;
+} Site;
+
+typedef struct {
+    const Optimized *program;
+    const Unit *unit;
+    const IrFunction *function;
+    bool is_hot;
+    float *weights; // by block; found when first needed
+    VEC(Site) sites;
+    Unit **chosen; // by value
+} Inliner;
+
+static bool asks_for_inlining(const Unit *unit) {
+    return unit->method->implementation & IMPL_AGGRESSIVE_INLINING;
+}
+
+bool may_inline_lightly(const Unit *unit) {
+    return unit->imported.can_inline && (unit->imported.size <= LIGHT_CANDIDATE_SIZE || asks_for_inlining(unit));
+}
+
+// How many of the frames at this position belong to the method. A chain that is too deep counts as full of it.
+static uint32_t times_entered(const IrFunction *function, IrPositionId position, const Method *method) {
+    uint32_t count = 0, depth = 0;
+    for (; position; position = function->positions.items[position].inlined_at, depth++)
+        count += function->positions.items[position].method == method;
+    return depth > MOST_DEPTH ? depth : count;
+}
+
+// Arguments that a callee can fold, or that may then stay in registers.
+typedef struct {
+    int32_t constants, locals;
+} Arguments;
+
+static Arguments survey_arguments(const IrFunction *function, const IrInstr *call) {
+    Arguments found = {0};
+    for (uint32_t i = 1; i < call->value_count; i++) {
+        IrOp op = ir_instr(function, ir_root_of(function, ir_operand(function, call, i)))->op;
+        found.constants += op == IR_CONST || op == IR_SYMBOL;
+        found.locals += op == IR_SLOT || op == IR_NEW || op == IR_NEW_ARRAY;
+    }
+    return found;
+}
+
+static float weight_of(Inliner *inliner, IrBlockId block) {
+    if (!inliner->weights)
+        inliner->weights = ir_block_weights(inliner->function, LEAST_PROBABILITY);
+    return inliner->weights[block];
+}
+
+static int32_t light_allowance(const Inliner *inliner, const Unit *callee, Arguments arguments) {
+    if (inliner->program->setup.prefer_size)
+        return arguments.locals ? LIGHT_ARGUMENT_BONUS : 0;
+    int32_t allowance =
+        LIGHT_GROWTH + (arguments.constants ? LIGHT_GROWTH : 0) + (arguments.locals ? LIGHT_ARGUMENT_BONUS : 0);
+    if (asks_for_inlining(callee))
+        allowance += is_library(callee) ? LIBRARY_REQUEST_GROWTH : REQUEST_GROWTH;
+    return allowance;
+}
+
+// A callee that loops spends little of its time on being called.
+static int32_t hot_allowance(const Unit *callee, const Body *body, Arguments arguments, float weight) {
+    if (asks_for_inlining(callee))
+        return REQUEST_GROWTH;
+    int32_t allowance = weight > 1 ? LOOP_GROWTH : HOT_GROWTH;
+    if (body->has_loops || weight < 2 * LEAST_PROBABILITY)
+        allowance /= 2;
+    if (arguments.locals || body->gives_fresh)
+        allowance += HOT_ARGUMENT_BONUS;
+    return allowance + (arguments.constants ? HOT_ARGUMENT_BONUS / 4 : 0);
+}
+
+static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
+    const IrFunction *function = inliner->function;
+    const IrInstr *call = ir_instr(function, value);
+    Unit *callee = call->op == IR_CALL ? callee_of(inliner->program, function, call) : NULL;
+    const Body *body = callee ? best_body(inliner->program, callee) : NULL;
+    if (!body || !body->can_inline || (call->flags & (IR_NO_RETURN | IR_TAIL)) ||
+        !call_matches(function, call, body->function))
+        return;
+    Site site = {value, callee, (int32_t)body->size - (int32_t)call->value_count - 1, 1};
+    Arguments arguments = survey_arguments(function, call);
+    int32_t allowance = light_allowance(inliner, callee, arguments);
+    if (site.growth > allowance && !inliner->is_hot)
+        return;
+    uint32_t entered =
+        times_entered(function, call->position, callee->method) + (!call->position && callee == inliner->unit);
+    if (entered > inliner->is_hot || (entered && site.growth > RECURSION_GROWTH))
+        return;
+    if (site.growth > 0) {
+        float weight = call->flags & IR_UNLIKELY ? 0 : weight_of(inliner, block);
+        if (weight == 0)
+            allowance = arguments.locals ? LIGHT_GROWTH + LIGHT_ARGUMENT_BONUS : 0;
+        else if (inliner->is_hot && weight * inliner->unit->frequency >= FREQUENT / 4 &&
+                 (weight > 1 || inliner->unit->frequency >= FREQUENT))
+            allowance = hot_allowance(callee, body, arguments, weight);
+        site.worth = weight / (float)site.growth;
+    }
+    if (site.growth <= allowance)
+        vec_push(&inliner->sites, site);
+}
+
+static int by_worth(const void *first, const void *second) {
+    const Site *a = first, *b = second;
+    if (a->worth != b->worth)
+        return a->worth > b->worth ? -1 : 1;
+    return (a->call > b->call) - (a->call < b->call);
+}
+
+static bool choose(Inliner *inliner) {
+    bool any = false;
+    int64_t size = ir_size(inliner->function);
+    inliner->chosen = allocate(inliner->function->instrs.count, sizeof *inliner->chosen);
+    vec_sort(&inliner->sites, by_worth);
+    vec_each (site, &inliner->sites) {
+        bool is_cheap = site->growth <= LIBRARY_REQUEST_GROWTH || asks_for_inlining(site->callee);
+        if (site->growth > 0 && size + site->growth > (is_cheap ? MOST_SIZE : MOST_HOT_SIZE))
+            continue;
+        size += site->growth;
+        inliner->chosen[site->call] = site->callee;
+        any = true;
+    }
+    return any;
+}
+
+static bool inline_chosen(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
+    (void)shape;
+    const Inliner *inliner = rewrite->context;
+    Unit *callee = inliner->chosen[rewrite->value];
+    if (!callee)
+        return false;
+    callee->was_inlined = true;
+    ir_inline(rewrite->builder, best_body(inliner->program, callee)->function, values + 1, results, NULL);
+    return true;
+}
+
+IrFunction *inline_calls(const Optimized *program, const Unit *unit, const IrFunction *function, bool is_hot) {
+    Inliner inliner = {.program = program, .unit = unit, .function = function, .is_hot = is_hot};
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++)
+        ir_each_instr (value, function, block)
+            consider(&inliner, block, value);
+    IrFunction *result = NULL;
+    if (inliner.sites.count && choose(&inliner))
+        result = ir_rewrite(function, &(IrHooks){.replace = inline_chosen, .context = &inliner});
+    free(inliner.weights);
+    free(inliner.chosen);
+    vec_free(&inliner.sites);
+    return result;
+}

@@ -1,0 +1,197 @@
+#include "ilc/optimize/program.h"
+#include "support/parallel.h"
+
+enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3, SMALLEST_WAVE = 2000 };
+
+// A method of the class library must be called this often to be hot, or half as often if it loops.
+#define HOT_IN_LIBRARY 8.0F
+
+// ---- One function
+
+// Takes up the result of a pass, if it gave one.
+static bool adopt(IrFunction **function, IrFunction *result, int cleanings) {
+    if (!result)
+        return false;
+    ir_free_function(*function);
+    *function = ir_clean(result, cleanings);
+    return true;
+}
+
+// Inlining shows types and constants, and those show more to inline.
+static IrFunction *improve(const Optimized *program, const Unit *unit, IrFunction *function, bool is_hot) {
+    int cleanings = is_hot ? 2 : 1;
+    for (int round = 0; round < (is_hot ? HOT_ROUNDS : LIGHT_ROUNDS); round++) {
+        bool changed = fold_types(program, unit, function);
+        if (changed)
+            function = ir_clean(function, cleanings);
+        changed |= adopt(&function, inline_calls(program, unit, function, is_hot), cleanings);
+        changed = changed || adopt(&function, allocate_on_stack(program, function, false), cleanings);
+        if (is_hot && (!changed || round == HOT_ROUNDS / 2))
+            changed |= adopt(&function, guard_calls(program, unit, function), cleanings);
+        if (!changed)
+            break;
+    }
+    for (int round = 0; round < STACK_ROUNDS; round++)
+        if (!adopt(&function, allocate_on_stack(program, function, is_hot), cleanings))
+            break;
+    return function;
+}
+
+// ---- Light bodies
+
+typedef struct {
+    Optimized *program;
+    Unit **units;
+} Batch;
+
+static uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
+    Module *module = method->owner->module;
+    if (!setup->optimize || (method->implementation & IMPL_NO_OPTIMIZATION) ||
+        (setup->honor_debug_builds && module && module_disables_optimization(module)))
+        return 0;
+    return method->implementation & IMPL_AGGRESSIVE_OPTIMIZATION ? 2 : 1;
+}
+
+static void start_unit(void *context, uint32_t index) {
+    Optimized *program = context;
+    Unit *unit = &program->units[index];
+    unit->tier = requested_tier(&program->setup, unit->method);
+    unit->imported = summarize(program, unit, world_body(program->world, unit->method));
+}
+
+static void make_light_body(void *context, uint32_t index) {
+    const Batch *batch = context;
+    Unit *unit = batch->units[index];
+    IrFunction *function = ir_clone(unit->imported.function);
+    function = unit->tier ? improve(batch->program, unit, ir_clean(function, 1), false) : ir_compact(function);
+    unit->light = summarize(batch->program, unit, function);
+}
+
+static int by_place(const Unit *a, const Unit *b) {
+    return (a > b) - (a < b);
+}
+
+static int by_level(const void *first, const void *second) {
+    const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
+    return a->level != b->level ? (a->level > b->level) - (a->level < b->level) : by_place(a, b);
+}
+
+static void make_light_bodies(Optimized *program, Unit **units) {
+    assign_levels(program);
+    qsort((void *)units, program->count, sizeof *units, by_level);
+    for (uint32_t first = 0, end = 0; first < program->count; first = end) {
+        program->level = units[first]->level;
+        while (end < program->count && units[end]->level == program->level)
+            end++;
+        parallel_for(program->setup.threads, end - first, make_light_body, &(Batch){program, units + first});
+    }
+    program->level = UINT32_MAX;
+}
+
+// ---- Hot bodies
+
+// Zero for a method that is not worth tier 2.
+static float heat_of(const Unit *unit) {
+    float heat = unit->frequency * (unit->light.has_loops ? (is_library(unit) ? 2 : IR_LOOP_WEIGHT) : 1);
+    return unit->tier && heat >= (is_library(unit) ? HOT_IN_LIBRARY : FREQUENT)
+               ? heat * (is_library(unit) ? 1 : IR_LOOP_WEIGHT)
+               : 0;
+}
+
+static int by_heat(const void *first, const void *second) {
+    const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
+    if ((a->tier == 2) != (b->tier == 2))
+        return a->tier == 2 ? -1 : 1;
+    return heat_of(a) != heat_of(b) ? (heat_of(a) < heat_of(b)) - (heat_of(a) > heat_of(b)) : by_place(a, b);
+}
+
+static void make_hot_body(void *context, uint32_t index) {
+    const Batch *batch = context;
+    Unit *unit = batch->units[index];
+    unit->hot = ir_clean(improve(batch->program, unit, ir_clone(unit->light.function), true), HOT_CLEANINGS);
+}
+
+// What inlining makes of a method is not known beforehand, so the budget is spent in waves, each a part of what is
+// left.
+static void make_hot_bodies(Optimized *program, Unit **units) {
+    estimate_frequencies(program);
+    for (uint32_t i = 0; i < program->count; i++)
+        if (units[i]->tier == 2 && units[i]->frequency < HOT_IN_LIBRARY)
+            units[i]->frequency = HOT_IN_LIBRARY;
+    qsort((void *)units, program->count, sizeof *units, by_heat);
+    int64_t left = program->setup.hot_budget;
+    for (uint32_t first = 0, end = 0;; first = end) {
+        int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
+        for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && heat_of(units[end]) > 0)); end++) {
+            wave -= units[end]->light.size;
+            units[end]->tier = 2;
+        }
+        if (end == first)
+            return;
+        parallel_for(program->setup.threads, end - first, make_hot_body, &(Batch){program, units + first});
+        for (uint32_t i = first; i < end; i++)
+            left -= ir_size(units[i]->hot);
+    }
+}
+
+static IrFunction *final_body(const Unit *unit) {
+    return unit->hot ? unit->hot : (IrFunction *)unit->light.function;
+}
+
+static void finish_unit(void *context, uint32_t index) {
+    const Unit *unit = &((const Optimized *)context)->units[index];
+    if (unit->tier)
+        ir_drop_fresh_barriers(final_body(unit));
+}
+
+Optimized *optimize_program(const World *world, OptimizeSetup setup) {
+    Optimized *program = allocate(1, sizeof *program);
+    *program = (Optimized){.world = world,
+                           .setup = setup,
+                           .receivers = receivers_new(world),
+                           .units = allocate(world->methods.count, sizeof(Unit)),
+                           .count = world->methods.count};
+    Unit **units = allocate(program->count, sizeof *units);
+    for (uint32_t i = 0; i < program->count; i++) {
+        units[i] = &program->units[i];
+        units[i]->method = world->methods.items[i];
+        map_at(&program->by_method, key_of(units[i]->method, 0))->pointer = units[i];
+    }
+    parallel_for(setup.threads, program->count, start_unit, program);
+    make_light_bodies(program, units);
+    if (setup.optimize)
+        make_hot_bodies(program, units);
+    parallel_for(setup.threads, program->count, finish_unit, program);
+    free((void *)units);
+    return program;
+}
+
+void optimized_free(Optimized *optimized) {
+    for (uint32_t i = 0; i < optimized->count; i++) {
+        ir_free_function((IrFunction *)optimized->units[i].light.function);
+        ir_free_function(optimized->units[i].hot);
+    }
+    receivers_free(optimized->receivers);
+    map_free(&optimized->by_method);
+    free(optimized->units);
+    free(optimized);
+}
+
+static const Unit *required_unit(const Optimized *optimized, const Method *method) {
+    const Unit *unit = unit_of(optimized, method);
+    if (!unit)
+        internal_error("%s.%s is needed after optimising, but was not before", method->owner->name, method->name);
+    return unit;
+}
+
+const IrFunction *optimized_body(const Optimized *optimized, Method *method) {
+    return final_body(required_unit(optimized, method));
+}
+
+uint8_t optimized_tier(const Optimized *optimized, Method *method) {
+    return required_unit(optimized, method)->tier;
+}
+
+bool optimized_was_inlined(const Optimized *optimized, Method *method) {
+    return required_unit(optimized, method)->was_inlined;
+}

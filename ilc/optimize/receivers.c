@@ -1,0 +1,145 @@
+#include "ilc/optimize/receivers.h"
+
+#include <pthread.h>
+
+enum { MOST_TESTED_TYPES = 32 };
+
+struct Receivers {
+    const World *world;
+    bool has_dynamic_casts; // some object decides for itself which interfaces it has
+    pthread_mutex_t lock;   // for what follows
+    Map targets;
+    VEC(Targets *) made;
+};
+
+Receivers *receivers_new(const World *world) {
+    Receivers *receivers = allocate(1, sizeof *receivers);
+    Type *castable =
+        module_find_type(universe_corelib(world->universe), "System.Runtime.InteropServices.IDynamicInterfaceCastable");
+    receivers->world = world;
+    receivers->has_dynamic_casts = castable && world_instances(world, castable).count;
+    pthread_mutex_init(&receivers->lock, NULL);
+    return receivers;
+}
+
+static void free_targets(Targets *targets) {
+    vec_free(&targets->methods);
+    free(targets);
+}
+
+void receivers_free(Receivers *receivers) {
+    vec_each (targets, &receivers->made)
+        free_targets(*targets);
+    vec_free(&receivers->made);
+    map_free(&receivers->targets);
+    pthread_mutex_destroy(&receivers->lock);
+    free(receivers);
+}
+
+static bool fits_some_array(Type *type) {
+    if (type_is_array(type) || type_is(type, KNOWN_OBJECT) || type_is(type, KNOWN_ARRAY))
+        return true;
+    if (type->kind != TYPE_INTERFACE)
+        return false;
+    TypeList interfaces = type_interfaces(type_array(universe_known(type->universe, KNOWN_OBJECT)));
+    for (uint32_t i = 0; i < interfaces.count; i++)
+        if (interfaces.items[i]->definition == type->definition)
+            return true;
+    return false;
+}
+
+// Whether the world lists the type of each object that passes a cast to `type`.
+static bool is_closed(const Receivers *receivers, Type *type) {
+    if (receivers->has_dynamic_casts && type->kind == TYPE_INTERFACE)
+        return false;
+    return !receivers->world->makes_array_types || !fits_some_array(type);
+}
+
+// A class with no instances is laid over other objects, as the class library does with Array<T>.
+KnownClass receivers_bound(Receivers *receivers, Type *type) {
+    if (type->is_open || type_is(type, KNOWN_OBJECT) || type_is(type, KNOWN_GENERIC_ARRAY))
+        return (KnownClass){0};
+    TypeList instances = world_instances(receivers->world, type);
+    if (instances.count == 1 && is_closed(receivers, type))
+        return (KnownClass){instances.items[0], true};
+    return (KnownClass){instances.count ? type : NULL, false};
+}
+
+KnownClass receivers_narrower(Receivers *receivers, KnownClass a, KnownClass b) {
+    if (a.is_exact || !b.type)
+        return a;
+    if (b.is_exact || !a.type)
+        return b;
+    return world_instances(receivers->world, b.type).count < world_instances(receivers->world, a.type).count ? b : a;
+}
+
+static IrAnswer test_each(TypeList types, Type *tested) {
+    uint32_t passing = 0;
+    for (uint32_t i = 0; i < types.count; i++)
+        passing += type_is_assignable(types.items[i], tested);
+    if (passing == 0)
+        return IR_FALSE;
+    return passing == types.count ? IR_TRUE : IR_UNKNOWN;
+}
+
+IrAnswer receivers_test(Receivers *receivers, KnownClass object, Type *tested) {
+    if (object.type && type_is_assignable(object.type, tested))
+        return IR_TRUE;
+    if (receivers->has_dynamic_casts && tested->kind == TYPE_INTERFACE)
+        return IR_UNKNOWN;
+    if (object.is_exact || (is_closed(receivers, tested) && !world_instances(receivers->world, tested).count))
+        return IR_FALSE;
+    if (!object.type || !is_closed(receivers, object.type))
+        return IR_UNKNOWN;
+    TypeList instances = world_instances(receivers->world, object.type);
+    return instances.count <= MOST_TESTED_TYPES ? test_each(instances, tested) : IR_UNKNOWN;
+}
+
+static void add_target(Targets *targets, Map *places, Method *method, Type *type) {
+    uint64_t *place = &map_at(places, key_of(method, 0))->number;
+    if (!*place) {
+        vec_push(&targets->methods, (Target){.method = method});
+        *place = targets->methods.count;
+    }
+    Target *target = &targets->methods.items[*place - 1];
+    if (target->type_count < COUNT_OF(target->types))
+        target->types[target->type_count] = type;
+    target->type_count++;
+}
+
+static Targets *find_targets(const Receivers *receivers, KnownClass object, Method *selector) {
+    const World *world = receivers->world;
+    Targets *targets = allocate(1, sizeof *targets);
+    targets->is_complete = object.is_exact || is_closed(receivers, selector->owner);
+    TypeList types = world_instances(world, selector->owner);
+    Map places = {0};
+    for (uint32_t i = 0; i < types.count; i++) {
+        Type *type = types.items[i];
+        if (object.is_exact ? type != object.type : object.type && !type_is_assignable(type, object.type))
+            continue;
+        Method *method = world_target(world, selector, type);
+        if (method)
+            add_target(targets, &places, method, type);
+        else
+            targets->is_complete = false;
+    }
+    map_free(&places);
+    return targets;
+}
+
+const Targets *receivers_targets(Receivers *receivers, KnownClass object, Method *selector) {
+    if (!object.is_exact && object.type && receivers->has_dynamic_casts && object.type->kind == TYPE_INTERFACE)
+        object.type = NULL;
+    Key key = key_of(selector, (uintptr_t)object.type + object.is_exact);
+    pthread_mutex_lock(&receivers->lock);
+    Targets *targets = map_get(&receivers->targets, key).pointer;
+    pthread_mutex_unlock(&receivers->lock);
+    if (targets)
+        return targets;
+    targets = find_targets(receivers, object, selector);
+    pthread_mutex_lock(&receivers->lock);
+    map_at(&receivers->targets, key)->pointer = targets;
+    vec_push(&receivers->made, targets);
+    pthread_mutex_unlock(&receivers->lock);
+    return targets;
+}
