@@ -1,0 +1,15 @@
+# Each test builds IR by hand, links it with host.c in place of the runtime, and runs it.
+add_library(test_codegen_host STATIC host.c ${CMAKE_SOURCE_DIR}/runtime/frame_table.c)
+target_compile_options(test_codegen_host PRIVATE -fPIE -fno-sanitize=all -fno-omit-frame-pointer)
+
+add_library(test_codegen_program STATIC program.c)
+target_compile_definitions(test_codegen_program PRIVATE HOST_ARCHIVE="$<TARGET_FILE:test_codegen_host>")
+target_link_libraries(test_codegen_program PUBLIC codegen PkgConfig::CMOCKA PkgConfig::MD)
+add_dependencies(test_codegen_program test_codegen_host)
+
+foreach(name instructions exceptions executables)
+    add_executable(test_codegen_${name} ${name}.c)
+    target_link_libraries(test_codegen_${name} PRIVATE test_codegen_program)
+    add_test(NAME codegen/${name} COMMAND test_codegen_${name})
+    set_property(TEST codegen/${name} PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endforeach()
