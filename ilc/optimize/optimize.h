@@ -17,8 +17,8 @@ typedef struct {
 // AggressiveOptimization tier 2. Otherwise tier 2 goes to the methods with the highest estimated frequency, by loop
 // depth and recursion along calls (virtual and delegate calls too) from code outside the class library.
 //
-// Never inlined: NoInlining, a function with a shared slot, a boundary region, a STACK_ALLOCATE or an IR_TAIL call, and
-// the kinds METHOD_NATIVE_CALL, METHOD_NATIVE_ENTRY and METHOD_FILTER.
+// Never inlined: NoInlining, a function with a shared slot, a catch or a boundary, a STACK_ALLOCATE or an IR_TAIL call,
+// and the kinds METHOD_NATIVE_CALL, METHOD_NATIVE_ENTRY and METHOD_FILTER.
 //
 // The result mentions nothing that the world lacks, does not depend on the number of threads, and keeps each NEED
 // that is still reachable.

@@ -26,8 +26,9 @@ static bool can_inline(const Unit *unit, const IrFunction *function) {
     if (unit->tier == 0 || function->shared_slot || (method->implementation & IMPL_NO_INLINING) ||
         method->kind == METHOD_NATIVE_CALL || method->kind == METHOD_NATIVE_ENTRY || method->kind == METHOD_FILTER)
         return false;
-    vec_each (region, &function->regions)
-        if (region->kind == IR_REGION_BOUNDARY)
+    // The trace of a caught exception ends at the function that catches it, and would show that one's inlined callers.
+    for (IrRegionId region = 1; region < function->regions.count; region++)
+        if (function->regions.items[region].kind != IR_REGION_CLEANUP)
             return false;
     vec_each (instr, &function->instrs)
         if (instr->op == IR_STACK_ALLOCATE || (instr->op == IR_CALL && (instr->flags & IR_TAIL)))
