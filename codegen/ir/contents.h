@@ -1,4 +1,4 @@
-// What memory is known to hold along a path without joins, from the latest loads and stores.
+// What memory is known to hold along a path, from the latest loads and stores.
 #ifndef CODEGEN_IR_CONTENTS_H
 #define CODEGEN_IR_CONTENTS_H
 
@@ -11,6 +11,7 @@ typedef struct {
     IrValue base, value;
     uint32_t alias;
     IrType type;
+    bool is_reference;
 } IrCell;
 
 typedef struct {
@@ -20,5 +21,11 @@ typedef struct {
 
 // Takes account of the next instruction. If that is a load whose value is known, gives the value; otherwise zero.
 IrValue ir_contents_step(IrContents *contents, const IrFunction *function, IrValue value);
+
+// Keeps only what another path agrees on.
+void ir_contents_meet(IrContents *contents, const IrCell *cells, uint32_t count);
+
+bool ir_leaves_memory_alone(const IrInstr *instr);
+bool ir_may_overwrite(const IrFunction *function, const IrInstr *store, const IrInstr *load);
 
 #endif

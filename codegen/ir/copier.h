@@ -52,6 +52,8 @@ static inline IrRegionId copied_region(const Copier *copier, IrRegionId region) 
     return region ? region + copier->region_base : copier->outer_region;
 }
 
+// Gives new instructions a position of the source.
+void copier_set_position(Copier *copier, IrPositionId position);
 void copier_find_passable_blocks(Copier *copier);
 IrBlockId copier_block_for(Copier *copier, IrBlockId block);
 void copier_add_arrival(Copier *copier, IrBlockId block, uint32_t values);

@@ -4,7 +4,7 @@
 
 #include "codegen/ir/copier.h"
 
-enum { MOST_SKIPPED_BLOCKS = 8, MOST_SKIPPED_INSTRS = 3, MOST_SELECTS = 2 };
+enum { MOST_SKIPPED_BLOCKS = 8, MOST_SKIPPED_INSTRS = 3, MOST_SELECTS = 2, MOST_CHECK_OPERANDS = 6 };
 
 typedef struct {
     IrBlockId target; // in the source
@@ -244,12 +244,48 @@ static void copy_try(Copier *copier, const IrInstr *end) {
     ir_try(builder, region, body);
 }
 
+// The call of a block that does nothing but make one that never returns, or NULL.
+static const IrInstr *only_throws(const Copier *copier, IrBlockId block) {
+    const IrFunction *source = copier->rewrite.source;
+    if (ir_terminator(source, block)->op != IR_UNREACHABLE || copier->blocks[block].phi_count ||
+        source->blocks.items[block].region != source->blocks.items[copier->rewrite.block].region)
+        return NULL;
+    const IrInstr *call = NULL;
+    for (IrValue value = source->blocks.items[block].first; value + 1 < source->blocks.items[block].end; value++) {
+        if (is_copied(copier, value) && call)
+            return NULL;
+        call = is_copied(copier, value) ? ir_instr(source, value) : call;
+    }
+    bool throws = call && call->op == IR_CALL && (call->flags & (IR_NO_RETURN | IR_NO_THROW)) == IR_NO_RETURN;
+    return throws && call->value_count < MOST_CHECK_OPERANDS && !ir_result_count(call->results) &&
+                   ir_symbol_of(source, ir_operand(source, call, 0))
+               ? call
+               : NULL;
+}
+
+// Turns `if (condition) Throw()` into a check, and gives the other successor; or else zero.
+static IrBlockId check_instead(Copier *copier, const IrBlockId *targets, IrValue condition) {
+    IrBuilder *builder = copier->rewrite.builder;
+    bool fails_if = only_throws(copier, targets[0]);
+    const IrInstr *call = only_throws(copier, targets[!fails_if]);
+    if (!call || copier->hooks.replace)
+        return 0;
+    IrValue values[MOST_CHECK_OPERANDS] = {fails_if ? ir_not(builder, condition) : condition};
+    for (uint32_t i = 0; i < call->value_count; i++)
+        values[i + 1] = ir_copy_of(&copier->rewrite, ir_operand(copier->rewrite.source, call, i));
+    copier_set_position(copier, call->position);
+    ir_emit(builder, (IrInstr){.op = IR_CHECK, .value_count = call->value_count + 1}, values);
+    return targets[fails_if];
+}
+
 IrBlockId copier_copy_edges(Copier *copier, const IrInstr *shape, IrValue operand) {
     if (shape->op == IR_TRY) {
         copy_try(copier, shape);
         return 0;
     }
     IrBlockId chosen = chosen_successor(copier, shape, operand);
+    if (!chosen && shape->op == IR_BRANCH)
+        chosen = check_instead(copier, ir_blocks(copier->rewrite.source, shape), operand);
     if (chosen)
         return jump(copier, follow(copier, chosen));
     if (shape->op == IR_BRANCH)

@@ -178,7 +178,8 @@ enum {
     IR_UNLIKELY = 128,     // BRANCH: nearly always false. CALL: rarely reached
     IR_NOT_NEGATIVE = 256, // LOAD of an integer
     IR_NO_WRAP = 512,      // ADD, SUB, MUL or SHL cannot overflow as signed; OFFSET stays inside its object
-    IR_TAIL = 1024         // CALL: followed by its RETURN, and must not grow the stack
+    IR_TAIL = 1024,        // CALL: followed by its RETURN, and must not grow the stack
+    IR_REFERENCE = 2048    // LOAD: of a field that holds a reference
 };
 
 // Accesses of different alias classes never overlap, except that IR_ALIAS_ANY overlaps every class from

@@ -11,6 +11,22 @@ bool ir_remove_redundancy(IrFunction *function);
 // Simplifies any function, and removes redundancy up to `rounds` times. It consumes its argument.
 IrFunction *ir_clean(IrFunction *function, int rounds);
 
+typedef enum {
+    IR_NO_FIELD,
+    IR_FIELD_OF_OBJECT,     // at a constant offset from an object, whose class only a test may have shown
+    IR_FIELD_OF_KNOWN_CLASS // can be read anywhere, unless the base of its address is null
+} IrFieldKind;
+
+// Says what a LOAD reads.
+typedef struct {
+    IrFieldKind (*kind_of)(void *context, IrValue load);
+    void *context;
+} IrFieldOracle;
+
+// Gives innermost loops, in place, a second version without the checks that can be tested beforehand. If it returns
+// true, simplify the function.
+bool ir_version_loops(IrFunction *function, const IrFieldOracle *oracle);
+
 // Drops the barrier from stores to an object when no safepoint lies between its allocation and the store.
 void ir_drop_fresh_barriers(IrFunction *function);
 

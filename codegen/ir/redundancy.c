@@ -86,22 +86,30 @@ static void visit_instr(Walk *walk, IrValue value) {
     }
 }
 
-static void enter_block(Walk *walk, IrBlockId block) {
-    const IrFunction *function = walk->function;
-    walk->facts.block = block;
-    walk->contents.count = 0;
-    if (walk->flow.blocks[block].predecessor_count != 1)
-        return;
-    IrBlockId from = walk->flow.blocks[block].predecessors[0];
-    const IrInstr *end = ir_terminator(function, from);
-    const IrBlockId *targets = ir_blocks(function, end);
-    if (end->op == IR_BRANCH && targets[0] != targets[1])
-        ir_facts_learn(&walk->facts, ir_operand(function, end, 0), block == targets[0]);
-    if (end->op == IR_TRY && block == targets[1])
-        return;
-    SavedCells saved = walk->at_end[from];
+// A predecessor that has not been visited, as on a back edge, has no cells.
+static void meet_predecessors(Walk *walk, const IrFlowBlock *block) {
+    SavedCells saved = walk->at_end[block->predecessors[0]];
     for (uint32_t i = 0; i < saved.count; i++)
         walk->contents.cells[walk->contents.count++] = walk->cells.items[saved.first + i];
+    for (uint32_t i = 1; i < block->predecessor_count && walk->contents.count; i++) {
+        saved = walk->at_end[block->predecessors[i]];
+        ir_contents_meet(&walk->contents, walk->cells.items + saved.first, saved.count);
+    }
+}
+
+static void enter_block(Walk *walk, IrBlockId block) {
+    const IrFunction *function = walk->function;
+    const IrFlowBlock *flow = &walk->flow.blocks[block];
+    walk->facts.block = block;
+    walk->contents.count = 0;
+    if (block == IR_ENTRY)
+        return;
+    const IrInstr *end = ir_terminator(function, flow->predecessors[0]);
+    const IrBlockId *targets = ir_blocks(function, end);
+    if (flow->predecessor_count == 1 && end->op == IR_BRANCH && targets[0] != targets[1])
+        ir_facts_learn(&walk->facts, ir_operand(function, end, 0), block == targets[0]);
+    if (end->op != IR_TRY || block != targets[1])
+        meet_predecessors(walk, flow);
 }
 
 static void visit_block(Walk *walk, IrBlockId block) {

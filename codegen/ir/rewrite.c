@@ -26,7 +26,7 @@ IrValue ir_copy_of(IrRewrite *rewrite, IrValue value) {
     return copier->values[value];
 }
 
-static void set_position(Copier *copier, IrPositionId position) {
+void copier_set_position(Copier *copier, IrPositionId position) {
     copier->rewrite.builder->position = position ? position + copier->position_base : copier->outer_position;
 }
 
@@ -133,7 +133,7 @@ static IrBlockId copy_instr(Copier *copier, IrValue value) {
         values[i] = ir_copy_of(&copier->rewrite, ir_operand(source, &shape, i));
     if (copier->is_inlining)
         shape.flags &= ~IR_TAIL;
-    set_position(copier, shape.position);
+    copier_set_position(copier, shape.position);
     if (is_replaced(copier, &shape, values) || !builder->block)
         return 0;
     if (shape.block_count)
@@ -154,7 +154,7 @@ static void enter_block(Copier *copier, IrBlockId block) {
     while (!copier->live[first] || ir_has_trait(ir_instr(source, first), IR_FLOATS))
         first++;
     copier->rewrite.value = first;
-    set_position(copier, ir_instr(source, first)->position);
+    copier_set_position(copier, ir_instr(source, first)->position);
     if (ir_instr(source, first)->op != IR_LANDING)
         copier->hooks.enter(&copier->rewrite);
 }

@@ -1,8 +1,8 @@
 #include "tests/ir/generator.h"
 
-#include "codegen/ir/builder.h"
+#include "codegen/ir/rewrite.h"
 
-enum { SLOTS = 5, SLOT_SIZE = 16, MOST_BLOCKS = 7, DEEPEST_REGION = 3, FUEL = 12 };
+enum { SLOTS = 5, SLOT_SIZE = MACHINE_MEMORY_SIZE, MOST_BLOCKS = 7, DEEPEST_REGION = 3, FUEL = 12 };
 
 static TestSymbol outside = {.ir = {.name = "outside", .is_function = true}};
 
@@ -118,12 +118,40 @@ static void rare_statement(Generator *generator) {
     case 1: assign(generator, number(generator, IR_I8 + pick(generator, 4), 1)); break;
     case 2: assign(generator, ir_unary(builder, IR_BITCAST, IR_F32, number(generator, IR_I32, 1))); break;
     case 3: ir_store(builder, generator->pointer, generator->slots[pick(generator, SLOTS)], 0, 0); break;
-    case 4: IR_EMIT(builder, ((IrInstr){.op = IR_INITIALIZE}), code, code); break;
+    case 4: IR_EMIT(builder, ((IrInstr){.op = IR_INITIALIZE}), ir_symbol(builder, &machine_state.ir), code); break;
     case 5:
         IR_EMIT(builder, ((IrInstr){.op = IR_COPY}), address, place(generator), ir_const(builder, IR_I64, 8));
         break;
     default: ir_check(builder, condition(generator, 0), &outside.ir);
     }
+}
+
+// An index that depends on a counter, mostly as a line does.
+static IrValue index_from(Generator *generator, IrValue counter, int depth) {
+    static const IrOp ops[] = {IR_ADD, IR_ADD, IR_SUB, IR_MUL, IR_XOR};
+    if (depth == 0)
+        return counter;
+    IrValue inner = index_from(generator, counter, depth - 1), other = number(generator, IR_I32, 0);
+    bool swaps = pick(generator, 3) == 0;
+    return ir_binary(&generator->builder, ops[pick(generator, COUNT_OF(ops))], swaps ? other : inner,
+                     swaps ? inner : other);
+}
+
+// Reads or writes the shared memory as an array, after a bounds check.
+static void use_element(Generator *generator, IrValue counter) {
+    IrBuilder *builder = &generator->builder;
+    IrValue index = index_from(generator, counter, (int)pick(generator, 3));
+    IrValue length = pick(generator, 2)
+                         ? ir_const(builder, IR_I32, MACHINE_MEMORY_SIZE / 4 - 1)
+                         : ir_binary(builder, IR_AND, number(generator, IR_I32, 0), ir_const(builder, IR_I32, 15));
+    ir_check(builder, ir_binary(builder, IR_ULT, index, length), &outside.ir);
+    IrValue bytes =
+        ir_binary(builder, IR_MUL, ir_unary(builder, IR_ZERO_EXTEND, IR_I64, index), ir_const(builder, IR_I64, 4));
+    IrValue address = ir_binary(builder, IR_OFFSET, generator->params[2], bytes);
+    if (pick(generator, 2))
+        assign(generator, ir_load(builder, IR_I32, address, 0, 0));
+    else
+        ir_store(builder, address, number(generator, IR_I32, 1), 0, 0);
 }
 
 static void statements(Generator *generator) {
@@ -166,6 +194,54 @@ static void jump_back(Generator *generator, IrBlockId back, IrBlockId onward) {
     ir_branch(builder, ir_binary(builder, IR_LT, used, ir_const(builder, IR_I32, FUEL)), back, onward, 0);
 }
 
+// Leaves a block open in which the condition is false.
+static void leave_if(Generator *generator, IrValue condition, IrBlockId target) {
+    IrBuilder *builder = &generator->builder;
+    IrBlockId next = ir_add_block(builder->function, ir_open_region(builder));
+    if (pick(generator, 2))
+        ir_branch(builder, condition, target, next, 0);
+    else
+        ir_branch(builder, ir_not(builder, condition), next, target, 0);
+    ir_begin(builder, next);
+}
+
+static void counted_loop(Generator *generator, const IrBlockId *exits) {
+    static const int32_t steps[] = {1, 1, 1, 2, -1, -1, -3, INT32_MAX};
+    IrBuilder *builder = &generator->builder;
+    IrBlockId header = ir_add_block(builder->function, ir_open_region(builder));
+    IrBlockId latch = ir_add_block(builder->function, ir_open_region(builder));
+    IrValue slot = ir_slot(builder, ir_add_slot(builder->function, 4, 4));
+    int32_t step = steps[pick(generator, COUNT_OF(steps))];
+    ir_store(builder, slot, number(generator, IR_I32, 0), 0, 0);
+    ir_jump(builder, header);
+    ir_begin(builder, header);
+    IrValue counter = ir_load(builder, IR_I32, slot, 0, 0), limit = number(generator, IR_I32, 0);
+    leave_if(
+        generator,
+        ir_binary(builder, pick(generator, 2) ? IR_LT : IR_LE, step > 0 ? limit : counter, step > 0 ? counter : limit),
+        exits[0]);
+    for (uint32_t count = 1 + pick(generator, 3); count > 0; count--) {
+        if (pick(generator, 4) == 0)
+            leave_if(generator, condition(generator, 0), pick(generator, 2) ? latch : exits[1]);
+        if (pick(generator, 4) == 0)
+            statements(generator);
+        use_element(generator, counter);
+    }
+    ir_jump(builder, latch);
+    ir_begin(builder, latch);
+    IrValue stride = pick(generator, 8) ? ir_const(builder, IR_I32, step) : generator->params[1];
+    ir_store(builder, slot, ir_binary(builder, IR_ADD, counter, stride), 0, 0);
+    jump_back(generator, header, exits[2]);
+}
+
+static void throw_unless(Generator *generator, IrBlockId onward) {
+    IrBuilder *builder = &generator->builder;
+    IrValue argument = number(generator, IR_I32, 0);
+    leave_if(generator, condition(generator, 0), onward);
+    ir_call(builder, ir_symbol(builder, &outside.ir), &argument, 1, (IrResults){0}, IR_NO_RETURN);
+    ir_unreachable(builder);
+}
+
 static void fill_region(Generator *generator, IrRegionId region, int depth, IrBlockId first, IrBlockId exit) {
     IrBuilder *builder = &generator->builder;
     uint32_t count = 1 + pick(generator, depth ? 3 : MOST_BLOCKS * 2);
@@ -178,8 +254,12 @@ static void fill_region(Generator *generator, IrRegionId region, int depth, IrBl
             later[j] = blocks[i + 1 + pick(generator, pick(generator, count - i) + 1)];
         ir_begin(builder, blocks[i]);
         statements(generator);
-        uint32_t choice = pick(generator, 10);
-        if (choice == 0 && depth < DEEPEST_REGION)
+        uint32_t choice = pick(generator, 13);
+        if (choice == 12)
+            throw_unless(generator, later[0]);
+        else if (choice >= 10)
+            counted_loop(generator, later);
+        else if (choice == 0 && depth < DEEPEST_REGION)
             protect(generator, region, depth, later[0], later[1]);
         else if (choice == 1)
             ir_switch(builder, number(generator, IR_I32, 0), later, COUNT_OF(later));

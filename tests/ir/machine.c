@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t trace;
     Arena memory;
-    bool initialized;
+
 } Machine;
 
 typedef struct {
@@ -16,6 +16,8 @@ typedef struct {
     const IrFunction *function;
     int64_t (*values)[IR_MAX_RESULTS];
 } Frame;
+
+TestState machine_state;
 
 static bool call(Machine *machine, const IrFunction *function, const int64_t *arguments, int64_t *results);
 
@@ -104,13 +106,16 @@ static bool step(Frame *frame, IrValue value) {
     case IR_STORE: memcpy(address, &second, ir_type_size(ir_type_of(function, ir_operand(function, instr, 1)))); break;
     case IR_FILL: memset(address, (int)second, (size_t)third); break;
     case IR_COPY: memmove(address, (void *)second, (size_t)third); break;
-    case IR_CHECK: return input(frame, instr, 0) & 1;
+    case IR_CHECK:
+        if (!(input(frame, instr, 0) & 1) && instr->value_count > 2)
+            record(frame->machine, (uint32_t)third);
+        return input(frame, instr, 0) & 1;
     case IR_CALL: return run_call(frame, instr, result);
     case IR_RESULT: *result = frame->values[ir_operand(function, instr, 0)][instr->number]; break;
     case IR_INITIALIZE:
-        if (!frame->machine->initialized)
+        if (*(int64_t *)address)
             record(frame->machine, 99);
-        frame->machine->initialized = true;
+        *(int64_t *)address = 0;
         break;
     default: *result = compute(frame, instr);
     }
@@ -183,8 +188,9 @@ static bool call(Machine *machine, const IrFunction *function, const int64_t *ar
 
 Outcome machine_run(const IrFunction *function, int32_t first, int32_t second) {
     Machine machine = {0};
+    machine_state.pending = first != 1;
     Outcome outcome = {0};
-    uint64_t memory[MACHINE_MEMORY_SIZE / 8] = {3, 1, 4};
+    uint64_t memory[MACHINE_MEMORY_SIZE / 8] = {3, 1, 4, 0x500000009, 2, 6};
     outcome.threw = !call(&machine, function, (int64_t[]){first, second, (int64_t)memory}, outcome.results);
     for (size_t i = 0; i < COUNT_OF(memory); i++)
         record(&machine, memory[i]);

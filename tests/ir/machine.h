@@ -12,6 +12,13 @@ typedef struct {
     const IrFunction *body; // or NULL for a function outside the IR
 } TestSymbol;
 
+// The symbol for INITIALIZE. The machine takes the address of a symbol for its data, so `ir.name` is the state.
+typedef union {
+    IrSymbol ir;
+    int64_t pending;
+} TestState;
+extern TestState machine_state;
+
 enum { MACHINE_MEMORY_SIZE = 64 };
 
 typedef struct {

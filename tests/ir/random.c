@@ -81,6 +81,31 @@ static IrFunction *fully_optimized(IrFunction *function) {
     return without_redundancy(inlined(without_redundancy(function)));
 }
 
+static IrFieldKind no_field(void *context, IrValue load) {
+    (void)context, (void)load;
+    return IR_NO_FIELD;
+}
+
+static uint32_t versioned_count;
+
+static IrFunction *versioned(IrFunction *function) {
+    function = ir_clean(function, 1);
+    uint32_t size = ir_size(function);
+    if (ir_version_loops(function, &(IrFieldOracle){.kind_of = no_field})) {
+        char *fault = ir_verify(function);
+        require(!fault, fault, 0, function, function);
+    }
+    function = ir_clean(function, 2);
+    versioned_count += ir_size(function) > size;
+    return function;
+}
+
+static void versioning_loops_keeps_behaviour(void **state) {
+    (void)state;
+    check_pass(versioned);
+    assert_true(versioned_count > seed_count / 10);
+}
+
 static void compacting_keeps_behaviour(void **state) {
     (void)state;
     check_pass(ir_compact);
@@ -106,10 +131,9 @@ int main(int argc, char **argv) {
     if (argc > 1)
         seed_count = strtoull(argv[1], NULL, 10);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(compacting_keeps_behaviour),
-        cmocka_unit_test(simplifying_keeps_behaviour),
-        cmocka_unit_test(inlining_keeps_behaviour),
-        cmocka_unit_test(optimizing_keeps_behaviour),
+        cmocka_unit_test(compacting_keeps_behaviour),       cmocka_unit_test(simplifying_keeps_behaviour),
+        cmocka_unit_test(inlining_keeps_behaviour),         cmocka_unit_test(optimizing_keeps_behaviour),
+        cmocka_unit_test(versioning_loops_keeps_behaviour),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
