@@ -63,7 +63,11 @@ static void make_light_body(void *context, uint32_t index) {
     const Batch *batch = context;
     Unit *unit = batch->units[index];
     IrFunction *function = ir_clone(unit->imported.function);
-    function = unit->tier ? improve(batch->program, unit, ir_clean(function, 1), false) : ir_compact(function);
+    if (unit->tier) {
+        mark_reference_loads(function);
+        function =
+            improve(batch->program, unit, ir_remove_redundancy(function) ? ir_simplify(function) : function, false);
+    }
     unit->light = summarize(batch->program, unit, function);
 }
 
@@ -108,7 +112,9 @@ static int by_heat(const void *first, const void *second) {
 static void make_hot_body(void *context, uint32_t index) {
     const Batch *batch = context;
     Unit *unit = batch->units[index];
-    unit->hot = ir_clean(improve(batch->program, unit, ir_clone(unit->light.function), true), HOT_CLEANINGS);
+    IrFunction *function = ir_clean(improve(batch->program, unit, ir_clone(unit->light.function), true), HOT_CLEANINGS);
+    bool may_grow = !batch->program->setup.prefer_size;
+    unit->hot = may_grow && version_loops(batch->program, unit, function) ? ir_clean(function, 1) : function;
 }
 
 // What inlining makes of a method is not known beforehand, so the budget is spent in waves, each a part of what is

@@ -85,6 +85,12 @@ void estimate_frequencies(Optimized *program);
 // simplify the function.
 bool fold_types(const Optimized *program, const Unit *unit, IrFunction *function);
 
+// ---- fields.c
+
+void mark_reference_loads(IrFunction *function);
+// As ir_version_loops.
+bool version_loops(const Optimized *program, const Unit *unit, IrFunction *function);
+
 // These passes give a new function, to be simplified, or NULL if they find nothing to do.
 
 // ---- guards.c: turns frequent indirect calls that have few targets into tests and direct calls.
