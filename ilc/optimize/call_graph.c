@@ -119,11 +119,22 @@ static void add_virtual_edges(const Optimized *program, Node *node, Method *sele
     }
 }
 
+static void add_delegate_edges(const Optimized *program, Node *node, const IrFunction *function, const IrInstr *call,
+                               float weight) {
+    Methods methods = {0};
+    delegate_targets_of(&program->delegates, program->world, function, call, &methods);
+    vec_each (method, &methods)
+        add_edge(node, unit_of(program, *method), weight * (1 + 1 / (float)methods.count) / 2);
+    vec_free(&methods);
+}
+
 // A method whose address is taken is probably called back in a loop.
 static void add_edges_of(const Optimized *program, Node *node, const IrFunction *function, const IrInstr *instr,
                          float weight) {
     if (instr->op == IR_VIRTUAL)
         add_virtual_edges(program, node, instr->handle, weight);
+    if (instr->op == IR_CALL)
+        add_delegate_edges(program, node, function, instr, weight);
     if (instr->op == IR_CHECK || instr->op == IR_INITIALIZE || instr->op == IR_STORE_CHECK ||
         (instr->op == IR_CALL && (instr->flags & (IR_NO_RETURN | IR_UNLIKELY))))
         return;

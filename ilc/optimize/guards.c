@@ -1,5 +1,5 @@
 // A virtual call becomes `if (type == A) A.M() else if (type == B) B.M() else C.M()`. The direct calls may then be
-// inlined, with the receiver's class known.
+// inlined, with the receiver's class known. A call through a delegate compares the code instead.
 #include "codegen/ir/rewrite.h"
 #include "ilc/optimize/classes.h"
 
@@ -8,7 +8,7 @@ enum { MOST_GUARDS = 3, MOST_GUARDED_SIZE = 200 };
 typedef struct {
     uint32_t count;
     struct {
-        Symbol *type;
+        Symbol *type; // or NULL to compare the code
         Method *method;
     } guards[MOST_GUARDS];
     Method *otherwise; // or NULL to make the call as it was
@@ -51,20 +51,36 @@ static bool plan_virtual_call(const Optimized *program, const IrFunction *functi
     return is_worthwhile;
 }
 
-static void consider(Guarder *guarder, IrBlockId block, IrValue value) {
+static bool plan_delegate_call(const Optimized *program, const IrFunction *function, const IrInstr *call, Plan *plan) {
+    Methods methods = {0};
+    delegate_targets_of(&program->delegates, program->world, function, call, &methods);
+    bool is_worthwhile = false;
+    for (uint32_t i = 0; methods.count <= MOST_GUARDS && i < methods.count; i++) {
+        const Unit *unit = unit_of(program, methods.items[i]);
+        if (unit && call_matches(function, call, unit->light.function))
+            plan->guards[plan->count++].method = unit->method;
+        is_worthwhile |= is_worth_calling(program, function, call, methods.items[i]);
+    }
+    vec_free(&methods);
+    return is_worthwhile;
+}
+
+static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Plan *plan) {
     const Optimized *program = guarder->classes.program;
     const IrFunction *function = guarder->classes.function;
-    const IrInstr *call = ir_instr(function, value);
-    if (call->op != IR_CALL || (call->flags & (IR_UNLIKELY | IR_NO_RETURN | IR_TAIL)))
-        return;
     IrValue code = ir_operand(function, call, 0);
     if (ir_instr(function, code)->op != IR_VIRTUAL)
-        return;
-    KnownClass object =
-        class_of_operand(&guarder->classes, code >= function->blocks.items[block].first ? block : IR_ENTRY, code, 0);
-    const Targets *targets = receivers_targets(program->receivers, object, ir_instr(function, code)->handle);
+        return plan_delegate_call(program, function, call, plan);
+    KnownClass object = class_of_operand(&guarder->classes, block, code, 0);
+    return plan_virtual_call(program, function, call,
+                             receivers_targets(program->receivers, object, ir_instr(function, code)->handle), plan);
+}
+
+static void consider(Guarder *guarder, IrBlockId block, IrValue value) {
+    const IrInstr *call = ir_instr(guarder->classes.function, value);
     Plan plan = {0};
-    if (plan_virtual_call(program, function, call, targets, &plan))
+    if (call->op == IR_CALL && !(call->flags & (IR_UNLIKELY | IR_NO_RETURN | IR_TAIL)) &&
+        make_plan(guarder, block, call, &plan))
         map_at(&guarder->plans, (Key){value, 0})->pointer = arena_copy(&guarder->arena, &plan, sizeof plan);
 }
 
@@ -95,23 +111,33 @@ static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
     if (!plan)
         return false;
     IrBuilder *builder = rewrite->builder;
-    const IrFunction *source = rewrite->source;
     IrRegionId region = ir_open_region(builder);
-    const IrInstr *lookup = ir_instr(source, ir_operand(source, ir_instr(source, rewrite->value), 0));
-    IrValue object = ir_copy_of(rewrite, ir_operand(source, lookup, 0));
-    IrValue type = IR_EMIT(builder, ((IrInstr){.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL}), object);
+    IrValue code = values[0], object = 0, tested = code;
+    IrInstr lookup = {0};
+    if (plan->guards[0].type || plan->otherwise) {
+        const IrFunction *source = rewrite->source;
+        lookup = *ir_instr(source, ir_operand(source, ir_instr(source, rewrite->value), 0));
+        object = ir_copy_of(rewrite, ir_operand(source, &lookup, 0));
+        tested = IR_EMIT(builder, ((IrInstr){.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL}), object);
+    }
     Ways ways = {.join = ir_add_block(builder->function, region)};
     for (uint32_t i = 0; i < plan->count; i++) {
         IrBlockId same = ir_add_block(builder->function, region), other = ir_add_block(builder->function, region);
-        ir_branch(builder, ir_binary(builder, IR_EQ, type, ir_symbol(builder, &plan->guards[i].type->ir)), same, other,
-                  0);
+        IrValue target = code_for(builder, plan->guards[i].method);
+        IrValue expected = object ? ir_symbol(builder, &plan->guards[i].type->ir) : target;
+        bool is_last_guess = !plan->otherwise && i + 1 == plan->count;
+        ir_branch(builder, ir_binary(builder, IR_EQ, tested, expected), same, other, is_last_guess ? IR_LIKELY : 0);
         ir_begin(builder, same);
-        add_way(builder, &ways, *shape, values, code_for(builder, plan->guards[i].method));
+        add_way(builder, &ways, *shape, values, target);
         ir_begin(builder, other);
     }
-    shape->flags |= plan->otherwise ? 0 : IR_UNLIKELY;
-    add_way(builder, &ways, *shape, values,
-            plan->otherwise ? code_for(builder, plan->otherwise) : IR_EMIT(builder, *lookup, object));
+    if (plan->otherwise) {
+        code = code_for(builder, plan->otherwise);
+    } else {
+        shape->flags |= IR_UNLIKELY; // so that it is not guarded again
+        code = object ? IR_EMIT(builder, lookup, object) : code;
+    }
+    add_way(builder, &ways, *shape, values, code);
     ir_begin(builder, ways.join);
     for (uint32_t i = 0; i < ir_result_count(shape->results); i++)
         results[i] = ir_phi(builder, shape->results.types[i], ways.results[i], ways.blocks, ways.count);

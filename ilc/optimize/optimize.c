@@ -120,6 +120,7 @@ static void make_hot_body(void *context, uint32_t index) {
 // What inlining makes of a method is not known beforehand, so the budget is spent in waves, each a part of what is
 // left.
 static void make_hot_bodies(Optimized *program, Unit **units) {
+    delegate_targets_find(&program->delegates, program->world);
     estimate_frequencies(program);
     for (uint32_t i = 0; i < program->count; i++)
         if (units[i]->tier == 2 && units[i]->frequency < HOT_IN_LIBRARY)
@@ -178,6 +179,7 @@ void optimized_free(Optimized *optimized) {
         ir_free_function(optimized->units[i].hot);
     }
     receivers_free(optimized->receivers);
+    delegate_targets_free(&optimized->delegates);
     map_free(&optimized->by_method);
     free(optimized->units);
     free(optimized);

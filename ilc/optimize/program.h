@@ -7,6 +7,7 @@
 
 #include "codegen/ir/edit.h"
 #include "codegen/ir/passes.h"
+#include "ilc/optimize/delegates.h"
 #include "ilc/optimize/optimize.h"
 #include "ilc/optimize/receivers.h"
 
@@ -35,6 +36,7 @@ struct Optimized {
     const World *world;
     OptimizeSetup setup;
     Receivers *receivers;
+    DelegateTargets delegates;
     Unit *units; // in the order of world->methods
     uint32_t count;
     Map by_method;

@@ -1,0 +1,21 @@
+// Which code the program puts into each type of delegate. Reflection can put in any other, so this is only a guess.
+#ifndef ILC_OPTIMIZE_DELEGATES_H
+#define ILC_OPTIMIZE_DELEGATES_H
+
+#include "ilc/analysis/world.h"
+
+typedef VEC(Method *) Methods;
+
+typedef struct {
+    Map by_field; // the number of a list, by the delegate's type and the field that holds the code
+    VEC(Methods) lists;
+} DelegateTargets;
+
+void delegate_targets_find(DelegateTargets *targets, const World *world);
+void delegate_targets_free(DelegateTargets *targets);
+
+// Adds the methods that a call through a delegate probably reaches. Any other call adds none.
+void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
+                         const IrInstr *call, Methods *methods);
+
+#endif
