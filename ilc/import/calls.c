@@ -138,7 +138,7 @@ Method *no_target_stub(Method *method, Resolution resolution) {
 
 static bool is_overridable(const Method *method) {
     bool is_sealed = method->attributes & METHOD_FINAL && method->owner->kind != TYPE_INTERFACE;
-    return method->attributes & METHOD_VIRTUAL && !is_sealed;
+    return method->attributes & METHOD_VIRTUAL && !is_sealed && !is_get_thunk(method);
 }
 
 // What the object's declared type tells: the one method that can run, or else the override that stands for the slot,
@@ -151,17 +151,16 @@ static Method *narrow(Operand object, Method *method, bool *is_final) {
     if (*is_final || !is_class || type_is_variant(type) || type_is(type, KNOWN_GENERIC_ARRAY) ||
         !type_is_assignable(type, method->owner) || method_resolve(method, type, &target) != RESOLVED)
         return method;
-    // The compiler gives each delegate and struct overrides of these, which no metadata shows.
-    if (!(method->attributes & METHOD_ABSTRACT) &&
-        (same_text(method->name, "GetThunk") || same_text(method->name, "__GetFieldHelper")))
+    // The compiler gives each struct an override of this, which no metadata shows.
+    if (!(method->attributes & METHOD_ABSTRACT) && same_text(method->name, "__GetFieldHelper"))
         return method;
     bool is_class_slot = method->owner->kind != TYPE_INTERFACE && method_slot(target) == method_slot(method);
     *is_final = object.is_exact || type_is_exact(type) || (is_class_slot && !is_overridable(target));
     return *is_final || is_class_slot ? target : method;
 }
 
-static IrValue look_up(Importer *im, IrValue object, Method *method) {
-    return IR_EMIT(im->builder, ((IrInstr){.op = IR_VIRTUAL, .type = IR_PTR, .flags = IR_NOT_NULL, .handle = method}),
+IrValue look_up(Importer *im, IrValue object, Method *selector) {
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_VIRTUAL, .type = IR_PTR, .flags = IR_NOT_NULL, .handle = selector}),
                    object);
 }
 

@@ -10,6 +10,7 @@ Imports *imports_new(ImportSetup setup) {
     load_replacements(imports);
     load_substitutions(imports);
     load_intrinsics(imports);
+    load_marshal_intrinsics(imports);
     return imports;
 }
 
@@ -79,12 +80,17 @@ static void build_declared(Importer *im) {
 }
 
 static void (*const builders[METHOD_KIND_COUNT])(Importer *im) = {
-    [METHOD_DECLARED] = build_declared,           [METHOD_ARRAY_ACCESSOR] = build_declared,
-    [METHOD_UNBOXING_STUB] = build_unboxing_stub, [METHOD_FILTER] = build_from_il,
-    [METHOD_ORIGINAL] = build_declared,           [METHOD_DELEGATE_THUNK] = build_delegate_thunk,
-    [METHOD_GET_THUNK] = build_get_thunk,         [METHOD_FIELD_HELPER] = build_field_helper,
-    [METHOD_NATIVE_CALL] = build_native_call,     [METHOD_NATIVE_ENTRY] = build_native_entry,
-    [METHOD_NO_TARGET] = build_no_target,         [METHOD_STARTUP] = build_startup,
+    [METHOD_DECLARED] = build_declared,
+    [METHOD_ARRAY_ACCESSOR] = build_declared,
+    [METHOD_UNBOXING_STUB] = build_unboxing_stub,
+    [METHOD_FILTER] = build_from_il,
+    [METHOD_ORIGINAL] = build_declared,
+    [METHOD_DELEGATE_THUNK] = build_delegate_thunk,
+    [METHOD_FIELD_HELPER] = build_field_helper,
+    [METHOD_NATIVE_CALL] = build_native_call,
+    [METHOD_NATIVE_ENTRY] = build_native_entry,
+    [METHOD_NO_TARGET] = build_no_target,
+    [METHOD_STARTUP] = build_startup,
 };
 
 static void open_function(Importer *im) {

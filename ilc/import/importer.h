@@ -191,6 +191,7 @@ Operand box_later(Operand operand, Type *type);
 Operand settle(Importer *im, Operand operand); // makes the box that was put off
 IrValue is_not_null(Importer *im, Operand operand);
 IrValue unbox_address(Importer *im, Operand object, Type *type);
+Operand unbox_any(Importer *im, Operand object, Type *type);
 Type *nullable_argument(Type *type); // or NULL
 
 // ---- fields.c
@@ -215,6 +216,7 @@ Operand call_code(Importer *im, IrValue code, const Signature *signature, Operan
 Operand call_method(Importer *im, Method *method, Operand *args); // directly, expanding intrinsics
 Operand call_virtual(Importer *im, Method *method, Operand *args);
 Operand call_constrained(Importer *im, Type *type, Method *method, Operand *args);
+IrValue look_up(Importer *im, IrValue object, Method *selector);
 IrValue virtual_code(Importer *im, Operand object, Method *method);
 Operand construct(Importer *im, Method *constructor, const Operand *args);
 Type *library_type(Importer *im, const char *full_name); // from the support assembly or CoreLib
@@ -223,12 +225,12 @@ Method *instantiate_with(Method *method, Type *argument);
 Operand call_helper(Importer *im, const char *name, Type *argument, Operand *args); // of Ilc.Compiler
 bool expand_call(Importer *im, Call *call); // in place, if the compiler knows the method
 
-// ---- delegates.c, stubs.c, accessors.c, native.c, marshal.c: bodies that the compiler supplies
+// ---- delegates.c, stubs.c, accessors.c, native*.c, marshal*.c: bodies that the compiler supplies
 
 bool expand_delegate_method(Importer *im, Call *call);
 Operand construct_delegate(Importer *im, Type *type, Operand target, Operand code);
 void build_delegate_thunk(Importer *im);
-void build_get_thunk(Importer *im);
+bool is_get_thunk(const Method *method);
 void build_unboxing_stub(Importer *im);
 void build_field_helper(Importer *im);
 void build_no_target(Importer *im);
@@ -238,13 +240,21 @@ void add_startup(Imports *imports);
 void throw_named(Importer *im, const char *thrower, const char *message); // a method of Ilc.Compiler; ends the block
 bool build_unsafe_accessor(Importer *im);
 bool expand_runtime_import(Importer *im, Call *call);
-// The signature has only blittable types.
-Operand call_native(Importer *im, IrValue code, const Signature *signature, Operand *args);
+Operand call_native_delegate(Importer *im);
 IrValue native_entry_of(Importer *im, Method *method);
 void build_native_call(Importer *im);
 void build_native_entry(Importer *im);
 void build_pinvoke(Importer *im);
 Operand call_unmanaged_pointer(Importer *im, IrValue code, const Signature *signature, Operand *args);
+void load_marshal_intrinsics(Imports *imports);
+
+// ---- regions.c
+
+void begin_region(Importer *im, IrRegionKind kind);
+// Leaves the innermost region. `cleanup`, which may be NULL, is emitted both for an exception and for the way out.
+void end_region(Importer *im, void (*cleanup)(Importer *im, void *context), void *context);
+// Calls a method that never returns, and gives a value that is never used. The block stays open.
+Operand throw_instead(Importer *im, Method *thrower, Operand *args, Type *result);
 
 // ---- replacements.c, constants.c, intrinsics.c, vectors.c
 

@@ -215,20 +215,22 @@ void op_unbox(Importer *im, const Instruction *instruction) {
     push(im, scalar(unbox_address(im, pop_object(im), type)));
 }
 
+Operand unbox_any(Importer *im, Operand object, Type *type) {
+    Type *boxed = object.boxed_as;
+    if (!type_is_value(type))
+        return cast(im, object, type);
+    if (boxed == type && type->kind == TYPE_STRUCT)
+        return without_box(object);
+    if (boxed && boxed->kind == type->kind && type->kind != TYPE_STRUCT) {
+        IrValue value = coerce(im, object.value, scalar_type(type));
+        return from_parts(im, type, &value);
+    }
+    return load_from(im, frame_place(unbox_address(im, object, type)), type);
+}
+
 void op_unbox_any(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
-    Operand object = pop_object(im);
-    Type *boxed = object.boxed_as;
-    if (!type_is_value(type)) {
-        push(im, cast(im, object, type));
-    } else if (boxed == type && type->kind == TYPE_STRUCT) {
-        push(im, without_box(object));
-    } else if (boxed && boxed->kind == type->kind && type->kind != TYPE_STRUCT) {
-        IrValue value = coerce(im, object.value, scalar_type(type));
-        push(im, from_parts(im, type, &value));
-    } else {
-        push(im, load_from(im, frame_place(unbox_address(im, object, type)), type));
-    }
+    push(im, unbox_any(im, pop_object(im), type));
 }
 
 static Operand handle_holding(Importer *im, KnownType handle, IrValue pointer) {

@@ -62,16 +62,11 @@ static bool may_walk_fields(Type *type) {
 }
 
 Method *import_override(Method *selector, Type *type) {
-    MethodKind kind = METHOD_DECLARED;
-    if (type_is(selector->owner, KNOWN_DELEGATE) && same_text(selector->name, "GetThunk"))
-        kind = METHOD_GET_THUNK;
-    else if (type_is(selector->owner, KNOWN_VALUE_TYPE) && same_text(selector->name, "__GetFieldHelper") &&
-             type->kind == TYPE_STRUCT && may_walk_fields(type) &&
-             (type_has_attribute(type, "System.Runtime.CompilerServices.InlineArrayAttribute") ||
-              !compares_as_bytes(type)))
-        kind = METHOD_FIELD_HELPER;
-    return kind == METHOD_DECLARED ? NULL
-                                   : method_synthesize(kind, type, NULL, 0, selector->name, method_signature(selector));
+    if (type_is(selector->owner, KNOWN_VALUE_TYPE) && same_text(selector->name, "__GetFieldHelper") &&
+        type->kind == TYPE_STRUCT && may_walk_fields(type) &&
+        (type_has_attribute(type, "System.Runtime.CompilerServices.InlineArrayAttribute") || !compares_as_bytes(type)))
+        return method_synthesize(METHOD_FIELD_HELPER, type, NULL, 0, selector->name, method_signature(selector));
+    return NULL;
 }
 
 static void describe_field(Importer *im, Field *field) {

@@ -36,28 +36,18 @@ void build_no_target(Importer *im) {
     throw_named(im, is_ambiguous ? "ThrowAmbiguous" : "ThrowNoEntryPoint", text_finish(&message, &im->arena));
 }
 
+static void release_lock(Importer *im, void *lock) {
+    call_method(im, library_method(im, "System.Threading.Monitor", "Exit", 1), (Operand[]){*(Operand *)lock});
+}
+
 void build_synchronized(Importer *im) {
     Operand lock = im->signature->has_this ? im->params[0] : type_object(im, im->method->owner);
     if (im->signature->has_this && type_is_value(im->method->owner))
         fail(FAILURE_TYPE_LOAD, "%s is synchronized, but belongs to a struct", im->method->name);
-    Method *leave = library_method(im, "System.Threading.Monitor", "Exit", 1);
     call_method(im, library_method(im, "System.Threading.Monitor", "Enter", 1), (Operand[]){lock});
-    IrRegion cleanup = {.kind = IR_REGION_CLEANUP, .handler = new_block(im)};
-    IrBlockId after = new_block(im);
-    IrRegionId region = ir_add_region(im->function, cleanup);
-    IrBlockId body = ir_add_block(im->function, region);
-    ir_try(im->builder, region, body);
-
-    ir_begin(im->builder, cleanup.handler);
-    IrValue record = ir_emit(im->builder, (IrInstr){.op = IR_LANDING, .type = IR_PTR}, NULL);
-    call_method(im, leave, (Operand[]){lock});
-    ir_resume(im->builder, record);
-
-    ir_begin(im->builder, body);
+    begin_region(im, IR_REGION_CLEANUP);
     Operand result = call_method(im, original_of(im->method), copy_of_params(im));
-    ir_jump(im->builder, after);
-    ir_begin(im->builder, after);
-    call_method(im, leave, (Operand[]){lock});
+    end_region(im, release_lock, &lock);
     emit_return(im, result);
 }
 

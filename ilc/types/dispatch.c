@@ -7,6 +7,7 @@
 // An interface call asks each class, from the most derived: first for exactly that interface, then for one that
 // converts to it by variance. The answer is a class's method, whose slot is then resolved. If no class answers, the
 // most specific default implementation among the interfaces does, again with exact matches first.
+#include "ilc/types/implicit.h"
 #include "ilc/types/internal.h"
 
 static const GenericContext no_context;
@@ -277,6 +278,10 @@ static Target find_target(Method *method, Type *type) {
 }
 
 Resolution method_resolve(Method *method, Type *type, Method **target) {
+    if (method->kind == METHOD_SELECTOR) {
+        *target = selected_method(method, type);
+        return RESOLVED;
+    }
     Universe *universe = type->universe;
     Key key = key_of_pair(method, type);
     *target = is_virtual(method) ? universe_recall(universe, MEMO_RESOLUTIONS, key) : method;

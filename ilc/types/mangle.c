@@ -166,7 +166,7 @@ void mangle_method(Text *text, Method *method) {
     add_identifier(text, method->name);
     if (method->kind == METHOD_DECLARED)
         add_overload_number(text, method);
-    else if (method->kind == METHOD_NATIVE_CALL)
+    else if (method->kind == METHOD_NATIVE_CALL || method->kind == METHOD_DELEGATE_THUNK)
         add_signature(text, method_signature(method), limit);
     add_list(text, method->arguments, text->count + MAX_NAME_GROWTH);
 }

@@ -95,10 +95,13 @@ Method *method_synthesize(MethodKind kind, Type *owner, Method *target, uint32_t
     Method *method = universe_recall(universe, MEMO_MEMBERS, key);
     if (method)
         return method;
+    // The frame of a crossing must be its own, and hold no references.
+    bool is_crossing = kind == METHOD_NATIVE_CALL || kind == METHOD_NATIVE_ENTRY;
     method = method_publishable((Method){.owner = owner,
                                          .kind = kind,
                                          .name = universe_copy(universe, name, strlen(name) + 1),
                                          .attributes = signature->has_this ? 0 : METHOD_STATIC,
+                                         .implementation = is_crossing ? IMPL_NO_INLINING : 0,
                                          .target = target,
                                          .number = number});
     method->state->signature = signature;

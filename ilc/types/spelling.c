@@ -46,6 +46,17 @@ static Type *take_part(Parser *parser, Module *module, Type *enclosing, const ch
     return find_part(module, enclosing, (TypeName){parser->name, dot + 1});
 }
 
+// UnsafeAccessorType writes generic parameters as IL does: !0 for the type's, and !!0 for the method's.
+static Type *take_parameter(Parser *parser, Universe *universe) {
+    TypeKind kind = accept(parser, '!') ? TYPE_METHOD_PARAMETER : TYPE_PARAMETER;
+    char *end = NULL;
+    unsigned long index = strtoul(parser->at, &end, 10);
+    if (end == parser->at || index > UINT16_MAX)
+        return NULL;
+    parser->at = end;
+    return type_parameter(universe, kind, (uint32_t)index);
+}
+
 static Type *take_definition(Parser *parser, Module *module, const char *stops) {
     Type *type = take_part(parser, module, NULL, stops);
     while (type && accept(parser, '+'))
@@ -133,7 +144,8 @@ static Type *take_type(Parser *parser, bool may_name_assembly) {
     if (!module)
         return NULL;
     parser->at = start;
-    Type *type = take_definition(parser, module, stops);
+    Type *type =
+        accept(parser, '!') ? take_parameter(parser, module->universe) : take_definition(parser, module, stops);
     if (!type && !names_assembly) {
         parser->at = start;
         type = take_definition(parser, module->universe->corelib, stops);

@@ -108,8 +108,8 @@ typedef enum {
     METHOD_UNBOXING_STUB,  // takes a box for `this`, and calls `target`
     METHOD_FILTER,         // the filter of clause `number` in `target`
     METHOD_ORIGINAL,       // the class library's own body of `target`, which runtime/managed replaces
-    METHOD_DELEGATE_THUNK, // thunk `number` of the delegate type `owner`
-    METHOD_GET_THUNK,      // Delegate.GetThunk for `owner`
+    METHOD_DELEGATE_THUNK, // thunk `number` of the delegate type `owner`, or of several (implicit.h)
+    METHOD_SELECTOR,       // has no code, and stands for a virtual method that no type declares (implicit.h)
     METHOD_FIELD_HELPER,   // ValueType.__GetFieldHelper for `owner`
     METHOD_NATIVE_CALL,    // calls native code with this signature; the last parameter is the address
     METHOD_NATIVE_ENTRY,   // what native code calls to reach `target`
@@ -146,17 +146,17 @@ struct Field {
 #define KNOWN_TYPES(X)                                                                                                \
     X(OBJECT, "System.Object")                                                                                        \
     X(STRING, "System.String")                                                                                        \
-    X(VALUE_TYPE, "System.ValueType") X(ENUM, "System.Enum") X(ARRAY, "System.Array")                                 \
-        X(GENERIC_ARRAY, "System.Array`1") X(DELEGATE, "System.Delegate")                                             \
-            X(MULTICAST_DELEGATE, "System.MulticastDelegate") X(NULLABLE, "System.Nullable`1") X(TYPE, "System.Type") \
-                X(RUNTIME_TYPE, "System.RuntimeType") X(EXCEPTION, "System.Exception")                                \
-                    X(TYPED_REFERENCE, "System.TypedReference") X(TYPE_HANDLE, "System.RuntimeTypeHandle")            \
-                        X(METHOD_HANDLE, "System.RuntimeMethodHandle") X(FIELD_HANDLE, "System.RuntimeFieldHandle")   \
-                            X(VECTOR, "System.Numerics.Vector`1") X(VECTOR64, "System.Runtime.Intrinsics.Vector64`1") \
-                                X(VECTOR128, "System.Runtime.Intrinsics.Vector128`1")                                 \
-                                    X(VECTOR256, "System.Runtime.Intrinsics.Vector256`1")                             \
-                                        X(VECTOR512, "System.Runtime.Intrinsics.Vector512`1")                         \
-                                            X(METHOD_TABLE, "Internal.Runtime.MethodTable")
+    X(VALUE_TYPE, "System.ValueType")                                                                                 \
+    X(ENUM, "System.Enum") X(ARRAY, "System.Array") X(GENERIC_ARRAY, "System.Array`1") X(DELEGATE, "System.Delegate") \
+        X(MULTICAST_DELEGATE, "System.MulticastDelegate") X(NULLABLE, "System.Nullable`1") X(TYPE, "System.Type")     \
+            X(RUNTIME_TYPE, "System.RuntimeType") X(EXCEPTION, "System.Exception")                                    \
+                X(TYPED_REFERENCE, "System.TypedReference") X(TYPE_HANDLE, "System.RuntimeTypeHandle")                \
+                    X(METHOD_HANDLE, "System.RuntimeMethodHandle") X(FIELD_HANDLE, "System.RuntimeFieldHandle")       \
+                        X(VECTOR, "System.Numerics.Vector`1") X(VECTOR64, "System.Runtime.Intrinsics.Vector64`1")     \
+                            X(VECTOR128, "System.Runtime.Intrinsics.Vector128`1")                                     \
+                                X(VECTOR256, "System.Runtime.Intrinsics.Vector256`1")                                 \
+                                    X(VECTOR512, "System.Runtime.Intrinsics.Vector512`1")                             \
+                                        X(METHOD_TABLE, "Internal.Runtime.MethodTable")
 #define KNOWN_TYPE_NAME(id, name) KNOWN_##id,
 typedef enum { KNOWN_TYPES(KNOWN_TYPE_NAME) KNOWN_TYPE_COUNT } KnownType;
 #undef KNOWN_TYPE_NAME

@@ -1,0 +1,563 @@
+// The conversions between managed and native values. ilc/import/marshal_types.c chooses among them.
+using System;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Runtime.InteropServices.Marshalling;
+using System.Text;
+using Internal.Runtime.CompilerHelpers;
+
+namespace Ilc
+{
+    /// <summary>What the steps of one conversion share.</summary>
+    struct Site
+    {
+#pragma warning disable CS0649 // the compiler sets these
+        public int Count, Stride;
+        public string? Cookie;
+#pragma warning restore CS0649
+        public object? Held, Spare;
+    }
+
+    /// <summary>
+    /// In each step <c>native</c> is the address of the native value, which may itself be a pointer, and need not be
+    /// aligned.
+    /// </summary>
+    unsafe interface IConverter<T>
+    {
+        /// <summary>Makes a native value.</summary>
+        static abstract void Write(byte* native, ref Site site, ref T managed);
+
+        /// <summary>Makes a managed value.</summary>
+        static abstract void Read(byte* native, ref Site site, ref T managed);
+
+        /// <summary>Releases what a native value owns. It is still all zeros if no step has made it.</summary>
+        static virtual void Free(byte* native, ref Site site) { }
+
+        /// <summary>Runs before the call whose value Read will take.</summary>
+        static virtual void Expect(byte* native, ref Site site, ref T managed) { }
+
+        // The rest are for an object that is passed by value, but whose contents the callee fills in.
+
+        /// <summary>Makes a native value with room for the contents.</summary>
+        static virtual void Allocate(byte* native, ref Site site, ref T managed) { }
+
+        /// <summary>Copies the native contents into the object.</summary>
+        static virtual void Update(byte* native, ref Site site, ref T managed) { }
+
+        /// <summary>Copies the object's contents over the native ones.</summary>
+        static virtual void Overwrite(byte* native, ref Site site, ref T managed) { }
+    }
+
+    static unsafe class NativeValue
+    {
+        public static T Get<T>(byte* native) => Unsafe.ReadUnaligned<T>(native);
+
+        public static void Set<T>(byte* native, T value) => Unsafe.WriteUnaligned(native, value);
+
+        public static byte* Target(byte* native) => (byte*)Get<nint>(native);
+
+        /// <summary>Points the value at new, zeroed memory, or at nothing if there is no object.</summary>
+        public static byte* Allocate(byte* native, object? managed, long size)
+        {
+            Set(native, managed == null ? 0 : (nint)NativeMemory.AllocZeroed((nuint)size));
+            return Target(native);
+        }
+
+        public static void Release(byte* native)
+        {
+            NativeMemory.Free(Target(native));
+            Set<nint>(native, 0);
+        }
+    }
+}
+
+namespace Ilc.Converters
+{
+    using static NativeValue;
+
+    // ---- Numbers
+
+    unsafe struct Bits<T> : IConverter<T>
+    {
+        public static void Write(byte* native, ref Site site, ref T managed) => Set(native, managed);
+        public static void Read(byte* native, ref Site site, ref T managed) => managed = Get<T>(native);
+    }
+
+    unsafe struct WideBool : IConverter<bool>
+    {
+        public static void Write(byte* native, ref Site site, ref bool managed) => Set(native, managed ? 1 : 0);
+        public static void Read(byte* native, ref Site site, ref bool managed) => managed = Get<int>(native) != 0;
+    }
+
+    unsafe struct NarrowBool : IConverter<bool>
+    {
+        public static void Write(byte* native, ref Site site, ref bool managed) => *native = managed ? (byte)1 : (byte)0;
+        public static void Read(byte* native, ref Site site, ref bool managed) => managed = *native != 0;
+    }
+
+    unsafe struct NarrowChar : IConverter<char>
+    {
+        public static void Write(byte* native, ref Site site, ref char managed) =>
+            *native = PInvokeMarshal.WideCharToAnsiChar(managed, false, false);
+
+        public static void Read(byte* native, ref Site site, ref char managed) =>
+            managed = PInvokeMarshal.AnsiCharToWideChar(*native);
+    }
+
+    unsafe struct OleDate : IConverter<DateTime>
+    {
+        public static void Write(byte* native, ref Site site, ref DateTime managed) => Set(native, managed.ToOADate());
+
+        public static void Read(byte* native, ref Site site, ref DateTime managed) =>
+            managed = DateTime.FromOADate(Get<double>(native));
+    }
+
+    unsafe struct OleCurrency : IConverter<decimal>
+    {
+        public static void Write(byte* native, ref Site site, ref decimal managed) =>
+            Set(native, decimal.ToOACurrency(managed));
+
+        public static void Read(byte* native, ref Site site, ref decimal managed) =>
+            managed = decimal.FromOACurrency(Get<long>(native));
+    }
+
+    // ---- Text
+
+    unsafe struct Utf8String : IConverter<string?>
+    {
+        public static void Write(byte* native, ref Site site, ref string? managed) =>
+            Set(native, (nint)Utf8StringMarshaller.ConvertToUnmanaged(managed));
+
+        public static void Read(byte* native, ref Site site, ref string? managed) =>
+            managed = Utf8StringMarshaller.ConvertToManaged(Target(native));
+
+        public static void Free(byte* native, ref Site site) => Release(native);
+    }
+
+    unsafe struct Utf16String : IConverter<string?>
+    {
+        public static void Write(byte* native, ref Site site, ref string? managed) =>
+            Set(native, Marshal.StringToCoTaskMemUni(managed));
+
+        public static void Read(byte* native, ref Site site, ref string? managed) =>
+            managed = Marshal.PtrToStringUni(Get<nint>(native));
+
+        public static void Free(byte* native, ref Site site) => Release(native);
+    }
+
+    unsafe struct BasicString : IConverter<string?>
+    {
+        public static void Write(byte* native, ref Site site, ref string? managed) =>
+            Set(native, Marshal.StringToBSTR(managed));
+
+        public static void Read(byte* native, ref Site site, ref string? managed) =>
+            managed = InteropHelpers.BstrBufferToString((char*)Target(native));
+
+        public static void Free(byte* native, ref Site site)
+        {
+            Marshal.FreeBSTR(Get<nint>(native));
+            Set<nint>(native, 0);
+        }
+    }
+
+    unsafe struct NarrowBasicString : IConverter<string?>
+    {
+        public static void Write(byte* native, ref Site site, ref string? managed) =>
+            Set(native, (nint)InteropHelpers.StringToAnsiBstrBuffer(managed));
+
+        public static void Read(byte* native, ref Site site, ref string? managed) =>
+            managed = InteropHelpers.AnsiBstrBufferToString(Target(native));
+
+        public static void Free(byte* native, ref Site site) => BasicString.Free(native, ref site);
+    }
+
+    unsafe struct EmbeddedUtf8 : IConverter<string?>
+    {
+        public static void Write(byte* native, ref Site site, ref string? managed)
+        {
+            ReadOnlySpan<char> text = managed.AsSpan();
+            Span<byte> room = new(native, site.Count);
+            room.Clear();
+            int size = Encoding.UTF8.GetBytes(text[..Math.Min(text.Length, site.Count - 1)], room);
+            room[Math.Min(size, site.Count - 1)] = 0;
+        }
+
+        public static void Read(byte* native, ref Site site, ref string? managed) =>
+            managed = InteropHelpers.ByValAnsiStringToString(native, site.Count);
+    }
+
+    unsafe struct EmbeddedUtf16 : IConverter<string?>
+    {
+        public static void Write(byte* native, ref Site site, ref string? managed) =>
+            InteropHelpers.StringToUnicodeFixedArray(managed, (ushort*)native, site.Count);
+
+        public static void Read(byte* native, ref Site site, ref string? managed) =>
+            managed = InteropHelpers.UnicodeToStringFixedArray((ushort*)native, site.Count);
+    }
+
+    // Native code may fill a builder's capacity and a terminator. One more zero follows those.
+    unsafe struct Utf8Builder : IConverter<StringBuilder?>
+    {
+        const int MaxBytesPerChar = 3;
+
+        public static void Allocate(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            site.Count = checked((managed?.Capacity ?? 0) * MaxBytesPerChar);
+            NativeValue.Allocate(native, managed, site.Count + 2L);
+        }
+
+        public static void Write(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            Allocate(native, ref site, ref managed);
+            Overwrite(native, ref site, ref managed);
+        }
+
+        public static void Overwrite(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            if (managed == null)
+                return;
+            byte[] bytes = Encoding.UTF8.GetBytes(managed.ToString());
+            int size = Math.Min(bytes.Length, site.Count);
+            bytes.AsSpan(0, size).CopyTo(new Span<byte>(Target(native), size));
+            Target(native)[size] = 0;
+        }
+
+        public static void Read(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            string? text = Utf8StringMarshaller.ConvertToManaged(Target(native));
+            site.Count = MemoryMarshal.CreateReadOnlySpanFromNullTerminated(Target(native)).Length;
+            managed = text == null ? null : new StringBuilder(text, site.Count);
+        }
+
+        public static void Update(byte* native, ref Site site, ref StringBuilder? managed) =>
+            managed?.Clear().Append(Utf8StringMarshaller.ConvertToManaged(Target(native)));
+
+        public static void Free(byte* native, ref Site site) => Release(native);
+    }
+
+    unsafe struct Utf16Builder : IConverter<StringBuilder?>
+    {
+        public static void Allocate(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            site.Count = managed?.Capacity ?? 0;
+            NativeValue.Allocate(native, managed, (site.Count + 2L) * sizeof(char));
+        }
+
+        public static void Write(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            Allocate(native, ref site, ref managed);
+            Overwrite(native, ref site, ref managed);
+        }
+
+        public static void Overwrite(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            if (managed != null)
+                InteropHelpers.StringToUnicodeFixedArray(managed.ToString(), (ushort*)Target(native), site.Count + 1);
+        }
+
+        public static void Read(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            string? text = Marshal.PtrToStringUni(Get<nint>(native));
+            site.Count = text?.Length ?? 0;
+            managed = text == null ? null : new StringBuilder(text, site.Count);
+        }
+
+        public static void Update(byte* native, ref Site site, ref StringBuilder? managed) =>
+            managed?.Clear().Append(Marshal.PtrToStringUni(Get<nint>(native)));
+
+        public static void Free(byte* native, ref Site site) => Release(native);
+    }
+
+    // ---- Arrays
+
+    unsafe struct EmbeddedArray<T, TElement> : IConverter<T[]?> where TElement : IConverter<T>
+    {
+        public static void Write(byte* native, ref Site site, ref T[]? managed)
+        {
+            if (managed == null)
+                NativeMemory.Clear(native, (nuint)site.Count * (nuint)site.Stride);
+            else if (managed.Length < site.Count)
+                throw new ArgumentException("Type could not be marshaled because the length of an embedded array " +
+                                            "instance does not match the declared length in the layout.");
+            else
+                Elements<T, TElement>.Write(native, ref site, managed);
+        }
+
+        public static void Read(byte* native, ref Site site, ref T[]? managed) =>
+            Elements<T, TElement>.Read(native, ref site, managed = new T[site.Count]);
+
+        public static void Free(byte* native, ref Site site) => Elements<T, TElement>.Free(native, ref site);
+    }
+
+    /// <summary>An array that only goes to native code may have any rank.</summary>
+    unsafe struct ArrayPointer<T, TElement> : IConverter<Array?> where TElement : IConverter<T>
+    {
+        public static void Allocate(byte* native, ref Site site, ref Array? managed)
+        {
+            site.Count = managed?.Length ?? 0;
+            NativeValue.Allocate(native, managed, (long)site.Count * site.Stride);
+        }
+
+        public static void Write(byte* native, ref Site site, ref Array? managed)
+        {
+            Allocate(native, ref site, ref managed);
+            Overwrite(native, ref site, ref managed);
+        }
+
+        public static void Overwrite(byte* native, ref Site site, ref Array? managed)
+        {
+            if (managed != null)
+                Elements<T, TElement>.Write(Target(native), ref site, managed);
+        }
+
+        public static void Read(byte* native, ref Site site, ref Array? managed)
+        {
+            managed = Target(native) == null ? null : new T[site.Count];
+            Update(native, ref site, ref managed);
+        }
+
+        public static void Update(byte* native, ref Site site, ref Array? managed)
+        {
+            if (managed != null)
+                Elements<T, TElement>.Read(Target(native), ref site, managed);
+        }
+
+        public static void Free(byte* native, ref Site site)
+        {
+            if (Target(native) != null)
+                Elements<T, TElement>.Free(Target(native), ref site);
+            Release(native);
+        }
+    }
+
+    static unsafe class Elements<T, TElement> where TElement : IConverter<T>
+    {
+        static ref T At(Array array, int index) =>
+            ref Unsafe.Add(ref Unsafe.As<byte, T>(ref MemoryMarshal.GetArrayDataReference(array)), index);
+
+        public static void Write(byte* native, ref Site site, Array array)
+        {
+            Site inner = default;
+            for (int i = 0; i < site.Count; i++, native += site.Stride)
+                TElement.Write(native, ref inner, ref At(array, i));
+        }
+
+        public static void Read(byte* native, ref Site site, Array array)
+        {
+            Site inner = default;
+            for (int i = 0; i < site.Count; i++, native += site.Stride)
+                TElement.Read(native, ref inner, ref At(array, i));
+        }
+
+        public static void Free(byte* native, ref Site site)
+        {
+            Site inner = default;
+            for (int i = 0; i < site.Count; i++, native += site.Stride)
+                TElement.Free(native, ref inner);
+        }
+    }
+
+    // ---- Structs and classes
+
+    unsafe struct Struct<T> : IConverter<T>
+    {
+        public static void Write(byte* native, ref Site site, ref T managed) =>
+            Layouts.Write<T>(native, ref Unsafe.As<T, byte>(ref managed));
+
+        public static void Read(byte* native, ref Site site, ref T managed) =>
+            Layouts.Read<T>(native, ref Unsafe.As<T, byte>(ref managed));
+
+        public static void Free(byte* native, ref Site site) => Layouts.Free<T>(native);
+    }
+
+    unsafe struct StructPointer<T> : IConverter<T>
+    {
+        public static void Write(byte* native, ref Site site, ref T managed)
+        {
+            Set(native, (nint)NativeMemory.Alloc((nuint)Layouts.Size<T>()));
+            Set(Target(native), managed);
+        }
+
+        public static void Read(byte* native, ref Site site, ref T managed) => managed = Get<T>(Target(native));
+        public static void Free(byte* native, ref Site site) => Release(native);
+    }
+
+    unsafe struct EmbeddedClass<T> : IConverter<T?> where T : class
+    {
+        public static void Write(byte* native, ref Site site, ref T? managed)
+        {
+            if (managed == null)
+                NativeMemory.Clear(native, (nuint)Layouts.Size<T>());
+            else
+                Layouts.Write<T>(native, ref managed.GetRawData());
+        }
+
+        public static void Read(byte* native, ref Site site, ref T? managed)
+        {
+            managed = (T?)Layouts.Allocate<T>() ?? throw new MemberAccessException(typeof(T) + " is abstract.");
+            Layouts.Read<T>(native, ref managed.GetRawData());
+        }
+
+        public static void Free(byte* native, ref Site site) => Layouts.Free<T>(native);
+    }
+
+    unsafe struct ClassPointer<T> : IConverter<T?> where T : class
+    {
+        public static void Allocate(byte* native, ref Site site, ref T? managed) =>
+            NativeValue.Allocate(native, managed, Layouts.Size<T>());
+
+        public static void Write(byte* native, ref Site site, ref T? managed)
+        {
+            Allocate(native, ref site, ref managed);
+            Overwrite(native, ref site, ref managed);
+        }
+
+        public static void Overwrite(byte* native, ref Site site, ref T? managed)
+        {
+            if (managed != null)
+                Layouts.Write<T>(Target(native), ref managed.GetRawData());
+        }
+
+        public static void Read(byte* native, ref Site site, ref T? managed)
+        {
+            managed = null;
+            if (Target(native) != null)
+                EmbeddedClass<T>.Read(Target(native), ref site, ref managed);
+        }
+
+        public static void Update(byte* native, ref Site site, ref T? managed)
+        {
+            if (managed != null)
+                Layouts.Read<T>(Target(native), ref managed.GetRawData());
+        }
+
+        public static void Free(byte* native, ref Site site)
+        {
+            if (Target(native) != null)
+                Layouts.Free<T>(Target(native));
+            Release(native);
+        }
+    }
+
+    // ---- Delegates, handles and custom marshalers
+
+    unsafe struct Callback<T> : IConverter<T?> where T : Delegate
+    {
+        public static void Write(byte* native, ref Site site, ref T? managed) =>
+            Set(native, managed is null ? 0 : Marshal.GetFunctionPointerForDelegate(managed));
+
+        public static void Read(byte* native, ref Site site, ref T? managed) =>
+            managed = Target(native) == null ? null : Marshal.GetDelegateForFunctionPointer<T>(Get<nint>(native));
+    }
+
+    unsafe struct HandleWithOwner : IConverter<HandleRef>
+    {
+        public static void Write(byte* native, ref Site site, ref HandleRef managed) => Set(native, managed.Handle);
+
+        public static void Read(byte* native, ref Site site, ref HandleRef managed) =>
+            throw new MarshalDirectiveException("A HandleRef cannot come from native code.");
+    }
+
+    static class Handles
+    {
+        // The object is made before the call, so that nothing can fail between getting a handle and owning it.
+        public static object Make<T>() => Layouts.Construct<T>() ?? throw (Layouts.Allocate<T>() == null
+            ? new MarshalDirectiveException("The abstract " + typeof(T) + " cannot come from native code.")
+            : new MissingMethodException(typeof(T) + " has no parameterless constructor."));
+
+        public static void CheckField(nint native, nint? managed)
+        {
+            if (native != managed)
+                throw new NotSupportedException("Native code cannot create or change a handle in a struct.");
+        }
+    }
+
+    unsafe struct Safe<T> : IConverter<T> where T : SafeHandle
+    {
+        public static void Write(byte* native, ref Site site, ref T managed)
+        {
+            ArgumentNullException.ThrowIfNull(managed, "pHandle");
+            managed.DangerousAddRef();
+            site.Held = managed;
+            Set(native, managed.handle);
+        }
+
+        public static void Expect(byte* native, ref Site site, ref T managed)
+        {
+            site.Spare = Handles.Make<T>();
+            if (site.Held == null)
+                Set(native, ((T)site.Spare).handle);
+        }
+
+        public static void Read(byte* native, ref Site site, ref T managed)
+        {
+            if (site.Held != null && Get<nint>(native) == ((T)site.Held).handle)
+                return;
+            managed = (T)site.Spare!;
+            managed.handle = Get<nint>(native);
+        }
+
+        public static void Free(byte* native, ref Site site) => ((T?)site.Held)?.DangerousRelease();
+    }
+
+    unsafe struct SafeField<T> : IConverter<T> where T : SafeHandle
+    {
+        public static void Write(byte* native, ref Site site, ref T managed)
+        {
+            Safe<T>.Write(native, ref site, ref managed);
+            Safe<T>.Free(native, ref site);
+        }
+
+        public static void Read(byte* native, ref Site site, ref T managed) =>
+            Handles.CheckField(Get<nint>(native), managed?.handle);
+    }
+
+    unsafe struct Critical<T> : IConverter<T> where T : CriticalHandle
+    {
+        public static void Write(byte* native, ref Site site, ref T managed)
+        {
+            site.Held = managed;
+            Set(native, managed.handle);
+        }
+
+        public static void Expect(byte* native, ref Site site, ref T managed) => site.Spare = Handles.Make<T>();
+
+        public static void Read(byte* native, ref Site site, ref T managed)
+        {
+            if (site.Held != null && Get<nint>(native) == ((T)site.Held).handle)
+                return;
+            managed = (T)site.Spare!;
+            managed.handle = Get<nint>(native);
+        }
+    }
+
+    unsafe struct CriticalField<T> : IConverter<T> where T : CriticalHandle
+    {
+        public static void Write(byte* native, ref Site site, ref T managed) => Set(native, managed.handle);
+
+        public static void Read(byte* native, ref Site site, ref T managed) =>
+            Handles.CheckField(Get<nint>(native), managed?.handle);
+    }
+
+    unsafe struct Custom<T, TMarshaler> : IConverter<T?> where T : class
+    {
+        static ICustomMarshaler Instance(ref Site site) => (ICustomMarshaler)InteropHelpers.InitializeCustomMarshaller(
+            typeof(TMarshaler).TypeHandle, typeof(TMarshaler).TypeHandle, site.Cookie ?? "", &Create);
+
+        static object? Create(string cookie) => Layouts.CustomInstance<TMarshaler>(cookie);
+
+        public static void Write(byte* native, ref Site site, ref T? managed) =>
+            Set(native, managed == null ? 0 : Instance(ref site).MarshalManagedToNative(managed));
+
+        public static void Read(byte* native, ref Site site, ref T? managed) =>
+            managed = Target(native) == null ? null : (T?)Instance(ref site).MarshalNativeToManaged(Get<nint>(native));
+
+        public static void Update(byte* native, ref Site site, ref T? managed) => Read(native, ref site, ref managed);
+
+        public static void Free(byte* native, ref Site site)
+        {
+            if (Target(native) != null)
+                Instance(ref site).CleanUpNativeData(Get<nint>(native));
+        }
+    }
+}
