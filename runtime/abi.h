@@ -74,6 +74,7 @@ enum { ILC_MAX_INLINE_SIZE = 2048 }; // larger objects, and those with finalizer
 IlcObject *ilc_new(IlcMethodTable *type);
 IlcObject *ilc_new_finalizable(IlcMethodTable *type);
 IlcObject *ilc_new_array(IlcMethodTable *type, int64_t length); // strings too
+IlcObject *ilc_try_new(IlcMethodTable *type);                   // gives NULL where ilc_new throws
 
 // ---- The write barrier. After storing a reference at any address, and before the next safepoint, set
 // ilc_cards[(address >> ILC_CARD_SHIFT) % ILC_CARD_COUNT] to ILC_CARD_DIRTY. Roots need no barrier.
@@ -96,7 +97,7 @@ void ilc_poll(void);
 
 // Lies in the frame of the stub that crosses between managed and native code. Only the runtime looks inside.
 typedef struct {
-    uintptr_t words[12];
+    uintptr_t words[6];
 } IlcTransition;
 
 // Around a call to native code. All four preserve errno.

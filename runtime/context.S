@@ -1,33 +1,11 @@
 // The parts of throwing that C cannot say: taking the caller's registers, and going on in another frame.
-
-.macro function name
-    .section .text.\name, "ax", @progbits
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .balign 4
-\name:
-    .cfi_startproc
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
+#include "runtime/assembly.inc"
 
 // A label that C compares return addresses with.
 .macro landmark name
     .globl \name
     .hidden \name
 \name:
-.endm
-
-.macro enter_frame
-    push %rbp
-    .cfi_def_cfa_offset 16
-    .cfi_offset %rbp, -16
-    mov %rsp, %rbp
-    .cfi_def_cfa_register %rbp
 .endm
 
 // Defines name(argument) as body(argument, the caller's IlcContext).
@@ -88,5 +66,3 @@ function ilc_throw_at_fault
 landmark ilc_after_fault
     ud2
 end ilc_throw_at_fault
-
-.section .note.GNU-stack, "", @progbits

@@ -4,8 +4,6 @@
 #include "runtime/threads.h"
 #include "runtime/unwind.h"
 
-IlcObject *ilc_try_new(IlcMethodTable *type);
-
 // From context.S.
 int32_t ilc_call_filter(void *shared, IlcObject *exception, const void *filter);
 extern const char ilc_after_filter[], ilc_after_fault[];

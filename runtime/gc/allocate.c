@@ -1,0 +1,247 @@
+// A thread bumps a cursor through the holes of a span. Every hole that it has visited holds objects side by side from
+// its start, and then a zero where the next type would be, which is how roots.c finds young objects.
+#include "runtime/gc/allocate.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "runtime/gc/collect.h"
+#include "runtime/gc/finalize.h"
+#include "runtime/gc/policy.h"
+#include "runtime/gc/spans.h"
+#include "runtime/gc/world.h"
+
+enum {
+    MAX_TINY_SIZE = 120, // fits any hole
+    MAX_ARRAY_LENGTH = 0x7FFFFFC7,
+    MAX_STRING_LENGTH = 0x3FFFFFDF,
+    MAX_FULL_COLLECTIONS = 4 // for one allocation, while other threads take what each frees
+};
+
+typedef struct {
+    IlcAllocator *bump;
+    GcSpan *span;
+} Lane;
+
+// An object that does not fit at the inline cursor goes to the side lane, unless it is tiny, so that it does not waste
+// the small holes before the one that fits.
+struct GcAllocator {
+    Lane inline_lane, side_lane;
+    IlcAllocator side_bump;
+    uint64_t taken_bytes; // holes and large objects, less what was given up
+};
+
+_Thread_local IlcAllocator ilc_allocator;
+
+static _Thread_local GcAllocator own;
+static _Thread_local IlcAllocator stress_bump; // stands in for ilc_allocator, so that no allocation is inline
+
+GcAllocator *gc_make_allocator(void) {
+    own = (GcAllocator){.inline_lane.bump = gc_stress_period ? &stress_bump : &ilc_allocator,
+                        .side_lane.bump = &own.side_bump};
+    return &own;
+}
+
+static size_t room_in(const Lane *lane) {
+    return lane->bump->limit - lane->bump->cursor;
+}
+
+static void leave_hole(GcAllocator *allocator, Lane *lane) {
+    allocator->taken_bytes -= room_in(lane);
+    *lane->bump = (IlcAllocator){0};
+}
+
+void gc_retire_allocator(GcAllocator *allocator) {
+    leave_hole(allocator, &allocator->inline_lane);
+    leave_hole(allocator, &allocator->side_lane);
+    allocator->inline_lane.span = allocator->side_lane.span = NULL;
+}
+
+uint64_t gc_allocated_bytes(const GcAllocator *allocator) {
+    return allocator->taken_bytes - room_in(&allocator->inline_lane) - room_in(&allocator->side_lane);
+}
+
+// ---- Finding room
+
+static inline uintptr_t try_bump(IlcAllocator *bump, size_t size) {
+    uintptr_t object = bump->cursor;
+    if (object + size > bump->limit)
+        return 0;
+    bump->cursor = object + size;
+    return object;
+}
+
+// Moves on to the next hole of the lane's span that has room.
+static bool enter_hole(Lane *lane, size_t size) {
+    GcSpan *span = lane->span;
+    uintptr_t start = gc_span_start(span), end = gc_span_end(span);
+    while (start + span->visited < end) {
+        GcHole hole = span->has_old ? gc_next_hole(start + span->visited, end) : (GcHole){start, end};
+        size_t room = hole.end - hole.start;
+        span->visited = (uint16_t)(hole.end - start);
+        if (room >= size) {
+            if (!span->is_zero)
+                memset((void *)hole.start, 0, room);
+            *lane->bump = (IlcAllocator){hole.start + ILC_HEADER_SIZE, hole.end + ILC_HEADER_SIZE};
+            own.taken_bytes += room;
+            return true;
+        }
+        if (room)
+            ((IlcObject *)(hole.start + ILC_HEADER_SIZE))->type = NULL;
+    }
+    return false;
+}
+
+static GcSpan *acquire_span(size_t size, bool may_overspend) {
+    return may_overspend || gc_within_budget(gc_young_bytes, size) ? gc_acquire_span(size) : NULL;
+}
+
+static uintptr_t place_small(size_t size, bool may_overspend) {
+    Lane *lane = size <= MAX_TINY_SIZE || size <= room_in(&own.inline_lane) ? &own.inline_lane : &own.side_lane;
+    // With no small holes to waste, the next allocations may as well be inline.
+    if (size <= ILC_MAX_INLINE_SIZE && !(own.inline_lane.span && own.inline_lane.span->has_old))
+        lane = &own.inline_lane;
+    if (size > room_in(lane)) {
+        leave_hole(&own, lane);
+        while (!lane->span || !enter_hole(lane, size))
+            if (!(lane->span = acquire_span(size, may_overspend)))
+                return 0;
+    }
+    return try_bump(lane->bump, size);
+}
+
+// The system zeroes the biggest objects, since their pages may never be touched.
+static uintptr_t place_large(size_t size, bool may_overspend) {
+    GcSpan *span = acquire_span(size, may_overspend);
+    if (!span)
+        return 0;
+    void *memory = (void *)gc_span_start(span);
+    if (!span->is_zero && (size < 32 * GC_MB || madvise(memory, size, MADV_DONTNEED) != 0))
+        memset(memory, 0, size);
+    own.taken_bytes += size;
+    return (uintptr_t)memory + ILC_HEADER_SIZE;
+}
+
+static uintptr_t place(size_t size, bool may_overspend) {
+    return size > GC_MAX_SMALL_SIZE ? place_large(size, may_overspend) : place_small(size, may_overspend);
+}
+
+static uintptr_t collect_and_place(size_t size) {
+    gc_collect(GC_FOR_ROOM, size);
+    uintptr_t object = place(size, true);
+    for (uint32_t tries = 0; !object && tries < MAX_FULL_COLLECTIONS; tries++) {
+        gc_collect(GC_LAST_RESORT, size);
+        object = place(size, true);
+        if (!object && gc_young_bytes == 0)
+            break;
+    }
+    if (!object)
+        gc_open_reserve();
+    return object;
+}
+
+// Zeroed memory that has no type yet, or zero if there is none.
+static uintptr_t find_room(size_t size) {
+    static _Atomic uint64_t stress_count;
+    if (ilc_stop_requested)
+        gc_stop_here();
+    if (gc_stress_period && ++stress_count % gc_stress_period == 0)
+        gc_collect(GC_FOR_STRESS, size);
+    uintptr_t object = place(size, false);
+    return object ? object : collect_and_place(size);
+}
+
+// ---- Making objects
+
+static inline IlcObject *finish(uintptr_t memory, IlcMethodTable *type, uint32_t length) {
+    IlcObject *object = (IlcObject *)memory;
+    object->type = type;
+    *(uint32_t *)(memory + ILC_LENGTH_OFFSET) = length;
+    return object;
+}
+
+// It keeps errno, which the class library may read after allocating.
+static IlcObject *try_new(IlcMethodTable *type, uint64_t length) {
+    bool is_string = type->base_size < ILC_MIN_OBJECT_SIZE;
+    if (length > (is_string ? MAX_STRING_LENGTH : MAX_ARRAY_LENGTH))
+        return NULL;
+    int saved_errno = errno;
+    uintptr_t memory = find_room(gc_array_size(type, length));
+    errno = saved_errno;
+    return memory ? finish(memory, type, (uint32_t)length) : NULL;
+}
+
+__attribute__((noinline)) static IlcObject *new_slowly(IlcMethodTable *type, int64_t length) {
+    if (length < 0)
+        ilc_managed_throw_fault(ILC_FAULT_OVERFLOW);
+    IlcObject *object = try_new(type, (uint64_t)length);
+    if (!object)
+        ilc_managed_throw_fault(length > INT32_MAX ? ILC_FAULT_OVERFLOW : ILC_FAULT_OUT_OF_MEMORY);
+    return object;
+}
+
+IlcObject *ilc_new(IlcMethodTable *type) {
+    IlcObject *object = (IlcObject *)ilc_allocator.cursor;
+    uintptr_t end = (uintptr_t)object + type->base_size;
+    if (end > ilc_allocator.limit || type->base_size > GC_MAX_SMALL_SIZE)
+        return new_slowly(type, 0);
+    ilc_allocator.cursor = end;
+    object->type = type;
+    return object;
+}
+
+IlcObject *ilc_new_array(IlcMethodTable *type, int64_t length) {
+    size_t size = gc_array_size(type, (size_t)length);
+    uintptr_t memory = ((uint64_t)length | size) < GC_MAX_SMALL_SIZE ? try_bump(&ilc_allocator, size) : 0;
+    return memory ? finish(memory, type, (uint32_t)length) : new_slowly(type, length);
+}
+
+IlcObject *ilc_try_new(IlcMethodTable *type) {
+    return try_new(type, 0);
+}
+
+IlcObject *ilc_new_finalizable(IlcMethodTable *type) {
+    IlcObject *object = ilc_new(type);
+    gc_register_finalizable(object);
+    return object;
+}
+
+// ---- The class library's imports
+
+IlcObject *RhpNewFast(IlcMethodTable *type) {
+    return ilc_new(type);
+}
+
+IlcObject *RhpNewFinalizable(IlcMethodTable *type) {
+    return ilc_new_finalizable(type);
+}
+
+IlcObject *RhpNewArrayFast(IlcMethodTable *type, int32_t length) {
+    return ilc_new_array(type, length);
+}
+
+IlcObject *RhNewString(IlcMethodTable *type, intptr_t length) {
+    if ((uintptr_t)length > MAX_STRING_LENGTH)
+        ilc_managed_throw_fault(ILC_FAULT_OUT_OF_MEMORY);
+    return ilc_new_array(type, length);
+}
+
+// Called in native mode. The flags ask for pinning, which is free, or permit memory that is not zeroed.
+void RhAllocateNewArray(IlcMethodTable *type, uint32_t length, uint32_t flags, IlcObject **result) {
+    (void)flags;
+    IlcTransition transition;
+    ilc_enter_managed(&transition);
+    *result = try_new(type, length);
+    if (*result && (type->flags & ILC_TYPE_HAS_FINALIZER))
+        gc_register_finalizable(*result);
+    ilc_leave_managed(&transition);
+}
+
+void RhAllocateNewObject(IlcMethodTable *type, uint32_t flags, IlcObject **result) {
+    RhAllocateNewArray(type, 0, flags, result);
+}
+
+int64_t RhGetAllocatedBytesForCurrentThread(void) {
+    return (int64_t)gc_allocated_bytes(&own);
+}

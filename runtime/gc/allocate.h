@@ -1,0 +1,15 @@
+// Each thread's share of the heap.
+#ifndef RUNTIME_GC_ALLOCATE_H
+#define RUNTIME_GC_ALLOCATE_H
+
+#include "runtime/gc/heap.h"
+
+typedef struct GcAllocator GcAllocator;
+
+GcAllocator *gc_make_allocator(void); // for the calling thread
+// Gives up the thread's spans. It needs the world's lock, and the thread in native mode.
+void gc_retire_allocator(GcAllocator *allocator);
+
+uint64_t gc_allocated_bytes(const GcAllocator *allocator); // in all its life
+
+#endif

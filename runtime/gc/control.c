@@ -1,0 +1,300 @@
+// What System.GC and GCSettings ask of the collector. The class library fixes these names and signatures, and calls
+// those that take a lock in native mode.
+#include <string.h>
+
+#include "runtime/gc/collect.h"
+#include "runtime/gc/limits.h"
+#include "runtime/gc/policy.h"
+#include "runtime/gc/spans.h"
+#include "runtime/gc/world.h"
+
+enum { NANOSECONDS_PER_TICK = 100, NANOSECONDS_PER_MILLISECOND = 1000000 };
+
+// ---- Collecting
+
+// runtime/managed calls this in place of RhCollect, whose frames would hold stale pointers.
+void ilc_collect(int32_t generation, int32_t mode) {
+    enum { OPTIMIZED = 4, AGGRESSIVE = 16 };
+    if ((mode & OPTIMIZED) && gc_young_bytes < gc_budget() / 2)
+        return;
+    uint32_t oldest = gc_min((uint32_t)generation, GC_MAX_GENERATION);
+    gc_collect(mode & AGGRESSIVE ? GC_AGGRESSIVE : (GcReason)(GC_GENERATION_0 + oldest), 0);
+}
+
+void RhpCollect(int32_t generation, int32_t mode, int32_t is_low_on_memory) {
+    (void)is_low_on_memory;
+    IlcTransition transition;
+    ilc_enter_managed(&transition);
+    ilc_collect(generation, mode);
+    ilc_leave_managed(&transition);
+}
+
+// ---- Generations. The collector has two, which it reports as 0 and 2.
+
+int32_t RhGetMaxGcGeneration(void) {
+    return GC_MAX_GENERATION;
+}
+
+int32_t RhGetGeneration(IlcObject *object) {
+    if (!gc_in_heap((uintptr_t)object))
+        return INT32_MAX;
+    return gc_is_marked((uintptr_t)object) ? GC_MAX_GENERATION : 0;
+}
+
+bool RhIsPromoted(IlcObject *object) {
+    return !gc_is_unmarked((uintptr_t)object);
+}
+
+int32_t RhGetGcCollectionCount(int32_t generation, bool counts_special) {
+    return counts_special || (uint32_t)generation > GC_MAX_GENERATION ? 0 : (int32_t)gc_history.counts[generation];
+}
+
+int32_t RhGetGenerationSize(int32_t generation) {
+    return generation == GC_MAX_GENERATION ? (int32_t)gc_min(gc_history.old_bytes, INT32_MAX) : 0;
+}
+
+int64_t RhGetGenerationBudget(int32_t generation) {
+    return generation == 0 ? (int64_t)gc_budget() : 0;
+}
+
+// ---- Sizes and times
+
+int64_t RhpGetGcTotalMemory(void) {
+    return (int64_t)(gc_history.old_bytes + gc_young_bytes);
+}
+
+int64_t RhGetCurrentObjSize(void) {
+    return RhpGetGcTotalMemory();
+}
+
+uint64_t RhGetGCSegmentSize(void) {
+    return gc_heap.size;
+}
+
+// Threads may not have filled their spans, so the estimate can be ahead. It never goes back.
+int64_t RhGetTotalAllocatedBytes(void) {
+    static uint64_t highest;
+    uint64_t estimate = gc_history.allocated_bytes + gc_young_bytes;
+    return (int64_t)gc_max(estimate, __atomic_fetch_max(&highest, estimate, __ATOMIC_RELAXED));
+}
+
+int64_t RhGetTotalAllocatedBytesPrecise(void) {
+    gc_lock_world();
+    gc_stop_world();
+    uint64_t total = gc_departed_bytes;
+    for (const GcThread *thread = gc_threads; thread; thread = thread->next)
+        total += gc_allocated_bytes(thread->allocator);
+    gc_resume_world();
+    gc_unlock_world();
+    return (int64_t)total;
+}
+
+static const GcRecord *last_record(int32_t generation) {
+    bool is_full = generation > 0 || gc_history.last_full.index > gc_history.last_minor.index;
+    return is_full ? &gc_history.last_full : &gc_history.last_minor;
+}
+
+int64_t RhGetGCNow(void) {
+    return (int64_t)(gc_nanoseconds() / NANOSECONDS_PER_MILLISECOND);
+}
+
+int64_t RhGetLastGCStartTime(int32_t generation) {
+    return (int64_t)(last_record(generation)->start_time / NANOSECONDS_PER_MILLISECOND);
+}
+
+int64_t RhGetLastGCDuration(int32_t generation) {
+    return (int64_t)(last_record(generation)->duration / NANOSECONDS_PER_MILLISECOND);
+}
+
+int64_t RhGetTotalPauseDuration(void) {
+    return (int64_t)(gc_history.paused_time / NANOSECONDS_PER_TICK);
+}
+
+// In hundredths of a percent of the time since the start.
+static int32_t paused_share(void) {
+    return (int32_t)(gc_history.paused_time / ((gc_nanoseconds() - gc_history.start_time) / 10000 + 1));
+}
+
+int32_t RhGetLastGCPercentTimeInGC(void) {
+    return paused_share() / 100;
+}
+
+// GCMemoryInfoData's fields.
+typedef struct {
+    uint64_t high_load_threshold, available, load;
+    uint64_t heap_size, fragmented, committed, promoted;
+    uint64_t pinned_count, pending_finalizers, index;
+    int32_t generation, paused_share;
+    bool is_compacted, is_concurrent;
+    struct {
+        uint64_t size_before, fragmented_before, size_after, fragmented_after;
+    } generations[5];
+    uint64_t pauses[2];
+} MemoryInfo;
+
+void RhGetMemoryInfo(MemoryInfo *info, int32_t kind) {
+    enum { ANY, EPHEMERAL, FULL_BLOCKING, BACKGROUND };
+    size_t total = gc_total_memory();
+    *info = (MemoryInfo){.high_load_threshold = total / 10 * 9,
+                         .available = gc_heap_limit() == SIZE_MAX ? total : gc_heap_limit()};
+    const GcRecord *record = kind == EPHEMERAL ? &gc_history.last_minor : last_record(kind == FULL_BLOCKING);
+    if (kind == BACKGROUND || record->index == 0)
+        return;
+    info->load = gc_used_memory();
+    info->heap_size = record->used_bytes;
+    info->fragmented = record->used_bytes - record->size_after;
+    info->committed = record->resident_bytes;
+    info->promoted = record->marked_bytes;
+    info->pending_finalizers = record->pending_finalizers;
+    info->index = record->index;
+    info->generation = record->generation;
+    info->paused_share = paused_share();
+    info->generations[0].size_before = record->young_before;
+    info->generations[GC_MAX_GENERATION].size_before = record->old_before;
+    info->generations[GC_MAX_GENERATION].size_after = record->used_bytes;
+    info->generations[GC_MAX_GENERATION].fragmented_after = info->fragmented;
+    info->pauses[0] = record->duration / NANOSECONDS_PER_TICK;
+}
+
+// ---- Regions without collections. Any collection ends one.
+
+static struct {
+    bool is_started;
+    uint64_t count, asked_count; // of collections, at its start
+} region;
+
+static bool is_in_region(void) {
+    return region.is_started && region.count == gc_history.counts[0];
+}
+
+int32_t RhpStartNoGCRegion(int64_t size, int32_t has_large_size, int64_t large_size, int32_t forbids_full) {
+    (void)has_large_size, (void)large_size;
+    enum { STARTED, NO_MEMORY, TOO_LARGE, ALREADY_STARTED };
+    if (is_in_region())
+        return ALREADY_STARTED;
+    if ((size_t)size > gc_heap.size / 2)
+        return TOO_LARGE;
+    size_t needed = 2 * (size_t)size + GC_MB; // holes and the ends of spans go to waste
+    gc_collect_outside(forbids_full ? GC_GENERATION_0 : GC_GENERATION_2, 0);
+    if (gc_heap.used_pages * GC_PAGE_SIZE + needed > gc_heap_limit())
+        return NO_MEMORY;
+    gc_lock_world();
+    gc_extend_budget(gc_young_bytes + needed);
+    region.is_started = true;
+    region.count = gc_history.counts[0];
+    region.asked_count = gc_history.asked_count;
+    gc_unlock_world();
+    return STARTED;
+}
+
+int32_t RhpEndNoGCRegion(void) {
+    enum { ENDED, NOT_STARTED, COLLECTION_ASKED, SIZE_EXCEEDED };
+    gc_lock_world();
+    int32_t status = region.asked_count != gc_history.asked_count ? COLLECTION_ASKED : SIZE_EXCEEDED;
+    if (!region.is_started || is_in_region())
+        status = region.is_started ? ENDED : NOT_STARTED;
+    region.is_started = false;
+    gc_extend_budget(0);
+    gc_unlock_world();
+    return status;
+}
+
+// ---- Settings. The two modes are remembered, and change nothing.
+
+enum { INTERACTIVE = 1, NO_GC_REGION = 4 };
+static int32_t latency_mode = INTERACTIVE, compaction_mode = 1;
+static uint64_t compaction_asked_at;
+
+int32_t RhGetGcLatencyMode(void) {
+    return is_in_region() ? NO_GC_REGION : latency_mode;
+}
+
+int32_t RhSetGcLatencyMode(int32_t mode) {
+    if (is_in_region())
+        return 1;
+    latency_mode = mode;
+    return 0;
+}
+
+// "Compact once" lasts until the next full collection.
+int32_t RhGetLohCompactionMode(void) {
+    return compaction_asked_at == gc_history.counts[GC_MAX_GENERATION] ? compaction_mode : 1;
+}
+
+void RhSetLohCompactionMode(int32_t mode) {
+    compaction_mode = mode;
+    compaction_asked_at = gc_history.counts[GC_MAX_GENERATION];
+}
+
+bool RhIsServerGc(void) {
+    return false;
+}
+
+// All ones for a setting that is not given. The limits for each kind of heap are not supported.
+typedef struct {
+    uint64_t bytes, percent, per_heap[6];
+} NewLimits;
+
+int32_t RhRefreshMemoryLimit(NewLimits given) {
+    enum { REFRESHED, TOO_LOW, INVALID };
+    for (size_t i = 0; i < sizeof given.per_heap / sizeof given.per_heap[0]; i++)
+        if (given.per_heap[i] != UINT64_MAX)
+            return INVALID;
+    GcLimitSettings settings = gc_limit_settings();
+    settings.bytes = given.bytes == UINT64_MAX ? settings.bytes : given.bytes;
+    settings.percent = given.percent == UINT64_MAX ? settings.percent : given.percent;
+    size_t limit = gc_limit_for(settings);
+    if (limit && limit < gc_heap.used_pages * GC_PAGE_SIZE)
+        return TOO_LOW;
+    gc_set_heap_limit(limit);
+    return REFRESHED;
+}
+
+void RhEnumerateConfigurationValues(void *context, void (*add)(void *context, const char *name, const char *key,
+                                                               int32_t type, int64_t value)) {
+    enum { NUMBER = 0, BOOLEAN = 2 };
+    size_t limit = gc_heap_limit();
+    add(context, "ServerGC", "System.GC.Server", BOOLEAN, false);
+    add(context, "ConcurrentGC", "System.GC.Concurrent", BOOLEAN, false);
+    add(context, "GCHeapHardLimit", "System.GC.HeapHardLimit", NUMBER, limit == SIZE_MAX ? 0 : (int64_t)limit);
+    add(context, "GCHeapHardLimitPercent", "System.GC.HeapHardLimitPercent", NUMBER,
+        (int64_t)gc_limit_settings().percent);
+}
+
+// ---- Notifications are not supported. These answers make the class library say so.
+
+enum { NOT_APPLICABLE = 4 };
+
+bool RhRegisterForFullGCNotification(void) {
+    return false;
+}
+
+bool RhCancelFullGCNotification(void) {
+    return false;
+}
+
+int32_t RhWaitForFullGCApproach(void) {
+    return NOT_APPLICABLE;
+}
+
+int32_t RhWaitForFullGCComplete(void) {
+    return NOT_APPLICABLE;
+}
+
+int32_t RhEnableNoGCRegionCallback(void) {
+    enum { NOT_STARTED = 1 };
+    if (is_in_region())
+        gc_fail("ilc's runtime does not support GC.RegisterNoGCRegionCallback");
+    return NOT_STARTED;
+}
+
+// ---- Extra roots. Objects outside the heap are never marked, and the library registers only memory on its stack.
+
+void *RhRegisterFrozenSegment(void *start) {
+    return start;
+}
+
+void RhUpdateFrozenSegment(void) {}
+void RhUnregisterFrozenSegment(void) {}
+void RhRegisterForGCReporting(void) {}
+void RhUnregisterForGCReporting(void) {}

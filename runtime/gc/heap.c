@@ -1,0 +1,118 @@
+#include "runtime/gc/heap.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define LARGEST_HEAP ((size_t)ILC_CARD_COUNT << ILC_CARD_SHIFT) // so that no two of its addresses share a card
+#define SMALLEST_HEAP (32 * GC_MB)
+#define HUGE_PAGE (2 * GC_MB)
+#define BYTES_PER_MARK_BYTE ((size_t)GC_WORD * 8)
+
+GcHeap gc_heap;
+
+static uint64_t *resident; // a bit for each page that may hold something other than zeros
+
+// Where the search for a run of 2^n pages or more goes on. Freeing a span starts each afresh.
+enum { SEARCH_CLASSES = 12 };
+static uint32_t search_starts[SEARCH_CLASSES];
+
+static void *carve(uintptr_t *cursor, size_t size) {
+    *cursor += size;
+    return (void *)(*cursor - size);
+}
+
+static bool try_reserve(size_t size) {
+    size_t pages = size / GC_PAGE_SIZE;
+    size_t tables = size / BYTES_PER_MARK_BYTE + pages * (sizeof(GcSpan) + sizeof(uint32_t)) + 2 * (pages / 8);
+    uintptr_t cursor = (uintptr_t)gc_map(tables + HUGE_PAGE + size);
+    if (!cursor)
+        return false;
+    uintptr_t marks = (uintptr_t)carve(&cursor, size / BYTES_PER_MARK_BYTE);
+    gc_heap.spans = carve(&cursor, pages * sizeof(GcSpan));
+    gc_heap.heads = carve(&cursor, pages * sizeof(uint32_t));
+    gc_heap.used = carve(&cursor, pages / 8);
+    resident = carve(&cursor, pages / 8);
+    gc_heap.base = gc_align_up(cursor, HUGE_PAGE);
+    gc_heap.size = size;
+    gc_heap.marks = (uint64_t *)(marks - gc_heap.base / BYTES_PER_MARK_BYTE);
+    return true;
+}
+
+void gc_reserve_heap(void) {
+    for (size_t size = LARGEST_HEAP; !try_reserve(size); size /= 2)
+        if (size <= SMALLEST_HEAP)
+            gc_fail("cannot reserve addresses for the heap");
+}
+
+// A program that outgrows the first huge page's worth gets huge pages, which save most of its page faults.
+static void raise_top(size_t page) {
+    size_t threshold = HUGE_PAGE / GC_PAGE_SIZE;
+    if (gc_heap.top_page <= threshold && page > threshold)
+        madvise((void *)(gc_heap.base + HUGE_PAGE), gc_heap.size - HUGE_PAGE, MADV_HUGEPAGE);
+    gc_heap.top_page = gc_max(gc_heap.top_page, page);
+}
+
+static GcSpan *make_span(size_t first, size_t end) {
+    size_t fresh = gc_fill_bits(resident, first, end, true);
+    gc_heap.resident_pages += fresh;
+    gc_heap.used_pages += gc_fill_bits(gc_heap.used, first, end, true);
+    raise_top(end);
+    for (size_t page = first; page < end; page++)
+        gc_heap.heads[page] = (uint32_t)first;
+    gc_heap.spans[first] = (GcSpan){.pages = (uint32_t)(end - first), .is_zero = fresh == end - first};
+    return &gc_heap.spans[first];
+}
+
+GcSpan *gc_take_span(size_t least, size_t most) {
+    size_t limit = gc_heap.size / GC_PAGE_SIZE;
+    uint32_t *start = &search_starts[gc_min(63 - (size_t)__builtin_clzll(least), SEARCH_CLASSES - 1)];
+    for (size_t first = *start, end = 0; first + least <= limit; first = end) {
+        first = gc_find_bit(gc_heap.used, first, limit, false);
+        end = gc_find_bit(gc_heap.used, first, gc_min(first + most, limit), true);
+        if (end - first >= least) {
+            *start = (uint32_t)end;
+            return make_span(first, end);
+        }
+    }
+    return NULL;
+}
+
+void gc_free_span(GcSpan *span) {
+    size_t first = (size_t)(span - gc_heap.spans);
+    gc_heap.used_pages -= gc_fill_bits(gc_heap.used, first, first + span->pages, false);
+    memset(search_starts, 0, sizeof search_starts);
+}
+
+GcSpan *gc_next_span(const GcSpan *previous) {
+    size_t page = previous ? (size_t)(previous - gc_heap.spans) + previous->pages : 0;
+    page = gc_find_bit(gc_heap.used, page, gc_heap.top_page, true);
+    return page < gc_heap.top_page ? &gc_heap.spans[page] : NULL;
+}
+
+// Drops the whole pages inside a part of a table, which holds nothing that is needed.
+static void release_table(const void *from, const void *to) {
+    uintptr_t start = gc_align_up((uintptr_t)from, GC_PAGE_SIZE), end = (uintptr_t)to & -(uintptr_t)GC_PAGE_SIZE;
+    if (start < end)
+        madvise((void *)start, end - start, MADV_DONTNEED);
+}
+
+static void release_run(size_t first, size_t end) {
+    first = gc_find_bit(resident, first, end, true);
+    uintptr_t from = gc_heap.base + first * GC_PAGE_SIZE, to = gc_heap.base + end * GC_PAGE_SIZE;
+    if (from == to || madvise((void *)from, to - from, MADV_DONTNEED) != 0)
+        return;
+    gc_heap.resident_pages -= gc_fill_bits(resident, first, end, false);
+    release_table(&gc_heap.marks[from / GC_WORD / 64], &gc_heap.marks[to / GC_WORD / 64]);
+    release_table(&gc_heap.spans[first], &gc_heap.spans[end]);
+    release_table(gc_card_of(from), gc_card_of(to));
+}
+
+void gc_release_pages(size_t kept) {
+    for (size_t first = 0, end = 0; end < gc_heap.top_page;) {
+        first = gc_find_bit(gc_heap.used, end, gc_heap.top_page, false);
+        end = gc_find_bit(gc_heap.used, first, gc_heap.top_page, true);
+        size_t skipped = gc_min(kept, end - first);
+        kept -= skipped;
+        release_run(first + skipped, end);
+    }
+}

@@ -1,0 +1,103 @@
+#include "runtime/gc/policy.h"
+
+#include <stdlib.h>
+
+#include "runtime/gc/limits.h"
+
+#define MIN_BUDGET (4 * GC_MB)
+#define USUAL_MAX_BUDGET (16 * GC_MB) // more only for a big heap
+#define MAX_BUDGET (64 * GC_MB)
+#define MIN_OLD_GROWTH (8 * GC_MB)
+#define RESERVE (512 * GC_KB)
+
+enum {
+    BUDGET_PER_WORK = 24, // bytes allocated for each byte that a minor collection has to mark
+    CARDED_PER_MARKED = 4 // looking through cards is this much cheaper than marking
+};
+
+uint64_t gc_stress_period;
+
+static _Atomic size_t budget = MIN_BUDGET, extended_budget;
+static size_t usual_work;                      // a running average over minor collections
+static size_t full_threshold = MIN_OLD_GROWTH; // of old bytes
+static _Atomic bool is_reserve_open;
+
+void gc_start_policy(void) {
+    const char *period = getenv("ILC_GC_STRESS");
+    char *end = NULL;
+    if (period && *period && (gc_stress_period = strtoull(period, &end, 10), *end || *period == '-'))
+        gc_fail("ILC_GC_STRESS must be a number of allocations, not '%s'", period);
+}
+
+size_t gc_budget(void) {
+    return gc_max(budget, extended_budget);
+}
+
+void gc_extend_budget(size_t bytes) {
+    extended_budget = bytes;
+}
+
+// An object bigger than the whole budget needs no collection if there is nothing to collect.
+bool gc_within_budget(size_t young_bytes, size_t wanted) {
+    return young_bytes + wanted <= gc_budget() || (young_bytes < MIN_BUDGET / 4 && wanted <= full_threshold);
+}
+
+bool gc_is_full_due(size_t old_bytes, size_t wanted) {
+    return old_bytes + (wanted > budget ? wanted : 0) > full_threshold;
+}
+
+// The collector's own tables take about a 32nd of what they describe.
+static size_t usable_bytes(void) {
+    size_t limit = gc_heap_limit();
+    return limit - limit / 32;
+}
+
+// Finding the limit reads files, which a small program is spared.
+bool gc_may_use_pages(size_t count) {
+    size_t bytes = (gc_heap.used_pages + count) * GC_PAGE_SIZE;
+    return bytes <= GC_MB || bytes + (is_reserve_open ? 0 : RESERVE) <= usable_bytes();
+}
+
+void gc_open_reserve(void) {
+    is_reserve_open = true;
+}
+
+static size_t free_resident_pages(void) {
+    return gc_heap.resident_pages - gc_heap.used_pages;
+}
+
+void gc_offset_growth(size_t pages) {
+    if (pages >= GC_MB / GC_PAGE_SIZE && free_resident_pages() > MIN_BUDGET / GC_PAGE_SIZE)
+        gc_release_pages(
+            gc_max(free_resident_pages() - gc_min(pages, free_resident_pages()), MIN_BUDGET / GC_PAGE_SIZE));
+    if (pages && gc_heap.resident_pages * GC_PAGE_SIZE > gc_max(GC_MB, usable_bytes()))
+        gc_release_pages(0);
+}
+
+// A small budget stays in the cache and saves memory. It grows when minor collections have much to do.
+static void adapt_budget(const GcOutcome *outcome) {
+    if (!outcome->is_full && !outcome->is_asked)
+        usual_work = (usual_work + outcome->marked_bytes + outcome->carded_bytes / CARDED_PER_MARKED) / 2;
+    size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, outcome->old_bytes / 8), MAX_BUDGET);
+    size_t least = MIN_BUDGET + outcome->thread_count * 256 * GC_KB; // each may hold spans that it hardly uses
+    budget = gc_min(gc_max(usual_work * BUDGET_PER_WORK, least), most);
+    extended_budget = 0;
+}
+
+// Free pages are kept only if the program will fill them before the next full collection.
+static void release_spare_pages(const GcOutcome *outcome) {
+    size_t needed = budget + (outcome->is_asked ? 0 : full_threshold - gc_min(full_threshold, outcome->old_bytes));
+    size_t kept = outcome->is_thorough ? 0 : needed / GC_PAGE_SIZE;
+    if (free_resident_pages() > 2 * kept)
+        gc_release_pages(kept);
+}
+
+void gc_adapt_policy(const GcOutcome *outcome) {
+    adapt_budget(outcome);
+    if (outcome->is_full) {
+        full_threshold = outcome->old_bytes + gc_max(outcome->old_bytes / 4 * 3, MIN_OLD_GROWTH);
+        release_spare_pages(outcome);
+    }
+    if (is_reserve_open && gc_heap.used_pages * GC_PAGE_SIZE + 2 * RESERVE <= usable_bytes())
+        is_reserve_open = false;
+}

@@ -1,0 +1,91 @@
+#include "runtime/gc/roots.h"
+
+#include <stdlib.h>
+
+#include "runtime/gc/spans.h"
+#include "runtime/gc/world.h"
+
+// The linker defines these, if the program has such statics.
+extern const char roots_start[] __asm__("__start_" ILC_ROOTS_SECTION) __attribute__((weak));
+extern const char roots_end[] __asm__("__stop_" ILC_ROOTS_SECTION) __attribute__((weak));
+
+typedef struct {
+    GcList *objects;
+    bool wants_old;
+    GcList suspects; // addresses that may lie in young small objects
+} Search;
+
+// `address` is the byte before the one pointed at. It then lies in the object or its header, whether the pointer is to
+// the start, the inside or the end.
+static void consider(Search *search, uintptr_t address) {
+    if (!gc_bit(gc_heap.used, gc_page_of(address)))
+        return;
+    const GcSpan *span = gc_span_of(address);
+    uintptr_t start = gc_span_start(span), word = address & -(uintptr_t)GC_WORD;
+    if (span->is_large) {
+        if ((span->is_young || search->wants_old) && address < gc_end_of(start + ILC_HEADER_SIZE))
+            gc_push(search->objects, start + ILC_HEADER_SIZE);
+    } else if (span->has_old && (gc_is_marked(word) || gc_is_marked(word + ILC_HEADER_SIZE))) {
+        if (search->wants_old)
+            gc_push(search->objects, gc_mark_run_start(start, word + GC_WORD, true));
+    } else if (span->is_young && address < start + span->visited) {
+        gc_push(&search->suspects, address);
+    }
+}
+
+static void search_range(Search *search, uintptr_t low, uintptr_t high) {
+    size_t size = gc_heap.top_page * GC_PAGE_SIZE;
+    for (uintptr_t place = gc_align_up(low, GC_WORD); place + GC_WORD <= high; place += GC_WORD) {
+        uintptr_t address = *(const volatile uintptr_t *)place - 1;
+        if (address - gc_heap.base < size)
+            consider(search, address);
+    }
+}
+
+static int compare_addresses(const void *left, const void *right) {
+    uintptr_t a = *(const uintptr_t *)left, b = *(const uintptr_t *)right;
+    return (a > b) - (a < b);
+}
+
+// Young objects are found by walking their hole from its start. Sorting the suspects lets one walk serve them all.
+static void resolve_suspects(Search *search) {
+    GcList *suspects = &search->suspects;
+    if (suspects->count > 1)
+        qsort(suspects->items, suspects->count, sizeof(uintptr_t), compare_addresses);
+    GcHole hole = {0};
+    uintptr_t walked = 0; // the end of the last object passed
+    for (size_t i = 0; i < suspects->count; i++) {
+        uintptr_t address = suspects->items[i], object = 0;
+        const GcSpan *span = gc_span_of(address);
+        while (hole.end <= address) {
+            hole = gc_next_hole(gc_max(hole.end, gc_span_start(span)), gc_span_end(span));
+            walked = hole.start;
+        }
+        while (walked <= address && hole.end - walked >= ILC_MIN_OBJECT_SIZE && gc_type_of(walked + ILC_HEADER_SIZE)) {
+            object = walked + ILC_HEADER_SIZE;
+            walked += gc_size_of(object);
+        }
+        if (object && address < walked)
+            gc_push(search->objects, object);
+    }
+    suspects->count = 0;
+    gc_trim_list(suspects);
+}
+
+void gc_find_roots(GcList *objects, bool wants_old) {
+    static Search search;
+    search.objects = objects;
+    search.wants_old = wants_old;
+    search_range(&search, (uintptr_t)roots_start, (uintptr_t)roots_end);
+    for (const GcThread *thread = gc_threads; thread; thread = thread->next) {
+        // A thread that is on its way back reads as managed for a moment, before it sees the stop.
+        uintptr_t top = 0;
+        while (!(top = *thread->stack_top))
+            __builtin_ia32_pause();
+        if (top < thread->stack_low || top > thread->stack_base)
+            gc_fail("managed code runs on a stack that is not its thread's");
+        search_range(&search, top, thread->stack_base);
+        search_range(&search, thread->statics_low, thread->statics_high);
+    }
+    resolve_suspects(&search);
+}

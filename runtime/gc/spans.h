@@ -1,0 +1,25 @@
+// Hands spans to threads, and takes them back after a collection. Sweeping reads only the mark bitmap.
+#ifndef RUNTIME_GC_SPANS_H
+#define RUNTIME_GC_SPANS_H
+
+#include "runtime/gc/heap.h"
+
+// Free memory between old objects. It starts at a header.
+typedef struct {
+    uintptr_t start, end;
+} GcHole;
+
+// The first hole at or after `from`, which is the start of the span or the end of a hole. Empty if there is none.
+GcHole gc_next_hole(uintptr_t from, uintptr_t span_end);
+
+// A span with a hole of that size, or a large object's own. NULL if the heap is at its limit. Not a safepoint.
+GcSpan *gc_acquire_span(size_t size);
+// How many bytes threads have acquired since the last collection.
+extern _Atomic size_t gc_young_bytes;
+
+// These need a stopped world.
+void gc_clear_marks(void);
+// With `is_thorough`, even spans with little room are reused.
+void gc_sweep(bool is_full, bool is_thorough);
+
+#endif
