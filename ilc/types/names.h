@@ -2,12 +2,13 @@
 #ifndef ILC_TYPES_NAMES_H
 #define ILC_TYPES_NAMES_H
 
-#include "ilc/types/types.h"
+#include "ilc/types/symbols.h"
 
 // As C# would: "System.Collections.Generic.List<int>", "Zoo.Sparrow.Call(string)".
 void name_type(Text *text, Type *type);
 void name_method(Text *text, Method *method);
 void name_field(Text *text, Field *field);
+void name_symbol(Text *text, const Symbol *symbol);
 
 // As NativeAOT's symbols: "zoo_Zoo_Sparrow__Call", "S_P_CoreLib_System_Collections_Generic_List_1<Int32>__Add", with
 // its numbering of overloads. Different things may still get one name.

@@ -1,0 +1,107 @@
+// Finds what the program needs, optimises it, and finds what is still needed then.
+#include "ilc/driver/console.h"
+#include "ilc/phases/compilation.h"
+#include "ilc/types/names.h"
+
+// About how many IR instructions get LLVM's full pipeline.
+static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 12000, [LEVEL_SPEED] = 12000, [LEVEL_FASTEST] = 100000};
+
+static void describe_instruction(FILE *out, const IrInstr *instr) {
+    Text text = {0};
+    const Symbol *symbol = instr->op == IR_SYMBOL || instr->op == IR_NEED ? instr->handle : NULL;
+    if (symbol && symbol->ir.name)
+        text_add(&text, symbol->ir.name);
+    else if (symbol)
+        name_symbol(&text, symbol);
+    else if (instr->op == IR_VIRTUAL)
+        name_method(&text, instr->handle);
+    else if (instr->op == IR_LOAD || instr->op == IR_STORE)
+        name_field(&text, instr->handle);
+    else
+        name_type(&text, instr->handle);
+    (void)fputs(text.items, out);
+    vec_free(&text);
+}
+
+void inspect_function(const Compilation *compilation, const IrFunction *function, const char *phase) {
+    const Options *options = &compilation->options;
+    char *fault = options->verify_ir ? ir_verify(function) : NULL;
+    if (!fault && !options->dump_ir)
+        return;
+    Text name = {0};
+    name_method(&name, symbol_from_ir(function->symbol)->method);
+    if (fault || strstr(name.items, options->dump_ir)) {
+        flockfile(stderr);
+        (void)fprintf(stderr, "; %s, %s\n", name.items, phase);
+        ir_print(stderr, function, describe_instruction);
+        funlockfile(stderr);
+    }
+    if (fault)
+        internal_error("the %s IR of %s is wrong: %s", phase, name.items, fault);
+    vec_free(&name);
+}
+
+// As on the JIT, a method that cannot be compiled throws if it is called. Packages often refer to assemblies that they
+// can do without; the program's own references must be there.
+static void report_failure(void *context, Method *method, const Failure *failure) {
+    Compilation *compilation = context;
+    bool is_missing = failure->kind == FAILURE_MISSING_ASSEMBLY;
+    if (failure->kind == FAILURE_BAD_FILE || (is_missing && failure->culprit == compilation->program))
+        console_fail(EXIT_BAD_INPUT, "%s", failure->message);
+    if (map_at(&compilation->warned, key_of_text(failure->message, 0))->number++)
+        return;
+    Text name = {0};
+    name_method(&name, method->definition ? method->definition : method);
+    if (is_missing && ((const Module *)failure->culprit)->is_framework)
+        console_note("%s will throw if it is called: %s", name.items, failure->message);
+    else
+        console_warn("%s will throw if it is called: %s", name.items, failure->message);
+    vec_free(&name);
+}
+
+static void show_progress(void *context, uint32_t methods) {
+    (void)context;
+    console_progress(methods, 0);
+}
+
+static void end_marking(const Compilation *compilation, const World *world, const char *phase) {
+    for (uint32_t i = 0; i < world->methods.count; i++)
+        inspect_function(compilation, world_body(world, world->methods.items[i]), phase);
+    console_end_phase("%u methods, %u constructed types, %u virtual methods used", world->methods.count,
+                      world->constructed.count, world->selectors.count);
+}
+
+static WorldSetup world_setup(Compilation *compilation) {
+    return (WorldSetup){.universe = compilation->universe,
+                        .imports = compilation->imports,
+                        .threads = compilation->options.threads,
+                        .context = compilation,
+                        .failed = report_failure,
+                        .progress = show_progress};
+}
+
+void analyze_program(Compilation *compilation) {
+    console_begin_phase("analyse");
+    compilation->imported = world_build(world_setup(compilation));
+    end_marking(compilation, compilation->imported, "imported");
+}
+
+static const IrFunction *find_optimized(void *context, Method *method) {
+    return optimized_body(((const Compilation *)context)->optimized, method);
+}
+
+void optimize_world(Compilation *compilation) {
+    OptimizationLevel level = compilation->options.level;
+    console_begin_phase("optimise");
+    compilation->optimized = optimize_program(compilation->imported, (OptimizeSetup){
+                                                                         .optimize = level != LEVEL_NONE,
+                                                                         .honor_debug_builds = level == LEVEL_DEFAULT,
+                                                                         .prefer_size = level == LEVEL_SIZE,
+                                                                         .hot_budget = hot_budgets[level],
+                                                                         .threads = compilation->options.threads,
+                                                                     });
+    WorldSetup setup = world_setup(compilation);
+    setup.body = find_optimized;
+    compilation->world = world_build(setup);
+    end_marking(compilation, compilation->world, "optimised");
+}

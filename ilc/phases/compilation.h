@@ -1,0 +1,39 @@
+// What the phases of one compilation hand to each other.
+#ifndef ILC_PHASES_COMPILATION_H
+#define ILC_PHASES_COMPILATION_H
+
+#include "ilc/driver/inputs.h"
+#include "ilc/image/image.h"
+#include "ilc/optimize/optimize.h"
+
+typedef struct {
+    Arena arena;
+    Options options;
+    Inputs inputs;
+    Universe *universe;
+    Module *program;
+    Imports *imports;
+    Map warned;
+
+    World *imported; // over the IR as imported; it explains the program
+    Optimized *optimized;
+    World *world; // over the optimised IR; it is what the executable holds
+    Dispatch *dispatch;
+    Image image;
+    VEC(CodeItem) code;
+} Compilation;
+
+// load.c
+void load_program(Compilation *compilation);
+// analyze.c
+void analyze_program(Compilation *compilation);
+void optimize_world(Compilation *compilation);
+// Verifies and prints a function, if the command line asks for that.
+void inspect_function(const Compilation *compilation, const IrFunction *function, const char *phase);
+// generate.c
+void lay_out_data(Compilation *compilation);
+void generate_code(Compilation *compilation, const char *output);
+// reports.c
+void write_map(const Compilation *compilation, const char *path);
+
+#endif

@@ -1,0 +1,74 @@
+#include "ilc/phases/frames.h"
+
+#include "ilc/types/names.h"
+
+struct Frames {
+    Imports *imports;
+    pthread_mutex_t lock;
+    Arena arena;
+    Map known; // FrameSource, by definition
+};
+
+Frames *frames_new(Imports *imports) {
+    Frames *frames = allocate(1, sizeof *frames);
+    frames->imports = imports;
+    pthread_mutex_init(&frames->lock, NULL);
+    return frames;
+}
+
+static bool is_marked_hidden(Method *method) {
+    static const char attribute[] = "System.Diagnostics.StackTraceHiddenAttribute";
+    return method_has_attribute(method, attribute) || type_has_attribute(method->owner, attribute);
+}
+
+// The JIT's traces also leave out AggressiveInlining methods, whether or not they were inlined.
+static bool is_hidden(const Frames *frames, Method *method) {
+    if (method->kind != METHOD_DECLARED)
+        return true;
+    Method *source = imports_source(frames->imports, method);
+    return method->implementation & IMPL_AGGRESSIVE_INLINING || is_marked_hidden(method) || is_marked_hidden(source);
+}
+
+static const char *spell(Frames *frames, void (*part)(Text *text, Method *method), Method *method) {
+    Text text = {0};
+    part(&text, method);
+    return text_finish(&text, &frames->arena);
+}
+
+static FrameSource names_of(Frames *frames, Method *method) {
+    // Hidden frames are never shown, so they all share one empty name.
+    if (is_hidden(frames, method))
+        return (FrameSource){.owner = "", .name = "", .parameters = "", .is_hidden = true};
+    return (FrameSource){.owner = spell(frames, trace_owner, method),
+                         .name = spell(frames, trace_name, method),
+                         .parameters = spell(frames, trace_parameters, method)};
+}
+
+// A filter is part of its method, and a synchronized method's own body has the lines.
+static Method *shown_method(Method *method) {
+    if (method->kind == METHOD_FILTER ||
+        (method->kind == METHOD_ORIGINAL && method->target->implementation & IMPL_SYNCHRONIZED))
+        return method->target->kind == METHOD_ORIGINAL ? method->target->target : method->target;
+    return method;
+}
+
+bool frames_describe(Frames *frames, Method *method, uint32_t il_offset, bool is_inlined, FrameSource *frame) {
+    bool is_lock_holder = method->implementation & IMPL_SYNCHRONIZED;
+    method = shown_method(method);
+    Module *module = method->owner->module;
+    if (is_inlined && (method->kind != METHOD_DECLARED || module->is_framework))
+        return false;
+    method = method->kind == METHOD_DECLARED ? method->definition : method;
+    failure_lock(&frames->lock);
+    MapValue *known = map_at(&frames->known, key_of(method, 0));
+    if (!known->pointer) {
+        FrameSource names = names_of(frames, method);
+        known->pointer = arena_copy(&frames->arena, &names, sizeof names);
+    }
+    *frame = *(const FrameSource *)known->pointer;
+    failure_unlock(&frames->lock);
+    frame->is_hidden |= is_lock_holder;
+    if (!frame->is_hidden && !module->is_framework)
+        metadata_source_line(module->metadata, method->row, il_offset, &frame->file, &frame->line);
+    return !(is_inlined && frame->is_hidden);
+}

@@ -1,0 +1,84 @@
+// Lays out the run-time data, and has the code generated and linked.
+#include "ilc/driver/console.h"
+#include "ilc/lower/lower.h"
+#include "ilc/phases/compilation.h"
+#include "ilc/phases/frames.h"
+
+void lay_out_data(Compilation *compilation) {
+    console_begin_phase("lay out");
+    world_name_symbols(compilation->world);
+    compilation->dispatch = dispatch_plan(compilation->world);
+    const Settings *knobs = &compilation->inputs.knobs;
+    const char **keys = arena_new(&compilation->arena, const char *, knobs->count);
+    const char **values = arena_new(&compilation->arena, const char *, knobs->count);
+    for (uint32_t i = 0; i < knobs->count; i++) {
+        keys[i] = knobs->items[i].name;
+        values[i] = knobs->items[i].value;
+    }
+    image_build(&compilation->image, compilation->world, compilation->dispatch, keys, values, knobs->count);
+    console_end_phase("%u pieces of data", compilation->image.items.count);
+}
+
+typedef struct {
+    const Compilation *compilation;
+    Frames *frames;
+} Generation;
+
+static IrFunction *lower_item(void *context, const CodeItem *item) {
+    const Compilation *compilation = ((const Generation *)context)->compilation;
+    IrFunction *function = lower_function(compilation->world, compilation->dispatch, item->source, item->tier);
+    inspect_function(compilation, function, "lowered");
+    return function;
+}
+
+static bool describe_frame(void *context, void *method, uint32_t il_offset, bool is_inlined, FrameSource *frame) {
+    return frames_describe(((const Generation *)context)->frames, method, il_offset, is_inlined, frame);
+}
+
+static void show_progress(void *context, uint32_t done, uint32_t total) {
+    (void)context;
+    console_progress(done, total);
+}
+
+static int by_name(const void *first, const void *second) {
+    return strcmp(((const CodeItem *)first)->symbol->name, ((const CodeItem *)second)->symbol->name);
+}
+
+void generate_code(Compilation *compilation, const char *output) {
+    const Options *options = &compilation->options;
+    uint32_t methods[3] = {0}, instructions[3] = {0};
+    console_begin_phase("generate");
+    vec_each (method, &compilation->world->methods) {
+        const IrFunction *body = world_body(compilation->world, *method);
+        uint8_t tier = optimized_tier(compilation->optimized, *method);
+        methods[tier]++;
+        instructions[tier] += body->instrs.count;
+        vec_push(
+            &compilation->code,
+            (CodeItem){.symbol = body->symbol, .tier = tier, .weight = body->instrs.count, .source = (void *)body});
+    }
+    vec_sort(&compilation->code, by_name);
+    Generation generation = {compilation, frames_new(compilation->imports)};
+    CodegenJob job = {
+        .code = compilation->code.items,
+        .code_count = compilation->code.count,
+        .data = compilation->image.items.items,
+        .data_count = compilation->image.items.count,
+        .archives = compilation->inputs.archives.items,
+        .archive_count = compilation->inputs.archives.count,
+        .cpu = options->cpu,
+        .prefer_size = options->level == LEVEL_SIZE,
+        .want_hashes = options->map != NULL,
+        .threads = options->threads,
+        .llvm_dump_folder = options->dump_llvm,
+        .context = &generation,
+        .lower = lower_item,
+        .describe = describe_frame,
+        .progress = show_progress,
+    };
+    char *error = codegen_build(&job, output);
+    if (error)
+        console_fail(EXIT_BAD_INPUT, "%s: %s", options->input, error);
+    console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations", methods[0], methods[1],
+                      methods[2], instructions[0], instructions[1], instructions[2]);
+}

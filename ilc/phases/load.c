@@ -1,0 +1,53 @@
+// Opens the program and the class library.
+#include "ilc/driver/console.h"
+#include "ilc/phases/compilation.h"
+
+static const char *find_assembly(void *context, const char *name, bool *is_framework) {
+    const Compilation *compilation = context;
+    const AssemblyFile *file = inputs_assembly(&compilation->inputs, name);
+    *is_framework = file && file->is_framework;
+    if (file)
+        options_protect_input(&compilation->options, file->path);
+    return file ? file->path : NULL;
+}
+
+static const char *find_knob(void *context, const char *name) {
+    return inputs_knob(&((const Compilation *)context)->inputs, name);
+}
+
+static bool cpu_has(void *context, const char *feature) {
+    return codegen_cpu_has(((const Compilation *)context)->options.cpu, feature);
+}
+
+static Method *find_entry_point(Module *program) {
+    Method *entry = module_entry_point(program);
+    if (!entry)
+        console_fail(EXIT_BAD_INPUT, "%s: is a library: it has no entry point", program->path);
+    const Signature *signature = method_signature(entry);
+    TypeKind result = signature->result->kind;
+    Type *arguments = type_array(universe_known(program->universe, KNOWN_STRING));
+    bool has_right_params =
+        signature->params.count == 0 || (signature->params.count == 1 && signature->params.items[0] == arguments);
+    if (signature->has_this || entry->owner->is_open || entry->parameter_count || !has_right_params ||
+        (result != TYPE_VOID && result != TYPE_I32 && result != TYPE_U32))
+        console_fail(EXIT_BAD_INPUT, "%s: its entry point %s does not have the signature of a Main", program->path,
+                     entry->name);
+    return entry;
+}
+
+void load_program(Compilation *compilation) {
+    console_begin_phase("load");
+    inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
+    uint32_t vector_size = cpu_has(compilation, "avx2") ? 32 : 16;
+    compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
+    compilation->program = universe_open(compilation->universe, compilation->options.input, false);
+    compilation->imports = imports_new((ImportSetup){
+        .universe = compilation->universe,
+        .entry_point = find_entry_point(compilation->program),
+        .support = universe_open(compilation->universe, compilation->inputs.support_assembly, true),
+        .context = compilation,
+        .knob = find_knob,
+        .cpu_has = cpu_has,
+    });
+    console_end_phase("%s", compilation->program->name);
+}
