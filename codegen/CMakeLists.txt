@@ -20,8 +20,17 @@ foreach(name Scrt1.o crti.o crtbeginS.o crtendS.o crtn.o libgcc.a libgcc_eh.a li
 endforeach()
 set_source_files_properties(link.c PROPERTIES COMPILE_DEFINITIONS "${link_paths}")
 
-add_library(codegen STATIC
-    arithmetic.c build.c calls.c compile.c control.c data_object.c files.c frames.c link.c memory_access.c module.c
-    names.c read_object.c target.c)
+# Cached code is only valid for the sources that made it.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB hashed CONFIGURE_DEPENDS *.[ch] ir/ir.h ../runtime/abi.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hashed})
+set(sources_hash "")
+foreach(path IN LISTS hashed)
+    file(SHA256 ${path} file_hash)
+    string(SHA256 sources_hash ${sources_hash}${file_hash})
+endforeach()
+set_source_files_properties(cache.c PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${sources_hash}")
+
+add_library(codegen STATIC ${sources})
 target_include_directories(codegen SYSTEM PRIVATE ${llvm_includedir})
 target_link_libraries(codegen PUBLIC ir support PRIVATE ${LLVM_LIBRARY} PkgConfig::MD)

@@ -1,181 +1,246 @@
-// A build cuts the functions into batches, compiles each to an object while another thread writes the data, adds the
-// table of frames, and links. Batches depend only on the job's order, tiers and weights, so threads change no byte.
+// A build finds the shape of each function, compiles the shapes that the cache lacks, folds equal functions, lays
+// everything out in one object, and links. Neither threads nor the cache change a byte of the result.
 #include <errno.h>
 #include <pthread.h>
+#include <sha2.h>
 #include <unistd.h>
 
+#include "codegen/cache.h"
 #include "codegen/compile.h"
-#include "codegen/data_object.h"
 #include "codegen/files.h"
+#include "codegen/fold.h"
+#include "codegen/frame_table.h"
+#include "codegen/layout.h"
 #include "codegen/link.h"
-#include "codegen/names.h"
 #include "codegen/target.h"
+#include "codegen/unwind_table.h"
 #include "runtime/frame_table.h"
 #include "support/parallel.h"
 
 // A full batch takes about as long at each tier: long enough to hide the milliseconds that starting a module costs,
 // and short enough to keep many cores busy on a small program.
 static const uint32_t batch_weights[TIER_COUNT] = {24000, 6000, 2000};
-enum { FUNCTION_WEIGHT = 8 }; // what even an empty function costs, in instructions
+enum { FUNCTION_WEIGHT = 8 };     // what even an empty function costs, in instructions
+enum { MAX_DATA_SIZE = 1 << 30 }; // code reaches data by 32-bit distances
 
 typedef struct {
     CodegenJob *job;
-    Arena arena;
+    Function *functions; // parallel to the job's code
+    Map by_symbol;
+    Cache *cache;
+    Functions shapes; // the first function of each
     VEC(Batch) batches;
-    VEC(Batch *) schedule;
-    char *folder;              // of the objects; NULL if nothing is linked
-    VEC(const char *) objects; // one for each batch, then these two
-    const char *data_path, *tables_path;
-    char *data_error;
     pthread_mutex_t progress_lock;
-    uint32_t functions_done;
+    uint32_t shapes_left;
 } Build;
 
-// The hottest tier comes first, so that hot code lies together.
-static void cut_batches(Build *build) {
-    CodegenJob *job = build->job;
-    for (uint32_t i = 0; i < job->code_count; i++)
-        if (job->code[i].tier >= TIER_COUNT)
-            internal_error("%s has tier %u", job->code[i].symbol->name, job->code[i].tier);
-    for (uint8_t tier = TIER_COUNT; tier--;) {
-        Batch *batch = NULL;
-        for (uint32_t i = 0; i < job->code_count; i++) {
-            if (job->code[i].tier != tier)
-                continue;
-            if (!batch || batch->weight >= batch_weights[tier]) {
-                vec_push(&build->batches, (Batch){.number = build->batches.count, .tier = tier});
-                batch = &vec_last(&build->batches);
-            }
-            vec_push(&batch->items, &job->code[i]);
-            batch->weight += (uint64_t)job->code[i].weight + FUNCTION_WEIGHT;
+// ---- Shapes
+
+static void find_shape(void *context, uint32_t index) {
+    Build *build = context;
+    Function *function = &build->functions[index];
+    function->item = &build->job->code[index];
+    if (function->item->tier >= TIER_COUNT)
+        internal_error("%s has tier %u", function->item->symbol->name, function->item->tier);
+    ir_free_function(shape_lower(build->job, function->item, &function->shape));
+    map_free(&function->shape.mention_numbers);
+}
+
+static void find_shapes(Build *build) {
+    parallel_for(build->job->threads, build->job->code_count, find_shape, build);
+    Map firsts = {0};
+    for (Function *function = build->functions; function < build->functions + build->job->code_count; function++) {
+        map_at(&build->by_symbol, key_of(function->item->symbol, 0))->pointer = function;
+        MapValue *first = map_at(&firsts, function->shape.key);
+        if (!first->pointer) {
+            first->pointer = function;
+            function->code = cache_find(build->cache, function->shape.key);
+            vec_push(&build->shapes, function);
         }
+        function->first_of_shape = first->pointer;
+    }
+    map_free(&firsts);
+}
+
+static char *check_target(const Build *build, const Map *data, const IrSymbol *source, const IrSymbol *target) {
+    if (target->is_native || map_get(target->is_function ? &build->by_symbol : data, key_of(target, 0)).pointer)
+        return NULL;
+    return codegen_error("%s mentions %s that is not in the program", source->name,
+                         target->name          ? target->name
+                         : target->is_function ? "a function"
+                                               : "data");
+}
+
+static char *check_program(const Build *build) {
+    const CodegenJob *job = build->job;
+    Map data = {0};
+    uint64_t size = 0;
+    for (DataItem *item = job->data; item < job->data + job->data_count; item++) {
+        map_at(&data, key_of(item->symbol, 0))->pointer = item;
+        size += (uint64_t)item->size + item->alignment;
+    }
+    char *error = size > MAX_DATA_SIZE ? codegen_error("the program has over %d bytes of data", MAX_DATA_SIZE) : NULL;
+    for (uint32_t i = 0; i < job->code_count; i++)
+        vec_each (mention, &build->functions[i].shape.mentions)
+            error = error ? error : check_target(build, &data, job->code[i].symbol, mention->symbol);
+    for (uint32_t i = 0; i < job->data_count; i++)
+        vec_each (relocation, &job->data[i].relocations)
+            error = error ? error : check_target(build, &data, job->data[i].symbol, relocation->target);
+    map_free(&data);
+    return error;
+}
+
+// ---- Compiling
+
+static void cut_batches(Build *build, uint8_t tier) {
+    Batch *batch = NULL;
+    vec_each (function, &build->shapes) {
+        if ((*function)->code || (*function)->item->tier != tier)
+            continue;
+        if (!batch || batch->weight >= batch_weights[tier]) {
+            vec_push(&build->batches, (Batch){.number = build->batches.count, .tier = tier});
+            batch = &vec_last(&build->batches);
+        }
+        vec_push(&batch->functions, *function);
+        batch->weight += (uint64_t)(*function)->shape.weight + FUNCTION_WEIGHT;
+        build->shapes_left++;
     }
 }
 
 static int slowest_first(const void *left, const void *right) {
-    const Batch *first = *(Batch *const *)left, *second = *(Batch *const *)right;
+    const Batch *first = left, *second = right;
     uint64_t first_time = first->weight * batch_weights[second->tier];
     uint64_t second_time = second->weight * batch_weights[first->tier];
     return (first_time < second_time) - (first_time > second_time);
 }
 
-static const char *add_object(Build *build) {
-    vec_push(&build->objects, arena_format(&build->arena, "%s/%u.o", build->folder, build->objects.count));
-    return vec_last(&build->objects);
-}
-
-static char *make_folder(Build *build) {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    build->folder = mkdtemp(arena_format(&build->arena, "%s/ilc-XXXXXX", parent));
-    if (!build->folder)
-        return codegen_error("%s: cannot make a temporary folder: %s", parent, strerror(errno));
-    vec_each (batch, &build->batches)
-        batch->path = add_object(build);
-    build->data_path = add_object(build);
-    build->tables_path = add_object(build);
-    return NULL;
-}
-
-static void emit_data(Build *build) {
-    CodegenJob *job = build->job;
-    for (uint32_t i = 0; i < job->data_count; i++)
-        record_emitted(job, &job->data[i].emitted, job->data[i].bytes, job->data[i].size);
-    if (build->folder)
-        build->data_error = data_object_write(job->data, job->data_count, build->data_path);
-}
-
-static void run_task(void *context, uint32_t index) {
+static void run_batch(void *context, uint32_t index) {
     Build *build = context;
-    if (index == 0) {
-        emit_data(build);
-        return;
-    }
-    Batch *batch = build->schedule.items[index - 1];
-    compile_batch(build->job, batch);
+    CodegenJob *job = build->job;
+    Batch *batch = &build->batches.items[index];
+    compile_batch(job, batch);
     pthread_mutex_lock(&build->progress_lock);
-    build->functions_done += batch->items.count;
-    if (build->job->progress)
-        build->job->progress(build->job->context, build->functions_done, build->job->code_count);
+    build->shapes_left -= batch->functions.count;
+    if (job->progress)
+        job->progress(job->context, job->code_count - build->shapes_left, job->code_count);
     pthread_mutex_unlock(&build->progress_lock);
 }
 
-static char *compile_all(Build *build) {
-    vec_each (batch, &build->batches)
-        vec_push(&build->schedule, batch);
-    vec_sort(&build->schedule, slowest_first);
-    parallel_for(build->job->threads, build->schedule.count + 1, run_task, build);
+static char *compile_shapes(Build *build) {
+    for (uint8_t tier = TIER_COUNT; tier--;)
+        cut_batches(build, tier);
+    build->job->counts = (CodegenCounts){.shapes = build->shapes.count, .compiled = build->shapes_left};
+    vec_sort(&build->batches, slowest_first);
+    parallel_for(build->job->threads, build->batches.count, run_batch, build);
     vec_each (batch, &build->batches)
         if (batch->error)
             return codegen_error("%s", batch->error);
-    return build->data_error ? codegen_error("%s", build->data_error) : NULL;
+    for (uint32_t i = 0; i < build->job->code_count; i++)
+        build->functions[i].code = build->functions[i].first_of_shape->code;
+    cache_update(build->cache, &build->shapes);
+    return NULL;
 }
 
-// Writes what code generation itself owes the runtime.
-static char *write_tables(Build *build) {
-    FrameTable table = {0};
-    vec_each (batch, &build->batches) {
-        frame_table_add(&table, &batch->frames);
-        frames_free(&batch->frames);
+// ---- Output
+
+// NULL bytes stand for zeros.
+static Emitted describe_bytes(const CodegenJob *job, const uint8_t *bytes, uint64_t size) {
+    static const uint8_t zeros[4096];
+    Emitted emitted = {.size = size};
+    if (!job->want_hashes)
+        return emitted;
+    SHA2_CTX hash;
+    SHA256Init(&hash);
+    if (bytes)
+        SHA256Update(&hash, bytes, size);
+    for (uint64_t done = 0; !bytes && done < size; done += sizeof zeros)
+        SHA256Update(&hash, zeros, size - done < sizeof zeros ? size - done : sizeof zeros);
+    SHA256Final(emitted.hash, &hash);
+    return emitted;
+}
+
+static void record_emitted(Build *build) {
+    CodegenJob *job = build->job;
+    for (uint32_t i = 0; i < job->code_count; i++) {
+        const MachineCode *code = build->functions[i].code;
+        job->code[i].emitted = describe_bytes(job, code_bytes(code), code_pieces(code)->size);
     }
-    char *features = target_features(build->job->cpu);
-    IrSymbol frames_symbol = {.name = ILC_FRAME_TABLE}, features_symbol = {.name = "ilc_cpu_features"};
+    for (uint32_t i = 0; i < job->data_count; i++)
+        job->data[i].emitted = describe_bytes(job, job->data[i].bytes, job->data[i].size);
+}
+
+// Adds what code generation itself owes the runtime.
+static void add_tables(const CodegenJob *job, ObjectFile *object, const Functions *placed) {
+    static IrSymbol frames_symbol = {.name = ILC_FRAME_TABLE}, features_symbol = {.name = "ilc_cpu_features"};
+    char *features = target_features(job->cpu);
     DataItem items[] = {
-        frame_table_finish(&table, &frames_symbol),
+        make_frame_table(placed, &frames_symbol),
         {&features_symbol, SECTION_CONSTANT, (uint32_t)strlen(features) + 1, .bytes = (const uint8_t *)features}};
-    char *error = data_object_write(items, COUNT_OF(items), build->tables_path);
+    lay_out_data(object, items, COUNT_OF(items));
+    write_unwind_table(object, placed);
     free((void *)items[0].bytes);
     vec_free(&items[0].relocations);
     free(features);
-    return error;
 }
 
-static bool has_escaped_name(const CodegenJob *job) {
-    for (uint32_t i = 0; i < job->code_count; i++)
-        if (name_is_escaped(job->code[i].symbol))
-            return true;
-    for (uint32_t i = 0; i < job->data_count; i++)
-        if (name_is_escaped(job->data[i].symbol))
-            return true;
-    return false;
+static char *write_object(Build *build, const char *path) {
+    CodegenJob *job = build->job;
+    fold_functions(job, build->functions, &build->by_symbol);
+    ObjectFile object = {0};
+    lay_out_data(&object, job->data, job->data_count);
+    Functions placed = lay_out_code(&object, build->functions, job->code_count);
+    job->counts.folded = job->code_count - placed.count;
+    add_tables(job, &object, &placed);
+    vec_free(&placed);
+    return object_finish(&object, path);
 }
 
-static char *build_executable(Build *build, const char *output) {
-    char *error = make_folder(build);
-    if (!error)
-        error = compile_all(build);
-    if (!error)
-        error = write_tables(build);
-    if (!error)
-        error = link_executable(build->job, build->objects.items, build->objects.count, output);
-    if (!error && has_escaped_name(build->job))
-        error = names_restore(output);
+static char *write_executable(Build *build, const char *output) {
+    const char *folder = getenv("TMPDIR");
+    folder = folder && *folder ? folder : "/tmp";
+    Text path = {0};
+    text_format(&path, "%s/ilc-XXXXXX.o", folder);
+    int file = mkstemps(path.items, strlen(".o"));
+    char *error = file < 0 ? codegen_error("%s: cannot make a temporary file: %s", folder, strerror(errno)) : NULL;
+    if (file >= 0) {
+        close(file);
+        error = write_object(build, path.items);
+        error = error ? error : link_executable(build->job, path.items, output);
+        unlink(path.items);
+    }
+    vec_free(&path);
     return error;
 }
 
 static void clean_up(Build *build) {
-    vec_each (path, &build->objects)
-        unlink(*path);
-    if (build->folder)
-        rmdir(build->folder);
+    for (Function *function = build->functions; function < build->functions + build->job->code_count; function++) {
+        shape_free(&function->shape);
+        if (function->is_compiled)
+            free((void *)function->code);
+    }
     vec_each (batch, &build->batches) {
-        vec_free(&batch->items);
-        frames_free(&batch->frames);
+        vec_free(&batch->functions);
         free(batch->error);
     }
     vec_free(&build->batches);
-    vec_free(&build->schedule);
-    vec_free(&build->objects);
-    free(build->data_error);
-    arena_free(&build->arena);
+    vec_free(&build->shapes);
+    cache_close(build->cache);
+    map_free(&build->by_symbol);
+    free(build->functions);
 }
 
 char *codegen_build(CodegenJob *job, const char *output) {
     if (!codegen_knows_cpu(job->cpu))
         return codegen_error("%s is not an x86-64 processor that LLVM knows", job->cpu);
-    Build build = {.job = job, .progress_lock = PTHREAD_MUTEX_INITIALIZER};
-    cut_batches(&build);
-    char *error = output ? build_executable(&build, output) : compile_all(&build);
+    Build build = {job, allocate(job->code_count + 1, sizeof(Function)), .cache = cache_open(job),
+                   .progress_lock = PTHREAD_MUTEX_INITIALIZER};
+    find_shapes(&build);
+    char *error = check_program(&build);
+    error = error ? error : compile_shapes(&build);
+    if (!error) {
+        record_emitted(&build);
+        error = output ? write_executable(&build, output) : NULL;
+    }
     clean_up(&build);
     return error;
 }

@@ -2,11 +2,9 @@
 #include "codegen/translate.h"
 #include "runtime/abi.h"
 
-// Swift's convention is C's, but for giving up to four results in registers. LLVM's fast instruction selection cannot
-// return from it, so tier 0 says C wherever the two agree. The other tiers must not mix them: their passes take a
-// call that differs from its callee in convention for unreachable.
-unsigned calling_convention(const Module *module, IrResults results) {
-    return module->tier == 0 && ir_result_count(results) <= 2 ? LLVMCCallConv : LLVMSwiftCallConv;
+// Swift's convention is C's, but for giving up to four results in registers.
+unsigned calling_convention(IrResults results) {
+    return ir_result_count(results) <= 2 ? LLVMCCallConv : LLVMSwiftCallConv;
 }
 
 // The type of a call whose arguments are the operands from `first` on.
@@ -31,14 +29,12 @@ typedef struct {
 static LLVMValueRef callee_of(Translator *translator, const IrInstr *instr, CallShape shape, LLVMTypeRef type) {
     if (shape.runtime_function)
         return module_runtime_symbol(translator->module, shape.runtime_function, type);
-    IrValue code = ir_values(translator->function, instr)[shape.first_argument - 1];
-    const IrSymbol *symbol = ir_symbol_of(translator->function, code);
-    return symbol ? module_symbol(translator->module, symbol, type) : value_of(translator, code);
+    return operand(translator, instr, shape.first_argument - 1);
 }
 
 static void set_call_attributes(Translator *translator, LLVMValueRef call, CallShape shape) {
     Module *module = translator->module;
-    LLVMSetInstructionCallConv(call, calling_convention(module, shape.results));
+    LLVMSetInstructionCallConv(call, calling_convention(shape.results));
     if (shape.flags & IR_NO_THROW)
         module_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
     if (shape.flags & IR_NO_RETURN)
@@ -89,7 +85,7 @@ LLVMValueRef translate_call(Translator *translator, const IrInstr *instr, bool i
 
 // Checks that would make the same call share a block. Their arguments dominate each of them, and so the block.
 static Key failure_key(Translator *translator, const IrInstr *instr) {
-    uint64_t seed = (uint64_t)translator->region << 32 | frame_of(translator, instr);
+    uint64_t seed = (uint64_t)translator->region << 32 | instr->position;
     return key_of_bytes(ir_values(translator->function, instr) + 1, (instr->value_count - 1) * sizeof(IrValue), seed);
 }
 
@@ -123,16 +119,21 @@ static LLVMValueRef make_locator(Translator *translator) {
     LLVMTypeRef pointer = module->types[IR_PTR];
     LLVMValueRef locator = LLVMAddFunction(module->llvm, "", LLVMFunctionType(pointer, &pointer, 1, false));
     LLVMSetLinkage(locator, LLVMPrivateLinkage);
+    const char *section = LLVMGetValueName2(translator->llvm, &(size_t){0});
+    LLVMSetSection(locator, arena_format(&module->arena, ".text.locator.%s", section));
     module_add_attribute(module, locator, ATTRIBUTE_NO_UNWIND);
     module_add_attribute(module, locator, ATTRIBUTE_SMALL);
 
     LLVMBasicBlockRef current = LLVMGetInsertBlock(module->builder);
+    LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(module->builder);
     LLVMPositionBuilderAtEnd(module->builder, LLVMAppendBasicBlockInContext(module->context, locator, ""));
+    LLVMSetCurrentDebugLocation2(module->builder, NULL);
     LLVMValueRef arguments[] = {translator->llvm, LLVMGetParam(locator, 0), module_integer(module, IR_I32, 0)};
     LLVMBuildRet(module->builder, translator->function->shared_slot
                                       ? module_call_intrinsic(module, "llvm.localrecover", NULL, 0, arguments, 3)
                                       : LLVMConstNull(pointer));
     LLVMPositionBuilderAtEnd(module->builder, current);
+    LLVMSetCurrentDebugLocation2(module->builder, location);
     return locator;
 }
 
@@ -157,8 +158,10 @@ static LLVMValueRef region_constant(Translator *translator, IrRegionId id) {
     Module *module = translator->module;
     const IrRegion *region = &translator->function->regions.items[id];
     LLVMValueRef parent = region_constant(translator, region->parent);
-    LLVMValueRef subject = region->symbol ? module_symbol(module, region->symbol, NULL) : NULL;
-    LLVMValueRef locator = region->kind == IR_REGION_FILTER ? make_locator(translator) : NULL;
+    LLVMValueRef subject = region->symbol ? module_mention(module, translator->shape, region->symbol) : NULL;
+    LLVMValueRef locator = NULL;
+    if (region->kind == IR_REGION_FILTER)
+        locator = translator->locator = translator->locator ? translator->locator : make_locator(translator);
 
     LLVMTypeRef field_type = module->types[IR_I32];
     LLVMValueRef global = LLVMAddGlobal(module->llvm, LLVMArrayType2(field_type, sizeof(IlcRegion) / 4), "");

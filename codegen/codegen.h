@@ -41,6 +41,7 @@ typedef struct {
     uint32_t prefix;             // the symbol lies this far into the bytes, as an object lies after its header
     const uint8_t *bytes;        // NULL for zeros
     VEC(Relocation) relocations; // in any order
+    bool holds_slots;            // its functions are virtual targets, whose addresses are compared only for one object
     Emitted emitted;
 } DataItem;
 
@@ -54,6 +55,13 @@ typedef struct {
     bool is_hidden;
 } FrameSource;
 
+// Functions that differ only in the symbols they mention have one shape, which is compiled once.
+typedef struct {
+    uint32_t shapes;
+    uint32_t compiled; // the shapes that were not in the cache
+    uint32_t folded;   // functions that share the code of an equal one in the executable
+} CodegenCounts;
+
 typedef struct {
     CodeItem *code; // in a stable order
     uint32_t code_count;
@@ -65,12 +73,16 @@ typedef struct {
     const char *cpu; // an LLVM processor name, or "native"
     bool prefer_size;
     bool want_hashes;
+    bool debug_lines; // for debuggers: the source line of each instruction, and exact unwind tables
     uint32_t threads;
     const char *llvm_dump_folder; // if set, each module is written there before and after LLVM's passes
+    const char *cache_folder;     // NULL for no cache
+    uint64_t cache_limit;         // in bytes; zero for the default
+    CodegenCounts counts;         // filled in by codegen_build
 
     // The callbacks may run on any thread, several at once.
     void *context;
-    // Gives the item's lowered function, which the caller frees.
+    // Gives the item's lowered function, which the caller frees. It may be asked twice, and must answer the same.
     IrFunction *(*lower)(void *context, const CodeItem *item);
     // Describes one level of a position. For an inlined method it may answer false, which leaves the frame out.
     bool (*describe)(void *context, void *method, uint32_t il_offset, bool is_inlined, FrameSource *frame);
@@ -78,7 +90,8 @@ typedef struct {
 } CodegenJob;
 
 // Compiles and links to `output`, which the caller treats as temporary. With a NULL output it only fills in each
-// Emitted. The same job gives the same bytes with any number of threads. Returns an error as text to free, or NULL.
+// Emitted. The same job gives the same bytes with any number of threads, whatever the cache holds.
+// Returns an error as text to free, or NULL.
 char *codegen_build(CodegenJob *job, const char *output);
 
 bool codegen_knows_cpu(const char *cpu);

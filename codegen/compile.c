@@ -2,10 +2,9 @@
 
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <sha2.h>
 
+#include "codegen/extract.h"
 #include "codegen/files.h"
-#include "codegen/names.h"
 #include "codegen/target.h"
 #include "codegen/translate.h"
 
@@ -37,34 +36,19 @@ static const struct {
 } tiers[TIER_COUNT] = {
     {NULL, LLVMCodeGenLevelNone}, {light_pipeline, LLVMCodeGenLevelLess}, {full_pipeline, LLVMCodeGenLevelAggressive}};
 
-void record_emitted(const CodegenJob *job, Emitted *emitted, const uint8_t *bytes, uint64_t size) {
-    emitted->size = size;
-    if (!job->want_hashes)
-        return;
-    static const uint8_t zeros[4096];
-    SHA2_CTX hash;
-    SHA256Init(&hash);
-    if (bytes)
-        SHA256Update(&hash, bytes, size);
-    for (uint64_t done = 0; !bytes && done < size; done += sizeof zeros)
-        SHA256Update(&hash, zeros, size - done < sizeof zeros ? size - done : sizeof zeros);
-    SHA256Final(emitted->hash, &hash);
-}
-
-// All are declared before any is translated, so that each has its own type and place whoever mentions it first.
-static void translate_batch(Module *module, Batch *batch) {
-    const CodegenJob *job = module->job;
-    IrFunction **functions = allocate(batch->items.count, sizeof *functions);
-    for (uint32_t i = 0; i < batch->items.count; i++) {
-        functions[i] = job->lower(job->context, batch->items.items[i]);
-        declare_function(module, batch->items.items[i]->symbol, functions[i]);
+// Each function is lowered a second time, since a large program's would not all fit in memory.
+static void translate_batch(Module *module, const Batch *batch, Translated *translated) {
+    for (uint32_t i = 0; i < batch->functions.count && !module->error; i++) {
+        const Function *function = batch->functions.items[i];
+        Shape shape;
+        IrFunction *lowered = shape_lower(module->job, function->item, &shape);
+        if (memcmp(&shape.key, &function->shape.key, sizeof shape.key) != 0)
+            internal_error("%s was lowered in two ways", function->item->symbol->name);
+        lowered->symbol = function->item->symbol;
+        translated[i] = translate_function(module, i, lowered, &shape);
+        ir_free_function(lowered);
+        shape_free(&shape);
     }
-    for (uint32_t i = 0; i < batch->items.count; i++) {
-        if (!module->error)
-            translate_function(module, batch->items.items[i]->symbol, functions[i]);
-        ir_free_function(functions[i]);
-    }
-    free(functions);
     module_finish(module);
 }
 
@@ -90,71 +74,72 @@ static void optimize(Module *module, LLVMTargetMachineRef machine) {
     LLVMDisposePassBuilderOptions(options);
 }
 
-static void read_symbols(Module *module, Batch *batch, uint8_t *image) {
-    Map numbers = {0};
-    for (uint32_t i = 0; i < batch->items.count; i++)
-        map_at(&numbers, key_of_text(name_in_objects(batch->items.items[i]->symbol, &module->arena), 0))->number =
-            i + 1;
+static void prepare_to_emit(Module *module, const Batch *batch, const Translated *translated) {
+    // A fault is unwound like a call, so it too must come after the prologue.
+    for (uint32_t i = 0; i < batch->functions.count; i++)
+        if (translated[i].may_fault)
+            module_add_attribute(module, translated[i].llvm, ATTRIBUTE_NO_SHRINK_WRAP);
+    // Regions, and the tables that passes have made of switches, each get a section to be cut out by.
+    uint32_t count = 0;
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module->llvm); global; global = LLVMGetNextGlobal(global))
+        if (!LLVMIsDeclaration(global))
+            LLVMSetSection(global, arena_format(&module->arena, "table.%u", count++));
+}
 
-    const uint8_t *code = image + elf_section(image, ".text")->sh_offset;
-    ElfSymbols symbols = elf_symbols(image);
-    for (const Elf64_Sym *symbol = symbols.items; symbol < symbols.items + symbols.count; symbol++) {
-        char *name = symbols.names + symbol->st_name;
-        if (ELF64_ST_BIND(symbol->st_info) == STB_LOCAL && starts_with(name, "GCC_except_table")) {
-            name[0] = '.'; // the linker drops local names that start with ".L"
-            name[1] = 'L';
-        }
-        uint64_t number =
-            ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ? map_get(&numbers, key_of_text(name, 0)).number : 0;
-        if (!number)
+static void extract_functions(const CodegenJob *job, Batch *batch, const Translated *translated, const uint8_t *image) {
+    ElfObject object = elf_read(image);
+    for (const Elf64_Sym *symbol = object.symbols; symbol < object.symbols + object.symbol_count; symbol++) {
+        const char *name = object.names + symbol->st_name;
+        if (!starts_with(name, FUNCTION_PREFIX))
             continue;
-        batch->frames.functions.items[number - 1].address = (uint32_t)symbol->st_value;
-        batch->frames.functions.items[number - 1].size = (uint32_t)symbol->st_size;
-        record_emitted(module->job, &batch->items.items[number - 1]->emitted, code + symbol->st_value, symbol->st_size);
+        uint32_t number = (uint32_t)strtoul(name + strlen(FUNCTION_PREFIX), NULL, 10);
+        Function *function = batch->functions.items[number];
+        function->code = extract_code(&object, (ExtractRequest){symbol->st_shndx, translated[number].only_site,
+                                                                batch->functions.count == 1, job->debug_lines});
+        function->is_compiled = true;
     }
-    map_free(&numbers);
+    elf_free(&object);
 }
 
-// The frame table relies on this.
-static void check_order(const ModuleFrames *frames) {
-    uint32_t end = 0;
-    vec_each (function, &frames->functions) {
-        if (!function->size || function->address < end)
-            internal_error("LLVM left out or moved %s", function->symbol->name);
-        end = function->address + function->size;
-    }
-}
-
-static void emit(Module *module, Batch *batch, LLVMTargetMachineRef machine) {
+static void emit(Module *module, Batch *batch, const Translated *translated, LLVMTargetMachineRef machine) {
     LLVMMemoryBufferRef buffer = NULL;
     char *message = NULL;
+    prepare_to_emit(module, batch, translated);
     if (LLVMTargetMachineEmitToMemoryBuffer(machine, module->llvm, LLVMObjectFile, &message, &buffer))
         internal_error("LLVM cannot write objects: %s", message);
-    if (!module->error) {
-        uint8_t *image = (uint8_t *)LLVMGetBufferStart(buffer);
-        read_symbols(module, batch, image);
-        check_order(&batch->frames);
-        elf_read_lines(image, &batch->frames.rows);
-        if (batch->path)
-            module_fail(module, codegen_write_file(batch->path, image, LLVMGetBufferSize(buffer)));
-    }
+    if (!module->error)
+        extract_functions(module->job, batch, translated, (const uint8_t *)LLVMGetBufferStart(buffer));
     LLVMDisposeMemoryBuffer(buffer);
 }
 
-void compile_batch(const CodegenJob *job, Batch *batch) {
-    LLVMTargetMachineRef machine = target_new_machine(job->cpu, tiers[batch->tier].level);
-    Module module = {.job = job, .tier = batch->tier, .frames = &batch->frames};
+static void compile_module(const CodegenJob *job, Batch *batch, LLVMTargetMachineRef machine) {
+    Module module = {.job = job, .tier = batch->tier};
     module_start(&module, machine);
-    translate_batch(&module, batch);
-    map_free(&batch->frames.frame_ids);
+    Translated *translated = arena_new(&module.arena, Translated, batch->functions.count);
+    translate_batch(&module, batch, translated);
     if (!module.error)
         dump(&module, batch, "before");
     if (!module.error) {
         optimize(&module, machine);
         dump(&module, batch, "after");
-        emit(&module, batch, machine);
+        emit(&module, batch, translated, machine);
     }
     batch->error = module.error;
     module_free(&module);
+}
+
+void compile_batch(const CodegenJob *job, Batch *batch) {
+    LLVMTargetMachineRef machine = target_new_machine(job->cpu, tiers[batch->tier].level);
+    compile_module(job, batch, machine);
+    // The rare function whose constants could not be cut out is compiled again, alone.
+    CodegenJob undumped = *job;
+    undumped.llvm_dump_folder = NULL;
+    vec_each (function, &batch->functions) {
+        if (batch->error || (*function)->code)
+            continue;
+        Batch alone = {.tier = batch->tier, .functions = {function, .count = 1}};
+        compile_module(&undumped, &alone, machine);
+        batch->error = alone.error;
+    }
     LLVMDisposeTargetMachine(machine);
 }

@@ -1,8 +1,9 @@
 // Blocks, phis and terminators. Blocks are translated in the order in which a search from the entry finds them, so each
 // comes after its dominators and every operand is ready. Phis get their inputs last. Floating values are made on use.
+#include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 
-#include "codegen/files.h"
+#include "codegen/extract.h"
 #include "codegen/translate.h"
 #include "runtime/abi.h"
 
@@ -11,27 +12,28 @@ typedef VEC(IrBlockId) BlockList;
 // What decides a function's attributes.
 typedef struct {
     bool may_fault, has_tail_call, has_region;
-    bool frames_differ;
-    FrameId frame; // of its first call
+    bool has_site, sites_differ;
+    SiteId site; // of its first call
 } Survey;
 
-void declare_function(Module *module, const IrSymbol *symbol, const IrFunction *function) {
+// A group of its own makes LLVM put the function, its jump tables and its call sites in sections of their own.
+static LLVMValueRef declare_function(Module *module, uint32_t number, const IrFunction *function) {
     LLVMTypeRef *params = arena_new(&module->arena, LLVMTypeRef, function->params.count);
     for (uint32_t i = 0; i < function->params.count; i++)
         params[i] = module_type(module, function->params.items[i]);
     LLVMTypeRef type =
         LLVMFunctionType(module_results_type(module, function->results), params, function->params.count, false);
-    LLVMValueRef llvm = module_symbol(module, symbol, type);
-    if (llvm != LLVMGetLastFunction(module->llvm) || LLVMGetAlignment(llvm))
-        module_fail(module, codegen_error("two functions are named %s", symbol->name));
-    else
-        LLVMSetAlignment(llvm, module->tier == 2 && !module->job->prefer_size ? 16 : 4);
+    const char *name = module_name(module, FUNCTION_PREFIX, number, function->symbol);
+    LLVMValueRef llvm = LLVMAddFunction(module->llvm, name, type);
+    LLVMSetVisibility(llvm, LLVMHiddenVisibility);
+    LLVMSetComdat(llvm, LLVMGetOrInsertComdat(module->llvm, name));
+    return llvm;
 }
 
 static LLVMValueRef make_floating(Translator *translator, const IrInstr *instr) {
     switch (instr->op) {
     case IR_CONST: return build_constant(translator->module, instr->type, instr->number);
-    case IR_SYMBOL: return module_symbol(translator->module, instr->symbol, NULL);
+    case IR_SYMBOL: return module_mention(translator->module, translator->shape, instr->symbol);
     case IR_SLOT: return translator->slots[instr->number];
     case IR_PARAM:
         if (instr->flags & IR_NOT_NULL && instr->type == IR_PTR)
@@ -47,16 +49,14 @@ LLVMValueRef value_of(Translator *translator, IrValue value) {
     return translator->values[value];
 }
 
-FrameId frame_of(Translator *translator, const IrInstr *instr) {
-    Module *module = translator->module;
-    return frames_at(module->frames, module->job, translator->function, instr->position, translator->frames);
+static LLVMMetadataRef location_of(const Translator *translator, const IrInstr *instr) {
+    return LLVMDIBuilderCreateDebugLocation(translator->module->context, instr->position + 1, 0, translator->scope,
+                                            NULL);
 }
 
 void locate(Translator *translator, LLVMValueRef instruction, const IrInstr *instr) {
     if (translator->scope && has_frame(instr))
-        LLVMInstructionSetDebugLoc(instruction, LLVMDIBuilderCreateDebugLocation(translator->module->context,
-                                                                                 frame_of(translator, instr), 0,
-                                                                                 translator->scope, NULL));
+        LLVMInstructionSetDebugLoc(instruction, location_of(translator, instr));
 }
 
 LLVMBasicBlockRef add_next_block(Translator *translator) {
@@ -106,9 +106,9 @@ static Survey survey_blocks(Translator *translator, const BlockList *order) {
             survey.has_tail_call |= instr->op == IR_CALL && instr->flags & IR_TAIL;
             survey.has_region |= instr->op == IR_LANDING;
             if (has_frame(instr)) {
-                FrameId frame = frame_of(translator, instr);
-                survey.frame = survey.frame ? survey.frame : frame;
-                survey.frames_differ |= frame != survey.frame;
+                survey.site = survey.has_site ? survey.site : instr->position;
+                survey.has_site = true;
+                survey.sites_differ |= instr->position != survey.site;
             }
         }
     }
@@ -120,13 +120,15 @@ static void set_attributes(Translator *translator, const Survey *survey) {
     bool is_small = module->job->prefer_size;
     // A filter's locator counts from the frame pointer, and a tail call cannot leave a realigned frame.
     bool may_realign = module->tier == 2 && !translator->function->shared_slot && !survey->has_tail_call;
+    bool needs_frame = survey->may_fault || translator->function->shared_slot || module->job->debug_lines;
     const bool wanted[ATTRIBUTE_COUNT] = {
         [ATTRIBUTE_MIN_SIZE] = module->tier == 1 && is_small,
         [ATTRIBUTE_NO_INLINE] = true,
         [ATTRIBUTE_NULL_IS_VALID] = survey->may_fault,
         [ATTRIBUTE_SMALL] = module->tier == 1 || (module->tier == 2 && is_small),
         [ATTRIBUTE_UNWIND_TABLE] = true,
-        [ATTRIBUTE_FRAME_POINTER] = true,
+        [ATTRIBUTE_FRAME_POINTER] = needs_frame,
+        [ATTRIBUTE_FRAME_POINTER_UNLESS_LEAF] = !needs_frame,
         [ATTRIBUTE_NO_REALIGN] = !may_realign,
         [ATTRIBUTE_NO_TAIL_CALLS] = !survey->has_tail_call,
         [ATTRIBUTE_PROBE_STACK] = true,
@@ -134,7 +136,7 @@ static void set_attributes(Translator *translator, const Survey *survey) {
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (wanted[attribute])
             module_add_attribute(module, translator->llvm, attribute);
-    LLVMSetFunctionCallConv(translator->llvm, calling_convention(module, translator->function->results));
+    LLVMSetFunctionCallConv(translator->llvm, calling_convention(translator->function->results));
     if (survey->has_region) {
         LLVMTypeRef type = LLVMFunctionType(module->types[IR_I32], NULL, 0, true);
         LLVMSetPersonalityFn(translator->llvm, module_runtime_symbol(module, ILC_PERSONALITY, type));
@@ -283,6 +285,8 @@ static void translate_block(Translator *translator, IrBlockId block, IrRegionId 
     }
     ir_each_instr (value, function, block) {
         const IrInstr *instr = ir_instr(function, value);
+        if (translator->module->job->debug_lines && !(ir_op_traits[instr->op] & IR_FLOATS))
+            LLVMSetCurrentDebugLocation2(translator->builder, location_of(translator, instr));
         if (is_tail_call(translator, block, value)) {
             translate_tail_call(translator, instr);
             break;
@@ -334,29 +338,26 @@ static void translate_blocks(Translator *translator, const BlockList *order) {
                 feed_phi(translator, *block, phi);
 }
 
-void translate_function(Module *module, IrSymbol *symbol, const IrFunction *function) {
-    Translator translator = {module, module->builder, function, symbol, .llvm = module_symbol(module, symbol, NULL)};
+Translated translate_function(Module *module, uint32_t number, const IrFunction *function, const Shape *shape) {
+    Translator translator = {module,           module->builder, function,
+                             function->symbol, shape,           .llvm = declare_function(module, number, function)};
     translator.values = arena_new(&translator.arena, LLVMValueRef, function->instrs.count);
     translator.slots = arena_new(&translator.arena, LLVMValueRef, function->slots.count);
     translator.regions = arena_new(&translator.arena, LLVMValueRef, function->regions.count);
     translator.blocks = arena_new(&translator.arena, BlockChain, function->blocks.count);
-    translator.frames = arena_new(&translator.arena, FrameId, function->positions.count);
 
-    FunctionFrames frames = {symbol, .own = frames_at(module->frames, module->job, function, 1, translator.frames)};
     BlockList order = find_blocks(&translator);
     Survey survey = survey_blocks(&translator, &order);
-    if (survey.frames_differ)
+    if (survey.sites_differ || module->job->debug_lines)
         translator.scope = module_add_scope(module, translator.llvm);
-    else
-        frames.everywhere = survey.frame;
-    vec_push(&module->frames->functions, frames);
-
     set_attributes(&translator, &survey);
     make_blocks_and_slots(&translator);
     translate_blocks(&translator, &order);
 
+    LLVMSetCurrentDebugLocation2(translator.builder, NULL);
     vec_free(&order);
     map_free(&translator.failure_blocks);
     map_free(&translator.edge_counts);
     arena_free(&translator.arena);
+    return (Translated){translator.llvm, survey.may_fault, translator.scope ? 0 : survey.site};
 }

@@ -1,55 +1,43 @@
-// Gathers the frames of stack traces for each module, and writes the table of runtime/frame_table.h from them.
+// The frames that a function can contribute to a stack trace.
 #ifndef CODEGEN_FRAMES_H
 #define CODEGEN_FRAMES_H
 
 #include "codegen/codegen.h"
-#include "codegen/read_object.h"
 #include "support/map.h"
 #include "support/text.h"
 
-// A module's frames are numbered from 1, and LLVM carries these numbers to the object as lines.
-typedef uint32_t FrameId;
+typedef uint32_t FrameId; // from 1
+typedef uint32_t SiteId;  // a frame that instructions stand in. Site 0 is the function's own frame
 
 typedef struct {
     FrameSource source;
     FrameId outer; // the frame that it was inlined into, or zero
     uint32_t depth;
+    Key key; // of its source and those around it
 } Frame;
 
 typedef struct {
-    IrSymbol *symbol;
-    FrameId own;
-    FrameId everywhere; // the one frame of all its calls, or zero if the line table must tell them apart
-    uint32_t address, size;
+    VEC(Frame) frames;
+    VEC(FrameId) sites;
+    bool is_traced; // some instruction has a site
 } FunctionFrames;
 
 typedef struct {
-    VEC(Frame) frames;
-    Map frame_ids;
-    VEC(FunctionFrames) functions; // in order of address
-    LineRows rows;
-} ModuleFrames;
+    const CodegenJob *job;
+    const IrFunction *function;
+    FunctionFrames *found;
+    FrameId *by_position;
+    Map frame_ids, site_ids; // sites are stored plus one
+} FrameFinder;
 
-// The frame of a position of the function. `known` has a zero for each position at first.
-FrameId frames_at(ModuleFrames *module, const CodegenJob *job, const IrFunction *function, IrPositionId position,
-                  FrameId *known);
-void frames_free(ModuleFrames *module);
+FrameFinder frame_finder_new(const CodegenJob *job, const IrFunction *function, FunctionFrames *found);
+SiteId find_site(FrameFinder *finder, IrPositionId position);
+void frame_finder_free(FrameFinder *finder);
 
-typedef struct {
-    IrSymbol *first;
-    uint32_t functions;
-} FrameGroup;
+static inline const Frame *frame_at_site(const FunctionFrames *frames, SiteId site) {
+    return &frames->frames.items[frames->sites.items[site]];
+}
 
-// A zeroed table is empty.
-typedef struct {
-    VEC(FrameGroup) groups;
-    Text functions, frames, strings;
-    Map frame_offsets, method_offsets, string_offsets; // each plus one
-} FrameTable;
-
-// Modules come in the order in which they are linked.
-void frame_table_add(FrameTable *table, const ModuleFrames *module);
-// Consumes the table. The caller frees the item's bytes and relocations.
-DataItem frame_table_finish(FrameTable *table, IrSymbol *symbol);
+void frames_free(FunctionFrames *frames);
 
 #endif

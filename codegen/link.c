@@ -16,7 +16,7 @@ typedef VEC(const char *) Arguments;
 static const char *const before_objects[] = {
     PATH_LLD, "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", "--hash-style=gnu", "--eh-frame-hdr",
     "-z", "pack-relative-relocs", "-z", "relro", "-z", "now", "-z", "noexecstack",
-    "--gc-sections", "--strip-debug", "--discard-locals", "--color-diagnostics=never",
+    "--gc-sections", "--discard-locals", "--color-diagnostics=never",
     PATH_SCRT1_O, PATH_CRTI_O, PATH_CRTBEGINS_O};
 static const char *const after_archives[] = {
     PATH_LIBGCC_A, PATH_LIBGCC_EH_A, "--end-group",
@@ -77,16 +77,17 @@ static char *run_linker(const Arguments *arguments) {
     return error;
 }
 
-char *link_executable(const CodegenJob *job, const char *const *objects, uint32_t count, const char *output) {
+char *link_executable(const CodegenJob *job, const char *object, const char *output) {
     Arena arena = {0};
     Arguments arguments = {0};
     for (size_t i = 0; i < COUNT_OF(before_objects); i++)
         vec_push(&arguments, before_objects[i]);
     vec_push(&arguments, arena_format(&arena, "--threads=%u", job->threads ? job->threads : 1));
+    if (!job->debug_lines)
+        vec_push(&arguments, "--strip-debug");
     vec_push(&arguments, "-o");
     add_path(&arguments, &arena, output);
-    for (uint32_t i = 0; i < count; i++)
-        add_path(&arguments, &arena, objects[i]);
+    add_path(&arguments, &arena, object);
     vec_push(&arguments, "--start-group");
     for (uint32_t i = 0; i < job->archive_count; i++)
         add_path(&arguments, &arena, job->archives[i]);

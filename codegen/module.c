@@ -2,8 +2,8 @@
 
 #include <llvm-c/DebugInfo.h>
 
+#include "codegen/extract.h"
 #include "codegen/files.h"
-#include "codegen/names.h"
 #include "codegen/target.h"
 
 enum {
@@ -31,6 +31,9 @@ static const struct {
     [ATTRIBUTE_UNWIND_TABLE] = {"uwtable", .number = ASYNCHRONOUS_UNWIND_TABLE},
     [ATTRIBUTE_ONLY_READS] = {"memory", .number = READ_ALL_WRITE_INACCESSIBLE},
     [ATTRIBUTE_FRAME_POINTER] = {"frame-pointer", .text = "all"},
+    [ATTRIBUTE_FRAME_POINTER_UNLESS_LEAF] = {"frame-pointer", .text = "non-leaf"},
+    // Without its pass this adds no checks. It is the one way to keep one function's prologue at its start.
+    [ATTRIBUTE_NO_SHRINK_WRAP] = {.name = "sanitize_memory"},
     [ATTRIBUTE_NO_REALIGN] = {"no-realign-stack", .text = ""},
     [ATTRIBUTE_NO_TAIL_CALLS] = {"disable-tail-calls", .text = "true"},
     [ATTRIBUTE_PROBE_STACK] = {"probe-stack", .text = "inline-asm"},
@@ -124,7 +127,7 @@ void module_free(Module *module) {
     LLVMDisposeBuilder(module->builder);
     LLVMDisposeModule(module->llvm);
     LLVMContextDispose(module->context);
-    map_free(&module->symbols);
+    map_free(&module->mentions);
     map_free(&module->alias_types);
     arena_free(&module->arena);
 }
@@ -150,37 +153,35 @@ LLVMValueRef module_integer(Module *module, IrType type, int64_t number) {
     return LLVMConstInt(module->types[type], (uint64_t)number & UINT64_MAX >> (64 - bits), false);
 }
 
-// Different symbols may have one name, as two imports of one native function do.
-static LLVMValueRef declare(Module *module, const IrSymbol *symbol, LLVMTypeRef type) {
-    const char *name = name_in_objects(symbol, &module->arena);
-    LLVMValueRef global = LLVMGetNamedFunction(module->llvm, name);
-    if (global || (global = LLVMGetNamedGlobal(module->llvm, name)))
-        return global;
-
-    if (symbol->is_function) {
-        global =
-            LLVMAddFunction(module->llvm, name, type ? type : LLVMFunctionType(module->types[IR_VOID], NULL, 0, 0));
-    } else {
-        global = LLVMAddGlobal(module->llvm, module->types[IR_I8], name);
-        LLVMSetGlobalConstant(global, symbol->is_constant);
-        if (symbol->is_thread_local)
-            LLVMSetThreadLocalMode(global, LLVMLocalExecTLSModel);
-    }
-    // What is sure to lie in the executable, the runtime included, is reached without the global offset table.
-    if (!symbol->is_native || symbol->is_thread_local || starts_with(name, "ilc_"))
-        LLVMSetVisibility(global, LLVMHiddenVisibility);
-    return global;
+const char *module_name(Module *module, const char *prefix, uint32_t number, const IrSymbol *symbol) {
+    return arena_format(&module->arena, "%s%u.%s", prefix, number, module->job->llvm_dump_folder ? symbol->name : "");
 }
 
-LLVMValueRef module_symbol(Module *module, const IrSymbol *symbol, LLVMTypeRef type) {
-    MapValue *known = map_at(&module->symbols, key_of(symbol, 0));
-    if (!known->pointer)
-        known->pointer = declare(module, symbol, type);
-    return known->pointer;
+// LLVM adds a suffix to a name that is taken, as by the same number in another class.
+LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *symbol) {
+    uint32_t number = (uint32_t)map_get(&shape->mention_numbers, key_of(symbol, 0)).number - 1;
+    SymbolClass class = class_of_symbol(symbol);
+    Key key = key_of(module->job->llvm_dump_folder ? symbol : NULL, (uint64_t)number << 8 | class);
+    MapValue *known = map_at(&module->mentions, key);
+    if (known->pointer)
+        return known->pointer;
+    LLVMValueRef global =
+        LLVMAddGlobal(module->llvm, module->types[IR_I8], module_name(module, MENTION_PREFIX, number, symbol));
+    LLVMSetGlobalConstant(global, class == CLASS_CONSTANT);
+    if (class == CLASS_THREAD_LOCAL)
+        LLVMSetThreadLocalMode(global, LLVMLocalExecTLSModel);
+    if (class != CLASS_FOREIGN)
+        LLVMSetVisibility(global, LLVMHiddenVisibility);
+    return known->pointer = global;
 }
 
 LLVMValueRef module_runtime_symbol(Module *module, const char *name, LLVMTypeRef type) {
-    return declare(module, &(IrSymbol){name, .is_function = type != NULL, .is_native = true}, type);
+    LLVMValueRef global = type ? LLVMGetNamedFunction(module->llvm, name) : LLVMGetNamedGlobal(module->llvm, name);
+    if (global)
+        return global;
+    global = type ? LLVMAddFunction(module->llvm, name, type) : LLVMAddGlobal(module->llvm, module->types[IR_I8], name);
+    LLVMSetVisibility(global, LLVMHiddenVisibility);
+    return global;
 }
 
 LLVMValueRef module_call_intrinsic(Module *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,

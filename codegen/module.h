@@ -5,7 +5,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
 
-#include "codegen/frames.h"
+#include "codegen/shape.h"
 
 typedef enum {
     ATTRIBUTE_COLD,
@@ -21,6 +21,8 @@ typedef enum {
     ATTRIBUTE_UNWIND_TABLE,
     ATTRIBUTE_ONLY_READS, // and writes nothing that generated code can name
     ATTRIBUTE_FRAME_POINTER,
+    ATTRIBUTE_FRAME_POINTER_UNLESS_LEAF,
+    ATTRIBUTE_NO_SHRINK_WRAP,
     ATTRIBUTE_NO_REALIGN,
     ATTRIBUTE_NO_TAIL_CALLS,
     ATTRIBUTE_PROBE_STACK,
@@ -33,11 +35,10 @@ typedef enum { METADATA_ALIAS, METADATA_NOT_NULL, METADATA_RANGE, METADATA_WEIGH
 #define ALIAS_COLLECTOR_STATE (1ULL << 32)
 #define ALIAS_STOP_REQUEST (2ULL << 32)
 
-// Set the first three fields, then call module_start.
+// Set the first two fields, then call module_start.
 typedef struct {
     const CodegenJob *job;
     uint8_t tier;
-    ModuleFrames *frames;
     char *error; // the first one
 
     Arena arena;
@@ -48,7 +49,7 @@ typedef struct {
     LLVMAttributeRef attributes[ATTRIBUTE_COUNT];
     unsigned metadata_kinds[METADATA_COUNT];
     LLVMValueRef likely, unlikely; // branch weights
-    Map symbols, alias_types;
+    Map mentions, alias_types;
     LLVMDIBuilderRef debug; // NULL until a function needs lines
     LLVMMetadataRef debug_file, debug_type;
 } Module;
@@ -65,8 +66,10 @@ LLVMTypeRef module_type(Module *module, IrType type);
 LLVMTypeRef module_results_type(Module *module, IrResults results);
 LLVMValueRef module_integer(Module *module, IrType type, int64_t number);
 
-// Declares the symbol on first use. A function then gets `type`, which may be NULL.
-LLVMValueRef module_symbol(Module *module, const IrSymbol *symbol, LLVMTypeRef type);
+// A name for the module that starts with the prefix and the number. In a dump it ends with the symbol's.
+const char *module_name(Module *module, const char *prefix, uint32_t number, const IrSymbol *symbol);
+// Stands for the symbol, and tells LLVM only its class. Even a function is declared as data.
+LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *symbol);
 // A function of the runtime if it has a type, else a variable.
 LLVMValueRef module_runtime_symbol(Module *module, const char *name, LLVMTypeRef type);
 // Calls an intrinsic by its name without types, which `overloads` supplies.

@@ -1,7 +1,5 @@
 #include "codegen/read_object.h"
 
-#include "support/text.h"
-
 // The opcodes of a DWARF line program that move the address or the line.
 enum { LINE_EXTENDED, LINE_COPY, LINE_ADVANCE_PC, LINE_ADVANCE_LINE, LINE_CONST_ADD_PC = 8 };
 enum { LINE_END_SEQUENCE = 1, LINE_SET_ADDRESS };
@@ -17,28 +15,41 @@ typedef struct __attribute__((packed)) {
 } LineHeader;
 
 typedef struct {
+    ElfObject *object;
+    const ElfSection *table;
     const LineHeader *header;
     const uint8_t *cursor;
-    LineRow row;
+    uint32_t section, address, line;
 } LineReader;
 
-const Elf64_Shdr *elf_section(const uint8_t *image, const char *name) {
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)image;
-    const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + header->e_shoff);
-    const char *names = (const char *)image + sections[header->e_shstrndx].sh_offset;
-    for (uint32_t i = 1; i < header->e_shnum; i++)
-        if (same_text(names + sections[i].sh_name, name))
-            return &sections[i];
+// The start of an entry of .eh_frame.
+typedef struct {
+    uint32_t length, common_part; // the latter is zero in a common part
+    int32_t function;
+    uint32_t function_size;
+    uint8_t extra_size;
+} UnwindEntry;
+
+// LLVM writes relocations in order of offset.
+const Elf64_Rela *elf_relocation_at(const ElfSection *section, uint64_t offset) {
+    uint32_t low = 0, high = section->relocation_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (section->relocations[middle].r_offset == offset)
+            return &section->relocations[middle];
+        if (section->relocations[middle].r_offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
     return NULL;
 }
 
-ElfSymbols elf_symbols(uint8_t *image) {
-    const Elf64_Shdr *symbols = elf_section(image, ".symtab");
-    const Elf64_Shdr *names = elf_section(image, ".strtab");
-    if (!symbols || !names)
-        internal_error("an object has no symbol table");
-    return (ElfSymbols){(const Elf64_Sym *)(image + symbols->sh_offset), symbols->sh_size / sizeof(Elf64_Sym),
-                        (char *)image + names->sh_offset};
+static const Elf64_Rela *relocation_of(const ElfSection *section, const void *field) {
+    const Elf64_Rela *relocation = elf_relocation_at(section, (uint64_t)((const uint8_t *)field - section->bytes));
+    if (!relocation)
+        internal_error("LLVM's %s lacks a relocation", section->name);
+    return relocation;
 }
 
 static uint32_t read_leb128(LineReader *reader, bool is_signed) {
@@ -56,10 +67,13 @@ static uint32_t read_leb128(LineReader *reader, bool is_signed) {
 
 static void run_extended_opcode(LineReader *reader) {
     uint32_t length = read_leb128(reader, false);
-    if (reader->cursor[0] == LINE_END_SEQUENCE)
-        reader->row = (LineRow){.line = 1};
-    else if (reader->cursor[0] == LINE_SET_ADDRESS)
-        memcpy(&reader->row.address, reader->cursor + 1, sizeof reader->row.address);
+    if (reader->cursor[0] == LINE_END_SEQUENCE) {
+        reader->line = 1;
+    } else if (reader->cursor[0] == LINE_SET_ADDRESS) {
+        const Elf64_Rela *relocation = relocation_of(reader->table, reader->cursor + 1);
+        reader->section = elf_target(reader->object, relocation)->st_shndx;
+        reader->address = (uint32_t)relocation->r_addend;
+    }
     reader->cursor += length;
 }
 
@@ -69,15 +83,15 @@ static bool run_opcode(LineReader *reader) {
     uint8_t opcode = *reader->cursor++;
     if (opcode >= header->opcode_base) {
         int special = opcode - header->opcode_base;
-        reader->row.address += special / header->line_range;
-        reader->row.line += header->line_base + special % header->line_range;
+        reader->address += special / header->line_range;
+        reader->line += header->line_base + special % header->line_range;
         return true;
     }
     switch (opcode) {
     case LINE_EXTENDED: run_extended_opcode(reader); break;
-    case LINE_ADVANCE_PC: reader->row.address += read_leb128(reader, false); break;
-    case LINE_ADVANCE_LINE: reader->row.line += read_leb128(reader, true); break;
-    case LINE_CONST_ADD_PC: reader->row.address += (255 - header->opcode_base) / header->line_range; break;
+    case LINE_ADVANCE_PC: reader->address += read_leb128(reader, false); break;
+    case LINE_ADVANCE_LINE: reader->line += read_leb128(reader, true); break;
+    case LINE_CONST_ADD_PC: reader->address += (255 - header->opcode_base) / header->line_range; break;
     default:
         for (uint32_t i = 0; i < header->operand_counts[opcode - 1]; i++)
             read_leb128(reader, false);
@@ -85,22 +99,67 @@ static bool run_opcode(LineReader *reader) {
     return opcode == LINE_COPY;
 }
 
-void elf_read_lines(uint8_t *image, LineRows *rows) {
-    const Elf64_Shdr *lines = elf_section(image, ".debug_line");
-    const Elf64_Shdr *relocations = elf_section(image, ".rela.debug_line");
-    if (!lines || !relocations)
-        return;
-    // Each relocation gives the address at which a sequence starts, as .text plus an addend.
-    uint8_t *bytes = image + lines->sh_offset;
-    const Elf64_Rela *items = (const Elf64_Rela *)(image + relocations->sh_offset);
-    for (size_t i = 0; i < relocations->sh_size / sizeof *items; i++)
-        memcpy(bytes + items[i].r_offset, &items[i].r_addend, sizeof(uint32_t));
-
-    const LineHeader *header = (const LineHeader *)bytes;
+static void read_lines(ElfObject *object, const ElfSection *table) {
+    const LineHeader *header = (const LineHeader *)table->bytes;
     if (header->version != 4)
         internal_error("LLVM wrote a line table of version %u", header->version);
-    LineReader reader = {header, bytes + offsetof(LineHeader, instruction_length) + header->header_length, {.line = 1}};
-    while (reader.cursor < bytes + sizeof header->length + header->length)
-        if (run_opcode(&reader) && reader.row.line)
-            vec_push(rows, reader.row);
+    LineReader reader = {object, table, header,
+                         table->bytes + offsetof(LineHeader, instruction_length) + header->header_length, .line = 1};
+    while (reader.cursor < table->bytes + sizeof header->length + header->length) {
+        if (!run_opcode(&reader) || !reader.line)
+            continue;
+        ElfSection *section = &object->sections[reader.section];
+        if (reader.line - 1 != (section->rows.count ? vec_last(&section->rows).site : 0))
+            vec_push(&section->rows, (Row){reader.address, reader.line - 1});
+    }
+}
+
+static void read_unwind_entries(ElfObject *object, const ElfSection *table) {
+    for (const uint8_t *next = table->bytes; next < table->bytes + table->header->sh_size;) {
+        const UnwindEntry *entry = (const UnwindEntry *)next;
+        next += sizeof entry->length + entry->length;
+        if (!entry->common_part)
+            continue;
+        ElfSection *section = &object->sections[elf_target(object, relocation_of(table, &entry->function))->st_shndx];
+        const uint8_t *extra = (const uint8_t *)entry + offsetof(UnwindEntry, extra_size) + 1;
+        if (entry->extra_size)
+            section->call_sites = elf_target(object, relocation_of(table, extra))->st_shndx;
+        section->rules = extra + entry->extra_size;
+        section->rules_size = (uint32_t)(next - section->rules);
+    }
+}
+
+ElfObject elf_read(const uint8_t *image) {
+    const Elf64_Ehdr *file = (const Elf64_Ehdr *)image;
+    const Elf64_Shdr *headers = (const Elf64_Shdr *)(image + file->e_shoff);
+    if (!file->e_shnum)
+        internal_error("LLVM wrote too many sections");
+    ElfObject object = {allocate(file->e_shnum, sizeof(ElfSection)), file->e_shnum,
+                        .names = (const char *)image + headers[file->e_shstrndx].sh_offset};
+    for (uint32_t i = 0; i < object.section_count; i++) {
+        ElfSection *section = &object.sections[i];
+        section->name = object.names + headers[i].sh_name;
+        section->header = &headers[i];
+        section->bytes = image + headers[i].sh_offset;
+        if (headers[i].sh_type == SHT_SYMTAB) {
+            object.symbols = (const Elf64_Sym *)section->bytes;
+            object.symbol_count = (uint32_t)(headers[i].sh_size / sizeof(Elf64_Sym));
+        } else if (headers[i].sh_type == SHT_RELA) {
+            object.sections[headers[i].sh_info].relocations = (const Elf64_Rela *)section->bytes;
+            object.sections[headers[i].sh_info].relocation_count = (uint32_t)(headers[i].sh_size / sizeof(Elf64_Rela));
+        }
+    }
+    for (const ElfSection *section = object.sections; section < object.sections + object.section_count; section++) {
+        if (same_text(section->name, ".debug_line"))
+            read_lines(&object, section);
+        else if (same_text(section->name, ".eh_frame"))
+            read_unwind_entries(&object, section);
+    }
+    return object;
+}
+
+void elf_free(ElfObject *object) {
+    for (uint32_t i = 0; i < object->section_count; i++)
+        vec_free(&object->sections[i].rows);
+    free(object->sections);
 }

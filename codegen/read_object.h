@@ -1,27 +1,42 @@
-// Reads back the ELF files that LLVM and the linker have just made, which are trusted to be well formed.
+// Reads back an object that LLVM has just made, which is trusted to be well formed.
 #ifndef CODEGEN_READ_OBJECT_H
 #define CODEGEN_READ_OBJECT_H
 
 #include <elf.h>
 
-#include "support/vector.h"
+#include "codegen/machine_code.h"
+#include "support/text.h"
 
 typedef struct {
-    const Elf64_Sym *items;
-    size_t count;
-    char *names;
-} ElfSymbols;
+    const char *name;
+    const Elf64_Shdr *header;
+    const uint8_t *bytes;
+    const Elf64_Rela *relocations;
+    uint32_t relocation_count;
+
+    // For the section of a function:
+    VEC(Row) rows; // from the line table, where each line is a site plus one
+    const uint8_t *rules;
+    uint32_t rules_size;
+    uint32_t call_sites; // a section, or zero
+} ElfSection;
 
 typedef struct {
-    uint32_t address; // in the object's .text
-    uint32_t line;
-} LineRow;
-typedef VEC(LineRow) LineRows;
+    ElfSection *sections;
+    uint32_t section_count;
+    const Elf64_Sym *symbols;
+    uint32_t symbol_count;
+    const char *names;
+} ElfObject;
 
-// NULL if there is none of that name.
-const Elf64_Shdr *elf_section(const uint8_t *image, const char *name);
-ElfSymbols elf_symbols(uint8_t *image);
-// Adds the rows of the object's DWARF 4 line table, in order of address, but for those of line 0.
-void elf_read_lines(uint8_t *image, LineRows *rows);
+ElfObject elf_read(const uint8_t *image);
+void elf_free(ElfObject *object);
+
+// NULL if there is none at that offset.
+const Elf64_Rela *elf_relocation_at(const ElfSection *section, uint64_t offset);
+
+static inline const Elf64_Sym *elf_target(const ElfObject *object, const Elf64_Rela *relocation) {
+    return &object->symbols[ELF64_R_SYM(relocation->r_info)];
+}
 
 #endif

@@ -83,6 +83,21 @@ char *target_features(const char *cpu) {
     return list.items;
 }
 
+static char *name_of(const char *cpu) {
+    return is_native(cpu) ? LLVMGetHostCPUName() : LLVMCreateMessage(cpu);
+}
+
+char *target_identity(const char *cpu) {
+    unsigned major = 0, minor = 0, patch = 0;
+    LLVMGetVersion(&major, &minor, &patch);
+    char *name = name_of(cpu), *features = target_features(cpu);
+    Text identity = {0};
+    text_format(&identity, "%u.%u.%u %s %s", major, minor, patch, name, features);
+    LLVMDisposeMessage(name);
+    free(features);
+    return identity.items;
+}
+
 bool codegen_knows_cpu(const char *cpu) {
     return is_native(cpu) || llvm_parse_cpu((StringRef){cpu, strlen(cpu)}, true) != 0;
 }
@@ -103,8 +118,7 @@ static void start_llvm(void) {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
-    // The trap after a call that never returns keeps its return address inside the function.
-    static const char *const options[] = {"ilc", "-trap-unreachable"};
+    static const char *const options[] = {"ilc", "-trap-unreachable", "-no-trap-after-noreturn"};
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
 
@@ -116,7 +130,7 @@ LLVMTargetMachineRef target_new_machine(const char *cpu, LLVMCodeGenOptLevel lev
     char *error = NULL;
     if (LLVMGetTargetFromTriple(TARGET_TRIPLE, &target, &error))
         internal_error("LLVM has no target %s: %s", TARGET_TRIPLE, error);
-    char *name = is_native(cpu) ? LLVMGetHostCPUName() : LLVMCreateMessage(cpu);
+    char *name = name_of(cpu);
     char *features = is_native(cpu) ? LLVMGetHostCPUFeatures() : LLVMCreateMessage("");
     LLVMTargetMachineRef machine =
         LLVMCreateTargetMachine(target, TARGET_TRIPLE, name, features, level, LLVMRelocPIC, LLVMCodeModelSmall);

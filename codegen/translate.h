@@ -5,9 +5,14 @@
 
 #include "codegen/module.h"
 
-void declare_function(Module *module, const IrSymbol *symbol, const IrFunction *function);
-// Also adds the function to the module's frames.
-void translate_function(Module *module, IrSymbol *symbol, const IrFunction *function);
+typedef struct {
+    LLVMValueRef llvm;
+    bool may_fault;
+    SiteId only_site; // of all its instructions; zero too if they differ, and the line table tells them apart
+} Translated;
+
+// `function` and `shape` come from shape_lower. `number` names the function in the module.
+Translated translate_function(Module *module, uint32_t number, const IrFunction *function, const Shape *shape);
 
 // A check or a call in a region ends an LLVM block, so one block of the IR becomes a chain of them.
 typedef struct {
@@ -21,14 +26,14 @@ typedef struct {
     LLVMBuilderRef builder;
     const IrFunction *function;
     const IrSymbol *symbol;
-    LLVMValueRef llvm;
-    LLVMMetadataRef scope; // NULL if all its calls have one frame
+    const Shape *shape;
+    LLVMValueRef llvm, locator;
+    LLVMMetadataRef scope; // NULL if all its instructions have one site
     IrRegionId region;     // of the current block
 
     Arena arena;
     LLVMValueRef *values, *slots, *regions;
     BlockChain *blocks;
-    FrameId *frames;    // by position
     Map failure_blocks; // those that failed checks share
     Map edge_counts;    // from a switch to each target
 } Translator;
@@ -43,13 +48,7 @@ static inline IrType operand_type(const Translator *translator, const IrInstr *i
     return ir_type_of(translator->function, ir_values(translator->function, instr)[index]);
 }
 
-// Whether a stack trace may start at the instruction or pass through it.
-static inline bool has_frame(const IrInstr *instr) {
-    return ir_op_traits[instr->op] & IR_THROWS || instr->flags & IR_MAY_FAULT;
-}
-
-FrameId frame_of(Translator *translator, const IrInstr *instr);
-// Marks the LLVM instruction with the frame of `instr`.
+// Marks the LLVM instruction with the site of `instr`.
 void locate(Translator *translator, LLVMValueRef instruction, const IrInstr *instr);
 // Adds a block just after the current one.
 LLVMBasicBlockRef add_next_block(Translator *translator);
@@ -70,7 +69,7 @@ LLVMValueRef translate_arithmetic(Translator *translator, const IrInstr *instr);
 LLVMValueRef translate_memory_access(Translator *translator, const IrInstr *instr);
 
 // ---- calls.c
-unsigned calling_convention(const Module *module, IrResults results);
+unsigned calling_convention(IrResults results);
 LLVMValueRef translate_call(Translator *translator, const IrInstr *instr, bool is_tail);
 void translate_check(Translator *translator, const IrInstr *instr);
 LLVMValueRef translate_landing(Translator *translator, IrRegionId region);

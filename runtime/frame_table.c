@@ -2,16 +2,7 @@
 #include "runtime/frame_table.h"
 
 #include "runtime/abi.h"
-
-static uint64_t read_number(const uint8_t **cursor) {
-    uint64_t number = 0;
-    for (uint32_t shift = 0;; shift += 7) {
-        uint8_t byte = *(*cursor)++;
-        number |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return number;
-    }
-}
+#include "runtime/leb128.h"
 
 static int64_t read_step(const uint8_t **cursor) {
     uint64_t number = read_number(cursor);

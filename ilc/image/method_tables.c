@@ -269,7 +269,8 @@ void write_method_table(ImageWriter *writer, Symbol *symbol) {
     if (slot_count > UINT16_MAX || interfaces.count > UINT16_MAX)
         fail(FAILURE_UNSUPPORTED, "%s needs more than %u virtual slots or interfaces", symbol->ir.name, UINT16_MAX);
 
-    Draft draft = {.item = {.symbol = &symbol->ir, .section = SECTION_CONSTANT, .alignment = WORD}};
+    Draft draft = {
+        .item = {.symbol = &symbol->ir, .section = SECTION_CONSTANT, .alignment = WORD, .holds_slots = true}};
     if (table)
         write_prefix(writer, &draft, table, shape);
     draft_integer(&draft, shape.flags, sizeof(uint32_t));

@@ -52,8 +52,6 @@ TEST(any_name_is_only_a_name) {
     }
     return_value(main, 0);
     expect_output_at_each_tier("0 1 2 3 4 ");
-    Text bytes = build_bytes();
-    assert_null(memmem(bytes.items, bytes.count, "ilc.escaped", strlen("ilc.escaped")));
 }
 
 TEST(a_missing_symbol_is_named) {
@@ -120,12 +118,9 @@ TEST(emitted_describes_the_bytes) {
     job.want_hashes = true;
     Text bytes = build_bytes();
 
-    // The function starts by pushing the frame pointer, and ends in a return.
     const char *code = memmem(bytes.items, bytes.count, marker, strlen(marker));
     assert_non_null(code);
-    while (*code != '\x55')
-        code--;
-    assert_int_equal(code[job.code[0].emitted.size - 1], '\xC3');
+    assert_int_equal(job.code[0].emitted.size, strlen(marker) + 1); // and a return
     assert_emitted(&job.code[0].emitted, code);
     assert_int_equal(job.data[0].emitted.size, 3);
     assert_emitted(&job.data[0].emitted, "abc");

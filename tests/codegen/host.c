@@ -5,6 +5,7 @@
 #include <unwind.h>
 
 #include "runtime/abi.h"
+#include "runtime/leb128.h"
 
 void test_main(void);
 
@@ -70,15 +71,6 @@ struct IlcThrow {
     const IlcRegion *landed;
 };
 
-static uintptr_t read_number(const uint8_t **cursor) {
-    uintptr_t number = 0;
-    for (uint32_t shift = 0;; shift += 7) {
-        number |= (uintptr_t)(**cursor & 0x7F) << shift;
-        if (*(*cursor)++ < 0x80)
-            return number;
-    }
-}
-
 static void *follow(const int32_t *distance) {
     return *distance ? (char *)distance + *distance : NULL;
 }
@@ -95,7 +87,7 @@ static const IlcRegion *find_region(struct _Unwind_Context *context, uintptr_t *
         *pad = function + read_number(&cursor);
         uintptr_t action = read_number(&cursor);
         if (offset - start < length && *pad != function)
-            return *(const IlcRegion **)follow(types - actions[action - 1]);
+            return follow(types - actions[action - 1]);
     }
     return NULL;
 }
