@@ -11,7 +11,7 @@
 
 extern const Elf64_Ehdr __ehdr_start; // the linker's name for the start of the executable
 
-enum { ENCODING_NUMBER = 0x01, ENCODING_INDIRECT = 0x9B, ENCODING_OMITTED = 0xFF };
+enum { ENCODING_NUMBER = 0x01, ENCODING_DISTANCE = 0x1B, ENCODING_OMITTED = 0xFF };
 
 enum {
     CFA_NOP = 0x00,
@@ -126,8 +126,7 @@ static uint32_t follow_instruction(const uint8_t **cursor, IlcSite *site, IlcSit
 
 // An action starts with the index of its clause, which counts back from the end of the clauses and is signed.
 static const IlcRegion *region_of(const uint8_t *action, const uint8_t *clauses_end) {
-    const IlcRegion *const *clause = read_pointer(clauses_end - read_number(&action) * sizeof(int32_t));
-    return *clause;
+    return read_pointer(clauses_end - read_number(&action) * sizeof(int32_t));
 }
 
 static void read_call_sites(const uint8_t *cursor, uintptr_t function, uint64_t offset, IlcSite *site) {
@@ -137,7 +136,7 @@ static void read_call_sites(const uint8_t *cursor, uintptr_t function, uint64_t 
         return;
     uint64_t clauses_distance = read_number(&cursor);
     const uint8_t *clauses_end = cursor + clauses_distance;
-    require(clause_encoding == ENCODING_INDIRECT && *cursor++ == ENCODING_NUMBER);
+    require(clause_encoding == ENCODING_DISTANCE && *cursor++ == ENCODING_NUMBER);
     uint64_t size = read_number(&cursor);
     for (const uint8_t *actions = cursor + size; cursor < actions;) {
         uint64_t start = read_number(&cursor), length = read_number(&cursor);

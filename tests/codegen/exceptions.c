@@ -93,6 +93,29 @@ TEST(a_failed_check_lands_in_its_region) {
     expect_output_at_each_tier("0 1 99 5 pear ");
 }
 
+// Each level keeps another number of values in the registers that a callee saves.
+TEST(unwinding_restores_saved_registers) {
+    static const char *const names[] = {"test_main", "three", "five", "one", "thrower"};
+    static const uint32_t counts[] = {5, 3, 5, 1};
+    add_thrower();
+    for (size_t level = 0; level < COUNT_OF(counts); level++) {
+        IrBuilder *builder = add_function(names[level], NO_RESULTS);
+        IrValue values[5];
+        for (uint32_t i = 0; i < counts[level]; i++)
+            values[i] = opaque(builder, IR_I64, (int64_t)(level * 10 + i));
+        IrBlockId handler = level == 0 ? enter(builder, IR_REGION_CATCH, NULL) : 0;
+        call_with(builder, names[level + 1], NO_RESULTS, NULL, 0);
+        if (handler) {
+            ir_unreachable(builder);
+            ir_unary(builder, IR_CATCH, IR_PTR, land(builder, handler));
+        }
+        for (uint32_t i = 0; i < counts[level]; i++)
+            print(builder, values[i]);
+        return_value(builder, 0);
+    }
+    expect_output_at_each_tier("99 0 1 2 3 4 ");
+}
+
 TEST(a_trace_has_lines_and_inlined_frames) {
     IrBuilder *inner = add_function("inner", NO_RESULTS);
     move_to_line(inner, "inner", 4, 0);
@@ -126,7 +149,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(the_matching_region_catches),        program_test(a_filter_finds_the_shared_slot),
         program_test(a_failed_check_lands_in_its_region), program_test(a_trace_has_lines_and_inlined_frames),
-        program_test(each_check_keeps_its_line),
+        program_test(each_check_keeps_its_line),          program_test(unwinding_restores_saved_registers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

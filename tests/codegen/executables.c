@@ -84,11 +84,6 @@ static Text add_chain(uint32_t length) {
     return trace;
 }
 
-static void assert_same_bytes(Text first, Text second) {
-    assert_int_equal(first.count, second.count);
-    assert_true(memcmp(first.items, second.items, first.count) == 0);
-}
-
 TEST(threads_change_no_byte) {
     Text trace = add_chain(300);
     job.threads = 1;

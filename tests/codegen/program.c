@@ -162,6 +162,11 @@ Text build_bytes(void) {
     return read_whole("program");
 }
 
+void assert_same_bytes(Text first, Text second) {
+    assert_int_equal(first.count, second.count);
+    assert_true(memcmp(first.items, second.items, first.count) == 0);
+}
+
 void expect_output_as_built(const char *expected) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);

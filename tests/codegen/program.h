@@ -41,6 +41,7 @@ void set_tier(uint8_t tier);
 char *try_build(void);
 // Builds, and gives the executable's bytes.
 Text build_bytes(void);
+void assert_same_bytes(Text first, Text second);
 void expect_output_as_built(const char *expected);
 void expect_output_at_each_tier(const char *expected);
 
