@@ -38,7 +38,7 @@ IrType integer_type_like(IrType type) {
 }
 
 static LLVMTypeRef type_of(Translator *translator, IrType type) {
-    return module_type(translator->module, type);
+    return llvm_type(translator->module, type);
 }
 
 LLVMValueRef to_integer(Translator *translator, LLVMValueRef value, IrType type) {

@@ -16,7 +16,7 @@ static LLVMTypeRef call_type(Translator *translator, const IrInstr *instr, uint3
         arguments[i] = operand(translator, instr, first + i);
         types[i] = LLVMTypeOf(arguments[i]);
     }
-    return LLVMFunctionType(module_results_type(translator->module, results), types, count, false);
+    return LLVMFunctionType(llvm_results_type(translator->module, results), types, count, false);
 }
 
 typedef struct {
@@ -180,7 +180,7 @@ static LLVMValueRef region_constant(Translator *translator, IrRegionId id) {
 LLVMValueRef translate_landing(Translator *translator, IrRegionId region) {
     if (!region)
         internal_error("%s has a landing outside a handler", translator->symbol->name);
-    LLVMTypeRef type = module_results_type(translator->module, (IrResults){{IR_PTR, IR_I32}});
+    LLVMTypeRef type = llvm_results_type(translator->module, (IrResults){{IR_PTR, IR_I32}});
     LLVMValueRef pad = LLVMBuildLandingPad(translator->builder, type, NULL, 1, "");
     LLVMAddClause(pad, region_constant(translator, region));
     return LLVMBuildExtractValue(translator->builder, pad, 0, "");

@@ -20,9 +20,9 @@ typedef struct {
 static LLVMValueRef declare_function(Module *module, uint32_t number, const IrFunction *function) {
     LLVMTypeRef *params = arena_new(&module->arena, LLVMTypeRef, function->params.count);
     for (uint32_t i = 0; i < function->params.count; i++)
-        params[i] = module_type(module, function->params.items[i]);
+        params[i] = llvm_type(module, function->params.items[i]);
     LLVMTypeRef type =
-        LLVMFunctionType(module_results_type(module, function->results), params, function->params.count, false);
+        LLVMFunctionType(llvm_results_type(module, function->results), params, function->params.count, false);
     const char *name = module_name(module, FUNCTION_PREFIX, number, function->symbol);
     LLVMValueRef llvm = LLVMAddFunction(module->llvm, name, type);
     LLVMSetVisibility(llvm, LLVMHiddenVisibility);
@@ -281,7 +281,7 @@ static void translate_block(Translator *translator, IrBlockId block, IrRegionId 
         const IrInstr *instr = ir_instr(function, phi);
         translator->values[phi] =
             handled ? operand(translator, instr, 0)
-                    : LLVMBuildPhi(translator->builder, module_type(translator->module, instr->type), "");
+                    : LLVMBuildPhi(translator->builder, llvm_type(translator->module, instr->type), "");
     }
     ir_each_instr (value, function, block) {
         const IrInstr *instr = ir_instr(function, value);

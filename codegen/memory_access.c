@@ -11,7 +11,7 @@ static LLVMValueRef build_offset(Translator *translator, const IrInstr *instr) {
 
 // An IR_BOOL takes a byte.
 static LLVMTypeRef stored_type(Translator *translator, IrType type) {
-    return module_type(translator->module, type == IR_BOOL ? IR_I8 : type);
+    return llvm_type(translator->module, type == IR_BOOL ? IR_I8 : type);
 }
 
 static void build_compiler_fence(Translator *translator) {

@@ -132,19 +132,19 @@ void module_free(Module *module) {
     arena_free(&module->arena);
 }
 
-LLVMTypeRef module_type(Module *module, IrType type) {
+LLVMTypeRef llvm_type(Module *module, IrType type) {
     if (!module->types[type])
         module->types[type] = LLVMVectorType(module->types[ir_lane_type(type)], ir_lane_count(type));
     return module->types[type];
 }
 
-LLVMTypeRef module_results_type(Module *module, IrResults results) {
+LLVMTypeRef llvm_results_type(Module *module, IrResults results) {
     uint32_t count = ir_result_count(results);
     if (count <= 1)
-        return module_type(module, results.types[0]);
+        return llvm_type(module, results.types[0]);
     LLVMTypeRef types[IR_MAX_RESULTS];
     for (uint32_t i = 0; i < count; i++)
-        types[i] = module_type(module, results.types[i]);
+        types[i] = llvm_type(module, results.types[i]);
     return LLVMStructTypeInContext(module->context, types, count, false);
 }
 

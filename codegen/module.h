@@ -62,8 +62,8 @@ void module_free(Module *module);
 // Takes an error, which may be NULL.
 void module_fail(Module *module, char *error);
 
-LLVMTypeRef module_type(Module *module, IrType type);
-LLVMTypeRef module_results_type(Module *module, IrResults results);
+LLVMTypeRef llvm_type(Module *module, IrType type);
+LLVMTypeRef llvm_results_type(Module *module, IrResults results);
 LLVMValueRef module_integer(Module *module, IrType type, int64_t number);
 
 // A name for the module that starts with the prefix and the number. In a dump it ends with the symbol's.
