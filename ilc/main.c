@@ -19,7 +19,7 @@ static void compile(void *context) {
         console_fail(EXIT_BAD_INPUT, "%s: %s", options->dot, strerror(errno));
     if (output || map) {
         optimize_world(compilation);
-        lay_out_data(compilation);
+        build_image(compilation);
         generate_code(compilation, output);
     }
     if (map)

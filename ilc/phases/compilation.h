@@ -31,7 +31,7 @@ void optimize_world(Compilation *compilation);
 // Verifies and prints a function, if the command line asks for that.
 void inspect_function(const Compilation *compilation, const IrFunction *function, const char *phase);
 // generate.c
-void lay_out_data(Compilation *compilation);
+void build_image(Compilation *compilation);
 void generate_code(Compilation *compilation, const char *output);
 // reports.c
 void write_map(const Compilation *compilation, const char *path);

@@ -4,7 +4,7 @@
 #include "ilc/phases/compilation.h"
 #include "ilc/phases/frames.h"
 
-void lay_out_data(Compilation *compilation) {
+void build_image(Compilation *compilation) {
     console_begin_phase("lay out");
     world_name_symbols(compilation->world);
     compilation->dispatch = dispatch_plan(compilation->world);
