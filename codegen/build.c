@@ -7,6 +7,7 @@
 
 #include "codegen/cache.h"
 #include "codegen/compile.h"
+#include "codegen/debug_info.h"
 #include "codegen/files.h"
 #include "codegen/fold.h"
 #include "codegen/frame_table.h"
@@ -43,6 +44,7 @@ static void find_shape(void *context, uint32_t index) {
     if (function->item->tier >= TIER_COUNT)
         internal_error("%s has tier %u", function->item->symbol->name, function->item->tier);
     ir_free_function(shape_lower(build->job, function->item, &function->shape));
+    function->item->was_lowered = true;
     map_free(&function->shape.mention_numbers);
 }
 
@@ -191,6 +193,8 @@ static char *write_object(Build *build, const char *path) {
     Functions placed = lay_out_code(&object, build->functions, job->code_count);
     job->counts.folded = job->code_count - placed.count;
     add_tables(job, &object, &placed);
+    if (job->debug_lines)
+        write_debug_info(&object, &placed);
     vec_free(&placed);
     return object_finish(&object, path);
 }

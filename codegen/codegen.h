@@ -14,9 +14,9 @@ typedef struct {
 
 typedef struct {
     IrSymbol *symbol;
-    uint8_t tier;    // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
-    uint32_t weight; // about how many instructions it has, to balance the modules
-    void *source;    // for `lower`
+    uint8_t tier;     // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
+    bool was_lowered; // `lower` has been called for it before
+    void *source;     // for `lower`
     Emitted emitted;
 } CodeItem;
 

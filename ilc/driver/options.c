@@ -36,9 +36,11 @@ static const char HELP[] =
     "  -O2                   optimise for speed (default)\n"
     "  -O3                   spend longer, for more speed\n"
     "  --cpu NAME|native     the oldest processor to run on (default x86-64-v2)\n"
+    "  -g                    include source lines for debuggers and profilers\n"
     "\n"
     "Other:\n"
     "  -j, --jobs COUNT      threads to compile on (default: every core)\n"
+    "  --no-cache            neither read nor write $ILC_CACHE_DIR (default ~/.cache/ilc)\n"
     "  -v, --verbose         print each phase's time and counts\n"
     "  -h, --help            print this text\n"
     "  --version             print the versions of ilc, LLVM and the class library\n"
@@ -60,13 +62,14 @@ enum {
     OPTION_FRAMEWORK,
     OPTION_FEATURE,
     OPTION_CPU,
+    OPTION_NO_CACHE,
     OPTION_VERSION,
     OPTION_DUMP_IR,
     OPTION_DUMP_LLVM,
     OPTION_VERIFY_IR
 };
 
-static const char SHORT_OPTIONS[] = "-:o:r:O:j:vh";
+static const char SHORT_OPTIONS[] = "-:o:r:O:j:gvh";
 static const struct option LONG_OPTIONS[] = {
     {"output", required_argument, NULL, 'o'},
     {"map", required_argument, NULL, OPTION_MAP},
@@ -77,6 +80,7 @@ static const struct option LONG_OPTIONS[] = {
     {"feature", required_argument, NULL, OPTION_FEATURE},
     {"cpu", required_argument, NULL, OPTION_CPU},
     {"jobs", required_argument, NULL, 'j'},
+    {"no-cache", no_argument, NULL, OPTION_NO_CACHE},
     {"verbose", no_argument, NULL, 'v'},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
@@ -138,6 +142,8 @@ static void set_input(Options *options, const char *path) {
 
 static void apply_flag(Options *options, Arena *arena, int option) {
     switch (option) {
+    case 'g': options->debug_lines = true; break;
+    case OPTION_NO_CACHE: options->cache_folder = NULL; break;
     case 'v': options->verbose = true; break;
     case OPTION_VERIFY_IR: options->verify_ir = true; break;
     case 'h': print_and_exit(HELP);
@@ -191,6 +197,18 @@ static uint32_t core_count(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : 1;
 }
 
+static const char *default_cache_folder(Arena *arena) {
+    static const struct {
+        const char *variable, *rest;
+    } places[] = {{"ILC_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/ilc"}, {"HOME", "/.cache/ilc"}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const char *start = getenv(places[i].variable);
+        if (start && *start)
+            return arena_format(arena, "%s%s", start, places[i].rest);
+    }
+    return NULL;
+}
+
 static const char *default_output(Arena *arena, const char *input) {
     const char *name = path_name(input), *stem = path_without_extension(arena, name);
     return same_text(stem, name) ? arena_format(arena, "%s.out", name) : stem;
@@ -220,7 +238,7 @@ static void keep_apart(Arena *arena, const char *first, const char *second) {
 }
 
 void options_parse(Options *options, Arena *arena, int argc, char **argv) {
-    *options = (Options){.cpu = "x86-64-v2", .threads = core_count()};
+    *options = (Options){.cpu = "x86-64-v2", .cache_folder = default_cache_folder(arena), .threads = core_count()};
     Arguments arguments = arguments_expand(arena, argc, argv);
     parse_words(options, arena, (int)arguments.words.count, arguments.words.items);
     if (!options->input)

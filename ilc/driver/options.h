@@ -29,6 +29,8 @@ typedef struct {
     Settings features;     // each value is "true" or "false"
     OptimizationLevel level;
     const char *cpu;
+    bool debug_lines;
+    const char *cache_folder; // NULL for no cache
     uint32_t threads;
     bool verbose;
     const char *dump_ir;   // --dump-ir TEXT prints, after each phase, the methods whose names contain TEXT

@@ -27,7 +27,8 @@ typedef struct {
 static IrFunction *lower_item(void *context, const CodeItem *item) {
     const Compilation *compilation = ((const Generation *)context)->compilation;
     IrFunction *function = lower_function(compilation->world, compilation->dispatch, item->source, item->tier);
-    inspect_function(compilation, function, "lowered");
+    if (!item->was_lowered)
+        inspect_function(compilation, function, "lowered");
     return function;
 }
 
@@ -53,9 +54,7 @@ void generate_code(Compilation *compilation, const char *output) {
         uint8_t tier = optimized_tier(compilation->optimized, *method);
         methods[tier]++;
         instructions[tier] += body->instrs.count;
-        vec_push(
-            &compilation->code,
-            (CodeItem){.symbol = body->symbol, .tier = tier, .weight = body->instrs.count, .source = (void *)body});
+        vec_push(&compilation->code, (CodeItem){.symbol = body->symbol, .tier = tier, .source = (void *)body});
     }
     vec_sort(&compilation->code, by_name);
     Generation generation = {compilation, frames_new(compilation->imports)};
@@ -69,6 +68,8 @@ void generate_code(Compilation *compilation, const char *output) {
         .cpu = options->cpu,
         .prefer_size = options->level == LEVEL_SIZE,
         .want_hashes = options->map != NULL,
+        .debug_lines = options->debug_lines,
+        .cache_folder = options->cache_folder,
         .threads = options->threads,
         .llvm_dump_folder = options->dump_llvm,
         .context = &generation,
@@ -79,6 +80,8 @@ void generate_code(Compilation *compilation, const char *output) {
     char *error = codegen_build(&job, output);
     if (error)
         console_fail(EXIT_BAD_INPUT, "%s: %s", options->input, error);
-    console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations", methods[0], methods[1],
-                      methods[2], instructions[0], instructions[1], instructions[2]);
+    console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations; %u shapes, %u compiled; "
+                      "%u methods folded",
+                      methods[0], methods[1], methods[2], instructions[0], instructions[1], instructions[2],
+                      job.counts.shapes, job.counts.compiled, job.counts.folded);
 }

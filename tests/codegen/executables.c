@@ -143,6 +143,24 @@ TEST(the_executable_is_hardened) {
     assert_null(memmem(bytes.items, bytes.count, "libgcc_s.so", strlen("libgcc_s.so")));
 }
 
+TEST(debug_lines_name_each_line) {
+    IrBuilder *main = add_function("test_main", NO_RESULTS);
+    for (uint32_t line = 300; line > 0; line -= 100) {
+        move_to_line(main, "test_main", line, 0);
+        print(main, ir_const(main, IR_I32, line));
+    }
+    return_value(main, 0);
+    job.debug_lines = true;
+    expect_output_at_each_tier("300 200 100 ");
+    Text dump = output_of((char *[]){DWARF_DUMP, "--debug-info", "--debug-line", "program", NULL});
+    static const char *const parts[] = {"\"T.test_main\"", "name: \"t.cs\"", " 300      0 ", " 200      0 ",
+                                        " 100      0 "};
+    const char *rest = dump.items;
+    for (size_t i = 0; i < COUNT_OF(parts) && rest; i++)
+        rest = strstr(rest, parts[i]);
+    assert_non_null(rest);
+}
+
 TEST(processors_are_known_by_name) {
     assert_true(codegen_knows_cpu("x86-64-v3") && codegen_knows_cpu("native"));
     assert_false(codegen_knows_cpu("abacus") || codegen_knows_cpu("i386"));
@@ -152,10 +170,15 @@ TEST(processors_are_known_by_name) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        program_test(data_is_relocated),          program_test(each_thread_has_its_own_locals),
-        program_test(any_name_is_only_a_name),    program_test(a_missing_symbol_is_named),
-        program_test(threads_change_no_byte),     program_test(emitted_describes_the_bytes),
-        program_test(the_executable_is_hardened), cmocka_unit_test(processors_are_known_by_name),
+        program_test(data_is_relocated),
+        program_test(each_thread_has_its_own_locals),
+        program_test(any_name_is_only_a_name),
+        program_test(a_missing_symbol_is_named),
+        program_test(threads_change_no_byte),
+        program_test(emitted_describes_the_bytes),
+        program_test(the_executable_is_hardened),
+        program_test(debug_lines_name_each_line),
+        cmocka_unit_test(processors_are_known_by_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -89,7 +89,7 @@ IrBuilder *add_function(const char *name, IrResults results) {
     builder->function->results = results;
     move_to_line(builder, symbol->name, 1, 0);
     ir_begin(builder, IR_ENTRY);
-    vec_push(&program.code, (CodeItem){symbol, .tier = 1, .weight = 100, .source = builder});
+    vec_push(&program.code, (CodeItem){symbol, .tier = 1, .source = builder});
     return builder;
 }
 
@@ -167,17 +167,21 @@ void assert_same_bytes(Text first, Text second) {
     assert_true(memcmp(first.items, second.items, first.count) == 0);
 }
 
-void expect_output_as_built(const char *expected) {
+Text output_of(char *const *command) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "output", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     pid_t child = 0;
     int status = 0;
-    assert_int_equal(posix_spawn(&child, "./program", &actions, NULL, (char *[]){"program", NULL}, environ), 0);
+    assert_int_equal(posix_spawnp(&child, command[0], &actions, NULL, command, environ), 0);
     posix_spawn_file_actions_destroy(&actions);
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
-    Text output = read_whole("output");
+    return read_whole("output");
+}
+
+void expect_output_as_built(const char *expected) {
+    Text output = output_of((char *[]){"./program", NULL});
     assert_string_equal(output.items, expected);
     vec_free(&output);
 }

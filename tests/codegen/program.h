@@ -42,6 +42,8 @@ char *try_build(void);
 // Builds, and gives the executable's bytes.
 Text build_bytes(void);
 void assert_same_bytes(Text first, Text second);
+// Runs a command, which must succeed.
+Text output_of(char *const *command);
 void expect_output_as_built(const char *expected);
 void expect_output_at_each_tier(const char *expected);
 

@@ -1,0 +1,11 @@
+// Writes DWARF that names each function and gives the source line of each instruction.
+#ifndef CODEGEN_DEBUG_INFO_H
+#define CODEGEN_DEBUG_INFO_H
+
+#include "codegen/function.h"
+#include "codegen/object_file.h"
+
+// The functions are placed, and in order of address.
+void write_debug_info(ObjectFile *object, const Functions *functions);
+
+#endif
