@@ -25,7 +25,7 @@ void gc_start(void) {
 
 static int32_t generation_for(GcReason reason, size_t wanted) {
     switch (reason) {
-    case GC_FOR_ROOM: return gc_is_full_due(gc_history.old_bytes, wanted) ? GC_MAX_GENERATION : 0;
+    case GC_FOR_ROOM: return gc_is_full_due(wanted) ? GC_MAX_GENERATION : 0;
     case GC_FOR_STRESS: return gc_history.counts[0] % STRESS_FULL_PERIOD == 0 ? GC_MAX_GENERATION : 0;
     case GC_GENERATION_0: return 0;
     case GC_GENERATION_1: return 1;

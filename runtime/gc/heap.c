@@ -44,11 +44,16 @@ void gc_reserve_heap(void) {
             gc_fail("cannot reserve addresses for the heap");
 }
 
-// A program that outgrows the first huge page's worth gets huge pages, which save most of its page faults.
+static bool is_passing(size_t page, size_t bytes) {
+    return gc_heap.top_page <= bytes / GC_PAGE_SIZE && page > bytes / GC_PAGE_SIZE;
+}
+
+// The heap, and later its bitmap, get huge pages once they outgrow one. That saves page faults and misses in the TLB.
 static void raise_top(size_t page) {
-    size_t threshold = HUGE_PAGE / GC_PAGE_SIZE;
-    if (gc_heap.top_page <= threshold && page > threshold)
+    if (is_passing(page, HUGE_PAGE))
         madvise((void *)(gc_heap.base + HUGE_PAGE), gc_heap.size - HUGE_PAGE, MADV_HUGEPAGE);
+    if (is_passing(page, HUGE_PAGE * BYTES_PER_MARK_BYTE))
+        madvise(&gc_heap.marks[gc_heap.base / GC_WORD / 64], gc_heap.size / BYTES_PER_MARK_BYTE, MADV_HUGEPAGE);
     gc_heap.top_page = gc_max(gc_heap.top_page, page);
 }
 

@@ -8,10 +8,11 @@
 
 enum {
     REST_TAG = 1,
-    SLICE_SIZE = 4096,  // how much of a large object is scanned at once
-    PREFETCH_DEPTH = 8, // objects on their way into the cache
-    BATCH = 512,        // objects between two looks at the team
-    SOLO_BATCHES = 16,  // before help is called
+    SLICE_SIZE = 4096,   // how much of a large object is scanned at once
+    PREFETCH_DEPTH = 16, // objects on their way into the cache
+    PREFETCH_REACH = 32, // a small object may end in the next cache line
+    BATCH = 512,         // objects between two looks at the team
+    SOLO_BATCHES = 16,   // before help is called
     CARD_SIZE = 1 << ILC_CARD_SHIFT,
     CARD_CHUNK_PAGES = 128
 };
@@ -154,33 +155,52 @@ __attribute__((noinline)) static size_t visit_large(GcList *list, uintptr_t item
     return item == object ? gc_size_of(object) : 0;
 }
 
-HOT size_t visit(Marker *marker, uintptr_t item, bool is_shared) {
+// Marks and scans whatever is not a plain class. Gives the bytes marked.
+__attribute__((noinline)) static size_t visit_other(GcList *list, uintptr_t item, bool is_shared) {
     size_t size = item & REST_TAG ? SIZE_MAX : gc_size_of(item);
-    if (__builtin_expect(size > GC_MAX_SMALL_SIZE, 0)) {
-        close_marker(marker);
-        size = visit_large(marker->list, item);
-        *marker = open_marker(marker->list);
-        return size;
-    }
-    if (!try_mark(marker->marks, item, size / GC_WORD - 1, is_shared))
+    if (size > GC_MAX_SMALL_SIZE)
+        return visit_large(list, item);
+    if (!try_mark(gc_heap.marks, item, size / GC_WORD - 1, is_shared))
         return 0;
-    scan(marker, item, item, item + size - ILC_HEADER_SIZE);
+    if (gc_type_of(item)->flags & ILC_TYPE_HAS_REFERENCES)
+        scan_part(list, item, item, item + size - ILC_HEADER_SIZE);
+    return size;
+}
+
+HOT size_t visit(Marker *marker, uintptr_t item, bool is_shared) {
+    if (!(item & REST_TAG)) {
+        const IlcMethodTable *type = gc_type_of(item);
+        size_t size = type->base_size;
+        if (__builtin_expect(!(type->flags & ILC_TYPE_HAS_COMPONENTS) && size <= 64 * GC_WORD, 1)) {
+            if (!try_mark(marker->marks, item, size / GC_WORD - 1, is_shared))
+                return 0;
+            make_room(marker, 64);
+            follow_words(marker, item + ILC_FIELDS_OFFSET, gc_references_of(type) >> 1);
+            return size;
+        }
+    }
+    close_marker(marker);
+    size_t size = visit_other(marker->list, item, is_shared);
+    *marker = open_marker(marker->list);
     return size;
 }
 
 // Takes up to BATCH items off the stack. Each waits in a short queue while its memory is fetched.
-static void mark_batch(GcList *list, bool is_shared) {
+HOT void mark_batch(GcList *list, bool is_shared) {
     Marker marker = open_marker(list);
     uintptr_t queue[PREFETCH_DEPTH];
     size_t entered = 0, left = 0, bytes = 0;
     for (;;) {
-        while (entered - left < PREFETCH_DEPTH && entered < BATCH && marker.top != list->items) {
+        if (entered < BATCH && marker.top != list->items) {
             uintptr_t item = *--marker.top;
             __builtin_prefetch((const void *)item);
+            __builtin_prefetch((const char *)item + PREFETCH_REACH);
             queue[entered++ % PREFETCH_DEPTH] = item;
-        }
-        if (left == entered)
+            if (entered - left < PREFETCH_DEPTH)
+                continue;
+        } else if (left == entered) {
             break;
+        }
         bytes += visit(&marker, queue[left++ % PREFETCH_DEPTH], is_shared);
     }
     close_marker(&marker);

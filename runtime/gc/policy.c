@@ -7,19 +7,22 @@
 #define MIN_BUDGET (4 * GC_MB)
 #define USUAL_MAX_BUDGET (16 * GC_MB) // more only for a big heap
 #define MAX_BUDGET (64 * GC_MB)
-#define MIN_OLD_GROWTH (8 * GC_MB)
+#define MIN_HEADROOM (12 * GC_MB)
 #define RESERVE (512 * GC_KB)
 
 enum {
-    BUDGET_PER_WORK = 24, // bytes allocated for each byte that a minor collection has to mark
+    BUDGET_PER_WORK = 32, // bytes allocated for each byte that a minor collection has to mark
     CARDED_PER_MARKED = 4 // looking through cards is this much cheaper than marking
 };
 
 uint64_t gc_stress_period;
 
+// Old and young objects together stay under the ceiling, which each full collection sets. As old ones pile up the
+// budget shrinks, until a full collection is the better deal.
+static size_t ceiling = MIN_HEADROOM, full_threshold = MIN_HEADROOM - MIN_BUDGET;
 static _Atomic size_t budget = MIN_BUDGET, extended_budget;
-static size_t usual_work;                      // a running average over minor collections
-static size_t full_threshold = MIN_OLD_GROWTH; // of old bytes
+static _Atomic size_t old_bytes;
+static size_t usual_work; // a running average over minor collections
 static _Atomic bool is_reserve_open;
 
 void gc_start_policy(void) {
@@ -37,13 +40,13 @@ void gc_extend_budget(size_t bytes) {
     extended_budget = bytes;
 }
 
-// An object bigger than the whole budget needs no collection if there is nothing to collect.
+// A large object that is bigger than the budget needs no collection if there is little to collect.
 bool gc_within_budget(size_t young_bytes, size_t wanted) {
-    return young_bytes + wanted <= gc_budget() || (young_bytes < MIN_BUDGET / 4 && wanted <= full_threshold);
+    return young_bytes + wanted <= gc_budget() || (young_bytes < MIN_BUDGET / 4 && old_bytes + wanted <= ceiling);
 }
 
-bool gc_is_full_due(size_t old_bytes, size_t wanted) {
-    return old_bytes + (wanted > budget ? wanted : 0) > full_threshold;
+bool gc_is_full_due(size_t wanted) {
+    return old_bytes > full_threshold || old_bytes + wanted > ceiling;
 }
 
 // The collector's own tables take about a 32nd of what they describe.
@@ -75,29 +78,33 @@ void gc_offset_growth(size_t pages) {
 }
 
 // A small budget stays in the cache and saves memory. It grows when minor collections have much to do.
-static void adapt_budget(const GcOutcome *outcome) {
-    if (!outcome->is_full && !outcome->is_asked)
-        usual_work = (usual_work + outcome->marked_bytes + outcome->carded_bytes / CARDED_PER_MARKED) / 2;
-    size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, outcome->old_bytes / 8), MAX_BUDGET);
-    size_t least = MIN_BUDGET + outcome->thread_count * 256 * GC_KB; // each may hold spans that it hardly uses
-    budget = gc_min(gc_max(usual_work * BUDGET_PER_WORK, least), most);
-    extended_budget = 0;
+static size_t desired_budget(size_t thread_count) {
+    size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, old_bytes / 8), MAX_BUDGET);
+    size_t least = MIN_BUDGET + thread_count * 64 * GC_KB; // each may hold spans that it hardly uses
+    return gc_min(gc_max(usual_work * BUDGET_PER_WORK, least), most);
 }
 
-// Free pages are kept only if the program will fill them before the next full collection.
+// Free pages are kept only if the program is likely to fill them before the next full collection.
 static void release_spare_pages(const GcOutcome *outcome) {
-    size_t needed = budget + (outcome->is_asked ? 0 : full_threshold - gc_min(full_threshold, outcome->old_bytes));
+    size_t needed = outcome->is_asked ? budget : ceiling - old_bytes;
     size_t kept = outcome->is_thorough ? 0 : needed / GC_PAGE_SIZE;
     if (free_resident_pages() > 2 * kept)
         gc_release_pages(kept);
 }
 
 void gc_adapt_policy(const GcOutcome *outcome) {
-    adapt_budget(outcome);
-    if (outcome->is_full) {
-        full_threshold = outcome->old_bytes + gc_max(outcome->old_bytes / 4 * 3, MIN_OLD_GROWTH);
+    old_bytes = outcome->old_bytes;
+    if (!outcome->is_full && !outcome->is_asked)
+        usual_work = (usual_work + outcome->marked_bytes + outcome->carded_bytes / CARDED_PER_MARKED) / 2;
+    if (outcome->is_full)
+        ceiling = old_bytes + old_bytes / 8 * 5 + MIN_HEADROOM;
+    size_t desired = desired_budget(outcome->thread_count);
+    if (outcome->is_full)
+        full_threshold = ceiling - gc_min(desired, (ceiling - old_bytes) / 3);
+    budget = gc_min(desired, gc_max(ceiling - gc_min(ceiling, old_bytes), MIN_BUDGET));
+    extended_budget = 0;
+    if (outcome->is_full)
         release_spare_pages(outcome);
-    }
     if (is_reserve_open && gc_heap.used_pages * GC_PAGE_SIZE + 2 * RESERVE <= usable_bytes())
         is_reserve_open = false;
 }

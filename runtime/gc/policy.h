@@ -22,7 +22,7 @@ void gc_adapt_policy(const GcOutcome *outcome); // with the world stopped
 size_t gc_budget(void);
 void gc_extend_budget(size_t bytes); // until the next collection
 bool gc_within_budget(size_t young_bytes, size_t wanted);
-bool gc_is_full_due(size_t old_bytes, size_t wanted);
+bool gc_is_full_due(size_t wanted);
 
 // These two need the lock that guards pages.
 bool gc_may_use_pages(size_t count);
