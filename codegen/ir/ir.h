@@ -75,92 +75,92 @@ enum {
 // Operands are in parentheses; other fields of IrInstr are named. Arithmetic works on integers, floats and vectors, by
 // type, with both operands of the result's type. Division must be guarded, and shift counts masked, beforehand.
 // A comparison gives IR_BOOL, or for vectors integer lanes of the same size that are all ones or all zeros.
-#define IR_OPS(X)                                                                                                  \
-    X(NOP, 0)                                                                                                      \
-    X(SAME, IR_PURE)     /* (value): left by passes that edit in place; the next rewrite removes it */             \
-    X(CONST, IR_FLOATS)  /* number: sign-extended (IR_BOOL is 0 or 1), or a float's bits; in every lane */         \
-    X(SYMBOL, IR_FLOATS) /* symbol: its address, which for a thread-local is the current thread's */               \
-    X(SLOT, IR_FLOATS)   /* number: the address of that stack slot */                                              \
-    X(PARAM, IR_FLOATS)  /* number */                                                                              \
-    X(PHI, IR_FLOATS)    /* (values), one block for each; number: the block's next phi. Valid as its block is */   \
-    X(ADD, IR_PURE)                                                                                                \
-    X(SUB, IR_PURE)                                                                                                \
-    X(MUL, IR_PURE)                                                                                                \
-    X(DIV, IR_PURE)                                                                                                \
-    X(UDIV, IR_PURE)                                                                                               \
-    X(REM, IR_PURE)                                                                                                \
-    X(UREM, IR_PURE)                                                                                               \
-    X(AND, IR_PURE)                                                                                                \
-    X(OR, IR_PURE)                                                                                                 \
-    X(XOR, IR_PURE)                                                                                                \
-    X(SHL, IR_PURE)                                                                                                \
-    X(SHR, IR_PURE)                                                                                                \
-    X(USHR, IR_PURE)                                                                                               \
-    X(NEG, IR_PURE)                                                                                                \
-    X(EQ, IR_PURE) /* on floats EQ, LT and LE are false for NaN, and NE, ULT and ULE are true */                   \
-    X(NE, IR_PURE)                                                                                                 \
-    X(LT, IR_PURE)                                                                                                 \
-    X(LE, IR_PURE)                                                                                                 \
-    X(ULT, IR_PURE)                                                                                                \
-    X(ULE, IR_PURE)                                                                                                \
-    X(ADD_FITS, IR_PURE) /* (a, b): true unless the signed or unsigned operation overflows */                      \
-    X(UADD_FITS, IR_PURE)                                                                                          \
-    X(SUB_FITS, IR_PURE)                                                                                           \
-    X(USUB_FITS, IR_PURE)                                                                                          \
-    X(MUL_FITS, IR_PURE)                                                                                           \
-    X(UMUL_FITS, IR_PURE)                                                                                          \
-    X(UMUL_HIGH, IR_PURE) /* (a, b): the upper half of the unsigned product */                                     \
-    X(TRUNCATE, IR_PURE)                                                                                           \
-    X(ZERO_EXTEND, IR_PURE)                                                                                        \
-    X(SIGN_EXTEND, IR_PURE)                                                                                        \
-    X(BITCAST, IR_PURE) /* between any two types of one size, IR_PTR included */                                   \
-    X(INT_TO_FLOAT, IR_PURE)                                                                                       \
-    X(UINT_TO_FLOAT, IR_PURE)                                                                                      \
-    X(FLOAT_TO_INT, IR_PURE) /* saturates, and NaN gives zero */                                                   \
-    X(FLOAT_TO_UINT, IR_PURE)                                                                                      \
-    X(FLOAT_RESIZE, IR_PURE)                                                                                       \
-    X(SELECT, IR_PURE)    /* (condition, a, b): an IR_BOOL, or a vector whose lanes choose a by their sign bits */ \
-    X(SPLAT, IR_PURE)     /* (scalar) */                                                                           \
-    X(EXTRACT, IR_PURE)   /* (vector, index) */                                                                    \
-    X(INSERT, IR_PURE)    /* (vector, scalar, index) */                                                            \
-    X(SHUFFLE, IR_PURE)   /* (a, b, one IR_I32 constant for each lane of the result) */                            \
-    X(SIGN_BITS, IR_PURE) /* (vector): an IR_I32 with one bit from each lane */                                    \
-    X(INTRINSIC, IR_PURE) /* (arguments); text: the full name of an LLVM intrinsic. Not pure if IR_VOLATILE */     \
-    X(OFFSET, IR_PURE)    /* (pointer, IR_I64 bytes) */                                                            \
-    X(LOAD, IR_READS)     /* (address); alias; handle: the field, if known. Any alignment unless IR_VOLATILE */    \
-    X(STORE, 0)           /* (address, value); alias; handle */                                                    \
-    X(COPY, 0)            /* (target, source, IR_I64 size): the two may overlap */                                 \
-    X(FILL, 0)            /* (target, IR_I8 byte, IR_I64 size) */                                                  \
-    X(STACK_ALLOCATE, 0)  /* (IR_I64 size) */                                                                      \
-    X(EXCHANGE, 0)        /* (address, value): this and the next four are atomic, and give the old value */        \
-    X(FETCH_ADD, 0)                                                                                                \
-    X(FETCH_AND, 0)                                                                                                \
-    X(FETCH_OR, 0)                                                                                                 \
-    X(COMPARE_EXCHANGE, 0) /* (address, value, expected) */                                                        \
-    X(FENCE, 0)            /* for the processor if IR_VOLATILE, else only for the compiler */                      \
-    X(KEEP_ALIVE, 0)       /* (value): an opaque use if IR_VOLATILE, else one that hinders no optimisation */      \
-    X(POLL, 0)             /* stops here if the collector asks */                                                  \
-    X(CALL, IR_THROWS)     /* (code, arguments); results. With one result that is its value, else see RESULT */    \
-    X(RESULT, IR_PURE)     /* (call); number: which of its results */                                              \
-    X(CHECK, IR_THROWS)    /* (condition, code, arguments): if false, calls code, which never returns */           \
-    X(LANDING, 0)          /* the record of the exception in flight */                                             \
-    X(CATCH, IR_THROWS)    /* (record): the exception object if this handler was chosen, else unwinds further */   \
-    X(NEW, IR_THROWS | IR_MANAGED)         /* (type symbol) */                                                     \
-    X(NEW_ARRAY, IR_THROWS | IR_MANAGED)   /* (type symbol, IR_I64 length) */                                      \
-    X(LENGTH, IR_PURE | IR_MANAGED)        /* (array or string): an IR_I32 that is never negative */               \
-    X(TYPE_OF, IR_PURE | IR_MANAGED)       /* (object): its MethodTable */                                         \
-    X(IS_INSTANCE, IR_PURE | IR_MANAGED)   /* (object or null); handle: the type. False for null */                \
-    X(VIRTUAL, IR_PURE | IR_MANAGED)       /* (object); handle: the selector. Gives the code to call */            \
-    X(INITIALIZE, IR_THROWS | IR_MANAGED)  /* (state, code): calls code(state) unless the word at state is zero */ \
-    X(STORE_CHECK, IR_THROWS | IR_MANAGED) /* (array, object or null, code); handle: the array's declared type, if \
-                                              known. Calls code(array, object) unless the object plainly fits */   \
-    X(NEED, IR_MANAGED) /* handle: something that the program needs if it gets here, though no code mentions it */ \
-    X(JUMP, IR_ENDS)                                                                                               \
-    X(BRANCH, IR_ENDS)             /* (condition); blocks: if true, if false */                                    \
-    X(SWITCH, IR_ENDS)             /* (IR_I32 index); blocks: one for each index from zero, then the default */    \
-    X(TRY, IR_ENDS)                /* blocks: the body, the handler; number: the region */                         \
-    X(RETURN, IR_ENDS)             /* (results) */                                                                 \
-    X(RESUME, IR_ENDS | IR_THROWS) /* (record): goes on unwinding after a cleanup */                               \
+#define IR_OPS(X)                                                                                                    \
+    X(NOP, 0)                                                                                                        \
+    X(SAME, IR_PURE)     /* (value): left by passes that edit in place; the next rewrite removes it */               \
+    X(CONST, IR_FLOATS)  /* number: sign-extended (IR_BOOL is 0 or 1), or a float's bits; in every lane */           \
+    X(SYMBOL, IR_FLOATS) /* symbol: its address, which for a thread-local is the current thread's */                 \
+    X(SLOT, IR_FLOATS)   /* number: the address of that stack slot */                                                \
+    X(PARAM, IR_FLOATS)  /* number */                                                                                \
+    X(PHI, IR_FLOATS)    /* (values), one block for each; number: the block's next phi. Valid as its block is */     \
+    X(ADD, IR_PURE)                                                                                                  \
+    X(SUB, IR_PURE)                                                                                                  \
+    X(MUL, IR_PURE)                                                                                                  \
+    X(DIV, IR_PURE)                                                                                                  \
+    X(UDIV, IR_PURE)                                                                                                 \
+    X(REM, IR_PURE)                                                                                                  \
+    X(UREM, IR_PURE)                                                                                                 \
+    X(AND, IR_PURE)                                                                                                  \
+    X(OR, IR_PURE)                                                                                                   \
+    X(XOR, IR_PURE)                                                                                                  \
+    X(SHL, IR_PURE)                                                                                                  \
+    X(SHR, IR_PURE)                                                                                                  \
+    X(USHR, IR_PURE)                                                                                                 \
+    X(NEG, IR_PURE)                                                                                                  \
+    X(EQ, IR_PURE) /* on floats EQ, LT and LE are false for NaN, and NE, ULT and ULE are true */                     \
+    X(NE, IR_PURE)                                                                                                   \
+    X(LT, IR_PURE)                                                                                                   \
+    X(LE, IR_PURE)                                                                                                   \
+    X(ULT, IR_PURE)                                                                                                  \
+    X(ULE, IR_PURE)                                                                                                  \
+    X(ADD_FITS, IR_PURE) /* (a, b): true unless the signed or unsigned operation overflows */                        \
+    X(UADD_FITS, IR_PURE)                                                                                            \
+    X(SUB_FITS, IR_PURE)                                                                                             \
+    X(USUB_FITS, IR_PURE)                                                                                            \
+    X(MUL_FITS, IR_PURE)                                                                                             \
+    X(UMUL_FITS, IR_PURE)                                                                                            \
+    X(UMUL_HIGH, IR_PURE) /* (a, b): the upper half of the unsigned product */                                       \
+    X(TRUNCATE, IR_PURE)                                                                                             \
+    X(ZERO_EXTEND, IR_PURE)                                                                                          \
+    X(SIGN_EXTEND, IR_PURE)                                                                                          \
+    X(BITCAST, IR_PURE) /* between any two types of one size, IR_PTR included */                                     \
+    X(INT_TO_FLOAT, IR_PURE)                                                                                         \
+    X(UINT_TO_FLOAT, IR_PURE)                                                                                        \
+    X(FLOAT_TO_INT, IR_PURE) /* saturates, and NaN gives zero */                                                     \
+    X(FLOAT_TO_UINT, IR_PURE)                                                                                        \
+    X(FLOAT_RESIZE, IR_PURE)                                                                                         \
+    X(SELECT, IR_PURE)    /* (condition, a, b): an IR_BOOL, or a vector whose lanes choose a by their sign bits */   \
+    X(SPLAT, IR_PURE)     /* (scalar) */                                                                             \
+    X(EXTRACT, IR_PURE)   /* (vector, index) */                                                                      \
+    X(INSERT, IR_PURE)    /* (vector, scalar, index) */                                                              \
+    X(SHUFFLE, IR_PURE)   /* (a, b, one IR_I32 constant for each lane of the result) */                              \
+    X(SIGN_BITS, IR_PURE) /* (vector): an IR_I32 with one bit from each lane */                                      \
+    X(INTRINSIC, IR_PURE) /* (arguments); text: the full name of an LLVM intrinsic. Not pure if IR_VOLATILE */       \
+    X(OFFSET, IR_PURE)    /* (pointer, IR_I64 bytes) */                                                              \
+    X(LOAD, IR_READS)     /* (address); alias; handle: the field, if known. Any alignment unless IR_VOLATILE */      \
+    X(STORE, 0)           /* (address, value); alias; handle */                                                      \
+    X(COPY, 0)            /* (target, source, IR_I64 size): the two may overlap */                                   \
+    X(FILL, 0)            /* (target, IR_I8 byte, IR_I64 size) */                                                    \
+    X(STACK_ALLOCATE, 0)  /* (IR_I64 size) */                                                                        \
+    X(EXCHANGE, 0)        /* (address, value): this and the next four are atomic, and give the old value */          \
+    X(FETCH_ADD, 0)                                                                                                  \
+    X(FETCH_AND, 0)                                                                                                  \
+    X(FETCH_OR, 0)                                                                                                   \
+    X(COMPARE_EXCHANGE, 0) /* (address, value, expected) */                                                          \
+    X(FENCE, 0)            /* for the processor if IR_VOLATILE, else only for the compiler */                        \
+    X(KEEP_ALIVE, 0)       /* (value): an opaque use if IR_VOLATILE, else one that hinders no optimisation */        \
+    X(POLL, 0)             /* stops here if the collector asks */                                                    \
+    X(CALL, IR_THROWS)     /* (code, arguments); results; handle: a delegate's type. See RESULT if it has several */ \
+    X(RESULT, IR_PURE)     /* (call); number: which of its results */                                                \
+    X(CHECK, IR_THROWS)    /* (condition, code, arguments): if false, calls code, which never returns */             \
+    X(LANDING, 0)          /* the record of the exception in flight */                                               \
+    X(CATCH, IR_THROWS)    /* (record): the exception object if this handler was chosen, else unwinds further */     \
+    X(NEW, IR_THROWS | IR_MANAGED)         /* (type symbol) */                                                       \
+    X(NEW_ARRAY, IR_THROWS | IR_MANAGED)   /* (type symbol, IR_I64 length) */                                        \
+    X(LENGTH, IR_PURE | IR_MANAGED)        /* (array or string): an IR_I32 that is never negative */                 \
+    X(TYPE_OF, IR_PURE | IR_MANAGED)       /* (object): its MethodTable */                                           \
+    X(IS_INSTANCE, IR_PURE | IR_MANAGED)   /* (object or null); handle: the type. False for null */                  \
+    X(VIRTUAL, IR_PURE | IR_MANAGED)       /* (object); handle: the selector. Gives the code to call */              \
+    X(INITIALIZE, IR_THROWS | IR_MANAGED)  /* (state, code): calls code(state) unless the word at state is zero */   \
+    X(STORE_CHECK, IR_THROWS | IR_MANAGED) /* (array, object or null, code); handle: the array's declared type, if   \
+                                              known. Calls code(array, object) unless the object plainly fits */     \
+    X(NEED, IR_MANAGED) /* handle: something that the program needs if it gets here, though no code mentions it */   \
+    X(JUMP, IR_ENDS)                                                                                                 \
+    X(BRANCH, IR_ENDS)             /* (condition); blocks: if true, if false */                                      \
+    X(SWITCH, IR_ENDS)             /* (IR_I32 index); blocks: one for each index from zero, then the default */      \
+    X(TRY, IR_ENDS)                /* blocks: the body, the handler; number: the region */                           \
+    X(RETURN, IR_ENDS)             /* (results) */                                                                   \
+    X(RESUME, IR_ENDS | IR_THROWS) /* (record): goes on unwinding after a cleanup */                                 \
     X(UNREACHABLE, IR_ENDS)
 
 #define IR_OP_NAME(name, traits) IR_##name,

@@ -73,11 +73,23 @@ static IrValue code_in(Importer *im, Operand delegate, const char *field) {
     return coerce(im, get(im, delegate, field).value, IR_PTR);
 }
 
+// The call names the delegate's type, from which the optimiser guesses its targets.
+static Operand call_for(Importer *im, Type *type, IrValue code, const Signature *signature, Operand *args) {
+    IrValue first = im->function->instrs.count;
+    Operand result = call_code(im, code, signature, args, 0);
+    for (IrValue value = first; value < im->function->instrs.count; value++) {
+        IrInstr *instr = ir_instr(im->function, value);
+        if (instr->op == IR_CALL && ir_values(im->function, instr)[0] == code)
+            instr->handle = type;
+    }
+    return result;
+}
+
 // Replaces the delegate, which is the first argument.
-static Operand invoke(Importer *im, const Signature *signature, Operand *args) {
+static Operand invoke(Importer *im, Type *type, const Signature *signature, Operand *args) {
     IrValue code = code_in(im, args[0], code_field);
     args[0] = get(im, args[0], first_field);
-    return call_code(im, code, signature, args, 0);
+    return call_for(im, type, code, signature, args);
 }
 
 static IrValue select_thunk(Importer *im, Operand delegate, Operand which) {
@@ -99,7 +111,7 @@ bool expand_delegate_method(Importer *im, Call *call) {
     if ((method->implementation & IMPL_CODE_MASK) != IMPL_RUNTIME || !signature->has_this)
         return false;
     if (same_text(method->name, "Invoke")) {
-        call->result = invoke(im, signature, call->args);
+        call->result = invoke(im, method->owner, signature, call->args);
         return true;
     }
     if (!same_text(method->name, "BeginInvoke") && !same_text(method->name, "EndInvoke"))
@@ -134,7 +146,7 @@ static Operand call_each(Importer *im) {
     ir_begin(im->builder, loop);
     IrValue index = load_from(im, counter, word).value;
     Operand next = load_from(im, element_place(im, list, index, element), element);
-    Operand result = invoke(im, im->signature, copy_arguments(im, next));
+    Operand result = invoke(im, im->method->owner, im->signature, copy_arguments(im, next));
     index = ir_binary(im->builder, IR_ADD, index, const_i64(im, 1));
     store_to(im, counter, word, scalar(index));
     ir_branch(im->builder, ir_binary(im->builder, IR_LT, index, count), loop, done, 0);
@@ -145,13 +157,13 @@ static Operand call_each(Importer *im) {
 static Operand call_closed_static(Importer *im) {
     IrValue code = code_in(im, im->params[0], extra_field);
     im->params[0] = get(im, im->params[0], helper_field);
-    return call_code(im, code, im->signature, im->params, 0);
+    return call_for(im, im->method->owner, code, im->signature, im->params);
 }
 
 static Operand call_open(Importer *im, IrValue code) {
     Signature signature = *im->signature;
     signature.has_this = false;
-    return call_code(im, code, &signature, im->params + 1, 0);
+    return call_for(im, im->method->owner, code, &signature, im->params + 1);
 }
 
 static Operand call_open_static(Importer *im) {
