@@ -1,5 +1,6 @@
 // What keeps an object alive, and what happens when nothing does. Objects are made and looked at on threads that have
 // ended by the time of each collection, so that no stale pointer can keep one.
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/gc/collect.h"
@@ -262,6 +263,15 @@ TEST(memory_runs_out_near_the_limit_and_comes_back) {
     gc_set_heap_limit(0);
 }
 
+TEST(the_limit_comes_from_hexadecimal_variables) {
+    setenv("DOTNET_GCHeapHardLimitPercent", "19", 1);
+    assert_int_equal(gc_limit_for(gc_limit_settings()), gc_total_memory() / 100 * 25);
+    setenv("DOTNET_GCHeapHardLimit", "0x2000000", 1);
+    assert_int_equal(gc_limit_for(gc_limit_settings()), 32 * GC_MB);
+    setenv("DOTNET_GCHeapHardLimit", "A00000", 1);
+    assert_int_equal(gc_limit_for(gc_limit_settings()), 10 * GC_MB);
+}
+
 TEST(free_pages_go_back_to_the_system) {
     array_length = 500;
     held_bytes = 100 * GC_MB;
@@ -307,6 +317,7 @@ int main(void) {
         cmocka_unit_test(only_a_tracking_handle_outlives_finalization),
         cmocka_unit_test(a_dead_weak_reference_frees_its_handle),
         cmocka_unit_test(memory_runs_out_near_the_limit_and_comes_back),
+        cmocka_unit_test(the_limit_comes_from_hexadecimal_variables),
         cmocka_unit_test(free_pages_go_back_to_the_system),
         cmocka_unit_test(impossible_lengths_throw),
         cmocka_unit_test(allocated_bytes_are_exact)};
