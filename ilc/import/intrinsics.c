@@ -24,6 +24,7 @@ void load_intrinsics(Imports *imports) {
     load_number_intrinsics(imports);
     load_object_intrinsics(imports);
     load_type_intrinsics(imports);
+    load_vector_intrinsics(imports);
 }
 
 static const Intrinsic *row_of(const Imports *imports, Method *method) {
@@ -53,11 +54,6 @@ bool expand_intrinsic(Importer *im, Call *call) {
     Module *module = method->owner->module;
     return module->is_framework && !metadata_has_body(module->metadata, method->row) &&
            !replacement_of(im->imports, method) && expand_runtime_import(im, call);
-}
-
-bool cpu_has(Importer *im, const char *feature) {
-    const ImportSetup *setup = &im->imports->setup;
-    return setup->cpu_has(setup->context, feature);
 }
 
 Type *parameter_type(const Call *call, uint32_t index) {

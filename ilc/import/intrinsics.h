@@ -6,8 +6,9 @@
 
 void load_type_intrinsics(Imports *imports);
 void load_object_intrinsics(Imports *imports);
+void load_vector_intrinsics(Imports *imports);
 
-bool cpu_has(Importer *im, const char *feature);
+bool cpu_has(Importer *im, const char *feature); // one that an X86 class stands for
 
 // Arguments count `this`. Generic arguments are the method's own, or else its type's.
 Type *parameter_type(const Call *call, uint32_t index);
