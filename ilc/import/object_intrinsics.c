@@ -72,6 +72,18 @@ static bool comparer_unless_struct(Importer *im, Call *call) {
     return type_is_value(generic_argument(call, 0)) && give(im, call, null_pointer(im));
 }
 
+// The class library has sorts that compare keys directly, but leaves choosing them to the compiler. Neither helper
+// looks at `this`.
+static bool sort_comparable(Importer *im, Call *call) {
+    Type *helper = call->method->owner;
+    if (!method_signature(call->method)->has_this || !implements_for_itself(im, helper->arguments.items[0], ORDER))
+        return false;
+    const char *name = arena_format(&im->arena, "System.Collections.Generic.Generic%s", helper->name);
+    Method *method = library_method(im, name, call->method->name, (int)call->count - 1);
+    method = method_on(type_instantiate(method->owner, helper->arguments), method);
+    return give_operand(call, call_method(im, method, call->args));
+}
+
 // ---- Enums
 
 static bool integers_equal(Importer *im, Call *call) {
@@ -131,6 +143,9 @@ static const Intrinsic rows[] = {
     {"System.Collections.Generic.Comparer`1", "get_Default", default_comparer, ORDER},
     {"System.Collections.Generic.EqualityComparer`1", "Create", create_comparer, EQUALITY},
     {"System.Collections.Generic.EqualityComparer`1", "get_Default", default_comparer, EQUALITY},
+    {"System.Collections.Generic.ArraySortHelper`1", "Sort", sort_comparable, 0},
+    {"System.Collections.Generic.ArraySortHelper`1", "BinarySearch", sort_comparable, 0},
+    {"System.Collections.Generic.ArraySortHelper`2", "Sort", sort_comparable, 0},
     {EQUALITY_HELPERS, "GetComparerForReferenceTypesOnly", comparer_unless_struct, 0},
     {EQUALITY_HELPERS, "EnumOnlyEquals", integers_equal, 0},
     {EQUALITY_HELPERS, "StructOnlyEquals", integers_equal, 0},
