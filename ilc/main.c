@@ -32,6 +32,10 @@ int main(int argc, char **argv) {
     Failure failure;
     options_parse(&compilation.options, &compilation.arena, argc, argv);
     console_start(compilation.options.verbose);
+    const Options *options = &compilation.options;
+    if (options->command || options->dot_focus || options->report || options->forbidden.count || options->max_size ||
+        options->heap_snapshots)
+        console_fail(EXIT_BAD_USAGE, "this command or option is not implemented yet");
     if (!attempt(compile, &compilation, &failure))
         console_fail(EXIT_BAD_INPUT, "%s", failure.message);
     return EXIT_SUCCESS;

@@ -13,9 +13,17 @@
 
 static const char HELP[] =
     "Usage: ilc [PROGRAM.dll] [OPTIONS] [@FILE]\n"
+    "       ilc COMMAND ...\n"
     "\n"
     "Compiles a .NET 10 program to a native Linux x64 executable that runs without .NET.\n"
     "With no PROGRAM.dll it takes the one program in the current folder.\n"
+    "\n"
+    "Commands, each with its own --help:\n"
+    "  why NAME              the chain of causes that keeps something in the program\n"
+    "  why-not NAME          the condition that failed, so that something was pruned\n"
+    "  size                  the executable's bytes by assembly, type and node\n"
+    "  diff OLD NEW          what changed between two maps\n"
+    "  heap SNAPSHOT         what a heap snapshot holds, and what keeps it alive\n"
     "\n"
     "Output:\n"
     "  -o, --output FILE     the executable; by default named after the assembly,\n"
@@ -23,6 +31,11 @@ static const char HELP[] =
     "  --map FILE            list what the executable holds, as XML\n"
     "  --dot FILE            draw the dependency graph, for Graphviz\n"
     "  --dot-scope user|all  draw the program's own code (default), or everything\n"
+    "  --dot-focus NAME      draw what needs NAME, and what NAME needs\n"
+    "  --report FILE         write a page on which to explore the executable's bytes\n"
+    "  --forbid NAME         fail, with the chain of causes, if the program needs NAME\n"
+    "  --max-size BYTES      fail, with the largest parts, if the executable is larger\n"
+    "  --heap-snapshots      let the program write its heap to $ILC_HEAP_SNAPSHOT\n"
     "\n"
     "Input:\n"
     "  -r, --reference PATH  an assembly, or a folder of them, besides those beside the program\n"
@@ -52,13 +65,21 @@ static const char HELP[] =
     "\n"
     "Exit status: 0 on success, 1 for input that cannot be compiled, 2 for a wrong command line.\n";
 
-enum { MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024, DEFAULT_TOP = 15 };
 
 enum {
     OPTION_INPUT = 1, // getopt_long's code for a word that is no option
     OPTION_MAP = 256,
     OPTION_DOT,
     OPTION_DOT_SCOPE,
+    OPTION_DOT_FOCUS,
+    OPTION_REPORT,
+    OPTION_FORBID,
+    OPTION_MAX_SIZE,
+    OPTION_HEAP_SNAPSHOTS,
+    OPTION_WHY,
+    OPTION_JSON,
+    OPTION_TOP,
     OPTION_FRAMEWORK,
     OPTION_FEATURE,
     OPTION_CPU,
@@ -75,6 +96,14 @@ static const struct option LONG_OPTIONS[] = {
     {"map", required_argument, NULL, OPTION_MAP},
     {"dot", required_argument, NULL, OPTION_DOT},
     {"dot-scope", required_argument, NULL, OPTION_DOT_SCOPE},
+    {"dot-focus", required_argument, NULL, OPTION_DOT_FOCUS},
+    {"report", required_argument, NULL, OPTION_REPORT},
+    {"forbid", required_argument, NULL, OPTION_FORBID},
+    {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
+    {"heap-snapshots", no_argument, NULL, OPTION_HEAP_SNAPSHOTS},
+    {"why", required_argument, NULL, OPTION_WHY},
+    {"json", no_argument, NULL, OPTION_JSON},
+    {"top", required_argument, NULL, OPTION_TOP},
     {"reference", required_argument, NULL, 'r'},
     {"framework", required_argument, NULL, OPTION_FRAMEWORK},
     {"feature", required_argument, NULL, OPTION_FEATURE},
@@ -113,6 +142,30 @@ static uint32_t parse_threads(const char *text) {
     return (uint32_t)count;
 }
 
+static uint32_t parse_top(const char *text) {
+    char *end;
+    long long count = strtoll(text, &end, 10);
+    if (*end || count < 0)
+        console_fail(EXIT_BAD_USAGE, "--top %s: expected a number of rows, or 0 for all", text);
+    return count && count < UINT32_MAX ? (uint32_t)count : UINT32_MAX;
+}
+
+static uint64_t parse_size(const char *text) {
+    static const struct {
+        const char *name;
+        double bytes;
+    } units[] = {{"", 1},     {"B", 1},        {"KB", 1e3},     {"MB", 1e6},
+                 {"GB", 1e9}, {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30}};
+    char *unit;
+    double number = strtod(text, &unit);
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        double bytes = number * units[i].bytes;
+        if (strcasecmp(unit + (*unit == ' '), units[i].name) == 0 && bytes >= 1 && bytes < 0x1p53)
+            return (uint64_t)(bytes + 0.5);
+    }
+    console_fail(EXIT_BAD_USAGE, "--max-size %s: expected a size such as 1500000, 900KB or 1.5MiB", text);
+}
+
 static Setting parse_feature(Arena *arena, const char *text) {
     const char *equals = strrchr(text, '=');
     bool is_true = equals && strcasecmp(equals + 1, "true") == 0;
@@ -133,20 +186,15 @@ static const char *parse_cpu(const char *text) {
     return text;
 }
 
-static void set_input(Options *options, const char *path) {
-    if (options->input)
-        console_fail(EXIT_BAD_USAGE, "%s: only one input is allowed, and %s came first; add libraries with -r", path,
-                     options->input);
-    options->input = path;
-}
-
 static void apply_flag(Options *options, Arena *arena, int option) {
     switch (option) {
     case 'g': options->debug_lines = true; break;
     case OPTION_NO_CACHE: options->cache_folder = NULL; break;
     case 'v': options->verbose = true; break;
     case OPTION_VERIFY_IR: options->verify_ir = true; break;
-    case 'h': print_and_exit(HELP);
+    case OPTION_HEAP_SNAPSHOTS: options->heap_snapshots = true; break;
+    case OPTION_JSON: options->json = true; break;
+    case 'h': print_and_exit(options->command ? command_infos[options->command].help : HELP);
     case OPTION_VERSION:
         print_and_exit(arena_format(arena, "ilc %s (LLVM %s, .NET class library %s)\n", ILC_VERSION,
                                     codegen_llvm_version(), ILC_PACK_VERSION));
@@ -155,11 +203,17 @@ static void apply_flag(Options *options, Arena *arena, int option) {
 
 static void apply_value(Options *options, Arena *arena, int option, const char *value) {
     switch (option) {
-    case OPTION_INPUT: set_input(options, value); break;
+    case OPTION_INPUT: vec_push(&options->operands, value); break;
     case 'o': options->output = value; break;
     case OPTION_MAP: options->map = value; break;
     case OPTION_DOT: options->dot = value; break;
     case OPTION_DOT_SCOPE: options->dot_everything = parse_dot_scope(value); break;
+    case OPTION_DOT_FOCUS: options->dot_focus = value; break;
+    case OPTION_REPORT: options->report = value; break;
+    case OPTION_FORBID: vec_push(&options->forbidden, value); break;
+    case OPTION_MAX_SIZE: options->max_size = parse_size(value); break;
+    case OPTION_WHY: options->heap_why = value; break;
+    case OPTION_TOP: options->top = parse_top(value); break;
     case 'r': vec_push(&options->references, value); break;
     case OPTION_FRAMEWORK: options->framework = value; break;
     case OPTION_FEATURE: vec_push(&options->features, parse_feature(arena, value)); break;
@@ -171,25 +225,63 @@ static void apply_value(Options *options, Arena *arena, int option, const char *
     }
 }
 
+static const char *long_name(int option) {
+    const struct option *entry = LONG_OPTIONS;
+    while (entry->name && entry->val != option)
+        entry++;
+    return entry->name ? entry->name : "";
+}
+
 static void parse_words(Options *options, Arena *arena, int count, char **words) {
+    options->command = count > 1 ? command_named(words[1]) : COMMAND_BUILD;
+    const char *command = options->command ? arena_format(arena, "ilc %s", words[1]) : "ilc";
+    if (options->command) {
+        words++;
+        count--;
+    }
     optind = 0; // makes getopt_long start afresh
     for (int index = 1;; index = optind) {
         int option = getopt_long(count, words, SHORT_OPTIONS, LONG_OPTIONS, NULL);
         if (option == -1)
             break;
-        if (option == '?')
-            console_fail(EXIT_BAD_USAGE, "%s: unknown option; see ilc --help", words[index]);
+        if (option == '?' ||
+            (option != OPTION_INPUT && option != ':' && !command_takes(options->command, long_name(option))))
+            console_fail(EXIT_BAD_USAGE, "%s: unknown option; see %s --help", words[index], command);
         if (option == OPTION_INPUT && !*words[index])
             console_fail(EXIT_BAD_USAGE, "the name of the input is empty");
         if (option == ':' || (optarg && !*optarg && option != OPTION_DUMP_IR))
-            console_fail(EXIT_BAD_USAGE, "%s: needs a value; see ilc --help", words[index]);
+            console_fail(EXIT_BAD_USAGE, "%s: needs a value; see %s --help", words[index], command);
         if (optarg)
             apply_value(options, arena, option, optarg);
         else
             apply_flag(options, arena, option);
     }
     for (int index = optind; index < count; index++) // after "--"
-        set_input(options, words[index]);
+        vec_push(&options->operands, words[index]);
+}
+
+// A lone operand that might be either is the program if it is named like one.
+static bool starts_with_program(const CommandInfo *command, Paths operands) {
+    if (!command->reads_program || !operands.count)
+        return false;
+    return operands.count > command->most_operands || ends_with(operands.items[0], ".dll") ||
+           strchr(operands.items[0], '/');
+}
+
+static void sort_operands(Options *options) {
+    const CommandInfo *command = &command_infos[options->command];
+    Paths *operands = &options->operands;
+    if (starts_with_program(command, *operands)) {
+        options->input = operands->items[0];
+        operands->count--;
+        memmove((void *)operands->items, (void *)(operands->items + 1), operands->count * sizeof(const char *));
+    }
+    if (!options->command && operands->count)
+        console_fail(EXIT_BAD_USAGE, "%s: only one input is allowed, and %s came first; add libraries with -r",
+                     operands->items[0], options->input);
+    if (operands->count < command->fewest_operands || operands->count > command->most_operands)
+        console_fail(EXIT_BAD_USAGE, "expected ilc %s %s; see ilc %s --help", command->name, command->operands,
+                     command->name);
 }
 
 static uint32_t core_count(void) {
@@ -222,7 +314,7 @@ static bool is_same_file(const char *first, const char *second) {
 }
 
 void options_protect_input(const Options *options, const char *path) {
-    const char *outputs[] = {options->output, options->map, options->dot};
+    const char *outputs[] = {options->output, options->map, options->dot, options->report};
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (is_same_file(outputs[i], path))
             console_fail(EXIT_BAD_USAGE, "%s: this output would overwrite the input %s", outputs[i], path);
@@ -238,16 +330,23 @@ static void keep_apart(Arena *arena, const char *first, const char *second) {
 }
 
 void options_parse(Options *options, Arena *arena, int argc, char **argv) {
-    *options = (Options){.cpu = "x86-64-v2", .cache_folder = default_cache_folder(arena), .threads = core_count()};
+    *options = (Options){
+        .cpu = "x86-64-v2", .cache_folder = default_cache_folder(arena), .threads = core_count(), .top = DEFAULT_TOP};
     Arguments arguments = arguments_expand(arena, argc, argv);
     parse_words(options, arena, (int)arguments.words.count, arguments.words.items);
-    if (!options->input)
+    sort_operands(options);
+    if (options->dot_focus && !options->dot)
+        console_fail(EXIT_BAD_USAGE, "--dot-focus: needs --dot FILE");
+    if (!options->input && command_infos[options->command].reads_program)
         options->input = discover_program(arena);
-    if (!options->output && !options->map && !options->dot)
+    if (!options->command && !options->output && !options->map && !options->dot && !options->report)
         options->output = default_output(arena, options->input);
 
     keep_apart(arena, options->output, options->map);
     keep_apart(arena, options->output, options->dot);
+    keep_apart(arena, options->output, options->report);
+    keep_apart(arena, options->map, options->report);
+    keep_apart(arena, options->dot, options->report);
     keep_apart(arena, options->map, options->dot);
     options_protect_input(options, options->input);
     vec_each (path, &arguments.files)

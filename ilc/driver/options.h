@@ -2,6 +2,7 @@
 #ifndef ILC_DRIVER_OPTIONS_H
 #define ILC_DRIVER_OPTIONS_H
 
+#include "ilc/driver/commands.h"
 #include "ilc/driver/files.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
@@ -20,10 +21,19 @@ typedef struct {
 typedef VEC(Setting) Settings;
 
 typedef struct {
-    const char *input;  // never NULL once parsed: with none given, the one program in the current folder
+    Command command;
+    Paths operands;     // the words after a command's name, besides the program
+    const char *input;  // with none given, the one program in the current folder; NULL if the command reads none
     const char *output; // NULL when only reports are wanted
     const char *map, *dot;
     bool dot_everything;
+    const char *dot_focus, *report;
+    Paths forbidden;   // names
+    uint64_t max_size; // zero for no limit
+    bool heap_snapshots;
+    const char *heap_why; // a type's name
+    bool json;
+    uint32_t top;          // the most rows in a list
     const char *framework; // NULL to look for it
     Paths references;      // files or folders
     Settings features;     // each value is "true" or "false"
