@@ -84,7 +84,7 @@ void console_progress(uint32_t done, uint32_t total) {
     if (!console.is_terminal)
         return;
     pthread_mutex_lock(&console.lock);
-    if (now() - console.last_progress >= PROGRESS_INTERVAL) {
+    if (now() - console.last_progress >= PROGRESS_INTERVAL || (total && done == total)) {
         console.last_progress = now();
         console.shows_progress = true;
         if (total)

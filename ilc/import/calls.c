@@ -337,7 +337,9 @@ Operand construct(Importer *im, Method *constructor, const Operand *args) {
 
 void op_new_object(Importer *im, const Instruction *instruction) {
     Method *constructor = method_operand(im, instruction);
-    push(im, construct(im, constructor, pop_arguments(im, method_signature(constructor)->params.count)));
+    Operand made = construct(im, constructor, pop_arguments(im, method_signature(constructor)->params.count));
+    bool is_opaque = made.is_exact && im->imports->setup.keeps_dispatch && !im->source->owner->module->is_framework;
+    push(im, is_opaque ? scalar(made.value) : made);
 }
 
 void op_load_function(Importer *im, const Instruction *instruction) {

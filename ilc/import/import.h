@@ -10,6 +10,7 @@ typedef struct {
     Universe *universe;
     Module *support; // what runtime/managed builds
     Method *entry_point;
+    bool keeps_dispatch; // the program's own virtual calls and casts stay, even on an object that was just made
     void *context;
     const char *(*knob)(void *context, const char *name); // a feature switch's value, or NULL
     bool (*cpu_has)(void *context, const char *feature);  // by LLVM's name

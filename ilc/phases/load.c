@@ -45,6 +45,7 @@ void load_program(Compilation *compilation) {
         .universe = compilation->universe,
         .entry_point = find_entry_point(compilation->program),
         .support = universe_open(compilation->universe, compilation->inputs.support_assembly, true),
+        .keeps_dispatch = compilation->options.level == LEVEL_NONE,
         .context = compilation,
         .knob = find_knob,
         .cpu_has = cpu_has,
