@@ -2,11 +2,11 @@
 #include "ilc/import/intrinsics.h"
 
 // Operations that LLVM has under the same name for each type of number.
-#define NAMED_OPERATIONS(X)                                                                                       \
-    X(sqrt)                                                                                                       \
-    X(fabs)                                                                                                       \
-    X(floor) X(ceil) X(trunc) X(roundeven) X(fma) X(copysign) X(sin) X(cos) X(tan) X(exp) X(log) X(log2) X(log10) \
-        X(bswap) X(ctpop) X(ctlz) X(cttz) X(fshl) X(fshr)
+// clang-format off
+#define NAMED_OPERATIONS(X) \
+    X(sqrt) X(fabs) X(floor) X(ceil) X(trunc) X(roundeven) X(fma) X(copysign) X(sin) X(cos) X(tan) X(exp) X(log) \
+    X(log2) X(log10) X(bswap) X(ctpop) X(ctlz) X(cttz) X(fshl) X(fshr)
+// clang-format on
 #define AS_NUMBER(name) LLVM_##name,
 #define AS_TEXT(name) #name,
 enum { NAMED_OPERATIONS(AS_NUMBER) };

@@ -143,20 +143,31 @@ struct Field {
 // ---- The universe
 
 // Types of CoreLib that the compiler knows. The primitives are found by universe_primitive.
-#define KNOWN_TYPES(X)                                                                                                \
-    X(OBJECT, "System.Object")                                                                                        \
-    X(STRING, "System.String")                                                                                        \
-    X(VALUE_TYPE, "System.ValueType")                                                                                 \
-    X(ENUM, "System.Enum") X(ARRAY, "System.Array") X(GENERIC_ARRAY, "System.Array`1") X(DELEGATE, "System.Delegate") \
-        X(MULTICAST_DELEGATE, "System.MulticastDelegate") X(NULLABLE, "System.Nullable`1") X(TYPE, "System.Type")     \
-            X(RUNTIME_TYPE, "System.RuntimeType") X(EXCEPTION, "System.Exception")                                    \
-                X(TYPED_REFERENCE, "System.TypedReference") X(TYPE_HANDLE, "System.RuntimeTypeHandle")                \
-                    X(METHOD_HANDLE, "System.RuntimeMethodHandle") X(FIELD_HANDLE, "System.RuntimeFieldHandle")       \
-                        X(VECTOR, "System.Numerics.Vector`1") X(VECTOR64, "System.Runtime.Intrinsics.Vector64`1")     \
-                            X(VECTOR128, "System.Runtime.Intrinsics.Vector128`1")                                     \
-                                X(VECTOR256, "System.Runtime.Intrinsics.Vector256`1")                                 \
-                                    X(VECTOR512, "System.Runtime.Intrinsics.Vector512`1")                             \
-                                        X(METHOD_TABLE, "Internal.Runtime.MethodTable")
+// clang-format off
+#define KNOWN_TYPES(X) \
+    X(OBJECT, "System.Object") \
+    X(STRING, "System.String") \
+    X(VALUE_TYPE, "System.ValueType") \
+    X(ENUM, "System.Enum") \
+    X(ARRAY, "System.Array") \
+    X(GENERIC_ARRAY, "System.Array`1") \
+    X(DELEGATE, "System.Delegate") \
+    X(MULTICAST_DELEGATE, "System.MulticastDelegate") \
+    X(NULLABLE, "System.Nullable`1") \
+    X(TYPE, "System.Type") \
+    X(RUNTIME_TYPE, "System.RuntimeType") \
+    X(EXCEPTION, "System.Exception") \
+    X(TYPED_REFERENCE, "System.TypedReference") \
+    X(TYPE_HANDLE, "System.RuntimeTypeHandle") \
+    X(METHOD_HANDLE, "System.RuntimeMethodHandle") \
+    X(FIELD_HANDLE, "System.RuntimeFieldHandle") \
+    X(VECTOR, "System.Numerics.Vector`1") \
+    X(VECTOR64, "System.Runtime.Intrinsics.Vector64`1") \
+    X(VECTOR128, "System.Runtime.Intrinsics.Vector128`1") \
+    X(VECTOR256, "System.Runtime.Intrinsics.Vector256`1") \
+    X(VECTOR512, "System.Runtime.Intrinsics.Vector512`1") \
+    X(METHOD_TABLE, "Internal.Runtime.MethodTable")
+// clang-format on
 #define KNOWN_TYPE_NAME(id, name) KNOWN_##id,
 typedef enum { KNOWN_TYPES(KNOWN_TYPE_NAME) KNOWN_TYPE_COUNT } KnownType;
 #undef KNOWN_TYPE_NAME
