@@ -65,6 +65,8 @@ LLVMBasicBlockRef add_next_block(Translator *translator) {
     return block;
 }
 
+enum { EVEN_WEIGHT = 1000 };
+
 void build_branch(Translator *translator, LLVMValueRef condition, LLVMBasicBlockRef if_true, LLVMBasicBlockRef if_false,
                   uint16_t flags) {
     Module *module = translator->module;
@@ -72,6 +74,9 @@ void build_branch(Translator *translator, LLVMValueRef condition, LLVMBasicBlock
     if (flags & (IR_LIKELY | IR_UNLIKELY))
         LLVMSetMetadata(branch, module->metadata_kinds[METADATA_WEIGHTS],
                         flags & IR_LIKELY ? module->likely : module->unlikely);
+    else if (flags >> IR_ODDS_SHIFT)
+        LLVMSetMetadata(branch, module->metadata_kinds[METADATA_WEIGHTS],
+                        branch_weights(module, (int64_t)(ir_odds(flags) * EVEN_WEIGHT), EVEN_WEIGHT));
 }
 
 static bool is_begun(const IrFunction *function, IrBlockId block) {

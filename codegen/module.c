@@ -72,7 +72,7 @@ static void add_flag(Module *module, const char *name, int64_t number) {
                       number_metadata(module, IR_I32, number));
 }
 
-static LLVMValueRef branch_weights(Module *module, int64_t if_true, int64_t if_false) {
+LLVMValueRef branch_weights(Module *module, int64_t if_true, int64_t if_false) {
     LLVMMetadataRef items[] = {text_metadata(module, "branch_weights"), number_metadata(module, IR_I32, if_true),
                                number_metadata(module, IR_I32, if_false)};
     return LLVMMetadataAsValue(module->context, LLVMMDNodeInContext2(module->context, items, COUNT_OF(items)));

@@ -82,6 +82,7 @@ void module_add_attribute_at(Module *module, LLVMValueRef value, LLVMAttributeIn
 
 void module_set_metadata(Module *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
                          size_t count);
+LLVMValueRef branch_weights(Module *module, int64_t if_true, int64_t if_false);
 void module_set_alias(Module *module, LLVMValueRef instruction, uint64_t alias);
 // Gives the function a scope for its debug locations.
 LLVMMetadataRef module_add_scope(Module *module, LLVMValueRef function);

@@ -211,15 +211,21 @@ void ir_jump(IrBuilder *builder, IrBlockId target) {
     append(builder, (IrInstr){.op = IR_JUMP, .block_count = 1}, NULL, &target);
 }
 
+static uint16_t opposite_odds(uint16_t flags) {
+    uint16_t hint = flags & (IR_LIKELY | IR_UNLIKELY), odds = flags >> IR_ODDS_SHIFT;
+    hint = hint ? hint ^ (IR_LIKELY | IR_UNLIKELY) : 0;
+    odds = odds ? 2 * IR_EVEN_ODDS - odds : 0;
+    return (uint16_t)(hint | odds << IR_ODDS_SHIFT);
+}
+
 void ir_branch(IrBuilder *builder, IrValue condition, IrBlockId if_true, IrBlockId if_false, uint16_t flags) {
     const IrFunction *function = builder->function;
     const IrInstr *instr = ir_instr(function, condition);
     if (instr->op == IR_CONST || if_true == if_false) {
         ir_jump(builder, is_zero(function, condition) ? if_false : if_true);
     } else if (instr->op == IR_XOR && ir_is_const(function, ir_operand(function, instr, 1), NULL)) {
-        uint16_t opposite = flags & (IR_LIKELY | IR_UNLIKELY) ? flags ^ (IR_LIKELY | IR_UNLIKELY) : flags;
         IrBlockId targets[] = {if_false, if_true};
-        ir_branch(builder, ir_operand(function, instr, 0), targets[0], targets[1], opposite);
+        ir_branch(builder, ir_operand(function, instr, 0), targets[0], targets[1], opposite_odds(flags));
     } else {
         IrInstr shape = {.op = IR_BRANCH, .flags = flags, .value_count = 1, .block_count = 2};
         append(builder, shape, &condition, (IrBlockId[]){if_true, if_false});

@@ -1,8 +1,23 @@
 // Guesses at how often blocks run and at how large code is.
+#include <math.h>
+
 #include "codegen/ir/edit.h"
 #include "codegen/ir/passes.h"
 
 enum { DEEPEST_COUNTED_LOOP = 4 };
+
+#define ODDS_STEP 1.25F // in powers of two
+
+uint16_t ir_odds_flags(float probability) {
+    float most = IR_EVEN_ODDS - 1;
+    float steps = fmaxf(-most, fminf(most, roundf(log2f(probability / (1 - probability)) / ODDS_STEP)));
+    uint16_t extreme = steps > 0 ? IR_LIKELY : IR_UNLIKELY;
+    return (uint16_t)((int)(IR_EVEN_ODDS + steps) << IR_ODDS_SHIFT | (fabsf(steps) == most ? extreme : 0));
+}
+
+float ir_odds(uint16_t flags) {
+    return exp2f((float)((flags >> IR_ODDS_SHIFT) - IR_EVEN_ODDS) * ODDS_STEP);
+}
 
 // A block is doomed if every path from it ends without returning, and passes no loop.
 static bool *find_doomed(const IrFunction *function, const IrFlow *flow) {

@@ -182,6 +182,16 @@ enum {
     IR_REFERENCE = 2048    // LOAD: of a field that holds a reference
 };
 
+// A CALL that is left when guesses at its target fail.
+enum { IR_GUARDED = IR_LIKELY };
+
+// The top four flags of a BRANCH may hold measured odds, on a logarithmic scale on which 8 is even and 0 is unknown.
+enum { IR_ODDS_SHIFT = 12, IR_EVEN_ODDS = 8 };
+// The flags for a branch whose condition holds with this probability, which lies strictly between 0 and 1.
+uint16_t ir_odds_flags(float probability);
+// How many times as often the condition holds as not. The flags must hold odds.
+float ir_odds(uint16_t flags);
+
 // Accesses of different alias classes never overlap, except that IR_ALIAS_ANY overlaps every class from
 // IR_ALIAS_FIRST_DATA on. A header is an object's type or length; runtime state is allocation cursors and cards.
 enum { IR_ALIAS_ANY, IR_ALIAS_HEADER, IR_ALIAS_RUNTIME, IR_ALIAS_CARD, IR_ALIAS_FIRST_DATA };

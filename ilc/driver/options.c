@@ -49,6 +49,9 @@ static const char HELP[] =
     "  -O2                   optimise for speed (default)\n"
     "  -O3                   spend longer, for more speed\n"
     "  --cpu NAME|native     the oldest processor to run on (default x86-64-v2)\n"
+    "  --profile-generate    make a program that counts what it does, and adds that at exit\n"
+    "                        to $ILC_PROFILE_FILE (default NAME.profile)\n"
+    "  --profile-use FILE    optimise by those counts\n"
     "  -g                    include source lines for debuggers and profilers\n"
     "\n"
     "Other:\n"
@@ -83,6 +86,8 @@ enum {
     OPTION_FRAMEWORK,
     OPTION_FEATURE,
     OPTION_CPU,
+    OPTION_PROFILE_GENERATE,
+    OPTION_PROFILE_USE,
     OPTION_NO_CACHE,
     OPTION_VERSION,
     OPTION_DUMP_IR,
@@ -108,6 +113,8 @@ static const struct option LONG_OPTIONS[] = {
     {"framework", required_argument, NULL, OPTION_FRAMEWORK},
     {"feature", required_argument, NULL, OPTION_FEATURE},
     {"cpu", required_argument, NULL, OPTION_CPU},
+    {"profile-generate", no_argument, NULL, OPTION_PROFILE_GENERATE},
+    {"profile-use", required_argument, NULL, OPTION_PROFILE_USE},
     {"jobs", required_argument, NULL, 'j'},
     {"no-cache", no_argument, NULL, OPTION_NO_CACHE},
     {"verbose", no_argument, NULL, 'v'},
@@ -190,6 +197,7 @@ static void apply_flag(Options *options, Arena *arena, int option) {
     switch (option) {
     case 'g': options->debug_lines = true; break;
     case OPTION_NO_CACHE: options->cache_folder = NULL; break;
+    case OPTION_PROFILE_GENERATE: options->generates_profile = true; break;
     case 'v': options->verbose = true; break;
     case OPTION_VERIFY_IR: options->verify_ir = true; break;
     case OPTION_HEAP_SNAPSHOTS: options->heap_snapshots = true; break;
@@ -219,6 +227,7 @@ static void apply_value(Options *options, Arena *arena, int option, const char *
     case OPTION_FEATURE: vec_push(&options->features, parse_feature(arena, value)); break;
     case 'O': options->level = parse_level(value); break;
     case OPTION_CPU: options->cpu = parse_cpu(value); break;
+    case OPTION_PROFILE_USE: options->profile = value; break;
     case 'j': options->threads = parse_threads(value); break;
     case OPTION_DUMP_IR: options->dump_ir = value; break;
     case OPTION_DUMP_LLVM: options->dump_llvm = value; break;
@@ -349,6 +358,9 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
     keep_apart(arena, options->dot, options->report);
     keep_apart(arena, options->map, options->dot);
     options_protect_input(options, options->input);
+    options_protect_input(options, options->profile);
+    if (options->profile && options->generates_profile)
+        console_fail(EXIT_BAD_USAGE, "--profile-use: cannot be combined with --profile-generate");
     vec_each (path, &arguments.files)
         options_protect_input(options, *path);
     vec_free(&arguments.words);

@@ -39,6 +39,8 @@ typedef struct {
     Settings features;     // each value is "true" or "false"
     OptimizationLevel level;
     const char *cpu;
+    bool generates_profile;
+    const char *profile; // the file to use, or NULL
     bool debug_lines;
     const char *cache_folder; // NULL for no cache
     uint32_t threads;

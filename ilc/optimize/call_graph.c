@@ -7,6 +7,8 @@ enum { FREQUENCY_PASSES = 2 };
 // The class library's loops are mostly short, and nest deeply through calls, so each counts for little.
 #define MOST_LIBRARY_WEIGHT 2.0F
 #define MOST_FREQUENCY 1e6F
+#define FREQUENT_BY_ESTIMATE 4.0F
+#define FREQUENT_SHARE_OF_WORK 1e-6F
 
 typedef struct {
     Unit *callee;
@@ -184,7 +186,21 @@ static void spread_frequencies(Graph *graph, float *arriving) {
     free(is_passed);
 }
 
+static void count_frequencies(Optimized *program) {
+    float work = 0;
+    for (uint32_t i = 0; i < program->count; i++) {
+        program->units[i].frequency = profile_calls(program->setup.profile, program->units[i].method);
+        work += profile_work(program->setup.profile, program->units[i].method);
+    }
+    program->frequent = FREQUENT_BY_ESTIMATE * IR_LOOP_WEIGHT + work * FREQUENT_SHARE_OF_WORK;
+}
+
 void estimate_frequencies(Optimized *program) {
+    if (program->setup.profile) {
+        count_frequencies(program);
+        return;
+    }
+    program->frequent = FREQUENT_BY_ESTIMATE;
     Graph graph = graph_new(program, find_weighted_edges);
     float *arriving = allocate(program->count, sizeof *arriving);
     for (uint32_t i = 0; i < program->count; i++)
@@ -193,4 +209,32 @@ void estimate_frequencies(Optimized *program) {
         spread_frequencies(&graph, arriving);
     free(arriving);
     graph_free(&graph);
+}
+
+// A block's first call speaks for it best: that is what a weight is wanted for.
+static IrPositionId position_in(const IrFunction *function, IrBlockId block) {
+    ir_each_instr (value, function, block)
+        if (ir_instr(function, value)->op == IR_CALL)
+            return ir_instr(function, value)->position;
+    return ir_terminator(function, block)->position;
+}
+
+float *block_weights(const Optimized *program, const IrFunction *function) {
+    const Profile *profile = program->setup.profile;
+    float *weights = ir_block_weights(function, LEAST_PROBABILITY);
+    if (!profile || profile_calls(profile, symbol_from_ir(function->symbol)->method) == 0)
+        return weights;
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
+        float counted = profile_weight(profile, function, position_in(function, block));
+        weights[block] = counted < 0 ? weights[block] : counted;
+    }
+    return weights;
+}
+
+// An estimate that is low only because of the branches before it is given the benefit of the doubt.
+bool is_frequent(const Optimized *program, const Unit *unit, float weight) {
+    float runs = weight * unit->frequency;
+    if (program->setup.profile)
+        return runs >= program->frequent;
+    return runs >= program->frequent / 4 && (weight > 1 || unit->frequency >= program->frequent);
 }

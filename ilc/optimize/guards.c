@@ -5,13 +5,19 @@
 
 enum { MOST_GUARDS = 3, MOST_GUARDED_SIZE = 200 };
 
+// Of the calls that a profile counted:
+#define LEAST_GUARDED_SHARE 0.12F
+#define RARE_SHARE 0.002F
+
 typedef struct {
     uint32_t count;
     struct {
         Symbol *type; // or NULL to compare the code
         Method *method;
+        uint16_t odds; // as the flags of its branch
     } guards[MOST_GUARDS];
     Method *otherwise; // or NULL to make the call as it was
+    bool may_miss;     // often
 } Plan;
 
 typedef struct {
@@ -65,21 +71,61 @@ static bool plan_delegate_call(const Optimized *program, const IrFunction *funct
     return is_worthwhile;
 }
 
+// What a call that was seen to reach this type or code would run here, or NULL if it cannot.
+static Method *method_for(const Optimized *program, const IrInstr *lookup, KnownClass object, const Symbol *seen) {
+    if (!seen || seen->kind != (lookup->op == IR_VIRTUAL ? SYMBOL_TYPE : SYMBOL_CODE))
+        return NULL;
+    if (seen->kind == SYMBOL_CODE)
+        return seen->method;
+    const Targets *targets = receivers_targets(program->receivers, (KnownClass){seen->type, true}, lookup->handle);
+    bool is_possible = targets->methods.count && (!object.type || type_is_assignable(seen->type, object.type));
+    return is_possible ? targets->methods.items[0].method : NULL;
+}
+
+static bool plan_by_profile(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                            KnownClass object, Plan *plan) {
+    const IrInstr *lookup = ir_instr(function, ir_operand(function, call, 0));
+    const SeenTargets *seen = profile_targets(program->setup.profile, function, call->position);
+    float left = 1;
+    bool is_worthwhile = false;
+    for (uint32_t i = 0; seen && lookup->op != IR_SYMBOL && i < seen->count && plan->count < MOST_GUARDS; i++) {
+        float share = seen->items[i].share;
+        const Unit *unit = unit_of(program, method_for(program, lookup, object, seen->items[i].symbol));
+        if (!unit || share < LEAST_GUARDED_SHARE || !call_matches(function, call, unit->light.function))
+            continue;
+        is_worthwhile |= is_worth_calling(program, function, call, unit->method);
+        plan->guards[plan->count].type = lookup->op == IR_VIRTUAL ? seen->items[i].symbol : NULL;
+        plan->guards[plan->count].method = unit->method;
+        plan->guards[plan->count++].odds = ir_odds_flags(share / (left + RARE_SHARE));
+        left -= share;
+    }
+    plan->may_miss = left > RARE_SHARE;
+    return is_worthwhile;
+}
+
+// Guards that leave no indirect call are best, unless the profile shows that a single target will do.
 static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Plan *plan) {
     const Optimized *program = guarder->classes.program;
     const IrFunction *function = guarder->classes.function;
     IrValue code = ir_operand(function, call, 0);
-    if (ir_instr(function, code)->op != IR_VIRTUAL)
-        return plan_delegate_call(program, function, call, plan);
-    KnownClass object = class_of_operand(&guarder->classes, block, code, 0);
-    return plan_virtual_call(program, function, call,
-                             receivers_targets(program->receivers, object, ir_instr(function, code)->handle), plan);
+    bool is_virtual = ir_instr(function, code)->op == IR_VIRTUAL;
+    KnownClass object = is_virtual ? class_of_operand(&guarder->classes, block, code, 0) : (KnownClass){0};
+    Plan counted = {0};
+    bool is_counted = program->setup.profile && plan_by_profile(program, function, call, object, &counted);
+    bool is_guessed =
+        is_virtual
+            ? plan_virtual_call(program, function, call,
+                                receivers_targets(program->receivers, object, ir_instr(function, code)->handle), plan)
+            : plan_delegate_call(program, function, call, plan);
+    if (is_counted && (!is_guessed || !plan->otherwise || counted.count <= plan->count))
+        *plan = counted;
+    return is_counted || is_guessed;
 }
 
 static void consider(Guarder *guarder, IrBlockId block, IrValue value) {
     const IrInstr *call = ir_instr(guarder->classes.function, value);
     Plan plan = {0};
-    if (call->op == IR_CALL && !(call->flags & (IR_UNLIKELY | IR_NO_RETURN | IR_TAIL)) &&
+    if (call->op == IR_CALL && !(call->flags & (IR_GUARDED | IR_UNLIKELY | IR_NO_RETURN | IR_TAIL)) &&
         make_plan(guarder, block, call, &plan))
         map_at(&guarder->plans, (Key){value, 0})->pointer = arena_copy(&guarder->arena, &plan, sizeof plan);
 }
@@ -125,8 +171,9 @@ static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
         IrBlockId same = ir_add_block(builder->function, region), other = ir_add_block(builder->function, region);
         IrValue target = code_for(builder, plan->guards[i].method);
         IrValue expected = object ? ir_symbol(builder, &plan->guards[i].type->ir) : target;
-        bool is_last_guess = !plan->otherwise && i + 1 == plan->count;
-        ir_branch(builder, ir_binary(builder, IR_EQ, tested, expected), same, other, is_last_guess ? IR_LIKELY : 0);
+        bool is_last_guess = !plan->otherwise && !plan->may_miss && i + 1 == plan->count;
+        ir_branch(builder, ir_binary(builder, IR_EQ, tested, expected), same, other,
+                  is_last_guess ? IR_LIKELY : plan->guards[i].odds);
         ir_begin(builder, same);
         add_way(builder, &ways, *shape, values, target);
         ir_begin(builder, other);
@@ -134,7 +181,7 @@ static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
     if (plan->otherwise) {
         code = code_for(builder, plan->otherwise);
     } else {
-        shape->flags |= IR_UNLIKELY; // so that it is not guarded again
+        shape->flags |= plan->may_miss ? IR_GUARDED : IR_UNLIKELY;
         code = object ? IR_EMIT(builder, lookup, object) : code;
     }
     add_way(builder, &ways, *shape, values, code);
@@ -146,10 +193,10 @@ static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
 
 IrFunction *guard_calls(const Optimized *program, const Unit *unit, const IrFunction *function) {
     Guarder guarder = {.classes = {.program = program, .unit = unit, .function = function}};
-    float *weights = ir_block_weights(function, LEAST_PROBABILITY);
+    float *weights = block_weights(program, function);
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++)
         ir_each_instr (value, function, block)
-            if (weights[block] * unit->frequency >= FREQUENT)
+            if (is_frequent(program, unit, weights[block]))
                 consider(&guarder, block, value);
     IrFunction *result =
         guarder.plans.count ? ir_rewrite(function, &(IrHooks){.replace = emit_guards, .context = &guarder}) : NULL;

@@ -17,7 +17,8 @@ enum {
     // No function grows beyond these.
     MOST_HOT_SIZE = 1400,
     MOST_SIZE = 6000,
-    MOST_DEPTH = 40
+    MOST_DEPTH = 40,
+    DOMINANT_FACTOR = 200
 };
 
 typedef struct {
@@ -70,7 +71,7 @@ static Arguments survey_arguments(const IrFunction *function, const IrInstr *cal
 
 static float weight_of(Inliner *inliner, IrBlockId block) {
     if (!inliner->weights)
-        inliner->weights = ir_block_weights(inliner->function, LEAST_PROBABILITY);
+        inliner->weights = block_weights(inliner->program, inliner->function);
     return inliner->weights[block];
 }
 
@@ -96,6 +97,11 @@ static int32_t hot_allowance(const Unit *callee, const Body *body, Arguments arg
     return allowance + (arguments.constants ? HOT_ARGUMENT_BONUS / 4 : 0);
 }
 
+// Whether the profile shows that the program spends much of its time on such a call.
+static bool is_dominant(const Inliner *inliner, float weight) {
+    return inliner->program->setup.profile && is_frequent(inliner->program, inliner->unit, weight / DOMINANT_FACTOR);
+}
+
 static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
     const IrFunction *function = inliner->function;
     const IrInstr *call = ir_instr(function, value);
@@ -117,9 +123,8 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
         float weight = call->flags & IR_UNLIKELY ? 0 : weight_of(inliner, block);
         if (weight == 0)
             allowance = arguments.locals ? LIGHT_GROWTH + LIGHT_ARGUMENT_BONUS : 0;
-        else if (inliner->is_hot && weight * inliner->unit->frequency >= FREQUENT / 4 &&
-                 (weight > 1 || inliner->unit->frequency >= FREQUENT))
-            allowance = hot_allowance(callee, body, arguments, weight);
+        else if (inliner->is_hot && is_frequent(inliner->program, inliner->unit, weight))
+            allowance = hot_allowance(callee, body, arguments, is_dominant(inliner, weight) ? IR_LOOP_WEIGHT : weight);
         site.worth = weight / (float)site.growth;
     }
     if (site.growth <= allowance)

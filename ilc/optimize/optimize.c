@@ -3,8 +3,8 @@
 
 enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3, SMALLEST_WAVE = 2000 };
 
-// A method of the class library must be called this often to be hot, or half as often if it loops.
-#define HOT_IN_LIBRARY 8.0F
+// By a profile, a hot method runs this many instructions for each run of frequent code.
+enum { HOT_WORK_FACTOR = 50 };
 
 // ---- One function
 
@@ -56,7 +56,14 @@ static void start_unit(void *context, uint32_t index) {
     Optimized *program = context;
     Unit *unit = &program->units[index];
     unit->tier = requested_tier(&program->setup, unit->method);
-    unit->imported = summarize(program, unit, world_body(program->world, unit->method));
+    const IrFunction *function = world_body(program->world, unit->method);
+    if (program->setup.counters) {
+        function = unit->prepared = counters_instrument(program->setup.counters, unit->method);
+    } else if (program->setup.profile && profile_calls(program->setup.profile, unit->method) > 0) {
+        function = unit->prepared = ir_clone(function);
+        profile_annotate(program->setup.profile, unit->method, unit->prepared);
+    }
+    unit->imported = summarize(program, unit, function);
 }
 
 static void make_light_body(void *context, uint32_t index) {
@@ -94,19 +101,33 @@ static void make_light_bodies(Optimized *program, Unit **units) {
 
 // ---- Hot bodies
 
-// Zero for a method that is not worth tier 2.
-static float heat_of(const Unit *unit) {
-    float heat = unit->frequency * (unit->light.has_loops ? (is_library(unit) ? 2 : IR_LOOP_WEIGHT) : 1);
-    return unit->tier && heat >= (is_library(unit) ? HOT_IN_LIBRARY : FREQUENT)
-               ? heat * (is_library(unit) ? 1 : IR_LOOP_WEIGHT)
-               : 0;
+// A light body holds the code of the callees that were inlined into it, so its own work is not all.
+static float counted_heat(const Optimized *program, const Unit *unit) {
+    float work = profile_work(program->setup.profile, unit->method) + unit->frequency * (float)unit->light.size / 2;
+    return work >= program->frequent * HOT_WORK_FACTOR ? work / (float)(unit->light.size + HOT_WORK_FACTOR) : 0;
+}
+
+static float estimated_heat(const Optimized *program, const Unit *unit) {
+    if (is_library(unit)) {
+        float heat = unit->frequency * (unit->light.has_loops ? 2 : 1);
+        return heat >= 2 * program->frequent ? heat : 0;
+    }
+    float heat = unit->frequency * (unit->light.has_loops ? IR_LOOP_WEIGHT : 1);
+    return heat >= program->frequent ? heat * IR_LOOP_WEIGHT : 0;
+}
+
+static void find_heat(const Optimized *program, Unit *unit) {
+    if (unit->tier == 2 && unit->frequency < 2 * program->frequent)
+        unit->frequency = 2 * program->frequent;
+    if (unit->tier == 1)
+        unit->heat = program->setup.profile ? counted_heat(program, unit) : estimated_heat(program, unit);
 }
 
 static int by_heat(const void *first, const void *second) {
     const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
     if ((a->tier == 2) != (b->tier == 2))
         return a->tier == 2 ? -1 : 1;
-    return heat_of(a) != heat_of(b) ? (heat_of(a) < heat_of(b)) - (heat_of(a) > heat_of(b)) : by_place(a, b);
+    return a->heat != b->heat ? (a->heat < b->heat) - (a->heat > b->heat) : by_place(a, b);
 }
 
 static void make_hot_body(void *context, uint32_t index) {
@@ -123,13 +144,12 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
     delegate_targets_find(&program->delegates, program->world);
     estimate_frequencies(program);
     for (uint32_t i = 0; i < program->count; i++)
-        if (units[i]->tier == 2 && units[i]->frequency < HOT_IN_LIBRARY)
-            units[i]->frequency = HOT_IN_LIBRARY;
+        find_heat(program, units[i]);
     qsort((void *)units, program->count, sizeof *units, by_heat);
     int64_t left = program->setup.hot_budget;
     for (uint32_t first = 0, end = 0;; first = end) {
         int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
-        for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && heat_of(units[end]) > 0)); end++) {
+        for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && units[end]->heat > 0)); end++) {
             wave -= units[end]->light.size;
             units[end]->tier = 2;
         }
@@ -176,6 +196,7 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
 void optimized_free(Optimized *optimized) {
     for (uint32_t i = 0; i < optimized->count; i++) {
         ir_free_function((IrFunction *)optimized->units[i].light.function);
+        ir_free_function(optimized->units[i].prepared);
         ir_free_function(optimized->units[i].hot);
     }
     receivers_free(optimized->receivers);

@@ -3,7 +3,8 @@
 #ifndef ILC_OPTIMIZE_OPTIMIZE_H
 #define ILC_OPTIMIZE_OPTIMIZE_H
 
-#include "ilc/analysis/world.h"
+#include "ilc/profile/instrument.h"
+#include "ilc/profile/profile.h"
 
 typedef struct {
     bool optimize;           // false puts every method at tier 0
@@ -11,6 +12,8 @@ typedef struct {
     bool prefer_size;
     uint32_t hot_budget; // about how many instructions, after inlining, may go to tier 2
     uint32_t threads;
+    const Counters *counters; // to make the program count what it does, or NULL
+    const Profile *profile;   // counts to use in place of estimates, or NULL
 } OptimizeSetup;
 
 // Tier 0 methods are only compacted, and neither inline nor are inlined. NoOptimization means tier 0 and

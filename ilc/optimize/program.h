@@ -25,9 +25,11 @@ typedef struct {
 typedef struct {
     Method *method;
     Body imported, light;
+    IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
     uint32_t level;  // above those of the callees that it may inline, recursion aside
     float frequency; // estimated calls for each run of the program
+    float heat;      // its claim on the budget for tier 2; zero for none
     uint8_t tier;
     _Atomic bool was_inlined;
 } Unit;
@@ -41,6 +43,7 @@ struct Optimized {
     uint32_t count;
     Map by_method;
     uint32_t level; // units below it have their light bodies
+    float frequent; // code counts as frequent from this many runs on
 };
 
 static inline Unit *unit_of(const Optimized *program, const Method *method) {
@@ -81,6 +84,11 @@ void assign_levels(Optimized *program);
 // Needs the light bodies.
 void estimate_frequencies(Optimized *program);
 
+// Gives an array, to free, of how often each block runs in one call: by the profile, or else as ir_block_weights does.
+float *block_weights(const Optimized *program, const IrFunction *function);
+// Whether code that runs this often in each call of the unit is worth making larger.
+bool is_frequent(const Optimized *program, const Unit *unit, float weight);
+
 // ---- devirtualize.c
 
 // Settles, in place, the virtual calls, type tests and store checks that known types decide. If it returns true,
@@ -107,9 +115,7 @@ IrFunction *inline_calls(const Optimized *program, const Unit *unit, const IrFun
 // ---- stack_objects.c: puts objects that do not outlive the call into stack slots.
 IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *function, bool is_hot);
 
-// A call site counts as frequent from this many estimated runs on. No live path is thought less probable than the
-// other.
-#define FREQUENT 4.0F
+// No live path is thought less probable than this.
 #define LEAST_PROBABILITY 0.125F
 
 #endif

@@ -90,14 +90,42 @@ static const IrFunction *find_optimized(void *context, Method *method) {
     return optimized_body(((const Compilation *)context)->optimized, method);
 }
 
+static const Profile *read_profile(const Compilation *compilation) {
+    const char *path = compilation->options.profile;
+    const Profile *profile = path ? profile_read(path, compilation->imported) : NULL;
+    uint32_t stale = profile ? profile_stale_count(profile) : 0;
+    if (stale)
+        console_warn("%s: ignored %u of its %u methods, which have changed or gone", path, stale,
+                     stale + profile_matched_count(profile));
+    return profile;
+}
+
+static void note_debug_builds(const World *world) {
+    Map seen = {0};
+    vec_each (method, &world->methods) {
+        Module *module = (*method)->owner->module;
+        if (module && !map_at(&seen, key_of(module, 0))->number++ && module_disables_optimization(module))
+            console_note(
+                "%s is at tier 0: its DebuggableAttribute disables optimisation (a Debug build); -O2 overrides",
+                module->name);
+    }
+    map_free(&seen);
+}
+
 void optimize_world(Compilation *compilation) {
     OptimizationLevel level = compilation->options.level;
+    if (level == LEVEL_DEFAULT)
+        note_debug_builds(compilation->imported);
     console_begin_phase("optimise");
+    if (compilation->options.generates_profile)
+        compilation->counters = counters_new(compilation->imported);
     compilation->optimized = optimize_program(compilation->imported, (OptimizeSetup){
                                                                          .optimize = level != LEVEL_NONE,
                                                                          .honor_debug_builds = level == LEVEL_DEFAULT,
                                                                          .prefer_size = level == LEVEL_SIZE,
                                                                          .hot_budget = hot_budgets[level],
+                                                                         .counters = compilation->counters,
+                                                                         .profile = read_profile(compilation),
                                                                          .threads = compilation->options.threads,
                                                                      });
     WorldSetup setup = world_setup(compilation);

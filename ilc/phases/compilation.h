@@ -15,7 +15,8 @@ typedef struct {
     Imports *imports;
     Map warned;
 
-    World *imported; // over the IR as imported; it explains the program
+    World *imported;    // over the IR as imported; it explains the program
+    Counters *counters; // if the program is to write a profile
     Optimized *optimized;
     World *world; // over the optimised IR; it is what the executable holds
     Dispatch *dispatch;

@@ -16,6 +16,10 @@ void build_image(Compilation *compilation) {
         values[i] = knobs->items[i].value;
     }
     image_build(&compilation->image, compilation->world, compilation->dispatch, keys, values, knobs->count);
+    if (compilation->counters)
+        counters_write(compilation->counters, compilation->world,
+                       arena_format(&compilation->arena, "%s.profile", compilation->program->name),
+                       &compilation->image);
     console_end_phase("%u pieces of data", compilation->image.items.count);
 }
 

@@ -1,0 +1,79 @@
+# Tiers, --profile-generate and --profile-use
+
+tier_of() {
+    xmllint --xpath "string(/*/MethodCode[@Name='$1']/@Tier)" map.xml
+}
+
+test_attributes_choose_tiers() {
+    ilc "$FIXTURES/tiers.dll" --map map.xml
+    same "$(tier_of tiers_Program__Untouched)" 0
+    same "$(tier_of tiers_Program__Eager)" 2
+    same "$(tier_of tiers_Program__Total)" 2
+    same "$(xmllint --xpath 'count(/*/MethodCode[not(@Tier)])' map.xml)" 0
+}
+
+test_debug_builds_are_at_tier_0() {
+    local name
+    for name in debug_build debug_booleans; do
+        exits 0 ilc "$FIXTURES/$name.dll" --map map.xml -v
+        has "$err" "$name is at tier 0: its DebuggableAttribute"
+        same "$(tier_of ${name}_Program__Main)" 0
+        has map.xml 'Name="S_P_CoreLib.*Tier="1"'
+    done
+    exits 0 ilc "$FIXTURES/debug_booleans.dll" --map map.xml -v -O2
+    lacks "$err" 'is at tier 0'
+    same "$(tier_of debug_booleans_Program__Main)" 1
+}
+
+test_profile_guides_and_changes_nothing() {
+    ilc "$FIXTURES/tiers.dll" -o counting --profile-generate
+    local usual unusual size
+    usual=$(./counting)
+    unusual=$(ILC_PROFILE_FILE=unusual.profile ./counting x)
+    size=$(stat -c %s tiers.profile)
+    ./counting >/dev/null
+    [ "$(stat -c %s tiers.profile)" -gt "$size" ] || fail "a second run added nothing"
+
+    exits 0 ilc "$FIXTURES/tiers.dll" -o app --profile-use tiers.profile --map map.xml --verify-ir
+    same "$(cat "$err")" ""
+    same "$(tier_of tiers_Program__Often)" 2
+    same "$(tier_of tiers_Program__Once)" 1
+    same "$(./app)" "$usual"
+    same "$(./app x)" "$unusual"
+
+    # The common receiver is inlined behind a guard, and the others are not.
+    exits 0 ilc "$FIXTURES/tiers.dll" --map map.xml --profile-use tiers.profile --dump-ir Program.Total
+    has "$err" 'Square'
+    lacks "$err" 'Cube'
+
+    # Another program's profile is stale.
+    exits 0 ilc "$FIXTURES/answer.dll" --profile-use tiers.profile
+    has "$err" '^ilc: warning: tiers.profile: ignored [1-9][0-9]* of its [0-9]+ methods'
+    exits 42 ./answer
+
+    head -c 100 tiers.profile >short.profile
+    refuses 1 'short.profile: is not a profile, or was cut short' "$FIXTURES/answer.dll" --profile-use short.profile
+
+    # SIGTERM still ends the program, after it has written its counts.
+    mkfifo lines
+    ILC_PROFILE_FILE=ended.profile ./counting wait >lines &
+    read -r _ <lines
+    kill -TERM $!
+    exits 143 wait $!
+    has ended.profile '^ilcprof1'
+
+    echo precious >notes.txt
+    ILC_PROFILE_FILE=notes.txt exits 0 ./counting
+    has "$err" '^notes.txt: is not a profile'
+    same "$(cat notes.txt)" precious
+}
+
+test_bad_profiles() {
+    use answer
+    : >empty.profile
+    printf 'ilcprof9%040d' 0 >newer.profile
+    refuses 1 'missing.profile: No such file' answer.dll --profile-use missing.profile
+    refuses 1 'empty.profile: is not a profile' answer.dll --profile-use empty.profile
+    refuses 1 'newer.profile: is not a profile of this version' answer.dll --profile-use newer.profile
+    refuses 2 'cannot be combined' answer.dll --profile-use empty.profile --profile-generate
+}
