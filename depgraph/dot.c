@@ -9,6 +9,7 @@
 #include <graphviz/cgraph.h>
 #include <stdio.h>
 
+#include "depgraph/links.h"
 #include "support/text.h"
 
 enum { LABEL_WIDTH = 44 }; // a longer line breaks after its next separator
@@ -30,10 +31,9 @@ typedef struct {
 typedef struct {
     uint32_t figure;  // its own, or zero if it is hidden
     uint32_t nearest; // its own figure, or that of its nearest drawn cause
-    uint32_t turn;    // when the replay reached it; zero until then
+    uint32_t turn;    // when the replay reached it
     const DepEdge *first_edge;
     bool has_arrow; // from a node that the replay reached earlier
-    VEC(const DepEdge *) caused;
 } Place;
 
 typedef struct {
@@ -82,33 +82,18 @@ static void replay_marking(Drawing *drawing) {
     Place *places = drawing->places;
     uint32_t count;
     const DepEdge *edges = dep_edges(drawing->graph, &count);
-    for (const DepEdge *edge = edges; edge != edges + count; edge++) {
-        if (!dep_edge_fired(drawing->graph, edge))
-            continue;
-        vec_push(&places[edge->source].caused, edge);
-        if (edge->condition)
-            vec_push(&places[edge->condition].caused, edge);
+    DepLinks links = dep_links(drawing->graph);
+    DepPaths paths = dep_find_paths(&links);
+    for (uint32_t turn = 1; turn < paths.count; turn++) {
+        Place *place = &places[paths.order[turn]];
+        place->turn = turn;
+        place->first_edge = &edges[links.edges[paths.link[paths.order[turn]]]];
+        place->nearest = place->figure ? place->figure : places[place->first_edge->source].nearest;
+        if (!place->nearest)
+            place->nearest = places[place->first_edge->condition].nearest;
     }
-    VEC(DepNode) queue = {0};
-    vec_push(&queue, 0);
-    places[0].turn = 1;
-    for (uint32_t next = 0; next < queue.count; next++) {
-        Place *cause = &places[queue.items[next]];
-        vec_each (caused, &cause->caused) {
-            const DepEdge *edge = *caused;
-            Place *target = &places[edge->target], *source = &places[edge->source];
-            if (target->turn || !source->turn || !places[edge->condition].turn)
-                continue;
-            vec_push(&queue, edge->target);
-            target->turn = queue.count;
-            target->first_edge = edge;
-            target->nearest = target->figure ? target->figure : source->nearest;
-            if (!target->nearest)
-                target->nearest = places[edge->condition].nearest;
-        }
-        vec_free(&cause->caused);
-    }
-    vec_free(&queue);
+    dep_free_paths(&paths);
+    dep_free_links(&links);
 }
 
 static void add_arrow(Drawing *drawing, uint32_t from, uint32_t to, ArrowKind kind, const DepEdge *edge) {

@@ -1,4 +1,4 @@
-foreach(name marking dot)
+foreach(name marking dot retained)
     add_executable(test_depgraph_${name} ${name}.c)
     target_link_libraries(test_depgraph_${name} PRIVATE depgraph PkgConfig::CMOCKA PkgConfig::CGRAPH)
     add_test(NAME depgraph/${name} COMMAND test_depgraph_${name})
