@@ -20,9 +20,10 @@ foreach(name Scrt1.o crti.o crtbeginS.o crtendS.o crtn.o libgcc.a libgcc_eh.a li
 endforeach()
 set_source_files_properties(link.c PROPERTIES COMPILE_DEFINITIONS "${link_paths}")
 
-# Cached code is only valid for the sources that made it.
+# Cached code is only valid for the sources that made it, which are all but those that put it in place.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB hashed CONFIGURE_DEPENDS *.[ch] ir/ir.h ../runtime/abi.h)
+list(FILTER hashed EXCLUDE REGEX "/(build|debug_info|files|fold|frame_table|layout|link|object_file)\\.[ch]$")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hashed})
 set(sources_hash "")
 foreach(path IN LISTS hashed)

@@ -18,11 +18,12 @@
 #include "runtime/frame_table.h"
 #include "support/parallel.h"
 
-// A full batch takes about as long at each tier: long enough to hide the milliseconds that starting a module costs,
-// and short enough to keep many cores busy on a small program.
-static const uint32_t batch_weights[TIER_COUNT] = {24000, 6000, 2000};
-enum { FUNCTION_WEIGHT = 8 };     // what even an empty function costs, in instructions
-enum { MAX_DATA_SIZE = 1 << 30 }; // code reaches data by 32-bit distances
+// A full batch takes about as long at each tier, and long enough to hide the milliseconds that starting a module costs.
+// Batches shrink as the work runs out, so that all threads finish together.
+static const uint32_t batch_weights[TIER_COUNT] = {64000, 16000, 5000};
+enum { SMALLEST_BATCH_SHARE = 8 }; // of a full one
+enum { FUNCTION_WEIGHT = 8 };      // what even an empty function costs, in instructions
+enum { MAX_DATA_SIZE = 1 << 30 };  // code reaches data by 32-bit distances
 
 typedef struct {
     CodegenJob *job;
@@ -94,17 +95,33 @@ static char *check_program(const Build *build) {
 
 // ---- Compiling
 
+static uint64_t weight_to_compile(const Function *function, uint8_t tier) {
+    return function->code || function->item->tier != tier ? 0 : (uint64_t)function->shape.weight + FUNCTION_WEIGHT;
+}
+
+static uint64_t next_batch_weight(const CodegenJob *job, uint8_t tier, uint64_t weight_left) {
+    uint64_t most = batch_weights[tier], least = most / SMALLEST_BATCH_SHARE;
+    uint64_t share = weight_left / (2 * (uint64_t)(job->threads ? job->threads : 1));
+    return share > most ? most : share < least ? least : share;
+}
+
 static void cut_batches(Build *build, uint8_t tier) {
+    uint64_t weight_left = 0, wanted = 0;
+    vec_each (function, &build->shapes)
+        weight_left += weight_to_compile(*function, tier);
     Batch *batch = NULL;
     vec_each (function, &build->shapes) {
-        if ((*function)->code || (*function)->item->tier != tier)
+        uint64_t weight = weight_to_compile(*function, tier);
+        if (!weight)
             continue;
-        if (!batch || batch->weight >= batch_weights[tier]) {
+        if (!batch || batch->weight >= wanted) {
+            wanted = next_batch_weight(build->job, tier, weight_left);
             vec_push(&build->batches, (Batch){.number = build->batches.count, .tier = tier});
             batch = &vec_last(&build->batches);
         }
         vec_push(&batch->functions, *function);
-        batch->weight += (uint64_t)(*function)->shape.weight + FUNCTION_WEIGHT;
+        batch->weight += weight;
+        weight_left -= weight;
         build->shapes_left++;
     }
 }

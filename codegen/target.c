@@ -118,7 +118,13 @@ static void start_llvm(void) {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
-    static const char *const options[] = {"ilc", "-trap-unreachable", "-no-trap-after-noreturn"};
+    // clang-format off
+    static const char *const options[] = {
+        "ilc", "-trap-unreachable", "-no-trap-after-noreturn",
+        // These passes take time, and find nothing in managed code.
+        "-disable-mergeicmps", "-disable-partial-libcall-inlining", "-disable-replace-with-vec-lib",
+        "-disable-early-ifcvt", "-disable-post-ra", "-x86-tile-ra=0"};
+    // clang-format on
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
 
