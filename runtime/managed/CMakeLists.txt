@@ -1,12 +1,18 @@
-# Ilc.Support.dll reaches into CoreLib's internals, so it is compiled against a copy in which everything is public.
+# Ilc.Support.dll reaches into the class library, so it is compiled against copies in which everything is public.
 set(publicize ${CMAKE_CURRENT_BINARY_DIR}/Publicize.dll)
 add_csharp_assembly(${publicize} ${CMAKE_CURRENT_SOURCE_DIR}/tools/Publicize.cs -nullable:enable -warnaserror)
 add_runtime_config(${publicize})
 
-set(corelib ${PACK_FOLDER}/native/System.Private.CoreLib.dll)
-set(public_corelib ${CMAKE_CURRENT_BINARY_DIR}/System.Private.CoreLib.dll)
-add_custom_command(OUTPUT ${public_corelib} COMMAND ${DOTNET} ${publicize} ${corelib} ${public_corelib}
-                   DEPENDS ${publicize} ${corelib} COMMENT "Making a public copy of CoreLib" VERBATIM)
+function(add_public_copy variable assembly)
+    cmake_path(GET assembly FILENAME name)
+    set(copy ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    add_custom_command(OUTPUT ${copy} COMMAND ${DOTNET} ${publicize} ${assembly} ${copy}
+                       DEPENDS ${publicize} ${assembly} COMMENT "Making a public copy of ${name}" VERBATIM)
+    set(${variable} ${copy} PARENT_SCOPE)
+endfunction()
+add_public_copy(public_corelib ${PACK_FOLDER}/native/System.Private.CoreLib.dll)
+add_public_copy(public_console ${PACK_FOLDER}/lib/net10.0/System.Console.dll)
+set(facade ${PACK_FOLDER}/lib/net10.0/System.Runtime.dll) # through which System.Console names CoreLib's types
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/tools/Publicize.cs)
@@ -15,6 +21,8 @@ file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc)
 # Warning 2008 is "no source files".
 add_custom_command(OUTPUT ${support_assembly}
                    COMMAND ${CSC} -target:library -nostdlib -nullable:enable -warnaserror -nowarn:2008
-                           -r:${public_corelib} -out:${support_assembly} ${sources}
-                   DEPENDS ${public_corelib} ${sources} COMMENT "Compiling Ilc.Support.dll" VERBATIM)
+                           -r:${public_corelib} -r:console=${public_console} -r:facade=${facade}
+                           -out:${support_assembly} ${sources}
+                   DEPENDS ${public_corelib} ${public_console} ${sources}
+                   COMMENT "Compiling Ilc.Support.dll" VERBATIM)
 add_custom_target(ilc_support ALL DEPENDS ${support_assembly})

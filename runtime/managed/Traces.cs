@@ -55,7 +55,7 @@ static unsafe class Traces
     {
         FrameInfo info;
         return Describe(frame, &info) &&
-               (Texts.StartsWith(info.Owner, "Ilc.") || Texts.StartsWith(info.Owner, "System.Diagnostics.StackTrace\0") ||
+               (info.IsHidden || Texts.StartsWith(info.Owner, "System.Diagnostics.StackTrace\0") ||
                 Texts.StartsWith(info.Owner, "System.Diagnostics.StackFrame\0"));
     }
 
