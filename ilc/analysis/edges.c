@@ -1,5 +1,6 @@
 // What each kind of node needs.
 #include "ilc/analysis/state.h"
+#include "ilc/types/implicit.h"
 
 static Symbol *code(Method *method) {
     return symbol_for_method(SYMBOL_CODE, method);
@@ -14,11 +15,12 @@ static Symbol *constructed(Type *type) {
 }
 
 static Symbol *library_code(World *world, const char *type_name, const char *name) {
-    Module *corelib = universe_corelib(world->universe);
-    Type *type = module_find_type(corelib, type_name);
+    Module *module = starts_with(type_name, "Ilc.") ? universe_module(world->universe, "Ilc.Support")
+                                                    : universe_corelib(world->universe);
+    Type *type = module_find_type(module, type_name);
     Method *method = type ? type_find_method(type, name, -1) : NULL;
     if (!method)
-        fail(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc needs", corelib->path, type_name, name);
+        fail(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc needs", module->path, type_name, name);
     return code(method);
 }
 
@@ -26,6 +28,7 @@ void add_roots(World *world) {
     ExportList exports = imports_exports(world->state->setup.imports);
     world->root = exports.items[0].method;
     world->state->boxer = library_code(world, "System.Runtime.RuntimeExports", "RhBox");
+    world->state->marshaller = library_code(world, "Ilc.TypeMarshaller", "ForType");
     world_require(world, NULL, NULL, code(world->root), "the root");
     for (uint32_t i = 1; i < exports.count; i++)
         world_require(world, NULL, NULL, code(exports.items[i].method), "called by the runtime");
@@ -160,6 +163,8 @@ static void add_type_edges(World *world, Symbol *symbol) {
     require_variant_interfaces(world, symbol, type);
     if (type->is_enum)
         require_box(world, symbol, type); // as Enum.ToObject does
+    if (type_may_be_marshalled(type))
+        world_require(world, symbol, world->state->marshaller, constructed(type), "may be marshalled by its type");
 }
 
 static void add_constructed_edges(World *world, DepNode node, Symbol *symbol) {

@@ -21,7 +21,8 @@ typedef struct WorldState {
     Map tested, folded;   // sets of types, and of methods
     Map recurrences;      // by definition: how many instantiations it has that grew from itself
     struct Receivers *receivers;
-    Symbol *boxer; // boxes a value whose type is known only at run time
+    Symbol *boxer;      // boxes a value whose type is known only at run time
+    Symbol *marshaller; // finds the marshalling code of such a type
 } WorldState;
 
 static inline NodeFacts *facts_of(const World *world, DepNode node) {

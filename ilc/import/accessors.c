@@ -21,8 +21,8 @@ static const char *describe(Importer *im, Type *type) {
 }
 
 static _Noreturn void misused(Importer *im) {
-    fail(FAILURE_BAD_FILE, "%s: Invalid usage of UnsafeAccessorAttribute on %s.%s", im->source->owner->module->name,
-         describe(im, im->source->owner), im->source->name);
+    fail(FAILURE_BAD_DECLARATION, "Invalid usage of UnsafeAccessorAttribute on %s.%s.", describe(im, im->source->owner),
+         im->source->name);
 }
 
 static Type *instantiated(Importer *im, Type *type) {

@@ -156,10 +156,15 @@ static void receive_parameters(void *context) {
 
 // Each exception has a thrower of its own, so that a program carries only those that it may throw.
 static const char *const throwers[] = {
-    [FAILURE_BAD_FILE] = "ThrowBadImageFormat",    [FAILURE_MISSING_ASSEMBLY] = "ThrowFileNotFound",
-    [FAILURE_TYPE_LOAD] = "ThrowTypeLoad",         [FAILURE_MISSING_METHOD] = "ThrowMissingMethod",
-    [FAILURE_MISSING_FIELD] = "ThrowMissingField", [FAILURE_INVALID_PROGRAM] = "ThrowInvalidProgram",
-    [FAILURE_UNSUPPORTED] = "ThrowNotSupported",   [FAILURE_TOO_DEEP] = "ThrowTypeLoad",
+    [FAILURE_BAD_FILE] = "ThrowBadImageFormat",
+    [FAILURE_MISSING_ASSEMBLY] = "ThrowFileNotFound",
+    [FAILURE_TYPE_LOAD] = "ThrowTypeLoad",
+    [FAILURE_MISSING_METHOD] = "ThrowMissingMethod",
+    [FAILURE_MISSING_FIELD] = "ThrowMissingField",
+    [FAILURE_INVALID_PROGRAM] = "ThrowInvalidProgram",
+    [FAILURE_UNSUPPORTED] = "ThrowNotSupported",
+    [FAILURE_TOO_DEEP] = "ThrowTypeLoad",
+    [FAILURE_BAD_DECLARATION] = "ThrowBadImageFormat",
 };
 
 static void build_failure(void *context) {

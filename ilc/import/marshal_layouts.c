@@ -195,6 +195,11 @@ static bool is_plain_delegate(Type *type) {
     return type_is_delegate(type) && !type->arguments.count;
 }
 
+static bool expand_is_delegate(Importer *im, Call *call) {
+    call->result = scalar(const_i32(im, is_plain_delegate(subject(call))));
+    return true;
+}
+
 static bool expand_native_entry(Importer *im, Call *call) {
     Type *type = subject(call);
     call->result = scalar(is_plain_delegate(type) ? coerce(im, native_entry_of(im, delegate_invoke(type)), IR_I64)
@@ -229,16 +234,6 @@ static bool expand_select(Importer *im, Call *call) {
     return true;
 }
 
-// Marshal's methods that take a Type find its marshaller through an object, so one must be able to exist.
-static bool note_types(Importer *im, Call *call) {
-    for (uint32_t i = 0; i < call->count; i++) {
-        Symbol *object = call->args[i].is_struct ? NULL : symbol_in(im, call->args[i].value, SYMBOL_TYPE_OBJECT);
-        if (object && !object->type->is_open && object->type->kind != TYPE_VOID && can_allocate(object->type))
-            need(im, symbol_for_type(SYMBOL_CONSTRUCTED, object->type));
-    }
-    return false;
-}
-
 void load_marshal_intrinsics(Imports *imports) {
     static const Intrinsic rows[] = {
         {"Ilc.Layouts", "Size", expand_size, 0},
@@ -248,15 +243,11 @@ void load_marshal_intrinsics(Imports *imports) {
         {"Ilc.Layouts", "Free", expand_step, STEP_FREE},
         {"Ilc.Layouts", "Allocate", expand_allocate, 0},
         {"Ilc.Layouts", "Construct", expand_construct, 0},
+        {"Ilc.Layouts", "IsPlainDelegate", expand_is_delegate, 0},
         {"Ilc.Layouts", "NativeEntry", expand_native_entry, 0},
         {"Ilc.Layouts", "NativeThunk", expand_native_thunk, 0},
         {"Ilc.Layouts", "CustomInstance", expand_custom_instance, 0},
         {"Ilc.Layouts", "Select", expand_select, 0},
-        {"System.Runtime.InteropServices.Marshal", "SizeOf", note_types, 0},
-        {"System.Runtime.InteropServices.Marshal", "OffsetOf", note_types, 0},
-        {"System.Runtime.InteropServices.Marshal", "PtrToStructure", note_types, 0},
-        {"System.Runtime.InteropServices.Marshal", "DestroyStructure", note_types, 0},
-        {"System.Runtime.InteropServices.Marshal", "GetDelegateForFunctionPointer", note_types, 0},
     };
     add_intrinsics(imports, rows, COUNT_OF(rows));
 }

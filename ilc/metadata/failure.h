@@ -13,8 +13,9 @@ typedef enum {
     FAILURE_MISSING_METHOD,
     FAILURE_MISSING_FIELD,
     FAILURE_INVALID_PROGRAM,
-    FAILURE_UNSUPPORTED, // valid, but beyond ilc
-    FAILURE_TOO_DEEP     // runaway generic recursion
+    FAILURE_BAD_DECLARATION, // readable, but breaks a rule that the JIT checks when the method is called
+    FAILURE_UNSUPPORTED,     // valid, but beyond ilc
+    FAILURE_TOO_DEEP         // runaway generic recursion
 } FailureKind;
 
 typedef struct {

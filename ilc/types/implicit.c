@@ -49,6 +49,11 @@ Method *thunk_selector(Universe *universe, ThunkKind kind) {
     return selector(universe_known(universe, KNOWN_DELEGATE), NULL, kind, thunk_names[kind]);
 }
 
+bool type_may_be_marshalled(Type *type) {
+    return type->module && !type->parameter_count && type->kind != TYPE_VOID && !type_is_byref_like(type) &&
+           (type->attributes & TYPE_LAYOUT_MASK || type_is_delegate(type));
+}
+
 Method *marshalling_selector(Method *generic) {
     return selector(universe_known(generic->owner->universe, KNOWN_OBJECT), generic, 0, "GetMarshaller");
 }
@@ -56,8 +61,7 @@ Method *marshalling_selector(Method *generic) {
 Method *selected_method(Method *selector, Type *type) {
     if (!selector->target)
         return delegate_thunk(type, selector->number);
-    bool is_usable = type_is_delegate(type) || type->attributes & TYPE_LAYOUT_MASK;
-    if (!is_usable || type->arguments.count)
+    if (!type_may_be_marshalled(type))
         type = selector->owner;
     return method_instantiate(selector->target, (TypeList){&type, 1});
 }

@@ -24,8 +24,9 @@ Method *delegate_thunk(Type *delegate, ThunkKind kind);
 
 // Selects that thunk of a delegate.
 Method *thunk_selector(Universe *universe, ThunkKind kind);
-// Selects `generic<T>(object)` for an object of a plain type T that native code could use: a delegate, or one with a
-// sequential or explicit layout. For any other object T is Object.
+// A type that is not generic, and that native code could use: a delegate, or one with a sequential or explicit layout.
+bool type_may_be_marshalled(Type *type);
+// Selects `generic<T>(object)` for an object of such a type T. For any other object T is Object.
 Method *marshalling_selector(Method *generic);
 
 // For method_resolve.

@@ -26,7 +26,8 @@ static unsafe class Layouts
     public static extern object? Allocate<T>();
     public static extern object? Construct<T>();
 
-    // For a delegate type that is not generic, what native code calls and what calls native code. Otherwise zero.
+    // For a delegate type that is not generic, these give what native code calls and what calls native code.
+    public static extern bool IsPlainDelegate<T>();
     public static extern nint NativeEntry<T>();
     public static extern nint NativeThunk<T>();
 
@@ -51,14 +52,13 @@ abstract unsafe class TypeMarshaller
 
     public static TypeMarshaller Of<T>(object? sample) => TypeMarshaller<T>.Instance;
 
-    public static TypeMarshaller For(Type type)
+    /// <summary>In a program that reaches this, each type that has marshalling code counts as constructed.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static TypeMarshaller ForType(Type type)
     {
         MethodTable* table = type.TypeHandle.ToMethodTable();
-        if (!table->IsCanonical || table->IsGeneric || table->IsInterface || table->HasComponentSize || table->IsEnum)
+        if (!table->IsCanonical || table->IsGeneric || table->HasComponentSize || table->NumVtableSlots == 0)
             return TypeMarshaller<object>.Instance;
-        if (table->NumVtableSlots == 0)
-            throw new NotSupportedException("ilc made no marshalling code for " + type + ". Pass it to Marshal as a " +
-                                            "generic argument, or directly as a typeof expression.");
         object sample = RuntimeImports.RhNewObject(table);
         GC.SuppressFinalize(sample);
         return Layouts.Select(sample);
@@ -112,7 +112,7 @@ sealed unsafe class TypeMarshaller<T> : TypeMarshaller
     {
         if (Callbacks.DelegateBehind(function) is Delegate original)
             return original;
-        if (Layouts.NativeThunk<T>() == 0)
+        if (!Layouts.IsPlainDelegate<T>())
             throw new ArgumentException(SR.Arg_MustBeDelegate, "t");
         Delegate wrapper = Unsafe.As<Delegate>(Layouts.Allocate<T>()!);
         wrapper._firstParameter = new Callbacks.NativeFunction(function);
@@ -174,18 +174,18 @@ static unsafe class MarshalBodies
     {
         if (structure == null)
             throw new ArgumentNullException(nameof(structure));
-        return TypeMarshaller.For<T>(structure).SizeOf(structure.GetType());
+        return TypeMarshaller.For(structure).SizeOf(structure.GetType());
     }
 
     public static int SizeOfHelper(RuntimeType t, bool throwIfNotMarshalable) =>
-        t.IsPointer || t.IsFunctionPointer ? sizeof(nint) : t == typeof(void) ? 1 : TypeMarshaller.For((Type)t).SizeOf(t);
+        t.IsPointer || t.IsFunctionPointer ? sizeof(nint) : t == typeof(void) ? 1 : TypeMarshaller.ForType(t).SizeOf(t);
 
     public static nint OffsetOf<T>(string fieldName) => TypeMarshaller<T>.Instance.OffsetOf(typeof(T), fieldName);
 
     public static nint OffsetOf(Type t, string fieldName)
     {
         ArgumentNullException.ThrowIfNull(t);
-        return TypeMarshaller.For(t).OffsetOf(t, fieldName);
+        return TypeMarshaller.ForType(t).OffsetOf(t, fieldName);
     }
 
     public static void StructureToPtr(object structure, nint ptr, bool fDeleteOld) =>
@@ -196,7 +196,7 @@ static unsafe class MarshalBodies
         ArgumentNullException.ThrowIfNull(ptr);
         if (structure == null)
             throw new ArgumentNullException(nameof(structure));
-        TypeMarshaller marshaller = TypeMarshaller.For<T>(structure).WithLayout(structure.GetType(), nameof(structure));
+        TypeMarshaller marshaller = TypeMarshaller.For(structure).WithLayout(structure.GetType(), nameof(structure));
         if (fDeleteOld)
             marshaller.Free(ptr);
         marshaller.Write(ptr, ref typeof(T).IsValueType ? ref Unsafe.As<T, byte>(ref structure) : ref structure.GetRawData());
@@ -217,7 +217,7 @@ static unsafe class MarshalBodies
         ArgumentNullException.ThrowIfNull(structureType);
         if (ptr == 0)
             return null;
-        TypeMarshaller marshaller = TypeMarshaller.For(structureType).WithLayout(structureType, nameof(structureType));
+        TypeMarshaller marshaller = TypeMarshaller.ForType(structureType).WithLayout(structureType, nameof(structureType));
         object value = marshaller.Construct();
         marshaller.Read(ptr, ref value.GetRawData());
         return value;
@@ -236,13 +236,13 @@ static unsafe class MarshalBodies
     {
         ArgumentNullException.ThrowIfNull(ptr);
         ArgumentNullException.ThrowIfNull(structuretype);
-        TypeMarshaller.For(structuretype).WithLayout(structuretype, nameof(structuretype)).Free(ptr);
+        TypeMarshaller.ForType(structuretype).WithLayout(structuretype, nameof(structuretype)).Free(ptr);
     }
 
     public static nint GetFunctionPointerForDelegate<TDelegate>(TDelegate d)
     {
         ArgumentNullException.ThrowIfNull(d);
-        return Layouts.NativeEntry<TDelegate>() != 0
+        return Layouts.IsPlainDelegate<TDelegate>()
             ? Callbacks.AddressOf(Unsafe.As<Delegate>(d), Layouts.NativeEntry<TDelegate>())
             : Marshal.GetFunctionPointerForDelegateInternal((Delegate)(object)d);
     }
@@ -254,9 +254,11 @@ static unsafe class MarshalBodies
     {
         ArgumentNullException.ThrowIfNull(ptr);
         TypeMarshaller.RefuseGeneric(typeof(TDelegate), nameof(TDelegate));
+        if (!Layouts.IsPlainDelegate<TDelegate>() && typeof(TDelegate) != typeof(MulticastDelegate))
+            throw new ArgumentException(SR.Arg_MustBeDelegate, nameof(TDelegate));
         return (TDelegate)(object)TypeMarshaller<TDelegate>.Instance.Wrap(ptr);
     }
 
     public static Delegate GetDelegateForFunctionPointerInternal(nint ptr, RuntimeType t) =>
-        TypeMarshaller.For((Type)t).Wrap(ptr);
+        TypeMarshaller.ForType(t).Wrap(ptr);
 }

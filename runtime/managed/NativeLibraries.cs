@@ -14,6 +14,7 @@ namespace Ilc;
 static unsafe class NativeLibraries
 {
     const int NoSearchPath = -1;
+    const string PackageFolder = "runtimes/linux-x64/native/";
 
     internal static delegate*<string, MethodTable*, int, nint> AskResolver;
     internal static delegate*<string, MethodTable*, nint> AskLoadContext;
@@ -46,7 +47,8 @@ static unsafe class NativeLibraries
         return handle;
     }
 
-    // As on the JIT, each form of the name is tried beside the program and then wherever the system looks.
+    // As on the JIT, each form of the name is tried among the packages' files, beside the program, and then wherever
+    // the system looks.
     static nint Probe(string library, int searchPath, ref NativeLibrary.LoadLibErrorTracker errors)
     {
         bool isRelative = !Path.IsPathFullyQualified(library);
@@ -54,7 +56,9 @@ static unsafe class NativeLibraries
         foreach (LibraryNameVariation form in LibraryNameVariation.DetermineLibraryNameVariations(library, isRelative))
         {
             string name = form.Prefix + library + form.Suffix;
-            nint handle = isRelative ? NativeLibrary.LoadLibraryHelper(AppContext.BaseDirectory + name, 0, ref errors) : 0;
+            nint handle = isRelative ? Interop.Sys.LoadLibrary(AppContext.BaseDirectory + PackageFolder + name) : 0;
+            if (handle == 0 && isRelative)
+                handle = NativeLibrary.LoadLibraryHelper(AppContext.BaseDirectory + name, 0, ref errors);
             if (handle == 0 && asksSystem)
                 handle = NativeLibrary.LoadLibraryHelper(name, 0, ref errors);
             if (handle != 0)

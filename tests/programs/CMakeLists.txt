@@ -5,10 +5,10 @@
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
 set(variants default O0 Os O3 stress sanitized)
 set(programs_in_default   .*)
-set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.*)
+set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
 set(programs_in_Os        headline/.*)
 set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root)
-set(programs_in_stress    core/.* reported/.* runtime/.*)
+set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
 set(programs_in_sanitized headline/zoo il/beyond_csharp language/generic_recursion)
 
 # A variant gives ilc flags, or names another build of ilc, or runs the default executable again in an environment.
@@ -24,6 +24,12 @@ add_test(NAME build/sanitized
                  --build-generator ${CMAKE_GENERATOR} --build-target ilc --build-noclean
                  --build-options -DILC_SANITIZE=ON -DDOTNET=${DOTNET} "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g")
 set_tests_properties(build/sanitized PROPERTIES FIXTURES_SETUP build/sanitized RUN_SERIAL ON TIMEOUT 900)
+
+# The C side of the programs in interop/. It is loaded by programs that have no sanitizers.
+add_library(peer SHARED interop/peer.c)
+set_target_properties(peer PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;-Werror" LINK_OPTIONS ""
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/native)
+set(library_path LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/native)
 
 function(add_program_test program variant)
     set(test programs/${program}/${variant})
@@ -42,7 +48,7 @@ function(add_program_test program variant)
         add_test(NAME ${test} COMMAND ${check} ${executable} ${ILC} ${arguments})
         set_tests_properties(${test} PROPERTIES FIXTURES_SETUP ${test})
     endif()
-    set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ${environment_of_${variant}})
+    set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ${library_path} ${environment_of_${variant}})
     set_property(TEST ${test} PROPERTY TIMEOUT 300)
 endfunction()
 

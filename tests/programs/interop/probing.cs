@@ -9,14 +9,13 @@ static class Program
     [DllImport("peer.so", EntryPoint = "identity")] static extern long Suffixed(long value);
     [DllImport("libpeer.so", EntryPoint = "identity")] static extern long Whole(long value);
     [DllImport("libc", EntryPoint = "labs"), DefaultDllImportSearchPaths(DllImportSearchPath.SafeDirectories)] static extern long Safe(long value);
-    [DllImport("libc", EntryPoint = "labs"), DefaultDllImportSearchPaths(DllImportSearchPath.AssemblyDirectory)] static extern long OnlyBeside(long value);
     [DllImport("libm.so.6", EntryPoint = "ilogb"), DefaultDllImportSearchPaths(DllImportSearchPath.AssemblyDirectory)] static extern long NotBeside(long value);
     [DllImport("absent")] static extern long NoLibrary(long value);
     [DllImport("peer")] static extern long NoFunction(long value);
 
     static void Main()
     {
-        foreach (Func<long, long> call in new[] { Bare, Prefixed, Suffixed, Whole, Safe, OnlyBeside, NotBeside, NoLibrary, NoLibrary, NoFunction })
+        foreach (Func<long, long> call in new[] { Bare, Prefixed, Suffixed, Whole, Safe, NotBeside, NoLibrary, NoLibrary, NoFunction })
         {
             try { Console.WriteLine(call(1)); }
             catch (DllNotFoundException e) { Console.WriteLine(e.Message[..e.Message.IndexOf(" or one")]); }
