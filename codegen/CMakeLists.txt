@@ -6,19 +6,24 @@ foreach(question includedir libdir)
 endforeach()
 find_library(LLVM_LIBRARY LLVM-22 PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
 
-# ilc starts the linker itself, so it must know the files that a C compiler would add: libgcc_eh.a as PATH_LIBGCC_EH_A.
-set(link_paths PATH_LLD="${LLD}")
-foreach(name Scrt1.o crti.o crtbeginS.o crtendS.o crtn.o libgcc.a libgcc_eh.a libc.so libm.so)
+# ilc starts the linker itself, so it must know the folders whose files a C compiler would add.
+function(find_link_folder variable name)
     execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE path
                     OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
     if(NOT IS_ABSOLUTE "${path}")
         message(FATAL_ERROR "${CMAKE_C_COMPILER} cannot find ${name}")
     endif()
-    string(MAKE_C_IDENTIFIER PATH_${name} macro)
-    string(TOUPPER ${macro} macro)
-    list(APPEND link_paths ${macro}="${path}")
+    execute_process(COMMAND realpath ${path} OUTPUT_VARIABLE path COMMAND_ERROR_IS_FATAL ANY)
+    cmake_path(GET path PARENT_PATH folder)
+    set(${variable} ${folder} CACHE INTERNAL "")
+endfunction()
+
+find_link_folder(GCC_FOLDER crtbeginS.o)
+find_link_folder(LIBC_FOLDER Scrt1.o)
+find_program(OBJCOPY objcopy REQUIRED)
+foreach(name LLD OBJCOPY GCC_FOLDER LIBC_FOLDER)
+    set_property(SOURCE link.c APPEND PROPERTY COMPILE_DEFINITIONS PATH_${name}="${${name}}")
 endforeach()
-set_source_files_properties(link.c PROPERTIES COMPILE_DEFINITIONS "${link_paths}")
 
 # Cached code is only valid for the sources that made it, which are all but those that put it in place.
 file(GLOB sources CONFIGURE_DEPENDS *.c)

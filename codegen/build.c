@@ -17,6 +17,7 @@
 #include "codegen/unwind_table.h"
 #include "runtime/frame_table.h"
 #include "support/parallel.h"
+#include "support/process.h"
 
 // A full batch takes about as long at each tier, and long enough to hide the milliseconds that starting a module costs.
 // Batches shrink as the work runs out, so that all threads finish together.
@@ -217,8 +218,7 @@ static char *write_object(Build *build, const char *path) {
 }
 
 static char *write_executable(Build *build, const char *output) {
-    const char *folder = getenv("TMPDIR");
-    folder = folder && *folder ? folder : "/tmp";
+    const char *folder = temporary_folder();
     Text path = {0};
     text_format(&path, "%s/ilc-XXXXXX.o", folder);
     int file = mkstemps(path.items, strlen(".o"));
@@ -226,7 +226,7 @@ static char *write_executable(Build *build, const char *output) {
     if (file >= 0) {
         close(file);
         error = write_object(build, path.items);
-        error = error ? error : link_executable(build->job, path.items, output);
+        error = error ? error : link_output(build->job, path.items, output);
         unlink(path.items);
     }
     vec_free(&path);

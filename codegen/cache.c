@@ -99,8 +99,9 @@ Cache *cache_open(const CodegenJob *job) {
     cache->limit = job->cache_limit ? job->cache_limit : DEFAULT_LIMIT;
     char *target = target_identity(job->cpu);
     // CMakeLists.txt hashes the sources that turn a shape into code.
-    cache->salt = key_of_text(
-        arena_format(&cache->arena, "%s %s %d %d", SOURCES_HASH, target, job->prefer_size, job->debug_lines), 0);
+    cache->salt = key_of_text(arena_format(&cache->arena, "%s %s %d %d %d", SOURCES_HASH, target, job->prefer_size,
+                                           job->debug_lines, job->link.kind == OUTPUT_SHARED),
+                              0);
     free(target);
     cache->packs = list_packs(cache);
     vec_each (pack, &cache->packs)

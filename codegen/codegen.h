@@ -62,6 +62,18 @@ typedef struct {
     uint32_t folded;   // functions that share the code of an equal one in the executable
 } CodegenCounts;
 
+typedef enum { OUTPUT_EXECUTABLE, OUTPUT_STATIC, OUTPUT_SHARED } OutputKind;
+
+typedef struct {
+    OutputKind kind;
+    const char *name;             // by which programs ask for a shared library
+    const char *const *arguments; // for the linker, as they are
+    uint32_t argument_count;
+    bool strips;            // leaves out the symbol table
+    const char *debug_file; // if set, an absolute path to which the debug data moves
+    const char *debug_name; // what that file will be called
+} LinkSetup;
+
 typedef struct {
     CodeItem *code; // in a stable order
     uint32_t code_count;
@@ -69,6 +81,7 @@ typedef struct {
     uint32_t data_count;
     const char *const *archives; // the runtime, then the class library's native archives
     uint32_t archive_count;
+    LinkSetup link;
 
     const char *cpu; // an LLVM processor name, or "native"
     bool prefer_size;

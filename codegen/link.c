@@ -1,101 +1,105 @@
+// ilc starts ld.lld itself, so no C compiler need be installed. The PATH macros come from CMakeLists.txt.
 #include "codegen/link.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "codegen/files.h"
-#include "support/text.h"
+#include "support/process.h"
 
 typedef VEC(const char *) Arguments;
 
-// The PATH macros come from CMakeLists.txt.
+// Each list ends with NULL.
 // clang-format off
-static const char *const before_objects[] = {
-    PATH_LLD, "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", "--hash-style=gnu", "--eh-frame-hdr",
-    "-z", "pack-relative-relocs", "-z", "relro", "-z", "now", "-z", "noexecstack",
-    "--gc-sections", "--discard-locals", "--color-diagnostics=never",
-    PATH_SCRT1_O, PATH_CRTI_O, PATH_CRTBEGINS_O};
+static const char *const always[] = {
+    PATH_LLD, "--hash-style=gnu", "--eh-frame-hdr", "-z", "pack-relative-relocs", "-z", "relro", "-z", "now",
+    "-z", "noexecstack", "--gc-sections", "--discard-locals", "--color-diagnostics=never",
+    "-L", PATH_GCC_FOLDER, "-L", PATH_LIBC_FOLDER, NULL};
+
+static const char *const *const kind_options[] = {
+    [OUTPUT_EXECUTABLE] = (const char *const[]){
+        "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", PATH_LIBC_FOLDER "/Scrt1.o", NULL},
+    [OUTPUT_STATIC] = (const char *const[]){
+        "-static", "-pie", "--no-dynamic-linker", PATH_LIBC_FOLDER "/rcrt1.o", NULL},
+    // A library exports its entry points alone. It stays loaded, since its threads cannot be stopped.
+    [OUTPUT_SHARED] = (const char *const[]){
+        "-shared", "-Bsymbolic", "--exclude-libs=ALL", "--no-undefined", "-z", "nodelete",
+        "-z", "start-stop-visibility=hidden", NULL}};
+
+static const char *const before_object[] = {PATH_LIBC_FOLDER "/crti.o", PATH_GCC_FOLDER "/crtbeginS.o", NULL};
 static const char *const after_archives[] = {
-    PATH_LIBGCC_A, PATH_LIBGCC_EH_A, "--end-group",
-    "--as-needed", PATH_LIBM_SO, PATH_LIBC_SO, PATH_CRTENDS_O, PATH_CRTN_O};
+    "-lgcc", "-lgcc_eh", "--as-needed", "-lm", "-lc", "--end-group",
+    PATH_GCC_FOLDER "/crtendS.o", PATH_LIBC_FOLDER "/crtn.o", NULL};
 // clang-format on
 
-// The linker would read a path that starts with '-' or '@' as an option or as a file of options.
-static void add_path(Arguments *arguments, Arena *arena, const char *path) {
-    vec_push(arguments, path[0] == '/' ? path : arena_format(arena, "./%s", path));
+static void add_all(Arguments *arguments, const char *const *words) {
+    for (; *words; words++)
+        vec_push(arguments, *words);
 }
 
-static void read_to_end(int file, Text *text) {
-    char buffer[4096];
-    for (ssize_t size; (size = read(file, buffer, sizeof buffer)) != 0;) {
-        if (size > 0)
-            text_add_bytes(text, buffer, (size_t)size);
-        else if (errno != EINTR)
-            return;
-    }
+// A tool would read a path that starts with '-' or '@' as an option or as a file of options.
+static const char *plain_path(Arena *arena, const char *path) {
+    return path[0] == '/' ? path : arena_format(arena, "./%s", path);
 }
 
-static int start_linker(const Arguments *arguments, int messages, pid_t *child) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, messages, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
-    int failure = posix_spawn(child, PATH_LLD, &actions, NULL, (char *const *)arguments->items, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    return failure;
-}
-
-static char *wait_for_linker(pid_t child, Text *messages) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0)
-        if (errno != EINTR)
-            return codegen_error("%s: %s", PATH_LLD, strerror(errno));
-    if (WIFSIGNALED(status))
-        return codegen_error("%s: %s", PATH_LLD, strsignal(WTERMSIG(status)));
-    if (WEXITSTATUS(status) == 0)
-        return NULL;
-    while (messages->count && vec_last(messages) == '\n')
-        messages->count--;
-    return codegen_error("linking failed:\n%.*s", (int)messages->count, messages->count ? messages->items : "");
-}
-
-static char *run_linker(const Arguments *arguments) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return codegen_error("%s: %s", PATH_LLD, strerror(errno));
-    pid_t child = 0;
-    int failure = start_linker(arguments, ends[1], &child);
-    close(ends[1]);
+static char *run(const char *what, const char *const *words) {
     Text messages = {0};
-    read_to_end(ends[0], &messages);
-    close(ends[0]);
-    char *error = failure ? codegen_error("%s: %s", PATH_LLD, strerror(failure)) : wait_for_linker(child, &messages);
+    char *error = process_run(words, &messages) ? NULL : codegen_error("%s failed:\n%s", what, messages.items);
     vec_free(&messages);
     return error;
 }
 
-char *link_executable(const CodegenJob *job, const char *object, const char *output) {
+static void add_options(Arguments *arguments, Arena *arena, const CodegenJob *job) {
+    add_all(arguments, always);
+    add_all(arguments, kind_options[job->link.kind]);
+    vec_push(arguments, arena_format(arena, "--threads=%u", job->threads ? job->threads : 1));
+    if (job->link.kind == OUTPUT_SHARED)
+        vec_push(arguments, arena_format(arena, "--soname=%s", job->link.name));
+    if (job->debug_lines)
+        vec_push(arguments, "--build-id=sha1");
+    else
+        vec_push(arguments, job->link.strips ? "--strip-all" : "--strip-debug");
+}
+
+// The output finds its debug data by the file's name, which objcopy takes from a path. The file itself still has a
+// temporary name, so it is shown to objcopy through a link.
+static char *strip_and_point(Arena *arena, const LinkSetup *link, const char *output) {
+    char *folder = arena_format(arena, "%s/ilc-XXXXXX", temporary_folder());
+    if (!mkdtemp(folder))
+        return codegen_error("%s: cannot make a temporary folder: %s", temporary_folder(), strerror(errno));
+    const char *alias = arena_format(arena, "%s/%s", folder, link->debug_name);
+    const char *words[] = {PATH_OBJCOPY, link->strips ? "--strip-all" : "--strip-debug",
+                           arena_format(arena, "--add-gnu-debuglink=%s", alias), output, NULL};
+    char *error = symlink(link->debug_file, alias) == 0 ? run("stripping", words)
+                                                        : codegen_error("%s: %s", alias, strerror(errno));
+    unlink(alias);
+    rmdir(folder);
+    return error;
+}
+
+static char *split_debug_data(Arena *arena, const LinkSetup *link, const char *output) {
+    const char *words[] = {PATH_OBJCOPY, "--only-keep-debug", output, link->debug_file, NULL};
+    char *error = run("copying the debug data", words);
+    return error ? error : strip_and_point(arena, link, output);
+}
+
+char *link_output(const CodegenJob *job, const char *object, const char *output) {
     Arena arena = {0};
     Arguments arguments = {0};
-    for (size_t i = 0; i < COUNT_OF(before_objects); i++)
-        vec_push(&arguments, before_objects[i]);
-    vec_push(&arguments, arena_format(&arena, "--threads=%u", job->threads ? job->threads : 1));
-    if (!job->debug_lines)
-        vec_push(&arguments, "--strip-debug");
-    vec_push(&arguments, "-o");
-    add_path(&arguments, &arena, output);
-    add_path(&arguments, &arena, object);
-    vec_push(&arguments, "--start-group");
+    output = plain_path(&arena, output);
+    add_options(&arguments, &arena, job);
+    add_all(&arguments, before_object);
+    add_all(&arguments, (const char *[]){"-o", output, plain_path(&arena, object), "--start-group", NULL});
     for (uint32_t i = 0; i < job->archive_count; i++)
-        add_path(&arguments, &arena, job->archives[i]);
-    for (size_t i = 0; i < COUNT_OF(after_archives); i++)
-        vec_push(&arguments, after_archives[i]);
+        vec_push(&arguments, plain_path(&arena, job->archives[i]));
+    for (uint32_t i = 0; i < job->link.argument_count; i++)
+        vec_push(&arguments, job->link.arguments[i]);
+    add_all(&arguments, after_archives);
     vec_push(&arguments, NULL);
 
-    char *error = run_linker(&arguments);
+    char *error = run("linking", arguments.items);
+    if (!error && job->link.debug_file)
+        error = split_debug_data(&arena, &job->link, output);
     vec_free(&arguments);
     arena_free(&arena);
     return error;

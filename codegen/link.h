@@ -5,6 +5,6 @@
 #include "codegen/codegen.h"
 
 // Returns an error as text to free, or NULL.
-char *link_executable(const CodegenJob *job, const char *object, const char *output);
+char *link_output(const CodegenJob *job, const char *object, const char *output);
 
 #endif

@@ -112,7 +112,8 @@ void module_start(Module *module, LLVMTargetMachineRef machine) {
     module->likely = branch_weights(module, LIKELY_WEIGHT, 1);
     module->unlikely = branch_weights(module, 1, LIKELY_WEIGHT);
     add_flag(module, "PIC Level", 2);
-    add_flag(module, "PIE Level", 2);
+    if (module->job->link.kind != OUTPUT_SHARED)
+        add_flag(module, "PIE Level", 2);
 }
 
 void module_finish(Module *module) {
@@ -169,7 +170,8 @@ LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *
         LLVMAddGlobal(module->llvm, module->types[IR_I8], module_name(module, MENTION_PREFIX, number, symbol));
     LLVMSetGlobalConstant(global, class == CLASS_CONSTANT);
     if (class == CLASS_THREAD_LOCAL)
-        LLVMSetThreadLocalMode(global, LLVMLocalExecTLSModel);
+        LLVMSetThreadLocalMode(global, module->job->link.kind == OUTPUT_SHARED ? LLVMLocalDynamicTLSModel
+                                                                               : LLVMLocalExecTLSModel);
     if (class != CLASS_FOREIGN)
         LLVMSetVisibility(global, LLVMHiddenVisibility);
     return known->pointer = global;

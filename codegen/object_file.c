@@ -101,7 +101,7 @@ void object_define(ObjectFile *object, const IrSymbol *symbol, Place place, uint
     Elf64_Sym *entry = &object->symbols.items[number];
     int type = place.area == AREA_CODE ? STT_FUNC : place.area == AREA_THREAD ? STT_TLS : STT_OBJECT;
     entry->st_info = ELF64_ST_INFO(is_c_name(symbol->name) ? STB_GLOBAL : STB_LOCAL, type);
-    entry->st_other = STV_HIDDEN;
+    entry->st_other = symbol->is_exported ? STV_DEFAULT : STV_HIDDEN;
     entry->st_shndx = section_of(place.area);
     entry->st_value = place.offset;
     entry->st_size = size;

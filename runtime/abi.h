@@ -106,6 +106,8 @@ void ilc_leave_native(IlcTransition *transition);
 // Around a call from native code, on a thread that may be new to the runtime.
 void ilc_enter_managed(IlcTransition *transition);
 void ilc_leave_managed(IlcTransition *transition);
+// In place of ilc_enter_managed at the entry points of a shared library, whose first call starts the runtime.
+void ilc_enter_library(IlcTransition *transition);
 
 // ---- Exceptions. Each landing pad has one clause, whose type information is the address of its IlcRegion.
 

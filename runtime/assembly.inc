@@ -17,6 +17,17 @@
     .size \name, . - \name
 .endm
 
+// Does `operation register, variable` on a thread-local variable. In a shared library this changes rax.
+.macro on_thread_local operation, register, variable
+#ifdef ILC_SHARED
+    lea \variable@tlsdesc(%rip), %rax
+    call *\variable@tlscall(%rax)
+    \operation \register, %fs:(%rax)
+#else
+    \operation \register, %fs:\variable@tpoff
+#endif
+.endm
+
 .macro enter_frame
     push %rbp
     .cfi_def_cfa_offset 16

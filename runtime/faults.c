@@ -11,7 +11,8 @@
 #include "runtime/threads.h"
 
 _Noreturn void ilc_throw_at_fault(int32_t fault); // in context.S
-extern const char __ehdr_start[], etext[];        // the linker's bounds of the executable's code
+// The linker's bounds of our code.
+extern __attribute__((visibility("hidden"))) const char __ehdr_start[], etext[];
 
 enum {
     NULL_PAGES_SIZE = 64 * 1024,
@@ -20,6 +21,7 @@ enum {
 };
 
 static _Thread_local void *signal_stack;
+static struct sigaction former_segv, former_bus;
 
 void ilc_prepare_thread(void) {
     stack_t stack;
@@ -48,6 +50,19 @@ static void throw_on_return(greg_t *registers, IlcFault fault) {
     registers[REG_RIP] = (greg_t)ilc_throw_at_fault;
 }
 
+// The host of a library may have a handler of its own, as may a second library.
+static void pass_on(int number, siginfo_t *info, void *context) {
+    const struct sigaction *former = number == SIGSEGV ? &former_segv : &former_bus;
+    if (former->sa_handler == SIG_DFL || former->sa_handler == SIG_IGN) {
+        signal(number, SIG_DFL);
+        raise(number);
+    } else if (former->sa_flags & SA_SIGINFO) {
+        former->sa_sigaction(number, info, context);
+    } else {
+        former->sa_handler(number);
+    }
+}
+
 static void on_fault(int number, siginfo_t *info, void *context) {
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     uintptr_t address = (uintptr_t)info->si_addr, code = registers[REG_RIP];
@@ -61,16 +76,15 @@ static void on_fault(int number, siginfo_t *info, void *context) {
             abort();
         }
     }
-    if (is_fault && ilc_in_managed_mode() && code >= (uintptr_t)__ehdr_start && code < (uintptr_t)etext) {
+    if (is_fault && code >= (uintptr_t)__ehdr_start && code < (uintptr_t)etext && ilc_in_managed_mode()) {
         throw_on_return(registers, address < NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
         return;
     }
-    signal(number, SIG_DFL);
-    raise(number);
+    pass_on(number, info, context);
 }
 
 void ilc_handle_faults(void) {
     struct sigaction action = {.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigaction(SIGSEGV, &action, NULL);
-    sigaction(SIGBUS, &action, NULL);
+    sigaction(SIGSEGV, &action, &former_segv);
+    sigaction(SIGBUS, &action, &former_bus);
 }

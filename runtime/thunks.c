@@ -11,12 +11,7 @@ enum { PAGE = 4096, THUNK_SIZE = 16, THUNK_COUNT = PAGE / THUNK_SIZE - 1, TRAP =
 // Hidden by the next callback on the thread, so a target reads it first.
 _Thread_local void *ilc_thunk_context;
 
-// Entered with the thunk's data in r10.
-__attribute__((naked)) static void common_stub(void) {
-    __asm__("mov (%r10), %r11\n"
-            "mov %r11, %fs:ilc_thunk_context@tpoff\n"
-            "jmp *8(%r10)");
-}
+void ilc_common_stub(void); // in transitions.S
 
 // Appends an instruction that ends with the distance to `operand`.
 static uint8_t *add_instruction(uint8_t *code, const char *opcode, const uint8_t *operand) {
@@ -47,7 +42,7 @@ uint32_t RhAllocateThunksMapping(uint8_t **mapping) {
 }
 
 void *RhGetCommonStubAddress(void) {
-    return common_stub;
+    return ilc_common_stub;
 }
 
 void *RhGetCurrentThunkContext(void) {

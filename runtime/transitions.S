@@ -14,14 +14,14 @@ function ilc_enter_native
     mov %r13, 24(%rdi)
     mov %r14, 32(%rdi)
     mov %r15, 40(%rdi)
-    mov %rsp, %fs:ilc_stack_top@tpoff
+    on_thread_local mov, %rsp, ilc_stack_top
     ret
 end ilc_enter_native
 
 // The exchange is a fence: either the collector sees managed mode and waits, or this thread sees its request.
 function ilc_leave_native
     xor %edi, %edi
-    xchg %rdi, %fs:ilc_stack_top@tpoff
+    on_thread_local xchg, %rdi, ilc_stack_top
     cmpb $0, ilc_stop_requested(%rip)
     jne gc_wait_to_return
     ret
@@ -36,7 +36,7 @@ function gc_call_outside
     push %r14
     push %r15
     push $0
-    mov %rsp, %fs:ilc_stack_top@tpoff
+    on_thread_local mov, %rsp, ilc_stack_top
     mov %rdi, %rax
     mov %rsi, %rdi
     call *%rax
@@ -82,3 +82,24 @@ function ilc_poll
     leave_frame
     ret
 end ilc_poll
+
+// Where every thunk (thunks.c) leads, with its data in r10.
+function ilc_common_stub
+    mov (%r10), %r11
+#ifdef ILC_SHARED
+    // The loader may have to allocate the thread's variables, and before glibc 2.40 that spoils vector registers.
+    enter_frame
+    sub $128, %rsp
+    .irp number, 0, 1, 2, 3, 4, 5, 6, 7
+    movaps %xmm\number, 16 * \number(%rsp)
+    .endr
+#endif
+    on_thread_local mov, %r11, ilc_thunk_context
+#ifdef ILC_SHARED
+    .irp number, 0, 1, 2, 3, 4, 5, 6, 7
+    movaps 16 * \number(%rsp), %xmm\number
+    .endr
+    leave_frame
+#endif
+    jmp *8(%r10)
+end ilc_common_stub

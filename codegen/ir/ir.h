@@ -61,6 +61,7 @@ typedef struct IrSymbol {
     bool is_thread_local;
     bool is_native;   // defined by the runtime, a native archive or libc, and not by generated code
     bool is_constant; // data that never changes at run time
+    bool is_exported; // an entry point of a shared library
 } IrSymbol;
 
 enum {

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "ilc/driver/options.h"
 #include "ilc/driver/outputs.h"
 #include "support/text.h"
 
@@ -13,7 +14,7 @@ static const double PROGRESS_INTERVAL = 0.1; // in seconds
 
 static struct {
     pthread_mutex_t lock;
-    bool is_verbose, is_terminal, shows_progress;
+    bool is_verbose, is_terminal, shows_progress, is_for_msbuild;
     const char *phase;
     double phase_start, last_progress;
 } console = {.lock = PTHREAD_MUTEX_INITIALIZER, .phase = ""};
@@ -43,24 +44,66 @@ __attribute__((format(printf, 2, 0))) static void print_line(const char *prefix,
     free(message);
 }
 
+void console_use_msbuild_format(void) {
+    console.is_for_msbuild = true;
+}
+
+__attribute__((format(printf, 2, 0))) static void print_diagnostic(Diagnostic code, const char *format,
+                                                                   va_list values) {
+    const char *severity = code < WARNING_OTHER ? "error" : "warning";
+    char prefix[64];
+    if (console.is_for_msbuild)
+        snprintf(prefix, sizeof prefix, "ilc : %s ILC%d: ", severity, code);
+    else
+        snprintf(prefix, sizeof prefix, "ilc: %s: ", severity);
+    print_line(prefix, format, values);
+}
+
 // The lock stays held, so that only the first of several failing threads is heard. Exit handlers are skipped, since
 // they would take LLVM down under the threads that still use it.
-void console_fail(int status, const char *format, ...) {
+__attribute__((format(printf, 2, 0))) static _Noreturn void fail(Diagnostic code, const char *format, va_list values) {
     pthread_mutex_lock(&console.lock);
-    va_list values;
-    va_start(values, format);
-    print_line("ilc: error: ", format, values);
-    va_end(values);
+    print_diagnostic(code, format, values);
     outputs_discard();
     fflush(stdout);
-    _exit(status);
+    _exit(code == ERROR_BAD_USAGE ? EXIT_BAD_USAGE : EXIT_BAD_INPUT);
+}
+
+void console_fail(int status, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    fail(status == EXIT_BAD_USAGE ? ERROR_BAD_USAGE : ERROR_BAD_INPUT, format, values);
+}
+
+void console_fail_of(Diagnostic code, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    fail(code, format, values);
 }
 
 void console_warn(const char *format, ...) {
     va_list values;
     va_start(values, format);
     pthread_mutex_lock(&console.lock);
-    print_line("ilc: warning: ", format, values);
+    print_diagnostic(WARNING_OTHER, format, values);
+    pthread_mutex_unlock(&console.lock);
+    va_end(values);
+}
+
+void console_warn_of(Diagnostic code, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    pthread_mutex_lock(&console.lock);
+    print_diagnostic(code, format, values);
+    pthread_mutex_unlock(&console.lock);
+    va_end(values);
+}
+
+void console_say(const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    pthread_mutex_lock(&console.lock);
+    print_line("ilc: ", format, values);
     pthread_mutex_unlock(&console.lock);
     va_end(values);
 }

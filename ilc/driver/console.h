@@ -4,9 +4,28 @@
 
 #include "support/memory.h"
 
+// The codes that MSBuild shows, as in "warning ILC2002". docs/diagnostics.md explains each, and they never change.
+typedef enum {
+    ERROR_BAD_INPUT = 1001,
+    ERROR_BAD_USAGE = 1002,
+    ERROR_NO_CLASS_LIBRARY = 1003,
+    ERROR_NOT_LINKED = 1004,
+    WARNING_OTHER = 2001,
+    WARNING_WILL_THROW = 2002,
+    WARNING_NOT_STATIC = 2003
+} Diagnostic;
+
+// From now on, errors and warnings have MSBuild's format.
+void console_use_msbuild_format(void);
+
 // Prints "ilc: error: ..." as one line, removes unfinished outputs, and exits with `status`.
 _Noreturn void console_fail(int status, const char *format, ...) PRINTF_LIKE(2);
+// The same for bad input that has a code of its own.
+_Noreturn void console_fail_of(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
 void console_warn(const char *format, ...) PRINTF_LIKE(1);
+void console_warn_of(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
+// Prints "ilc: ..." even without -v.
+void console_say(const char *format, ...) PRINTF_LIKE(1);
 
 void console_start(bool verbose);
 void console_begin_phase(const char *name);

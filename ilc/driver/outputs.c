@@ -13,6 +13,7 @@
 #include "ilc/driver/console.h"
 #include "ilc/driver/files.h"
 #include "ilc/driver/options.h"
+#include "support/process.h"
 
 typedef struct {
     const char *path;        // as the user gave it
@@ -58,11 +59,6 @@ static void watch_for_exit(void) {
 
 static _Noreturn void fail_to_write(const char *path, int error) {
     console_fail(EXIT_BAD_INPUT, "%s: cannot write: %s", path, strerror(error));
-}
-
-static const char *temporary_folder(void) {
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : P_tmpdir;
 }
 
 const char *outputs_begin(const char *path, bool is_executable) {
