@@ -45,5 +45,5 @@ if(ILC_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
 endif()
-add_folders(support depgraph codegen/ir codegen ilc
+add_folders(support depgraph codegen/ir codegen ilc packaging
             tests tests/depgraph tests/driver tests/ir tests/codegen tests/types)

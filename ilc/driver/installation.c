@@ -1,7 +1,12 @@
 #include "ilc/driver/installation.h"
 
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+
 #include "ilc/driver/console.h"
 #include "ilc/driver/options.h"
+#include "support/process.h"
 
 #define PACK_NAME "Microsoft.NETCore.App.Runtime.NativeAOT.linux-x64"
 #define PACK_FOLDER "microsoft.netcore.app.runtime.nativeaot.linux-x64"
@@ -35,18 +40,77 @@ static const char *newest_version(Arena *arena, const char *folder) {
     return best;
 }
 
+// The folder that holds the real `dotnet` command, or NULL.
+static const char *dotnet_root(Arena *arena) {
+    const char *root = variable("DOTNET_ROOT"), *search_path = variable("PATH");
+    char *rest = arena_format(arena, "%s", search_path ? search_path : "");
+    while (!root && rest) {
+        const char *command = path_join(arena, strsep(&rest, ":"), "dotnet");
+        if (is_file(command))
+            root = path_folder(arena, path_resolve(arena, command));
+    }
+    return root;
+}
+
+static const char *dotnet_command(Arena *arena) {
+    const char *root = dotnet_root(arena);
+    const char *command = root ? path_join(arena, root, "dotnet") : NULL;
+    return command && is_file(command) ? command : NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+// Restores lib/ilc/packages.csproj from the sources that NuGet would use for a project in the current folder.
+static void fetch_pack(Arena *arena, const char *dotnet, const char *packages) {
+    console_say("fetching the class library (" PACK_NAME " " ILC_PACK_VERSION ") into %s; this happens once", packages);
+    char *scratch = path_join(arena, temporary_folder(), "ilc-XXXXXX");
+    if (!mkdtemp(scratch))
+        console_fail(EXIT_BAD_INPUT, "%s: cannot make a temporary folder: %s", temporary_folder(), strerror(errno));
+    const char *words[] = {dotnet,
+                           "restore",
+                           installed_support_file(arena, "packages.csproj"),
+                           "--packages",
+                           packages,
+                           "--artifacts-path",
+                           scratch,
+                           "--disable-build-servers",
+                           "--verbosity=quiet",
+                           "-noAutoResponse",
+                           "-p:ClassLibraryVersion=" ILC_PACK_VERSION,
+                           arena_format(arena, "-p:RestoreRootConfigDirectory=\"%s\"", path_resolve(arena, ".")),
+                           "-p:ImportDirectoryBuildProps=false",
+                           "-p:ImportDirectoryBuildTargets=false",
+                           NULL};
+    Text messages = {0};
+    bool has_succeeded = process_run(words, &messages);
+    nftw(scratch, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
+    if (!has_succeeded)
+        console_fail_of(ERROR_NO_CLASS_LIBRARY, "%s: cannot fetch the class library; --framework names a copy. %s",
+                        packages, messages.items);
+    vec_free(&messages);
+}
+
+// ilc was tested with one patch version, and makes do with another only where there is no `dotnet` to fetch it.
 static const char *restored_pack(Arena *arena) {
     const char *packages = variable("NUGET_PACKAGES"), *home = variable("HOME");
+    bool has_place = packages || home;
     if (!packages)
         packages = path_join(arena, home ? home : "~", ".nuget/packages");
     const char *versions = path_join(arena, packages, PACK_FOLDER);
     const char *preferred = path_join(arena, versions, ILC_PACK_VERSION);
+    const char *mark = path_join(arena, preferred, ".nupkg.metadata"); // NuGet writes it last
+    const char *dotnet = is_file(mark) || !has_place ? NULL : dotnet_command(arena);
+    if (dotnet)
+        fetch_pack(arena, dotnet, packages);
     const char *pack = is_folder(preferred) ? preferred : newest_version(arena, versions);
     if (!pack)
-        console_fail(EXIT_BAD_INPUT,
-                     "%s: the class library (" PACK_NAME ") is not here; "
-                     "run `./dev build` in ilc's sources, or name its folder with --framework",
-                     packages);
+        console_fail_of(ERROR_NO_CLASS_LIBRARY,
+                        "%s: the class library (" PACK_NAME ") is not here; put the .NET SDK's `dotnet` on the PATH "
+                        "so that ilc can fetch it, or name its folder with --framework",
+                        packages);
     return pack;
 }
 
@@ -68,18 +132,6 @@ ClassLibrary installed_class_library(Arena *arena, const char *folder) {
                      "native/System.Private.CoreLib.dll",
                      pack, DOTNET_MAJOR_VERSION);
     return library;
-}
-
-// The folder that holds the real `dotnet` command, or NULL.
-static const char *dotnet_root(Arena *arena) {
-    const char *root = variable("DOTNET_ROOT"), *search_path = variable("PATH");
-    char *rest = arena_format(arena, "%s", search_path ? search_path : "");
-    while (!root && rest) {
-        const char *command = path_join(arena, strsep(&rest, ":"), "dotnet");
-        if (is_file(command))
-            root = path_folder(arena, path_resolve(arena, command));
-    }
-    return root;
 }
 
 const char *installed_shared_framework(Arena *arena, const char *name, const char *wanted_by) {

@@ -14,7 +14,8 @@ typedef struct {
     const char *native;  // CoreLib and the native archives
 } ClassLibrary;
 
-// The NativeAOT runtime pack in `folder` or, if that is NULL, among NuGet's packages.
+// The NativeAOT runtime pack in `folder` or, if that is NULL, among NuGet's packages, to which `dotnet restore` adds it
+// on first use.
 ClassLibrary installed_class_library(Arena *arena, const char *folder);
 
 // The folder of a shared framework such as Microsoft.AspNetCore.App, which the file `wanted_by` names.

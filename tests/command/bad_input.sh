@@ -70,8 +70,8 @@ test_class_library() {
     rejects 'absent: no such folder' answer.dll --framework absent
     rejects 'empty: not the class library' answer.dll --framework empty
     rejects '9.0.1: .*\.NET 9' answer.dll --framework "$older"
-    NUGET_PACKAGES=packages rejects '9.0.1: .*\.NET 9' answer.dll
-    NUGET_PACKAGES=empty rejects 'empty: the class library .*--framework' answer.dll
+    DOTNET_ROOT=absent NUGET_PACKAGES=packages rejects '9.0.1: .*\.NET 9' answer.dll
+    DOTNET_ROOT=absent NUGET_PACKAGES=empty rejects 'empty: the class library .*--framework' answer.dll
 }
 
 test_unwritable_output() {
