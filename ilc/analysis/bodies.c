@@ -88,6 +88,8 @@ static void import_batch(World *world, const DepNode *nodes, uint32_t count) {
 void prepare_bodies(void *context, const DepNode *nodes, uint32_t count) {
     World *world = context;
     const WorldSetup *setup = &world->state->setup;
+    if (world->is_abandoned)
+        return;
     if (!setup->body)
         import_batch(world, nodes, count);
     for (uint32_t i = 0; setup->body && i < count; i++)

@@ -28,14 +28,18 @@ static bool spell(Text *name, const Symbol *symbol) {
     static const char *const prefixes[SYMBOL_KIND_COUNT] = {[SYMBOL_TYPE_OBJECT] = "__RuntimeType_",
                                                             [SYMBOL_STATIC] = "__Static_",
                                                             [SYMBOL_INIT_STATE] = "__InitState_",
-                                                            [SYMBOL_CELL] = "__Cell_"};
+                                                            [SYMBOL_CELL] = "__Cell_",
+                                                            [SYMBOL_METHOD_HANDLE] = "__RuntimeMethodHandle_",
+                                                            [SYMBOL_FIELD_HANDLE] = "__RuntimeFieldHandle_"};
     text_add(name, prefixes[symbol->kind] ? prefixes[symbol->kind] : "");
     switch (symbol->kind) {
     case SYMBOL_CODE:
+    case SYMBOL_METHOD_HANDLE:
     case SYMBOL_CELL: mangle_method(name, symbol->method); return true;
     case SYMBOL_TYPE: name_table(name, symbol->type); return true;
     case SYMBOL_TYPE_OBJECT:
     case SYMBOL_INIT_STATE: mangle_type(name, symbol->type); return true;
+    case SYMBOL_FIELD_HANDLE:
     case SYMBOL_STATIC: mangle_field(name, symbol->field); return true;
     case SYMBOL_STRING:
     case SYMBOL_BYTES: name_contents(name, symbol); return true;

@@ -49,6 +49,8 @@ static void expand(void *context, DepNode node) {
     World *world = context;
     Symbol *symbol = dep_subject(world->graph, node);
     const WorldExtension *extension = &world->state->setup.extension;
+    if (world->is_abandoned)
+        return;
     vec_push(&world->symbols, symbol);
     add_edges_of(world, node);
     if (extension->marked)
@@ -94,6 +96,11 @@ DepNode world_node(const World *world, const Symbol *symbol) {
 
 bool world_has(const World *world, const Symbol *symbol) {
     return dep_is_marked(world->graph, world_node(world, symbol));
+}
+
+Symbol *world_cause(const World *world, const Symbol *symbol) {
+    DepNode cause = facts_of(world, world_node(world, symbol))->cause;
+    return cause ? dep_subject(world->graph, cause) : NULL;
 }
 
 bool world_folded(const World *world, Method *method) {

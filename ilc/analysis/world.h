@@ -47,6 +47,7 @@ struct World {
     // Array types may be made while the program runs. They are in no list here, so no test that one of them could
     // pass may be folded, and it has no slot but those of object[].
     bool makes_array_types;
+    bool is_abandoned; // set by an extension: marking stops, and the world is of no use
     struct WorldState *state;
 };
 
@@ -60,6 +61,8 @@ void world_name_symbols(World *world);
 
 // Zero if the graph has never met the symbol.
 DepNode world_node(const World *world, const Symbol *symbol);
+// What first needed a marked symbol; NULL for a root.
+Symbol *world_cause(const World *world, const Symbol *symbol);
 // Whether live code holds a constant in place of a call to this method.
 bool world_folded(const World *world, Method *method);
 bool world_has(const World *world, const Symbol *symbol);

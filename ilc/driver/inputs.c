@@ -81,7 +81,8 @@ static void add_assembly(Search *search, const char *path, bool is_framework) {
     const char *name = path_without_extension(search->arena, path_name(path));
     MapValue *slot = map_at(&search->inputs->assemblies, name_key(name));
     if (!slot->pointer)
-        slot->pointer = arena_copy(search->arena, &(AssemblyFile){path, is_framework}, sizeof(AssemblyFile));
+        slot->pointer = arena_copy(search->arena, &(AssemblyFile){.path = path, .is_framework = is_framework},
+                                   sizeof(AssemblyFile));
 }
 
 static void add_folder(Search *search, const char *folder, bool is_framework) {
@@ -178,14 +179,35 @@ static void add_variants(Search *search, json_t *libraries, const char *identifi
     }
 }
 
+static void mark_own(Search *search, const char *path) {
+    const char *name = path_without_extension(search->arena, path_name(path));
+    AssemblyFile *file = map_get(&search->inputs->assemblies, name_key(name)).pointer;
+    if (file)
+        file->is_own = !file->is_framework;
+}
+
+static void mark_projects(Search *search, json_t *libraries, const json_t *descriptions, const char *path) {
+    for (void *library = json_object_iter(libraries); library; library = json_object_iter_next(libraries, library)) {
+        const json_t *description = member(descriptions, json_object_iter_key(library), JSON_OBJECT, path);
+        if (!same_text(text_member(description, "type", path), "project"))
+            continue;
+        json_t *files = member(json_object_iter_value(library), "runtime", JSON_OBJECT, path);
+        for (void *entry = json_object_iter(files); entry; entry = json_object_iter_next(files, entry))
+            mark_own(search, json_object_iter_key(entry));
+    }
+}
+
 // A package may bring one assembly for each system. The copy beside the program is then often a stub that throws.
-static void add_linux_variants(Search *search) {
+static void add_dependencies(Search *search) {
     const char *path = beside_input(search, ".deps.json");
     json_t *root = read_json(search, path);
     const char *target = text_member(member(root, "runtimeTarget", JSON_OBJECT, path), "name", path);
     json_t *libraries = member(member(root, "targets", JSON_OBJECT, path), target, JSON_OBJECT, path);
     for (size_t i = 0; i < COUNT_OF(RUNTIME_IDENTIFIERS); i++)
         add_variants(search, libraries, RUNTIME_IDENTIFIERS[i], path);
+    add_folder(search, path_folder(search->arena, path), false);
+    mark_own(search, search->options->input);
+    mark_projects(search, libraries, member(root, "libraries", JSON_OBJECT, path), path);
     json_decref(root);
 }
 
@@ -241,8 +263,11 @@ void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {
     add_assembly(&search, options->input, false);
     for (uint32_t i = 0; i < options->references.count; i++)
         add_reference(&search, options->references.items[i]);
-    add_linux_variants(&search);
-    add_folder(&search, path_folder(arena, options->input), false);
+    add_dependencies(&search);
+    vec_each (path, &options->keep_files) {
+        require_file(*path);
+        options_protect_input(options, *path);
+    }
 
     for (size_t i = 0; i < COUNT_OF(FEATURES_OFF_BY_DEFAULT); i++)
         set_knob(&search, FEATURES_OFF_BY_DEFAULT[i], "false");

@@ -8,6 +8,7 @@
 typedef struct {
     const char *path;
     bool is_framework;
+    bool is_own; // the input, or one of the projects that its deps.json lists
 } AssemblyFile;
 
 typedef struct {

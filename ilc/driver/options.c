@@ -41,6 +41,8 @@ static const char HELP[] =
     "  -r, --reference PATH  an assembly, or a folder of them, besides those beside the program\n"
     "  --framework FOLDER    the NativeAOT runtime pack, in place of the one that NuGet restored\n"
     "  --feature NAME=BOOL   set a feature switch, over PROGRAM.runtimeconfig.json\n"
+    "  --keep FILE           keep for reflection what an ILLink descriptor or an rd.xml names\n"
+    "  --reflection MODE     auto (default) keeps what reflection may ask for; annotated trusts annotations\n"
     "  @FILE                 read more arguments from FILE\n"
     "\n"
     "Code:\n"
@@ -85,6 +87,8 @@ enum {
     OPTION_TOP,
     OPTION_FRAMEWORK,
     OPTION_FEATURE,
+    OPTION_KEEP,
+    OPTION_REFLECTION,
     OPTION_CPU,
     OPTION_PROFILE_GENERATE,
     OPTION_PROFILE_USE,
@@ -112,6 +116,8 @@ static const struct option LONG_OPTIONS[] = {
     {"reference", required_argument, NULL, 'r'},
     {"framework", required_argument, NULL, OPTION_FRAMEWORK},
     {"feature", required_argument, NULL, OPTION_FEATURE},
+    {"keep", required_argument, NULL, OPTION_KEEP},
+    {"reflection", required_argument, NULL, OPTION_REFLECTION},
     {"cpu", required_argument, NULL, OPTION_CPU},
     {"profile-generate", no_argument, NULL, OPTION_PROFILE_GENERATE},
     {"profile-use", required_argument, NULL, OPTION_PROFILE_USE},
@@ -187,6 +193,12 @@ static bool parse_dot_scope(const char *text) {
     return same_text(text, "all");
 }
 
+static bool parse_reflection(const char *text) {
+    if (!same_text(text, "auto") && !same_text(text, "annotated"))
+        console_fail(EXIT_BAD_USAGE, "--reflection %s: expected auto or annotated", text);
+    return same_text(text, "annotated");
+}
+
 static const char *parse_cpu(const char *text) {
     if (!same_text(text, "native") && !codegen_knows_cpu(text))
         console_fail(EXIT_BAD_USAGE, "--cpu %s: unknown processor; try native, x86-64-v2 or x86-64-v3", text);
@@ -225,6 +237,8 @@ static void apply_value(Options *options, Arena *arena, int option, const char *
     case 'r': vec_push(&options->references, value); break;
     case OPTION_FRAMEWORK: options->framework = value; break;
     case OPTION_FEATURE: vec_push(&options->features, parse_feature(arena, value)); break;
+    case OPTION_KEEP: vec_push(&options->keep_files, value); break;
+    case OPTION_REFLECTION: options->trusts_annotations = parse_reflection(value); break;
     case 'O': options->level = parse_level(value); break;
     case OPTION_CPU: options->cpu = parse_cpu(value); break;
     case OPTION_PROFILE_USE: options->profile = value; break;

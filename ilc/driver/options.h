@@ -37,6 +37,8 @@ typedef struct {
     const char *framework; // NULL to look for it
     Paths references;      // files or folders
     Settings features;     // each value is "true" or "false"
+    Paths keep_files;
+    bool trusts_annotations; // --reflection annotated
     OptimizationLevel level;
     const char *cpu;
     bool generates_profile;

@@ -90,6 +90,8 @@ static void (*const builders[METHOD_KIND_COUNT])(Importer *im) = {
     [METHOD_NATIVE_CALL] = build_native_call,
     [METHOD_NATIVE_ENTRY] = build_native_entry,
     [METHOD_NO_TARGET] = build_no_target,
+    [METHOD_INVOKE_THUNK] = build_invoke_thunk,
+    [METHOD_STATIC_LOCATOR] = build_static_locator,
     [METHOD_STARTUP] = build_startup,
 };
 

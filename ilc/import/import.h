@@ -11,6 +11,7 @@ typedef struct {
     Module *support; // what runtime/managed builds
     Method *entry_point;
     bool keeps_dispatch; // the program's own virtual calls and casts stay, even on an object that was just made
+    bool has_metadata;   // so the class library's reflection can run
     void *context;
     const char *(*knob)(void *context, const char *name); // a feature switch's value, or NULL
     bool (*cpu_has)(void *context, const char *feature);  // by LLVM's name
@@ -49,6 +50,14 @@ static inline uint32_t method_depth(const Method *method) {
 Method *import_override(Method *selector, Type *type);
 // Stands in for a virtual method that has no single implementation, and throws.
 Method *no_target_stub(Method *method, Resolution resolution);
+
+// For reflection: the thunk that calls code of this signature, and methods that run a type's static constructor and
+// then give the address of a static field, or nothing.
+Method *invoke_thunk_of(const Signature *signature);
+Method *static_locator_of(Field *field);
+Method *initializer_of(Type *type);
+// Where an argument, counting `this`, starts among the scalars that the method's IR takes.
+uint32_t scalar_position(Method *method, uint32_t index);
 
 // Any thread may call these. If a method cannot be imported, the result is NULL and `failure` says why.
 IrFunction *import_method(Imports *imports, Method *method, Failure *failure);

@@ -235,6 +235,8 @@ void build_unboxing_stub(Importer *im);
 void build_field_helper(Importer *im);
 void build_no_target(Importer *im);
 void build_synchronized(Importer *im);
+void build_invoke_thunk(Importer *im);
+void build_static_locator(Importer *im);
 void build_startup(Importer *im);
 void add_startup(Imports *imports);
 void throw_named(Importer *im, const char *thrower, const char *message); // a method of Ilc.Compiler; ends the block

@@ -23,6 +23,7 @@ void load_intrinsics(Imports *imports) {
     load_memory_intrinsics(imports);
     load_number_intrinsics(imports);
     load_object_intrinsics(imports);
+    load_reflection_intrinsics(imports);
     load_type_intrinsics(imports);
     load_vector_intrinsics(imports);
 }

@@ -6,6 +6,7 @@
 
 void load_type_intrinsics(Imports *imports);
 void load_object_intrinsics(Imports *imports);
+void load_reflection_intrinsics(Imports *imports);
 void load_vector_intrinsics(Imports *imports);
 
 bool cpu_has(Importer *im, const char *feature); // one that an X86 class stands for

@@ -238,12 +238,6 @@ static Operand handle_holding(Importer *im, KnownType handle, IrValue pointer) {
     return from_parts(im, known(im, handle), &word);
 }
 
-// Reflection does not know members, so their handles hold only a name, for the message if one is used.
-static Operand member_handle(Importer *im, KnownType handle, const char *name) {
-    return handle_holding(
-        im, handle, address_of(im, symbol_for_bytes(im->universe, SYMBOL_BYTES, name, (uint32_t)strlen(name) + 1)));
-}
-
 void op_load_token(Importer *im, const Instruction *instruction) {
     Module *module = im->source->owner->module;
     uint32_t token = instruction->token, table = token >> 24;
@@ -252,11 +246,12 @@ void op_load_token(Importer *im, const Instruction *instruction) {
         handle = handle_holding(im, KNOWN_TYPE_HANDLE, method_table(im, module_type(module, token, im->context)));
     } else if (module_token_is_field(module, token)) {
         Field *field = module_field(module, token, im->context);
-        handle = member_handle(im, KNOWN_FIELD_HANDLE, field->name);
+        handle = handle_holding(im, KNOWN_FIELD_HANDLE, address_of(im, symbol_for_field_handle(field)));
         handle.field = field;
     } else {
         Method *method = module_method(module, token, im->context);
-        handle = member_handle(im, KNOWN_METHOD_HANDLE, method->name);
+        handle =
+            handle_holding(im, KNOWN_METHOD_HANDLE, address_of(im, symbol_for_method(SYMBOL_METHOD_HANDLE, method)));
         handle.method = method;
     }
     push(im, handle);

@@ -35,6 +35,10 @@ static bool stands_for(Method *replacement, const char *name, Method *original) 
     return is_same;
 }
 
+static bool needs_metadata(Type *replacer) {
+    return type_has_attribute(replacer, "Ilc.WithMetadataAttribute");
+}
+
 static void add_replacement(Imports *imports, Type *type, Method *replacement) {
     const char *name = replacement->name;
     if (same_text(name, "Constructor") || same_text(name, "StaticConstructor"))
@@ -44,17 +48,23 @@ static void add_replacement(Imports *imports, Type *type, Method *replacement) {
     while (index < methods.count && !stands_for(replacement, name, methods.items[index]))
         index++;
     MapValue *entry = index < methods.count ? map_at(&imports->replacements, key_of(methods.items[index], 0)) : NULL;
-    if (!entry || entry->pointer) {
+    const Method *rival = entry ? entry->pointer : NULL;
+    if (!entry || (rival && needs_metadata(rival->owner) == needs_metadata(replacement->owner))) {
         Text text = {0};
         name_method(&text, replacement);
         fail(FAILURE_BAD_FILE, "%s: has no method%s for %s to replace", type->module->path, entry ? " left" : "",
              text_finish(&text, &imports->arena));
     }
-    entry->pointer = replacement;
+    if (!rival || needs_metadata(replacement->owner))
+        entry->pointer = replacement;
 }
 
 static void add_replacements(Imports *imports, uint32_t token, Blob arguments) {
     Universe *universe = imports->setup.universe;
+    Type *replacer = module_type(imports->setup.support, token, (GenericContext){0});
+    if (imports->setup.has_metadata ? type_has_attribute(replacer, "Ilc.WithoutMetadataAttribute")
+                                    : needs_metadata(replacer))
+        return;
     const char *type_name = attribute_text(&imports->arena, &arguments);
     // Only the count of named arguments follows the last text.
     const char *assembly = arguments.size > sizeof(uint16_t) ? attribute_text(&imports->arena, &arguments) : NULL;
@@ -64,7 +74,7 @@ static void add_replacements(Imports *imports, uint32_t token, Blob arguments) {
     Type *type = module_find_type(module, type_name);
     if (!type)
         fail(FAILURE_BAD_FILE, "%s: has no type %s, whose methods ilc replaces", module->path, type_name);
-    MethodList methods = type_methods(module_type(imports->setup.support, token, (GenericContext){0}));
+    MethodList methods = type_methods(replacer);
     for (uint32_t i = 0; i < methods.count; i++)
         if ((methods.items[i]->attributes & METHOD_ACCESS_MASK) == METHOD_PUBLIC)
             add_replacement(imports, type, methods.items[i]);

@@ -19,7 +19,7 @@ struct Metadata {
     Blob sections, debug_directory, resources;
     uint32_t entry_point;
 
-    Blob texts, user_strings, blobs;
+    Blob texts, user_strings, blobs, guids;
     Blob pdb_id;
     Table tables[TABLE_COUNT];
     uint8_t column_offsets[COLUMN_COUNT], column_widths[COLUMN_COUNT];

@@ -110,7 +110,7 @@ void metadata_read_root(Metadata *metadata, Blob root) {
         metadata_damaged(metadata, "its metadata has no signature");
     Blob headers = blob_from(blob_from(root, 16), blob_integer_at(root, 12, 4));
     Blob tables = {NULL, 0, metadata};
-    metadata->texts = metadata->user_strings = metadata->blobs = tables;
+    metadata->texts = metadata->user_strings = metadata->blobs = metadata->guids = tables;
     uint32_t row_counts[TABLE_COUNT] = {0};
     for (uint32_t left = blob_integer_at(blob_take(&headers, 4), 2, 2); left > 0; left--) {
         Blob rest = blob_from(root, (uint32_t)blob_integer(&headers, 4));
@@ -124,6 +124,8 @@ void metadata_read_root(Metadata *metadata, Blob root) {
             metadata->user_strings = stream;
         } else if (same_text(name, "#Blob")) {
             metadata->blobs = stream;
+        } else if (same_text(name, "#GUID")) {
+            metadata->guids = stream;
         } else if (same_text(name, "#Pdb")) {
             metadata->pdb_id = blob_take(&stream, 20);
             blob_take(&stream, 4);
@@ -181,6 +183,13 @@ Blob metadata_heap_blob(const Metadata *metadata, uint32_t offset) {
 
 Blob metadata_blob(const Metadata *metadata, Column column, uint32_t row) {
     return metadata_heap_blob(metadata, metadata_cell(metadata, column, row));
+}
+
+Blob metadata_guid(const Metadata *metadata, Column column, uint32_t row) {
+    enum { GUID_SIZE = 16 };
+    uint32_t number = metadata_cell(metadata, column, row);
+    Blob rest = blob_from(metadata->guids, number ? (number - 1) * GUID_SIZE : 0);
+    return blob_take(&rest, number ? GUID_SIZE : 0);
 }
 
 Blob metadata_user_string(const Metadata *metadata, uint32_t token) {

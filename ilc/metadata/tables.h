@@ -173,6 +173,7 @@ uint32_t metadata_cell(const Metadata *metadata, Column column, uint32_t row);
 uint32_t metadata_token(const Metadata *metadata, Column column, uint32_t row);
 const char *metadata_text(const Metadata *metadata, Column column, uint32_t row);
 Blob metadata_blob(const Metadata *metadata, Column column, uint32_t row);
+Blob metadata_guid(const Metadata *metadata, Column column, uint32_t row); // empty for none
 
 // The rows that refer to `token`, in a table that is sorted by this column; and the first of them, or zero.
 Rows metadata_search(const Metadata *metadata, Column column, uint32_t token);

@@ -80,9 +80,42 @@ static WorldSetup world_setup(Compilation *compilation) {
                         .progress = show_progress};
 }
 
+// The last symbol that was marked is the one that needs metadata.
+static void explain_metadata(const World *world) {
+    Text name = {0};
+    console_note("reflection metadata is needed");
+    for (const Symbol *symbol = vec_last(&world->symbols); symbol; symbol = world_cause(world, symbol)) {
+        name.count = 0;
+        name_symbol(&name, symbol);
+        console_note("  by %s", name.items);
+        const Module *module = symbol->kind == SYMBOL_CODE ? symbol->method->owner->module : NULL;
+        if (module && !module->is_framework)
+            break;
+    }
+    vec_free(&name);
+}
+
+// A program is marked without metadata until it turns out to reflect, and then marked again.
+static World *mark_program(Compilation *compilation) {
+    WorldSetup setup = world_setup(compilation);
+    if (!compilation->options.keep_files.count) {
+        setup.extension = reflection_watch();
+        World *world = world_build(setup);
+        if (!world->is_abandoned)
+            return world;
+        explain_metadata(world);
+        world_drop_bodies(world);
+        compilation->abandoned = world;
+    }
+    load_reflection(compilation);
+    setup = world_setup(compilation);
+    setup.extension = reflection_decide(compilation->reflection);
+    return world_build(setup);
+}
+
 void analyze_program(Compilation *compilation) {
     console_begin_phase("analyse");
-    compilation->imported = world_build(world_setup(compilation));
+    compilation->imported = mark_program(compilation);
     end_marking(compilation, compilation->imported, "imported");
 }
 
@@ -130,6 +163,8 @@ void optimize_world(Compilation *compilation) {
                                                                      });
     WorldSetup setup = world_setup(compilation);
     setup.body = find_optimized;
+    if (compilation->reflection)
+        setup.extension = reflection_repeat(compilation->reflection);
     compilation->world = world_build(setup);
     end_marking(compilation, compilation->world, "optimised");
 }

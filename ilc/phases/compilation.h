@@ -5,6 +5,7 @@
 #include "ilc/driver/inputs.h"
 #include "ilc/image/image.h"
 #include "ilc/optimize/optimize.h"
+#include "ilc/reflection/reflection.h"
 
 typedef struct {
     Arena arena;
@@ -14,6 +15,8 @@ typedef struct {
     Module *program;
     Imports *imports;
     Map warned;
+    Reflection *reflection; // NULL if the program carries no metadata
+    World *abandoned;       // what was marked before the program turned out to need metadata
 
     World *imported;    // over the IR as imported; it explains the program
     Counters *counters; // if the program is to write a profile
@@ -26,6 +29,8 @@ typedef struct {
 
 // load.c
 void load_program(Compilation *compilation);
+// From here on, importing and marking let the program reflect.
+void load_reflection(Compilation *compilation);
 // analyze.c
 void analyze_program(Compilation *compilation);
 void optimize_world(Compilation *compilation);

@@ -20,6 +20,8 @@ void build_image(Compilation *compilation) {
         counters_write(compilation->counters, compilation->world,
                        arena_format(&compilation->arena, "%s.profile", compilation->program->name),
                        &compilation->image);
+    if (compilation->reflection)
+        reflection_write(compilation->reflection, &compilation->image, compilation->world, compilation->dispatch);
     console_end_phase("%u pieces of data", compilation->image.items.count);
 }
 

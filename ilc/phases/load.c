@@ -35,20 +35,54 @@ static Method *find_entry_point(Module *program) {
     return entry;
 }
 
+static void load_imports(Compilation *compilation, bool has_metadata) {
+    compilation->imports = imports_new((ImportSetup){
+        .universe = compilation->universe,
+        .entry_point = find_entry_point(compilation->program),
+        .has_metadata = has_metadata,
+        .keeps_dispatch = compilation->options.level == LEVEL_NONE,
+        .support = universe_module(compilation->universe, "Ilc.Support"),
+        .context = compilation,
+        .knob = find_knob,
+        .cpu_has = cpu_has,
+    });
+}
+
+static bool is_own(void *context, const Module *module) {
+    const Compilation *compilation = context;
+    const AssemblyFile *file = inputs_assembly(&compilation->inputs, module->name);
+    return module == compilation->program || (file && file->is_own);
+}
+
+static void warn(void *context, const char *message) {
+    (void)context;
+    console_warn("%s", message);
+}
+
+void load_reflection(Compilation *compilation) {
+    const Options *options = &compilation->options;
+    imports_free(compilation->imports);
+    load_imports(compilation, true);
+    compilation->reflection = reflection_new((ReflectionSetup){
+        .universe = compilation->universe,
+        .entry_point = find_entry_point(compilation->program),
+        .keep_files = options->keep_files.items,
+        .keep_file_count = options->keep_files.count,
+        .trusts_annotations = options->trusts_annotations,
+        .context = compilation,
+        .is_own = is_own,
+        .knob = find_knob,
+        .warn = warn,
+    });
+}
+
 void load_program(Compilation *compilation) {
     console_begin_phase("load");
     inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
     uint32_t vector_size = cpu_has(compilation, "avx2") ? 32 : 16;
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
-    compilation->imports = imports_new((ImportSetup){
-        .universe = compilation->universe,
-        .entry_point = find_entry_point(compilation->program),
-        .support = universe_open(compilation->universe, compilation->inputs.support_assembly, true),
-        .keeps_dispatch = compilation->options.level == LEVEL_NONE,
-        .context = compilation,
-        .knob = find_knob,
-        .cpu_has = cpu_has,
-    });
+    universe_open(compilation->universe, compilation->inputs.support_assembly, true);
+    load_imports(compilation, false);
     console_end_phase("%s", compilation->program->name);
 }

@@ -86,7 +86,7 @@ static inline Known known(bool answer) {
 
 typedef struct MethodState {
     const Signature *_Atomic signature;
-    Published symbols[3];
+    Published symbols[4];
 
     // Only on definitions:
     _Atomic uint64_t modifiers; // valid once the signature is
@@ -96,7 +96,7 @@ typedef struct MethodState {
 typedef struct FieldState {
     Field *definition;
     Type *_Atomic type;
-    Published symbol;
+    Published symbol, handle;
     _Atomic uint8_t thread_static; // a Known
 } FieldState;
 

@@ -168,5 +168,7 @@ void mangle_method(Text *text, Method *method) {
         add_overload_number(text, method);
     else if (method->kind == METHOD_NATIVE_CALL || method->kind == METHOD_DELEGATE_THUNK)
         add_signature(text, method_signature(method), limit);
+    else if (method->kind == METHOD_INVOKE_THUNK)
+        add_signature(text, method_signature(method->target), limit);
     add_list(text, method->arguments, text->count + MAX_NAME_GROWTH);
 }

@@ -18,6 +18,7 @@ void name_symbol(Text *text, const Symbol *symbol) {
     switch (symbol->kind) {
     case SYMBOL_CODE:
     case SYMBOL_CELL:
+    case SYMBOL_METHOD_HANDLE:
     case SYMBOL_VIRTUAL_USE: name_method(text, symbol->method); break;
     case SYMBOL_TYPE:
     case SYMBOL_CONSTRUCTED: name_type(text, symbol->type); break;
@@ -27,6 +28,7 @@ void name_symbol(Text *text, const Symbol *symbol) {
         name_type(text, symbol->type);
         text_add(text, ")");
         break;
+    case SYMBOL_FIELD_HANDLE:
     case SYMBOL_STATIC: name_field(text, symbol->field); break;
     case SYMBOL_STRING: quote_literal(text, symbol); break;
     case SYMBOL_BYTES: text_format(text, "%u constant bytes", symbol->size); break;

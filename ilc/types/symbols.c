@@ -5,7 +5,7 @@
 // Where a type or a method keeps its symbol of each kind.
 static const uint8_t places[SYMBOL_KIND_COUNT] = {
     [SYMBOL_TYPE] = 0, [SYMBOL_TYPE_OBJECT] = 1, [SYMBOL_INIT_STATE] = 2,  [SYMBOL_CONSTRUCTED] = 3,
-    [SYMBOL_CODE] = 0, [SYMBOL_CELL] = 1,        [SYMBOL_VIRTUAL_USE] = 2,
+    [SYMBOL_CODE] = 0, [SYMBOL_CELL] = 1,        [SYMBOL_VIRTUAL_USE] = 2, [SYMBOL_METHOD_HANDLE] = 3,
 };
 
 static Symbol *keep(Universe *universe, Symbol model) {
@@ -36,6 +36,13 @@ Symbol *symbol_for_field(Field *field) {
                     .kind = SYMBOL_STATIC,
                     .field = field};
     return publish(&field->state->symbol, keep(field->owner->universe, model));
+}
+
+Symbol *symbol_for_field_handle(Field *field) {
+    if (field->state->handle)
+        return field->state->handle;
+    return publish(&field->state->handle,
+                   keep(field->owner->universe, (Symbol){.kind = SYMBOL_FIELD_HANDLE, .field = field}));
 }
 
 Symbol *symbol_for_bytes(Universe *universe, SymbolKind kind, const void *bytes, uint32_t size) {

@@ -6,15 +6,17 @@
 #include "ilc/types/types.h"
 
 typedef enum {
-    SYMBOL_CODE,        // method
-    SYMBOL_TYPE,        // type: its MethodTable
-    SYMBOL_TYPE_OBJECT, // type: its RuntimeType, frozen in the image
-    SYMBOL_STATIC,      // field: a static's storage, a thread static's, or the bytes at an RVA
-    SYMBOL_INIT_STATE,  // type: a word that holds its static constructor until that has run, then the MethodTable
-    SYMBOL_STRING,      // bytes: a frozen string, in UTF-16
-    SYMBOL_BYTES,       // bytes: constant data
-    SYMBOL_CELL,        // method: a zeroed word in which it keeps something, such as a native function's address
-    SYMBOL_NATIVE,      // `ir.name`
+    SYMBOL_CODE,          // method
+    SYMBOL_TYPE,          // type: its MethodTable
+    SYMBOL_TYPE_OBJECT,   // type: its RuntimeType, frozen in the image
+    SYMBOL_STATIC,        // field: a static's storage, a thread static's, or the bytes at an RVA
+    SYMBOL_INIT_STATE,    // type: a word that holds its static constructor until that has run, then the MethodTable
+    SYMBOL_STRING,        // bytes: a frozen string, in UTF-16
+    SYMBOL_BYTES,         // bytes: constant data
+    SYMBOL_CELL,          // method: a zeroed word in which it keeps something, such as a native function's address
+    SYMBOL_METHOD_HANDLE, // method: what a RuntimeMethodHandle points at
+    SYMBOL_FIELD_HANDLE,  // field: what a RuntimeFieldHandle points at
+    SYMBOL_NATIVE,        // `ir.name`
     // These have no address. They are facts for the graph:
     SYMBOL_CONSTRUCTED, // type: objects of exactly this type exist
     SYMBOL_VIRTUAL_USE, // method: it is called virtually, on objects that are assignable to its owner
@@ -41,6 +43,7 @@ static inline Symbol *symbol_from_ir(IrSymbol *symbol) {
 Symbol *symbol_for_type(SymbolKind kind, Type *type);
 Symbol *symbol_for_method(SymbolKind kind, Method *method);
 Symbol *symbol_for_field(Field *field);
+Symbol *symbol_for_field_handle(Field *field);
 // These copy their bytes, and equal contents are one symbol.
 Symbol *symbol_for_bytes(Universe *universe, SymbolKind kind, const void *bytes, uint32_t size);
 typedef enum { NATIVE_FUNCTION, NATIVE_DATA, NATIVE_THREAD_LOCAL } NativeKind;

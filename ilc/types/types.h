@@ -114,6 +114,8 @@ typedef enum {
     METHOD_NATIVE_CALL,    // calls native code with this signature; the last parameter is the address
     METHOD_NATIVE_ENTRY,   // what native code calls to reach `target`
     METHOD_NO_TARGET,      // stands in a slot that has no single implementation; `number` is a Resolution
+    METHOD_INVOKE_THUNK,   // calls code of the signature of `target` with arguments that reflection has gathered
+    METHOD_STATIC_LOCATOR, // runs the static constructor of `owner`, and gives the address of its field `number` - 1
     METHOD_STARTUP,
     METHOD_KIND_COUNT
 } MethodKind;

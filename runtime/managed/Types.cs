@@ -14,6 +14,8 @@ sealed class TypeCache
 {
     internal string? Name, FullName, Display;
     internal EnumInfo? EnumInfo;
+    internal object? Info; // its RuntimeTypeInfo
+    internal Type[]? Interfaces;
 
     internal static TypeCache Of(RuntimeType type)
     {

@@ -1,0 +1,181 @@
+// Joins reflection to the marking of the world.
+#include "ilc/reflection/state.h"
+
+// ---- Without metadata
+
+// A type answers these from its MethodTable for the class library's purposes, but not for every type and caller.
+static bool may_need_metadata(const Method *callee) {
+    static const char *const names[] = {"get_BaseType",
+                                        "GetGenericArguments",
+                                        "get_GenericTypeParameters",
+                                        "MakeArrayType",
+                                        "GetEnumValues",
+                                        "GetUninitializedObject",
+                                        "CreateInstance",
+                                        "GetValues"};
+    Type *owner = callee->owner;
+    if (owner->module != universe_corelib(owner->universe) || callee->parameter_count)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (same_text(callee->name, names[i]))
+            return true;
+    return false;
+}
+
+static void watch(void *context, World *world, Symbol *symbol, const IrFunction *body) {
+    (void)context;
+    world->is_abandoned |= symbol->kind == SYMBOL_METHOD_HANDLE || symbol->kind == SYMBOL_FIELD_HANDLE;
+    Type *owner = body ? symbol->method->owner : NULL;
+    if (!owner || !owner->module)
+        return;
+    world->is_abandoned |= type_is_named(owner, "Ilc", "NoMetadata") && same_text(symbol->method->name, "Door");
+    for (uint32_t i = 1; i < body->instrs.count && !owner->module->is_framework; i++) {
+        const Method *callee = body->instrs.items[i].op == IR_CALL ? callee_of(body, &body->instrs.items[i]) : NULL;
+        world->is_abandoned |= callee && may_need_metadata(callee);
+    }
+}
+
+WorldExtension reflection_watch(void) {
+    return (WorldExtension){.marked = watch};
+}
+
+// ---- Deciding
+
+Reflection *reflection_new(ReflectionSetup setup) {
+    Reflection *reflection = allocate(1, sizeof *reflection);
+    reflection->setup = setup;
+    return reflection;
+}
+
+static uint32_t uses_of(const Method *method) {
+    static const struct {
+        const char *space, *type, *method;
+        uint32_t uses;
+    } rows[] = {
+        {"Internal.Reflection.Augments", "ReflectionAugments", "GetDelegateDynamicInvokeInfo", USES_DELEGATES},
+        {"Internal.Runtime.Augments", "RuntimeAugments", "CreateDelegate", USES_DELEGATES},
+        {"System", "Delegate", "CreateObjectArrayDelegate", USES_DELEGATES},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (same_text(method->name, rows[i].method) && type_is_named(method->owner, rows[i].space, rows[i].type))
+            return rows[i].uses;
+    return 0;
+}
+
+static void note_code(Reflection *reflection, Method *method, const IrFunction *body) {
+    scan_body(reflection, method, body);
+    if (method->kind != METHOD_DECLARED)
+        return;
+    Module *module = method->owner->module;
+    reflection->uses |= uses_of(method);
+    keep_dynamic_dependencies(reflection, method);
+    if (method->arguments.count && has_seen(reflection, method_on(method->owner, method->definition), SEEN_MEMBER))
+        keep_method(reflection, method);
+    ModuleFacts *facts = module_facts(reflection, module);
+    if (!facts->has_code && !module->is_framework)
+        read_embedded_descriptors(reflection, module);
+    facts->has_code = true;
+}
+
+static void note_constructed(Reflection *reflection, Type *type) {
+    if (type->module && !type->module->is_framework && !is_generated(type))
+        add_to_list(reflection, is_own(reflection, type->module) ? LIST_SEEDS : LIST_OBJECTS, type);
+}
+
+static void note_method_handle(Reflection *reflection, Method *method) {
+    keep_members(reflection, method->owner, ALL_INTERFACES);
+    for (uint32_t i = 0; i < method->arguments.count; i++)
+        keep_symbol(reflection, symbol_for_type(SYMBOL_TYPE, method->arguments.items[i]), "a method handle holds it");
+    keep_method(reflection, method);
+    if (!method->arguments.count)
+        return;
+    // The usual way to find a generic method is to take the definition of one instantiation.
+    Method *definition = method_on(method->owner, method->definition);
+    keep_method(reflection, definition);
+}
+
+static void start(Reflection *reflection, World *world) {
+    Universe *universe = reflection->setup.universe;
+    reflection->has_started = true;
+    reflection->world = world;
+    world->makes_array_types = true;
+    Type *casts = module_find_type(universe_module(universe, "Ilc.Support"), "Ilc.Casts");
+    keep_symbol(reflection, symbol_for_method(SYMBOL_CODE, type_find_method(casts, "IsInstance", 2)),
+                "array types may be made at run time");
+    keep_array_of(reflection, universe_known(universe, KNOWN_OBJECT));
+    keep_symbol(reflection, symbol_for_type(SYMBOL_TYPE, universe_known(universe, KNOWN_GENERIC_ARRAY)),
+                "it lists the interfaces of arrays");
+    describe_type(reflection, reflection->setup.entry_point->owner);
+    for (uint32_t i = 0; i < reflection->setup.keep_file_count; i++)
+        read_keep_file(reflection, reflection->setup.keep_files[i]);
+}
+
+static void marked(void *context, World *world, Symbol *symbol, const IrFunction *body) {
+    Reflection *reflection = context;
+    reflection->cause = symbol;
+    if (!reflection->has_started)
+        start(reflection, world);
+    switch (symbol->kind) {
+    case SYMBOL_CODE: note_code(reflection, symbol->method, body); break;
+    case SYMBOL_CONSTRUCTED: note_constructed(reflection, symbol->type); break;
+    case SYMBOL_METHOD_HANDLE: note_method_handle(reflection, symbol->method); break;
+    case SYMBOL_FIELD_HANDLE:
+        keep_members(reflection, symbol->field->owner, ALL_INTERFACES);
+        keep_field(reflection, symbol->field);
+        break;
+    case SYMBOL_TYPE:
+        if (symbol->type->definition == symbol->type)
+            keep_attributes(reflection, symbol->type, false);
+        break;
+    default: break;
+    }
+}
+
+static void settled(void *context, World *world) {
+    Reflection *reflection = context;
+    reflection->cause = symbol_for_method(SYMBOL_CODE, world->root);
+    apply_policy(reflection);
+}
+
+WorldExtension reflection_decide(Reflection *reflection) {
+    return (WorldExtension){reflection, marked, settled};
+}
+
+static void repeat(void *context, World *world) {
+    Reflection *reflection = context;
+    if (world->makes_array_types)
+        return;
+    world->makes_array_types = true;
+    vec_each (symbol, &reflection->roots)
+        world_require(world, symbol_for_method(SYMBOL_CODE, world->root), NULL, *symbol, "reflection may use it");
+}
+
+WorldExtension reflection_repeat(Reflection *reflection) {
+    return (WorldExtension){.context = reflection, .settled = repeat};
+}
+
+bool reflection_reaches_field(const Reflection *reflection, const Field *field) {
+    return reflection && has_seen(reflection, field, SEEN_MEMBER);
+}
+
+void reflection_free(Reflection *reflection) {
+    if (!reflection)
+        return;
+    Map *maps[] = {&reflection->names,       &reflection->types,      &reflection->module_facts,
+                   &reflection->annotations, &reflection->attributes, &reflection->generic_of,
+                   &reflection->seen};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        map_free(maps[i]);
+    for (size_t i = 0; i < LIST_COUNT; i++)
+        vec_free(&reflection->lists[i]);
+    vec_each (facts, &reflection->type_facts)
+        vec_free(&(*facts)->awaiting);
+    void *lists[] = {reflection->data.items,     reflection->demands.items,  reflection->addressed.items,
+                     reflection->literals.items, reflection->generics.items, reflection->type_facts.items,
+                     reflection->modules.items,  reflection->roots.items,    reflection->described.items,
+                     reflection->methods.items,  reflection->fields.items,   reflection->forwarders.items};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        free(lists[i]);
+    arena_free(&reflection->arena);
+    free(reflection);
+}

@@ -1,0 +1,133 @@
+#include "ilc/reflection/state.h"
+
+#include <iconv.h>
+#include <stdarg.h>
+
+TypeFacts *facts_of(Reflection *reflection, Type *type) {
+    MapValue *entry = map_at(&reflection->types, key_of(type, 0));
+    if (!entry->pointer) {
+        entry->pointer = arena_new(&reflection->arena, TypeFacts, 1);
+        vec_push(&reflection->type_facts, entry->pointer);
+    }
+    return entry->pointer;
+}
+
+ModuleFacts *module_facts(Reflection *reflection, Module *module) {
+    ModuleFacts *facts = map_get(&reflection->module_facts, key_of(module, 0)).pointer;
+    if (facts)
+        return facts;
+    facts = map_at(&reflection->module_facts, key_of(module, 0))->pointer =
+        arena_new(&reflection->arena, ModuleFacts, 1);
+    *facts = (ModuleFacts){.module = module, .index = reflection->modules.count};
+    vec_push(&reflection->modules, facts);
+    keep_assembly_attributes(reflection, module);
+    return facts;
+}
+
+bool is_first(Reflection *reflection, const void *subject, Occasion occasion) {
+    return map_at(&reflection->seen, key_of(subject, occasion))->number++ == 0;
+}
+
+bool has_seen(const Reflection *reflection, const void *subject, Occasion occasion) {
+    return map_get(&reflection->seen, key_of(subject, occasion)).number != 0;
+}
+
+void add_to_list(Reflection *reflection, ListName list, Type *type) {
+    TypeFacts *facts = facts_of(reflection, type);
+    if (facts->lists >> list & 1 || type->depth > MAX_KEPT_DEPTH)
+        return;
+    facts->lists |= 1U << list;
+    vec_push(&reflection->lists[list], type);
+}
+
+void warn(Reflection *reflection, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    reflection->setup.warn(reflection->setup.context, message);
+}
+
+typedef struct {
+    Reflection *reflection;
+    void (*step)(Reflection *reflection, Type *type);
+    Type *type;
+} Step;
+
+static void run_step(void *context) {
+    Step *step = context;
+    step->step(step->reflection, step->type);
+}
+
+void try_on_type(Reflection *reflection, void (*step)(Reflection *reflection, Type *type), Type *type) {
+    attempt(run_step, &(Step){reflection, step, type}, NULL);
+}
+
+typedef struct {
+    Module *module;
+    uint32_t token;
+    const char *spelling;
+    Type *type;
+} Search;
+
+static void search_type(void *context) {
+    Search *search = context;
+    search->type = search->spelling ? module_find_type_by_spelling(search->module, search->spelling)
+                                    : module_type(search->module, search->token, (GenericContext){0});
+}
+
+Type *try_type(Module *module, uint32_t token) {
+    Search search = {.module = module, .token = token};
+    return attempt(search_type, &search, NULL) ? search.type : NULL;
+}
+
+Type *try_spelling(Module *home, const char *spelling) {
+    Search search = {.module = home, .spelling = spelling};
+    return attempt(search_type, &search, NULL) ? search.type : NULL;
+}
+
+void add_utf16(Text *text, const uint8_t *bytes, uint32_t size) {
+    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16LE");
+    if ((intptr_t)converter == -1)
+        internal_error("the C library cannot convert UTF-16 to UTF-8");
+    size_t left = size;
+    size_t room = 2 * left;
+    vec_reserve(text, room + 1);
+    char *source = (char *)bytes;
+    char *next = text->items + text->count;
+    if (size)
+        iconv(converter, &source, &left, &next, &room);
+    iconv_close(converter);
+    *next = '\0';
+    text->count = (uint32_t)(next - text->items);
+}
+
+bool is_own(const Reflection *reflection, const Module *module) {
+    return module && !module->is_framework && reflection->setup.is_own(reflection->setup.context, module);
+}
+
+bool is_generic_definition(const Type *type) {
+    return type->definition == type && type->parameter_count > 0;
+}
+
+bool is_generated(Type *type) {
+    for (; type && type->name; type = type_enclosing(type))
+        if (strpbrk(type->name, "<@") && !strstr(type->name, "AnonymousType"))
+            return true;
+    return false;
+}
+
+bool is_collection(Type *type) {
+    if (type_is_array(type))
+        return true;
+    TypeList interfaces = type->module && !type_is(type, KNOWN_STRING) ? type_interfaces(type) : (TypeList){0};
+    for (uint32_t i = 0; i < interfaces.count; i++)
+        if (type_is_named(interfaces.items[i], "System.Collections", "IEnumerable"))
+            return true;
+    return false;
+}
+
+bool is_constructor(const Method *method) {
+    return same_text(method->name, ".ctor");
+}

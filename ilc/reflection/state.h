@@ -1,0 +1,207 @@
+// What the files of this folder know about the program.
+#ifndef ILC_REFLECTION_STATE_H
+#define ILC_REFLECTION_STATE_H
+
+#include "ilc/reflection/attribute_values.h"
+#include "ilc/reflection/reflection.h"
+
+// Kinds of member, as DynamicallyAccessedMemberTypes numbers them. Each non-public kind follows its public one.
+typedef uint32_t Members;
+enum {
+    DEFAULT_CONSTRUCTOR = 1,
+    PUBLIC_CONSTRUCTORS = 2,
+    PUBLIC_METHODS = 8,
+    PUBLIC_FIELDS = 0x20,
+    PUBLIC_NESTED_TYPES = 0x80,
+    PUBLIC_PROPERTIES = 0x200,
+    PUBLIC_EVENTS = 0x800,
+    ALL_INTERFACES = 0x2000,
+    OPERATORS = 0x4000, // ours: public operators and conversions
+
+    ALL_CONSTRUCTORS = 7,
+    ALL_METHODS = 3 * PUBLIC_METHODS,
+    ALL_FIELDS = 3 * PUBLIC_FIELDS,
+    ALL_PROPERTIES = 3 * PUBLIC_PROPERTIES,
+    ALL_EVENTS = 3 * PUBLIC_EVENTS,
+    ALL_MEMBERS = OPERATORS - 1,
+    NON_PUBLIC_MEMBERS = 2 * (PUBLIC_CONSTRUCTORS | PUBLIC_METHODS | PUBLIC_FIELDS | PUBLIC_NESTED_TYPES |
+                              PUBLIC_PROPERTIES | PUBLIC_EVENTS)
+};
+
+// What reachable code does.
+enum {
+    USES_ANY_TYPE = 1, // lists an assembly's types, or finds one by a name that is computed
+    USES_MAKE_TYPE = 2,
+    USES_MAKE_METHOD = 4,
+    USES_MAKE_ARRAY = 8,
+    USES_DELEGATES = 0x10, // makes or invokes them by reflection
+    USES_DELEGATE_METHOD = 0x20,
+    USES_RESOURCES = 0x40
+};
+
+// Nothing is kept by a rule on a type whose arguments nest more deeply, since keeping one may bring a deeper one.
+enum { MAX_KEPT_DEPTH = 4 };
+
+typedef struct {
+    Members kept;
+    Members kept_on_instances; // of a generic definition
+    uint32_t names_applied;    // how many names had been requested when its members were last matched with them
+    uint8_t distance;          // zero unless it is a data type; one more than the mentions that lead to it
+    bool is_described, is_named, is_demanded, is_foreseen, has_attributes;
+    uint8_t lists;          // a bit for each of Reflection.lists that holds it
+    VEC(uint64_t) awaiting; // of an attribute type: the module indices and rows to keep once it is named
+} TypeFacts;
+
+typedef struct {
+    Module *module;
+    uint32_t index;
+    bool has_code, reads_resources;
+    uint32_t *first_attribute, *next_attribute; // the rows of CustomAttribute, chained by the TypeDef they lie in
+} ModuleFacts;
+
+// A generic type or method that reflection may instantiate.
+typedef struct {
+    Type *type;
+    Method *method;
+    bool is_made;                     // the code that names it also instantiates something
+    uint32_t demands_seen, data_seen; // how far it has been tried
+    uint32_t count;                   // of its foreseen instantiations
+} Generic;
+
+typedef struct {
+    Module *from;
+    Type *type;
+} Forwarder;
+
+typedef VEC(Type *) Types;
+typedef VEC(Method *) Methods;
+
+typedef enum {
+    LIST_SEEDS,     // become data types once reflection looks at unknown types
+    LIST_NAMED,     // by typeof, in the program's or a package's code
+    LIST_OBJECTS,   // a package's constructed types
+    LIST_DELEGATES, // that reflection may make or invoke
+    LIST_COUNT
+} ListName;
+
+struct Reflection {
+    ReflectionSetup setup;
+    Arena arena;
+    World *world;
+    Symbol *cause; // what new edges start from
+    bool has_started;
+
+    uint32_t uses;
+    Members unknown;     // asked of types that cannot be known
+    Map names;           // the Members asked of them by name
+    uint32_t name_count; // grows whenever that does
+    Types lists[LIST_COUNT];
+    Types data, demands;
+    uint32_t seeds_seen, data_seen;
+    Methods addressed; // may become a delegate's Method
+    VEC(struct Literal {
+        Module *module;
+        const char *text;
+    })
+    literals; // may be the names of types
+    VEC(Generic *) generics;
+    uint32_t foreseen_count;
+
+    Map types, module_facts, annotations, attributes, generic_of, seen;
+    VEC(TypeFacts *) type_facts;
+    VEC(ModuleFacts *) modules;
+
+    // The decisions.
+    VEC(Symbol *) roots;
+    Types described;
+    Methods methods;
+    VEC(Field *) fields;
+    VEC(Forwarder) forwarders;
+};
+
+// ---- state.c
+
+TypeFacts *facts_of(Reflection *reflection, Type *type);
+ModuleFacts *module_facts(Reflection *reflection, Module *module);
+// True only the first time for each subject and occasion.
+typedef enum { SEEN_ROOT, SEEN_MEMBER, SEEN_VALUE, SEEN_ADDRESS, SEEN_WARNING, SEEN_FORWARDER, SEEN_LITERAL } Occasion;
+bool is_first(Reflection *reflection, const void *subject, Occasion occasion);
+bool has_seen(const Reflection *reflection, const void *subject, Occasion occasion);
+void add_to_list(Reflection *reflection, ListName list, Type *type);
+void warn(Reflection *reflection, const char *format, ...) PRINTF_LIKE(2);
+// Runs a step that may meet an absent assembly. What it had not kept by then stays missing, and throws by name.
+void try_on_type(Reflection *reflection, void (*step)(Reflection *reflection, Type *type), Type *type);
+Type *try_type(Module *module, uint32_t token);         // NULL if it cannot be loaded
+Type *try_spelling(Module *home, const char *spelling); // likewise
+void add_utf16(Text *text, const uint8_t *bytes, uint32_t size);
+
+bool is_own(const Reflection *reflection, const Module *module); // neither the class library nor a package
+bool is_generic_definition(const Type *type);
+bool is_generated(Type *type); // by a compiler, for closures and the like; anonymous types are not
+bool is_collection(Type *type);
+bool is_constructor(const Method *method);
+
+// ---- keep.c
+
+void keep_symbol(Reflection *reflection, Symbol *symbol, const char *reason);
+void describe_type(Reflection *reflection, Type *type);
+bool is_described(const Reflection *reflection, Module *module, uint32_t row);
+// Reflection may pass, box or create values of the type.
+void keep_values(Reflection *reflection, Type *type);
+void keep_array_of(Reflection *reflection, Type *element);
+// These make members usable. Without a name, all of those kinds are kept, inherited ones included.
+void keep_method(Reflection *reflection, Method *method);
+void keep_field(Reflection *reflection, Field *field);
+void keep_members(Reflection *reflection, Type *type, Members members);
+bool keep_named_members(Reflection *reflection, Type *type, Members members, const char *name); // false if none
+// For a type that is unknown.
+void request_members(Reflection *reflection, Members members, const char *name);
+void keep_requested_names(Reflection *reflection, Type *type);
+
+// How a kept method is called.
+typedef struct {
+    Method *code;    // takes an object for `this`. NULL if it is dispatched
+    Method *unboxed; // for a struct's method
+    Method *thunk;   // NULL if its arguments cannot be boxed
+    bool is_dispatched;
+} Invocation;
+Invocation invocation_of(Method *method);
+
+// ---- attributes.c
+
+void keep_attributes(Reflection *reflection, Type *definition, bool with_members);
+void keep_assembly_attributes(Reflection *reflection, Module *module);
+void note_named(Reflection *reflection, Type *type);
+const Attribute *kept_attribute(const Reflection *reflection, Module *module, uint32_t row); // or NULL
+
+// ---- annotations.c
+
+// What DynamicallyAccessedMembers asks of a method's argument (counting `this`), its result, and a field.
+Members argument_annotation(Reflection *reflection, Method *method, uint32_t index);
+Members result_annotation(Reflection *reflection, Method *method);
+Members field_annotation(Field *field);
+void keep_dynamic_dependencies(Reflection *reflection, Method *method);
+
+// ---- scan.c
+
+void scan_body(Reflection *reflection, Method *method, const IrFunction *body);
+// The method that a CALL runs or dispatches on, or NULL.
+Method *callee_of(const IrFunction *body, const IrInstr *call);
+Type *keep_type_by_name(Reflection *reflection, Module *home, const char *spelling); // or NULL
+
+// ---- policy.c
+
+void demand_type(Reflection *reflection, Type *type);
+void apply_policy(Reflection *reflection);
+
+// ---- foresee.c
+
+void note_generic(Reflection *reflection, Type *type, Method *method, bool is_made); // one of the two
+void foresee(Reflection *reflection);
+
+// ---- keep_files.c
+
+void read_keep_file(Reflection *reflection, const char *path);
+void read_embedded_descriptors(Reflection *reflection, Module *module);
+
+#endif
