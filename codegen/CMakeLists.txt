@@ -28,7 +28,7 @@ endforeach()
 # Cached code is only valid for the sources that made it, which are all but those that put it in place.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB hashed CONFIGURE_DEPENDS *.[ch] ir/ir.h ../runtime/abi.h)
-list(FILTER hashed EXCLUDE REGEX "/(build|debug_info|files|fold|frame_table|layout|link|object_file)\\.[ch]$")
+list(FILTER hashed EXCLUDE REGEX "/(build|debug_info|files|fold|frame_table|layout.*|link|object_file|pack|share)\\.[ch]$")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hashed})
 set(sources_hash "")
 foreach(path IN LISTS hashed)
@@ -39,4 +39,4 @@ set_source_files_properties(cache.c PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH=
 
 add_library(codegen STATIC ${sources})
 target_include_directories(codegen SYSTEM PRIVATE ${llvm_includedir})
-target_link_libraries(codegen PUBLIC ir support PRIVATE ${LLVM_LIBRARY} PkgConfig::MD)
+target_link_libraries(codegen PUBLIC ir support PRIVATE ${LLVM_LIBRARY} PkgConfig::MD PkgConfig::LZ4)

@@ -1,5 +1,6 @@
-// A build finds the shape of each function, compiles the shapes that the cache lacks, folds equal functions, lays
-// everything out in one object, and links. Neither threads nor the cache change a byte of the result.
+// A build finds the shape of each function, folds equal functions, shares bodies among similar ones, compiles the
+// shapes that the cache lacks, lays everything out in one object, and links. Neither threads nor the cache change a
+// byte.
 #include <errno.h>
 #include <pthread.h>
 #include <sha2.h>
@@ -13,9 +14,9 @@
 #include "codegen/frame_table.h"
 #include "codegen/layout.h"
 #include "codegen/link.h"
+#include "codegen/share.h"
 #include "codegen/target.h"
 #include "codegen/unwind_table.h"
-#include "runtime/frame_table.h"
 #include "support/parallel.h"
 #include "support/process.h"
 
@@ -29,7 +30,9 @@ enum { MAX_DATA_SIZE = 1 << 30 };  // code reaches data by 32-bit distances
 typedef struct {
     CodegenJob *job;
     Function *functions; // parallel to the job's code
+    Functions all;       // those, and then the shared bodies
     Map by_symbol;
+    Arena arena;
     Cache *cache;
     Functions shapes; // the first function of each
     VEC(Batch) batches;
@@ -46,24 +49,18 @@ static void find_shape(void *context, uint32_t index) {
     if (function->item->tier >= TIER_COUNT)
         internal_error("%s has tier %u", function->item->symbol->name, function->item->tier);
     ir_free_function(shape_lower(build->job, function->item, &function->shape));
+    function->order = index;
+    function->code_key = function->shape.key;
     function->item->was_lowered = true;
     map_free(&function->shape.mention_numbers);
 }
 
 static void find_shapes(Build *build) {
     parallel_for(build->job->threads, build->job->code_count, find_shape, build);
-    Map firsts = {0};
     for (Function *function = build->functions; function < build->functions + build->job->code_count; function++) {
         map_at(&build->by_symbol, key_of(function->item->symbol, 0))->pointer = function;
-        MapValue *first = map_at(&firsts, function->shape.key);
-        if (!first->pointer) {
-            first->pointer = function;
-            function->code = cache_find(build->cache, function->shape.key);
-            vec_push(&build->shapes, function);
-        }
-        function->first_of_shape = first->pointer;
+        vec_push(&build->all, function);
     }
-    map_free(&firsts);
 }
 
 static char *check_target(const Build *build, const Map *data, const IrSymbol *source, const IrSymbol *target) {
@@ -95,6 +92,23 @@ static char *check_program(const Build *build) {
 }
 
 // ---- Compiling
+
+static void choose_shapes(Build *build) {
+    Map firsts = {0};
+    vec_each (item, &build->all) {
+        Function *function = *item;
+        if (function->folded_into || function->body)
+            continue;
+        MapValue *first = map_at(&firsts, function->code_key);
+        if (!first->pointer) {
+            first->pointer = function;
+            function->code = cache_find(build->cache, function->code_key);
+            vec_push(&build->shapes, function);
+        }
+        function->first_of_shape = first->pointer;
+    }
+    map_free(&firsts);
+}
 
 static uint64_t weight_to_compile(const Function *function, uint8_t tier) {
     return function->code || function->item->tier != tier ? 0 : (uint64_t)function->shape.weight + FUNCTION_WEIGHT;
@@ -147,6 +161,7 @@ static void run_batch(void *context, uint32_t index) {
 }
 
 static char *compile_shapes(Build *build) {
+    choose_shapes(build);
     for (uint8_t tier = TIER_COUNT; tier--;)
         cut_batches(build, tier);
     build->job->counts = (CodegenCounts){.shapes = build->shapes.count, .compiled = build->shapes_left};
@@ -155,8 +170,9 @@ static char *compile_shapes(Build *build) {
     vec_each (batch, &build->batches)
         if (batch->error)
             return codegen_error("%s", batch->error);
-    for (uint32_t i = 0; i < build->job->code_count; i++)
-        build->functions[i].code = build->functions[i].first_of_shape->code;
+    vec_each (function, &build->all)
+        if ((*function)->first_of_shape)
+            (*function)->code = (*function)->first_of_shape->code;
     cache_update(build->cache, &build->shapes);
     return NULL;
 }
@@ -164,60 +180,67 @@ static char *compile_shapes(Build *build) {
 // ---- Output
 
 // NULL bytes stand for zeros.
-static Emitted describe_bytes(const CodegenJob *job, const uint8_t *bytes, uint64_t size) {
+static void describe_bytes(const CodegenJob *job, Emitted *emitted, const uint8_t *bytes, uint64_t size) {
     static const uint8_t zeros[4096];
-    Emitted emitted = {.size = size};
+    *emitted = (Emitted){.size = size};
     if (!job->want_hashes)
-        return emitted;
+        return;
     SHA2_CTX hash;
     SHA256Init(&hash);
     if (bytes)
         SHA256Update(&hash, bytes, size);
     for (uint64_t done = 0; !bytes && done < size; done += sizeof zeros)
         SHA256Update(&hash, zeros, size - done < sizeof zeros ? size - done : sizeof zeros);
-    SHA256Final(emitted.hash, &hash);
-    return emitted;
+    SHA256Final(emitted->hash, &hash);
 }
 
-static void record_emitted(Build *build) {
+static void describe_item(void *context, uint32_t index) {
+    const Build *build = context;
     CodegenJob *job = build->job;
-    for (uint32_t i = 0; i < job->code_count; i++) {
-        const MachineCode *code = build->functions[i].code;
-        job->code[i].emitted = describe_bytes(job, code_bytes(code), code_pieces(code)->size);
+    if (index >= job->code_count) {
+        DataItem *item = &job->data[index - job->code_count];
+        describe_bytes(job, &item->emitted, item->bytes, item->size);
+        return;
     }
-    for (uint32_t i = 0; i < job->data_count; i++)
-        job->data[i].emitted = describe_bytes(job, job->data[i].bytes, job->data[i].size);
+    const Function *holder = &build->functions[index];
+    holder = holder->folded_into ? holder->folded_into : holder;
+    const MachineCode *code = (holder->body ? holder->body : holder)->code;
+    describe_bytes(job, &job->code[index].emitted, code_bytes(code), code_pieces(code)->size);
 }
 
 // Adds what code generation itself owes the runtime.
-static void add_tables(const CodegenJob *job, ObjectFile *object, const Functions *placed) {
-    static IrSymbol frames_symbol = {.name = ILC_FRAME_TABLE}, features_symbol = {.name = "ilc_cpu_features"};
+static void add_tables(CodegenJob *job, ObjectFile *object, const Functions *placed) {
+    static const IrSymbol features_symbol = {.name = "ilc_cpu_features"};
     char *features = target_features(job->cpu);
-    DataItem items[] = {
-        make_frame_table(placed, &frames_symbol),
-        {&features_symbol, SECTION_CONSTANT, (uint32_t)strlen(features) + 1, .bytes = (const uint8_t *)features}};
-    lay_out_data(object, items, COUNT_OF(items));
-    write_unwind_table(object, placed);
-    free((void *)items[0].bytes);
-    vec_free(&items[0].relocations);
+    uint32_t size = (uint32_t)strlen(features) + 1;
+    object_define(object, &features_symbol, object_append(object, AREA_READ_ONLY, features, size, 1), size);
     free(features);
+
+    uint64_t before = object_size(object);
+    write_frame_table(object, placed);
+    job->counts.frame_table_size = object_size(object) - before;
+    write_unwind_table(object, placed);
+    job->counts.unwind_table_size = object->areas[AREA_UNWIND].bytes.count;
 }
 
-static char *write_object(Build *build, const char *path) {
+static void lay_out(Build *build, ObjectFile *object) {
     CodegenJob *job = build->job;
-    fold_functions(job, build->functions, &build->by_symbol);
-    ObjectFile object = {0};
-    lay_out_data(&object, job->data, job->data_count);
-    Functions placed = lay_out_code(&object, build->functions, job->code_count);
-    job->counts.folded = job->code_count - placed.count;
-    add_tables(job, &object, &placed);
+    parallel_for(job->threads, job->code_count + job->data_count, describe_item, build);
+    lay_out_data(object, job->data, job->data_count);
+    Functions placed = lay_out_code(object, &build->all);
+    job->counts.folded = build->all.count - placed.count;
+    vec_each (function, &placed) {
+        job->counts.shared += (*function)->body != NULL;
+        if ((*function)->shape.entry_count) // a shared body counts towards the first of its users
+            job->code[(*function)->order].emitted.stored += (*function)->item->emitted.stored;
+    }
+    add_tables(job, object, &placed);
     if (job->debug_lines)
-        write_debug_info(&object, &placed);
+        write_debug_info(object, &placed);
     vec_free(&placed);
-    return object_finish(&object, path);
 }
 
-static char *write_executable(Build *build, const char *output) {
+static char *write_executable(const Build *build, ObjectFile *object, const char *output) {
     const char *folder = temporary_folder();
     Text path = {0};
     text_format(&path, "%s/ilc-XXXXXX.o", folder);
@@ -225,7 +248,7 @@ static char *write_executable(Build *build, const char *output) {
     char *error = file < 0 ? codegen_error("%s: cannot make a temporary file: %s", folder, strerror(errno)) : NULL;
     if (file >= 0) {
         close(file);
-        error = write_object(build, path.items);
+        error = object_write(object, path.items);
         error = error ? error : link_output(build->job, path.items, output);
         unlink(path.items);
     }
@@ -234,11 +257,13 @@ static char *write_executable(Build *build, const char *output) {
 }
 
 static void clean_up(Build *build) {
-    for (Function *function = build->functions; function < build->functions + build->job->code_count; function++) {
-        shape_free(&function->shape);
-        if (function->is_compiled)
-            free((void *)function->code);
+    vec_each (function, &build->all) {
+        shape_free(&(*function)->shape);
+        if ((*function)->is_compiled)
+            free((void *)(*function)->code);
     }
+    vec_free(&build->all);
+    arena_free(&build->arena);
     vec_each (batch, &build->batches) {
         vec_free(&batch->functions);
         free(batch->error);
@@ -257,10 +282,16 @@ char *codegen_build(CodegenJob *job, const char *output) {
                    .progress_lock = PTHREAD_MUTEX_INITIALIZER};
     find_shapes(&build);
     char *error = check_program(&build);
-    error = error ? error : compile_shapes(&build);
     if (!error) {
-        record_emitted(&build);
-        error = output ? write_executable(&build, output) : NULL;
+        fold_functions(job, build.functions, &build.by_symbol);
+        share_functions(job, &build.all, &build.by_symbol, &build.arena);
+        error = compile_shapes(&build);
+    }
+    if (!error) {
+        ObjectFile object = {0};
+        lay_out(&build, &object);
+        error = output ? write_executable(&build, &object, output) : NULL;
+        object_free(&object);
     }
     clean_up(&build);
     return error;

@@ -147,7 +147,7 @@ static Text make_pack(const Cache *cache, const Functions *functions) {
     pack.count += functions->count * sizeof(Entry);
     for (uint32_t i = 0; i < functions->count; i++) {
         const MachineCode *code = functions->items[i]->code;
-        Key key = entry_key(cache, functions->items[i]->shape.key);
+        Key key = entry_key(cache, functions->items[i]->code_key);
         ((Index *)pack.items)->entries[i] =
             (Entry){key, checksum_of(key, code, code_size(code)), pack.count, (uint32_t)code_size(code)};
         text_add_bytes(&pack, code, code_size(code));

@@ -8,13 +8,15 @@ enum { CODEGEN_HASH_SIZE = 32 };
 
 // What became of a function or of data: filled in by codegen_build.
 typedef struct {
-    uint64_t size;
+    uint64_t size;   // in memory; for a function, of the code that does its work
+    uint64_t stored; // what it adds to the file, which is less if it is folded, shared, packed or all zeros
     uint8_t hash[CODEGEN_HASH_SIZE]; // SHA-256 of its bytes before relocation
 } Emitted;
 
 typedef struct {
     IrSymbol *symbol;
     uint8_t tier;     // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
+    bool is_warm;     // it runs too often to pay for sharing its code
     bool was_lowered; // `lower` has been called for it before
     void *source;     // for `lower`
     Emitted emitted;
@@ -42,6 +44,7 @@ typedef struct {
     const uint8_t *bytes;        // NULL for zeros
     VEC(Relocation) relocations; // in any order
     bool holds_slots;            // its functions are virtual targets, whose addresses are compared only for one object
+    bool may_fold;               // its address means nothing, so equal constants may be one
     Emitted emitted;
 } DataItem;
 
@@ -60,6 +63,8 @@ typedef struct {
     uint32_t shapes;
     uint32_t compiled; // the shapes that were not in the cache
     uint32_t folded;   // functions that share the code of an equal one in the executable
+    uint32_t shared;   // functions that are a thunk to a body that serves several
+    uint64_t frame_table_size, unwind_table_size;
 } CodegenCounts;
 
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_STATIC, OUTPUT_SHARED } OutputKind;

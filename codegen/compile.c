@@ -44,6 +44,9 @@ static void translate_batch(Module *module, const Batch *batch, Translated *tran
         IrFunction *lowered = shape_lower(module->job, function->item, &shape);
         if (memcmp(&shape.key, &function->shape.key, sizeof shape.key) != 0)
             internal_error("%s was lowered in two ways", function->item->symbol->name);
+        shape.entry_count = function->shape.entry_count;
+        for (uint32_t number = 0; number < shape.mentions.count; number++)
+            shape.mentions.items[number].entry = function->shape.mentions.items[number].entry;
         lowered->symbol = function->item->symbol;
         translated[i] = translate_function(module, i, lowered, &shape);
         ir_free_function(lowered);

@@ -17,16 +17,21 @@ typedef struct {
 } Survey;
 
 // A group of its own makes LLVM put the function, its jump tables and its call sites in sections of their own.
-static LLVMValueRef declare_function(Module *module, uint32_t number, const IrFunction *function) {
-    LLVMTypeRef *params = arena_new(&module->arena, LLVMTypeRef, function->params.count);
-    for (uint32_t i = 0; i < function->params.count; i++)
+// A shared body takes its table as one more parameter.
+static LLVMValueRef declare_function(Module *module, uint32_t number, const IrFunction *function, bool takes_table) {
+    uint32_t count = function->params.count;
+    LLVMTypeRef *params = arena_new(&module->arena, LLVMTypeRef, count + 1);
+    for (uint32_t i = 0; i < count; i++)
         params[i] = llvm_type(module, function->params.items[i]);
+    params[count] = module->types[IR_PTR];
     LLVMTypeRef type =
-        LLVMFunctionType(llvm_results_type(module, function->results), params, function->params.count, false);
+        LLVMFunctionType(llvm_results_type(module, function->results), params, count + takes_table, false);
     const char *name = module_name(module, FUNCTION_PREFIX, number, function->symbol);
     LLVMValueRef llvm = LLVMAddFunction(module->llvm, name, type);
     LLVMSetVisibility(llvm, LLVMHiddenVisibility);
     LLVMSetComdat(llvm, LLVMGetOrInsertComdat(module->llvm, name));
+    if (takes_table)
+        module_add_attribute_at(module, llvm, count + 1, ATTRIBUTE_NEST);
     return llvm;
 }
 
@@ -43,10 +48,39 @@ static LLVMValueRef make_floating(Translator *translator, const IrInstr *instr) 
     }
 }
 
+// Each entry is a distance from the start of the table.
+static LLVMValueRef look_up(Translator *translator, uint32_t entry) {
+    Module *module = translator->module;
+    LLVMBuilderRef builder = translator->builder;
+    LLVMValueRef table = LLVMGetLastParam(translator->llvm), index = module_integer(module, IR_I64, entry);
+    LLVMValueRef place = LLVMBuildGEP2(builder, module->types[IR_I32], table, &index, 1, "");
+    LLVMValueRef distance = LLVMBuildLoad2(builder, module->types[IR_I32], place, "");
+    module_set_metadata(module, distance, METADATA_INVARIANT, NULL, 0);
+    distance = LLVMBuildSExt(builder, distance, module->types[IR_I64], "");
+    return LLVMBuildGEP2(builder, module->types[IR_I8], table, &distance, 1, "");
+}
+
 LLVMValueRef value_of(Translator *translator, IrValue value) {
-    if (!translator->values[value])
-        translator->values[value] = make_floating(translator, ir_instr(translator->function, value));
-    return translator->values[value];
+    if (translator->values[value])
+        return translator->values[value];
+    const Shape *shape = translator->shape;
+    const IrSymbol *symbol = shape->entry_count ? ir_symbol_of(translator->function, value) : NULL;
+    uint32_t entry = symbol ? shape->mentions.items[shape_mention_number(shape, symbol)].entry : 0;
+    if (entry)
+        return look_up(translator, entry - 1);
+    return translator->values[value] = make_floating(translator, ir_instr(translator->function, value));
+}
+
+// A phi's input is made at the end of the block that it comes from.
+static LLVMValueRef phi_input(Translator *translator, const IrInstr *phi, uint32_t index) {
+    LLVMBasicBlockRef from = translator->blocks[ir_blocks(translator->function, phi)[index]].last;
+    LLVMBasicBlockRef current = LLVMGetInsertBlock(translator->builder);
+    LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(translator->builder);
+    LLVMPositionBuilderBefore(translator->builder, LLVMGetBasicBlockTerminator(from));
+    LLVMValueRef input = operand(translator, phi, index);
+    LLVMPositionBuilderAtEnd(translator->builder, current);
+    LLVMSetCurrentDebugLocation2(translator->builder, location);
+    return input;
 }
 
 static LLVMMetadataRef location_of(const Translator *translator, const IrInstr *instr) {
@@ -285,7 +319,7 @@ static void translate_block(Translator *translator, IrBlockId block, IrRegionId 
     ir_each_phi (phi, function, block) {
         const IrInstr *instr = ir_instr(function, phi);
         translator->values[phi] =
-            handled ? operand(translator, instr, 0)
+            handled ? phi_input(translator, instr, 0)
                     : LLVMBuildPhi(translator->builder, llvm_type(translator->module, instr->type), "");
     }
     ir_each_instr (value, function, block) {
@@ -321,10 +355,9 @@ static void feed_phi(Translator *translator, IrBlockId block, IrValue phi) {
         if (!chain->last || chain->last_phi_fed == phi)
             continue;
         chain->last_phi_fed = phi;
-        for (uint32_t edges = edge_count(translator, from, block); edges; edges--) {
-            LLVMValueRef input = operand(translator, instr, i);
+        LLVMValueRef input = phi_input(translator, instr, i);
+        for (uint32_t edges = edge_count(translator, from, block); edges; edges--)
             LLVMAddIncoming(translator->values[phi], &input, &chain->last, 1);
-        }
     }
 }
 
@@ -344,8 +377,9 @@ static void translate_blocks(Translator *translator, const BlockList *order) {
 }
 
 Translated translate_function(Module *module, uint32_t number, const IrFunction *function, const Shape *shape) {
-    Translator translator = {module,           module->builder, function,
-                             function->symbol, shape,           .llvm = declare_function(module, number, function)};
+    Translator translator = {module,   module->builder,
+                             function, function->symbol,
+                             shape,    .llvm = declare_function(module, number, function, shape->entry_count)};
     translator.values = arena_new(&translator.arena, LLVMValueRef, function->instrs.count);
     translator.slots = arena_new(&translator.arena, LLVMValueRef, function->slots.count);
     translator.regions = arena_new(&translator.arena, LLVMValueRef, function->regions.count);

@@ -1,47 +1,73 @@
 #include "codegen/frame_table.h"
 
+#include <lz4hc.h>
+
 #include "codegen/numbers.h"
 #include "runtime/frame_table.h"
 
 enum { GROUP_SIZE = 32 }; // functions that a look-up may have to step over
 
 typedef struct {
-    Text functions, frames, strings;
-    Map frame_offsets, method_offsets, string_offsets; // each plus one
-    uint32_t last_own;                                 // the frame of the function before, within the group
-    Text rows;                                         // of the current function
+    Text functions, frames, names;
+    Map frame_offsets; // each plus one
+    Map method_offsets;
+    uint32_t last_own; // the frame of the function before, within the group
+    Text rows;         // of the current function
 } TableWriter;
 
 static void write_step(Text *out, uint32_t from, uint32_t to) {
     write_number(out, to >= from ? (uint64_t)(to - from) * 2 : (uint64_t)(from - to) * 2 - 1);
 }
 
-static uint32_t place_string(TableWriter *writer, const char *text) {
-    MapValue *offset = map_at(&writer->string_offsets, key_of_text(text, 0));
-    if (!offset->number) {
-        offset->number = writer->strings.count + 1;
-        text_add_bytes(&writer->strings, text, strlen(text) + 1);
-    }
-    return (uint32_t)offset->number - 1;
+// ---- Names
+
+static const Frame nameless = {.source = {"", "", "", "", .is_hidden = true}, .key = {1, 1}};
+
+static int by_name(const void *left, const void *right) {
+    const FrameSource *first = left, *second = right;
+    int order = strcmp(first->owner, second->owner);
+    order = order ? order : strcmp(first->file, second->file);
+    order = order ? order : strcmp(first->name, second->name);
+    return order ? order : strcmp(first->parameters, second->parameters);
 }
 
-// Writes the last field of the frame that starts at `start`.
-static void write_method(TableWriter *writer, uint32_t start, const FrameSource *source) {
-    uint32_t method[4];
-    method[0] = place_string(writer, source->owner);
-    method[1] = place_string(writer, source->name);
-    method[2] = place_string(writer, source->parameters);
-    method[3] = place_string(writer, source->file) << 1 | source->is_hidden;
-    MapValue *offset = map_at(&writer->method_offsets, key_of_bytes(method, sizeof method, 0));
-    if (offset->number) {
-        write_number(&writer->frames, start - (offset->number - 1));
-        return;
-    }
-    write_number(&writer->frames, 0);
-    offset->number = writer->frames.count + 1;
-    for (size_t i = 0; i < COUNT_OF(method); i++)
-        write_number(&writer->frames, method[i]);
+static MapValue *method_offset(TableWriter *writer, const FrameSource *source) {
+    Key parts[] = {key_of_text(source->owner, 0), key_of_text(source->file, 0), key_of_text(source->name, 0),
+                   key_of_text(source->parameters, 0)};
+    return map_at(&writer->method_offsets, key_of_bytes(parts, sizeof parts, 0));
 }
+
+// Sorted, so that each method lies beside those that it resembles.
+static void write_names(TableWriter *writer, const Functions *functions) {
+    VEC(FrameSource) methods = {0};
+    vec_push(&methods, nameless.source);
+    method_offset(writer, &nameless.source)->number = 1;
+    vec_each (function, functions) {
+        const FunctionFrames *frames = &(*function)->shape.frames;
+        for (FrameId id = 1; frames->is_traced && id < frames->frames.count; id++)
+            if (!method_offset(writer, &frames->frames.items[id].source)->number++)
+                vec_push(&methods, frames->frames.items[id].source);
+    }
+    vec_sort(&methods, by_name);
+    vec_each (method, &methods) {
+        method_offset(writer, method)->number = writer->names.count;
+        const char *texts[] = {method->owner, method->file, method->name, method->parameters};
+        for (size_t i = 0; i < COUNT_OF(texts); i++)
+            text_add_bytes(&writer->names, texts[i], strlen(texts[i]) + 1);
+    }
+    vec_free(&methods);
+}
+
+static void compress(Text *out, const Text *names) {
+    int most = LZ4_compressBound((int)names->count);
+    vec_reserve(out, most);
+    int size = LZ4_compress_HC(names->items, out->items + out->count, (int)names->count, most, LZ4HC_CLEVEL_DEFAULT);
+    if (size <= 0)
+        internal_error("%u bytes of names cannot be compressed", names->count);
+    out->count += (uint32_t)size;
+}
+
+// ---- Frames and functions
 
 // The frame's offset in the table, to which it is added on first use.
 static uint32_t place_frame(TableWriter *writer, const FunctionFrames *frames, const Frame *frame) {
@@ -52,14 +78,13 @@ static uint32_t place_frame(TableWriter *writer, const FunctionFrames *frames, c
     uint32_t start = writer->frames.count;
     map_at(&writer->frame_offsets, frame->key)->number = start + 1;
     write_number(&writer->frames, frame->outer ? start - outer : 0);
-    write_number(&writer->frames, frame->source.line);
-    write_method(writer, start, &frame->source);
+    write_number(&writer->frames, (uint64_t)frame->source.line << 1 | frame->source.is_hidden);
+    write_number(&writer->frames, method_offset(writer, &frame->source)->number);
     return start;
 }
 
 // A function that no trace can meet needs no name.
 static uint32_t place_own_frame(TableWriter *writer, const Function *function) {
-    static const Frame nameless = {.source = {"", "", "", "", .is_hidden = true}, .key = {1, 1}};
     const FunctionFrames *frames = &function->shape.frames;
     return place_frame(writer, frames, frames->is_traced ? frame_at_site(frames, 0) : &nameless);
 }
@@ -94,32 +119,43 @@ static uint32_t move_area(Text *table, Text *area) {
     return start;
 }
 
-DataItem make_frame_table(const Functions *functions, IrSymbol *symbol) {
-    TableWriter writer = {0};
-    place_string(&writer, ""); // takes offset 0, which stands for no file
-    DataItem item = {symbol, SECTION_CONSTANT, .alignment = _Alignof(IlcFrameTable)};
+static Text make_table(TableWriter *writer, const Functions *functions) {
     IlcFrameTable header = {0};
     Text table = {0};
     text_add_bytes(&table, &header, sizeof header);
     for (uint32_t first = 0; first < functions->count; first += GROUP_SIZE, header.group_count++) {
-        vec_push(&item.relocations,
-                 (Relocation){table.count, .is_relative = true, .target = functions->items[first]->item->symbol});
-        text_add_bytes(&table, &(IlcFrameGroup){.functions = writer.functions.count}, sizeof(IlcFrameGroup));
-        writer.last_own = 0;
+        text_add_bytes(&table, &(IlcFrameGroup){.functions = writer->functions.count}, sizeof(IlcFrameGroup));
+        writer->last_own = 0;
         for (uint32_t i = first; i < first + GROUP_SIZE && i < functions->count; i++)
-            write_function(&writer, functions->items[i]);
-        write_number(&writer.functions, 0);
+            write_function(writer, functions->items[i]);
+        write_number(&writer->functions, 0);
     }
-    header.functions = move_area(&table, &writer.functions);
-    header.frames = move_area(&table, &writer.frames);
-    header.strings = move_area(&table, &writer.strings);
+    header.functions = move_area(&table, &writer->functions);
+    header.frames = move_area(&table, &writer->frames);
+    header.names = table.count;
+    compress(&table, &writer->names);
+    header.end = table.count;
     memcpy(table.items, &header, sizeof header);
-    item.size = table.count;
-    item.bytes = (const uint8_t *)table.items;
+    return table;
+}
 
+void write_frame_table(ObjectFile *object, const Functions *functions) {
+    static const IrSymbol table_symbol = {.name = ILC_FRAME_TABLE}, names_symbol = {.name = ILC_FRAME_NAMES};
+    TableWriter writer = {0};
+    write_names(&writer, functions);
+    Text table = make_table(&writer, functions);
+    Place start = object_append(object, AREA_READ_ONLY, table.items, table.count, _Alignof(IlcFrameTable));
+    object_define(object, &table_symbol, start, table.count);
+    object_define(object, &names_symbol, object_append(object, AREA_ZEROS, NULL, writer.names.count, 1),
+                  writer.names.count);
+    Place group = {start.area, start.offset + offsetof(IlcFrameTable, groups)};
+    for (uint32_t first = 0; first < functions->count; first += GROUP_SIZE, group.offset += sizeof(IlcFrameGroup))
+        object_refer(object, group, R_X86_64_PC32, object_area_symbol(object, AREA_CODE),
+                     functions->items[first]->offset);
+
+    vec_free(&table);
+    vec_free(&writer.names);
     vec_free(&writer.rows);
     map_free(&writer.frame_offsets);
     map_free(&writer.method_offsets);
-    map_free(&writer.string_offsets);
-    return item;
 }

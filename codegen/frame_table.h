@@ -3,8 +3,9 @@
 #define CODEGEN_FRAME_TABLE_H
 
 #include "codegen/function.h"
+#include "codegen/object_file.h"
 
-// The functions are placed, and in order of address. The caller frees the item's bytes and relocations.
-DataItem make_frame_table(const Functions *functions, IrSymbol *symbol);
+// Takes the functions in order of address.
+void write_frame_table(ObjectFile *object, const Functions *functions);
 
 #endif

@@ -7,15 +7,19 @@
 
 typedef struct Function {
     CodeItem *item;
+    uint32_t order; // the index of its item
     Shape shape;
+    bool is_addressed;            // something holds its address
+    struct Function *folded_into; // NULL if it has code of its own in the executable
+    struct Function *body;        // if that code is only a thunk
+
+    Key code_key; // equal for functions that have the same machine code
     struct Function *first_of_shape;
     const MachineCode *code;
     bool is_compiled; // in this build, so it owns the code
 
-    bool is_addressed;            // something holds its address
-    struct Function *folded_into; // NULL if it has code of its own in the executable
-    uint32_t offset, end;         // of that code, with its padding
-    uint32_t call_sites;          // the offset of that piece among the constants
+    uint32_t offset, end; // of its code, with the padding
+    uint32_t call_sites;  // the offset of that piece among the constants
 } Function;
 
 typedef VEC(Function *) Functions;

@@ -5,8 +5,9 @@
 #include "codegen/function.h"
 #include "codegen/object_file.h"
 
+// Each of these sets the `stored` size of what it places.
 // Gives the functions that have code of their own, in order of address.
-Functions lay_out_code(ObjectFile *object, Function *functions, uint32_t count);
-void lay_out_data(ObjectFile *object, const DataItem *items, uint32_t count);
+Functions lay_out_code(ObjectFile *object, const Functions *functions);
+void lay_out_data(ObjectFile *object, DataItem *items, uint32_t count);
 
 #endif

@@ -20,6 +20,7 @@ static const struct {
 } attribute_rows[ATTRIBUTE_COUNT] = {
     [ATTRIBUTE_COLD] = {.name = "cold"},
     [ATTRIBUTE_MIN_SIZE] = {.name = "minsize"},
+    [ATTRIBUTE_NEST] = {.name = "nest"},
     [ATTRIBUTE_NO_INLINE] = {.name = "noinline"},
     [ATTRIBUTE_NO_MERGE] = {.name = "nomerge"},
     [ATTRIBUTE_NO_RETURN] = {.name = "noreturn"},
@@ -40,6 +41,7 @@ static const struct {
 };
 
 static const char *const metadata_names[METADATA_COUNT] = {[METADATA_ALIAS] = "tbaa",
+                                                           [METADATA_INVARIANT] = "invariant.load",
                                                            [METADATA_NOT_NULL] = "nonnull",
                                                            [METADATA_RANGE] = "range",
                                                            [METADATA_WEIGHTS] = "prof"};
@@ -160,7 +162,7 @@ const char *module_name(Module *module, const char *prefix, uint32_t number, con
 
 // LLVM adds a suffix to a name that is taken, as by the same number in another class.
 LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *symbol) {
-    uint32_t number = (uint32_t)map_get(&shape->mention_numbers, key_of(symbol, 0)).number - 1;
+    uint32_t number = shape_mention_number(shape, symbol);
     SymbolClass class = class_of_symbol(symbol);
     Key key = key_of(module->job->llvm_dump_folder ? symbol : NULL, (uint64_t)number << 8 | class);
     MapValue *known = map_at(&module->mentions, key);

@@ -10,6 +10,7 @@
 typedef enum {
     ATTRIBUTE_COLD,
     ATTRIBUTE_MIN_SIZE,
+    ATTRIBUTE_NEST,
     ATTRIBUTE_NO_INLINE,
     ATTRIBUTE_NO_MERGE,
     ATTRIBUTE_NO_RETURN,
@@ -29,7 +30,14 @@ typedef enum {
     ATTRIBUTE_COUNT
 } Attribute;
 
-typedef enum { METADATA_ALIAS, METADATA_NOT_NULL, METADATA_RANGE, METADATA_WEIGHTS, METADATA_COUNT } MetadataKind;
+typedef enum {
+    METADATA_ALIAS,
+    METADATA_INVARIANT,
+    METADATA_NOT_NULL,
+    METADATA_RANGE,
+    METADATA_WEIGHTS,
+    METADATA_COUNT
+} MetadataKind;
 
 // Alias classes beyond those of the IR. The collector's state covers IR_ALIAS_RUNTIME and IR_ALIAS_CARD.
 #define ALIAS_COLLECTOR_STATE (1ULL << 32)

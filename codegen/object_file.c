@@ -17,6 +17,7 @@ static const struct {
     [AREA_READ_ONLY_ZEROS] = {".rela.bss.rel.ro", SHT_NOBITS, WRITTEN},
     [AREA_WRITABLE] = {".rela.data", SHT_PROGBITS, WRITTEN},
     [AREA_ZEROS] = {".rela.bss", SHT_NOBITS, WRITTEN},
+    [AREA_UNPACKED] = {".rela.bss.unpacked", SHT_NOBITS, WRITTEN},
     [AREA_ROOTS] = {".rela" ILC_ROOTS_SECTION, SHT_PROGBITS, WRITTEN},
     [AREA_THREAD] = {".rela.tbss", SHT_NOBITS, WRITTEN | SHF_TLS},
     [AREA_UNWIND] = {".rela.eh_frame", SHT_X86_64_UNWIND, SHF_ALLOC},
@@ -49,6 +50,13 @@ Place object_append(ObjectFile *object, Area area, const void *bytes, uint32_t s
         memset(section->bytes.items + place.offset, 0, size);
     section->bytes.count += size;
     return place;
+}
+
+uint64_t object_size(const ObjectFile *object) {
+    uint64_t size = 0;
+    for (Area area = 0; area < AREA_COUNT; area++)
+        size += object->areas[area].bytes.count;
+    return size;
 }
 
 static uint32_t add_name(ObjectFile *object, const char *name) {
@@ -193,10 +201,14 @@ static Text lay_out_file(ObjectFile *object) {
     return file;
 }
 
-char *object_finish(ObjectFile *object, const char *path) {
+char *object_write(ObjectFile *object, const char *path) {
     Text file = lay_out_file(object);
     char *error = codegen_write_file(path, file.items, file.count);
     vec_free(&file);
+    return error;
+}
+
+void object_free(ObjectFile *object) {
     for (Area area = 0; area < AREA_COUNT; area++) {
         vec_free(&object->areas[area].bytes);
         vec_free(&object->areas[area].relocations);
@@ -204,5 +216,4 @@ char *object_finish(ObjectFile *object, const char *path) {
     vec_free(&object->symbols);
     map_free(&object->symbol_numbers);
     vec_free(&object->names);
-    return error;
 }

@@ -16,6 +16,7 @@ typedef enum {
     AREA_READ_ONLY_ZEROS,
     AREA_WRITABLE,
     AREA_ZEROS,
+    AREA_UNPACKED, // zeros in the file, and filled in from the packed data
     AREA_ROOTS,
     AREA_THREAD,
     AREA_UNWIND,
@@ -47,6 +48,8 @@ typedef struct {
 
 // NULL bytes stand for zeros.
 Place object_append(ObjectFile *object, Area area, const void *bytes, uint32_t size, uint32_t alignment);
+// The bytes that all areas have in the file so far.
+uint64_t object_size(const ObjectFile *object);
 // Other objects see the symbol if C could spell its name.
 void object_define(ObjectFile *object, const IrSymbol *symbol, Place place, uint32_t size);
 
@@ -57,7 +60,8 @@ ObjectSymbol object_area_symbol(ObjectFile *object, Area area);
 // `type` is an ELF relocation type.
 void object_refer(ObjectFile *object, Place from, uint32_t type, ObjectSymbol target, int64_t addend);
 
-// Frees the object. Returns an error as text to free, or NULL.
-char *object_finish(ObjectFile *object, const char *path);
+// Returns an error as text to free, or NULL.
+char *object_write(ObjectFile *object, const char *path);
+void object_free(ObjectFile *object);
 
 #endif

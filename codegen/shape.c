@@ -20,10 +20,15 @@ SymbolClass class_of_symbol(const IrSymbol *symbol) {
 static uint32_t mention(Shape *shape, IrSymbol *symbol) {
     MapValue *number = map_at(&shape->mention_numbers, key_of(symbol, 0));
     if (!number->number) {
-        vec_push(&shape->mentions, (Mention){symbol, .is_only_called = true});
+        bool is_fixed = class_of_symbol(symbol) == CLASS_THREAD_LOCAL || class_of_symbol(symbol) == CLASS_FOREIGN;
+        vec_push(&shape->mentions, (Mention){symbol, .is_only_called = true, .is_fixed = is_fixed});
         number->number = shape->mentions.count;
     }
     return (uint32_t)number->number - 1;
+}
+
+uint32_t shape_mention_number(const Shape *shape, const IrSymbol *symbol) {
+    return (uint32_t)map_get(&shape->mention_numbers, key_of(symbol, 0)).number - 1;
 }
 
 static uint64_t symbol_word(Shape *shape, IrSymbol *symbol) {
@@ -88,6 +93,7 @@ static void add_instr(Shaper *shaper, IrInstr *instr) {
     for (uint32_t i = 0; i < instr->value_count + instr->block_count; i++)
         vec_push(&shaper->words, ir_values(shaper->function, instr)[i]);
     note_taken_addresses(shaper, instr);
+    shaper->shape->has_tail_call |= instr->op == IR_CALL && instr->flags & IR_TAIL;
 }
 
 static void add_function(Shaper *shaper) {
@@ -103,6 +109,8 @@ static void add_function(Shaper *shaper) {
         vec_push(&shaper->words, region->kind);
         add_pair(shaper, region->parent, region->handler);
         vec_push(&shaper->words, symbol_word(shaper->shape, region->symbol));
+        if (region->symbol)
+            shaper->shape->mentions.items[shape_mention_number(shaper->shape, region->symbol)].is_fixed = true;
     }
 }
 

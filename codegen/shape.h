@@ -11,11 +11,15 @@ typedef enum { CLASS_CONSTANT, CLASS_VARIABLE, CLASS_THREAD_LOCAL, CLASS_FOREIGN
 typedef struct {
     IrSymbol *symbol;
     bool is_only_called; // so the function cannot tell it from another that does the same
+    bool is_fixed;       // a table could not stand in for it
+    uint32_t entry;      // in a shared body, its place in the table plus one; else zero
 } Mention;
 
 typedef struct {
     Key key;
     uint32_t weight; // its instructions
+    bool has_tail_call;
+    uint32_t entry_count; // of the table that a shared body takes
     // What the numbers stand for in this function:
     VEC(Mention) mentions;
     Map mention_numbers; // each plus one
@@ -26,6 +30,8 @@ typedef struct {
 IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shape);
 void shape_free(Shape *shape);
 
+// The symbol's number among the mentions.
+uint32_t shape_mention_number(const Shape *shape, const IrSymbol *symbol);
 SymbolClass class_of_symbol(const IrSymbol *symbol);
 
 // Whether a stack trace may start at the instruction or pass through it.

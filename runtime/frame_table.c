@@ -1,6 +1,8 @@
 // Finds the frames that stand at an address. It neither allocates nor locks, so a signal handler may ask.
 #include "runtime/frame_table.h"
 
+#include <string.h>
+
 #include "runtime/abi.h"
 #include "runtime/leb128.h"
 
@@ -69,6 +71,50 @@ uint32_t ilc_frame_count(uintptr_t return_address) {
     return count;
 }
 
+// A length of 15 goes on in further bytes, up to one that is not 255.
+static size_t read_length(const uint8_t **cursor, size_t length) {
+    for (bool has_more = length == 15; has_more; has_more = *(*cursor)++ == UINT8_MAX)
+        length += **cursor;
+    return length;
+}
+
+// The two may overlap, and then what was just written is repeated.
+static char *copy_forward(char *out, const volatile char *from, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        out[i] = from[i];
+    return out + count;
+}
+
+// Each byte is written once and with its final value, so threads that get here together do no harm.
+static void expand_names(void) {
+    enum { LEAST_MATCH = 4 };
+    const uint8_t *cursor = area(ilc_frame_table.names), *end = area(ilc_frame_table.end);
+    for (char *out = ilc_frame_names;;) {
+        uint8_t token = *cursor++;
+        size_t length = read_length(&cursor, token >> 4);
+        out = copy_forward(out, (const char *)cursor, length);
+        cursor += length;
+        if (cursor == end)
+            return;
+        const char *match = out - (cursor[0] | cursor[1] << 8);
+        cursor += 2;
+        out = copy_forward(out, match, read_length(&cursor, token & 15) + LEAST_MATCH);
+    }
+}
+
+static const char *names(void) {
+    static _Atomic bool is_expanded;
+    if (!is_expanded) {
+        expand_names();
+        is_expanded = true;
+    }
+    return ilc_frame_names;
+}
+
+static const char *next_text(const char *text) {
+    return text + strlen(text) + 1;
+}
+
 bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
     uintptr_t start = 0;
     const uint8_t *record = find_frame(frame & (((uintptr_t)1 << ILC_FRAME_DEPTH_SHIFT) - 1), &start);
@@ -79,17 +125,14 @@ bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
 
     const uint8_t *cursor = record;
     read_number(&cursor);
-    info->line = (uint32_t)read_number(&cursor);
-    uint64_t method_distance = read_number(&cursor);
-    if (method_distance)
-        cursor = record - method_distance;
-    const char *strings = (const char *)area(ilc_frame_table.strings);
-    info->owner = strings + read_number(&cursor);
-    info->name = strings + read_number(&cursor);
-    info->parameters = strings + read_number(&cursor);
-    uint64_t file = read_number(&cursor);
-    info->file = file >> 1 ? strings + (file >> 1) : NULL;
-    info->is_hidden = file & 1;
+    uint64_t line = read_number(&cursor);
+    info->line = (uint32_t)(line >> 1);
+    info->is_hidden = line & 1;
+    info->owner = names() + read_number(&cursor);
+    const char *file = next_text(info->owner);
+    info->file = *file ? file : NULL;
+    info->name = next_text(file);
+    info->parameters = next_text(info->name);
     info->start = start;
     return true;
 }

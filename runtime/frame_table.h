@@ -4,9 +4,10 @@
 //
 // A frame is named by its offset in the area of frames, which holds for each:
 //   the distance back to the frame that it was inlined into, or zero
-//   its line
-//   the distance back to its method, or zero if the method comes next
-// A method is four offsets into the strings: owner, name, parameters, and (file << 1) | is_hidden. File 0 is none.
+//   (its line << 1) | is_hidden
+//   the offset of its method in the names
+// A method is four terminated texts: owner, file, name and parameters. The names are compressed as one block of LZ4,
+// and are expanded into ilc_frame_names when a frame is first described.
 //
 // A group lists functions that follow one another in memory, and ends with a zero. It holds for each:
 //   its size, with the padding after it
@@ -25,12 +26,14 @@ typedef struct {
 } IlcFrameGroup;
 
 typedef struct {
-    uint32_t functions, frames, strings; // where each area starts, from the start of the table
+    uint32_t functions, frames, names, end; // where each area starts, from the start of the table
     uint32_t group_count;
     IlcFrameGroup groups[]; // by address
 } IlcFrameTable;
 
 #define ILC_FRAME_TABLE "ilc_frame_table"
 extern const IlcFrameTable ilc_frame_table;
+#define ILC_FRAME_NAMES "ilc_frame_names"
+extern char ilc_frame_names[];
 
 #endif

@@ -221,6 +221,10 @@ uint8_t optimized_tier(const Optimized *optimized, Method *method) {
     return required_unit(optimized, method)->tier;
 }
 
+bool optimized_is_warm(const Optimized *optimized, Method *method) {
+    return required_unit(optimized, method)->heat > 0;
+}
+
 bool optimized_was_inlined(const Optimized *optimized, Method *method) {
     return required_unit(optimized, method)->was_inlined;
 }

@@ -60,7 +60,8 @@ void generate_code(Compilation *compilation, const char *output) {
         uint8_t tier = optimized_tier(compilation->optimized, *method);
         methods[tier]++;
         instructions[tier] += body->instrs.count;
-        vec_push(&compilation->code, (CodeItem){.symbol = body->symbol, .tier = tier, .source = (void *)body});
+        bool is_warm = optimized_is_warm(compilation->optimized, *method);
+        vec_push(&compilation->code, (CodeItem){body->symbol, tier, is_warm, .source = (void *)body});
     }
     vec_sort(&compilation->code, by_name);
     Generation generation = {compilation, frames_new(compilation->imports)};
@@ -87,7 +88,7 @@ void generate_code(Compilation *compilation, const char *output) {
     if (error)
         console_fail(EXIT_BAD_INPUT, "%s: %s", options->input, error);
     console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations; %u shapes, %u compiled; "
-                      "%u methods folded",
+                      "%u methods folded, %u shared",
                       methods[0], methods[1], methods[2], instructions[0], instructions[1], instructions[2],
-                      job.counts.shapes, job.counts.compiled, job.counts.folded);
+                      job.counts.shapes, job.counts.compiled, job.counts.folded, job.counts.shared);
 }

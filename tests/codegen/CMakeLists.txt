@@ -1,5 +1,6 @@
 # Each test builds IR by hand, links it with host.c in place of the runtime, and runs it.
-add_library(test_codegen_host STATIC host.c ${CMAKE_SOURCE_DIR}/runtime/frame_table.c)
+add_library(test_codegen_host STATIC host.c ${CMAKE_SOURCE_DIR}/runtime/frame_table.c
+            ${CMAKE_SOURCE_DIR}/runtime/packed_data.c)
 target_compile_options(test_codegen_host PRIVATE -fPIE -fno-sanitize=all -fno-omit-frame-pointer)
 
 add_library(test_codegen_program STATIC program.c)
@@ -7,7 +8,7 @@ target_compile_definitions(test_codegen_program PRIVATE HOST_ARCHIVE="$<TARGET_F
 target_link_libraries(test_codegen_program PUBLIC codegen PkgConfig::CMOCKA PkgConfig::MD)
 add_dependencies(test_codegen_program test_codegen_host)
 
-foreach(name instructions exceptions executables sharing)
+foreach(name instructions exceptions executables sharing data)
     add_executable(test_codegen_${name} ${name}.c)
     target_link_libraries(test_codegen_${name} PRIVATE test_codegen_program)
     add_test(NAME codegen/${name} COMMAND test_codegen_${name})

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unwind.h>
 
 #include "runtime/abi.h"
@@ -25,6 +26,10 @@ void host_print_real(double number) {
 
 void host_print_text(const char *text) {
     printf("%s ", text);
+}
+
+int host_compare(const void *first, const void *second, size_t size) {
+    return memcmp(first, second, size);
 }
 
 void host_on_thread(void *(*code)(void *)) {

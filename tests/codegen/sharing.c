@@ -43,6 +43,47 @@ TEST(equal_functions_fold_unless_a_trace_could_tell) {
     assert_int_equal(job.counts.folded, 2);
 }
 
+// Large enough to be worth sharing. It mentions `data` and `callee` in calls and in a phi.
+static void add_long_instance(const char *name, const char *definition, const char *callee, const char *data) {
+    enum { FILLER = 30 };
+    IrBuilder *builder = add_function(name, NO_RESULTS);
+    builder->function->positions.items[1].method = (void *)definition;
+    IrValue counter = address_of(builder, "counter");
+    for (int i = 0; i < FILLER; i++)
+        ir_store(builder, counter, ir_const(builder, IR_I64, i), IR_ALIAS_ANY, IR_VOLATILE);
+    IrValue count = ir_load(builder, IR_I64, counter, IR_ALIAS_ANY, IR_VOLATILE);
+    IrBlockId other = ir_add_block(builder->function, 0), join = ir_add_block(builder->function, 0);
+    IrBlockId sources[] = {IR_ENTRY, other};
+    IrValue texts[] = {address_of(builder, data), address_of(builder, "apple")};
+    ir_branch(builder, ir_binary(builder, IR_EQ, count, ir_const(builder, IR_I64, FILLER - 1)), join, other, 0);
+    ir_begin(builder, other);
+    print(builder, count);
+    ir_jump(builder, join);
+    ir_begin(builder, join);
+    CALL(builder, callee, NO_RESULTS, ir_phi(builder, IR_PTR, texts, sources, COUNT_OF(texts)));
+    return_value(builder, 0);
+}
+
+TEST(similar_functions_share_a_body_and_keep_their_symbols_and_frames) {
+    add_data("counter", SECTION_WRITABLE, NULL, sizeof(int64_t));
+    add_data("plum", SECTION_CONSTANT, "plum", sizeof "plum");
+    IrBuilder *show = add_function("show", NO_RESULTS);
+    CALL(show, "host_print_text", NO_RESULTS, ir_add_param(show, IR_PTR, 0));
+    return_value(show, 0);
+    add_instance("trace", "trace", "host_trace", "apple");
+    add_long_instance("a", "generic", "show", "pear");
+    add_long_instance("b", "generic", "show", "plum");
+    add_long_instance("c", "generic", "trace", "pear");
+    add_long_instance("d", "other", "trace", "pear");
+    return_value(add_main_calling((const char *[]){"a", "b", "c", "d"}, 4), 0);
+    expect_output_at_each_tier("pear plum T.trace():t.cs:1 T.generic():t.cs:1 T.test_main():t.cs:1 "
+                               "T.trace():t.cs:1 T.other():t.cs:1 T.test_main():t.cs:1 ");
+    assert_int_equal(job.counts.shared, 0);
+    set_tier(1);
+    assert_null(try_build());
+    assert_int_equal(job.counts.shared, 3);
+}
+
 static void add_slots(const char *name, const char *first, const char *second) {
     DataItem *table = add_data(name, SECTION_CONSTANT, NULL, 16);
     table->holds_slots = true;
@@ -183,6 +224,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(one_shape_serves_different_symbols),
         program_test(equal_functions_fold_unless_a_trace_could_tell),
+        program_test(similar_functions_share_a_body_and_keep_their_symbols_and_frames),
         program_test(addresses_that_may_be_compared_differ),
         program_test(a_rebuild_compiles_only_what_changed),
         program_test(settings_are_part_of_the_key),

@@ -2,8 +2,6 @@
 
 #include "codegen/unwind_table.h"
 
-// ---- Code
-
 enum {
     ADDRESS_ALIGNMENT = 4, // the class library gives a meaning to bit 1 of a code address
     RETURN = 0xC3,
@@ -21,7 +19,8 @@ static int compare_functions(const void *left, const void *right) {
     const Function *first = *(Function *const *)left, *second = *(Function *const *)right;
     int order = second->item->tier - first->item->tier;
     order = order ? order : compare_unwind_rules(first->code, second->code);
-    return order ? order : (first > second) - (first < second);
+    order = order ? order : (first->order > second->order) - (first->order < second->order);
+    return order ? order : (first->body != NULL) - (second->body != NULL);
 }
 
 static Place place_piece(CodeLayout *layout, const Piece *piece, const uint8_t *bytes) {
@@ -55,25 +54,27 @@ static void add_fixup(CodeLayout *layout, const Function *function, const Fixup 
 static void place_function(CodeLayout *layout, Function *function) {
     const MachineCode *code = function->code;
     const Piece *pieces = code_pieces(code);
+    uint64_t before = object_size(layout->object);
     if (function->is_addressed)
         object_append(layout->object, AREA_CODE, NULL, 0, ADDRESS_ALIGNMENT);
     layout->places.count = 0;
     for (uint32_t i = 0; i < code->piece_count; i++)
         vec_push(&layout->places, place_piece(layout, &pieces[i], code_bytes(code) + pieces[i].start));
     // If it ends in a call, the return address must still lie inside it.
-    if (!pieces[0].size || code_bytes(code)[pieces[0].size - 1] != RETURN)
+    if (!function->body && (!pieces[0].size || code_bytes(code)[pieces[0].size - 1] != RETURN))
         object_append(layout->object, AREA_CODE, (uint8_t[]){TRAP}, 1, 1);
     for (uint32_t i = 0; i < code->fixup_count; i++)
         add_fixup(layout, function, &code_fixups(code)[i]);
     function->offset = layout->places.items[0].offset;
     function->call_sites = layout->places.items[code->call_sites].offset;
+    function->item->emitted.stored = object_size(layout->object) - before;
 }
 
-Functions lay_out_code(ObjectFile *object, Function *functions, uint32_t count) {
+Functions lay_out_code(ObjectFile *object, const Functions *functions) {
     Functions placed = {0};
-    for (uint32_t i = 0; i < count; i++)
-        if (!functions[i].folded_into)
-            vec_push(&placed, &functions[i]);
+    vec_each (function, functions)
+        if (!(*function)->folded_into)
+            vec_push(&placed, *function);
     vec_sort(&placed, compare_functions);
 
     CodeLayout layout = {.object = object};
@@ -82,71 +83,12 @@ Functions lay_out_code(ObjectFile *object, Function *functions, uint32_t count) 
     for (uint32_t i = 0; i < placed.count; i++)
         placed.items[i]->end =
             i + 1 < placed.count ? placed.items[i + 1]->offset : object->areas[AREA_CODE].bytes.count;
-    for (const Function *function = functions; function < functions + count; function++) {
-        const Function *holder = function->folded_into ? function->folded_into : function;
-        object_define(object, function->item->symbol, (Place){AREA_CODE, holder->offset},
+    vec_each (function, functions) {
+        const Function *holder = (*function)->folded_into ? (*function)->folded_into : *function;
+        object_define(object, (*function)->item->symbol, (Place){AREA_CODE, holder->offset},
                       code_pieces(holder->code)->size);
     }
     map_free(&layout.shared_pieces);
     vec_free(&layout.places);
     return placed;
-}
-
-// ---- Data
-
-static bool is_zero(const DataItem *item) {
-    if (item->relocations.count)
-        return false;
-    for (uint32_t i = 0; item->bytes && i < item->size; i++)
-        if (item->bytes[i])
-            return false;
-    return true;
-}
-
-static Area area_of(const DataItem *item) {
-    if (item->section == SECTION_ROOTS)
-        return AREA_ROOTS;
-    if (item->section == SECTION_THREAD) {
-        if (!is_zero(item))
-            internal_error("thread-local %s is not all zeros", item->symbol->name);
-        return AREA_THREAD;
-    }
-    if (item->section == SECTION_WRITABLE)
-        return is_zero(item) ? AREA_ZEROS : AREA_WRITABLE;
-    vec_each (relocation, &item->relocations)
-        if (!relocation->is_relative)
-            return AREA_RELOCATED;
-    return is_zero(item) ? AREA_READ_ONLY_ZEROS : AREA_READ_ONLY;
-}
-
-static uint32_t alignment_of(const DataItem *item) {
-    return item->alignment ? item->alignment : 1;
-}
-
-static void place_data(ObjectFile *object, const DataItem *item) {
-    Place start = object_append(object, area_of(item), item->bytes, item->size, alignment_of(item));
-    if (item->size == item->prefix) // LLVM assumes that different symbols have different addresses
-        object_append(object, start.area, NULL, 1, 1);
-    object_define(object, item->symbol, (Place){start.area, start.offset + item->prefix}, item->size - item->prefix);
-    vec_each (relocation, &item->relocations) {
-        if ((uint64_t)relocation->offset + (relocation->is_relative ? 4 : 8) > item->size)
-            internal_error("%s has a relocation past its end", item->symbol->name);
-        object_refer(object, (Place){start.area, start.offset + relocation->offset},
-                     relocation->is_relative ? R_X86_64_PC32 : R_X86_64_64, object_symbol(object, relocation->target),
-                     relocation->addend);
-    }
-}
-
-// The most aligned items come first, which leaves the least padding.
-void lay_out_data(ObjectFile *object, const DataItem *items, uint32_t count) {
-    uint32_t alignments = 0;
-    for (const DataItem *item = items; item < items + count; item++) {
-        if (item->prefix > item->size || __builtin_popcount(alignment_of(item)) != 1)
-            internal_error("%s has a wrong prefix or alignment", item->symbol->name);
-        alignments |= alignment_of(item);
-    }
-    for (uint32_t alignment = 1U << 31; alignment; alignment >>= 1)
-        for (uint32_t i = 0; alignments & alignment && i < count; i++)
-            if (alignment_of(&items[i]) == alignment)
-                place_data(object, &items[i]);
 }
