@@ -57,6 +57,8 @@ static void place_function(CodeLayout *layout, Function *function) {
     uint64_t before = object_size(layout->object);
     if (function->is_addressed)
         object_append(layout->object, AREA_CODE, NULL, 0, ADDRESS_ALIGNMENT);
+    if (!code->piece_count)
+        internal_error("a function has no machine code");
     layout->places.count = 0;
     for (uint32_t i = 0; i < code->piece_count; i++)
         vec_push(&layout->places, place_piece(layout, &pieces[i], code_bytes(code) + pieces[i].start));

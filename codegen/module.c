@@ -101,7 +101,7 @@ void module_start(Module *module, LLVMTargetMachineRef machine) {
 
     module->types[IR_VOID] = LLVMVoidTypeInContext(context);
     module->types[IR_BOOL] = LLVMInt1TypeInContext(context);
-    for (IrType type = IR_I8; type <= IR_I64; type++)
+    for (int type = IR_I8; type <= IR_I64; type++)
         module->types[type] = LLVMIntTypeInContext(context, 8 * ir_type_size(type));
     module->types[IR_F32] = LLVMFloatTypeInContext(context);
     module->types[IR_F64] = LLVMDoubleTypeInContext(context);

@@ -39,9 +39,9 @@ static uint32_t rule_size(const uint8_t *rule) {
     case CFA_RECALL:
     case CFA_ADVANCE:
     case CFA_RESTORED: return 1;
-    case CFA_ADVANCE_1:
-    case CFA_ADVANCE_2:
-    case CFA_ADVANCE_4: return 1 + (1U << (*rule - CFA_ADVANCE_1));
+    case CFA_ADVANCE_1: return 2;
+    case CFA_ADVANCE_2: return 3;
+    case CFA_ADVANCE_4: return 5;
     case CFA_DEFINE: return 2 + number_size(rule + 2);
     case CFA_DEFINE_REGISTER:
     case CFA_DEFINE_OFFSET:

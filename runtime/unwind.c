@@ -103,9 +103,9 @@ static uint32_t follow_instruction(const uint8_t **cursor, IlcSite *site, IlcSit
     uint8_t code = *(*cursor)++, operand = code % CFA_ADVANCE;
     switch (code >= CFA_ADVANCE ? code - operand : code) {
     case CFA_ADVANCE: return operand;
-    case CFA_ADVANCE_1:
-    case CFA_ADVANCE_2:
-    case CFA_ADVANCE_4: return read_bytes(cursor, 1 << (code - CFA_ADVANCE_1));
+    case CFA_ADVANCE_1: return read_bytes(cursor, 1);
+    case CFA_ADVANCE_2: return read_bytes(cursor, 2);
+    case CFA_ADVANCE_4: return read_bytes(cursor, 4);
     case CFA_SAVED:
     case CFA_RESTORED: set_saved(site, operand, code < CFA_RESTORED ? read_number(cursor) : 0); break;
     case CFA_DEFINE:

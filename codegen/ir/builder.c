@@ -23,6 +23,8 @@ void ir_begin(IrBuilder *builder, IrBlockId block) {
 static void add_operands(IrFunction *function, const uint32_t *items, uint32_t count) {
     if (count == 0)
         return;
+    if (!items)
+        internal_error("an instruction lacks its operands");
     uintptr_t place = ((uintptr_t)items - (uintptr_t)function->operands.items) / sizeof *items;
     vec_reserve(&function->operands, count);
     const uint32_t *from = place < function->operands.count ? function->operands.items + place : items;
@@ -65,9 +67,9 @@ static bool does_nothing(const IrFunction *function, const IrInstr *shape, const
     case IR_NOP: return true;
     case IR_CHECK: return ir_is_const(function, values[0], NULL) && !is_zero(function, values[0]);
     case IR_COPY:
-    case IR_FILL: return is_zero(function, values[2]);
+    case IR_FILL: return shape->value_count == 3 && is_zero(function, values[2]);
     case IR_KEEP_ALIVE: return ir_is_const(function, values[0], NULL) && !(shape->flags & IR_VOLATILE);
-    case IR_STORE_CHECK: return is_zero(function, values[1]);
+    case IR_STORE_CHECK: return shape->value_count == 3 && is_zero(function, values[1]);
     default: return false;
     }
 }

@@ -117,7 +117,7 @@ static bool is_zero(Importer *im, Operand operand) {
            ir_is_const(im->function, operand.value, &number) && number == 0;
 }
 
-IrValue pop_comparison(Importer *im, int detail) {
+IrValue pop_comparison(Importer *im, int detail, bool is_branch) {
     IrOp op = (IrOp)(detail & DETAIL_MASK);
     Operand second = pop_unboxed(im), first = pop_unboxed(im);
     Operand left = detail & SWAPPED ? second : first, right = detail & SWAPPED ? first : second;
@@ -130,13 +130,14 @@ IrValue pop_comparison(Importer *im, int detail) {
     push(im, left);
     push(im, right);
     IrValue b = pop_as(im, IR_VOID), a = pop_as(im, IR_VOID);
+    // On the JIT, only the unsigned branches extend an int32 with zeros to compare it with a native int.
     if (type_of_value(im, a) != type_of_value(im, b))
-        unify(im, &a, &b, false);
+        unify(im, &a, &b, is_branch && (op == IR_NE || op == IR_ULT || op == IR_ULE));
     return binary(im, op, a, b);
 }
 
 void op_compare(Importer *im, const Instruction *instruction) {
-    push(im, truth_value(im, pop_comparison(im, instruction->detail)));
+    push(im, truth_value(im, pop_comparison(im, instruction->detail, false)));
 }
 
 static bool is_signed_kind(TypeKind kind) {

@@ -125,16 +125,34 @@ static Place rectangular_place(Importer *im, Type *type, const Operand *args) {
     if (type->kind == TYPE_ARRAY)
         return element_place(im, array, args[1].value, type->element);
     check_not_null(im, array);
+    if (type->rank == 1) {
+        Method *finder = library_method(im, "Ilc.Arrays", "ElementOfRankOne", 2);
+        return (Place){.address = call_method(im, finder, (Operand[]){args[0], args[1]}).value};
+    }
     for (uint32_t i = 0; i < type->rank; i++) {
-        IrValue length = load_bound(im, array, i, IR_NOT_NEGATIVE);
-        IrValue index = check_index(im, coerce(im, args[1 + i].value, IR_I32), length);
+        IrValue length = load_bound(im, array, i, IR_NOT_NEGATIVE), index = coerce(im, args[1 + i].value, IR_I32);
+        if (im->imports->census.has_lower_bounds)
+            index = ir_binary(im->builder, IR_SUB, index, load_bound(im, array, type->rank + i, 0));
+        index = check_index(im, index, length);
         flat = without_wrap(im, IR_ADD, without_wrap(im, IR_MUL, flat, widen(im, length)), index);
     }
     return place_of_index(im, array, ILC_ELEMENTS_OFFSET + 8 * type->rank, flat, type->element);
 }
 
+static Method *array_maker(Importer *im, Type *type, uint32_t count) {
+    if (type->kind == TYPE_RECTANGULAR_ARRAY && count > type->rank)
+        return library_method(im, "Ilc.Arrays", "NewWithBounds", 3);
+    return library_method(im, "Internal.Runtime.CompilerHelpers.ArrayHelpers",
+                          type->kind == TYPE_ARRAY ? "NewObjArrayRare" : "NewObjArray", 3);
+}
+
 // A constructor's arguments have no `this`. One of T[][] may make the inner arrays too.
 static Operand construct_array(Importer *im, Type *type, const Operand *args, uint32_t count) {
+    // One dimension that starts at zero makes a T[].
+    if (count == 1)
+        return new_array(im, type->element, args[0].value);
+    if (type->rank == 1)
+        need(im, symbol_for_type(SYMBOL_CONSTRUCTED, type_array(type->element)));
     IrValue dimensions = ir_slot(im->builder, ir_add_slot(im->function, 4 * count + 4, 4));
     for (uint32_t i = 0; i < count; i++)
         store_to(im, frame_place(ir_offset(im->builder, dimensions, 4 * (int64_t)i)), primitive(im, TYPE_I32), args[i]);
@@ -143,9 +161,7 @@ static Operand construct_array(Importer *im, Type *type, const Operand *args, ui
          i++, level = level->element)
         need(im, symbol_for_type(SYMBOL_CONSTRUCTED, level));
     Operand helper_args[] = {scalar(method_table(im, type)), scalar(const_i32(im, (int32_t)count)), scalar(dimensions)};
-    Operand array = call_method(
-        im, library_method(im, "Internal.Runtime.CompilerHelpers.ArrayHelpers", "NewObjArray", 3), helper_args);
-    return object_of_type(array.value, type);
+    return object_of_type(call_method(im, array_maker(im, type, count), helper_args).value, type);
 }
 
 bool expand_array_accessor(Importer *im, Call *call) {

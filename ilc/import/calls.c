@@ -164,12 +164,16 @@ IrValue look_up(Importer *im, IrValue object, Method *selector) {
                    object);
 }
 
+static IrValue find_code(Importer *im, IrValue object, Method *selector) {
+    return (is_dynamic_interface(im, selector->owner) ? look_up_dynamically : look_up)(im, object, selector);
+}
+
 IrValue virtual_code(Importer *im, Operand object, Method *method) {
     bool is_final = false;
     method = narrow(object, method, &is_final);
     check_not_null(im, coerce(im, object.value, IR_PTR));
     if (!is_final)
-        return look_up(im, object.value, method);
+        return find_code(im, object.value, method);
     return code_of(im, type_is_value(method->owner) ? method_unboxing_stub(method) : method);
 }
 
@@ -209,7 +213,7 @@ static Operand dispatch(Importer *im, Method *method, Operand *args, uint16_t fl
     IrValue object = coerce(im, args[0].value, IR_PTR);
     check_not_null(im, object);
     if (!is_final && !type_is_delegate(target->owner) && !type_is_value(target->owner))
-        return call_code(im, look_up(im, object, target), signature, args, flags);
+        return call_code(im, find_code(im, object, target), signature, args, flags);
     if (type_is_value(target->owner) && !type_is_value(method->owner))
         args[0] = scalar(inside(im, object, const_i64(im, ILC_FIELDS_OFFSET)));
     return call_directly(im, target, args, flags);

@@ -55,6 +55,7 @@ void load_substitutions(Imports *imports) {
         if (!feature || (read_switch(imports, feature, &setting) && setting == substitutions[i].setting))
             add_substitution(imports, substitutions[i].type, substitutions[i].member, substitutions[i].value);
     }
+    add_substitution(imports, "System.Array", "get_SupportsNonZeroLowerBound", imports->census.has_lower_bounds);
 }
 
 static Operand number_of_type(Importer *im, Type *type, int64_t number) {

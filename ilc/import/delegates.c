@@ -58,7 +58,11 @@ Operand construct_delegate(Importer *im, Type *type, Operand target, Operand cod
     if (!method)
         return bind_unknown(im, type, target, address);
     const Signature *signature = method_signature(method);
-    if (signature->params.count + signature->has_this == method_signature(delegate_invoke(type))->params.count)
+    bool is_open =
+        signature->params.count + signature->has_this == method_signature(delegate_invoke(type))->params.count;
+    if (is_open && signature->has_this && method->attributes & METHOD_VIRTUAL && !type_is_value(method->owner))
+        address = code_of(im, method_synthesize(METHOD_DISPATCHER, method->owner, method, 0, method->name, signature));
+    if (is_open)
         return bind_thunk(im, type, THUNK_OPEN_STATIC, target, address);
     if (!signature->has_this)
         return bind_thunk(im, type, THUNK_CLOSED_STATIC, target, address);
@@ -126,6 +130,10 @@ bool is_get_thunk(const Method *method) {
 }
 
 // ---- Thunks
+
+void build_dispatcher(Importer *im) {
+    emit_return(im, call_virtual(im, im->method->target, im->params));
+}
 
 // A callee may change a large struct that it is given, so each gets its own copy.
 static Operand *copy_arguments(Importer *im, Operand first) {

@@ -39,6 +39,7 @@ typedef struct Flow {
     Map exits;   // the copy of a finally, by its try's scope and the target
     VEC(Pending *) queue;
     Scope *scope;
+    bool may_enter_try; // at another place than its start
 } Flow;
 
 bool is_in_loop(Importer *im, uint32_t offset) {
@@ -107,8 +108,9 @@ static void check_target(Importer *im, const Scope *scope, uint32_t offset) {
     if (!contains(scope, offset) || !im->flow->marks[offset].is_instruction)
         invalid_program(im, "control leaves its block, or enters an instruction");
     vec_each (clause, &im->body.clauses)
-        if (is_nested(clause, scope) && ((offset > clause->try_start && offset < clause->try_end) ||
-                                         (offset >= clause->handler_start && offset < clause->handler_end)))
+        if (is_nested(clause, scope) &&
+            ((offset > clause->try_start && offset < clause->try_end && !im->flow->may_enter_try) ||
+             (offset >= clause->handler_start && offset < clause->handler_end)))
             invalid_program(im, "a branch into a try or a handler");
 }
 
@@ -187,7 +189,7 @@ void op_branch_on_value(Importer *im, const Instruction *instruction) {
 }
 
 void op_branch_on_comparison(Importer *im, const Instruction *instruction) {
-    branch(im, pop_comparison(im, instruction->detail), instruction);
+    branch(im, pop_comparison(im, instruction->detail, true), instruction);
 }
 
 void op_switch(Importer *im, const Instruction *instruction) {
@@ -247,8 +249,10 @@ static IrBlockId exit_toward(Importer *im, Scope *scope, uint32_t target) {
     return entry;
 }
 
+// A catch may leave into the middle of its own try, which is then imported again from there.
 void op_leave(Importer *im, const Instruction *instruction) {
     im->stack.count = 0;
+    im->flow->may_enter_try = true;
     ir_jump(im->builder, exit_toward(im, im->flow->scope, instruction->target));
 }
 
@@ -327,12 +331,12 @@ static void enter_handler(Importer *im, const Scope *try_scope, IrRegion region)
     ir_jump(im->builder, edge_to(im, scope, scope->start));
 }
 
-// Opens the outermost try that starts here, if there is one.
+// Opens the outermost try that holds this offset, if there is one.
 static bool enter_try(Importer *im, Scope *scope, uint32_t offset) {
     const Clause *outermost = NULL;
     vec_each (clause, &im->body.clauses)
-        if (clause->try_start == offset && is_nested(clause, scope) &&
-            (!outermost || clause->try_end >= outermost->try_end))
+        if (offset >= clause->try_start && offset < clause->try_end && is_nested(clause, scope) &&
+            (!outermost || (clause->try_start <= outermost->try_start && clause->try_end >= outermost->try_end)))
             outermost = clause;
     if (!outermost)
         return false;
@@ -342,9 +346,10 @@ static bool enter_try(Importer *im, Scope *scope, uint32_t offset) {
     Scope *inner = new_scope(im, (Scope){.kind = SCOPE_TRY,
                                          .parent = scope,
                                          .clause = outermost,
-                                         .start = offset,
+                                         .start = outermost->try_start,
                                          .end = outermost->try_end,
                                          .region = ir_add_region(im->function, region)});
+    im->flow->may_enter_try = true;
     ir_try(im->builder, inner->region, edge_to(im, inner, offset));
     enter_handler(im, inner, region);
     return true;
@@ -366,6 +371,7 @@ static void translate_one(Importer *im, const Instruction *instruction) {
 static void import_block(Importer *im, const Pending *pending) {
     ir_begin(im->builder, pending->block);
     im->flow->scope = pending->scope;
+    im->flow->may_enter_try = false;
     im->stack.count = 0;
     for (uint32_t i = 0; i < pending->depth; i++) {
         Operand operand = pending->stack[i];

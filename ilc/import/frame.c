@@ -30,7 +30,8 @@ void begin_function(Importer *im) {
     im->params = arena_new(&im->arena, Operand, signature->params.count + 1);
     if (signature->has_this) {
         Type *type = this_type(im->method);
-        im->params[im->param_count++] = receive(im, type, type_is_reference(type) ? IR_NOT_NULL : 0);
+        bool is_checked = type_is_reference(type) && im->method->kind != METHOD_DISPATCHER;
+        im->params[im->param_count++] = receive(im, type, is_checked ? IR_NOT_NULL : 0);
     }
     for (uint32_t i = 0; i < signature->params.count; i++)
         im->params[im->param_count++] = receive(im, signature->params.items[i], 0);
@@ -51,9 +52,10 @@ static Variable *variable_of(Importer *im, const Instruction *instruction) {
     bool is_argument = op == op_load_argument || op == op_argument_address || op == op_store_argument;
     if (!is_argument && op != op_load_local && op != op_local_address && op != op_store_local)
         return NULL;
-    if (instruction->number >= (is_argument ? im->arguments.count : im->locals.count))
+    Variable *variables = is_argument ? im->arguments.items : im->locals.items;
+    if (!variables || instruction->number >= (is_argument ? im->arguments.count : im->locals.count))
         invalid_program(im, "no such argument or local");
-    return (is_argument ? im->arguments.items : im->locals.items) + instruction->number;
+    return &variables[instruction->number];
 }
 
 // A filter is a function of its own, so the variables that any filter touches lie together in one slot. The filter
@@ -160,6 +162,8 @@ void op_return(Importer *im, const Instruction *instruction) {
     if (im->method->kind == METHOD_FILTER || im->function->blocks.items[im->builder->block].region)
         invalid_program(im, "a return from a protected block");
     Operand result = im->signature->result->kind == TYPE_VOID ? (Operand){0} : pop(im);
+    if (im->stack.count)
+        invalid_program(im, "a return leaves values on the stack");
     release_pins(im);
     emit_return(im, result);
 }

@@ -6,6 +6,7 @@ Imports *imports_new(ImportSetup setup) {
     Imports *imports = allocate(1, sizeof *imports);
     imports->setup = setup;
     pthread_mutex_init(&imports->lock, NULL);
+    imports->census = take_census(setup.entry_point->owner->module);
     add_startup(imports);
     load_replacements(imports);
     load_substitutions(imports);
@@ -21,6 +22,7 @@ void imports_free(Imports *imports) {
     map_free(&imports->substitutions);
     map_free(&imports->constants);
     vec_free(&imports->exports);
+    vec_free(&imports->census.dynamic_implementations);
     arena_free(&imports->arena);
     pthread_mutex_destroy(&imports->lock);
     free(imports);
@@ -80,19 +82,13 @@ static void build_declared(Importer *im) {
 }
 
 static void (*const builders[METHOD_KIND_COUNT])(Importer *im) = {
-    [METHOD_DECLARED] = build_declared,
-    [METHOD_ARRAY_ACCESSOR] = build_declared,
-    [METHOD_UNBOXING_STUB] = build_unboxing_stub,
-    [METHOD_FILTER] = build_from_il,
-    [METHOD_ORIGINAL] = build_declared,
-    [METHOD_DELEGATE_THUNK] = build_delegate_thunk,
-    [METHOD_FIELD_HELPER] = build_field_helper,
-    [METHOD_NATIVE_CALL] = build_native_call,
-    [METHOD_NATIVE_ENTRY] = build_native_entry,
-    [METHOD_NO_TARGET] = build_no_target,
-    [METHOD_INVOKE_THUNK] = build_invoke_thunk,
-    [METHOD_STATIC_LOCATOR] = build_static_locator,
-    [METHOD_STARTUP] = build_startup,
+    [METHOD_DECLARED] = build_declared,           [METHOD_ARRAY_ACCESSOR] = build_declared,
+    [METHOD_UNBOXING_STUB] = build_unboxing_stub, [METHOD_FILTER] = build_from_il,
+    [METHOD_ORIGINAL] = build_declared,           [METHOD_DELEGATE_THUNK] = build_delegate_thunk,
+    [METHOD_FIELD_HELPER] = build_field_helper,   [METHOD_NATIVE_CALL] = build_native_call,
+    [METHOD_NATIVE_ENTRY] = build_native_entry,   [METHOD_NO_TARGET] = build_no_target,
+    [METHOD_INVOKE_THUNK] = build_invoke_thunk,   [METHOD_STATIC_LOCATOR] = build_static_locator,
+    [METHOD_DISPATCHER] = build_dispatcher,       [METHOD_STARTUP] = build_startup,
 };
 
 static void open_function(Importer *im) {

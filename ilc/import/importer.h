@@ -77,8 +77,16 @@ typedef struct {
     int detail;
 } Intrinsic;
 
+// The rare features that the program's own assemblies mention.
+typedef struct {
+    bool has_lower_bounds;  // arrays whose indices do not start at zero
+    bool has_dynamic_casts; // IDynamicInterfaceCastable
+    VEC(Type *) dynamic_implementations;
+} Census;
+
 struct Imports {
     ImportSetup setup;
+    Census census;
     Arena arena;
     Map replacements;    // Method, by the definition that it replaces
     Map intrinsics;      // Intrinsic, by definition
@@ -190,6 +198,7 @@ Operand allocate_object(Importer *im, Type *type);
 Operand box_later(Operand operand, Type *type);
 Operand settle(Importer *im, Operand operand); // makes the box that was put off
 IrValue is_not_null(Importer *im, Operand operand);
+IrValue is_instance(Importer *im, IrValue object, Type *type); // by its type alone
 IrValue unbox_address(Importer *im, Operand object, Type *type);
 Operand unbox_any(Importer *im, Operand object, Type *type);
 Type *nullable_argument(Type *type); // or NULL
@@ -230,6 +239,7 @@ bool expand_call(Importer *im, Call *call); // in place, if the compiler knows t
 bool expand_delegate_method(Importer *im, Call *call);
 Operand construct_delegate(Importer *im, Type *type, Operand target, Operand code);
 void build_delegate_thunk(Importer *im);
+void build_dispatcher(Importer *im);
 bool is_get_thunk(const Method *method);
 void build_unboxing_stub(Importer *im);
 void build_field_helper(Importer *im);
@@ -249,6 +259,13 @@ void build_native_entry(Importer *im);
 void build_pinvoke(Importer *im);
 Operand call_unmanaged_pointer(Importer *im, IrValue code, const Signature *signature, Operand *args);
 void load_marshal_intrinsics(Imports *imports);
+
+// ---- census.c, dynamic_casts.c
+
+Census take_census(Module *program);
+bool is_dynamic_interface(const Importer *im, Type *type);
+IrValue test_dynamically(Importer *im, IrValue object, Type *interface, bool is_cast);
+IrValue look_up_dynamically(Importer *im, IrValue object, Method *selector);
 
 // ---- regions.c
 

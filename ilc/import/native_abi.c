@@ -45,7 +45,8 @@ NativeType native_type_of(Type *type) {
         if (fields.items[i]->attributes & FIELD_STATIC)
             continue;
         NativeType field = native_type_of(field_type(fields.items[i]));
-        add_native_fields(&whole, field_offset(fields.items[i]), field, repeats ? whole.size / field.size : 1);
+        add_native_fields(&whole, field_offset(fields.items[i]), field,
+                          repeats && field.size ? whole.size / field.size : 1);
     }
     finish_native_struct(&whole);
     return whole;

@@ -130,15 +130,20 @@ static Type *as_boxed(Type *type) {
     return nullable_argument(type) ? nullable_argument(type) : type;
 }
 
-static IrValue test_type(Importer *im, Operand object, Type *type) {
+IrValue is_instance(Importer *im, IrValue object, Type *type) {
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_IS_INSTANCE, .type = IR_BOOL, .handle = type}), object);
+}
+
+static IrValue test_type(Importer *im, Operand object, Type *type, bool is_cast) {
     require_loadable(type);
     if (type_is(type, KNOWN_OBJECT) ||
         (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
         return is_not_null(im, object);
+    if (is_dynamic_interface(im, type))
+        return test_dynamically(im, object.value, type, is_cast);
     if (object.is_exact)
         return type_is_assignable(object.type, type) ? is_not_null(im, object) : ir_const(im->builder, IR_BOOL, false);
-    return IR_EMIT(im->builder, ((IrInstr){.op = IR_IS_INSTANCE, .type = IR_BOOL, .handle = type}),
-                   coerce(im, object.value, IR_PTR));
+    return is_instance(im, coerce(im, object.value, IR_PTR), type);
 }
 
 static Operand narrowed(Operand object, Type *type) {
@@ -161,7 +166,7 @@ void op_is_instance(Importer *im, const Instruction *instruction) {
         push(im, type_is_assignable(as_boxed(object.boxed_as), type) ? object : scalar(null_pointer(im)));
         return;
     }
-    IrValue result = ir_select(im->builder, test_type(im, object, type), object.value, null_pointer(im));
+    IrValue result = ir_select(im->builder, test_type(im, object, type, false), object.value, null_pointer(im));
     push(im, object_of_type(result, type_is_reference(type) ? type : NULL));
 }
 
@@ -178,7 +183,7 @@ static Operand cast(Importer *im, Operand object, Type *type) {
         (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
         return object;
     IrValue is_null = ir_binary(im->builder, IR_EQ, object.value, null_pointer(im));
-    check_cast(im, ir_binary(im->builder, IR_OR, is_null, test_type(im, object, type)), object.value, type);
+    check_cast(im, ir_binary(im->builder, IR_OR, is_null, test_type(im, object, type, true)), object.value, type);
     return narrowed(object, type);
 }
 

@@ -50,7 +50,7 @@ bool is_in_loop(Importer *im, uint32_t offset);
 // arithmetic.c
 Translate op_add, op_binary, op_divide, op_shift, op_checked, op_negate, op_not, op_compare, op_convert,
     op_convert_unsigned, op_check_finite;
-IrValue pop_comparison(Importer *im, int detail);
+IrValue pop_comparison(Importer *im, int detail, bool is_branch);
 IrValue convert_number(Importer *im, IrValue value, TypeKind kind);
 // objects.c
 Translate op_box, op_unbox, op_unbox_any, op_cast, op_is_instance, op_load_token, op_make_typed_reference,

@@ -100,7 +100,7 @@ IrValue join(VectorCall *v, IrValue lower, IrValue upper) {
     IrType half = type_of_value(v->im, lower);
     uint32_t count = 2 * ir_lane_count(half);
     if (count == 2)
-        return from_lanes(v, ir_vector_type(half, 2), (IrValue[]){lower, upper});
+        return from_lanes(v, ir_vector_type(half, 2), (IrValue[MAX_LANES]){lower, upper});
     int lanes[MAX_LANES] = {0};
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = (int)i;

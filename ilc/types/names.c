@@ -151,11 +151,9 @@ void name_type(Text *text, Type *type) {
 }
 
 const Derivation derivations[METHOD_KIND_COUNT] = {
-    [METHOD_UNBOXING_STUB] = {"unboxing stub", "unbox_"},
-    [METHOD_FILTER] = {"filter", "filter_"},
-    [METHOD_ORIGINAL] = {"original", "original_"},
-    [METHOD_NATIVE_ENTRY] = {"native entry", "entry_"},
-    [METHOD_NO_TARGET] = {"no implementation", "unimplemented_"},
+    [METHOD_UNBOXING_STUB] = {"unboxing stub", "unbox_"}, [METHOD_FILTER] = {"filter", "filter_"},
+    [METHOD_ORIGINAL] = {"original", "original_"},        [METHOD_NATIVE_ENTRY] = {"native entry", "entry_"},
+    [METHOD_DISPATCHER] = {"dispatcher", "dispatch_"},    [METHOD_NO_TARGET] = {"no implementation", "unimplemented_"},
 };
 
 static bool is_derived(const Method *method) {

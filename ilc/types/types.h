@@ -116,6 +116,7 @@ typedef enum {
     METHOD_NO_TARGET,      // stands in a slot that has no single implementation; `number` is a Resolution
     METHOD_INVOKE_THUNK,   // calls code of the signature of `target` with arguments that reflection has gathered
     METHOD_STATIC_LOCATOR, // runs the static constructor of `owner`, and gives the address of its field `number` - 1
+    METHOD_DISPATCHER,     // calls `target` virtually, for a delegate that takes the object as an argument
     METHOD_STARTUP,
     METHOD_KIND_COUNT
 } MethodKind;

@@ -19,7 +19,6 @@ static unsafe class Casts
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static void ThrowInvalidCast(object value, MethodTable* type)
     {
-        RefuseDynamicCast(value, type);
         throw new InvalidCastException("Unable to cast object of type " + Quote(value.GetMethodTable()) + " to type " +
                                        Quote(type) + ".");
     }
@@ -38,8 +37,8 @@ static unsafe class Casts
         }
         if (TypeCast.AreTypesAssignable(value.GetMethodTable(), element))
             return;
-        RefuseDynamicCast(value, element);
-        throw new ArrayTypeMismatchException();
+        if (!element->IsInterface || !DynamicCasts.Test(false, value, element, false))
+            throw new ArrayTypeMismatchException();
     }
 
     /// <summary>An enum unboxes as its underlying type, and as any other enum of that type.</summary>
@@ -53,14 +52,7 @@ static unsafe class Casts
             ThrowInvalidCast(value, type);
     }
 
-    internal static void RefuseDynamicCast(object value, MethodTable* type)
-    {
-        if (type->IsInterface && value.GetMethodTable()->IsIDynamicInterfaceCastable)
-            throw new NotSupportedException("ilc does not support IDynamicInterfaceCastable, on " +
-                                            Quote(value.GetMethodTable()));
-    }
-
-    static string Quote(MethodTable* type) => "'" + TypeNames.Spell(type, TypeNames.Style.Message) + "'";
+    internal static string Quote(MethodTable* type) => "'" + TypeNames.Spell(type, TypeNames.Style.Message) + "'";
 }
 
 // Generated code answers nearly every cast itself, so the class library's cache would only cost size and start-up time.
@@ -69,11 +61,8 @@ static unsafe class TypeCastBodies
 {
     public static void StaticConstructor() { }
 
-    public static bool IsInstanceOfInterfaceViaIDynamicInterfaceCastable(MethodTable* type, object value, bool throwing)
-    {
-        Casts.RefuseDynamicCast(value, type);
-        return false;
-    }
+    public static bool IsInstanceOfInterfaceViaIDynamicInterfaceCastable(MethodTable* type, object value, bool throwing) =>
+        DynamicCasts.Test(false, value, type, throwing);
 }
 
 [Replaces("System.Runtime.CompilerServices.CastCache")]

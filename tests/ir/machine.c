@@ -98,6 +98,10 @@ static bool step(Frame *frame, IrValue value) {
     const IrInstr *instr = ir_instr(function, value);
     int64_t *result = frame->values[value], second = input(frame, instr, 1), third = input(frame, instr, 2);
     void *address = (void *)input(frame, instr, 0);
+    bool accesses = instr->op == IR_LOAD || instr->op == IR_STORE || instr->op == IR_FILL || instr->op == IR_COPY ||
+                    instr->op == IR_INITIALIZE;
+    if ((accesses && !address) || (instr->op == IR_COPY && !second))
+        internal_error("%s through a null pointer", ir_op_names[instr->op]);
     switch (instr->op) {
     case IR_NOP:
     case IR_LANDING:

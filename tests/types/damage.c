@@ -1,5 +1,6 @@
 // An assembly with a few random bytes changed loads or fails with a message, but never crashes or hangs.
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "ilc/driver/files.h"
@@ -31,7 +32,7 @@ TEST(damage_is_survived) {
     assert_false(is_refused(FACTS ".dll"));
     Text bytes = {0};
     assert_true(file_read(FACTS ".dll", &bytes));
-    int copy = fileno(tmpfile());
+    int copy = memfd_create("damaged", 0);
     char path[32];
     snprintf(path, sizeof path, "/proc/self/fd/%d", copy);
     unsigned short seed[3] = {1};
