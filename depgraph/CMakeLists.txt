@@ -1,2 +1,2 @@
-add_library(depgraph STATIC depgraph.c dominators.c dot.c links.c retained.c)
+add_library(depgraph STATIC depgraph.c dominators.c dot.c excerpt.c links.c retained.c)
 target_link_libraries(depgraph PUBLIC support PRIVATE PkgConfig::CGRAPH)

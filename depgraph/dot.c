@@ -161,6 +161,7 @@ static Agraph_t *open_picture(void) {
         {AGNODE, "fontsize", "11"},
         {AGNODE, "height", "0.4"},
         {AGNODE, "color", "#24405f"},
+        {AGNODE, "fillcolor", "#fdf0c2"},
         {AGNODE, "label", ""},
         {AGNODE, "shape", ""},
         {AGNODE, "style", ""},
@@ -186,7 +187,8 @@ static void fill_picture(Drawing *drawing, Agraph_t *picture) {
         figures[i].drawn = agnode(picture, arena_format(&drawing->arena, "n%u", i + 1), true);
         set_label(figures[i].drawn, figures[i].look.label);
         agset(figures[i].drawn, "shape", (char *)figures[i].look.shape);
-        agset(figures[i].drawn, "style", (char *)figures[i].look.style);
+        agset(figures[i].drawn, "style",
+              arena_format(&drawing->arena, "%s%s", figures[i].look.style, figures[i].look.is_filled ? ",filled" : ""));
     }
     vec_each (arrow, &drawing->arrows) {
         if (arrow != drawing->arrows.items && compare_arrows(arrow - 1, arrow) == 0)
@@ -197,7 +199,7 @@ static void fill_picture(Drawing *drawing, Agraph_t *picture) {
     }
 }
 
-bool dep_write_dot(const DepGraph *graph, const char *path, DotDescribe *describe, void *context) {
+bool dep_write_dot(const DepGraph *graph, const char *path, bool runs_sideways, DotDescribe *describe, void *context) {
     FILE *file = fopen(path, "we");
     if (!file)
         return false;
@@ -207,6 +209,8 @@ bool dep_write_dot(const DepGraph *graph, const char *path, DotDescribe *describ
     collect_arrows(&drawing);
 
     Agraph_t *picture = open_picture();
+    if (runs_sideways)
+        agattr(picture, AGRAPH, "rankdir", "LR");
     fill_picture(&drawing, picture);
     int error = agwrite(picture, file) == 0 ? 0 : errno;
     if (fclose(file) != 0 && !error)

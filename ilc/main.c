@@ -3,28 +3,84 @@
 
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
-#include "ilc/phases/compilation.h"
-#include "ilc/report/graph.h"
+#include "ilc/explain/explain.h"
 
-static void compile(void *context) {
-    Compilation *compilation = context;
+// The path to write in place of a report's, or NULL if it is not asked for.
+static const char *begin_report(const char *path) {
+    return path ? outputs_begin(path, false) : NULL;
+}
+
+// Accounting for the executable's bytes needs one, even if nobody wants to keep it.
+static Ledger generate_and_account(Compilation *compilation, const char *output) {
+    output = output ? output : outputs_scratch();
+    compilation->link_map = outputs_scratch();
+    generate_code(compilation, output);
+    return ledger_make(compilation, output);
+}
+
+static void build(Compilation *compilation) {
     const Options *options = &compilation->options;
     load_program(compilation);
     const char *output = options->output ? outputs_begin(options->output, true) : NULL;
-    const char *map = options->map ? outputs_begin(options->map, false) : NULL;
-    const char *dot = options->dot ? outputs_begin(options->dot, false) : NULL;
+    const char *map = begin_report(options->map), *dot = begin_report(options->dot);
+    const char *page = begin_report(options->report);
+    bool needs_ledger = page || options->max_size, needs_code = output || map || needs_ledger;
 
     analyze_program(compilation);
-    if (dot && !graph_write(compilation->imported, dot, options->dot_everything))
-        console_fail(EXIT_BAD_INPUT, "%s: %s", options->dot, strerror(errno));
-    if (output || map) {
+    if (dot)
+        draw_graph(compilation, dot);
+    if (needs_code || options->forbidden.count)
         optimize_world(compilation);
-        build_image(compilation);
+    if (options->forbidden.count)
+        check_forbidden(compilation);
+    if (!needs_code)
+        return;
+    build_image(compilation);
+    if (needs_ledger) {
+        Ledger ledger = generate_and_account(compilation, output);
+        check_size(options, &ledger);
+        if (page)
+            write_page(compilation, &ledger, page);
+        ledger_free(&ledger);
+    } else {
         generate_code(compilation, output);
     }
     if (map)
         write_map(compilation, map);
-    outputs_commit();
+}
+
+static void why(Compilation *compilation) {
+    load_program(compilation);
+    const char *dot = begin_report(compilation->options.dot);
+    analyze_program(compilation);
+    answer_why(compilation, dot);
+}
+
+static void why_not(Compilation *compilation) {
+    load_program(compilation);
+    analyze_program(compilation);
+    answer_why_not(compilation);
+}
+
+static void size(Compilation *compilation) {
+    load_program(compilation);
+    analyze_program(compilation);
+    optimize_world(compilation);
+    build_image(compilation);
+    Ledger ledger = generate_and_account(compilation, NULL);
+    answer_size(&compilation->options, &ledger);
+    ledger_free(&ledger);
+}
+
+static void run_command(void *context) {
+    Compilation *compilation = context;
+    switch (compilation->options.command) {
+    case COMMAND_WHY: why(compilation); break;
+    case COMMAND_WHY_NOT: why_not(compilation); break;
+    case COMMAND_SIZE: size(compilation); break;
+    case COMMAND_DIFF: answer_diff(&compilation->options); break;
+    default: build(compilation); break;
+    }
 }
 
 int main(int argc, char **argv) {
@@ -32,11 +88,12 @@ int main(int argc, char **argv) {
     Failure failure;
     options_parse(&compilation.options, &compilation.arena, argc, argv);
     console_start(compilation.options.verbose);
-    const Options *options = &compilation.options;
-    if (options->command || options->dot_focus || options->report || options->forbidden.count || options->max_size ||
-        options->heap_snapshots)
-        console_fail(EXIT_BAD_USAGE, "this command or option is not implemented yet");
-    if (!attempt(compile, &compilation, &failure))
+    if (compilation.options.command == COMMAND_HEAP || compilation.options.heap_snapshots)
+        console_fail(EXIT_BAD_USAGE, "heap snapshots are not implemented yet");
+    if (!attempt(run_command, &compilation, &failure))
         console_fail(EXIT_BAD_INPUT, "%s", failure.message);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        console_fail(EXIT_BAD_INPUT, "standard output: cannot write: %s", strerror(errno));
+    outputs_commit();
     return EXIT_SUCCESS;
 }

@@ -23,8 +23,7 @@ static void name_contents(Text *name, const Symbol *symbol) {
     text_format(name, "_%016" PRIX64, key_of_bytes(symbol->bytes, symbol->size, 0).first);
 }
 
-// False for a symbol that has no address, or has its name already.
-static bool spell(Text *name, const Symbol *symbol) {
+bool spell_symbol(Text *name, const Symbol *symbol) {
     static const char *const prefixes[SYMBOL_KIND_COUNT] = {[SYMBOL_TYPE_OBJECT] = "__RuntimeType_",
                                                             [SYMBOL_STATIC] = "__Static_",
                                                             [SYMBOL_INIT_STATE] = "__InitState_",
@@ -65,7 +64,7 @@ void world_name_symbols(World *world) {
     vec_each (item, &world->symbols) {
         Symbol *symbol = *item;
         name.count = 0;
-        if (symbol->ir.name || !spell(&name, symbol))
+        if (symbol->ir.name || !spell_symbol(&name, symbol))
             continue;
         make_unique(&taken, &name);
         symbol->ir.name = arena_copy(&world->state->arena, name.items, name.count + 1);

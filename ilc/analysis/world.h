@@ -58,6 +58,8 @@ void world_require(World *world, Symbol *source, Symbol *condition, Symbol *targ
 void world_drop_bodies(World *world);
 // Gives each symbol its name in the executable.
 void world_name_symbols(World *world);
+// Appends that name as it is before it is made unique. False for a symbol that has no address, or a name of its own.
+bool spell_symbol(Text *name, const Symbol *symbol);
 
 // Zero if the graph has never met the symbol.
 DepNode world_node(const World *world, const Symbol *symbol);

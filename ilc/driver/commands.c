@@ -2,8 +2,8 @@
 
 #include "support/text.h"
 
-#define NAME_HELP                                                                                     \
-    "NAME is a method, type, field or string literal, as in C# or as in the map. It may be partial\n" \
+#define NAME_HELP                                                                                \
+    "NAME is a method, a type or a static field, as in C# or as in the map. It may be partial\n" \
     "and in any letter case.\n"
 #define JSON_HELP "  --json        answer in JSON\n"
 #define TOP_HELP "  --top COUNT   the most rows in each list (default 15; 0 for all)\n"

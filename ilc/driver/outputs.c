@@ -16,7 +16,7 @@
 #include "support/process.h"
 
 typedef struct {
-    const char *path;        // as the user gave it
+    const char *path;        // as the user gave it; NULL for a scratch file
     const char *destination; // with links followed; NULL for a device or a pipe
     char *temporary;
     mode_t mode;
@@ -88,6 +88,12 @@ const char *outputs_begin(const char *path, bool is_executable) {
     return output.temporary;
 }
 
+const char *outputs_scratch(void) {
+    const char *temporary = outputs_begin("/dev/null", false);
+    outputs[output_count - 1].path = NULL;
+    return temporary;
+}
+
 static void copy_to_stream(const Output *output) {
     Text bytes = {0};
     if (!file_read(output->temporary, &bytes))
@@ -102,7 +108,7 @@ static void copy_to_stream(const Output *output) {
 void outputs_commit(void) {
     const Output *end = outputs + output_count;
     for (const Output *output = outputs; output < end; output++) {
-        if (!output->destination)
+        if (output->path && !output->destination)
             copy_to_stream(output);
         else if (chmod(output->temporary, output->mode) != 0)
             fail_to_write(output->path, errno);

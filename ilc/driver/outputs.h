@@ -7,6 +7,8 @@
 // Gives the path to write in place of `path`. Exits with a message if `path` cannot be written. The temporary file is
 // removed on exit and on a fatal signal.
 const char *outputs_begin(const char *path, bool is_executable);
+// A temporary file that is never put in place.
+const char *outputs_scratch(void);
 void outputs_commit(void);
 // Removes the temporary files. Safe in a signal handler.
 void outputs_discard(void);

@@ -209,7 +209,7 @@ static Operand dispatch(Importer *im, Method *method, Operand *args, uint16_t fl
     if (args[0].is_struct)
         invalid_program(im, "a virtual call on a struct");
     bool is_final = false;
-    Method *target = narrow(args[0], method, &is_final);
+    Method *target = narrow(as_written(im, args[0]), method, &is_final);
     IrValue object = coerce(im, args[0].value, IR_PTR);
     check_not_null(im, object);
     if (!is_final && !type_is_delegate(target->owner) && !type_is_value(target->owner))

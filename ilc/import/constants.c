@@ -5,6 +5,8 @@
 
 enum { MAX_CONSTANT_SIZE = 48, MAX_GENERIC_CONSTANT_SIZE = 512, MAX_CONSTANT_NESTING = 6, MAX_ASKERS = 200 };
 
+static const char SWITCH_ATTRIBUTE[] = "System.Diagnostics.CodeAnalysis.FeatureSwitchDefinitionAttribute";
+
 // A member of CoreLib, with every overload, that gives `value` if the switch has that `setting` or there is no switch.
 static const struct {
     const char *type, *member;
@@ -83,8 +85,7 @@ static bool feature_value(Importer *im, Method *getter, bool *value) {
     Blob arguments;
     if (!property)
         return false;
-    if (module_find_attribute(module, property, "System.Diagnostics.CodeAnalysis.FeatureSwitchDefinitionAttribute",
-                              &arguments)) {
+    if (module_find_attribute(module, property, SWITCH_ATTRIBUTE, &arguments)) {
         const char *name = attribute_text(&im->arena, &arguments);
         return name && read_switch(im->imports, name, value);
     }
@@ -94,6 +95,34 @@ static bool feature_value(Importer *im, Method *getter, bool *value) {
     const char *guarded = attribute_text(&im->arena, &arguments);
     *value = false;
     return guarded && starts_with(guarded, "System.Diagnostics.CodeAnalysis.RequiresDynamicCodeAttribute");
+}
+
+static const char *substituted_switch(const Imports *imports, Type *owner, const char *member) {
+    for (size_t i = 0; i < COUNT_OF(substitutions); i++) {
+        bool setting = false;
+        const char *feature = substitutions[i].feature;
+        if (feature && same_text(member, substitutions[i].member) && read_switch(imports, feature, &setting) &&
+            setting == substitutions[i].setting &&
+            owner == module_find_type(universe_corelib(owner->universe), substitutions[i].type))
+            return feature;
+    }
+    return NULL;
+}
+
+const char *deciding_switch(Imports *imports, const Symbol *member) {
+    if (member->kind == SYMBOL_STATIC)
+        return substituted_switch(imports, member->field->owner, member->field->name);
+    Method *method = member->kind == SYMBOL_CODE ? member->method : NULL;
+    if (!method || method->kind != METHOD_DECLARED)
+        return NULL;
+    Module *module = method->owner->module;
+    uint32_t property = metadata_property_of_getter(module->metadata, method->row);
+    Blob arguments;
+    if (!property || !module_find_attribute(module, property, SWITCH_ATTRIBUTE, &arguments))
+        return substituted_switch(imports, method->owner, method->name);
+    const char *name = attribute_text(&imports->arena, &arguments);
+    bool setting = false;
+    return name && read_switch(imports, name, &setting) ? name : NULL;
 }
 
 static bool is_resource_class(const Type *type) {

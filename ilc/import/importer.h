@@ -201,6 +201,9 @@ IrValue is_not_null(Importer *im, Operand operand);
 IrValue is_instance(Importer *im, IrValue object, Type *type); // by its type alone
 IrValue unbox_address(Importer *im, Operand object, Type *type);
 Operand unbox_any(Importer *im, Operand object, Type *type);
+// Forgets the class that a `new` in the user's code gave an object. The graph then shows virtual calls and type tests
+// as the source has them, whether or not the C# compiler kept a local. The optimiser folds them.
+Operand as_written(const Importer *im, Operand object);
 Type *nullable_argument(Type *type); // or NULL
 
 // ---- fields.c
@@ -282,6 +285,8 @@ Method *replacement_of(const Imports *imports, Method *method); // or NULL
 Method *original_of(Method *method);
 const char *attribute_text(Arena *arena, Blob *arguments); // its next string, or NULL
 void load_substitutions(Imports *imports);
+// The feature switch that fixes a method's result or a static's value, or NULL. For one thread at a time.
+const char *deciding_switch(Imports *imports, const Symbol *member);
 bool substitute_call(Importer *im, Call *call); // by a feature switch
 bool fold_constant_call(Importer *im, Call *call);
 bool fold_constant_field(Importer *im, Field *field, Operand *value);

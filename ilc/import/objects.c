@@ -75,6 +75,14 @@ Operand allocate_object(Importer *im, Type *type) {
     return (Operand){.value = object, .type = type, .is_exact = true};
 }
 
+Operand as_written(const Importer *im, Operand object) {
+    bool is_users = im->source->owner->module && !im->source->owner->module->is_framework;
+    if (is_users && object.is_exact && object.type->kind == TYPE_CLASS && !type_is_exact(object.type) &&
+        ir_instr(im->function, object.value)->op == IR_NEW)
+        return scalar(object.value);
+    return object;
+}
+
 Type *nullable_argument(Type *type) {
     return type_is(type, KNOWN_NULLABLE) && type->arguments.count ? type->arguments.items[0] : NULL;
 }
@@ -141,7 +149,7 @@ static IrValue test_type(Importer *im, Operand object, Type *type, bool is_cast)
         return is_not_null(im, object);
     if (is_dynamic_interface(im, type))
         return test_dynamically(im, object.value, type, is_cast);
-    if (object.is_exact)
+    if (as_written(im, object).is_exact)
         return type_is_assignable(object.type, type) ? is_not_null(im, object) : ir_const(im->builder, IR_BOOL, false);
     return is_instance(im, coerce(im, object.value, IR_PTR), type);
 }

@@ -25,6 +25,7 @@ typedef struct {
     Dispatch *dispatch;
     Image image;
     VEC(CodeItem) code;
+    const char *link_map; // where the linker is to describe its output, or NULL
 } Compilation;
 
 // load.c

@@ -84,6 +84,9 @@ void generate_code(Compilation *compilation, const char *output) {
         .describe = describe_frame,
         .progress = show_progress,
     };
+    const char *map_arguments[] = {"--no-demangle", "--Map", compilation->link_map};
+    if (compilation->link_map)
+        job.link = (LinkSetup){.arguments = map_arguments, .argument_count = COUNT_OF(map_arguments)};
     char *error = codegen_build(&job, output);
     if (error)
         console_fail(EXIT_BAD_INPUT, "%s: %s", options->input, error);

@@ -12,7 +12,7 @@ static const char PATH[] = "test.dot";
 
 // A node's subject is its label. One that starts with a minus sign is hidden.
 static bool describe(void *context, DepNode node, DotLook *look) {
-    *look = (DotLook){dep_subject(context, node), "box", "solid"};
+    *look = (DotLook){dep_subject(context, node), "box", "solid", false};
     return look->label[0] != '-';
 }
 
@@ -27,7 +27,7 @@ static DepNode add(DepGraph *graph, DepNode source, DepNode condition, char *lab
 // Frees the graph, and compares the picture with a text of one line for each node, which lists its arrows.
 static void assert_picture(DepGraph *graph, const char *expected) {
     dep_mark(graph, &(DepClient){.expand = expand_nothing});
-    assert_true(dep_write_dot(graph, PATH, describe, graph));
+    assert_true(dep_write_dot(graph, PATH, false, describe, graph));
     dep_free(graph);
     FILE *file = fopen(PATH, "re");
     Agraph_t *picture = NULL;
@@ -94,9 +94,9 @@ TEST(keeps_labels_as_text) {
 TEST(reports_a_failed_write) {
     DepGraph *graph = dep_new();
     add(graph, 0, 0, "a", "root");
-    assert_false(dep_write_dot(graph, "no such folder/test.dot", describe, graph));
+    assert_false(dep_write_dot(graph, "no such folder/test.dot", false, describe, graph));
     assert_int_equal(errno, ENOENT);
-    assert_false(dep_write_dot(graph, "/dev/full", describe, graph));
+    assert_false(dep_write_dot(graph, "/dev/full", false, describe, graph));
     assert_int_equal(errno, ENOSPC);
     dep_free(graph);
 }

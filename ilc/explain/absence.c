@@ -1,0 +1,261 @@
+// Searches backwards from the definition, through whatever else is absent and would have needed it. The search ends at
+// a method of the program that mentions one of these and still does not need it, which is usually a folded branch.
+// If there is none, the answer is the nearest thing that nothing mentions.
+#include "ilc/explain/absence.h"
+
+#include "ilc/explain/dispatch_facts.h"
+#include "ilc/import/survey.h"
+#include "ilc/types/names.h"
+
+enum { MOST_LEADS = 5000 };
+
+typedef struct {
+    Symbol *symbol;
+    uint32_t previous; // the lead that would have been needed if this were
+    json_t *reason;
+} Lead;
+
+typedef struct {
+    Absences *absences;
+    const World *world;
+    VEC(Lead) leads;
+    Map seen;
+    uint32_t current;
+    Text text; // of the reason being written
+} Search;
+
+static void follow(Search *search, Symbol *definition) {
+    if (!map_at(&search->seen, key_of(definition, 0))->number++)
+        vec_push(&search->leads, (Lead){.symbol = definition, .previous = search->current});
+}
+
+static void say(Search *search, const char *before, const Symbol *symbol, const char *after) {
+    text_add(&search->text, before);
+    name_symbol(&search->text, symbol);
+    text_add(&search->text, after);
+}
+
+static json_t *conclude(Search *search, const char *cause) {
+    Lead *lead = &search->leads.items[search->current];
+    lead->reason = subject_describe(lead->symbol);
+    json_object_set_new(lead->reason, "cause", json_string(cause));
+    json_object_set_new(lead->reason, "text", take_text(&search->text));
+    return lead->reason;
+}
+
+static Symbol *code(Method *method) {
+    return symbol_for_method(SYMBOL_CODE, method);
+}
+
+static const char *verb_for(const Symbol *symbol) {
+    if (symbol->kind == SYMBOL_CONSTRUCTED)
+        return "construct";
+    return subject_method(symbol) ? "call" : "use";
+}
+
+// ---- Methods of the program that mention it
+
+static const char *say_branch(Search *search, const FoldedBranch *branch) {
+    if (branch->feature) {
+        text_format(&search->text, ", but only in a branch that the feature switch %s rules out", branch->feature);
+        return "feature switch";
+    }
+    text_add(&search->text, ", but only in a branch that is folded: ");
+    if (branch->tested)
+        say(search, "its condition, on ", branch->tested, ", is known while compiling");
+    else
+        text_add(&search->text, "its condition is known while compiling");
+    return "folded branch";
+}
+
+static const char *say_fate(Search *search, Fate fate, const FoldedBranch *branch) {
+    static const struct {
+        const char *cause, *text;
+    } fates[] = {
+        [FATE_LIVE] = {"resolved", ", but ilc settles that while compiling, and no need of it is left"},
+        [FATE_FAILED] = {"caller throws", ", but cannot be compiled, and only throws"},
+        [FATE_REPLACED] = {"caller replaced", ", but ilc has a body of its own for that method"},
+    };
+    if (fate == FATE_FOLDED)
+        return say_branch(search, branch);
+    text_add(&search->text, fates[fate].text);
+    return fates[fate].cause;
+}
+
+typedef struct {
+    Imports *imports;
+    Method *method;
+    uint32_t offset;
+    Fate fate;
+    FoldedBranch branch;
+} LiveMention;
+
+static void find_fate(void *context) {
+    LiveMention *live = context;
+    live->fate = survey_fate(live->imports, live->method, live->offset, &live->branch);
+}
+
+static bool explain_live_mention(Search *search, Symbol *symbol) {
+    Absences *absences = search->absences;
+    MentionList mentions = mentions_of(&absences->mentions, symbol);
+    vec_each (mention, &mentions) {
+        const Symbol *user = catalog_instance(absences->mentions.catalog, code(mention->method));
+        if (!user)
+            continue;
+        LiveMention live = {absences->imports, user->method, mention->offset, .fate = FATE_FAILED};
+        attempt(find_fate, &live, NULL);
+        say(search, "", user, " ");
+        text_add(&search->text, verb_for(symbol));
+        say(search, "s ", symbol, "");
+        json_t *reason = conclude(search, say_fate(search, live.fate, &live.branch));
+        add_source_line(reason, absences->imports, user->method, mention->offset);
+        if (live.branch.feature)
+            json_object_set_new(reason, "feature", text_value(live.branch.feature));
+        return true;
+    }
+    return false;
+}
+
+// ---- Methods that would have needed it
+
+// Answers how many there are.
+static uint32_t follow_users(Search *search, Symbol *symbol, Symbol **last) {
+    MentionList mentions = mentions_of(&search->absences->mentions, symbol);
+    uint32_t count = 0;
+    *last = NULL;
+    vec_each (mention, &mentions) {
+        Symbol *user = code(mention->method);
+        if (user == symbol || user == *last)
+            continue;
+        follow(search, user);
+        *last = user;
+        count++;
+    }
+    return count;
+}
+
+static void explain_by_users(Search *search, Symbol *symbol) {
+    Symbol *user;
+    uint32_t count = follow_users(search, symbol, &user);
+    if (count > 1)
+        text_format(&search->text, "All %u methods that %s ", count, verb_for(symbol));
+    else
+        text_format(&search->text, count ? "The only method that %ss " : "No method %ss ", verb_for(symbol));
+    say(search, "", symbol, count > 1 ? " are pruned" : "");
+    if (count == 1)
+        say(search, " is ", user, ", which is pruned");
+    conclude(search, count ? "no caller left" : "never mentioned");
+}
+
+// ---- Overrides
+
+static void say_call(Search *search, Method *selector) {
+    const Symbol *use = symbol_for_method(SYMBOL_VIRTUAL_USE, selector);
+    const Symbol *caller = chains_last_method(search->absences->chains, use);
+    say(search, "", use, " is called");
+    if (caller)
+        say(search, " in ", caller, "");
+}
+
+static void follow_slots(Search *search, const DispatchFacts *facts) {
+    vec_each (slot, &facts->slots) {
+        Symbol *use = symbol_for_method(SYMBOL_VIRTUAL_USE, *slot);
+        if (mentions_of(&search->absences->mentions, use).count)
+            follow(search, use);
+    }
+}
+
+static const char *say_failed_condition(Search *search, Method *method, const DispatchFacts *facts) {
+    Symbol *owner = symbol_for_type(SYMBOL_CONSTRUCTED, method->owner);
+    if (!facts->constructed && !(method->attributes & METHOD_STATIC)) {
+        bool is_abstract = method->owner->attributes & TYPE_ABSTRACT;
+        say(search, is_abstract ? "No subtype of " : "", owner,
+            is_abstract ? " is constructed" : " is never constructed");
+        if (facts->called) {
+            text_add(&search->text, ", although ");
+            say_call(search, facts->called);
+        } else {
+            say(search, ", and nothing calls ", code(facts->slots.items[0]), "");
+        }
+        if (!is_abstract)
+            follow(search, owner);
+        return "never constructed";
+    }
+    if (!facts->called) {
+        say(search, "Nothing calls ", code(facts->slots.items[0]), "");
+        if (facts->constructed)
+            say(search, ", although ", symbol_for_type(SYMBOL_TYPE, facts->constructed), " is constructed");
+        follow_slots(search, facts);
+        return "never called";
+    }
+    say_call(search, facts->called);
+    if (!facts->is_target) {
+        text_add(&search->text, ", but every constructed type that it can be called on runs another method");
+        return "overridden";
+    }
+    say(search, " and ", symbol_for_type(SYMBOL_TYPE, facts->constructed), " is constructed");
+    text_add(&search->text, ", but no object of that type can reach such a call");
+    return "never reaches the call";
+}
+
+static bool explain_override(Search *search, Symbol *symbol) {
+    DispatchFacts facts = dispatch_facts(search->world, symbol->method);
+    bool is_override = facts.slots.count;
+    if (is_override) {
+        conclude(search, say_failed_condition(search, symbol->method, &facts));
+        follow_users(search, symbol, &(Symbol *){NULL});
+    }
+    vec_free(&facts.slots);
+    return is_override;
+}
+
+// ---- The search
+
+static bool explain_static_constructor(Search *search, Symbol *symbol) {
+    if (!same_text(symbol->method->name, ".cctor"))
+        return false;
+    say(search, "Nothing in the program makes ", symbol_for_type(SYMBOL_TYPE, symbol->method->owner),
+        " initialise its statics");
+    conclude(search, "never initialised");
+    return true;
+}
+
+// Answers whether the search can end here.
+static bool explain_lead(Search *search) {
+    Symbol *symbol = search->leads.items[search->current].symbol;
+    if (explain_live_mention(search, symbol))
+        return true;
+    if (symbol->kind != SYMBOL_CODE ||
+        !(explain_static_constructor(search, symbol) || explain_override(search, symbol)))
+        explain_by_users(search, symbol);
+    return false;
+}
+
+// The last lead of the answer.
+static uint32_t run_search(Search *search) {
+    uint32_t dead_end = UINT32_MAX;
+    for (; search->current < search->leads.count && search->current < MOST_LEADS; search->current++) {
+        uint32_t known = search->leads.count;
+        if (explain_lead(search))
+            return search->current;
+        if (dead_end == UINT32_MAX && search->leads.count == known)
+            dead_end = search->current;
+    }
+    return dead_end == UINT32_MAX ? 0 : dead_end;
+}
+
+json_t *absence_explain(Absences *absences, Symbol *definition) {
+    Search search = {.absences = absences, .world = absences->chains->world};
+    follow(&search, definition);
+    json_t *reasons = json_array();
+    for (uint32_t index = run_search(&search);; index = search.leads.items[index].previous) {
+        json_array_insert(reasons, 0, search.leads.items[index].reason);
+        if (!index)
+            break;
+    }
+    vec_each (lead, &search.leads)
+        json_decref(lead->reason);
+    vec_free(&search.leads);
+    map_free(&search.seen);
+    return reasons;
+}

@@ -1,0 +1,18 @@
+// Why a definition is not in the program.
+#ifndef ILC_EXPLAIN_ABSENCE_H
+#define ILC_EXPLAIN_ABSENCE_H
+
+#include "ilc/explain/chains.h"
+#include "ilc/explain/mentions.h"
+
+typedef struct {
+    const Chains *chains;
+    Imports *imports;
+    Mentions mentions;
+} Absences;
+
+// An array of reasons, each of which the next explains. A reason has the "name" and "kind" of what is absent, a
+// "cause" for scripts, a "text" for people, and perhaps a source line.
+json_t *absence_explain(Absences *absences, Symbol *definition);
+
+#endif

@@ -1,0 +1,34 @@
+// The shortest chain of causes from a root to each node of a world.
+#ifndef ILC_EXPLAIN_CHAINS_H
+#define ILC_EXPLAIN_CHAINS_H
+
+#include "depgraph/links.h"
+#include "ilc/explain/subjects.h"
+
+typedef struct {
+    const World *world;
+    const Imports *imports;
+    DepLinks links;
+    DepPaths paths;
+} Chains;
+
+Chains chains_find(const World *world, const Imports *imports);
+void chains_free(Chains *chains);
+
+// These take a symbol that the world has.
+
+const DepEdge *chains_last_edge(const Chains *chains, const Symbol *symbol);
+Symbol *chains_symbol(const Chains *chains, DepNode node); // NULL for none
+// The method in which the chain to this symbol last ran, or NULL.
+Symbol *chains_last_method(const Chains *chains, const Symbol *symbol);
+// The last step: an object with the symbol's "name" and "kind", a "reason", and perhaps a source line.
+json_t *chains_last_step(const Chains *chains, const Symbol *symbol);
+
+typedef VEC(const DepEdge *) EdgeList;
+// The edges of the chain, and of those to the other cause of each conditional one. Causes come before their effects.
+EdgeList chains_edges(const Chains *chains, const Symbol *symbol);
+// The same as an array of steps. Each has a "step" number, and those of its "causes"; a conditional one has a "note".
+json_t *chains_describe(const Chains *chains, const Symbol *symbol);
+void chain_print(const json_t *steps);
+
+#endif

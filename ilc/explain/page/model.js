@@ -1,0 +1,76 @@
+// The program's data, as a tree of groups and parts. ilc/explain/page.c says how it is stored.
+
+async function inflate(encoded) {
+  const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+// A group's `first` is the part in it that is nearest to the root.
+function newGroup(name, parent, hue) {
+  const group = { name, parent, hue, own: 0, children: [], isSorted: false, first: null };
+  parent?.children.push(group);
+  return group;
+}
+
+function buildModel([storedRows, { program, groups: storedGroups, words }]) {
+  const root = newGroup(program, null, 0);
+  const groups = [];
+  for (const [name, parent] of storedGroups) {
+    const hue = parent < 0 ? (210 + 137.5 * root.children.length) % 360 : groups[parent].hue;
+    groups.push(newGroup(name, groups[parent] ?? root, hue));
+  }
+  const rows = [];
+  for (const [name, kind, group, own, retained, source, condition, reason, line] of storedRows) {
+    const parent = groups[group] ?? null;
+    const row = { name, kind: words[kind], parent, hue: parent?.hue, own, retained, source: rows[source] ?? null,
+      condition: rows[condition] ?? null, reason: words[reason], line: words[line] };
+    rows.push(row);
+    parent?.children.push(row);
+    for (let holder = parent; holder; holder = holder.parent) {
+      holder.own += own;
+      holder.first ??= row;
+    }
+  }
+  return { root, groups, rows };
+}
+
+const largestFirst = (one, other) => other.own - one.own || (other.retained ?? 0) - (one.retained ?? 0);
+
+function childrenOf(group) {
+  if (!group.isSorted)
+    group.children.sort(largestFirst);
+  group.isSorted = true;
+  return group.children;
+}
+
+// The name without that of the group around it.
+function shortName(item) {
+  const { name, parent } = item;
+  if (!parent?.parent)
+    return name;
+  for (const prefix of [parent.name, parent.parent.name])
+    if (name.startsWith(prefix + "."))
+      return name.slice(prefix.length + 1);
+  return name;
+}
+
+// The groups and parts whose names hold every word of the text, in any case.
+function findItems(model, text) {
+  const patterns = text.trim().split(/\s+/).map((word) => new RegExp(word.replace(/[^\w]/g, "\\$&"), "i"));
+  const matches = (item) => item.parent && patterns.every((pattern) => pattern.test(item.name));
+  return model.groups.filter(matches).concat(model.rows.filter(matches)).sort(largestFirst);
+}
+
+// The rows that lead to this one, causes before their effects.
+function chainOf(row) {
+  const chain = new Set();
+  for (const waiting = [row]; waiting.length;) {
+    const { source, condition } = waiting.at(-1);
+    const cause = [source, condition].find((other) => other && !chain.has(other));
+    if (cause)
+      waiting.push(cause);
+    else
+      chain.add(waiting.pop());
+  }
+  return [...chain];
+}

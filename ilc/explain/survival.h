@@ -1,0 +1,14 @@
+// What optimising made of something that the analysis found a need for.
+#ifndef ILC_EXPLAIN_SURVIVAL_H
+#define ILC_EXPLAIN_SURVIVAL_H
+
+#include "ilc/explain/subjects.h"
+#include "ilc/phases/compilation.h"
+
+typedef enum { IN_EXECUTABLE, IN_CALLERS, OPTIMISED_AWAY } Survival;
+
+// Both follow optimize_world.
+Survival survival_of(const Compilation *compilation, const Symbol *symbol);
+json_t *survival_explain(const Compilation *compilation, const Symbol *symbol); // a reason, as absence.h has them
+
+#endif

@@ -1,0 +1,148 @@
+// `ilc why`, `ilc why-not`, and the pictures of the graph.
+#include <errno.h>
+
+#include "ilc/driver/console.h"
+#include "ilc/explain/absence.h"
+#include "ilc/explain/explain.h"
+#include "ilc/explain/survival.h"
+#include "ilc/report/graph.h"
+
+static Matches find_or_fail(const Catalog *catalog, const char *name, SearchMode mode) {
+    Matches matches = search_names(catalog, name, mode);
+    if (matches.unknown)
+        console_fail(EXIT_BAD_INPUT, "%s", matches.unknown);
+    return matches;
+}
+
+static Symbols find_present(const World *world, const char *name) {
+    Catalog catalog = catalog_new(world, name);
+    Matches matches = find_or_fail(&catalog, name, SEARCH_PRESENT);
+    if (!matches.present.count)
+        console_fail(EXIT_BAD_INPUT, "%s: %s is not in the program; ilc why-not tells why", name,
+                     json_string_value(subject_name(matches.absent.items[0])));
+    catalog_free(&catalog);
+    vec_free(&matches.absent);
+    return matches.present;
+}
+
+static json_t *begin_answer(const char *name, uint32_t match_count) {
+    json_t *answer = answer_new();
+    json_object_set_new(answer, "query", text_value(name));
+    json_object_set_new(answer, "match_count", json_integer(match_count));
+    json_object_set_new(answer, "matches", json_array());
+    return answer;
+}
+
+// Lists the matches if there are several, and gives the first.
+static const json_t *print_matches(const json_t *answer) {
+    const json_t *matches = json_object_get(answer, "matches");
+    int64_t count = number_at(answer, "match_count");
+    if (count > 1) {
+        print_line("%s names match %s:", digits(count).text, text_at(answer, "query"));
+        print_blank_line();
+        print_table(matches, (TableColumn[]){{"KIND", "kind", SHOW_TEXT}, {"NAME", "name", SHOW_TEXT}, {0}});
+        print_rest(json_array_size(matches), count);
+        print_blank_line();
+    }
+    return json_array_get(matches, 0);
+}
+
+static void check_drawn(bool is_written, const Options *options) {
+    if (!is_written)
+        console_fail(EXIT_BAD_INPUT, "%s: %s", options->dot, strerror(errno));
+}
+
+void answer_why(const Compilation *compilation, const char *dot) {
+    const Options *options = &compilation->options;
+    Symbols found = find_present(compilation->imported, options->operands.items[0]);
+    Chains chains = chains_find(compilation->imported, compilation->imports);
+    json_t *answer = begin_answer(options->operands.items[0], found.count);
+    for (uint32_t i = 0; i < found.count && i < options->top; i++) {
+        json_t *match = subject_describe(found.items[i]);
+        json_object_set_new(match, "chain", chains_describe(&chains, found.items[i]));
+        json_array_append_new(json_object_get(answer, "matches"), match);
+    }
+    if (dot) {
+        EdgeList edges = chains_edges(&chains, found.items[0]);
+        check_drawn(graph_write_edges(chains.world, edges.items, edges.count, found.items[0], dot), options);
+        vec_free(&edges);
+    }
+    if (options->json) {
+        answer_print(answer);
+    } else {
+        const json_t *first = print_matches(answer);
+        print_line("The %s %s is in the program:", text_at(first, "kind"), text_at(first, "name"));
+        print_blank_line();
+        chain_print(json_object_get(first, "chain"));
+    }
+    json_decref(answer);
+    chains_free(&chains);
+    vec_free(&found);
+}
+
+// What the analysis needs may still be gone once the program is optimised.
+static json_t *explain_present(Compilation *compilation, Symbol *symbol) {
+    if (!compilation->world)
+        optimize_world(compilation);
+    json_t *match = subject_describe(symbol);
+    json_object_set_new(match, "present", json_boolean(survival_of(compilation, symbol) != OPTIMISED_AWAY));
+    json_object_set_new(match, "reasons", json_pack("[o]", survival_explain(compilation, symbol)));
+    return match;
+}
+
+static json_t *explain_absent(Absences *absences, Symbol *definition) {
+    json_t *match = subject_describe(definition);
+    json_object_set_new(match, "present", json_false());
+    json_object_set_new(match, "reasons", absence_explain(absences, definition));
+    return match;
+}
+
+static void print_reasons(const json_t *match) {
+    const json_t *reasons = json_object_get(match, "reasons");
+    print_line("The %s %s is %sin the program:", text_at(match, "kind"), text_at(match, "name"),
+               json_is_true(json_object_get(match, "present")) ? "" : "not ");
+    print_blank_line();
+    for (size_t i = 0; i < json_array_size(reasons); i++) {
+        const json_t *reason = json_array_get(reasons, i);
+        const char *source = text_at(reason, "source");
+        print_line("  %s%s%s.", source, *source ? ": " : "", text_at(reason, "text"));
+    }
+}
+
+void answer_why_not(Compilation *compilation) {
+    const Options *options = &compilation->options;
+    const char *name = options->operands.items[0];
+    Catalog catalog = catalog_new(compilation->imported, name);
+    Matches matches = find_or_fail(&catalog, name, SEARCH_ABSENT);
+    Chains chains = chains_find(compilation->imported, compilation->imports);
+    Absences absences = {&chains, compilation->imports, {.catalog = &catalog}};
+    const Symbols *found = matches.absent.count ? &matches.absent : &matches.present;
+    json_t *answer = begin_answer(name, found->count);
+    for (uint32_t i = 0; i < found->count && i < options->top; i++)
+        json_array_append_new(json_object_get(answer, "matches"), matches.absent.count
+                                                                      ? explain_absent(&absences, found->items[i])
+                                                                      : explain_present(compilation, found->items[i]));
+    if (options->json)
+        answer_print(answer);
+    else
+        print_reasons(print_matches(answer));
+    json_decref(answer);
+    mentions_free(&absences.mentions);
+    chains_free(&chains);
+    matches_free(&matches);
+    catalog_free(&catalog);
+}
+
+void draw_graph(const Compilation *compilation, const char *dot) {
+    const Options *options = &compilation->options;
+    if (!options->dot_focus) {
+        check_drawn(graph_write(compilation->imported, dot, options->dot_everything), options);
+        return;
+    }
+    Symbols found = find_present(compilation->imported, options->dot_focus);
+    if (found.count > 1)
+        console_warn("%s: %u names match; drawing %s, and ilc why lists the others", options->dot_focus, found.count,
+                     json_string_value(subject_name(found.items[0])));
+    check_drawn(graph_write_focus(compilation->imported, found.items[0], options->dot_everything, dot), options);
+    vec_free(&found);
+}

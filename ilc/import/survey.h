@@ -1,0 +1,28 @@
+// What a method's IL says, dead branches included, so that ilc can explain what importing left out.
+#ifndef ILC_IMPORT_SURVEY_H
+#define ILC_IMPORT_SURVEY_H
+
+#include "ilc/import/import.h"
+
+// Calls `mention` for each type, method, virtual call, construction and static field that the IL names. A token that
+// cannot be resolved is skipped; damaged IL fails.
+void survey_mentions(Method *method, void (*mention)(void *context, Symbol *symbol, uint32_t offset), void *context);
+
+// A conditional branch that importing folded.
+typedef struct {
+    uint32_t offset;
+    Symbol *tested;      // the last method or static field that its condition uses, or NULL
+    const char *feature; // the switch that decides that, or NULL
+} FoldedBranch;
+
+typedef enum {
+    FATE_LIVE,     // importing reached it
+    FATE_FOLDED,   // it lies behind a folded branch
+    FATE_FAILED,   // the method cannot be imported
+    FATE_REPLACED, // ilc has another body for the method
+} Fate;
+
+// What became of the instruction at `offset`, in a method without open generic parameters.
+Fate survey_fate(Imports *imports, Method *method, uint32_t offset, FoldedBranch *branch);
+
+#endif
