@@ -10,10 +10,10 @@ file(GLOB main CONFIGURE_DEPENDS main.c)
 if(main)
     add_executable(ilc ${main})
     target_link_libraries(ilc PRIVATE ilc_core)
-    # LLVM spends a tenth of its time in glibc's malloc. The sanitizers bring their own.
+    # Builds take a tenth less time than with glibc's malloc. The sanitizers bring their own.
     if(NOT ILC_SANITIZE)
-        find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-        target_link_libraries(ilc PRIVATE ${MIMALLOC_LIBRARY})
+        pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
+        target_link_libraries(ilc PRIVATE PkgConfig::JEMALLOC)
     endif()
     add_dependencies(ilc ilc_support ilc_runtime)
 endif()
