@@ -111,7 +111,7 @@ static void choose_shapes(Build *build) {
 }
 
 static uint64_t weight_to_compile(const Function *function, uint8_t tier) {
-    return function->code || function->item->tier != tier ? 0 : (uint64_t)function->shape.weight + FUNCTION_WEIGHT;
+    return function->code || function->shape.tier != tier ? 0 : (uint64_t)function->shape.weight + FUNCTION_WEIGHT;
 }
 
 static uint64_t next_batch_weight(const CodegenJob *job, uint8_t tier, uint64_t weight_left) {

@@ -1,5 +1,11 @@
 #include "codegen/shape.h"
 
+#include "codegen/ir/flow.h"
+
+// LLVM's scheduler and its better register allocator take quadratic time, so a huge function is compiled as at tier 0.
+// One without loops is mostly an initialiser that runs once.
+enum { MOST_WEIGHT_WITHOUT_LOOPS = 12000, MOST_WEIGHT = 40000 };
+
 typedef struct {
     Shape *shape;
     IrFunction *function;
@@ -114,12 +120,21 @@ static void add_function(Shaper *shaper) {
     }
 }
 
+static bool is_huge(const IrFunction *function) {
+    if (function->instrs.count <= MOST_WEIGHT_WITHOUT_LOOPS)
+        return false;
+    IrFlow flow = ir_flow(function);
+    bool has_loops = flow.has_loops;
+    ir_flow_free(&flow);
+    return !has_loops || function->instrs.count > MOST_WEIGHT;
+}
+
 IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shape) {
     IrFunction *function = job->lower(job->context, item);
-    *shape = (Shape){.weight = function->instrs.count};
+    *shape = (Shape){.weight = function->instrs.count, .tier = is_huge(function) ? 0 : item->tier};
     Shaper shaper = {shape, function, .finder = frame_finder_new(job, function, &shape->frames)};
     add_function(&shaper);
-    shape->key = key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t), item->tier);
+    shape->key = key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t), shape->tier);
     frame_finder_free(&shaper.finder);
     map_free(&shaper.aliases);
     vec_free(&shaper.words);

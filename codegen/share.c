@@ -29,7 +29,7 @@ static IrSymbol *symbol_after_folding(const Sharer *sharer, IrSymbol *symbol) {
 }
 
 static bool may_share(const CodegenJob *job, const Function *function) {
-    return function->item->tier == 1 && !function->item->is_warm && !function->folded_into &&
+    return function->shape.tier == 1 && !function->item->is_warm && !function->folded_into &&
            !function->shape.has_tail_call && !job->debug_lines;
 }
 
