@@ -23,12 +23,13 @@ test_describes_the_executable() {
     lacks map.xml 'Migrate|Wolf__'
     same "$(query 'count(/*/MethodCode[not(@Hash) or @Length = 0])')" 0
 
-    # A MethodTable's length also counts the bytes before its symbol.
-    local sized='/ObjectNodes/*[@Length > 0 and not(contains(name(), "EEType"))]'
+    # The length of data also counts the bytes before its symbol.
+    local sized='/ObjectNodes/MethodCode'
     paste -d ' ' <(attributes "$sized" Length) <(attributes "$sized" Name) | sort >listed
     llvm-nm-22 --defined-only --print-size --radix=d zoo | sed -E 's/^[0-9]+ 0*([0-9]+) . /\1 /' | sort >symbols
     has listed ' zoo_Zoo_Program__Main$'
     same "$(comm -23 listed symbols | head)" ""
+    same "$(comm -23 <(attributes '/ObjectNodes/*[@Length > 0]' Name | sort) <(cut -d ' ' -f 2- symbols | sort))" ""
     lacks symbols 'Migrate|Wolf__'
 }
 
