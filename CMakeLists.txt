@@ -5,6 +5,7 @@ endif()
 project(ilc VERSION 0.1.0 LANGUAGES C ASM)
 
 option(ILC_SANITIZE "Build the compiler, but not the runtime, with ASan and UBSan" OFF)
+option(ILC_FUZZ "Instrument the compiler for libFuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -46,5 +47,8 @@ if(ILC_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
 endif()
+if(ILC_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 add_folders(support depgraph codegen/ir codegen ilc packaging
-            tests tests/depgraph tests/driver tests/ir tests/codegen tests/types)
+            tests tests/depgraph tests/driver tests/ir tests/codegen tests/types tests/fuzz)

@@ -22,7 +22,8 @@ struct Profile {
     Map entered;            // one more than the count, by method and IL offset
     Map targets;            // SeenTargets, likewise
     Map stale;
-    uint32_t matched_count, stale_count;
+    VEC(Counted *) matched;
+    uint32_t stale_count;
 };
 
 static void index_world(Profile *profile, const World *world) {
@@ -75,7 +76,7 @@ static Counted *match(Profile *profile, const IlcProfileRecord *record) {
     if (!counted->blocks) {
         counted->blocks = arena_new(&profile->arena, IlcProfileBlock, record->block_count + 1);
         counted->sites = arena_new(&profile->arena, SeenTargets, record->site_count);
-        profile->matched_count++;
+        vec_push(&profile->matched, counted);
     }
     return counted;
 }
@@ -145,15 +146,38 @@ static void index_positions(Profile *profile, Counted *counted) {
     }
 }
 
+static void read_records(void *context) {
+    const Reader *reader = context;
+    do
+        read_record(reader);
+    while (ungetc(getc(reader->file), reader->file) != EOF);
+}
+
+void profile_free(Profile *profile) {
+    vec_each (counted, &profile->matched)
+        for (uint32_t i = 0; i < (*counted)->record.site_count; i++)
+            vec_free(&(*counted)->sites[i]);
+    vec_free(&profile->matched);
+    Map *maps[] = {&profile->by_name, &profile->by_method, &profile->symbols,
+                   &profile->entered, &profile->targets,   &profile->stale};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        map_free(maps[i]);
+    arena_free(&profile->arena);
+    free(profile);
+}
+
 Profile *profile_read(const char *path, const World *imported) {
     Reader reader = {allocate(1, sizeof(Profile)), path, fopen(path, "rbe")};
     if (!reader.file)
         fail(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
     index_world(reader.profile, imported);
-    do
-        read_record(&reader);
-    while (ungetc(getc(reader.file), reader.file) != EOF);
+    Failure failure;
+    bool is_whole = attempt(read_records, &reader, &failure);
     (void)fclose(reader.file);
+    if (!is_whole) {
+        profile_free(reader.profile);
+        fail_again(&failure);
+    }
     vec_each (method, &imported->methods) {
         Counted *counted = map_get(&reader.profile->by_method, key_of(*method, 0)).pointer;
         if (counted->blocks)
@@ -165,7 +189,7 @@ Profile *profile_read(const char *path, const World *imported) {
 // ---- Questions
 
 uint32_t profile_matched_count(const Profile *profile) {
-    return profile->matched_count;
+    return profile->matched.count;
 }
 
 uint32_t profile_stale_count(const Profile *profile) {

@@ -8,6 +8,7 @@ typedef struct Profile Profile;
 
 // Fails, naming the file, if it cannot be read or is no profile. After this any thread may ask anything.
 Profile *profile_read(const char *path, const World *imported);
+void profile_free(Profile *profile);
 // How many of the file's methods still match, and how many have changed or gone.
 uint32_t profile_matched_count(const Profile *profile);
 uint32_t profile_stale_count(const Profile *profile);

@@ -286,8 +286,9 @@ static void load_shape(void *definition) {
 
 Method *type_match_method(Type *owner, const char *name, MethodShape shape, uint16_t required) {
     NamedRows rows = type_rows_named(owner->definition, INDEX_METHODS, name);
-    for (const NamedRow *named = rows.first; named < rows.end; named++) {
-        Method *method = module_method_definition(owner->module, named->row);
+    // Where substitution gives two methods one signature, the JIT takes the later.
+    for (const NamedRow *named = rows.end; named > rows.first;) {
+        Method *method = module_method_definition(owner->module, (--named)->row);
         if ((method->attributes & required) != required || method->parameter_count != shape.parameter_count)
             continue;
         // An overload that mentions a missing type is not the one wanted, since all the types of that one have loaded.

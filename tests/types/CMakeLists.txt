@@ -1,4 +1,4 @@
-# The type system: on the whole class library, against the JIT's answers about the types in facts.cs, and on damage.
+# The type system: on the whole class library, and against the JIT's answers about the types in facts.cs.
 set(facts ${CMAKE_CURRENT_BINARY_DIR}/facts)
 add_csharp_assembly(${facts}.dll ${CMAKE_CURRENT_SOURCE_DIR}/facts.cs -optimize- -warn:0)
 add_runtime_config(${facts}.dll)
@@ -9,7 +9,7 @@ add_library(test_types_common STATIC pack.c walk.c ${facts}.txt)
 target_link_libraries(test_types_common PUBLIC ilc_core PkgConfig::CMOCKA)
 target_compile_definitions(test_types_common PUBLIC PACK_FOLDER="${PACK_FOLDER}" FACTS="${facts}")
 
-foreach(name class_library like_the_jit damage)
+foreach(name class_library like_the_jit)
     add_executable(test_types_${name} ${name}.c)
     target_link_libraries(test_types_${name} PRIVATE test_types_common)
     add_test(NAME types/${name} COMMAND test_types_${name})

@@ -23,6 +23,10 @@ class Pair<T, U> : IPair<T, U>
     public string Take(U value) => "second";
 }
 
+// Both inherited methods fit this interface, and the later one wins.
+interface IByInteger { string M(int value); }
+class Inheritor : Base<int>, IByInteger { }
+
 static class Program
 {
     static string Both<T, U>(IPair<T, U> pair) => pair.Take(default(T)) + " " + pair.Take(default(U));
@@ -31,6 +35,7 @@ static class Program
     {
         foreach (Base<int> item in new Base<int>[] { new OverridesParameter<int>(), new OverridesInteger<int>() })
             Console.WriteLine($"{item.ByParameter(1)}, {item.M(1)}");
+        Console.WriteLine(((IByInteger)new Inheritor()).M(1));
         Console.WriteLine(Both(new Pair<int, int>()));
         Console.WriteLine(Both(new Pair<string, string>()));
     }

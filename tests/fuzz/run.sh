@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Usage: run.sh BUILD TARGET COMMAND...
+# Gathers a target's seeds from what the tests have built in BUILD, and runs the command with the seeds as last arguments:
+# as files, or as one folder if SEED_FOLDER is set.
+set -euo pipefail
+build=$1 target=$2
+shift 2
+seeds=$(mktemp -d)
+trap 'rm -rf "$seeds"' EXIT
+programs=$build/tests/programs sample=$build/tests/command/fixtures/zoo
+
+case $target in
+metadata)
+    for name in default_interface_methods generic_virtual_methods unsafe_memory; do
+        cp "$programs/language/$name/$name.dll" "$seeds"
+    done
+    ;;
+il)
+    cp "$programs"/il/{calls/calls,memory/memory,regions/regions}.dll "$seeds"
+    cp "$programs"/language/{unsafe_memory/unsafe_memory,unsafe_accessor/unsafe_accessor}.dll "$seeds"
+    ;;
+pdb) cp "$sample.pdb" "$seeds" ;;
+profile)
+    "$build/bin/ilc" "$sample.dll" -o "$seeds/zoo" --profile-generate
+    ILC_PROFILE_FILE=$seeds/zoo.profile "$seeds/zoo"
+    rm "$seeds/zoo"
+    ;;
+esac
+if [ -n "${SEED_FOLDER:-}" ]; then "$@" "$seeds"; else "$@" "$seeds"/*; fi
