@@ -2,6 +2,7 @@
 #
 #   DOTNET            the `dotnet` command
 #   CSC               the C# compiler, as a command line
+#   ILASM             the IL assembler, once add_il_assembly has been called
 #   NUGET_FOLDER      where restored packages lie
 #   PACK_VERSION      the class library's version
 #   PACK_FOLDER       its runtimes/linux-x64 folder
@@ -74,13 +75,13 @@ function(add_csharp_assembly assembly source)
                        DEPENDS ${source} ${SDK_REFERENCES} COMMENT "Compiling ${shown}" VERBATIM)
 endfunction()
 
+set(ILASM ${NUGET_FOLDER}runtime.linux-x64.microsoft.netcore.ilasm/${PACK_VERSION}/runtimes/linux-x64/native/ilasm)
+
 function(add_il_assembly assembly source)
-    set(package ${NUGET_FOLDER}runtime.linux-x64.microsoft.netcore.ilasm/${PACK_VERSION})
-    set(ilasm ${package}/runtimes/linux-x64/native/ilasm)
-    if(NOT EXISTS ${ilasm})
+    if(NOT EXISTS ${ILASM})
         dotnet_restore(ilasm)
     endif()
     cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${CMAKE_SOURCE_DIR} OUTPUT_VARIABLE shown)
-    add_custom_command(OUTPUT ${assembly} COMMAND ${ilasm} -nologo -quiet -exe -det -output=${assembly} ${source}
+    add_custom_command(OUTPUT ${assembly} COMMAND ${ILASM} -nologo -quiet -exe -det -output=${assembly} ${source}
                        DEPENDS ${source} COMMENT "Assembling ${shown}" VERBATIM)
 endfunction()

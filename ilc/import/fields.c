@@ -21,16 +21,19 @@ void initialize_type(Importer *im, Type *type) {
             code_of(im, library_method(im, "Ilc.Statics", "Initialize", 1)));
 }
 
+// The program's own module initializer runs before Main; a library's, when its code or its statics are first used.
+static void initialize_module(Importer *im, Module *module) {
+    if (!module->is_framework && module != im->imports->setup.entry_point->owner->module)
+        initialize_type(im, module_type(module, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0}));
+}
+
 void initialize_on_entry(Importer *im) {
     Method *method = im->method;
     Type *owner = method->owner;
     if (method->kind != METHOD_DECLARED ||
         (method_signature(method)->has_this && owner->kind == TYPE_CLASS && !same_text(method->name, ".ctor")))
         return;
-    // The program's own module initializer runs before Main; a library's, when its code first does.
-    Module *module = owner->module;
-    if (!module->is_framework && module != im->imports->setup.entry_point->owner->module)
-        initialize_type(im, module_type(module, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0}));
+    initialize_module(im, owner->module);
     if (!(owner->attributes & TYPE_BEFORE_FIELD_INIT) && owner->row != 1)
         initialize_type(im, owner);
 }
@@ -39,6 +42,8 @@ Place static_place(Importer *im, Field *field) {
     if (!(field->attributes & FIELD_STATIC) || field->attributes & FIELD_LITERAL || field->owner->is_open)
         invalid_program(im, "a static access to a field that has no static storage");
     size_of(field_type(field));
+    if (field->owner->module != im->method->owner->module)
+        initialize_module(im, field->owner->module);
     if (!(field->attributes & FIELD_HAS_RVA) || !field->owner->module->is_framework)
         initialize_type(im, field->owner);
     return (Place){address_of(im, symbol_for_field(field)), ALIAS_STATICS, im->is_volatile ? IR_VOLATILE : 0, field};

@@ -5,7 +5,7 @@
 // stack passes straight to a block with one predecessor, and through slots to any other.
 #include "ilc/import/opcodes.h"
 
-enum { MAX_INSTRUCTIONS = 1 << 24 };
+enum { MAX_INSTRUCTIONS = 1 << 24, MAX_FINALLY_COPIES = 20000 };
 
 typedef enum { SCOPE_METHOD, SCOPE_TRY, SCOPE_CATCH, SCOPE_FINALLY } ScopeKind;
 
@@ -39,6 +39,7 @@ typedef struct Flow {
     Map exits;   // the copy of a finally, by its try's scope and the target
     VEC(Pending *) queue;
     Scope *scope;
+    uint32_t finally_copies;
     bool may_enter_try; // at another place than its start
 } Flow;
 
@@ -219,6 +220,9 @@ static Scope *new_scope(Importer *im, Scope scope) {
 // A handler lies outside the tries that share its own try's range.
 static Scope *handler_scope(Importer *im, const Scope *try_scope, ScopeKind kind) {
     const Clause *clause = try_scope->clause;
+    if (kind == SCOPE_FINALLY && ++im->flow->finally_copies > MAX_FINALLY_COPIES)
+        fail(FAILURE_UNSUPPORTED, "%s has more than %d ways through its finally blocks", im->method->name,
+             MAX_FINALLY_COPIES);
     Scope *parent = try_scope->parent;
     while (parent && !contains(parent, clause->handler_start))
         parent = parent->parent;
@@ -310,7 +314,7 @@ static IrRegion region_for(Importer *im, const Clause *clause, IrRegionId parent
         region.symbol = &symbol_for_method(SYMBOL_CODE, filter_method(im, clause))->ir;
     } else if (clause->kind == CLAUSE_CATCH) {
         Type *caught = module_type(im->source->owner->module, clause->class_token, im->context);
-        require_loadable(caught);
+        type_load_closure(caught);
         region.kind = IR_REGION_CATCH;
         region.symbol = type_is(caught, KNOWN_OBJECT) ? NULL : &symbol_for_type(SYMBOL_TYPE, caught)->ir;
     }

@@ -189,7 +189,6 @@ void import_il(Importer *im);
 void check_that(Importer *im, IrValue condition, const char *exception); // as in "Overflow"
 void check_not_null(Importer *im, IrValue pointer);
 void check_fault(Importer *im, Place place); // a null check, where no access is sure to make it
-void require_loadable(Type *type);
 IrValue method_table(Importer *im, Type *type);
 IrValue method_table_of(Importer *im, IrValue object);
 IrValue length_of(Importer *im, IrValue array);

@@ -2,8 +2,6 @@
 #include "ilc/import/opcodes.h"
 #include "runtime/abi.h"
 
-enum { MAX_CHECKED_DEPTH = 6 }; // since a type may mention each level twice
-
 void check_that(Importer *im, IrValue condition, const char *exception) {
     int64_t holds = 0;
     if (ir_is_const(im->function, condition, &holds) && holds)
@@ -30,21 +28,8 @@ void check_fault(Importer *im, Place place) {
     check_not_null(im, place.address);
 }
 
-// Fails in the method that mentions a broken type, as the JIT does, and not when its MethodTable is written.
-void require_loadable(Type *type) {
-    if (type->element)
-        require_loadable(type->element);
-    for (uint32_t i = 0; i < type->arguments.count && type->depth < MAX_CHECKED_DEPTH; i++)
-        require_loadable(type->arguments.items[i]);
-    if (type->is_open || type->kind > TYPE_ARRAY)
-        return;
-    type_interfaces(type);
-    if (type->kind == TYPE_STRUCT)
-        type_layout(type);
-}
-
 IrValue method_table(Importer *im, Type *type) {
-    require_loadable(type);
+    type_load_closure(type);
     return address_of(im, symbol_for_type(SYMBOL_TYPE, type));
 }
 
@@ -62,7 +47,7 @@ IrValue length_of(Importer *im, IrValue array) {
 }
 
 Operand type_object(Importer *im, Type *type) {
-    require_loadable(type);
+    type_load_closure(type);
     return object_of_type(address_of(im, symbol_for_type(SYMBOL_TYPE_OBJECT, type)), known(im, KNOWN_RUNTIME_TYPE));
 }
 
@@ -143,7 +128,7 @@ IrValue is_instance(Importer *im, IrValue object, Type *type) {
 }
 
 static IrValue test_type(Importer *im, Operand object, Type *type, bool is_cast) {
-    require_loadable(type);
+    type_load_closure(type);
     if (type_is(type, KNOWN_OBJECT) ||
         (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
         return is_not_null(im, object);

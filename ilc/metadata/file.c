@@ -82,10 +82,21 @@ static bool has_prefix(Blob blob, const char *magic, uint32_t size) {
     return blob.size >= size && memcmp(blob.bytes, magic, size) == 0;
 }
 
+static bool is_source(const char *path) {
+    static const char *const extensions[] = {".csproj", ".fsproj", ".vbproj", ".sln", ".slnx", ".cs", ".fs", ".vb"};
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(extensions); i++)
+        if (strcasecmp(extension, extensions[i]) == 0)
+            return true;
+    return false;
+}
+
 // Finds the sections, and gives the data directories.
 static Blob read_pe_headers(Metadata *metadata) {
     if (has_prefix(metadata->file, "\177ELF", 4))
         refuse(metadata, "is a native (ELF) file, not a .NET assembly; if it launches a .NET program, pass its .dll");
+    if (!has_prefix(metadata->file, "MZ", 2) && is_source(metadata->path))
+        refuse(metadata, "is not a .NET assembly; run `dotnet build` on it, and pass the .dll that this makes");
     if (!has_prefix(metadata->file, "MZ", 2))
         refuse(metadata, "is not a .NET assembly");
     uint64_t start = blob_integer_at(file_part(metadata, 0, 64), 60, 4);
@@ -115,6 +126,9 @@ static void read_assembly(void *context) {
     metadata_read_root(metadata, directory(metadata, cli, 8));
     if (!metadata_row_count(metadata, TABLE_ASSEMBLY))
         refuse(metadata, "is a module without a manifest, not an assembly");
+    if (metadata_find_attribute(metadata, make_token(TABLE_ASSEMBLY, 1),
+                                "System.Runtime.CompilerServices.ReferenceAssemblyAttribute", NULL))
+        refuse(metadata, "is a reference assembly, which has no code; pass the .dll from bin or lib, not from ref");
     metadata_index_getters(metadata);
 }
 

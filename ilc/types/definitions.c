@@ -61,14 +61,14 @@ static Location locate_name(Location scope, TypeName name) {
             return (Location){module, token_row(token)};
         module = module_reference(module, token_row(token));
     }
-    fail(FAILURE_TYPE_LOAD, "%s: the forwarders of the type %s form a cycle", scope.module->path, name.name);
+    fail(FAILURE_BAD_FILE, "%s: the forwarders of the type %s form a cycle", scope.module->path, name.name);
 }
 
 static Location locate_reference(Module *module, uint32_t row, uint32_t nesting) {
     TypeName name = metadata_type_name(module->metadata, make_token(TABLE_TYPE_REF, row));
-    if (nesting > MAX_NESTING)
-        fail(FAILURE_TYPE_LOAD, "%s: the type %s is nested in itself, or more than %d deep", module->path, name.name,
-             MAX_NESTING);
+    if (nesting > MAX_ANCESTRY)
+        fail(FAILURE_BAD_FILE, "%s: the type %s is nested in itself, or more than %d deep", module->path, name.name,
+             MAX_ANCESTRY);
     uint32_t token = metadata_token(module->metadata, COL_TYPE_REF_SCOPE, row);
     Location scope = {module, 0};
     if (token_table(token) == TABLE_TYPE_REF)
@@ -152,9 +152,9 @@ static Type *load_enclosing(Module *module, uint32_t row) {
     uint32_t enclosing = enclosing_row(module->metadata, row);
     uint32_t nesting = 0;
     for (uint32_t outer = enclosing; outer; outer = enclosing_row(module->metadata, outer))
-        if (++nesting > MAX_NESTING)
-            fail(FAILURE_TYPE_LOAD, "%s: the type %s is nested in itself, or more than %d deep", module->path,
-                 metadata_text(module->metadata, COL_TYPE_DEF_NAME, row), MAX_NESTING);
+        if (++nesting > MAX_ANCESTRY)
+            fail(FAILURE_BAD_FILE, "%s: the type %s is nested in itself, or more than %d deep", module->path,
+                 metadata_text(module->metadata, COL_TYPE_DEF_NAME, row), MAX_ANCESTRY);
     return type_at((Location){module, enclosing});
 }
 

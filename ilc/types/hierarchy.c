@@ -25,7 +25,7 @@ static uint32_t load_ancestry(Type *definition, uint32_t nesting) {
     if (base)
         length += nesting < MAX_ANCESTRY ? load_ancestry(base->definition, nesting + 1) : MAX_ANCESTRY;
     if (length > MAX_ANCESTRY)
-        type_fail(FAILURE_TYPE_LOAD, definition, NULL, "derives from itself, or from more than 1024 classes");
+        type_fail(FAILURE_BAD_FILE, definition, NULL, "derives from itself, or from more than 1024 classes");
     state->base = base;
     state->ancestry = length;
     return length;
@@ -115,7 +115,7 @@ static Interfaces definition_interfaces(Type *definition, uint32_t nesting) {
         Type *interface = listed_interface(definition, row);
         uint32_t height = nesting < MAX_ANCESTRY ? load_interfaces(interface, nesting + 1)->height : MAX_ANCESTRY;
         if (height >= MAX_ANCESTRY)
-            type_fail(FAILURE_TYPE_LOAD, definition, NULL, "its interfaces inherit themselves, or more than 1024 deep");
+            type_fail(FAILURE_BAD_FILE, definition, NULL, "has interfaces that inherit themselves, or over 1024 deep");
         if (height >= result.height)
             result.height = height + 1;
     }
@@ -130,7 +130,7 @@ static Interfaces definition_interfaces(Type *definition, uint32_t nesting) {
     map_free(&set.seen);
     result.all = inherited.count ? merged(universe, inherited, result.declared) : result.declared;
     if (result.all.count > MAX_INTERFACES)
-        type_fail(FAILURE_TYPE_LOAD, definition, NULL, "has more than 65535 interfaces");
+        type_fail(FAILURE_BAD_FILE, definition, NULL, "has more than 65535 interfaces");
     return result;
 }
 

@@ -14,8 +14,8 @@
 
 enum {
     MAX_TYPE_DEPTH = 200, // of arguments and elements
-    MAX_NESTING = 256,    // of signatures, nested types and forwarders
-    MAX_ANCESTRY = 1024,  // of base classes, base interfaces and structs within structs
+    MAX_NESTING = 256,    // of signatures and forwarders
+    MAX_ANCESTRY = 1024,  // of base classes, base interfaces, nested types and structs within structs
     MAX_INTERFACES = 65535,
     MAX_RANK = 32
 };
@@ -67,6 +67,7 @@ typedef struct TypeState {
     Type *_Atomic base;
     Published interfaces, methods, fields, layout;
     Type *_Atomic array, *_Atomic byref, *_Atomic pointer;
+    _Atomic bool is_closure_loaded;
     Published symbols[4];
 
     // Only on definitions:
@@ -160,7 +161,7 @@ static inline uint32_t type_token(const Type *type) {
     return make_token(TABLE_TYPE_DEF, type->row);
 }
 
-// Fails with "TYPE: CAUSE", or with a member's name after the type's.
+// Fails with "TYPE: CAUSE", or with a member's name after the type's; for a bad file, "PATH: the type TYPE CAUSE".
 _Noreturn void type_fail(FailureKind kind, Type *type, const char *member, const char *cause);
 
 // ---- signatures.c

@@ -22,6 +22,7 @@ typedef struct {
     uint32_t first_row, count;
     uint32_t repeats; // the length of an inline array; otherwise one
     uint32_t height;  // of structs within structs
+    bool is_empty;    // its one byte is padding, which a derived class may use
 } Placement;
 
 typedef struct {
@@ -83,7 +84,7 @@ static uint32_t load_contents(Type *type, Rows rows, uint32_t nesting) {
             height = (uint32_t)larger(height, nesting < MAX_ANCESTRY ? load_placement(storage, nesting + 1)->height + 1
                                                                      : MAX_ANCESTRY + 1);
         if (height > MAX_ANCESTRY)
-            refuse(type, "contains itself, or structs more than 1024 deep");
+            type_fail(FAILURE_BAD_FILE, type, NULL, "contains itself, or structs more than 1024 deep");
     }
     return height;
 }
@@ -126,6 +127,7 @@ static void append(Builder *builder, Member *member, uint32_t alignment) {
 // ---- Sequential and explicit layout
 
 static void apply_declared_size(Builder *builder, uint64_t start) {
+    builder->placement->is_empty = !builder->end && !builder->declared_size;
     uint64_t natural = align_up(larger(builder->end, 1), builder->alignment);
     builder->end = builder->declared_size ? larger(builder->end, start + builder->declared_size) : natural;
     builder->placement->layout.is_irregular = builder->end != natural;
@@ -330,6 +332,11 @@ static void place_fields(Builder *builder) {
     uint32_t rule = builder->type->attributes & TYPE_LAYOUT_MASK;
     bool has_references = builder->placement->layout.has_references;
     read_class_layout(builder);
+    Type *base = builder->type->kind == TYPE_CLASS ? type_base(builder->type) : NULL;
+    if (rule && base && !(base->attributes & TYPE_LAYOUT_MASK) && !type_is(base, KNOWN_OBJECT))
+        refuse(builder->type, "has a fixed layout, but its base class does not");
+    if (rule == TYPE_EXPLICIT && builder->type->parameter_count)
+        refuse(builder->type, "a generic type cannot have explicit layout");
     if (rule == TYPE_EXPLICIT) {
         place_explicitly(builder);
         if (has_references)
@@ -347,7 +354,8 @@ static void build_placement(Type *type, Placement *placement, uint32_t nesting) 
     Type *base = type->kind == TYPE_CLASS ? type_base(type) : NULL;
     if (base) {
         *layout = *type_layout(base);
-        builder.end = layout->fields_size;
+        builder.end =
+            type->attributes & TYPE_LAYOUT_MASK && load_placement(base, 0)->is_empty ? 0 : layout->fields_size;
     }
     bool inherits_irregularity = layout->is_irregular;
     collect_members(type, placement, nesting);

@@ -10,6 +10,8 @@ void type_fail(FailureKind kind, Type *type, const char *member, const char *cau
     name_type(&text, type);
     snprintf(name, sizeof name, "%s", text.items);
     vec_free(&text);
+    if (kind == FAILURE_BAD_FILE)
+        fail(kind, "%s: the type %s %s", type->module->path, name, cause);
     fail(kind, "%s%s%s: %s", name, member ? "." : "", member ? member : "", cause);
 }
 

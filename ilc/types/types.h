@@ -259,6 +259,9 @@ bool type_derives_from(Type *type, Type *base); // or is it
 // covariance and arrays of same-sized integers and enums. Nullable gets no special treatment.
 bool type_is_assignable(Type *from, Type *to);
 
+// Fails unless the type loads, with its arguments, elements, bases and interfaces, and theirs in turn.
+void type_load_closure(Type *type);
+
 MethodList type_methods(Type *type); // declared, in row order
 FieldList type_fields(Type *type);   // declared, in row order, statics and literals included
 Method *type_find_method(Type *type, const char *name, int param_count); // the first declared; -1 for any count

@@ -34,7 +34,7 @@ foreach(script IN LISTS scripts)
         set(test command/${topic}/${name})
         add_test(NAME ${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${script} test_${name})
         set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ILC=${ILC} FIXTURES=${fixtures}
-                     PACK=${PACK_FOLDER} NUGET_PACKAGES=${NUGET_FOLDER})
+                     ILASM=${ILASM} CSC_ASSEMBLY=${CSC_ASSEMBLY} PACK=${PACK_FOLDER} NUGET_PACKAGES=${NUGET_FOLDER})
         set_property(TEST ${test} PROPERTY TIMEOUT 300)
     endforeach()
 endforeach()

@@ -19,6 +19,22 @@ test_native_file() {
     refuses 1 'native: .*(native|not a .*assembly)' native
 }
 
+test_project_or_source() {
+    echo '<Project Sdk="Microsoft.NET.Sdk"/>' >app.csproj
+    echo 'return 0;' >App.CS
+    rejects 'app.csproj: .*dotnet build.*\.dll' app.csproj
+    rejects 'App.CS: .*dotnet build.*\.dll' App.CS
+}
+
+test_reference_assembly() {
+    use client
+    assemble library '[System.Runtime]System.Runtime.CompilerServices.ReferenceAssemblyAttribute' <<'END'
+.class public Library { .method public static int32 Triple(int32) { ldnull throw } }
+END
+    rejects 'library.dll: is a reference assembly.* pass ' library.dll
+    rejects 'library.dll: is a reference assembly.* pass ' client.dll
+}
+
 test_truncated_file() {
     local size
     for size in 100 300 700 1500; do

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: run.sh SCRIPT FUNCTION
-# Runs one test in an empty folder, with the helpers below. CMakeLists.txt sets ILC, FIXTURES and PACK.
+# Runs one test in an empty folder, with the helpers below. CMakeLists.txt sets ILC, FIXTURES and the like.
 set -Eeuo pipefail
 export LC_ALL=C
 
@@ -24,6 +24,12 @@ ilc() {
 use() {
     local name
     for name in "$@"; do cp "$FIXTURES/$name".* .; done
+}
+
+# assemble NAME [ATTRIBUTE]: makes NAME.dll from the IL on standard input, which may mention [System.Runtime].
+assemble() {
+    { echo ".assembly extern System.Runtime {} .assembly '$1' { ${2:+.custom instance void $2::.ctor()} }" && cat; } >"$scratch/source.il"
+    "$ILASM" -nologo -quiet -dll "-output=$1.dll" "$scratch/source.il"
 }
 
 # exits STATUS COMMAND...: leaves what the command printed in $out and $err.

@@ -11,7 +11,8 @@ typedef struct {
 static void import_row(void *context) {
     const Cursor *at = context;
     Method *method = module_method(at->module, make_token(TABLE_METHOD, at->row), (GenericContext){0});
-    if (method->owner->is_open || method->parameter_count || method->attributes & METHOD_ABSTRACT)
+    if (method->owner->is_open || method->parameter_count || method->attributes & METHOD_ABSTRACT ||
+        (method->implementation & IMPL_CODE_MASK) == IMPL_RUNTIME)
         return;
     Failure failure;
     IrFunction *imported = import_method(at->imports, method, &failure);

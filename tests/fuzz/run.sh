@@ -11,13 +11,11 @@ programs=$build/tests/programs sample=$build/tests/command/fixtures/zoo
 
 case $target in
 metadata)
-    for name in default_interface_methods generic_virtual_methods unsafe_memory; do
-        cp "$programs/language/$name/$name.dll" "$seeds"
-    done
+    cp "$build/tests/types/facts.dll" "$programs"/{il/calls/calls,reported/covariant_slots/covariant_slots}.dll "$seeds"
     ;;
 il)
     cp "$programs"/il/{calls/calls,memory/memory,regions/regions}.dll "$seeds"
-    cp "$programs"/language/{unsafe_memory/unsafe_memory,unsafe_accessor/unsafe_accessor}.dll "$seeds"
+    cp "$programs"/language/{unsafe_memory/unsafe_memory,exception_filters/exception_filters}.dll "$seeds"
     ;;
 pdb) cp "$sample.pdb" "$seeds" ;;
 profile)

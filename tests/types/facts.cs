@@ -158,6 +158,8 @@ namespace Layouts
     class UnorderedChild<A> : Ordered<A> { byte first; int second; }
     [StructLayout(LayoutKind.Explicit)] struct Union { [FieldOffset(0)] long all; [FieldOffset(7)] short high; }
     [StructLayout(LayoutKind.Explicit, Size = 19)] struct Mixed { [FieldOffset(8)] string text; [FieldOffset(1)] int number; }
+    [StructLayout(LayoutKind.Sequential)] class Hollow { }
+    [StructLayout(LayoutKind.Sequential)] class OverHollow<A> : Hollow { byte first; A a; }
     [StructLayout(LayoutKind.Explicit)] class Placed { [FieldOffset(8)] string text; [FieldOffset(17)] int number; }
     class PlacedChild : Placed { byte first; long second; }
 }

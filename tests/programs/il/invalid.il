@@ -4,12 +4,16 @@
 .assembly invalid {}
 
 .class sealed sequential Pair extends [System.Runtime]System.ValueType { .field public int64 a .field public int64 b }
-.class sealed sequential Endless extends [System.Runtime]System.ValueType { .field public valuetype Endless inner }
 .class sealed explicit Overlap extends [System.Runtime]System.ValueType
 {
     .field [0] public object reference
     .field [0] public int64 number
 }
+.class sealed explicit Union`1<T> extends [System.Runtime]System.ValueType { .field [0] public int64 number }
+.class Automatic extends [System.Runtime]System.Object {}
+.class sequential OverAutomatic extends Automatic { .method specialname rtspecialname void .ctor() { ret } }
+.class Plain`1<T> extends [System.Runtime]System.Object {}
+.class Growing`1<T> extends class Plain`1<class Growing`1<class Growing`1<!T>>> {}
 .class FromSealed extends [System.Runtime]System.String {}
 
 .method static void Underflow() noinlining { pop ret }
@@ -25,9 +29,11 @@
 .method static void StrayRethrow() noinlining { rethrow }
 .method static void ReturnFromTry() noinlining { .try { ret } finally { endfinally } }
 .method static void ArgumentList() noinlining { arglist pop ret }
-.method static void SelfContaining() noinlining { sizeof Endless pop ret }
 .method static void Overlapping() noinlining { sizeof Overlap pop ret }
 .method static void SealedBase() noinlining { ldc.i4.1 newarr FromSealed pop ret }
+.method static void GenericUnion() noinlining { sizeof valuetype Union`1<int32> pop ret }
+.method static void MixedLayouts() noinlining { newobj instance void OverAutomatic::.ctor() pop ret }
+.method static void GrowingBases() noinlining { ldc.i4.1 newarr class Growing`1<int32> pop ret }
 .method static void MissingType() noinlining { ldtoken [System.Runtime]System.Absent pop ret }
 .method static void MissingMethod() noinlining { call void [System.Console]System.Console::Absent() ret }
 .method static void MissingField() noinlining { ldsfld int32 [System.Console]System.Console::absent pop ret }
@@ -72,9 +78,11 @@ done:
     ldstr "StrayRethrow" ldftn void StrayRethrow() TRY
     ldstr "ReturnFromTry" ldftn void ReturnFromTry() TRY
     ldstr "ArgumentList" ldftn void ArgumentList() TRY
-    ldstr "SelfContaining" ldftn void SelfContaining() TRY
     ldstr "Overlapping" ldftn void Overlapping() TRY
     ldstr "SealedBase" ldftn void SealedBase() TRY
+    ldstr "GenericUnion" ldftn void GenericUnion() TRY
+    ldstr "MixedLayouts" ldftn void MixedLayouts() TRY
+    ldstr "GrowingBases" ldftn void GrowingBases() TRY
     ldstr "MissingType" ldftn void MissingType() TRY
     ldstr "MissingMethod" ldftn void MissingMethod() TRY
     ldstr "MissingField" ldftn void MissingField() TRY

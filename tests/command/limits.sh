@@ -1,0 +1,72 @@
+# Programs past the limits of docs/limits.md are refused in little memory and processor time. Those below them build.
+
+main_with() {
+    echo ".method static int32 Main() { .entrypoint $* ldc.i4 42 ret }"
+}
+
+repeat() {
+    local i
+    for ((i = 0; i < $1; i++)); do printf %s "$2"; done
+}
+
+be_frugal() {
+    ulimit -v 1500000 -t 30
+}
+
+refuses_il() {
+    assemble app
+    be_frugal
+    refuses 1 "app.dll: .*($1)" app.dll -j1
+}
+
+test_cyclic_types() {
+    refuses_il 'A derives from itself' <<<".class A extends B {} .class B extends A {} $(main_with ldtoken A pop)"
+    refuses_il 'interfaces that inherit themselves' <<END
+.class interface I implements J {} .class interface J implements I {} $(main_with ldtoken I pop)
+END
+    refuses_il 'S contains itself' <<END
+.class value sealed S { .field valuetype S inner } $(main_with sizeof S pop)
+END
+    refuses_il 'more than 1024 deep|more than 200 deep' <<END
+.class value sealed S<T> { .field valuetype S<!T> inner } $(main_with 'sizeof valuetype S<int32> pop')
+END
+}
+
+test_deep_signature() {
+    refuses_il 'nests more than 256 deep' <<<"$(main_with "ldtoken int32$(repeat 10000 '[]') pop")"
+}
+
+chain_of_classes() {
+    local i
+    echo '.class C0 {}'
+    for ((i = 1; i <= $1; i++)); do echo ".class C$i extends C$((i - 1)) {}"; done
+    main_with "ldc.i4.1 newarr C$1 pop"
+}
+
+test_deep_inheritance() {
+    refuses_il 'more than 1024 classes' <<<"$(chain_of_classes 5000)"
+    chain_of_classes 1000 | assemble app
+    exits 0 ilc app.dll -O0 -j1
+    exits 42 ./app
+}
+
+# Each level doubles the copies of the innermost block.
+test_finally_within_finally() {
+    local i body=nop
+    for ((i = 0; i < 40; i++)); do body=".try { leave L$i } finally { $body endfinally } L$i: nop"; done
+    main_with "$body" | assemble app
+    be_frugal
+    exits 0 ilc app.dll -O0 -j1
+    has "$err" '^ilc: warning.*Main.* will throw .*more than 20000 ways through its finally blocks'
+}
+
+test_invalid_il_warns() {
+    assemble app <<END
+.method static void Broken() { pop ret }
+$(main_with '.try { call void Broken() ldnull throw }
+             catch [System.Runtime]System.InvalidProgramException { leave done } done:')
+END
+    exits 0 ilc app.dll -O0
+    has "$err" '^ilc: warning.*Broken\(\) will throw .*the stack underflows'
+    exits 42 ./app
+}
