@@ -4,6 +4,8 @@
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/explain/explain.h"
+#include "ilc/heap/heap.h"
+#include "ilc/heap/legend.h"
 
 // The path to write in place of a report's, or NULL if it is not asked for.
 static const char *begin_report(const char *path) {
@@ -36,6 +38,8 @@ static void build(Compilation *compilation) {
     if (!needs_code)
         return;
     build_image(compilation);
+    if (options->heap_snapshots)
+        heap_legend_write(compilation->world, &compilation->image);
     if (needs_ledger) {
         Ledger ledger = generate_and_account(compilation, output);
         check_size(options, &ledger);
@@ -72,6 +76,13 @@ static void size(Compilation *compilation) {
     ledger_free(&ledger);
 }
 
+static void heap(const Options *options) {
+    if (options->heap_why)
+        answer_heap_why(options, begin_report(options->dot));
+    else
+        answer_heap_types(options);
+}
+
 static void run_command(void *context) {
     Compilation *compilation = context;
     switch (compilation->options.command) {
@@ -79,6 +90,7 @@ static void run_command(void *context) {
     case COMMAND_WHY_NOT: why_not(compilation); break;
     case COMMAND_SIZE: size(compilation); break;
     case COMMAND_DIFF: answer_diff(&compilation->options); break;
+    case COMMAND_HEAP: heap(&compilation->options); break;
     default: build(compilation); break;
     }
 }
@@ -88,8 +100,6 @@ int main(int argc, char **argv) {
     Failure failure;
     options_parse(&compilation.options, &compilation.arena, argc, argv);
     console_start(compilation.options.verbose);
-    if (compilation.options.command == COMMAND_HEAP || compilation.options.heap_snapshots)
-        console_fail(EXIT_BAD_USAGE, "heap snapshots are not implemented yet");
     if (!attempt(run_command, &compilation, &failure))
         console_fail(EXIT_BAD_INPUT, "%s", failure.message);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -7,15 +7,13 @@
 #include "ilc/explain/chains.h"
 #include "ilc/report/link_map.h"
 #include "ilc/types/names.h"
+#include "runtime/frame_table.h"
 
 static const char *const TABLES = "(compiler's tables)", *const FORMAT = "(executable format)";
 
 typedef struct {
     const World *world;
     Ledger ledger;
-    Map symbols;     // by name
-    Map lengths;     // by name: as in the map, and so with what lies before the symbol
-    Map placed;      // the addresses that are accounted for
     Map type_names;  // by type
     uint64_t *sizes; // by node
     uint64_t accounted;
@@ -42,22 +40,36 @@ static uint64_t take(uint64_t *left, uint64_t wanted) {
     return taken;
 }
 
-static void divide_managed(Clerk *clerk, const LinkedPiece *piece, uint64_t left) {
-    vec_each (linked, &piece->symbols) {
-        if (!linked->size || map_at(&clerk->placed, key_of(NULL, linked->address))->number++)
-            continue;
-        Key key = key_of_text(linked->name, 0);
-        uint64_t length = map_get(&clerk->lengths, key).number, size = take(&left, length ? length : linked->size);
-        const Symbol *symbol = map_get(&clerk->symbols, key).pointer;
-        if (symbol) {
-            clerk->sizes[world_node(clerk->world, symbol)] += size;
-            clerk->accounted += size;
-        } else {
-            add_other(clerk, TABLES, piece->name, linked->name, "table", size);
-        }
+static void add_table(Clerk *clerk, const char *name, uint64_t size) {
+    add_other(clerk, TABLES, name, name, "table", size);
+}
+
+// Not every item stands for a node of the graph.
+static void add_item(Clerk *clerk, IrSymbol *symbol, uint64_t size) {
+    DepNode node = world_node(clerk->world, symbol_from_ir(symbol));
+    if (dep_is_marked(clerk->world->graph, node)) {
+        clerk->sizes[node] += size;
+        clerk->accounted += size;
+    } else {
+        add_table(clerk, symbol->name, size);
     }
-    add_other(clerk, TABLES, piece->name, arena_format(&clerk->ledger.arena, "unnamed bytes of %s", piece->name),
-              "table", left);
+}
+
+// What code generation wrote.
+typedef struct {
+    const char *file;
+    uint64_t size, frames_size, unwind_size;
+} ManagedObject;
+
+static void divide_managed(Clerk *clerk, const Compilation *compilation, ManagedObject object) {
+    uint64_t left = object.size;
+    vec_each (item, &compilation->code)
+        add_item(clerk, item->symbol, take(&left, item->emitted.stored));
+    vec_each (item, &compilation->image.items)
+        add_item(clerk, item->symbol, take(&left, item->emitted.stored));
+    add_table(clerk, "names and lines for stack traces", take(&left, object.frames_size));
+    add_table(clerk, "unwind rules", take(&left, object.unwind_size));
+    add_table(clerk, "padding and other tables", left);
 }
 
 static void add_native(Clerk *clerk, const LinkedPiece *piece, uint64_t size) {
@@ -69,31 +81,35 @@ static void add_native(Clerk *clerk, const LinkedPiece *piece, uint64_t size) {
               piece->symbols.count == 1 ? piece->symbols.items[0].name : piece->name, "native", size);
 }
 
-// The one that defines the program's symbols.
-static const char *managed_object(const Clerk *clerk, const LinkMap *map) {
+static ManagedObject find_managed_object(const LinkMap *map) {
     vec_each (section, &map->sections)
         vec_each (piece, &section->pieces)
             vec_each (linked, &piece->symbols)
-                if (map_get(&clerk->lengths, key_of_text(linked->name, 0)).number)
-                    return piece->file;
-    return "";
+                if (same_text(linked->name, ILC_FRAME_TABLE))
+                    return (ManagedObject){.file = piece->file, .frames_size = linked->size};
+    internal_error("the linker's map lacks %s", ILC_FRAME_TABLE);
 }
 
-static void divide_file(Clerk *clerk, const LinkMap *map) {
-    const char *managed = managed_object(clerk, map);
+static void divide_file(Clerk *clerk, const Compilation *compilation, const LinkMap *map) {
+    ManagedObject managed = find_managed_object(map);
     vec_each (section, &map->sections) {
         uint64_t left = section->size;
+        bool is_for_debuggers = starts_with(section->name, ".debug");
         vec_each (piece, &section->pieces) {
-            if (same_text(piece->file, managed))
-                divide_managed(clerk, piece, take(&left, piece->size));
-            else
-                add_native(clerk, piece, take(&left, piece->size));
+            uint64_t size = is_for_debuggers ? 0 : take(&left, piece->size);
+            if (!same_text(piece->file, managed.file)) {
+                add_native(clerk, piece, size);
+                continue;
+            }
+            managed.size += size;
+            managed.unwind_size += same_text(section->name, ".eh_frame") ? size : 0;
         }
-        const char *name = section->pieces.count
+        const char *name = left < section->size
                                ? arena_format(&clerk->ledger.arena, "padding and merged constants of %s", section->name)
                                : section->name;
         add_other(clerk, FORMAT, section->name, name, "section", left);
     }
+    divide_managed(clerk, compilation, managed);
     add_other(clerk, FORMAT, "headers", "headers, and padding between sections", "section",
               map->file_size - clerk->accounted);
 }
@@ -136,6 +152,12 @@ static void file_under(Clerk *clerk, Part *part, const Symbol *owner) {
         part->generic = symbol_name(clerk, symbol_for_method(SYMBOL_CODE, method->definition));
 }
 
+// The C# compiler keeps an array's initial contents in a type of its own, under a name that says nothing.
+static bool has_owner(const Symbol *symbol) {
+    const Field *field = subject_field(symbol);
+    return subject_type(symbol) && !(field && field->attributes & FIELD_HAS_RVA);
+}
+
 static void add_nodes(Clerk *clerk, const Imports *imports) {
     Chains chains = chains_find(clerk->world, imports);
     uint64_t *retained = dep_retained(&chains.links, &chains.paths, clerk->sizes);
@@ -143,7 +165,7 @@ static void add_nodes(Clerk *clerk, const Imports *imports) {
     for (uint32_t turn = 1; turn < chains.paths.count; turn++) {
         DepNode node = chains.paths.order[turn];
         Symbol *symbol = chains_symbol(&chains, node);
-        owners[node] = subject_type(symbol) ? symbol : owners[chains.paths.parent[node]];
+        owners[node] = has_owner(symbol) ? symbol : owners[chains.paths.parent[node]];
         if (!retained[node])
             continue;
         Part part = {TABLES,
@@ -164,14 +186,6 @@ static void add_nodes(Clerk *clerk, const Imports *imports) {
     chains_free(&chains);
 }
 
-static void index_symbols(Clerk *clerk, const Compilation *compilation) {
-    vec_each (symbol, &clerk->world->symbols)
-        if ((*symbol)->ir.name)
-            map_at(&clerk->symbols, key_of_text((*symbol)->ir.name, 0))->pointer = *symbol;
-    vec_each (item, &compilation->image.items)
-        map_at(&clerk->lengths, key_of_text(item->symbol->name, 0))->number = item->emitted.size;
-}
-
 Ledger ledger_make(const Compilation *compilation, const char *executable) {
     console_begin_phase("account");
     LinkMap map;
@@ -180,13 +194,9 @@ Ledger ledger_make(const Compilation *compilation, const char *executable) {
                      strerror(errno));
     Clerk clerk = {.world = compilation->world, .ledger.file_size = map.file_size};
     clerk.sizes = allocate(dep_node_count(clerk.world->graph) + 1, sizeof(uint64_t));
-    index_symbols(&clerk, compilation);
-    divide_file(&clerk, &map);
+    divide_file(&clerk, compilation, &map);
     add_nodes(&clerk, compilation->imports);
     link_map_free(&map);
-    map_free(&clerk.symbols);
-    map_free(&clerk.lengths);
-    map_free(&clerk.placed);
     map_free(&clerk.type_names);
     free(clerk.sizes);
     console_end_phase("%u parts", clerk.ledger.parts.count);

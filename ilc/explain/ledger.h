@@ -12,7 +12,7 @@ typedef struct {
     const char *generic;    // the generic type or method of which it is an instantiation, or NULL
     const char *name, *kind;
     Symbol *symbol; // NULL unless it is a node of the graph
-    uint64_t own;   // code that is folded with other code counts once, and zeroed data takes no room
+    uint64_t own;   // in the file: shared code counts once, packed data as packed, and zeroed data not at all
     uint64_t retained;
 } Part;
 

@@ -58,7 +58,7 @@ static void add_lines(LinkMap *map, FILE *file) {
         } else if (indent == PIECE_INDENT) {
             piece = section ? add_piece(map, section, text, numbers[2]) : NULL;
         } else if (piece) {
-            vec_push(&piece->symbols, (LinkedSymbol){arena_format(&map->arena, "%s", text), numbers[0], numbers[2]});
+            vec_push(&piece->symbols, (LinkedSymbol){arena_format(&map->arena, "%s", text), numbers[2]});
         }
     }
     free(line);

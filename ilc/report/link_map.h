@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *name;
-    uint64_t address, size;
+    uint64_t size;
 } LinkedSymbol;
 
 // One section of one object file.

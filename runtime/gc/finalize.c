@@ -70,6 +70,13 @@ void gc_reach_finalizer_queue(bool is_full) {
     }
 }
 
+void gc_visit_finalizer_queue(void (*visit)(void *context, uintptr_t object), void *context) {
+    for (size_t i = ordinary.taken; i < ordinary.objects.count; i++)
+        visit(context, ordinary.objects.items[i]);
+    for (size_t i = critical.taken; i < critical.objects.count; i++)
+        visit(context, critical.objects.items[i]);
+}
+
 // Only weak references are eager. Their one field is a handle, with tags in its low bits.
 static void finalize_eagerly(uintptr_t object) {
     enum { TRACKS_RESURRECTION = 1, TAGS = 3 };

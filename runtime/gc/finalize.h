@@ -11,6 +11,7 @@ void gc_reach_finalizer_queue(bool is_full);
 // Queues and reaches the registered objects that are unmarked.
 void gc_queue_finalizable(bool is_full);
 size_t gc_finalizer_queue_length(void);
+void gc_visit_finalizer_queue(void (*visit)(void *context, uintptr_t object), void *context);
 
 // After a collection, in native mode. It makes the finalizer thread at first need.
 void gc_wake_finalizer(void);

@@ -202,3 +202,10 @@ void gc_visit_handles(void (*visit)(uintptr_t object)) {
         }
     }
 }
+
+void gc_describe_handles(void (*visit)(void *context, GcHandleKind kind, uintptr_t object, uintptr_t secondary),
+                         void *context) {
+    for (Chunk *chunk = chunks; chunk; chunk = chunk->next)
+        for (size_t i = 0; i < CHUNK_HANDLES; i++)
+            visit(context, chunk->kinds[i], chunk->handles[i].object, chunk->handles[i].secondary);
+}

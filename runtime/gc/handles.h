@@ -32,5 +32,8 @@ void gc_clear_weak_handles(void);
 void gc_clear_tracking_handles(void);
 
 void gc_visit_handles(void (*visit)(uintptr_t object));
+// `secondary` means something only for a dependent handle.
+void gc_describe_handles(void (*visit)(void *context, GcHandleKind kind, uintptr_t object, uintptr_t secondary),
+                         void *context);
 
 #endif

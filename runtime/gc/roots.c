@@ -3,11 +3,6 @@
 #include <stdlib.h>
 
 #include "runtime/gc/spans.h"
-#include "runtime/gc/world.h"
-
-// The linker defines these, if the program has such statics.
-extern const char roots_start[] __asm__("__start_" ILC_ROOTS_SECTION) __attribute__((weak));
-extern const char roots_end[] __asm__("__stop_" ILC_ROOTS_SECTION) __attribute__((weak));
 
 typedef struct {
     GcList *objects;
@@ -72,20 +67,31 @@ static void resolve_suspects(Search *search) {
     gc_trim_list(suspects);
 }
 
+uintptr_t gc_stack_top_of(const GcThread *thread) {
+    // A thread that is on its way back reads as managed for a moment, before it sees the stop.
+    uintptr_t top = 0;
+    while (!(top = *thread->stack_top))
+        __builtin_ia32_pause();
+    if (top < thread->stack_low || top > thread->stack_base)
+        gc_fail("managed code runs on a stack that is not its thread's");
+    return top;
+}
+
 void gc_find_roots(GcList *objects, bool wants_old) {
     static Search search;
     search.objects = objects;
     search.wants_old = wants_old;
-    search_range(&search, (uintptr_t)roots_start, (uintptr_t)roots_end);
+    search_range(&search, (uintptr_t)gc_roots_start, (uintptr_t)gc_roots_end);
     for (const GcThread *thread = gc_threads; thread; thread = thread->next) {
-        // A thread that is on its way back reads as managed for a moment, before it sees the stop.
-        uintptr_t top = 0;
-        while (!(top = *thread->stack_top))
-            __builtin_ia32_pause();
-        if (top < thread->stack_low || top > thread->stack_base)
-            gc_fail("managed code runs on a stack that is not its thread's");
-        search_range(&search, top, thread->stack_base);
+        search_range(&search, gc_stack_top_of(thread), thread->stack_base);
         search_range(&search, thread->statics_low, thread->statics_high);
     }
     resolve_suspects(&search);
+}
+
+void gc_find_roots_in(GcList *objects, uintptr_t low, uintptr_t high) {
+    Search search = {.objects = objects, .wants_old = true};
+    search_range(&search, low, high);
+    resolve_suspects(&search);
+    gc_free_list(&search.suspects);
 }

@@ -44,6 +44,12 @@ void gc_trim_list(GcList *list) {
         resize_list(list, SHORT_LIST);
 }
 
+void gc_free_list(GcList *list) {
+    if (list->items)
+        munmap(list->items, list->capacity * sizeof(uintptr_t));
+    *list = (GcList){0};
+}
+
 uint64_t gc_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
