@@ -34,8 +34,8 @@ typedef struct {
     Map by_symbol;
     Arena arena;
     Cache *cache;
-    Functions shapes; // the first function of each
-    VEC(Batch) batches;
+    Functions shapes;   // the first function of each
+    VEC(Batch) batches; // of the current tier
     pthread_mutex_t progress_lock;
     uint32_t shapes_left;
 } Build;
@@ -103,6 +103,7 @@ static void choose_shapes(Build *build) {
         if (!first->pointer) {
             first->pointer = function;
             function->code = cache_find(build->cache, function->code_key);
+            build->shapes_left += !function->code;
             vec_push(&build->shapes, function);
         }
         function->first_of_shape = first->pointer;
@@ -137,15 +138,12 @@ static void cut_batches(Build *build, uint8_t tier) {
         vec_push(&batch->functions, *function);
         batch->weight += weight;
         weight_left -= weight;
-        build->shapes_left++;
     }
 }
 
-static int slowest_first(const void *left, const void *right) {
+static int heaviest_first(const void *left, const void *right) {
     const Batch *first = left, *second = right;
-    uint64_t first_time = first->weight * batch_weights[second->tier];
-    uint64_t second_time = second->weight * batch_weights[first->tier];
-    return (first_time < second_time) - (first_time > second_time);
+    return (first->weight < second->weight) - (first->weight > second->weight);
 }
 
 static void run_batch(void *context, uint32_t index) {
@@ -160,16 +158,30 @@ static void run_batch(void *context, uint32_t index) {
     pthread_mutex_unlock(&build->progress_lock);
 }
 
+static char *compile_tier(Build *build, uint8_t tier) {
+    cut_batches(build, tier);
+    vec_sort(&build->batches, heaviest_first);
+    if (build->batches.count)
+        target_prepare(tier == 2);
+    parallel_for(build->job->threads, build->batches.count, run_batch, build);
+    char *error = NULL;
+    vec_each (batch, &build->batches) {
+        error = error || !batch->error ? error : codegen_error("%s", batch->error);
+        vec_free(&batch->functions);
+        free(batch->error);
+    }
+    vec_free(&build->batches);
+    return error;
+}
+
 static char *compile_shapes(Build *build) {
     choose_shapes(build);
-    for (uint8_t tier = TIER_COUNT; tier--;)
-        cut_batches(build, tier);
     build->job->counts = (CodegenCounts){.shapes = build->shapes.count, .compiled = build->shapes_left};
-    vec_sort(&build->batches, slowest_first);
-    parallel_for(build->job->threads, build->batches.count, run_batch, build);
-    vec_each (batch, &build->batches)
-        if (batch->error)
-            return codegen_error("%s", batch->error);
+    for (uint8_t tier = TIER_COUNT; tier--;) {
+        char *error = compile_tier(build, tier);
+        if (error)
+            return error;
+    }
     vec_each (function, &build->all)
         if ((*function)->first_of_shape)
             (*function)->code = (*function)->first_of_shape->code;
@@ -264,11 +276,6 @@ static void clean_up(Build *build) {
     }
     vec_free(&build->all);
     arena_free(&build->arena);
-    vec_each (batch, &build->batches) {
-        vec_free(&batch->functions);
-        free(batch->error);
-    }
-    vec_free(&build->batches);
     vec_free(&build->shapes);
     cache_close(build->cache);
     map_free(&build->by_symbol);

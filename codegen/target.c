@@ -128,10 +128,34 @@ static void start_llvm(void) {
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
 
-LLVMTargetMachineRef target_new_machine(const char *cpu, LLVMCodeGenOptLevel level) {
+// Passes that tune loops and the order of instructions. They take a sixth of the time, and do not make code smaller.
+static const char *const tuning_off_switches[] = {"disable-lsr",
+                                                  "disable-constant-hoisting",
+                                                  "disable-early-taildup",
+                                                  "disable-tail-duplicate",
+                                                  "disable-machine-licm",
+                                                  "disable-postra-machine-licm",
+                                                  "disable-postra-machine-sink",
+                                                  "disable-x86-domain-reassignment",
+                                                  "x86-disable-avoid-SFB"};
+static const char *const tuning_on_switches[] = {"enable-misched", "x86-cmov-converter", "x86-machine-combiner"};
+
+void target_prepare(bool tunes) {
     static pthread_once_t started = PTHREAD_ONCE_INIT;
     pthread_once(&started, start_llvm);
+    Arena arena = {0};
+    VEC(const char *) options = {0};
+    vec_push(&options, "ilc");
+    for (size_t i = 0; i < COUNT_OF(tuning_off_switches); i++)
+        vec_push(&options, arena_format(&arena, "-%s=%d", tuning_off_switches[i], !tunes));
+    for (size_t i = 0; i < COUNT_OF(tuning_on_switches); i++)
+        vec_push(&options, arena_format(&arena, "-%s=%d", tuning_on_switches[i], tunes));
+    LLVMParseCommandLineOptions((int)options.count, options.items, NULL);
+    vec_free(&options);
+    arena_free(&arena);
+}
 
+LLVMTargetMachineRef target_new_machine(const char *cpu, LLVMCodeGenOptLevel level) {
     LLVMTargetRef target = NULL;
     char *error = NULL;
     if (LLVMGetTargetFromTriple(TARGET_TRIPLE, &target, &error))

@@ -3,6 +3,8 @@
 
 enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3, SMALLEST_WAVE = 2000 };
 
+// The hottest methods that would fill this many budgets count as warm.
+enum { WARM_BUDGETS = 3 };
 // By a profile, a hot method runs this many instructions for each run of frequent code.
 enum { HOT_WORK_FACTOR = 50 };
 
@@ -154,10 +156,15 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
             units[end]->tier = 2;
         }
         if (end == first)
-            return;
+            break;
         parallel_for(program->setup.threads, end - first, make_hot_body, &(Batch){program, units + first});
         for (uint32_t i = first; i < end; i++)
             left -= ir_size(units[i]->hot);
+    }
+    left = (int64_t)WARM_BUDGETS * program->setup.hot_budget;
+    for (uint32_t i = 0; i < program->count && left > 0 && units[i]->heat > 0; i++) {
+        units[i]->is_warm = true;
+        left -= units[i]->light.size;
     }
 }
 
@@ -222,7 +229,7 @@ uint8_t optimized_tier(const Optimized *optimized, Method *method) {
 }
 
 bool optimized_is_warm(const Optimized *optimized, Method *method) {
-    return required_unit(optimized, method)->heat > 0;
+    return required_unit(optimized, method)->is_warm;
 }
 
 bool optimized_was_inlined(const Optimized *optimized, Method *method) {

@@ -33,7 +33,7 @@ void optimized_free(Optimized *optimized);
 // For any method of the world.
 const IrFunction *optimized_body(const Optimized *optimized, Method *method);
 uint8_t optimized_tier(const Optimized *optimized, Method *method);
-// Whether it deserves tier 2, even if the budget did not reach it.
+// Whether it is at tier 2, or would be with a few times the budget.
 bool optimized_is_warm(const Optimized *optimized, Method *method);
 // Whether its body was copied into some caller.
 bool optimized_was_inlined(const Optimized *optimized, Method *method);

@@ -29,7 +29,8 @@ typedef struct {
     IrFunction *hot;
     uint32_t level;  // above those of the callees that it may inline, recursion aside
     float frequency; // estimated calls for each run of the program
-    float heat;      // its claim on the budget for tier 2; zero for none
+    bool is_warm;
+    float heat; // its claim on the budget for tier 2; zero for none
     uint8_t tier;
     _Atomic bool was_inlined;
 } Unit;
