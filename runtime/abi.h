@@ -152,6 +152,7 @@ typedef enum {
     ILC_FAULT_NULL_REFERENCE,
     ILC_FAULT_OVERFLOW,
     ILC_FAULT_OUT_OF_MEMORY,
+    ILC_FAULT_ARRAY_TOO_LONG,
     ILC_FAULT_ACCESS_VIOLATION
 } IlcFault;
 
@@ -169,6 +170,13 @@ typedef struct {
     const char *texts[]; // the keys, then the values
 } IlcKnobs;
 extern const IlcKnobs ilc_knobs;
+
+// The string literals, ordered by length and then by their bytes. Only a program that interns strings has this.
+typedef struct {
+    uint64_t count;
+    IlcObject *strings[];
+} IlcLiterals;
+extern const IlcLiterals ilc_literals;
 
 // What the processor must have: LLVM's feature names, separated by commas. Code generation writes it.
 extern const char ilc_cpu_features[];

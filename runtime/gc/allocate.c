@@ -173,11 +173,11 @@ static IlcObject *try_new(IlcMethodTable *type, uint64_t length) {
 }
 
 __attribute__((noinline)) static IlcObject *new_slowly(IlcMethodTable *type, int64_t length) {
-    if (length < 0)
-        ilc_managed_throw_fault(ILC_FAULT_OVERFLOW);
+    if ((uint64_t)length > MAX_ARRAY_LENGTH)
+        ilc_managed_throw_fault((uint64_t)length > INT32_MAX ? ILC_FAULT_OVERFLOW : ILC_FAULT_ARRAY_TOO_LONG);
     IlcObject *object = try_new(type, (uint64_t)length);
     if (!object)
-        ilc_managed_throw_fault(length > INT32_MAX ? ILC_FAULT_OVERFLOW : ILC_FAULT_OUT_OF_MEMORY);
+        ilc_managed_throw_fault(ILC_FAULT_OUT_OF_MEMORY);
     return object;
 }
 

@@ -29,16 +29,10 @@ void RhpCollect(int32_t generation, int32_t mode, int32_t is_low_on_memory) {
     ilc_leave_managed(&transition);
 }
 
-// ---- Generations. The collector has two, which it reports as 0 and 2.
+// ---- Generations. The collector has two, whose sizes it reports as those of 0 and 2.
 
 int32_t RhGetMaxGcGeneration(void) {
     return GC_MAX_GENERATION;
-}
-
-int32_t RhGetGeneration(IlcObject *object) {
-    if (!gc_in_heap((uintptr_t)object))
-        return INT32_MAX;
-    return gc_is_marked((uintptr_t)object) ? GC_MAX_GENERATION : 0;
 }
 
 bool RhIsPromoted(IlcObject *object) {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "runtime/gc/generations.h"
 #include "runtime/gc/policy.h"
 
 // A hole is a run of unmarked words that includes a whole line. Shorter runs are not worth a visit.
@@ -105,6 +106,8 @@ static void file_by_holes(GcSpan *span, bool is_thorough) {
 
 static void sweep_span(GcSpan *span, bool is_thorough) {
     uintptr_t start = gc_span_start(span), end = gc_span_end(span);
+    if (gc_note_survivors && span->is_young)
+        gc_note_survivors(span);
     span->is_young = span->is_zero = false;
     span->has_old = span->is_large ? gc_is_marked(start + ILC_HEADER_SIZE) : gc_find_mark(start, end, true) < end;
     if (!span->has_old)

@@ -12,7 +12,7 @@ namespace Ilc;
 [StackTraceHidden]
 static unsafe class Exceptions
 {
-    enum Fault { NullReference, Overflow, OutOfMemory, AccessViolation } // IlcFault
+    enum Fault { NullReference, Overflow, OutOfMemory, ArrayTooLong, AccessViolation } // IlcFault
 
     const int FirstFrame = 1, FirstRethrownFrame = 2;
 
@@ -32,6 +32,7 @@ static unsafe class Exceptions
         {
             Fault.NullReference => new NullReferenceException(),
             Fault.Overflow => new OverflowException(),
+            Fault.ArrayTooLong => new OutOfMemoryException("Array dimensions exceeded supported range."),
             _ => OutOfMemory()
         };
     }

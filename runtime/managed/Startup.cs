@@ -64,3 +64,10 @@ static unsafe class ThreadStartBodies
         return &Thread.ThreadEntryPoint;
     }
 }
+
+// On the JIT, the host supplies this.
+[Replaces("System.Runtime.InteropServices.RuntimeInformation")]
+static class RuntimeInformationBodies
+{
+    public static string get_RuntimeIdentifier() => "linux-x64";
+}

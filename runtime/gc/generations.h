@@ -1,0 +1,9 @@
+#ifndef RUNTIME_GC_GENERATIONS_H
+#define RUNTIME_GC_GENERATIONS_H
+
+#include "runtime/gc/heap.h"
+
+// For each young span, once marking is over. NULL in a program that never asks for an object's generation.
+__attribute__((weak)) void gc_note_survivors(const GcSpan *span);
+
+#endif
