@@ -95,6 +95,9 @@ extern _Atomic uint8_t ilc_stop_requested;
 // Called by a poll when that is set. Preserves every register but r11 and the flags, vector registers included.
 void ilc_poll(void);
 
+// Zeroes the stack where the caller's next callee will have its frame. Not a safepoint.
+void ilc_clear_dead_stack(void);
+
 // Lies in the frame of the stub that crosses between managed and native code. Only the runtime looks inside.
 typedef struct {
     uintptr_t words[6];

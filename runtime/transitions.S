@@ -45,6 +45,19 @@ function gc_call_outside
     ret
 end gc_call_outside
 
+.set CLEARED_SIZE, 2048
+
+function ilc_clear_dead_stack
+    enter_frame
+    sub $CLEARED_SIZE, %rsp
+    mov %rsp, %rdi
+    mov $CLEARED_SIZE / 8, %ecx
+    xor %eax, %eax
+    rep stosq
+    leave_frame
+    ret
+end ilc_clear_dead_stack
+
 .set VECTOR_STATE, 0xE7 // x87, SSE, AVX and the three parts of AVX-512
 .set VECTOR_STATE_SIZE, 2752
 

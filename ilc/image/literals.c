@@ -1,4 +1,5 @@
-// The table in which String.Intern looks for literals: an IlcLiterals.
+#include "ilc/image/literals.h"
+
 #include "ilc/image/writer.h"
 
 static int compare_literals(const void *left, const void *right) {
@@ -11,8 +12,7 @@ static bool interns_strings(const World *world) {
     return world_has(world, symbol_for_method(SYMBOL_CODE, type_find_method(literals, "Find", 1)));
 }
 
-void write_literals(const ImageWriter *writer) {
-    const World *world = writer->world;
+void image_add_literals(Image *image, const World *world) {
     if (!interns_strings(world))
         return;
     VEC(Symbol *) literals = {0};
@@ -21,12 +21,12 @@ void write_literals(const ImageWriter *writer) {
             vec_push(&literals, world->symbols.items[i]);
     vec_sort(&literals, compare_literals);
 
-    Symbol *table = arena_new(&writer->image->arena, Symbol, 1);
+    Symbol *table = arena_new(&image->arena, Symbol, 1);
     *table = (Symbol){.ir = {.name = "ilc_literals", .is_constant = true}, .kind = SYMBOL_BYTES};
     Draft draft = {.item = {.symbol = &table->ir, .section = SECTION_CONSTANT, .alignment = sizeof(uint64_t)}};
     draft_integer(&draft, literals.count, sizeof(uint64_t));
     vec_each (literal, &literals)
         draft_address(&draft, *literal, 0);
-    draft_finish(&draft, writer->image, "Blob");
+    draft_finish(&draft, image, "Blob");
     vec_free(&literals);
 }

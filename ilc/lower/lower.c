@@ -34,12 +34,20 @@ static void enter_block(IrRewrite *rewrite) {
     poll_if_placed(rewrite, POLL_AT_START);
 }
 
+static void clear_stack_if_collecting(Lowering *lowering, IrValue callee) {
+    if (map_get(lowering->collecting, key_of(ir_symbol_of(lowering->builder->function, callee), 0)).number)
+        ir_call(lowering->builder, runtime_symbol(lowering, "ilc_clear_dead_stack", NATIVE_FUNCTION), NULL, 0,
+                (IrResults){0}, IR_NO_THROW);
+}
+
 static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
     Lowering *lowering = rewrite->context;
     lowering->rewrite = rewrite;
     lowering->builder = rewrite->builder;
     if (shape->op == IR_JUMP)
         poll_if_placed(rewrite, POLL_AT_END);
+    if (shape->op == IR_CALL)
+        clear_stack_if_collecting(lowering, values[0]);
     Lowerer *lowerer = lowerers[shape->op];
     if (!lowerer && (shape->flags & (IR_BARRIER | IR_MAY_FAULT)))
         lowerer = lower_access;
@@ -48,8 +56,13 @@ static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     return lowerer || shape->op == IR_NEED;
 }
 
-IrFunction *lower_function(const World *world, const Dispatch *dispatch, const IrFunction *function, uint8_t tier) {
-    Lowering lowering = {.world = world, .dispatch = dispatch, .wants_speed = tier >= 2, .loops = loops_find(function)};
+IrFunction *lower_function(const World *world, const Dispatch *dispatch, const Map *collecting,
+                           const IrFunction *function, uint8_t tier) {
+    Lowering lowering = {.world = world,
+                         .dispatch = dispatch,
+                         .collecting = collecting,
+                         .wants_speed = tier >= 2,
+                         .loops = loops_find(function)};
     lowering.polls = place_polls(&lowering.loops);
     IrFunction *lowered = ir_rewrite(function, &(IrHooks){replace_instr, enter_block, &lowering});
     if (tier > 0 && lowering.is_unsettled)

@@ -4,7 +4,8 @@
 
 #include "ilc/image/dispatch.h"
 
-// Gives a new function for code generation. Any thread may call it.
-IrFunction *lower_function(const World *world, const Dispatch *dispatch, const IrFunction *function, uint8_t tier);
+// Gives a new function for code generation. Any thread may call it. `collecting` comes from stale_frames.h.
+IrFunction *lower_function(const World *world, const Dispatch *dispatch, const Map *collecting,
+                           const IrFunction *function, uint8_t tier);
 
 #endif

@@ -9,6 +9,7 @@
 typedef struct {
     const World *world;
     const Dispatch *dispatch;
+    const Map *collecting;
     bool wants_speed; // else small code
     Loops loops;      // of the source
     uint8_t *polls;

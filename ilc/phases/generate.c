@@ -1,6 +1,8 @@
 // Lays out the run-time data, and has the code generated and linked.
 #include "ilc/driver/console.h"
+#include "ilc/image/literals.h"
 #include "ilc/lower/lower.h"
+#include "ilc/lower/stale_frames.h"
 #include "ilc/phases/compilation.h"
 #include "ilc/phases/frames.h"
 
@@ -16,6 +18,7 @@ void build_image(Compilation *compilation) {
         values[i] = knobs->items[i].value;
     }
     image_build(&compilation->image, compilation->world, compilation->dispatch, keys, values, knobs->count);
+    image_add_literals(&compilation->image, compilation->world);
     if (compilation->counters)
         counters_write(compilation->counters, compilation->world,
                        arena_format(&compilation->arena, "%s.profile", compilation->program->name),
@@ -28,11 +31,14 @@ void build_image(Compilation *compilation) {
 typedef struct {
     const Compilation *compilation;
     Frames *frames;
+    Map collecting;
 } Generation;
 
 static IrFunction *lower_item(void *context, const CodeItem *item) {
-    const Compilation *compilation = ((const Generation *)context)->compilation;
-    IrFunction *function = lower_function(compilation->world, compilation->dispatch, item->source, item->tier);
+    const Generation *generation = context;
+    const Compilation *compilation = generation->compilation;
+    IrFunction *function =
+        lower_function(compilation->world, compilation->dispatch, &generation->collecting, item->source, item->tier);
     if (!item->was_lowered)
         inspect_function(compilation, function, "lowered");
     return function;
@@ -64,7 +70,7 @@ void generate_code(Compilation *compilation, const char *output) {
         vec_push(&compilation->code, (CodeItem){body->symbol, tier, is_warm, .source = (void *)body});
     }
     vec_sort(&compilation->code, by_name);
-    Generation generation = {compilation, frames_new(compilation->imports)};
+    Generation generation = {compilation, frames_new(compilation->imports), find_collecting_code(compilation->world)};
     CodegenJob job = {
         .code = compilation->code.items,
         .code_count = compilation->code.count,
@@ -88,6 +94,7 @@ void generate_code(Compilation *compilation, const char *output) {
     if (compilation->link_map)
         job.link = (LinkSetup){.arguments = map_arguments, .argument_count = COUNT_OF(map_arguments)};
     char *error = codegen_build(&job, output);
+    map_free(&generation.collecting);
     if (error)
         console_fail(EXIT_BAD_INPUT, "%s: %s", options->input, error);
     console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations; %u shapes, %u compiled; "

@@ -26,15 +26,10 @@ static uint64_t serving, served;
 static bool has_thread;
 static _Thread_local bool is_finalizer_thread;
 
-// The class library leaves the first half of the header alone.
-static bool *suppression_of(uintptr_t object) {
-    return (bool *)(object - ILC_HEADER_SIZE);
-}
-
 // A suppression cancels one registration.
 static bool take_suppression(uintptr_t object) {
-    bool is_suppressed = *suppression_of(object);
-    *suppression_of(object) = false;
+    bool is_suppressed = gc_header_of(object)->is_finalizer_suppressed;
+    gc_header_of(object)->is_finalizer_suppressed = false;
     return is_suppressed;
 }
 
@@ -46,7 +41,7 @@ void gc_register_finalizable(IlcObject *object) {
 
 void RhSuppressFinalize(IlcObject *object) {
     if (object->type->flags & ILC_TYPE_HAS_FINALIZER)
-        *suppression_of((uintptr_t)object) = true;
+        gc_header_of((uintptr_t)object)->is_finalizer_suppressed = true;
 }
 
 bool RhReRegisterForFinalize(IlcObject *object) {

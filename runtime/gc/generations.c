@@ -6,17 +6,12 @@
 
 enum { LARGE_OBJECT_SIZE = 85000 }; // from this size on, .NET counts an object as old from the start
 
-// The half of the header that the class library leaves alone.
-static uint32_t *first_collection_of(uintptr_t object) {
-    return (uint32_t *)(object - ILC_HEADER_SIZE);
-}
-
 void gc_note_survivors(const GcSpan *span) {
     uintptr_t end = span->is_large ? gc_span_start(span) + GC_PAGE_SIZE : gc_span_end(span);
     uintptr_t object = gc_find_mark(gc_span_start(span), end, true);
     for (; object < end; object = gc_find_mark(gc_find_mark(object, end, false), end, true))
-        if (!*first_collection_of(object))
-            *first_collection_of(object) = (uint32_t)gc_history.counts[0] + 1;
+        if (!gc_header_of(object)->first_collection)
+            gc_header_of(object)->first_collection = (uint32_t)gc_history.counts[0] + 1;
 }
 
 int32_t RhGetGeneration(IlcObject *subject) {
@@ -27,5 +22,5 @@ int32_t RhGetGeneration(IlcObject *subject) {
         return GC_MAX_GENERATION;
     if (!gc_is_marked(object))
         return 0;
-    return gc_history.last_full.index > *first_collection_of(object) ? GC_MAX_GENERATION : 1;
+    return gc_history.last_full.index > gc_header_of(object)->first_collection ? GC_MAX_GENERATION : 1;
 }

@@ -96,6 +96,16 @@ static inline uint8_t *gc_card_of(uintptr_t address) {
 
 // ---- Objects, which the collector names by their address
 
+typedef struct {
+    bool is_finalizer_suppressed;
+    uint32_t first_collection : 24; // see generations.c
+    uint32_t lock_or_hash;          // the class library's
+} GcHeader;
+
+static inline GcHeader *gc_header_of(uintptr_t object) {
+    return (GcHeader *)object - 1;
+}
+
 static inline const IlcMethodTable *gc_type_of(uintptr_t object) {
     return ((const IlcObject *)object)->type;
 }

@@ -1,6 +1,8 @@
 using System;
+using System.Diagnostics;
 using System.Runtime;
 using System.Runtime.CompilerServices;
+using System.Threading;
 
 namespace Ilc;
 
@@ -14,8 +16,23 @@ static class CollectorBodies
         Collector.Collect(generation, (int)mode);
 }
 
+// Likewise, the frames in which a worker waits would keep alive what its last work item used.
+[StackTraceHidden]
+[Replaces("System.Threading.PortableThreadPool+WorkerThread")]
+static class WorkerThreadBodies
+{
+    public static void WorkerDoWork(PortableThreadPool pool, ref bool spins)
+    {
+        PortableThreadPool.WorkerThread.WorkerDoWork(pool, ref spins);
+        Collector.ClearDeadStack();
+    }
+}
+
 static class Collector
 {
+    [Native("ilc_clear_dead_stack")]
+    internal static extern void ClearDeadStack();
+
     [Native("ilc_collect")]
     internal static extern void Collect(int generation, int mode);
 }
