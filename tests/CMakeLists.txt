@@ -8,6 +8,6 @@ set_tests_properties(lint PROPERTIES RUN_SERIAL ON TIMEOUT 900)
 
 set(ILC ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ilc)
 # Like any compiler, ilc leaves its memory to the end of the process.
-set(ILC_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+set(ILC_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0 ILC_CACHE_DIR=${CMAKE_BINARY_DIR}/cache)
 add_subdirectory(programs)
 add_subdirectory(command)

@@ -7,8 +7,7 @@
 #include <unistd.h>
 
 #include "depgraph/retained.h"
-#include "ilc/driver/console.h"
-#include "ilc/driver/options.h"
+#include "ilc/metadata/failure.h"
 #include "ilc/report/answer.h"
 
 enum { WORD = 8, SMALLEST_RECORD = 4, MOST_OBJECTS = 1 << 30, MOST_REFERENCES = INT32_MAX - 1 };
@@ -18,10 +17,11 @@ typedef struct {
     const uint8_t *next, *end;
     VEC(DepNode) targets;
     VEC(uint32_t) slots;
+    Snapshot snapshot;
 } Reader;
 
 static _Noreturn void damaged(const Reader *reader, const char *cause) {
-    console_fail(EXIT_BAD_INPUT, "%s: damaged heap snapshot: %s", reader->path, cause);
+    fail(FAILURE_BAD_FILE, "%s: damaged heap snapshot: %s", reader->path, cause);
 }
 
 // `cause` is the fault if the number is past `most`.
@@ -42,13 +42,15 @@ static Reader map_file(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
-        console_fail(EXIT_BAD_INPUT, "%s: %s", path, strerror(errno));
-    if (!S_ISREG(status.st_mode) || !status.st_size)
-        console_fail(EXIT_BAD_INPUT, "%s: not a heap snapshot: %s", path,
-                     S_ISREG(status.st_mode) ? "it is empty" : "it is no regular file");
+        fail(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode) || !status.st_size) {
+        close(file);
+        fail(FAILURE_BAD_FILE, "%s: not a heap snapshot: %s", path,
+             S_ISREG(status.st_mode) ? "it is empty" : "it is no regular file");
+    }
     const uint8_t *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     if (bytes == MAP_FAILED)
-        console_fail(EXIT_BAD_INPUT, "%s: %s", path, strerror(errno));
+        fail(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
     close(file);
     return (Reader){.path = path, .next = bytes, .end = bytes + status.st_size};
 }
@@ -57,12 +59,12 @@ static Reader map_file(const char *path) {
 static void check_marks(Reader *reader) {
     const size_t mark = ILC_SNAPSHOT_MARK_SIZE, size = (size_t)(reader->end - reader->next);
     if (memcmp(reader->next, ILC_SNAPSHOT_START, size < mark ? size : mark) != 0)
-        console_fail(EXIT_BAD_INPUT, "%s: not a heap snapshot", reader->path);
+        fail(FAILURE_BAD_FILE, "%s: not a heap snapshot", reader->path);
     if (size > mark && reader->next[mark] != ILC_SNAPSHOT_VERSION)
-        console_fail(EXIT_BAD_INPUT, "%s: a heap snapshot of version %u; this ilc reads version %d", reader->path,
-                     reader->next[mark], ILC_SNAPSHOT_VERSION);
+        fail(FAILURE_BAD_FILE, "%s: a heap snapshot of version %u; this ilc reads version %d", reader->path,
+             reader->next[mark], ILC_SNAPSHOT_VERSION);
     if (size <= 2 * mark || memcmp(reader->end - mark, ILC_SNAPSHOT_END, mark) != 0)
-        console_fail(EXIT_BAD_INPUT, "%s: truncated heap snapshot: it breaks off after %zu bytes", reader->path, size);
+        fail(FAILURE_BAD_FILE, "%s: truncated heap snapshot: it breaks off after %zu bytes", reader->path, size);
     reader->next += mark + 1;
     reader->end -= mark;
 }
@@ -85,7 +87,7 @@ static void read_legend(Reader *reader, Snapshot *snapshot) {
 static bool take_target(Reader *reader, const Snapshot *snapshot) {
     DepNode target = (DepNode)take_number(reader, snapshot->links.node_count, "a reference leads to no object");
     if (reader->targets.count == MOST_REFERENCES)
-        console_fail(EXIT_BAD_INPUT, "%s: has more than %d references", reader->path, MOST_REFERENCES);
+        fail(FAILURE_BAD_FILE, "%s: has more than %d references", reader->path, MOST_REFERENCES);
     if (target)
         vec_push(&reader->targets, target);
     return target;
@@ -125,26 +127,39 @@ static void read_objects(Reader *reader, Snapshot *snapshot) {
         damaged(reader, "bytes follow its last object");
 }
 
-Snapshot snapshot_read(const char *path) {
-    Reader reader = map_file(path), whole = reader;
-    Snapshot snapshot = {0};
-    check_marks(&reader);
-    read_legend(&reader, &snapshot);
-    uint64_t count = take_number(&reader, (uint64_t)(reader.end - reader.next) / SMALLEST_RECORD,
+static void read_whole(void *context) {
+    Reader *reader = context;
+    Snapshot *snapshot = &reader->snapshot;
+    check_marks(reader);
+    read_legend(reader, snapshot);
+    uint64_t count = take_number(reader, (uint64_t)(reader->end - reader->next) / SMALLEST_RECORD,
                                  "it has fewer objects than it says");
     if (count > MOST_OBJECTS)
-        console_fail(EXIT_BAD_INPUT, "%s: has more than %d objects", path, MOST_OBJECTS);
-    snapshot.links.node_count = (uint32_t)count;
-    read_roots(&reader, &snapshot);
-    read_objects(&reader, &snapshot);
+        fail(FAILURE_BAD_FILE, "%s: has more than %d objects", reader->path, MOST_OBJECTS);
+    snapshot->links.node_count = (uint32_t)count;
+    read_roots(reader, snapshot);
+    read_objects(reader, snapshot);
+}
+
+Snapshot snapshot_read(const char *path) {
+    Reader reader = map_file(path), whole = reader;
+    Failure failure;
+    bool is_whole = attempt(read_whole, &reader, &failure);
     munmap((void *)whole.next, (size_t)(whole.end - whole.next));
+    Snapshot snapshot = reader.snapshot;
     snapshot.links.targets = reader.targets.items;
     snapshot.slots = reader.slots.items;
+    if (!is_whole) {
+        snapshot_free(&snapshot);
+        fail_again(&failure);
+    }
 
     snapshot.dominators = dep_dominators(&snapshot.links);
     snapshot.paths = dep_find_paths(&snapshot.links);
-    if (snapshot.paths.count != count + 1)
+    if (snapshot.paths.count != snapshot.links.node_count + 1) {
+        snapshot_free(&snapshot);
         damaged(&reader, "no root leads to some of its objects");
+    }
     snapshot.retained = dep_retained_in_tree(&snapshot.links, &snapshot.paths, snapshot.dominators, snapshot.sizes);
     return snapshot;
 }

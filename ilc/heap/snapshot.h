@@ -19,7 +19,7 @@ typedef struct {
     DepNode *dominators;
 } Snapshot;
 
-// Exits with a message if the file cannot be read, or is no whole snapshot.
+// Fails, naming the file, if it cannot be read, or is no whole snapshot.
 Snapshot snapshot_read(const char *path);
 void snapshot_free(Snapshot *snapshot);
 

@@ -39,7 +39,9 @@ void initialize_on_entry(Importer *im) {
 }
 
 Place static_place(Importer *im, Field *field) {
-    if (!(field->attributes & FIELD_STATIC) || field->attributes & FIELD_LITERAL || field->owner->is_open)
+    if (field->attributes & FIELD_LITERAL)
+        fail(FAILURE_MISSING_FIELD, "%s.%s is a constant, and has no storage", field->owner->name, field->name);
+    if (!(field->attributes & FIELD_STATIC) || field->owner->is_open)
         invalid_program(im, "a static access to a field that has no static storage");
     size_of(field_type(field));
     if (field->owner->module != im->method->owner->module)

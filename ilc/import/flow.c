@@ -47,6 +47,13 @@ bool is_in_loop(Importer *im, uint32_t offset) {
     return im->flow->marks[offset].is_in_loop;
 }
 
+bool is_in_handler(Importer *im) {
+    const Scope *scope = im->flow->scope;
+    while (scope->kind == SCOPE_TRY)
+        scope = scope->parent;
+    return scope->kind != SCOPE_METHOD || im->method->kind == METHOD_FILTER;
+}
+
 static void mark_start(Importer *im, uint32_t offset, uint8_t predecessors) {
     if (offset > im->body.code.size)
         invalid_program(im, "a branch out of the method");

@@ -170,6 +170,8 @@ void op_return(Importer *im, const Instruction *instruction) {
 
 void op_stack_allocate(Importer *im, const Instruction *instruction) {
     IrValue size = convert_number(im, pop_as(im, IR_VOID), TYPE_U64), memory = 0;
+    if (is_in_handler(im))
+        invalid_program(im, "localloc in a handler");
     int64_t bytes = 0;
     if (ir_is_const(im->function, size, &bytes) && bytes > 0 && bytes <= MAX_FIXED_STACK_ALLOCATION &&
         !is_in_loop(im, instruction->offset))

@@ -46,6 +46,7 @@ Translate op_load_argument, op_argument_address, op_store_argument, op_load_loca
 // flow.c
 Translate op_jump, op_branch_on_value, op_branch_on_comparison, op_switch, op_leave, op_end_finally, op_end_filter,
     op_throw, op_rethrow;
+bool is_in_handler(Importer *im);
 bool is_in_loop(Importer *im, uint32_t offset);
 // arithmetic.c
 Translate op_add, op_binary, op_divide, op_shift, op_checked, op_negate, op_not, op_compare, op_convert,

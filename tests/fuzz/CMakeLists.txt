@@ -1,6 +1,6 @@
 # Each target is linked with libFuzzer for `./dev fuzz`, and otherwise with mutate.c, as a test of so many rounds a seed.
-set(targets metadata il  pdb  profile)
-set(rounds  1000     400 2000 100)
+set(targets metadata il  pdb  profile snapshot)
+set(rounds  1000     400 2000 100     300)
 
 # A build for libFuzzer lies inside the ordinary one, and uses its assemblies.
 set(tested ${CMAKE_BINARY_DIR}$<$<BOOL:${ILC_FUZZ}>:/..>)

@@ -7,6 +7,7 @@ build=$1 target=$2
 shift 2
 seeds=$(mktemp -d)
 trap 'rm -rf "$seeds"' EXIT
+export ILC_CACHE_DIR=$build/cache
 programs=$build/tests/programs sample=$build/tests/command/fixtures/zoo
 
 case $target in
@@ -21,6 +22,11 @@ pdb) cp "$sample.pdb" "$seeds" ;;
 profile)
     "$build/bin/ilc" "$sample.dll" -o "$seeds/zoo" --profile-generate
     ILC_PROFILE_FILE=$seeds/zoo.profile "$seeds/zoo"
+    rm "$seeds/zoo"
+    ;;
+snapshot)
+    "$build/bin/ilc" "$sample.dll" -o "$seeds/zoo" -O0 --heap-snapshots
+    ILC_HEAP_SNAPSHOT=$seeds/zoo.heap "$seeds/zoo"
     rm "$seeds/zoo"
     ;;
 esac

@@ -9,13 +9,13 @@ set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* inte
 set(programs_in_Os        headline/.*)
 set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root)
 set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
-set(programs_in_sanitized headline/zoo il/beyond_csharp language/generic_recursion)
+set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
 
 # A variant gives ilc flags, or names another build of ilc, or runs the default executable again in an environment.
 set(flags_of_O0 -O0 --verify-ir)
 set(flags_of_Os -Os)
 set(flags_of_O3 -O3 --cpu native --verify-ir)
-set(flags_of_sanitized --map /dev/null --dot /dev/null)
+set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null)
 set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
 set(environment_of_stress ILC_GC_STRESS=5000)
 

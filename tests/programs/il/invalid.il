@@ -28,6 +28,13 @@
 .method static void StrayEndFinally() noinlining { endfinally }
 .method static void StrayRethrow() noinlining { rethrow }
 .method static void ReturnFromTry() noinlining { .try { ret } finally { endfinally } }
+.method static void AllocateInHandler() noinlining
+{
+    .try { leave.s done } finally { ldc.i4.4 localloc pop endfinally }
+done:
+    ret
+}
+.method static void ReadConstant() noinlining { ldsfld int32 [System.Runtime]System.Int32::MaxValue pop ret }
 .method static void ArgumentList() noinlining { arglist pop ret }
 .method static void Overlapping() noinlining { sizeof Overlap pop ret }
 .method static void SealedBase() noinlining { ldc.i4.1 newarr FromSealed pop ret }
@@ -77,6 +84,8 @@ done:
     ldstr "StrayEndFinally" ldftn void StrayEndFinally() TRY
     ldstr "StrayRethrow" ldftn void StrayRethrow() TRY
     ldstr "ReturnFromTry" ldftn void ReturnFromTry() TRY
+    ldstr "AllocateInHandler" ldftn void AllocateInHandler() TRY
+    ldstr "ReadConstant" ldftn void ReadConstant() TRY
     ldstr "ArgumentList" ldftn void ArgumentList() TRY
     ldstr "Overlapping" ldftn void Overlapping() TRY
     ldstr "SealedBase" ldftn void SealedBase() TRY

@@ -1,0 +1,13 @@
+// Fuzzes heap snapshots.
+#include "ilc/heap/snapshot.h"
+#include "tests/fuzz/fuzz.h"
+
+static void read_and_sum(void *path) {
+    Snapshot snapshot = snapshot_read(path);
+    free(snapshot_retained_by(&snapshot, snapshot.types, snapshot.type_count + 1));
+    snapshot_free(&snapshot);
+}
+
+bool fuzz_one(const uint8_t *bytes, size_t size) {
+    return attempt(read_and_sum, (void *)fuzz_file("sample.heap", bytes, size), NULL);
+}
