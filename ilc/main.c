@@ -51,6 +51,8 @@ static void build(Compilation *compilation) {
     }
     if (map)
         write_map(compilation, map);
+    for (uint32_t i = 0; output && i < compilation->inputs.native_libraries.count; i++)
+        outputs_copy_beside(options->output, compilation->inputs.native_libraries.items[i]);
 }
 
 static void why(Compilation *compilation) {

@@ -160,22 +160,52 @@ static const char *text_member(const json_t *object, const char *name, const cha
     return value ? json_string_value(value) : "";
 }
 
+static bool is_there(const char *file, const char *list) {
+    if (!is_file(file))
+        console_warn("%s: missing, though %s lists it", file, list);
+    return is_file(file);
+}
+
+static void add_native_library(Search *search, const char *file, const char *list) {
+    if (!strstr(path_name(file), ".so"))
+        return;
+    vec_each (known, &search->inputs->native_libraries)
+        if (same_text(path_name(*known), path_name(file)))
+            return;
+    if (is_there(file, list))
+        vec_push(&search->inputs->native_libraries, file);
+}
+
 static void add_variants(Search *search, json_t *libraries, const char *identifier, const char *path) {
     const char *folder = path_folder(search->arena, path);
     for (void *library = json_object_iter(libraries); library; library = json_object_iter_next(libraries, library)) {
         json_t *assets = member(json_object_iter_value(library), "runtimeTargets", JSON_OBJECT, path);
         for (void *entry = json_object_iter(assets); entry; entry = json_object_iter_next(assets, entry)) {
             const json_t *asset = json_object_iter_value(entry);
-            if (!same_text(text_member(asset, "rid", path), identifier) ||
-                !same_text(text_member(asset, "assetType", path), "runtime") ||
-                !ends_with(json_object_iter_key(entry), ".dll"))
+            if (!same_text(text_member(asset, "rid", path), identifier))
                 continue;
+            const char *kind = text_member(asset, "assetType", path);
             const char *file = path_join(search->arena, folder, json_object_iter_key(entry));
-            if (is_file(file))
+            if (same_text(kind, "native"))
+                add_native_library(search, file, path);
+            else if (same_text(kind, "runtime") && ends_with(file, ".dll") && is_there(file, path))
                 add_assembly(search, file, false);
-            else
-                console_warn("%s: missing, though %s lists it", file, path);
         }
+    }
+}
+
+// A build for one system puts its packages' native libraries beside the program. One that holds .NET itself also lists
+// Microsoft's runtime, as a "runtimepack".
+static void add_flat_libraries(Search *search, json_t *libraries, const char *path) {
+    for (void *library = json_object_iter(libraries); library; library = json_object_iter_next(libraries, library)) {
+        json_t *files = member(json_object_iter_value(library), "native", JSON_OBJECT, path);
+        if (starts_with(json_object_iter_key(library), "runtimepack."))
+            continue;
+        for (void *entry = json_object_iter(files); entry; entry = json_object_iter_next(files, entry))
+            add_native_library(
+                search,
+                path_join(search->arena, path_folder(search->arena, path), path_name(json_object_iter_key(entry))),
+                path);
     }
 }
 
@@ -205,6 +235,7 @@ static void add_dependencies(Search *search) {
     json_t *libraries = member(member(root, "targets", JSON_OBJECT, path), target, JSON_OBJECT, path);
     for (size_t i = 0; i < COUNT_OF(RUNTIME_IDENTIFIERS); i++)
         add_variants(search, libraries, RUNTIME_IDENTIFIERS[i], path);
+    add_flat_libraries(search, libraries, path);
     add_folder(search, path_folder(search->arena, path), false);
     mark_own(search, search->options->input);
     mark_projects(search, libraries, member(root, "libraries", JSON_OBJECT, path), path);

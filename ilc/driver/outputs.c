@@ -23,7 +23,7 @@ typedef struct {
 } Output;
 
 // A fixed array, so that a signal handler can walk it.
-static Output outputs[16];
+static Output outputs[256];
 static atomic_uint output_count;
 static Arena names;
 
@@ -63,7 +63,7 @@ static _Noreturn void fail_to_write(const char *path, int error) {
 
 const char *outputs_begin(const char *path, bool is_executable) {
     if (output_count == COUNT_OF(outputs))
-        internal_error("too many outputs");
+        console_fail(EXIT_BAD_INPUT, "%s: cannot write more than %zu files", path, COUNT_OF(outputs));
     watch_for_exit();
     struct stat status;
     bool exists = stat(path, &status) == 0;
@@ -94,14 +94,25 @@ const char *outputs_scratch(void) {
     return temporary;
 }
 
-static void copy_to_stream(const Output *output) {
+static void copy_file(const char *source, const char *target, const char *shown) {
     Text bytes = {0};
-    if (!file_read(output->temporary, &bytes))
-        fail_to_write(output->path, errno);
-    FILE *stream = fopen(output->path, "we");
+    if (!file_read(source, &bytes))
+        fail_to_write(shown, errno);
+    FILE *stream = fopen(target, "we");
     if (!stream || fwrite(bytes.items, 1, bytes.count, stream) != bytes.count || fclose(stream) != 0)
-        fail_to_write(output->path, errno);
+        fail_to_write(shown, errno);
     vec_free(&bytes);
+}
+
+void outputs_copy_beside(const char *output, const char *source) {
+    struct stat status;
+    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+        return;
+    const char *path = path_join(&names, path_folder(&names, path_resolve(&names, output)), path_name(source));
+    if (same_text(path_name(source), path_name(output)))
+        console_fail(EXIT_BAD_USAGE, "%s: a native library of this name goes beside the output", output);
+    if (!same_text(path_resolve(&names, path), path_resolve(&names, source)))
+        copy_file(source, outputs_begin(path, true), path);
 }
 
 // Renaming comes last, since it is the step that hardly ever fails.
@@ -109,7 +120,7 @@ void outputs_commit(void) {
     const Output *end = outputs + output_count;
     for (const Output *output = outputs; output < end; output++) {
         if (output->path && !output->destination)
-            copy_to_stream(output);
+            copy_file(output->temporary, output->path, output->path);
         else if (chmod(output->temporary, output->mode) != 0)
             fail_to_write(output->path, errno);
     }

@@ -9,6 +9,8 @@
 const char *outputs_begin(const char *path, bool is_executable);
 // A temporary file that is never put in place.
 const char *outputs_scratch(void);
+// Adds a copy of a file, in the folder of an output. Nothing goes beside a device or a pipe.
+void outputs_copy_beside(const char *output, const char *source);
 void outputs_commit(void);
 // Removes the temporary files. Safe in a signal handler.
 void outputs_discard(void);

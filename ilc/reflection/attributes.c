@@ -19,7 +19,7 @@ static void keep_value(Reflection *reflection, const AttributeValue *value) {
         // Attributes name converters, factories and subtypes, which their reader then creates.
         keep_members(reflection, value->named, PUBLIC_CONSTRUCTORS);
         if (is_generic_definition(value->named))
-            note_generic(reflection, value->named, NULL, true);
+            note_generic_type(reflection, value->named, NULL, true);
         else if (!value->named->module || !value->named->module->is_framework)
             add_to_list(reflection, LIST_NAMED, value->named);
     }

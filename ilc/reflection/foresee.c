@@ -1,107 +1,54 @@
 // Foresees the instantiations that MakeGenericType and MakeGenericMethod will be asked for.
 //
-// A generic class that reachable code names is instantiated wherever that satisfies a demand for one of its bases or
-// interfaces. One that is named next to a call of MakeGenericType, and a generic method that is found by name, is also
-// tried on each data type: alone, or followed by what that type consists of. Constraints fill in what they can.
-#include "ilc/metadata/tables.h"
+// A generic class that code names is instantiated wherever that satisfies a demand for one of its bases or interfaces,
+// and a generic method that reflection finds wherever its result is awaited. One that is *made*, which is to say named
+// by code that instantiates things, is also tried on each data type: alone, or followed by what that type consists of.
+// Constraints fill in what they can.
+#include "ilc/reflection/binding.h"
 #include "ilc/reflection/state.h"
+#include "ilc/types/names.h"
 
-enum { MAX_PARAMETERS = 8, MAX_FOR_ONE = 512, MAX_IN_ALL = 8192, MAX_COMBINATIONS = 400 };
-enum { NEEDS_CLASS = 4, NEEDS_STRUCT = 8, NEEDS_NEW = 0x10 }; // ECMA-335 II.23.1.7
-
-typedef struct {
-    Type *items[MAX_PARAMETERS]; // NULL where unbound
-} Arguments;
+enum { MAX_FOR_ONE = 512, MAX_IN_ALL = 16384, MAX_COMBINATIONS = 400, MAX_NAME_LENGTH = 256 };
 
 typedef struct {
     Reflection *reflection;
     Generic *generic;
-    Module *module;
-    Rows parameters; // of GenericParam
-    uint32_t count;
+    Parameters parameters;
     Type *subject;
 } Trial;
 
-void note_generic(Reflection *reflection, Type *type, Method *method, bool is_made) {
+static Generic *generic_for(Reflection *reflection, Type *type, Method *method) {
     MapValue *entry = map_at(&reflection->generic_of, key_of_pair(type, method));
     if (!entry->pointer) {
         entry->pointer = arena_copy(&reflection->arena, &(Generic){.type = type, .method = method}, sizeof(Generic));
         vec_push(&reflection->generics, entry->pointer);
     }
-    ((Generic *)entry->pointer)->is_made |= is_made;
+    return entry->pointer;
 }
 
-// ---- Binding parameters
-
-static bool unify(const Trial *trial, Type *pattern, Type *type, Arguments *arguments) {
-    if (pattern->kind == (trial->generic->type ? TYPE_PARAMETER : TYPE_METHOD_PARAMETER)) {
-        if (pattern->rank >= trial->count)
-            return false;
-        if (!arguments->items[pattern->rank])
-            arguments->items[pattern->rank] = type;
-        return arguments->items[pattern->rank] == type;
-    }
-    if (!pattern->is_open || pattern->kind != type->kind)
-        return pattern == type;
-    if (pattern->element)
-        return unify(trial, pattern->element, type->element, arguments);
-    bool agrees = pattern->definition && pattern->definition == type->definition;
-    for (uint32_t i = 0; agrees && i < pattern->arguments.count; i++)
-        agrees = unify(trial, pattern->arguments.items[i], type->arguments.items[i], arguments);
-    return agrees;
+void note_generic_type(Reflection *reflection, Type *type, ModuleFacts *namer, bool is_made) {
+    Generic *generic = generic_for(reflection, type, NULL);
+    generic->is_made |= is_made;
+    if (namer && !namer->module->is_framework && !(generic->namer && generic->namer->uses & USES_MAKE_TYPE))
+        generic->namer = namer;
 }
 
-// The type itself, or the base or interface of it that instantiates `definition`.
-static Type *ancestor_of(Type *type, Type *definition) {
-    for (Type *base = type; base; base = type_base(base))
-        if (base->definition == definition)
-            return base;
-    TypeList interfaces = type_interfaces(type);
-    for (uint32_t i = 0; i < interfaces.count; i++)
-        if (interfaces.items[i]->definition == definition)
-            return interfaces.items[i];
-    return NULL;
+void note_generic_method(Reflection *reflection, Method *method) {
+    generic_for(reflection, NULL, method);
 }
 
-static Rows constraints_of(const Trial *trial, uint32_t index) {
-    return metadata_search(trial->module->metadata, COL_CONSTRAINT_OWNER,
-                           make_token(TABLE_GENERIC_PARAM, trial->parameters.first + index));
+void await_result(Reflection *reflection, Type *type) {
+    if (!type->arguments.count || type->is_open || facts_of(reflection, type)->is_awaited)
+        return;
+    facts_of(reflection, type)->is_awaited = true;
+    vec_push(&reflection->awaited, type);
 }
 
-static Type *constraint_at(const Trial *trial, uint32_t row, GenericContext context) {
-    return module_type(trial->module, metadata_token(trial->module->metadata, COL_CONSTRAINT_TYPE, row), context);
-}
-
-static void bind_by_constraints(const Trial *trial, Arguments *arguments) {
-    for (uint32_t i = 0; i < trial->count; i++) {
-        Rows rows = arguments->items[i] ? constraints_of(trial, i) : (Rows){0};
-        for (uint32_t row = rows.first; row < rows.end; row++) {
-            Type *pattern = constraint_at(trial, row, (GenericContext){0});
-            Type *ancestor = pattern->arguments.count ? ancestor_of(arguments->items[i], pattern->definition) : NULL;
-            if (ancestor)
-                unify(trial, pattern, ancestor, arguments);
-        }
-    }
-}
-
-static bool has_default_constructor(Type *type) {
-    Method *constructor = type->kind == TYPE_CLASS ? type_find_method(type, ".ctor", 0) : NULL;
-    return type_is_value(type) || (constructor && !(type->attributes & TYPE_ABSTRACT) &&
-                                   (constructor->attributes & METHOD_ACCESS_MASK) == METHOD_PUBLIC);
-}
-
-static bool meets_constraints(const Trial *trial, uint32_t index, Type *type, GenericContext context) {
-    uint32_t flags = metadata_cell(trial->module->metadata, COL_GENERIC_PARAM_FLAGS, trial->parameters.first + index);
-    if (type->kind == TYPE_VOID || type->kind > TYPE_ARRAY || (type->kind == TYPE_STRUCT && type_is_byref_like(type)) ||
-        (flags & NEEDS_CLASS && type_is_value(type)) ||
-        (flags & NEEDS_STRUCT && (!type_is_value(type) || type_is(type, KNOWN_NULLABLE))) ||
-        (flags & NEEDS_NEW && !has_default_constructor(type)))
-        return false;
-    Rows rows = constraints_of(trial, index);
-    for (uint32_t row = rows.first; row < rows.end; row++)
-        if (!type_is_assignable(type, constraint_at(trial, row, context)))
-            return false;
-    return true;
+bool is_foreseen_code(Reflection *reflection, Method *method) {
+    // Closures and state machines take their arguments from the code that they are part of.
+    if (method->owner->arguments.count && is_generated(method->owner))
+        return reflection->foreseen_count > 0;
+    return facts_of(reflection, method->owner)->is_foreseen || has_seen(reflection, method, SEEN_FORESEEN);
 }
 
 // ---- Instantiating
@@ -112,12 +59,20 @@ static bool spend(Reflection *reflection, Generic *generic) {
         reflection->foreseen_count++;
         return true;
     }
-    if (is_first(reflection, reflection, SEEN_WARNING))
-        warn(reflection, "reflection may make more instantiations than ilc foresees; name the others with --keep");
+    if (is_first(reflection, generic->count < MAX_FOR_ONE ? (void *)reflection : generic, SEEN_WARNING)) {
+        Text name = {0};
+        if (generic->type)
+            name_type(&name, generic->type);
+        else
+            name_method(&name, generic->method);
+        warn(reflection, "reflection may instantiate %s in more ways than ilc foresees; name the others with --keep",
+             name.items);
+        vec_free(&name);
+    }
     return false;
 }
 
-static void keep_instance(Reflection *reflection, Generic *generic, Type *type) {
+static void keep_type_instance(Reflection *reflection, Generic *generic, Type *type) {
     TypeFacts *facts = facts_of(reflection, type);
     if (facts->is_foreseen || type->depth > MAX_KEPT_DEPTH || !spend(reflection, generic))
         return;
@@ -125,47 +80,48 @@ static void keep_instance(Reflection *reflection, Generic *generic, Type *type) 
     // Code that makes a library's collection calls one of its public constructors.
     bool is_library = type->module->is_framework && is_collection(type);
     keep_members(reflection, type, is_library ? DEFAULT_CONSTRUCTOR | PUBLIC_CONSTRUCTORS : ALL_CONSTRUCTORS);
-    if (is_own(reflection, type->module))
-        keep_members(reflection, type, reflection->unknown);
     if (type_is_delegate(type))
         add_to_list(reflection, LIST_DELEGATES, type);
+    if (type_is_delegate(type) && is_public_type(type))
+        add_to_list(reflection, LIST_LAMBDAS, type);
+    else if (is_own(reflection, type->module))
+        add_to_list(reflection, LIST_NAMED, type);
     demand_type(reflection, type);
 }
 
 // False if some parameter stays unbound.
-static bool instantiate(const Trial *trial, Arguments arguments) {
+static bool instantiate(const Trial *trial, Binding binding) {
+    Reflection *reflection = trial->reflection;
     Generic *generic = trial->generic;
-    bind_by_constraints(trial, &arguments);
-    for (uint32_t i = 0; i < trial->count; i++)
-        if (!arguments.items[i])
-            return false;
-    TypeList list = {arguments.items, trial->count};
-    GenericContext context = {list, {0}};
-    if (generic->method)
-        context = (GenericContext){generic->method->owner->arguments, list};
-    for (uint32_t i = 0; i < trial->count; i++)
-        if (!meets_constraints(trial, i, arguments.items[i], context))
-            return true;
+    if (!complete_binding(&trial->parameters, &binding))
+        return false;
+    if (!meets_constraints(&trial->parameters, &binding))
+        return true;
+    TypeList list = {binding.items, trial->parameters.count};
     if (generic->type) {
-        keep_instance(trial->reflection, generic, type_instantiate(generic->type, list));
+        keep_type_instance(reflection, generic, type_instantiate(generic->type, list));
         return true;
     }
     Method *method = method_instantiate(generic->method, list);
-    if (!has_seen(trial->reflection, method, SEEN_MEMBER) && spend(trial->reflection, generic))
-        keep_method(trial->reflection, method);
+    if (!has_seen(reflection, method, SEEN_MEMBER) && spend(reflection, generic)) {
+        is_first(reflection, method, SEEN_FORESEEN);
+        keep_method(reflection, method);
+    }
     return true;
 }
 
 // Tries `first`, if given, followed by `rest`. Parameters beyond those take `filler`, if given.
 static void instantiate_over(const Trial *trial, Type *first, TypeList rest, Type *filler) {
-    Arguments arguments = {{first}};
+    Binding binding = {{first}};
     uint32_t start = first != NULL;
-    if (!rest.count || start + rest.count > trial->count)
+    if (!rest.count || start + rest.count > trial->parameters.count)
         return;
-    for (uint32_t i = start; i < trial->count; i++)
-        arguments.items[i] = i - start < rest.count ? rest.items[i - start] : filler;
-    instantiate(trial, arguments);
+    for (uint32_t i = start; i < trial->parameters.count; i++)
+        binding.items[i] = i - start < rest.count ? rest.items[i - start] : filler;
+    instantiate(trial, binding);
 }
+
+// ---- By what is demanded
 
 static void try_demand(void *context) {
     const Trial *trial = context;
@@ -175,12 +131,69 @@ static void try_demand(void *context) {
     // A collection is made to hold data, and not to stand in for every list of services.
     if (!pattern || (is_collection(definition) && !facts_of(trial->reflection, demanded)->distance))
         return;
-    Arguments arguments = {0};
+    Binding binding = {0};
     if (pattern == definition)
         instantiate_over(trial, NULL, demanded->arguments, NULL);
-    else if (unify(trial, pattern, demanded, &arguments))
-        instantiate(trial, arguments);
+    else if (unify(&trial->parameters, pattern, demanded, &binding))
+        instantiate(trial, binding);
 }
+
+// What the method takes is awaited in turn, so that a chain of factories is foreseen link by link.
+static void try_result(void *context) {
+    const Trial *trial = context;
+    Method *method = trial->generic->method;
+    const Signature *signature = method_signature(method);
+    Binding binding = {0};
+    if (signature->result->definition != trial->subject->definition || signature->result->kind == TYPE_INTERFACE ||
+        !unify(&trial->parameters, signature->result, trial->subject, &binding) ||
+        !complete_binding(&trial->parameters, &binding))
+        return;
+    instantiate(trial, binding);
+    for (uint32_t i = 0; i < signature->params.count; i++) {
+        GenericContext arguments = {method->owner->arguments, {binding.items, trial->parameters.count}};
+        Type *taken = type_substitute(signature->params.items[i], arguments);
+        if (taken->depth <= trial->subject->depth)
+            await_result(trial->reflection, taken);
+    }
+}
+
+// A query provider runs a method of the same name, and with the same arguments, as the one that the query names.
+static void try_namesakes(void *context) {
+    const Trial *trial = context;
+    const Methods *namesakes = &trial->reflection->namesakes;
+    while (trial->generic->namesakes_seen < namesakes->count) {
+        const Method *namesake = namesakes->items[trial->generic->namesakes_seen++];
+        if (namesake->arguments.count == trial->parameters.count &&
+            same_text(namesake->name, trial->generic->method->name))
+            instantiate_over(trial, NULL, namesake->arguments, NULL);
+    }
+}
+
+// ---- By the arguments that code spells out
+
+void note_spelled(Reflection *reflection, Spelled spelled) {
+    Key key = key_of_bytes((const void *)spelled.arguments.items, spelled.arguments.count * sizeof(Type *),
+                           (uintptr_t)(spelled.definition ? (void *)spelled.definition : spelled.module));
+    if (!spelled.arguments.count || map_at(&reflection->seen, key)->number++)
+        return;
+    spelled.arguments.items =
+        arena_copy(&reflection->arena, (const void *)spelled.arguments.items, spelled.arguments.count * sizeof(Type *));
+    vec_push(&reflection->spelled, spelled);
+}
+
+// The class library instantiates only its own methods in this way.
+static void try_spelled(void *context) {
+    const Trial *trial = context;
+    Generic *generic = trial->generic;
+    while (generic->spelled_seen < trial->reflection->spelled.count) {
+        Spelled spelled = trial->reflection->spelled.items[generic->spelled_seen++];
+        if (spelled.definition == generic->type && spelled.arguments.count == trial->parameters.count &&
+            (generic->type || spelled.module == trial->parameters.module || !spelled.module->is_framework))
+            instantiate_over(trial, NULL, spelled.arguments, NULL);
+    }
+}
+
+// ---- Over the data types
 
 // Accessors take a type and one member's type; factories take a type and its constructor's parameters.
 static void try_members(const Trial *trial, Type *type) {
@@ -190,16 +203,11 @@ static void try_members(const Trial *trial, Type *type) {
         if (method->attributes & METHOD_STATIC || (method->attributes & METHOD_ACCESS_MASK) != METHOD_PUBLIC)
             continue;
         const Signature *signature = method_signature(method);
-        if (trial->count == 2 && starts_with(method->name, "get_"))
+        if (trial->parameters.count == 2 && starts_with(method->name, "get_"))
             instantiate_over(trial, type, (TypeList){&signature->result, 1}, NULL);
-        else if (trial->count > 2 && is_constructor(method))
+        else if (trial->parameters.count > 2 && is_constructor(method))
             instantiate_over(trial, type, signature->params, universe_known(type->universe, KNOWN_OBJECT));
     }
-}
-
-static bool is_candidate(Type *type) {
-    bool is_static = (type->attributes & (TYPE_ABSTRACT | TYPE_SEALED)) == (TYPE_ABSTRACT | TYPE_SEALED);
-    return !is_static;
 }
 
 // The element or the arguments of a collection.
@@ -207,32 +215,101 @@ static TypeList contents_of(Type *const *collection) {
     return (*collection)->element ? (TypeList){&(*collection)->element, 1} : (*collection)->arguments;
 }
 
-static void try_data(void *context) {
-    const Trial *trial = context;
-    Type *type = trial->subject;
+// A library's class that derives from Converter<T[]> or Converter<T?> handles that kind of container, which this gives.
+static Type *handled_pattern(const Trial *trial) {
     Type *definition = trial->generic->type;
-    if (!is_candidate(type))
+    Type *base = definition && !is_own(trial->reflection, definition->module) ? type_base(definition) : NULL;
+    Type *first = base && base->arguments.count ? base->arguments.items[0] : NULL;
+    return first && first->is_open && (first->kind == TYPE_ARRAY || first->kind == TYPE_STRUCT) ? first : NULL;
+}
+
+static void try_handled(const Trial *trial, Type *pattern) {
+    Binding binding = {0};
+    if (!unify(&trial->parameters, pattern, trial->subject, &binding) || instantiate(trial, binding))
         return;
-    // A library's collection is made only for what collections of data hold.
-    if (definition && is_collection(definition) && !is_own(trial->reflection, definition->module)) {
+    binding.items[0] = binding.items[0] ? binding.items[0] : trial->subject;
+    instantiate(trial, binding);
+}
+
+// The collection that a library's generic type is, or that its generic method gives or first takes; or NULL.
+static Type *collection_pattern(const Trial *trial) {
+    const Generic *generic = trial->generic;
+    if (is_own(trial->reflection, trial->parameters.module))
+        return NULL;
+    if (generic->type)
+        return is_collection(generic->type) ? generic->type : NULL;
+    const Signature *signature = method_signature(generic->method);
+    Type *candidates[] = {signature->result, signature->params.count ? signature->params.items[0] : signature->result};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++)
+        if (candidates[i]->is_open && is_collection(candidates[i]))
+            return candidates[i];
+    return NULL;
+}
+
+// A library makes collections only for what collections of data hold, and calls the factories of special ones only for
+// data that has those types.
+static void try_collection(const Trial *trial, Type *pattern) {
+    Type *type = trial->subject;
+    Binding binding = {0};
+    if (trial->generic->type || pattern->element || pattern->module == universe_corelib(type->universe)) {
         if (is_collection(type))
             instantiate_over(trial, NULL, contents_of(&type), NULL);
         return;
     }
-    if (instantiate(trial, (Arguments){{type}}))
+    Type *ancestor = type->module == pattern->module ? ancestor_of(pattern, type->definition) : NULL;
+    if (ancestor && unify(&trial->parameters, ancestor, type, &binding))
+        instantiate(trial, binding);
+}
+
+static void try_data(void *context) {
+    const Trial *trial = context;
+    Type *type = trial->subject;
+    if (is_static_class(type))
         return;
-    instantiate_over(trial, NULL, type->arguments, NULL);
-    instantiate_over(trial, type, contents_of(&type), NULL);
-    if (is_own(trial->reflection, type->module))
-        try_members(trial, type);
+    if (handled_pattern(trial)) {
+        try_handled(trial, handled_pattern(trial));
+    } else if (collection_pattern(trial)) {
+        try_collection(trial, collection_pattern(trial));
+    } else if (!instantiate(trial, (Binding){{type}})) {
+        instantiate_over(trial, NULL, type->arguments, NULL);
+        instantiate_over(trial, type, contents_of(&type), NULL);
+        if (is_own(trial->reflection, type->module))
+            try_members(trial, type);
+    }
+}
+
+static void try_alone(void *context) {
+    const Trial *trial = context;
+    instantiate(trial, (Binding){{trial->subject}});
 }
 
 static void try_pairs(void *context) {
     const Trial *trial = context;
     const Types *data = &trial->reflection->data;
-    for (uint32_t i = 0; i < data->count && is_candidate(trial->subject); i++)
-        if (is_candidate(data->items[i]))
+    for (uint32_t i = 0; i < data->count && !is_static_class(trial->subject); i++)
+        if (!is_static_class(data->items[i]))
             instantiate_over(trial, trial->subject, (TypeList){&data->items[i], 1}, NULL);
+}
+
+// ---- Choosing the rules
+
+static bool is_a_literal(const Reflection *reflection, const char *name) {
+    uint16_t units[MAX_NAME_LENGTH];
+    uint32_t length = 0;
+    for (; name[length] && length < MAX_NAME_LENGTH; length++)
+        units[length] = (uint8_t)name[length];
+    return has_seen(reflection,
+                    symbol_for_bytes(reflection->setup.universe, SYMBOL_STRING, units, length * sizeof *units),
+                    SEEN_LITERAL);
+}
+
+// However a generic method is searched for, its name is usually spelled somewhere.
+static bool is_made(Reflection *reflection, const Generic *generic) {
+    if (generic->type)
+        return generic->namer && generic->namer->uses & USES_MAKE_TYPE;
+    Method *method = generic->method;
+    return (reflection->own_uses & USES_MAKE_METHOD && is_own(reflection, method->owner->module)) ||
+           has_seen(reflection, method, SEEN_HELD) || is_a_literal(reflection, method->name);
 }
 
 static void try_each(Trial *trial, void (*step)(void *context), const Types *types, uint32_t *next) {
@@ -243,21 +320,30 @@ static void try_each(Trial *trial, void (*step)(void *context), const Types *typ
 }
 
 static void foresee_generic(Reflection *reflection, Generic *generic) {
-    Type *type = generic->type;
-    Module *module = type ? type->module : generic->method->owner->module;
-    uint32_t token = type ? make_token(TABLE_TYPE_DEF, type->row) : make_token(TABLE_METHOD, generic->method->row);
-    Trial trial = {reflection, generic, module,
-                   .parameters = metadata_search(module->metadata, COL_GENERIC_PARAM_OWNER, token)};
-    trial.count = trial.parameters.end - trial.parameters.first;
-    if (trial.count > MAX_PARAMETERS || !(reflection->uses & (type ? USES_MAKE_TYPE : USES_MAKE_METHOD)))
+    Trial trial = {reflection, generic, .parameters = parameters_of(generic->type, generic->method)};
+    if (trial.parameters.count > MAX_PARAMETERS ||
+        !(reflection->uses & (generic->type ? USES_MAKE_TYPE : USES_MAKE_METHOD)))
         return;
-    if (type)
+    if (generic->type || facts_of(reflection, generic->method->owner)->is_searched)
+        try_each(&trial, generic->type ? try_demand : try_result, &reflection->awaited, &generic->awaited_seen);
+    if (generic->type)
         try_each(&trial, try_demand, &reflection->demands, &generic->demands_seen);
-    if (!generic->is_made || generic->data_seen == reflection->data.count)
+    while (generic->method && !attempt(try_namesakes, &trial, NULL)) {
+    }
+    generic->is_made = generic->is_made || is_made(reflection, generic);
+    if (!generic->is_made)
+        return;
+    while (!attempt(try_spelled, &trial, NULL)) {
+    }
+    if (takes_delegate(&trial.parameters)) {
+        try_each(&trial, try_alone, &reflection->lists[LIST_LAMBDAS], &generic->data_seen);
+        return;
+    }
+    if (generic->data_seen == reflection->data.count)
         return;
     try_each(&trial, try_data, &reflection->data, &generic->data_seen);
     uint64_t pairs = (uint64_t)reflection->data.count * reflection->data.count;
-    if (trial.count == 2 && is_own(reflection, module) && pairs <= MAX_COMBINATIONS)
+    if (trial.parameters.count == 2 && is_own(reflection, trial.parameters.module) && pairs <= MAX_COMBINATIONS)
         try_each(&trial, try_pairs, &reflection->data, &(uint32_t){0});
 }
 

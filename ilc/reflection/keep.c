@@ -149,7 +149,8 @@ static void keep_callable(void *context) {
     keep_code(reflection, invocation.code);
     keep_code(reflection, invocation.unboxed);
     keep_code(reflection, invocation.thunk);
-    vec_push(&reflection->methods, method);
+    if (is_first(reflection, method, SEEN_ENTRY))
+        vec_push(&reflection->methods, method);
 }
 
 void keep_method(Reflection *reflection, Method *method) {
@@ -161,7 +162,44 @@ void keep_method(Reflection *reflection, Method *method) {
     if (method->arguments.count == method->parameter_count)
         attempt(keep_callable, &(Member){reflection, .method = method}, NULL);
     else
-        note_generic(reflection, NULL, method, is_own(reflection, method->owner->module));
+        note_generic_method(reflection, method);
+}
+
+void keep_method_object(Reflection *reflection, Method *method, bool takes_definitions) {
+    bool is_new = !has_seen(reflection, method, SEEN_MEMBER);
+    keep_method(reflection, method);
+    if (!method->arguments.count)
+        return;
+    // The usual way to find a generic method is to take the definition of one instantiation.
+    Method *definition = method_on(method->owner, method->definition);
+    keep_method(reflection, definition);
+    if (takes_definitions)
+        is_first(reflection, definition, SEEN_HELD);
+    if (is_new)
+        vec_push(&reflection->namesakes, method);
+}
+
+static bool mentions_struct(const Signature *signature) {
+    for (uint32_t i = 0; i <= signature->params.count; i++) {
+        const Type *type = i < signature->params.count ? signature->params.items[i] : signature->result;
+        if (type->kind == TYPE_STRUCT || type->kind == TYPE_BYREF)
+            return true;
+    }
+    return false;
+}
+
+// Boxing a struct brings its overrides, and so do the invocation's other parts.
+void keep_delegate_target(Reflection *reflection, Method *method) {
+    if (type_is_value(method->owner) || method->attributes & METHOD_VIRTUAL ||
+        !mentions_struct(method_signature(method))) {
+        keep_method(reflection, method);
+    } else if (can_be_called(method) && is_first(reflection, method, SEEN_ENTRY)) {
+        describe_type(reflection, method->owner);
+        keep_type(reflection, SYMBOL_TYPE, method->owner);
+        for (uint32_t i = 0; i < method->arguments.count; i++)
+            keep_type(reflection, SYMBOL_TYPE, method->arguments.items[i]);
+        vec_push(&reflection->methods, method);
+    }
 }
 
 static void keep_accessible(void *context) {
@@ -252,11 +290,8 @@ static void choose_declared(Choice *choice, Type *type) {
     MethodList methods = type_methods(type);
     for (uint32_t i = 0; i < methods.count; i++) {
         Method *method = methods.items[i];
-        if (!is_chosen_method(choice, method))
-            continue;
-        keep_method(reflection, method);
-        if ((choice->name || choice->by_request) && method->parameter_count && !type->is_open)
-            note_generic(reflection, NULL, method, choice->name || !type->module->is_framework);
+        if (is_chosen_method(choice, method))
+            keep_method(reflection, method);
     }
     FieldList fields = type_fields(type);
     for (uint32_t i = 0; i < fields.count; i++) {

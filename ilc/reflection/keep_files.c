@@ -132,11 +132,9 @@ static bool keep_matching(const Place *place, const char *prefix, size_t length,
     bool has_matched = false;
     for (uint32_t row = 2; row <= metadata_row_count(place->module->metadata, TABLE_TYPE_DEF); row++) {
         Type *type = try_type(place->module, make_token(TABLE_TYPE_DEF, row));
-        Type *outermost = type;
-        while (outermost && type_enclosing(outermost))
-            outermost = type_enclosing(outermost);
         if (!type || is_generated(type))
             continue;
+        Type *outermost = outermost_type(type);
         const char *space = outermost->namespace_name;
         const char *name = arena_format(&place->reflection->arena, "%s%s%s", space, *space ? "." : "", outermost->name);
         if (strncmp(name, prefix, length) == 0) {
@@ -172,13 +170,12 @@ static void read_assembly(Place place, const xmlNode *node) {
     const char *name = name_of(&place, node);
     Reflection *reflection = place.reflection;
     if (!same_text(name, "*Application*"))
-        place.module = universe_module(reflection->setup.universe,
-                                       arena_format(&reflection->arena, "%.*s", (int)strcspn(name, ","), name));
+        place.module = find_assembly(reflection, name);
     if (!place.module) {
         warn_unmatched(&place, node, name);
         return;
     }
-    module_facts(reflection, place.module)->reads_resources = true;
+    module_facts(reflection, place.module)->uses |= USES_RESOURCES;
     Members members = members_asked(&place, node);
     if (members)
         keep_matching(&place, "", 0, members);

@@ -111,16 +111,18 @@ static void keep_data(Reflection *reflection, Type *type) {
 static void keep_named(Reflection *reflection, Type *type) {
     bool is_library = type->module && type->module->is_framework;
     keep_unknown(reflection, type, is_library ? DEFAULT_CONSTRUCTOR : ALL_MEMBERS);
+    // A static class is looked up by name only for its members.
+    if (facts_of(reflection, type)->is_spelled && is_static_class(type))
+        keep_members(reflection, type, reflection->unknown & (PUBLIC_METHODS | PUBLIC_PROPERTIES | PUBLIC_FIELDS));
     if (type->is_enum && reflection->uses & USES_MAKE_ARRAY)
         keep_array_of(reflection, type);
 }
 
 static void keep_object(Reflection *reflection, Type *type) {
-    enum { VISIBILITY_MASK = 7, PUBLIC = 1, NESTED_PUBLIC = 2 };
-    uint32_t visibility = type->attributes & VISIBILITY_MASK;
-    if (visibility == PUBLIC || visibility == NESTED_PUBLIC)
+    if (is_public_type(type))
         keep_members(reflection, type, reflection->unknown & (PUBLIC_PROPERTIES | PUBLIC_FIELDS | DEFAULT_CONSTRUCTOR));
     describe_type(reflection, type);
+    keep_requested_names(reflection, type);
 }
 
 static void keep_delegate(Reflection *reflection, Type *type) {
@@ -149,6 +151,8 @@ static void add_own_types(Reflection *reflection, Module *module) {
         describe_type(reflection, type);
         if (!type->is_open)
             add_to_list(reflection, LIST_SEEDS, type);
+        else if (type->kind == TYPE_CLASS && !(type->attributes & TYPE_ABSTRACT))
+            note_generic_type(reflection, type, NULL, false);
     }
 }
 
@@ -156,28 +160,26 @@ static void add_seed(Reflection *reflection, Type *type) {
     add_data(reflection, type, MENTIONED);
 }
 
-// A string that is the name of a type may reach Type.GetType through any number of calls.
-static void keep_literal_types(Reflection *reflection) {
-    for (uint32_t i = 0; i < reflection->literals.count; i++) {
-        struct Literal *literal = &reflection->literals.items[i];
-        if (!literal->text || (literal->module && !(reflection->uses & USES_ANY_TYPE)))
-            continue;
-        const char *text = literal->text;
-        bool is_found = literal->module && keep_type_by_name(reflection, literal->module, text);
-        for (uint32_t m = 0; !literal->module && !is_found && m < reflection->modules.count; m++)
-            is_found = keep_type_by_name(reflection, reflection->modules.items[m]->module, text);
-        if (is_found || literal->module)
-            literal->text = NULL;
-    }
-}
-
 static void keep_addressed(void *context) {
     Reflection *reflection = context;
-    while (reflection->addressed.count) {
-        Method *method = vec_pop(&reflection->addressed);
+    while (reflection->own_addressed.count) {
+        Method *method = vec_pop(&reflection->own_addressed);
         keep_method(reflection, method);
         add_signature(reflection, method, MENTIONED);
+        if (method->attributes & METHOD_VIRTUAL) // the delegate may hold an override
+            request_members(reflection, ALL_METHODS, method->name);
     }
+    while (reflection->addressed.count)
+        keep_delegate_target(reflection, vec_pop(&reflection->addressed));
+}
+
+static void keep_array(Reflection *reflection, Type *array) {
+    if (array->kind == TYPE_ARRAY) {
+        keep_array_of(reflection, array->element);
+        return;
+    }
+    keep_values(reflection, array->element);
+    keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, array), "reflection may create it");
 }
 
 static void for_each(Reflection *reflection, const Types *types, void (*step)(Reflection *reflection, Type *type)) {
@@ -198,23 +200,31 @@ static void collect_data(Reflection *reflection) {
         try_on_type(reflection, follow_data, reflection->data.items[reflection->data_seen++]);
 }
 
+static uint32_t progress_of(const Reflection *reflection) {
+    return reflection->foreseen_count + reflection->demands.count + reflection->awaited.count;
+}
+
 void apply_policy(Reflection *reflection) {
     keep_literal_types(reflection);
     while (reflection->uses & USES_DELEGATE_METHOD && !attempt(keep_addressed, reflection, NULL)) {
     }
-    bool may_meet_any_type = reflection->unknown || reflection->name_count ||
-                             reflection->uses & (USES_ANY_TYPE | USES_MAKE_TYPE | USES_MAKE_METHOD | USES_MAKE_ARRAY);
+    bool may_meet_any_type =
+        reflection->unknown || reflection->name_count ||
+        reflection->uses & (USES_ANY_TYPE | USES_MAKE_TYPE | USES_MAKE_METHOD | USES_MAKE_ARRAY | USES_BOXES);
     if (may_meet_any_type && !reflection->setup.trusts_annotations) {
         collect_data(reflection);
         for_each(reflection, &reflection->data, keep_data);
         for_each(reflection, &reflection->lists[LIST_NAMED], keep_named);
         for_each(reflection, &reflection->lists[LIST_OBJECTS], keep_object);
     }
+    if (reflection->uses & USES_MAKE_ARRAY)
+        for_each(reflection, &reflection->lists[LIST_ARRAYS], keep_array);
     if (reflection->uses & USES_DELEGATES || map_get(&reflection->names, key_of_text("Invoke", 0)).number)
         for_each(reflection, &reflection->lists[LIST_DELEGATES], keep_delegate);
     // Each foreseen type demands its constructor's parameters, which may foresee more.
-    for (uint32_t count = UINT32_MAX; count != reflection->demands.count;) {
-        count = reflection->demands.count;
+    keep_satellites(reflection);
+    for (uint32_t count = UINT32_MAX; count != progress_of(reflection);) {
+        count = progress_of(reflection);
         foresee(reflection);
         for_each(reflection, &reflection->demands, keep_demanded);
     }

@@ -5,14 +5,9 @@
 
 // A type answers these from its MethodTable for the class library's purposes, but not for every type and caller.
 static bool may_need_metadata(const Method *callee) {
-    static const char *const names[] = {"get_BaseType",
-                                        "GetGenericArguments",
-                                        "get_GenericTypeParameters",
-                                        "MakeArrayType",
-                                        "GetEnumValues",
-                                        "GetUninitializedObject",
-                                        "CreateInstance",
-                                        "GetValues"};
+    static const char *const names[] = {"get_BaseType",   "GetGenericArguments", "get_GenericTypeParameters",
+                                        "MakeArrayType",  "GetEnumValues",       "GetUninitializedObject",
+                                        "CreateInstance", "GetValues",           "Box"};
     Type *owner = callee->owner;
     if (owner->module != universe_corelib(owner->universe) || callee->parameter_count)
         return false;
@@ -78,20 +73,19 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
 }
 
 static void note_constructed(Reflection *reflection, Type *type) {
-    if (type->module && !type->module->is_framework && !is_generated(type))
-        add_to_list(reflection, is_own(reflection, type->module) ? LIST_SEEDS : LIST_OBJECTS, type);
+    if (!type->module || type->module->is_framework || is_generated(type))
+        return;
+    if (!is_own(reflection, type->module))
+        add_to_list(reflection, LIST_OBJECTS, type);
+    else
+        add_to_list(reflection, facts_of(reflection, type)->is_foreseen ? LIST_NAMED : LIST_SEEDS, type);
 }
 
 static void note_method_handle(Reflection *reflection, Method *method) {
     keep_members(reflection, method->owner, ALL_INTERFACES);
     for (uint32_t i = 0; i < method->arguments.count; i++)
         keep_symbol(reflection, symbol_for_type(SYMBOL_TYPE, method->arguments.items[i]), "a method handle holds it");
-    keep_method(reflection, method);
-    if (!method->arguments.count)
-        return;
-    // The usual way to find a generic method is to take the definition of one instantiation.
-    Method *definition = method_on(method->owner, method->definition);
-    keep_method(reflection, definition);
+    keep_method_object(reflection, method, false);
 }
 
 static void start(Reflection *reflection, World *world) {
@@ -126,6 +120,8 @@ static void marked(void *context, World *world, Symbol *symbol, const IrFunction
     case SYMBOL_TYPE:
         if (symbol->type->definition == symbol->type)
             keep_attributes(reflection, symbol->type, false);
+        else if (type_is_array(symbol->type) && !symbol->type->is_open)
+            add_to_list(reflection, LIST_ARRAYS, symbol->type);
         break;
     default: break;
     }
@@ -170,10 +166,12 @@ void reflection_free(Reflection *reflection) {
         vec_free(&reflection->lists[i]);
     vec_each (facts, &reflection->type_facts)
         vec_free(&(*facts)->awaiting);
-    void *lists[] = {reflection->data.items,     reflection->demands.items,  reflection->addressed.items,
-                     reflection->literals.items, reflection->generics.items, reflection->type_facts.items,
-                     reflection->modules.items,  reflection->roots.items,    reflection->described.items,
-                     reflection->methods.items,  reflection->fields.items,   reflection->forwarders.items};
+    void *lists[] = {reflection->data.items,          reflection->demands.items,   reflection->addressed.items,
+                     reflection->own_addressed.items, reflection->namesakes.items, reflection->awaited.items,
+                     reflection->spelled.items,       reflection->literals.items,  reflection->generics.items,
+                     reflection->type_facts.items,    reflection->modules.items,   reflection->roots.items,
+                     reflection->described.items,     reflection->methods.items,   reflection->fields.items,
+                     reflection->forwarders.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);
     arena_free(&reflection->arena);

@@ -107,6 +107,12 @@ bool is_own(const Reflection *reflection, const Module *module) {
     return module && !module->is_framework && reflection->setup.is_own(reflection->setup.context, module);
 }
 
+Type *outermost_type(Type *definition) {
+    while (type_enclosing(definition))
+        definition = type_enclosing(definition);
+    return definition;
+}
+
 bool is_generic_definition(const Type *type) {
     return type->definition == type && type->parameter_count > 0;
 }
@@ -116,6 +122,16 @@ bool is_generated(Type *type) {
         if (strpbrk(type->name, "<@") && !strstr(type->name, "AnonymousType"))
             return true;
     return false;
+}
+
+bool is_public_type(const Type *type) {
+    enum { VISIBILITY_MASK = 7, PUBLIC = 1, NESTED_PUBLIC = 2 };
+    uint32_t visibility = type->attributes & VISIBILITY_MASK;
+    return visibility == PUBLIC || visibility == NESTED_PUBLIC;
+}
+
+bool is_static_class(const Type *type) {
+    return (type->attributes & (TYPE_ABSTRACT | TYPE_SEALED)) == (TYPE_ABSTRACT | TYPE_SEALED);
 }
 
 bool is_collection(Type *type) {

@@ -30,13 +30,17 @@ enum {
 
 // What reachable code does.
 enum {
-    USES_ANY_TYPE = 1, // lists an assembly's types, or finds one by a name that is computed
+    USES_TYPE_LIST = 1, // of an assembly
     USES_MAKE_TYPE = 2,
     USES_MAKE_METHOD = 4,
     USES_MAKE_ARRAY = 8,
     USES_DELEGATES = 0x10, // makes or invokes them by reflection
     USES_DELEGATE_METHOD = 0x20,
-    USES_RESOURCES = 0x40
+    USES_RESOURCES = 0x40,
+    USES_BOXES = 0x80,             // of types that it knows only by their handles
+    USES_COMPUTED_NAME = 0x100,    // to find a type
+    USES_TYPE_IN_ASSEMBLY = 0x200, // the same, through an Assembly
+    USES_ANY_TYPE = USES_TYPE_LIST | USES_COMPUTED_NAME
 };
 
 // Nothing is kept by a rule on a type whose arguments nest more deeply, since keeping one may bring a deeper one.
@@ -47,7 +51,7 @@ typedef struct {
     Members kept_on_instances; // of a generic definition
     uint32_t names_applied;    // how many names had been requested when its members were last matched with them
     uint8_t distance;          // zero unless it is a data type; one more than the mentions that lead to it
-    bool is_described, is_named, is_demanded, is_foreseen, has_attributes;
+    bool is_described, is_named, is_spelled, is_searched, is_demanded, is_awaited, is_foreseen, has_attributes;
     uint8_t lists;          // a bit for each of Reflection.lists that holds it
     VEC(uint64_t) awaiting; // of an attribute type: the module indices and rows to keep once it is named
 } TypeFacts;
@@ -55,7 +59,8 @@ typedef struct {
 typedef struct {
     Module *module;
     uint32_t index;
-    bool has_code, reads_resources;
+    uint32_t uses; // by its own code
+    bool has_code, has_satellites;
     uint32_t *first_attribute, *next_attribute; // the rows of CustomAttribute, chained by the TypeDef they lie in
 } ModuleFacts;
 
@@ -63,9 +68,10 @@ typedef struct {
 typedef struct {
     Type *type;
     Method *method;
-    bool is_made;                     // the code that names it also instantiates something
-    uint32_t demands_seen, data_seen; // how far it has been tried
-    uint32_t count;                   // of its foreseen instantiations
+    ModuleFacts *namer; // the program's or a package's code that names the type
+    bool is_made;       // some code instantiates it over types that cannot be known
+    uint32_t demands_seen, awaited_seen, data_seen, namesakes_seen, spelled_seen; // how far it has been tried
+    uint32_t count;                                                               // of its foreseen instantiations
 } Generic;
 
 typedef struct {
@@ -73,14 +79,30 @@ typedef struct {
     Type *type;
 } Forwarder;
 
+// The arguments that code gives to MakeGenericType or MakeGenericMethod as constants.
+typedef struct {
+    Module *module;   // of that code
+    Type *definition; // NULL for a method, which is not known
+    TypeList arguments;
+} Spelled;
+
+// A string that may be the name of a type.
+typedef struct {
+    ModuleFacts *home; // NULL if it is known to be one, of any assembly
+    const char *text;
+    uint32_t modules_seen;
+} Literal;
+
 typedef VEC(Type *) Types;
 typedef VEC(Method *) Methods;
 
 typedef enum {
     LIST_SEEDS,     // become data types once reflection looks at unknown types
     LIST_NAMED,     // by typeof, in the program's or a package's code
-    LIST_OBJECTS,   // a package's constructed types
+    LIST_OBJECTS,   // a package's constructed types, and the class library's that other code makes
     LIST_DELEGATES, // that reflection may make or invoke
+    LIST_LAMBDAS,   // delegate types that an expression tree may be given
+    LIST_ARRAYS,    // that have a MethodTable
     LIST_COUNT
 } ListName;
 
@@ -91,19 +113,18 @@ struct Reflection {
     Symbol *cause; // what new edges start from
     bool has_started;
 
-    uint32_t uses;
+    uint32_t uses, own_uses;
     Members unknown;     // asked of types that cannot be known
     Map names;           // the Members asked of them by name
     uint32_t name_count; // grows whenever that does
     Types lists[LIST_COUNT];
     Types data, demands;
+    Types awaited; // what casts expect, and what foreseen methods take
     uint32_t seeds_seen, data_seen;
-    Methods addressed; // may become a delegate's Method
-    VEC(struct Literal {
-        Module *module;
-        const char *text;
-    })
-    literals; // may be the names of types
+    Methods own_addressed, addressed; // may become a delegate's Method
+    Methods namesakes;                // instantiations that code holds as objects
+    VEC(Literal) literals;
+    VEC(Spelled) spelled;
     VEC(Generic *) generics;
     uint32_t foreseen_count;
 
@@ -124,7 +145,18 @@ struct Reflection {
 TypeFacts *facts_of(Reflection *reflection, Type *type);
 ModuleFacts *module_facts(Reflection *reflection, Module *module);
 // True only the first time for each subject and occasion.
-typedef enum { SEEN_ROOT, SEEN_MEMBER, SEEN_VALUE, SEEN_ADDRESS, SEEN_WARNING, SEEN_FORWARDER, SEEN_LITERAL } Occasion;
+typedef enum {
+    SEEN_ROOT,
+    SEEN_MEMBER,
+    SEEN_ENTRY,
+    SEEN_VALUE,
+    SEEN_ADDRESS,
+    SEEN_OWN_ADDRESS,
+    SEEN_FORESEEN,
+    SEEN_HELD,
+    SEEN_LITERAL,
+    SEEN_WARNING
+} Occasion;
 bool is_first(Reflection *reflection, const void *subject, Occasion occasion);
 bool has_seen(const Reflection *reflection, const void *subject, Occasion occasion);
 void add_to_list(Reflection *reflection, ListName list, Type *type);
@@ -136,8 +168,11 @@ Type *try_spelling(Module *home, const char *spelling); // likewise
 void add_utf16(Text *text, const uint8_t *bytes, uint32_t size);
 
 bool is_own(const Reflection *reflection, const Module *module); // neither the class library nor a package
+Type *outermost_type(Type *definition);
 bool is_generic_definition(const Type *type);
 bool is_generated(Type *type); // by a compiler, for closures and the like; anonymous types are not
+bool is_public_type(const Type *type);
+bool is_static_class(const Type *type);
 bool is_collection(Type *type);
 bool is_constructor(const Method *method);
 
@@ -151,6 +186,10 @@ void keep_values(Reflection *reflection, Type *type);
 void keep_array_of(Reflection *reflection, Type *element);
 // These make members usable. Without a name, all of those kinds are kept, inherited ones included.
 void keep_method(Reflection *reflection, Method *method);
+// For a method that code holds as a MethodInfo. That code may go on to take its generic definition.
+void keep_method_object(Reflection *reflection, Method *method, bool takes_definitions);
+// Lets a delegate tell its method. Invoking that is kept only where it costs little.
+void keep_delegate_target(Reflection *reflection, Method *method);
 void keep_field(Reflection *reflection, Field *field);
 void keep_members(Reflection *reflection, Type *type, Members members);
 bool keep_named_members(Reflection *reflection, Type *type, Members members, const char *name); // false if none
@@ -182,12 +221,17 @@ Members result_annotation(Reflection *reflection, Method *method);
 Members field_annotation(Field *field);
 void keep_dynamic_dependencies(Reflection *reflection, Method *method);
 
-// ---- scan.c
+// ---- scan.c and trace.c
 
 void scan_body(Reflection *reflection, Method *method, const IrFunction *body);
 // The method that a CALL runs or dispatches on, or NULL.
 Method *callee_of(const IrFunction *body, const IrInstr *call);
+
+// ---- type_names.c
+
+Module *find_assembly(Reflection *reflection, const char *name);                     // by its display name; or NULL
 Type *keep_type_by_name(Reflection *reflection, Module *home, const char *spelling); // or NULL
+void keep_literal_types(Reflection *reflection);
 
 // ---- policy.c
 
@@ -196,8 +240,16 @@ void apply_policy(Reflection *reflection);
 
 // ---- foresee.c
 
-void note_generic(Reflection *reflection, Type *type, Method *method, bool is_made); // one of the two
+void note_generic_type(Reflection *reflection, Type *type, ModuleFacts *namer, bool is_made);
+void note_generic_method(Reflection *reflection, Method *method);
+void note_spelled(Reflection *reflection, Spelled spelled); // copies the arguments
+void await_result(Reflection *reflection, Type *type);
+bool is_foreseen_code(Reflection *reflection, Method *method);
 void foresee(Reflection *reflection);
+
+// ---- satellites.c
+
+void keep_satellites(Reflection *reflection);
 
 // ---- keep_files.c
 

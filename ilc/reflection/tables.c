@@ -96,7 +96,7 @@ static void write_method(Writer *writer, Draft *table, void *subject) {
     // A dispatched method's own code is there only to recognise a delegate to it.
     write_code(writer, table, invocation.is_dispatched ? method : invocation.code);
     write_code(writer, table, invocation.unboxed);
-    write_code(writer, table, invocation.thunk);
+    write_code(writer, table, has_seen(writer->reflection, method, SEEN_MEMBER) ? invocation.thunk : NULL);
     draft_integer(table, invocation.is_dispatched ? dispatch_slot(writer->dispatch, method) : UINT32_MAX, CELL);
     draft_integer(table, method->arguments.count, CELL);
     point_at_list(writer, table);
@@ -150,7 +150,7 @@ static void write_resources(Writer *writer) {
     Module *module = NULL;
     for (uint32_t m = 0; reflection->uses & USES_RESOURCES && (module = describer_module(describer, m)); m++) {
         const ModuleFacts *facts = map_get(&reflection->module_facts, key_of(module, 0)).pointer;
-        Resource resource = {.is_kept = is_own(reflection, module) || (facts && facts->reads_resources)};
+        Resource resource = {.is_kept = is_own(reflection, module) || (facts && facts->uses & USES_RESOURCES)};
         uint32_t scope = records_handle(&describer->records, scope_record(describer, module));
         for (uint32_t i = 0; metadata_resource(module->metadata, i, &resource.name, &resource.bytes); i++)
             vec_push(&entries,

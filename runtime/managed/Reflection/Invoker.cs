@@ -15,9 +15,9 @@ sealed unsafe class Invoker(MethodEntry* entry, MethodBase method) : MethodBaseI
 {
     DynamicInvokeInfo? info;
 
-    internal nint Thunk => (nint)entry->Thunk.Target;
+    internal nint Thunk => entry->Thunk.Target != null ? (nint)entry->Thunk.Target : throw Refusal();
 
-    DynamicInvokeInfo Info => info ??= Thunk != 0 ? new(method, Thunk) : throw new NotSupportedException(SR.NotSupported_ByRefLike);
+    DynamicInvokeInfo Info => info ??= new(method, Thunk);
 
     public override nint LdFtnResult =>
         (nint)(entry->Unboxed.Target != null ? entry->Unboxed.Target :
@@ -56,6 +56,15 @@ sealed unsafe class Invoker(MethodEntry* entry, MethodBase method) : MethodBaseI
                     target == null ? LdFtnResult : entry->CodeFor(target);
         return RuntimeAugments.CreateDelegate(type, code, target!, isStatic, isOpen);
     }
+
+    NotSupportedException Refusal()
+    {
+        bool takesSpan = Array.Exists(method.GetParameters(), parameter => CannotBeBoxed(parameter.ParameterType));
+        return takesSpan || (method is MethodInfo function && CannotBeBoxed(function.ReturnType))
+            ? new(SR.NotSupported_ByRefLike) : Missing.Member(method);
+    }
+
+    static bool CannotBeBoxed(Type type) => (type.IsByRef ? type.GetElementType()! : type).IsByRefLike;
 
     nint CodeFor(object? receiver)
     {
