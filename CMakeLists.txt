@@ -51,4 +51,4 @@ if(ILC_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 add_folders(support depgraph codegen/ir codegen ilc packaging
-            tests tests/depgraph tests/driver tests/ir tests/codegen tests/types tests/fuzz)
+            tests tests/depgraph tests/driver tests/ir tests/codegen tests/report tests/types tests/fuzz)

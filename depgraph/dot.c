@@ -154,6 +154,7 @@ static Agraph_t *open_picture(void) {
         int kind;
         char *name, *value;
     } defaults[] = {
+        {AGRAPH, "ilc_version", "1"},
         {AGRAPH, "nodesep", "0.35"},
         {AGRAPH, "ranksep", "0.45"},
         {AGRAPH, "pad", "0.2"},

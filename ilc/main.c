@@ -12,6 +12,12 @@ static const char *begin_report(const char *path) {
     return path ? outputs_begin(path, false) : NULL;
 }
 
+static void lay_out(Compilation *compilation) {
+    build_image(compilation);
+    if (compilation->options.heap_snapshots)
+        heap_legend_write(compilation->world, &compilation->image);
+}
+
 // Accounting for the executable's bytes needs one, even if nobody wants to keep it.
 static Ledger generate_and_account(Compilation *compilation, const char *output) {
     output = output ? output : outputs_scratch();
@@ -37,9 +43,7 @@ static void build(Compilation *compilation) {
         check_forbidden(compilation);
     if (!needs_code)
         return;
-    build_image(compilation);
-    if (options->heap_snapshots)
-        heap_legend_write(compilation->world, &compilation->image);
+    lay_out(compilation);
     if (needs_ledger) {
         Ledger ledger = generate_and_account(compilation, output);
         check_size(options, &ledger);
@@ -72,13 +76,18 @@ static void size(Compilation *compilation) {
     load_program(compilation);
     analyze_program(compilation);
     optimize_world(compilation);
-    build_image(compilation);
+    lay_out(compilation);
     Ledger ledger = generate_and_account(compilation, NULL);
     answer_size(&compilation->options, &ledger);
     ledger_free(&ledger);
 }
 
 static void heap(const Options *options) {
+    if (options->dot && !options->heap_why)
+        console_fail(EXIT_BAD_USAGE, "--dot: needs --why TYPE");
+    if (options->heap_why && options->operands.count > 1)
+        console_fail(EXIT_BAD_USAGE, "--why: takes one snapshot");
+    options_protect_input(options, options->operands.items[0]);
     if (options->heap_why)
         answer_heap_why(options, begin_report(options->dot));
     else

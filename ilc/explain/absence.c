@@ -78,6 +78,10 @@ static const char *say_fate(Search *search, Fate fate, const FoldedBranch *branc
     };
     if (fate == FATE_FOLDED)
         return say_branch(search, branch);
+    if (branch->feature) {
+        text_format(&search->text, ", but the feature switch %s fixes its value", branch->feature);
+        return "feature switch";
+    }
     text_add(&search->text, fates[fate].text);
     return fates[fate].cause;
 }
@@ -138,10 +142,10 @@ static void explain_by_users(Search *search, Symbol *symbol) {
     Symbol *user;
     uint32_t count = follow_users(search, symbol, &user);
     if (count > 1)
-        text_format(&search->text, "All %u methods that %s ", count, verb_for(symbol));
+        text_format(&search->text, "The %u methods that %s ", count, verb_for(symbol));
     else
         text_format(&search->text, count ? "The only method that %ss " : "No method %ss ", verb_for(symbol));
-    say(search, "", symbol, count > 1 ? " are pruned" : "");
+    say(search, "", symbol, count > 1 ? " are pruned too" : "");
     if (count == 1)
         say(search, " is ", user, ", which is pruned");
     conclude(search, count ? "no caller left" : "never mentioned");
@@ -159,7 +163,7 @@ static void say_call(Search *search, Method *selector) {
 
 static void follow_slots(Search *search, const DispatchFacts *facts) {
     vec_each (slot, &facts->slots) {
-        Symbol *use = symbol_for_method(SYMBOL_VIRTUAL_USE, *slot);
+        Symbol *use = symbol_for_method(SYMBOL_VIRTUAL_USE, (*slot)->definition);
         if (mentions_of(&search->absences->mentions, use).count)
             follow(search, use);
     }
@@ -211,12 +215,26 @@ static bool explain_override(Search *search, Symbol *symbol) {
 
 // ---- The search
 
+static bool is_used_outside(Search *search, Field *field, const Method *method) {
+    if (!(field->attributes & FIELD_STATIC))
+        return false;
+    MentionList mentions = mentions_of(&search->absences->mentions, symbol_for_field(field));
+    vec_each (mention, &mentions)
+        if (mention->method != method)
+            return true;
+    return false;
+}
+
 static bool explain_static_constructor(Search *search, Symbol *symbol) {
     if (!same_text(symbol->method->name, ".cctor"))
         return false;
     say(search, "Nothing in the program makes ", symbol_for_type(SYMBOL_TYPE, symbol->method->owner),
         " initialise its statics");
     conclude(search, "never initialised");
+    FieldList fields = type_fields(symbol->method->owner);
+    for (uint32_t i = 0; i < fields.count; i++)
+        if (is_used_outside(search, fields.items[i], symbol->method))
+            follow(search, symbol_for_field(fields.items[i]));
     return true;
 }
 

@@ -92,12 +92,14 @@ static json_t *describe_comparison(Comparison *comparison, uint32_t top) {
     json_object_set_new(answer, "old", json_integer(comparison->totals[OLD]));
     json_object_set_new(answer, "new", json_integer(comparison->totals[NEW]));
     json_object_set_new(answer, "change", json_integer(comparison->totals[NEW] - comparison->totals[OLD]));
+    json_int_t kind_count = 0;
     vec_each (entry, &comparison->kinds.entries) {
-        if (growth_of(entry)) {
+        if (growth_of(entry) && kind_count++ < top) {
             json_array_append_new(kinds, describe_entry(entry));
             json_object_del(json_array_get(kinds, json_array_size(kinds) - 1), "name");
         }
     }
+    json_object_set_new(answer, "kind_count", json_integer(kind_count));
     json_object_set_new(answer, "kinds", kinds);
     for (Change change = GREW; change < STAYED; change++)
         json_object_set_new(answer, change_keys[change], describe_change(&comparison->nodes, change, top));
@@ -113,6 +115,7 @@ static void print_comparison(const json_t *answer) {
     if (json_array_size(json_object_get(answer, "kinds")))
         print_blank_line();
     print_table(json_object_get(answer, "kinds"), columns);
+    print_rest(json_array_size(json_object_get(answer, "kinds")), number_at(answer, "kind_count"));
     for (Change change = GREW; change < STAYED; change++) {
         const json_t *part = json_object_get(answer, change_keys[change]), *nodes = json_object_get(part, "nodes");
         int64_t count = number_at(part, "count");

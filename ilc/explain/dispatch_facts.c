@@ -30,7 +30,7 @@ static void add_slots_of(Inquiry *inquiry, Type *supertype) {
         Method *slot = methods.items[i];
         bool is_alike = same_text(slot->name, inquiry->method->name) || (dot && same_text(slot->name, dot + 1));
         if (is_alike && slot->attributes & METHOD_VIRTUAL && resolves_to(slot, inquiry->method->owner, inquiry->method))
-            vec_push(&inquiry->facts.slots, slot->definition);
+            vec_push(&inquiry->facts.slots, slot);
     }
 }
 
@@ -51,7 +51,8 @@ static void find_slots(void *context) {
 
 static bool leads_here(const Inquiry *inquiry, Method *selector) {
     vec_each (slot, &inquiry->facts.slots)
-        if (*slot == selector->definition)
+        if ((*slot)->definition == selector->definition &&
+            ((*slot)->owner->is_open || type_is_assignable((*slot)->owner, selector->owner)))
             return true;
     return false;
 }

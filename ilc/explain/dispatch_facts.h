@@ -5,7 +5,7 @@
 #include "ilc/analysis/world.h"
 
 typedef struct {
-    // Definitions of the virtual methods whose calls may lead to it: the one that first declared its class slot, the
+    // The virtual methods whose calls may lead to it: the one that first declared its class slot, the
     // interface methods that it implements, and the overrides between. Empty if no virtual call leads to it.
     VEC(Method *) slots;
     Method *called;    // one of the world's selectors among those, or NULL

@@ -10,7 +10,7 @@
 #include "ilc/explain/chains.h"
 #include "ilc/explain/explain.h"
 
-enum { PAGE_VERSION = 1, NONE = -1, COMPRESSION_LEVEL = 4 };
+enum { NONE = -1, COMPRESSION_LEVEL = 4 };
 
 extern const char page_template[]; // the build makes it from page/
 static const char MARKER[] = "%DATA%";
@@ -116,8 +116,8 @@ static Text gather_data(const Compilation *compilation, const Ledger *ledger) {
     text_add(&page.rows, "[[");
     add_rows(&page, ledger);
     text_add(&page.rows, "],");
-    json_t *rest = json_pack("{si so so so}", "version", PAGE_VERSION, "program",
-                             text_value(compilation->program->name), "groups", page.groups, "words", page.words);
+    json_t *rest = json_pack("{so so so}", "program", text_value(compilation->program->name), "groups", page.groups,
+                             "words", page.words);
     json_dump_callback(rest, append_json, &page.rows, JSON_COMPACT);
     text_add(&page.rows, "]");
     json_decref(rest);

@@ -98,6 +98,12 @@ static const char *switch_behind(Imports *imports, const Symbol *tested, uint32_
     return feature;
 }
 
+static const char *switch_at(Imports *imports, Method *method, Blob code, uint32_t offset) {
+    Instruction instruction = decode(code, offset);
+    const Symbol *symbol = read_instruction(method, &instruction).symbol;
+    return symbol ? deciding_switch(imports, symbol) : NULL;
+}
+
 static bool is_conditional(const Instruction *instruction) {
     return (instruction->has_target && instruction->falls_through) || instruction->table.size;
 }
@@ -205,6 +211,8 @@ Fate survey_fate(Imports *imports, Method *method, uint32_t offset, FoldedBranch
     bool is_folded = !survey.marks[offset] && find_hiding_branch(&survey, offset, &branch->offset);
     if (is_folded)
         find_condition(imports, method, survey.body.code, branch);
+    else
+        branch->feature = switch_at(imports, method, survey.body.code, offset);
     ir_free_function(function);
     vec_free(&survey.body.clauses);
     free(survey.marks);

@@ -22,7 +22,8 @@ typedef enum {
     FATE_REPLACED, // ilc has another body for the method
 } Fate;
 
-// What became of the instruction at `offset`, in a method without open generic parameters.
+// What became of the instruction at `offset`, in a method without open generic parameters. For one that is live,
+// `branch` has only the switch that fixes its own value, if one does.
 Fate survey_fate(Imports *imports, Method *method, uint32_t offset, FoldedBranch *branch);
 
 #endif

@@ -14,6 +14,8 @@ endfunction()
 
 add_fixture(fixtures/answer.cs)
 add_fixture(fixtures/knobs.cs)
+add_fixture(fixtures/pruned.cs)
+add_fixture(fixtures/holders.cs)
 add_fixture(fixtures/tiers.cs)
 add_fixture(fixtures/debug_build.cs -optimize-)
 add_fixture(fixtures/debug_booleans.cs)
@@ -36,7 +38,8 @@ foreach(script IN LISTS scripts)
         set(test command/${topic}/${name})
         add_test(NAME ${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${script} test_${name})
         set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ILC=${ILC} FIXTURES=${fixtures}
-                     ILASM=${ILASM} CSC_ASSEMBLY=${CSC_ASSEMBLY} PACK=${PACK_FOLDER} NUGET_PACKAGES=${NUGET_FOLDER})
+                     ILASM=${ILASM} CSC_ASSEMBLY=${CSC_ASSEMBLY} PACK=${PACK_FOLDER} NUGET_PACKAGES=${NUGET_FOLDER}
+                     DOTNET=${DOTNET} EXAMPLES=${CMAKE_SOURCE_DIR}/examples)
         set_property(TEST ${test} PROPERTY TIMEOUT 300)
     endforeach()
 endforeach()
