@@ -133,6 +133,9 @@ _Noreturn void ilc_rethrow(IlcObject *exception); // keeps the stack trace so fa
 IlcObject *ilc_catch(IlcThrow *record);
 _Noreturn void ilc_resume(IlcThrow *record);
 
+// Called where inference said that the program would never get. `method` may be NULL.
+_Noreturn void ilc_wrong_inference(const char *method);
+
 // ---- Stack traces. A frame is a return address, with the depth of inlining in its top byte; depth 0 is the innermost.
 
 enum { ILC_FRAME_DEPTH_SHIFT = 56 };

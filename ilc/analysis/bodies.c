@@ -68,6 +68,12 @@ static void import_one(void *context, uint32_t index) {
     facts->body = import_failure(imports, method, facts->failure);
 }
 
+static void fold_one(void *context, uint32_t index) {
+    const Batch *batch = context;
+    NodeFacts *facts = facts_of(batch->world, batch->nodes[index]);
+    facts->body = preinit_fold(batch->world->preinit, (IrFunction *)facts->body);
+}
+
 static void import_batch(World *world, const DepNode *nodes, uint32_t count) {
     const WorldSetup *setup = &world->state->setup;
     for (uint32_t i = 0; i < count; i++)
@@ -75,7 +81,12 @@ static void import_batch(World *world, const DepNode *nodes, uint32_t count) {
             facts_of(world, nodes[i])->failure =
                 recursion_failure(method_at(world, nodes[i]), facts_of(world, nodes[i])->depth);
     enum { WORTH_THREADS = 16 };
-    parallel_for(count < WORTH_THREADS ? 1 : setup->threads, count, import_one, &(Batch){world, nodes});
+    uint32_t threads = count < WORTH_THREADS ? 1 : setup->threads;
+    parallel_for(threads, count, import_one, &(Batch){world, nodes});
+    for (uint32_t i = 0; setup->preinit && i < count; i++)
+        preinit_try_all(setup->preinit, facts_of(world, nodes[i])->body);
+    if (setup->preinit)
+        parallel_for(threads, count, fold_one, &(Batch){world, nodes});
     for (uint32_t i = 0; i < count; i++) {
         NodeFacts *facts = facts_of(world, nodes[i]);
         if (facts->failure && setup->failed)

@@ -87,7 +87,7 @@ static void mention_test(const Walk *walk, Type *type) {
 static void mention_need(const Walk *walk, Symbol *symbol) {
     if (symbol->kind == SYMBOL_CODE)
         map_at(&walk->world->state->folded, key_of(symbol->method, 0))->number = 1;
-    if (symbol->kind != SYMBOL_CODE || !walk->world->state->setup.body)
+    if (symbol->kind != SYMBOL_CODE || !walk->world->state->setup.is_final)
         mention(walk, symbol, symbol->kind == SYMBOL_CODE ? "calls" : "may make");
 }
 
@@ -174,10 +174,31 @@ static void add_constructed_edges(World *world, DepNode node, Symbol *symbol) {
     world_require(world, symbol, NULL, table(type), "its MethodTable");
     Method *finalizer = type_finalizer(type);
     if (finalizer)
-        world_require(world, symbol, NULL, code(finalizer), "finalizer");
+        require_visibly(world, symbol, NULL, code(finalizer), "finalizer");
     if (type_is_array(type))
         require_box(world, symbol, type->element); // as Array.GetValue and Array.Copy do
     receivers_add_type(world, type);
+}
+
+// ---- Statics
+
+static void add_initializer_edges(World *world, Symbol *symbol) {
+    if (preinit_has_run(world->preinit, symbol->type))
+        return;
+    require_visibly(world, symbol, NULL, code(type_static_constructor(symbol->type)), "static constructor");
+    require_visibly(world, symbol, NULL, table(symbol->type), "named if it fails");
+}
+
+static void add_frozen_edges(World *world, Symbol *symbol, const Frozen *frozen) {
+    if (frozen && frozen->type)
+        require_visibly(world, symbol, NULL, constructed(frozen->type), "frozen");
+    for (uint32_t i = 0; frozen && i < frozen->pointer_count; i++) {
+        Symbol *target = frozen->pointers[i].target;
+        bool is_type = target->kind == SYMBOL_TYPE || target->kind == SYMBOL_TYPE_OBJECT;
+        require_visibly(world, symbol, NULL, target, "holds");
+        if (is_type && type_is_array(target->type) && !target->type->is_open)
+            require_visibly(world, symbol, NULL, constructed(target->type), "may allocate");
+    }
 }
 
 void add_edges_of(World *world, DepNode node) {
@@ -197,10 +218,9 @@ void add_edges_of(World *world, DepNode node) {
     case SYMBOL_STRING:
         world_require(world, symbol, NULL, constructed(universe_known(world->universe, KNOWN_STRING)), "frozen");
         break;
-    case SYMBOL_INIT_STATE:
-        world_require(world, symbol, NULL, code(type_static_constructor(symbol->type)), "static constructor");
-        world_require(world, symbol, NULL, table(symbol->type), "named if it fails");
-        break;
+    case SYMBOL_INIT_STATE: add_initializer_edges(world, symbol); break;
+    case SYMBOL_STATIC: add_frozen_edges(world, symbol, world_static(world, symbol->field)); break;
+    case SYMBOL_FROZEN: add_frozen_edges(world, symbol, symbol->frozen); break;
     default: break;
     }
 }

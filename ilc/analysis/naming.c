@@ -40,6 +40,11 @@ bool spell_symbol(Text *name, const Symbol *symbol) {
     case SYMBOL_INIT_STATE: mangle_type(name, symbol->type); return true;
     case SYMBOL_FIELD_HANDLE:
     case SYMBOL_STATIC: mangle_field(name, symbol->field); return true;
+    case SYMBOL_FROZEN:
+        text_add(name, "__FrozenObj_");
+        mangle_type(name, symbol->frozen->owner);
+        text_format(name, "_%u", symbol->frozen->number);
+        return true;
     case SYMBOL_STRING:
     case SYMBOL_BYTES: name_contents(name, symbol); return true;
     default: return false;

@@ -44,33 +44,14 @@ static File *file_of(const World *world, Type *type) {
     return file->pointer;
 }
 
-typedef struct {
-    Method *selector, *target;
-    Type *type;
-} Lookup;
-
-static void resolve(void *context) {
-    Lookup *lookup = context;
-    lookup->target = import_override(lookup->selector, lookup->type);
-    if (lookup->target)
-        return;
-    Method *found = NULL;
-    Resolution resolution = method_resolve(lookup->selector, lookup->type, &found);
-    if (resolution != RESOLVED)
-        lookup->target = no_target_stub(lookup->selector, resolution);
-    else if (found->kind == METHOD_DECLARED && type_is_value(found->owner) && method_signature(found)->has_this)
-        lookup->target = method_unboxing_stub(found);
-    else
-        lookup->target = found;
-}
-
 static void join(World *world, Method *selector, Type *type) {
-    Lookup lookup = {.selector = selector, .type = type};
-    if (!attempt(resolve, &lookup, NULL))
-        lookup.target = no_target_stub(selector, RESOLUTION_MISSING);
-    map_at(&world->state->receivers->targets, key_of_pair(selector, type))->pointer = lookup.target;
-    world_require(world, symbol_for_type(SYMBOL_CONSTRUCTED, type), symbol_for_method(SYMBOL_VIRTUAL_USE, selector),
-                  symbol_for_method(SYMBOL_CODE, lookup.target), "override");
+    const WorldSetup *setup = &world->state->setup;
+    Method *target = setup->earlier ? world_target(setup->earlier, selector, type) : virtual_target(selector, type);
+    if (!target || (setup->is_called && !setup->is_called(setup->context, target)))
+        return;
+    map_at(&world->state->receivers->targets, key_of_pair(selector, type))->pointer = target;
+    require_visibly(world, symbol_for_type(SYMBOL_CONSTRUCTED, type), symbol_for_method(SYMBOL_VIRTUAL_USE, selector),
+                    symbol_for_method(SYMBOL_CODE, target), "override");
 }
 
 static bool is_variant_instance(Type *type) {

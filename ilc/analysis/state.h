@@ -10,7 +10,8 @@ typedef struct {
     DepNode cause;       // what first needed it
     DepNode last_source; // of an edge to it, so that a method that mentions it twice adds one
     uint32_t depth;      // of its generic nesting
-    uint32_t rank;       // of a constructed type, in `constructed`
+    bool is_opaque;
+    uint32_t rank; // of a constructed type, in `constructed`
 } NodeFacts;
 
 typedef struct WorldState {
@@ -32,6 +33,8 @@ static inline NodeFacts *facts_of(const World *world, DepNode node) {
 // world.c
 DepNode node_for(World *world, Symbol *symbol);
 void add_edge(World *world, DepEdge edge);
+// As world_require, for a need that inference follows by itself.
+void require_visibly(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason);
 // bodies.c
 void prepare_bodies(void *context, const DepNode *nodes, uint32_t count);
 // edges.c

@@ -37,12 +37,17 @@ void add_edge(World *world, DepEdge edge) {
             facts_of(world, edge.condition)->depth > facts_of(world, edge.source)->depth ? edge.condition : edge.source;
 }
 
-void world_require(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason) {
+void require_visibly(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason) {
     DepEdge edge = {.reason = reason};
     edge.source = source || condition ? node_for(world, source ? source : condition) : 0;
     edge.condition = source && condition ? node_for(world, condition) : 0;
     edge.target = node_for(world, target);
     add_edge(world, edge);
+}
+
+void world_require(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason) {
+    require_visibly(world, source, condition, target, reason);
+    facts_of(world, world_node(world, target))->is_opaque = true;
 }
 
 static void expand(void *context, DepNode node) {
@@ -70,6 +75,7 @@ static bool extension_adds_more(World *world) {
 World *world_build(WorldSetup setup) {
     World *world = allocate(1, sizeof *world);
     world->universe = setup.universe;
+    world->preinit = setup.preinit;
     world->graph = dep_new();
     world->state = allocate(1, sizeof *world->state);
     world->state->setup = setup;
@@ -101,6 +107,14 @@ bool world_has(const World *world, const Symbol *symbol) {
 Symbol *world_cause(const World *world, const Symbol *symbol) {
     DepNode cause = facts_of(world, world_node(world, symbol))->cause;
     return cause ? dep_subject(world->graph, cause) : NULL;
+}
+
+bool world_is_opaque(const World *world, const Symbol *symbol) {
+    return facts_of(world, world_node(world, symbol))->is_opaque;
+}
+
+const Frozen *world_static(const World *world, Field *field) {
+    return preinit_static(world->preinit, field);
 }
 
 bool world_folded(const World *world, Method *method) {

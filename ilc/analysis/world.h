@@ -1,12 +1,12 @@
 // The closed world: everything that the program needs, found by marking a dependency graph from its root.
 //
-// A world is built twice: over the imported IR, and again over the optimised IR, which mentions less. Once built it
-// never changes, and any thread may ask it anything.
+// A world is built over the imported IR, and again each time that inference or optimisation has made the IR mention
+// less. Once built it never changes, and any thread may ask it anything.
 #ifndef ILC_ANALYSIS_WORLD_H
 #define ILC_ANALYSIS_WORLD_H
 
 #include "depgraph/depgraph.h"
-#include "ilc/import/import.h"
+#include "ilc/preinit/preinit.h"
 
 typedef struct World World;
 
@@ -22,11 +22,16 @@ typedef struct {
 typedef struct {
     Universe *universe;
     Imports *imports;
+    Preinit *preinit;     // may be NULL
+    const World *earlier; // one that holds all that this one will, or NULL
+    bool is_final;        // its IR is optimised
     uint32_t threads;
     WorldExtension extension;
     void *context;
     // Gives a method's IR, which stays the caller's. If this is NULL, methods are imported.
     const IrFunction *(*body)(void *context, Method *method);
+    // An override for which this is false stays out of its slot. May be NULL.
+    bool (*is_called)(void *context, Method *method);
     // Hears of each method that cannot be imported, and so will throw. May be NULL.
     void (*failed)(void *context, Method *method, const Failure *failure);
     void (*progress)(void *context, uint32_t methods); // may be NULL
@@ -36,7 +41,8 @@ typedef struct {
 // Method, that of LOAD and STORE a Field, and that of NEED a Symbol.
 struct World {
     Universe *universe;
-    DepGraph *graph; // each subject is a Symbol
+    const Preinit *preinit; // may be NULL
+    DepGraph *graph;        // each subject is a Symbol
     Method *root;
     // All in an order that depends only on the program.
     VEC(Symbol *) symbols; // marked
@@ -65,6 +71,10 @@ bool spell_symbol(Text *name, const Symbol *symbol);
 DepNode world_node(const World *world, const Symbol *symbol);
 // What first needed a marked symbol; NULL for a root.
 Symbol *world_cause(const World *world, const Symbol *symbol);
+// Whether world_require named it, so that code which no IR shows may call it, make it or store to it.
+bool world_is_opaque(const World *world, const Symbol *symbol);
+// What a static holds at start-up, or NULL for zeros.
+const Frozen *world_static(const World *world, Field *field);
 // Whether live code holds a constant in place of a call to this method.
 bool world_folded(const World *world, Method *method);
 bool world_has(const World *world, const Symbol *symbol);
@@ -73,7 +83,8 @@ const IrFunction *world_body(const World *world, Method *method);
 // The constructed types whose objects pass a cast to `type`, in the order of `constructed`.
 TypeList world_instances(const World *world, Type *type);
 // The code that a VIRTUAL of `selector` gives for an object of a type among its owner's instances. It takes the object
-// as its first argument, so for a value type's own method it is the unboxing stub, whose body is marked too.
+// as its first argument, so for a value type's own method it is the unboxing stub, whose body is marked too. NULL if
+// inference has shown that no such call is made.
 Method *world_target(const World *world, Method *selector, Type *type);
 
 #endif

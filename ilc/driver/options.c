@@ -50,6 +50,8 @@ static const char HELP[] =
     "  -Os                   optimise for size\n"
     "  -O2                   optimise for speed (default)\n"
     "  -O3                   spend longer, for more speed\n"
+    "  --analysis MODE       context (default) infers what can flow where, and keeps less; plain does not;\n"
+    "                        check makes a program that tests each inference as it runs\n"
     "  --cpu NAME|native     the oldest processor to run on (default x86-64-v2)\n"
     "  --profile-generate    make a program that counts what it does, and adds that at exit\n"
     "                        to $ILC_PROFILE_FILE (default NAME.profile)\n"
@@ -89,6 +91,7 @@ enum {
     OPTION_FEATURE,
     OPTION_KEEP,
     OPTION_REFLECTION,
+    OPTION_ANALYSIS,
     OPTION_CPU,
     OPTION_PROFILE_GENERATE,
     OPTION_PROFILE_USE,
@@ -117,6 +120,7 @@ static const struct option LONG_OPTIONS[] = {
     {"framework", required_argument, NULL, OPTION_FRAMEWORK},
     {"feature", required_argument, NULL, OPTION_FEATURE},
     {"keep", required_argument, NULL, OPTION_KEEP},
+    {"analysis", required_argument, NULL, OPTION_ANALYSIS},
     {"reflection", required_argument, NULL, OPTION_REFLECTION},
     {"cpu", required_argument, NULL, OPTION_CPU},
     {"profile-generate", no_argument, NULL, OPTION_PROFILE_GENERATE},
@@ -193,6 +197,15 @@ static bool parse_dot_scope(const char *text) {
     return same_text(text, "all");
 }
 
+static Analysis parse_analysis(const char *text) {
+    static const char *const names[] = {
+        [ANALYSIS_CONTEXT] = "context", [ANALYSIS_PLAIN] = "plain", [ANALYSIS_CHECK] = "check"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (same_text(text, names[i]))
+            return (Analysis)i;
+    console_fail(EXIT_BAD_USAGE, "--analysis %s: expected context, plain or check", text);
+}
+
 static bool parse_reflection(const char *text) {
     if (!same_text(text, "auto") && !same_text(text, "annotated"))
         console_fail(EXIT_BAD_USAGE, "--reflection %s: expected auto or annotated", text);
@@ -238,6 +251,7 @@ static void apply_value(Options *options, Arena *arena, int option, const char *
     case OPTION_FRAMEWORK: options->framework = value; break;
     case OPTION_FEATURE: vec_push(&options->features, parse_feature(arena, value)); break;
     case OPTION_KEEP: vec_push(&options->keep_files, value); break;
+    case OPTION_ANALYSIS: options->analysis = parse_analysis(value); break;
     case OPTION_REFLECTION: options->trusts_annotations = parse_reflection(value); break;
     case 'O': options->level = parse_level(value); break;
     case OPTION_CPU: options->cpu = parse_cpu(value); break;

@@ -15,6 +15,8 @@ typedef enum {
     LEVEL_FASTEST
 } OptimizationLevel; // -O0, -Os, -O2, -O3
 
+typedef enum { ANALYSIS_CONTEXT, ANALYSIS_PLAIN, ANALYSIS_CHECK } Analysis;
+
 typedef struct {
     const char *name, *value;
 } Setting;
@@ -40,6 +42,7 @@ typedef struct {
     Paths keep_files;
     bool trusts_annotations; // --reflection annotated
     OptimizationLevel level;
+    Analysis analysis;
     const char *cpu;
     bool generates_profile;
     const char *profile; // the file to use, or NULL

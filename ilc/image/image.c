@@ -15,11 +15,11 @@ static Symbol *new_symbol(Image *image, const char *name) {
 }
 
 // Frozen objects are writable, since hashing or locking one writes its header.
-static Draft new_object(const ImageWriter *writer, Symbol *symbol, KnownType type) {
+static Draft new_object(Symbol *symbol, Type *type) {
     Draft draft = new_draft(symbol, SECTION_WRITABLE);
     draft.item.prefix = ILC_HEADER_SIZE;
     draft_zeros(&draft, ILC_HEADER_SIZE);
-    draft_address(&draft, symbol_for_type(SYMBOL_TYPE, universe_known(writer->world->universe, type)), 0);
+    draft_address(&draft, symbol_for_type(SYMBOL_TYPE, type), 0);
     return draft;
 }
 
@@ -30,7 +30,7 @@ static void write_type_object(ImageWriter *writer, Symbol *symbol) {
         fail(FAILURE_MISSING_FIELD, "System.RuntimeType lacks the field _pUnderlyingEEType");
     uint32_t before = field_offset(method_table) - ILC_FIELDS_OFFSET;
 
-    Draft draft = new_object(writer, symbol, KNOWN_RUNTIME_TYPE);
+    Draft draft = new_object(symbol, runtime_type);
     draft_zeros(&draft, before);
     draft_address(&draft, symbol_for_type(SYMBOL_TYPE, symbol->type), 0);
     draft_zeros(&draft, type_layout(runtime_type)->fields_size - before - WORD);
@@ -38,7 +38,7 @@ static void write_type_object(ImageWriter *writer, Symbol *symbol) {
 }
 
 static void write_string(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = new_object(writer, symbol, KNOWN_STRING);
+    Draft draft = new_object(symbol, universe_known(writer->world->universe, KNOWN_STRING));
     draft_integer(&draft, symbol->size / sizeof(uint16_t), sizeof(uint32_t));
     if (symbol->size)
         text_add_bytes(&draft.bytes, symbol->bytes, symbol->size);
@@ -46,6 +46,29 @@ static void write_string(ImageWriter *writer, Symbol *symbol) {
     uint32_t end = draft.bytes.count;
     draft_zeros(&draft, (uint32_t)align_up(end + sizeof(uint16_t), WORD) - end);
     draft_finish(&draft, writer->image, "FrozenString");
+}
+
+// Appends its bytes from `start` on.
+static void draft_frozen(Draft *draft, const Frozen *frozen, uint32_t start) {
+    for (uint32_t i = 0; i < frozen->pointer_count; i++) {
+        const FrozenPointer *pointer = &frozen->pointers[i];
+        uint32_t addend = 0;
+        memcpy(&addend, frozen->bytes + pointer->offset, sizeof addend);
+        text_add_bytes(&draft->bytes, frozen->bytes + start, pointer->offset - start);
+        draft_address(draft, pointer->target, addend);
+        start = pointer->offset + WORD;
+    }
+    text_add_bytes(&draft->bytes, frozen->bytes + start, frozen->size - start);
+}
+
+// The program may store a reference to the heap in it, so the collector scans it like a static.
+static void write_frozen(ImageWriter *writer, Symbol *symbol) {
+    Type *type = symbol->frozen->type;
+    Draft draft = new_object(symbol, type);
+    if (type_is_array(type) ? type_holds_references(type->element) : type_layout(type)->has_references)
+        draft.item.section = SECTION_ROOTS;
+    draft_frozen(&draft, symbol->frozen, ILC_FIELDS_OFFSET);
+    draft_finish(&draft, writer->image, "FrozenObject");
 }
 
 static void write_static(ImageWriter *writer, Symbol *symbol) {
@@ -74,13 +97,18 @@ static void write_static(ImageWriter *writer, Symbol *symbol) {
         kind = "GCStatics";
         draft.item.section = SECTION_ROOTS;
     }
+    if (world_static(writer->world, field))
+        draft_frozen(&draft, world_static(writer->world, field), 0);
     draft_finish(&draft, writer->image, kind);
 }
 
 static void write_init_state(ImageWriter *writer, Symbol *symbol) {
     Draft draft = new_draft(symbol, SECTION_WRITABLE);
-    draft_address(&draft, symbol_for_method(SYMBOL_CODE, type_static_constructor(symbol->type)), 0);
-    draft_address(&draft, symbol_for_type(SYMBOL_TYPE, symbol->type), 0);
+    draft.item.size = WORD;
+    if (!preinit_has_run(writer->world->preinit, symbol->type)) {
+        draft_address(&draft, symbol_for_method(SYMBOL_CODE, type_static_constructor(symbol->type)), 0);
+        draft_address(&draft, symbol_for_type(SYMBOL_TYPE, symbol->type), 0);
+    }
     draft_finish(&draft, writer->image, "NonGCStatics");
 }
 
@@ -103,7 +131,7 @@ static void (*const symbol_writers[SYMBOL_KIND_COUNT])(ImageWriter *, Symbol *) 
     [SYMBOL_TYPE] = write_method_table, [SYMBOL_TYPE_OBJECT] = write_type_object,
     [SYMBOL_STATIC] = write_static,     [SYMBOL_INIT_STATE] = write_init_state,
     [SYMBOL_STRING] = write_string,     [SYMBOL_BYTES] = write_bytes,
-    [SYMBOL_CELL] = write_cell,
+    [SYMBOL_CELL] = write_cell,         [SYMBOL_FROZEN] = write_frozen,
 };
 
 // An IlcKnobs, followed by the texts that it points at.

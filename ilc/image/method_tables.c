@@ -116,14 +116,6 @@ static Shape value_shape(Type *type) {
     return shape;
 }
 
-static bool is_dynamically_castable(Type *type) {
-    TypeList interfaces = type_interfaces(type);
-    for (uint32_t i = 0; i < interfaces.count; i++)
-        if (is_from_corelib(interfaces.items[i], "System.Runtime.InteropServices", "IDynamicInterfaceCastable"))
-            return true;
-    return false;
-}
-
 // Nothing asks for the layout of a class that has no objects, so it is not loaded.
 static Shape class_shape(Type *type, const TypeTable *table) {
     uint32_t element = type_is(type, KNOWN_ARRAY) ? ELEMENT_SYSTEM_ARRAY : type->kind;
@@ -135,7 +127,7 @@ static Shape class_shape(Type *type, const TypeTable *table) {
         shape.base_size = image_base_size(type);
         shape.flags |= type_layout(type)->has_references ? ILC_TYPE_HAS_REFERENCES : 0;
         shape.flags |= finalizer_of(table) ? finalizer_flags(type) : 0;
-        shape.flags |= is_dynamically_castable(type) ? ILC_TYPE_DYNAMIC_CASTABLE : 0;
+        shape.flags |= type_casts_dynamically(type) ? ILC_TYPE_DYNAMIC_CASTABLE : 0;
     }
     return shape;
 }

@@ -155,6 +155,7 @@ static Operand *checked_arguments(Importer *im, const Accessor *accessor) {
 static Operand reach(Importer *im, const Accessor *accessor) {
     if (accessor->kind >= ACCESS_FIELD) {
         Field *field = find_field(im, accessor);
+        expose_field(im, field);
         Place place = field_place(im, checked_arguments(im, accessor)[0], field);
         check_fault(im, place);
         return scalar(place.address);

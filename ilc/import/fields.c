@@ -99,6 +99,7 @@ static bool is_length(Field *field) {
 
 static void push_address(Importer *im, Place place, Field *field) {
     Type *type = field_type(field);
+    expose_field(im, field);
     push(im, (Operand){.value = place.address,
                        .type = type->kind == TYPE_BYREF ? NULL : type_byref(type),
                        .alias = type->kind == TYPE_BYREF ? IR_ALIAS_ANY : place.alias});

@@ -21,6 +21,7 @@ void imports_free(Imports *imports) {
     map_free(&imports->runtime_exports);
     map_free(&imports->substitutions);
     map_free(&imports->constants);
+    map_free(&imports->exposed);
     vec_free(&imports->exports);
     vec_free(&imports->census.dynamic_implementations);
     arena_free(&imports->arena);

@@ -46,8 +46,9 @@ static inline uint32_t method_depth(const Method *method) {
     return method->owner->depth > depth ? method->owner->depth : depth;
 }
 
-// The override that the compiler itself gives `type` for a virtual method, or NULL.
-Method *import_override(Method *selector, Type *type);
+// The code that a virtual call runs on an object of this type. It takes the object first, so for a value type's own
+// method it is the unboxing stub. It never fails: the code may be a stub that throws.
+Method *virtual_target(Method *selector, Type *type);
 // Stands in for a virtual method that has no single implementation, and throws.
 Method *no_target_stub(Method *method, Resolution resolution);
 
@@ -58,6 +59,11 @@ Method *static_locator_of(Field *field);
 Method *initializer_of(Type *type);
 // Where an argument, counting `this`, starts among the scalars that the method's IR takes.
 uint32_t scalar_position(Method *method, uint32_t index);
+
+// Once importing has ended: whether IL takes the field's address, and whether it passes off other objects as this class
+// or the reverse. For no class, whether it might do that to any.
+bool imports_is_exposed(const Imports *imports, const Field *field);
+bool imports_is_forged(const Imports *imports, Type *type);
 
 // Any thread may call these. If a method cannot be imported, the result is NULL and `failure` says why.
 IrFunction *import_method(Imports *imports, Method *method, Failure *failure);

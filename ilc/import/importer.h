@@ -94,6 +94,7 @@ struct Imports {
     Map substitutions;   // one more than the constant that a definition or a field gives
     VEC(Export) exports;
     pthread_mutex_t lock; // for what follows
+    Map exposed;          // a set of fields and classes
     Map constants;        // what tiny methods return
 };
 
@@ -301,5 +302,10 @@ bool expand_vector_method(Importer *im, Call *call);
 // ---- import.c
 
 IrFunction *import_for(Imports *imports, Method *method, Importer *asker, Failure *failure);
+
+// ---- exposure.c
+
+void expose_field(Importer *im, Field *field);
+void expose_cast(Importer *im, Type *from, Type *to); // an unchecked one; `from` may be NULL
 
 #endif

@@ -8,6 +8,12 @@ static bool same_address(Importer *im, Call *call) {
     return give_operand(call, scalar(argument(im, call, 0)));
 }
 
+static bool cast_unchecked(Importer *im, Call *call) {
+    TypeList types = call->method->arguments;
+    expose_cast(im, types.count == 2 ? types.items[0] : call->args[0].type, types.items[types.count - 1]);
+    return same_address(im, call);
+}
+
 static bool nothing(Importer *im, Call *call) {
     (void)im, (void)call;
     return true;
@@ -214,7 +220,7 @@ static bool keep_alive(Importer *im, Call *call) {
 #define BITS "System.BitConverter"
 
 static const Intrinsic rows[] = {
-    {UNSAFE, "As", same_address, 0},
+    {UNSAFE, "As", cast_unchecked, 0},
     {UNSAFE, "AsRef", same_address, 0},
     {UNSAFE, "AsPointer", same_address, 0},
     {UNSAFE, "SkipInit", nothing, 0},

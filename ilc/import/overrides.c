@@ -61,12 +61,38 @@ static bool may_walk_fields(Type *type) {
     return false;
 }
 
-Method *import_override(Method *selector, Type *type) {
+// The override that the compiler itself gives `type` for a virtual method, or NULL.
+static Method *implicit_override(Method *selector, Type *type) {
     if (type_is(selector->owner, KNOWN_VALUE_TYPE) && same_text(selector->name, "__GetFieldHelper") &&
         type->kind == TYPE_STRUCT && may_walk_fields(type) &&
         (type_has_attribute(type, "System.Runtime.CompilerServices.InlineArrayAttribute") || !compares_as_bytes(type)))
         return method_synthesize(METHOD_FIELD_HELPER, type, NULL, 0, selector->name, method_signature(selector));
     return NULL;
+}
+
+typedef struct {
+    Method *selector, *target;
+    Type *type;
+} Lookup;
+
+static void resolve(void *context) {
+    Lookup *lookup = context;
+    lookup->target = implicit_override(lookup->selector, lookup->type);
+    if (lookup->target)
+        return;
+    Method *found = NULL;
+    Resolution resolution = method_resolve(lookup->selector, lookup->type, &found);
+    if (resolution != RESOLVED)
+        lookup->target = no_target_stub(lookup->selector, resolution);
+    else if (found->kind == METHOD_DECLARED && type_is_value(found->owner) && method_signature(found)->has_this)
+        lookup->target = method_unboxing_stub(found);
+    else
+        lookup->target = found;
+}
+
+Method *virtual_target(Method *selector, Type *type) {
+    Lookup lookup = {.selector = selector, .type = type};
+    return attempt(resolve, &lookup, NULL) ? lookup.target : no_target_stub(selector, RESOLUTION_MISSING);
 }
 
 static void describe_field(Importer *im, Field *field) {

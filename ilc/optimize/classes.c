@@ -27,10 +27,8 @@ static KnownClass named_by(const IrFunction *function, IrValue method_table) {
 }
 
 static KnownClass class_of_symbol(Universe *universe, const Symbol *symbol) {
-    if (symbol->kind != SYMBOL_STRING && symbol->kind != SYMBOL_TYPE_OBJECT)
-        return (KnownClass){0};
-    return (KnownClass){universe_known(universe, symbol->kind == SYMBOL_STRING ? KNOWN_STRING : KNOWN_RUNTIME_TYPE),
-                        true};
+    Type *type = symbol_class(universe, symbol);
+    return (KnownClass){type, type != NULL};
 }
 
 static KnownClass class_of_result(const Classes *classes, const IrInstr *call) {

@@ -120,8 +120,6 @@ static Targets *find_targets(const Receivers *receivers, KnownClass object, Meth
         Method *method = world_target(world, selector, type);
         if (method)
             add_target(targets, &places, method, type);
-        else
-            targets->is_complete = false;
     }
     map_free(&places);
     return targets;

@@ -71,9 +71,14 @@ static void end_marking(const Compilation *compilation, const World *world, cons
                       world->constructed.count, world->selectors.count);
 }
 
+static bool is_called(void *context, Method *method) {
+    return context_reaches(((const Compilation *)context)->inference, method);
+}
+
 static WorldSetup world_setup(Compilation *compilation) {
     return (WorldSetup){.universe = compilation->universe,
                         .imports = compilation->imports,
+                        .preinit = compilation->preinit,
                         .threads = compilation->options.threads,
                         .context = compilation,
                         .failed = report_failure,
@@ -95,8 +100,18 @@ static void explain_metadata(const World *world) {
     vec_free(&name);
 }
 
+// A heap snapshot must find every object in the heap, behind the static that holds it.
+static void start_preinit(Compilation *compilation) {
+    const Options *options = &compilation->options;
+    if (options->level != LEVEL_NONE && !options->heap_snapshots)
+        compilation->preinit = preinit_new((PreinitSetup){.imports = compilation->imports,
+                                                          .honors_debug_builds = options->level == LEVEL_DEFAULT,
+                                                          .reflects = compilation->reflection != NULL});
+}
+
 // A program is marked without metadata until it turns out to reflect, and then marked again.
 static World *mark_program(Compilation *compilation) {
+    start_preinit(compilation);
     WorldSetup setup = world_setup(compilation);
     if (!compilation->options.keep_files.count) {
         setup.extension = reflection_watch();
@@ -108,15 +123,73 @@ static World *mark_program(Compilation *compilation) {
         compilation->abandoned = world;
     }
     load_reflection(compilation);
+    start_preinit(compilation);
     setup = world_setup(compilation);
     setup.extension = reflection_decide(compilation->reflection);
     return world_build(setup);
 }
 
+static bool is_reflected(void *context, const Field *field) {
+    return reflection_reaches_field(((const Compilation *)context)->reflection, field);
+}
+
+static const IrFunction *find_narrowed(void *context, Method *method) {
+    return context_body(((const Compilation *)context)->inference, method);
+}
+
+// The setup for a world over IR that was made from the plain world's.
+static WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method)) {
+    WorldSetup setup = world_setup(compilation);
+    setup.body = body;
+    setup.earlier = compilation->plain;
+    // A checking build fills each slot, with a body that names its method.
+    setup.is_called = compilation->inference && compilation->options.analysis != ANALYSIS_CHECK ? is_called : NULL;
+    if (compilation->reflection)
+        setup.extension = reflection_repeat(compilation->reflection);
+    return setup;
+}
+
+// A debugger may set any variable, and a heap snapshot shows every field.
+static bool wants_inference(const Compilation *compilation) {
+    const Options *options = &compilation->options;
+    if (options->analysis != ANALYSIS_CONTEXT)
+        return options->analysis == ANALYSIS_CHECK;
+    return options->level != LEVEL_NONE && !options->heap_snapshots &&
+           !(options->level == LEVEL_DEFAULT && module_disables_optimization(compilation->program));
+}
+
+static void narrow_program(Compilation *compilation) {
+    console_begin_phase("infer");
+    compilation->inference = context_infer((ContextSetup){.world = compilation->plain,
+                                                          .imports = compilation->imports,
+                                                          .threads = compilation->options.threads,
+                                                          .reflects = compilation->reflection != NULL,
+                                                          .checks = compilation->options.analysis == ANALYSIS_CHECK,
+                                                          .context = compilation,
+                                                          .is_reflected = is_reflected});
+    if (compilation->inference)
+        compilation->imported = world_build(later_setup(compilation, find_narrowed));
+    end_marking(compilation, compilation->imported, "narrowed");
+}
+
+static void note_preinit(const Compilation *compilation) {
+    uint32_t left = 0;
+    vec_each (symbol, &compilation->imported->symbols)
+        left += (*symbol)->kind == SYMBOL_INIT_STATE;
+    console_note("%u static constructors ran at compile time, and %u are left for run time",
+                 preinit_count(compilation->preinit), left);
+}
+
 void analyze_program(Compilation *compilation) {
     console_begin_phase("analyse");
-    compilation->imported = mark_program(compilation);
-    end_marking(compilation, compilation->imported, "imported");
+    compilation->imported = compilation->plain = mark_program(compilation);
+    end_marking(compilation, compilation->plain, "imported");
+    if (wants_inference(compilation))
+        narrow_program(compilation);
+    if (compilation->preinit) {
+        preinit_drop_bodies(compilation->preinit);
+        note_preinit(compilation);
+    }
 }
 
 static const IrFunction *find_optimized(void *context, Method *method) {
@@ -161,10 +234,8 @@ void optimize_world(Compilation *compilation) {
                                                                          .profile = read_profile(compilation),
                                                                          .threads = compilation->options.threads,
                                                                      });
-    WorldSetup setup = world_setup(compilation);
-    setup.body = find_optimized;
-    if (compilation->reflection)
-        setup.extension = reflection_repeat(compilation->reflection);
+    WorldSetup setup = later_setup(compilation, find_optimized);
+    setup.is_final = true;
     compilation->world = world_build(setup);
     end_marking(compilation, compilation->world, "optimised");
 }

@@ -2,6 +2,7 @@
 #ifndef ILC_PHASES_COMPILATION_H
 #define ILC_PHASES_COMPILATION_H
 
+#include "ilc/context/context.h"
 #include "ilc/driver/inputs.h"
 #include "ilc/image/image.h"
 #include "ilc/optimize/optimize.h"
@@ -18,7 +19,10 @@ typedef struct {
     Reflection *reflection; // NULL if the program carries no metadata
     World *abandoned;       // what was marked before the program turned out to need metadata
 
-    World *imported;    // over the IR as imported; it explains the program
+    Preinit *preinit;   // NULL if every static constructor is left for run time
+    World *plain;       // over the IR as imported
+    Context *inference; // NULL if there was none
+    World *imported;    // the same, less what inference found dead; it explains the program
     Counters *counters; // if the program is to write a profile
     Optimized *optimized;
     World *world; // over the optimised IR; it is what the executable holds

@@ -7,7 +7,7 @@ enum { FIELD_ACCESS_MASK = 7, FIELD_PUBLIC = 6, METHOD_SPECIAL_NAME = 0x800 };
 void keep_symbol(Reflection *reflection, Symbol *symbol, const char *reason) {
     if (!is_first(reflection, symbol, SEEN_ROOT))
         return;
-    vec_push(&reflection->roots, symbol);
+    vec_push(&reflection->roots, (Kept){symbol, reflection->cause, reason});
     world_require(reflection->world, reflection->cause, NULL, symbol, reason);
 }
 

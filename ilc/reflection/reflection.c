@@ -139,11 +139,15 @@ WorldExtension reflection_decide(Reflection *reflection) {
 
 static void repeat(void *context, World *world) {
     Reflection *reflection = context;
-    if (world->makes_array_types)
-        return;
+    bool is_first_time = !world->makes_array_types;
     world->makes_array_types = true;
-    vec_each (symbol, &reflection->roots)
-        world_require(world, symbol_for_method(SYMBOL_CODE, world->root), NULL, *symbol, "reflection may use it");
+    // The metadata describes all of them, so one whose cause has gone is kept for the root.
+    vec_each (kept, &reflection->roots) {
+        if (is_first_time)
+            world_require(world, kept->cause, NULL, kept->symbol, kept->reason);
+        else if (!world_has(world, kept->symbol))
+            world_require(world, symbol_for_method(SYMBOL_CODE, world->root), NULL, kept->symbol, kept->reason);
+    }
 }
 
 WorldExtension reflection_repeat(Reflection *reflection) {

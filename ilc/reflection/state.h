@@ -106,6 +106,11 @@ typedef enum {
     LIST_COUNT
 } ListName;
 
+typedef struct {
+    Symbol *symbol, *cause;
+    const char *reason;
+} Kept;
+
 struct Reflection {
     ReflectionSetup setup;
     Arena arena;
@@ -133,7 +138,7 @@ struct Reflection {
     VEC(ModuleFacts *) modules;
 
     // The decisions.
-    VEC(Symbol *) roots;
+    VEC(Kept) roots;
     Types described;
     Methods methods;
     VEC(Field *) fields;

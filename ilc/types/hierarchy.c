@@ -263,3 +263,12 @@ static bool is_assignable(Type *from, Type *to, const Pending *pending) {
 bool type_is_assignable(Type *from, Type *to) {
     return is_assignable(from, to, NULL);
 }
+
+bool type_casts_dynamically(Type *type) {
+    TypeList interfaces = type_interfaces(type);
+    for (uint32_t i = 0; i < interfaces.count; i++)
+        if (interfaces.items[i]->module == universe_corelib(type->universe) &&
+            type_is_named(interfaces.items[i], "System.Runtime.InteropServices", "IDynamicInterfaceCastable"))
+            return true;
+    return false;
+}

@@ -30,6 +30,11 @@ void name_symbol(Text *text, const Symbol *symbol) {
         break;
     case SYMBOL_FIELD_HANDLE:
     case SYMBOL_STATIC: name_field(text, symbol->field); break;
+    case SYMBOL_FROZEN:
+        name_type(text, symbol->frozen->type);
+        text_format(text, " #%u of ", symbol->frozen->number);
+        name_type(text, symbol->frozen->owner);
+        break;
     case SYMBOL_STRING: quote_literal(text, symbol); break;
     case SYMBOL_BYTES: text_format(text, "%u constant bytes", symbol->size); break;
     default: text_add(text, symbol->ir.name ? symbol->ir.name : "data"); break;

@@ -12,6 +12,15 @@ static Symbol *keep(Universe *universe, Symbol model) {
     return universe_copy(universe, &model, sizeof model);
 }
 
+Type *symbol_class(Universe *universe, const Symbol *symbol) {
+    switch (symbol->kind) {
+    case SYMBOL_STRING: return universe_known(universe, KNOWN_STRING);
+    case SYMBOL_TYPE_OBJECT: return universe_known(universe, KNOWN_RUNTIME_TYPE);
+    case SYMBOL_FROZEN: return symbol->frozen->type;
+    default: return NULL;
+    }
+}
+
 Symbol *symbol_for_type(SymbolKind kind, Type *type) {
     Published *place = &type->state->symbols[places[kind]];
     if (*place)

@@ -12,6 +12,7 @@ typedef enum {
     SYMBOL_STATIC,        // field: a static's storage, a thread static's, or the bytes at an RVA
     SYMBOL_INIT_STATE,    // type: a word that holds its static constructor until that has run, then the MethodTable
     SYMBOL_STRING,        // bytes: a frozen string, in UTF-16
+    SYMBOL_FROZEN,        // frozen: an object that a static constructor made at compile time
     SYMBOL_BYTES,         // bytes: constant data
     SYMBOL_CELL,          // method: a zeroed word in which it keeps something, such as a native function's address
     SYMBOL_METHOD_HANDLE, // method: what a RuntimeMethodHandle points at
@@ -23,6 +24,8 @@ typedef enum {
     SYMBOL_KIND_COUNT
 } SymbolKind;
 
+typedef struct Frozen Frozen;
+
 typedef struct {
     IrSymbol ir; // unless native, it is named once the world is final
     SymbolKind kind;
@@ -32,13 +35,32 @@ typedef struct {
         Method *method;
         Field *field;
         const uint8_t *bytes;
+        const Frozen *frozen;
     };
     uint32_t size; // of `bytes`
 } Symbol;
 
+typedef struct {
+    uint32_t offset; // of a word, whose bytes say how far into the target it points
+    Symbol *target;
+} FrozenPointer;
+
+// An object or a static, as a static constructor left it at compile time.
+struct Frozen {
+    Type *type;           // of an object
+    Type *owner;          // of the constructor
+    uint32_t number;      // among the owner's objects
+    const uint8_t *bytes; // from the object's address; its MethodTable is left out
+    uint32_t size, pointer_count;
+    const FrozenPointer *pointers;
+};
+
 static inline Symbol *symbol_from_ir(IrSymbol *symbol) {
     return (Symbol *)symbol;
 }
+
+// The type of the object that the symbol is, or NULL.
+Type *symbol_class(Universe *universe, const Symbol *symbol);
 
 Symbol *symbol_for_type(SymbolKind kind, Type *type);
 Symbol *symbol_for_method(SymbolKind kind, Method *method);

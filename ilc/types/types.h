@@ -243,6 +243,7 @@ static inline bool type_is_reference(const Type *type) {
 bool type_is(const Type *type, KnownType known); // that type, or an instantiation of it
 bool type_is_named(const Type *type, const char *namespace_name, const char *name);
 bool type_is_delegate(Type *type);
+bool type_casts_dynamically(Type *type); // it implements IDynamicInterfaceCastable
 bool type_is_byref_like(Type *type);
 bool type_is_variant(Type *type); // its definition has an `in` or `out` parameter
 // No object of another type can stand for it: a value type, a sealed class that is not variant, or an array of a sealed

@@ -3,11 +3,14 @@
 
 # The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
-set(variants default O0 Os O3 stress sanitized)
+set(variants default O0 Os O3 plain check stress sanitized)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
 set(programs_in_Os        headline/.*)
 set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root)
+set(programs_in_plain     headline/.* language/hidden_flows language/frozen_statics)
+set(programs_in_check     core/delegates_events core/linq_iterators language/hidden_flows pruning/facts_of_many_kinds
+                          reflection/fields_properties_events runtime/async_tasks)
 set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
 set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
 
@@ -15,6 +18,8 @@ set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_rec
 set(flags_of_O0 -O0 --verify-ir)
 set(flags_of_Os -Os)
 set(flags_of_O3 -O3 --cpu native --verify-ir)
+set(flags_of_plain --analysis plain)
+set(flags_of_check --analysis check --verify-ir)
 set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null)
 set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
 set(environment_of_stress ILC_GC_STRESS=5000)
@@ -72,5 +77,12 @@ foreach(source IN LISTS sources)
             add_program_test(${group}/${name} ${variant})
         endif()
     endforeach()
+    if(group STREQUAL pruning)
+        add_test(NAME programs/pruning/${name}/literals
+                 COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/literals.sh ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+                         ${CMAKE_CURRENT_BINARY_DIR}/pruning/${name}/default/${name})
+        set_tests_properties(programs/pruning/${name}/literals
+                             PROPERTIES FIXTURES_REQUIRED programs/pruning/${name}/default)
+    endif()
 endforeach()
 add_custom_target(test_programs ALL DEPENDS ${assemblies})

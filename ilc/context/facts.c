@@ -1,0 +1,72 @@
+// Sets of values, and how they grow.
+#include "ilc/context/state.h"
+
+Type *class_of_atom(const Context *context, Atom atom) {
+    if (atom.kind == ATOM_SYMBOL)
+        return symbol_class(context->world->universe, atom.symbol);
+    return atom.kind == ATOM_OBJECT ? atom.type : NULL;
+}
+
+Method *code_of_atom(Atom atom) {
+    return atom.kind == ATOM_SYMBOL && atom.symbol->kind == SYMBOL_CODE ? atom.symbol->method : NULL;
+}
+
+bool may_be(const Fact *fact, int64_t number) {
+    each_atom (atom, fact)
+        if (atom->kind == ATOM_NUMBER && atom->number == number)
+            return true;
+    return fact->is_any;
+}
+
+static void escape_atom(Context *context, Atom atom) {
+    if (code_of_atom(atom))
+        escape_method(context, code_of_atom(atom));
+    else if (class_of_atom(context, atom))
+        escape_type(context, class_of_atom(context, atom));
+}
+
+void escape_fact(Context *context, const Fact *fact) {
+    each_atom (atom, fact)
+        escape_atom(context, *atom);
+}
+
+bool add_any(Fact *fact) {
+    if (fact->is_any)
+        return false;
+    uint8_t kept = 0;
+    each_atom (atom, fact)
+        if (atom->kind != ATOM_NUMBER)
+            fact->atoms[kept++] = *atom;
+    fact->count = kept;
+    return fact->is_any = true;
+}
+
+bool add_atom(Context *context, Fact *fact, Atom atom) {
+    Type *type = class_of_atom(context, atom);
+    for (uint32_t i = 0; i < fact->count; i++) {
+        Atom *held = &fact->atoms[i];
+        if (held->kind == atom.kind && held->number == atom.number)
+            return false;
+        // Two objects of one type take one place.
+        if (type && class_of_atom(context, *held) == type) {
+            bool was_one_object = held->kind == ATOM_SYMBOL;
+            *held = (Atom){.kind = ATOM_OBJECT, .type = type};
+            return was_one_object;
+        }
+    }
+    if (fact->is_any && (atom.kind == ATOM_NUMBER || (type && facts_of_type(context, type)->has_escaped)))
+        return false;
+    if (fact->count < MOST_ATOMS) {
+        fact->atoms[fact->count++] = atom;
+        return true;
+    }
+    escape_atom(context, atom);
+    return add_any(fact);
+}
+
+bool add_fact(Context *context, Fact *fact, const Fact *more) {
+    bool grew = more->is_any && add_any(fact);
+    each_atom (atom, more)
+        grew |= add_atom(context, fact, *atom);
+    return grew;
+}

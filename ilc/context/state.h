@@ -1,0 +1,167 @@
+// What the parts of the inference share.
+//
+// A Fact is the set of values that something may hold: a few atoms, and perhaps "any". Any stands for every number, for
+// objects of every type that has escaped, and for every method that has. Something escapes when it goes where the
+// inference does not follow, such as an array or native code, or finds no room in a fact.
+#ifndef ILC_CONTEXT_STATE_H
+#define ILC_CONTEXT_STATE_H
+
+#include "ilc/context/context.h"
+
+typedef enum {
+    ATOM_NUMBER, // zero is also null
+    ATOM_SYMBOL, // a method's code, or one frozen object
+    ATOM_OBJECT  // of exactly this type; with no type, an object whose type nothing asks for
+} AtomKind;
+
+typedef struct {
+    AtomKind kind;
+    union {
+        int64_t number;
+        Symbol *symbol;
+        Type *type;
+    };
+} Atom;
+
+enum { MOST_ATOMS = 4 };
+
+// A zeroed fact is empty: no value has got there.
+typedef struct {
+    bool is_any;
+    uint8_t count;
+    Atom atoms[MOST_ATOMS];
+} Fact;
+
+typedef struct Unit Unit;
+
+// A fact that methods share: a parameter, a result or a field.
+typedef struct Cell {
+    Fact fact;
+    bool is_queued;
+    bool escapes;             // and so does whatever gets here
+    VEC(struct Cell *) feeds; // they hold whatever this one does
+    VEC(Unit *) readers;      // are visited again when it grows
+} Cell;
+
+// What the last visit of a method found: that a value is a constant, or that a block never gets to it.
+typedef struct {
+    IrValue value;
+    IrBlockId block; // zero for a constant
+    Atom constant;
+} Edit;
+
+// A method, or a selector that stands for its overrides in the types that have escaped.
+struct Unit {
+    Method *method;
+    const IrFunction *body; // NULL for a selector
+    Cell *params, *results;
+    uint32_t param_count, result_count;
+    uint32_t receiver;     // a selector's parameter that holds the object
+    uint64_t inert_params; // a bit for each that cannot leak
+    bool is_entered, is_opaque, is_queued, knows_inert_params;
+    VEC(Edit) edits;
+    IrFunction *rewritten;
+};
+
+typedef struct {
+    bool has_escaped;
+    bool is_invoked;       // a delegate type
+    bool invokes;          // a call through this delegate type has been reached
+    Cell *instances;       // holds 1 once a type that passes a cast to this one has escaped
+    VEC(Cell *) tests;     // those `instances` that wait for this type to escape
+    VEC(Unit *) selectors; // the same
+    VEC(Method *) targets; // of delegates of this type, until it is invoked
+} TypeFacts;
+
+typedef struct {
+    Cell cell;
+    bool is_tracked, is_read;
+} FieldFacts;
+
+struct Context {
+    ContextSetup setup;
+    const World *world;
+    Arena arena;
+    Map methods, selectors; // Unit, by method
+    Map types;              // TypeFacts
+    Map fields;             // FieldFacts, by field and by definition
+    Map thawed;             // the statics and frozen objects whose contents have been counted
+    VEC(Unit *) units, waiting;
+    VEC(Cell *) grown;
+    VEC(Type *) escaping;
+    uint32_t depth; // of visits
+    bool tracks_objects;
+};
+
+static const Fact ANY_VALUE = {.is_any = true};
+
+static inline Atom number_atom(int64_t number) {
+    return (Atom){.kind = ATOM_NUMBER, .number = number};
+}
+
+static inline Fact fact_of(Atom atom) {
+    return (Fact){.count = 1, .atoms = {atom}};
+}
+
+static inline bool is_empty(const Fact *fact) {
+    return !fact->is_any && !fact->count;
+}
+
+#define each_atom(atom, fact) for (const Atom *atom = (fact)->atoms; atom < (fact)->atoms + (fact)->count; atom++)
+
+// facts.c. Those that add tell whether the fact grew.
+Type *class_of_atom(const Context *context, Atom atom); // NULL unless it is an object
+Method *code_of_atom(Atom atom);                        // NULL unless it is code
+bool may_be(const Fact *fact, int64_t number);
+bool add_any(Fact *fact);
+bool add_atom(Context *context, Fact *fact, Atom atom);
+bool add_fact(Context *context, Fact *fact, const Fact *more);
+void escape_fact(Context *context, const Fact *fact);
+
+// cells.c
+void write_cell(Context *context, Cell *cell, const Fact *fact);
+const Fact *read_cell(Cell *cell, Unit *reader);
+void feed_cell(Context *context, Cell *source, Cell *target);
+void spread_cell(Context *context, Cell *cell);
+void queue_unit(Context *context, Unit *unit);
+
+// calls.c
+Unit *unit_of(Context *context, Method *method); // NULL unless the plain world has its code
+void enter_unit(Context *context, Unit *unit);
+void pass_argument(Context *context, Unit *callee, uint32_t index, const Fact *argument);
+// For a method that may be called by code that the inference cannot see.
+void escape_method(Context *context, Method *method);
+// With no parameters, for calls that the inference cannot see.
+Unit *selector_unit(Context *context, Method *selector, uint32_t param_count, uint32_t receiver);
+void add_override(Context *context, Unit *selector, Type *type);
+
+// types.c
+TypeFacts *facts_of_type(Context *context, Type *type);
+void escape_type(Context *context, Type *type);
+void spread_escape(Context *context, Type *type);
+bool may_have_instance(Context *context, Type *type, Unit *asker); // among the types that have escaped
+void bind_delegate(Context *context, Type *delegate, const Fact *stored);
+void invoke_delegates(Context *context, Type *delegate);
+
+// fields.c
+FieldFacts *facts_of_field(Context *context, Field *field);
+bool is_field_read(const Context *context, Field *field);
+// The fact for a symbol's address. What a static or a frozen object holds from the start counts as stored.
+Fact fact_of_symbol(Context *context, Symbol *symbol);
+
+// leaks.c
+bool is_inert(Context *context, Unit *unit, uint32_t param);
+// Whether each object has the field assigned before anything can read it.
+bool is_always_assigned(Context *context, Field *field);
+
+// values.c. Gives the fact of a pure instruction that needs no memory.
+Fact compute_fact(Context *context, const IrFunction *function, const IrInstr *instr, const Fact *operands);
+
+// visit.c
+void visit_unit(Context *context, Unit *unit);
+
+// rewrite.c. `facts` is by value; `ends` says where each block stops, or is zero for one that is not reached.
+void note_edits(Unit *unit, const Fact *facts, const IrValue *ends);
+void rewrite_units(Context *context);
+
+#endif
