@@ -12,13 +12,18 @@ function newGroup(name, parent, hue) {
   return group;
 }
 
+// Assemblies lie far apart on the colour wheel, and an assembly's namespaces near it.
+function hueWithin({ parent, hue, children }) {
+  if (!parent)
+    return 210 + 137.5 * children.length;
+  return parent.parent ? hue : hue + 14 * (children.length % 5 - 2);
+}
+
 function buildModel([storedRows, { program, groups: storedGroups, words }]) {
   const root = newGroup(program, null, 0);
   const groups = [];
-  for (const [name, parent] of storedGroups) {
-    const hue = parent < 0 ? (210 + 137.5 * root.children.length) % 360 : groups[parent].hue;
-    groups.push(newGroup(name, groups[parent] ?? root, hue));
-  }
+  for (const [name, parent] of storedGroups)
+    groups.push(newGroup(name, groups[parent] ?? root, hueWithin(groups[parent] ?? root)));
   const rows = [];
   for (const [name, kind, group, own, retained, source, condition, reason, line] of storedRows) {
     const parent = groups[group] ?? null;

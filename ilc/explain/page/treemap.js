@@ -3,9 +3,11 @@
 const SMALLEST_AREA = 24, TITLE_HEIGHT = 17, MARGIN = 2, DEEPEST = 3;
 
 // Squarified layout: tiles join a strip along the shorter side for as long as that makes them squarer.
+// Gives the area that is left for the items that are too small, and their number.
 function divide(items, total, { x, y, width, height }, place) {
   const scale = width * height / total;
-  for (let start = 0; start < items.length && items[start].own * scale >= SMALLEST_AREA;) {
+  let start = 0;
+  while (start < items.length && items[start].own * scale >= SMALLEST_AREA) {
     const side = Math.min(width, height);
     let end = start, area = 0;
     for (let best = Infinity; end < items.length && items[end].own > 0; end++) {
@@ -26,19 +28,22 @@ function divide(items, total, { x, y, width, height }, place) {
     [x, y, width, height] = isUpright ? [x + thickness, y, width - thickness, height]
                                       : [x, y + thickness, width, height - thickness];
   }
+  return { x, y, width, height, count: items.length - start };
 }
 
 function layOut(group, area, depth = 0, tiles = []) {
-  divide(childrenOf(group), group.own, area, (item, { x, y, width, height }) => {
+  const rest = divide(childrenOf(group), group.own, area, (item, { x, y, width, height }) => {
     tiles.push({ item, depth, x, y, width, height });
     if (item.children && depth < DEEPEST && width > 2 * TITLE_HEIGHT && height > 2 * TITLE_HEIGHT)
       layOut(item, { x: x + MARGIN, y: y + TITLE_HEIGHT, width: width - 2 * MARGIN, height: height - TITLE_HEIGHT - MARGIN },
         depth + 1, tiles);
   });
+  if (rest.width > 3 * TITLE_HEIGHT && rest.height > TITLE_HEIGHT)
+    tiles.push({ ...rest, item: group, depth, label: `${rest.count.toLocaleString("en-US")} smaller` });
   return tiles;
 }
 
-function drawTile(pen, { item, depth, x, y, width, height }) {
+function drawTile(pen, { item, depth, label, x, y, width, height }) {
   pen.fillStyle = `hsl(${item.hue} 48% ${item.children ? 64 + 8 * depth : 92}%)`;
   pen.fillRect(x, y, width, height);
   pen.strokeStyle = `hsl(${item.hue} 30% 45%)`;
@@ -50,7 +55,7 @@ function drawTile(pen, { item, depth, x, y, width, height }) {
   pen.rect(x, y, width - MARGIN, height);
   pen.clip();
   pen.fillStyle = "#121820";
-  pen.fillText(shortName(item).slice(0, width / 4), x + 4, y + 12);
+  pen.fillText((label ?? shortName(item)).slice(0, width / 4), x + 4, y + 12);
   pen.restore();
 }
 
