@@ -15,7 +15,7 @@ static char *read_word(Arena *arena, const char **cursor, const char *path) {
     Text word = {0};
     char quote = 0;
     const char *next = *cursor;
-    for (; *next && *next != '\n' && (quote || !isspace((unsigned char)*next)); next++) {
+    for (; *next && *next != '\n' && *next != '\r' && (quote || !isspace((unsigned char)*next)); next++) {
         if (quote ? *next == quote : *next == '"' || *next == '\'')
             quote = quote ? 0 : *next;
         else
@@ -41,7 +41,7 @@ static void add_file(Arguments *arguments, Arena *arena, const char *path) {
         if (isspace((unsigned char)*next))
             next++;
         else if (*next == '#')
-            next = strchrnul(next, '\n');
+            next += strcspn(next, "\r\n");
         else
             add_word(arguments, arena, read_word(arena, &next, path));
     }

@@ -51,7 +51,7 @@ test_response_file_with_references() {
     mkdir "my libraries"
     use client
     cp "$FIXTURES/library.dll" "my libraries"
-    printf '\xef\xbb\xbfclient.dll\r\n\r\n-r "my libraries/library.dll"\r\n--framework\r\n"%s"\r\n' "$PACK" >arguments
+    printf '\xef\xbb\xbf# ends in CR\rclient.dll\r\n\r\n-r "my libraries/library.dll"\r\n--framework\r\n"%s"\r\n' "$PACK" >arguments
     NUGET_PACKAGES=absent exits 0 ilc @arguments -o 'a $(b) "c"'
     exits 21 './a $(b) "c"'
 }
