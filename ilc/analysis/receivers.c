@@ -46,8 +46,9 @@ static File *file_of(const World *world, Type *type) {
 
 static void join(World *world, Method *selector, Type *type) {
     const WorldSetup *setup = &world->state->setup;
-    Method *target = setup->earlier ? world_target(setup->earlier, selector, type) : virtual_target(selector, type);
-    if (!target || (setup->is_called && !setup->is_called(setup->context, target)))
+    Method *target = setup->earlier ? world_target(setup->earlier, selector, type) : NULL;
+    target = target ? target : virtual_target(selector, type);
+    if (setup->is_called && !setup->is_called(setup->context, target))
         return;
     map_at(&world->state->receivers->targets, key_of_pair(selector, type))->pointer = target;
     require_visibly(world, symbol_for_type(SYMBOL_CONSTRUCTED, type), symbol_for_method(SYMBOL_VIRTUAL_USE, selector),

@@ -10,7 +10,8 @@ static bool has_foreign_writers(const Context *context, Type *owner) {
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (type_is_named(owner, "System", classes[i]))
             return true;
-    return (owner->attributes & TYPE_LAYOUT_MASK) || imports_is_forged(context->setup.imports, owner);
+    return (owner->attributes & TYPE_LAYOUT_MASK) || imports_is_forged(context->setup.imports, owner) ||
+           (!owner->arguments.count && !world_instances(context->world, owner).count);
 }
 
 static bool can_track(const Context *context, Field *field) {
@@ -20,12 +21,11 @@ static bool can_track(const Context *context, Field *field) {
         return false;
     if (field->attributes & FIELD_STATIC)
         return !world_is_opaque(context->world, symbol_for_field(field));
-    return context->tracks_objects && field->owner->kind == TYPE_CLASS && !has_foreign_writers(context, field->owner) &&
-           !type_is_named(field->owner, "System.Runtime.CompilerServices", "RawArrayData");
+    return context->tracks_objects && field->owner->kind == TYPE_CLASS && !has_foreign_writers(context, field->owner);
 }
 
-// The class library passes one instantiation of a class off as another, so their fields share one fact. Reflection
-// names each instantiation, and would then have to be asked about all of them.
+// The class library passes one instantiation of a class off as another, so their fields share one fact. Since
+// reflection may reach any one of them, a program that reflects has none followed.
 static bool shares_facts(const Field *field) {
     return field->owner->module->is_framework && field->owner->arguments.count && !(field->attributes & FIELD_STATIC);
 }
@@ -39,7 +39,6 @@ static FieldFacts *new_field_facts(Context *context, Field *field) {
     return facts;
 }
 
-// What fits no one scalar in some instantiation is followed in none.
 FieldFacts *facts_of_field(Context *context, Field *field) {
     FieldFacts *facts = map_get(&context->fields, key_of(field, 0)).pointer;
     if (facts)
