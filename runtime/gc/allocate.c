@@ -13,7 +13,6 @@
 #include "runtime/gc/world.h"
 
 enum {
-    MAX_TINY_SIZE = 120, // fits any hole
     MAX_ARRAY_LENGTH = 0x7FFFFFC7,
     MAX_STRING_LENGTH = 0x3FFFFFDF,
     MAX_FULL_COLLECTIONS = 4 // for one allocation, while other threads take what each frees
@@ -24,22 +23,23 @@ typedef struct {
     GcSpan *span;
 } Lane;
 
-// An object that does not fit at the inline cursor goes to the side lane, unless it is tiny, so that it does not waste
-// the small holes before the one that fits.
+// An object that does not fit at the inline cursor goes to the lane of its own band, so that it does not waste the small
+// holes before the one that fits.
 struct GcAllocator {
-    Lane inline_lane, side_lane;
-    IlcAllocator side_bump;
+    Lane lanes[GC_BAND_COUNT];
+    IlcAllocator bumps[GC_BAND_COUNT];
     uint64_t taken_bytes; // holes and large objects, less what was given up
 };
 
 _Thread_local IlcAllocator ilc_allocator;
 
 static _Thread_local GcAllocator own;
-static _Thread_local IlcAllocator stress_bump; // stands in for ilc_allocator, so that no allocation is inline
 
+// Under stress, ilc_allocator stays empty, so that no allocation is inline.
 GcAllocator *gc_make_allocator(void) {
-    own = (GcAllocator){.inline_lane.bump = gc_stress_period ? &stress_bump : &ilc_allocator,
-                        .side_lane.bump = &own.side_bump};
+    own = (GcAllocator){0};
+    for (size_t band = 0; band < GC_BAND_COUNT; band++)
+        own.lanes[band].bump = band == GC_TINY && !gc_stress_period ? &ilc_allocator : &own.bumps[band];
     return &own;
 }
 
@@ -53,13 +53,17 @@ static void leave_hole(GcAllocator *allocator, Lane *lane) {
 }
 
 void gc_retire_allocator(GcAllocator *allocator) {
-    leave_hole(allocator, &allocator->inline_lane);
-    leave_hole(allocator, &allocator->side_lane);
-    allocator->inline_lane.span = allocator->side_lane.span = NULL;
+    for (Lane *lane = allocator->lanes; lane < allocator->lanes + GC_BAND_COUNT; lane++) {
+        leave_hole(allocator, lane);
+        lane->span = NULL;
+    }
 }
 
 uint64_t gc_allocated_bytes(const GcAllocator *allocator) {
-    return allocator->taken_bytes - room_in(&allocator->inline_lane) - room_in(&allocator->side_lane);
+    uint64_t bytes = allocator->taken_bytes;
+    for (size_t band = 0; band < GC_BAND_COUNT; band++)
+        bytes -= room_in(&allocator->lanes[band]);
+    return bytes;
 }
 
 // ---- Finding room
@@ -97,18 +101,22 @@ static GcSpan *acquire_span(size_t size, bool may_overspend) {
     return may_overspend || gc_within_budget(gc_young_bytes, size) ? gc_acquire_span(size) : NULL;
 }
 
+static bool refill(Lane *lane, size_t size, bool may_overspend) {
+    leave_hole(&own, lane);
+    while (!lane->span || !enter_hole(lane, size))
+        if (!(lane->span = acquire_span(size, may_overspend)))
+            return false;
+    return true;
+}
+
 static uintptr_t place_small(size_t size, bool may_overspend) {
-    Lane *lane = size <= MAX_TINY_SIZE || size <= room_in(&own.inline_lane) ? &own.inline_lane : &own.side_lane;
+    Lane *inline_lane = &own.lanes[GC_TINY], *lane = &own.lanes[gc_band_of(size)];
     // With no small holes to waste, the next allocations may as well be inline.
-    if (size <= ILC_MAX_INLINE_SIZE && !(own.inline_lane.span && own.inline_lane.span->has_old))
-        lane = &own.inline_lane;
-    if (size > room_in(lane)) {
-        leave_hole(&own, lane);
-        while (!lane->span || !enter_hole(lane, size))
-            if (!(lane->span = acquire_span(size, may_overspend)))
-                return 0;
-    }
-    return try_bump(lane->bump, size);
+    if (gc_band_of(size) == GC_MEDIUM && size > room_in(inline_lane) && !(inline_lane->span && inline_lane->span->has_old))
+        refill(inline_lane, GC_MAX_TINY_SIZE, may_overspend);
+    if (size <= room_in(inline_lane))
+        lane = inline_lane;
+    return size <= room_in(lane) || refill(lane, size, may_overspend) ? try_bump(lane->bump, size) : 0;
 }
 
 // The system zeroes the biggest objects, since their pages may never be touched.

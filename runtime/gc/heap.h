@@ -13,14 +13,19 @@ enum {
     GC_WORD = 8,
     GC_PAGE_SIZE = 4096,
     GC_SPAN_PAGES = 8,        // the most in a span of small objects
-    GC_MAX_SMALL_SIZE = 16384 // counts the header, as every size does
+    GC_MAX_SMALL_SIZE = 8184 // counts the header, as every size does
 };
+
+// Each span of small objects serves one band of sizes, so that tiny survivors do not cut up the holes that bigger objects
+// need. Only tiny spans are allocated in inline, and they take any small object that fits at the cursor.
+typedef enum { GC_TINY, GC_MEDIUM, GC_WIDE, GC_BAND_COUNT } GcBand;
 
 typedef struct GcSpan {
     struct GcSpan *next; // among the young spans, or among those with holes
     uint32_t pages;
     uint16_t free_bytes; // in its holes, when it was last swept
     uint16_t visited;    // allocation has been through this many bytes since the last collection
+    uint8_t band;
     bool is_large;
     bool is_young; // handed to a thread since the last collection
     bool has_old;

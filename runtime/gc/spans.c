@@ -1,5 +1,6 @@
 #include "runtime/gc/spans.h"
 
+#include <emmintrin.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -7,27 +8,40 @@
 #include "runtime/gc/policy.h"
 
 // A hole is a run of unmarked words that includes a whole line. Shorter runs are not worth a visit.
-enum { LINE_SIZE = 128, HOLE_CLASSES = 8 };
-typedef uint16_t __attribute__((may_alias)) LineMarks;
+enum { LINE_SIZE = 128, SPAN_LINES = GC_SPAN_PAGES * GC_PAGE_SIZE / LINE_SIZE, LINES_AT_ONCE = 16, HOLE_CLASSES = 64 };
+_Static_assert(GC_MAX_SMALL_SIZE + ILC_HEADER_SIZE <= HOLE_CLASSES * LINE_SIZE, "each small size has a class");
+
+// List n holds the spans whose longest hole has n + 1 whole lines. The last has those with more too.
+typedef struct {
+    uint64_t filled; // a bit for each list
+    GcSpan *lists[HOLE_CLASSES];
+} Shelf;
 
 _Atomic size_t gc_young_bytes;
 
 // Never held across a safepoint, so a stopped world leaves it free.
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static GcSpan *young_spans;
-// List n holds the spans whose largest hole has LINE_SIZE << n bytes or more, give or take a header.
-static GcSpan *spans_with_holes[HOLE_CLASSES];
+static Shelf shelves[GC_BAND_COUNT];
 
 static void push_span(GcSpan **list, GcSpan *span) {
     span->next = *list;
     *list = span;
 }
 
+// A bit for each of the next 16 lines that has no mark.
+static uint32_t free_lines_at(uintptr_t line) {
+    const __m128i_u *marks = (const __m128i_u *)((const uint16_t *)gc_heap.marks + line / LINE_SIZE);
+    __m128i zero = _mm_setzero_si128();
+    return (uint32_t)_mm_movemask_epi8(_mm_packs_epi16(_mm_cmpeq_epi16(marks[0], zero), _mm_cmpeq_epi16(marks[1], zero)));
+}
+
 GcHole gc_next_hole(uintptr_t from, uintptr_t span_end) {
-    const LineMarks *lines = (const LineMarks *)gc_heap.marks;
     uintptr_t line = gc_align_up(from, LINE_SIZE);
-    while (line < span_end && lines[line / LINE_SIZE])
-        line += LINE_SIZE;
+    uint32_t free_lines = 0;
+    while (line < span_end && !(free_lines = free_lines_at(line)))
+        line += (size_t)LINES_AT_ONCE * LINE_SIZE;
+    line += free_lines ? (size_t)__builtin_ctz(free_lines) * LINE_SIZE : 0;
     if (line >= span_end)
         return (GcHole){span_end, span_end};
     uintptr_t next_object = gc_find_mark(line, span_end, true);
@@ -37,15 +51,18 @@ GcHole gc_next_hole(uintptr_t from, uintptr_t span_end) {
 
 // ---- Acquiring
 
+// Takes the span that fits most tightly. The end of a hole's last line may be the next object's header.
 static GcSpan *reuse_span(size_t size) {
-    for (size_t i = 0; i < HOLE_CLASSES; i++) {
-        GcSpan *span = spans_with_holes[i];
-        if (span && size + ILC_HEADER_SIZE <= (size_t)LINE_SIZE << i) {
-            spans_with_holes[i] = span->next;
-            return span;
-        }
-    }
-    return NULL;
+    Shelf *shelf = &shelves[gc_band_of(size)];
+    size_t least = (size + ILC_HEADER_SIZE - 1) / LINE_SIZE;
+    if (size > GC_MAX_SMALL_SIZE || !(shelf->filled >> least))
+        return NULL;
+    size_t class = least + (size_t)__builtin_ctzll(shelf->filled >> least);
+    GcSpan *span = shelf->lists[class];
+    shelf->lists[class] = span->next;
+    if (!span->next)
+        shelf->filled &= ~((uint64_t)1 << class);
+    return span;
 }
 
 static GcSpan *make_span(size_t size) {
@@ -58,6 +75,7 @@ static GcSpan *make_span(size_t size) {
     if (!span)
         return NULL;
     span->is_large = is_large;
+    span->band = gc_band_of(size);
     span->free_bytes = is_large ? 0 : (uint16_t)(span->pages * GC_PAGE_SIZE);
     if (is_large)
         gc_offset_growth(gc_heap.resident_pages - was_resident);
@@ -89,19 +107,29 @@ void gc_clear_marks(void) {
     }
 }
 
+static size_t longest_run(const uint64_t *bits, size_t count) {
+    size_t longest = 0;
+    for (size_t first = 0, end = 0; end < count; longest = gc_max(longest, end - first)) {
+        first = gc_find_bit(bits, end, count, true);
+        end = gc_find_bit(bits, first, count, false);
+    }
+    return longest;
+}
+
 static void file_by_holes(GcSpan *span, bool is_thorough) {
     enum { WORTHWHILE_FRACTION = 8 };
-    uintptr_t start = gc_span_start(span), end = gc_span_end(span);
-    size_t free_bytes = 0, largest = 0;
-    for (GcHole hole = gc_next_hole(start, end); hole.start < end; hole = gc_next_hole(hole.end, end)) {
-        free_bytes += hole.end - hole.start;
-        largest = gc_max(largest, hole.end - hole.start);
-    }
-    span->free_bytes = (uint16_t)free_bytes;
-    if (free_bytes == 0 || (!is_thorough && free_bytes < (end - start) / WORTHWHILE_FRACTION))
+    uint64_t free_lines[SPAN_LINES / 64] = {0};
+    size_t line_count = (size_t)span->pages * GC_PAGE_SIZE / LINE_SIZE, free_count = 0;
+    for (size_t i = 0; i < line_count; i += LINES_AT_ONCE)
+        free_lines[i / 64] |= (uint64_t)free_lines_at(gc_span_start(span) + i * LINE_SIZE) << i % 64;
+    for (size_t i = 0; i < SPAN_LINES / 64; i++)
+        free_count += (size_t)__builtin_popcountll(free_lines[i]);
+    span->free_bytes = (uint16_t)(free_count * LINE_SIZE);
+    if (free_count == 0 || (!is_thorough && free_count < line_count / WORTHWHILE_FRACTION))
         return;
-    size_t class = 63 - (size_t)__builtin_clzll((largest + ILC_HEADER_SIZE) / LINE_SIZE);
-    push_span(&spans_with_holes[gc_min(class, HOLE_CLASSES - 1)], span);
+    size_t class = span->band == GC_TINY ? 0 : gc_min(longest_run(free_lines, line_count), HOLE_CLASSES) - 1;
+    shelves[span->band].filled |= (uint64_t)1 << class;
+    push_span(&shelves[span->band].lists[class], span);
 }
 
 static void sweep_span(GcSpan *span, bool is_thorough) {
@@ -128,11 +156,12 @@ static void reverse_spans(GcSpan **list) {
 
 void gc_sweep(bool is_full, bool is_thorough) {
     if (is_full) {
-        memset(spans_with_holes, 0, sizeof spans_with_holes);
+        memset(shelves, 0, sizeof shelves);
         for (GcSpan *span = gc_next_span(NULL); span; span = gc_next_span(span))
             sweep_span(span, is_thorough);
-        for (size_t i = 0; i < HOLE_CLASSES; i++)
-            reverse_spans(&spans_with_holes[i]);
+        for (Shelf *shelf = shelves; shelf < shelves + GC_BAND_COUNT; shelf++)
+            for (size_t i = 0; i < HOLE_CLASSES; i++)
+                reverse_spans(&shelf->lists[i]);
     } else {
         for (GcSpan *span = young_spans, *next = NULL; span; span = next) {
             next = span->next;
