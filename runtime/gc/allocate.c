@@ -13,18 +13,22 @@
 #include "runtime/gc/world.h"
 
 enum {
+    ZEROING_STEP = 1024,
+    PREFETCH_DISTANCE = 2 * ZEROING_STEP,
+    CACHE_LINE = 64,
     MAX_ARRAY_LENGTH = 0x7FFFFFC7,
     MAX_STRING_LENGTH = 0x3FFFFFDF,
     MAX_FULL_COLLECTIONS = 4 // for one allocation, while other threads take what each frees
 };
 
 typedef struct {
-    IlcAllocator *bump;
+    IlcAllocator *bump; // its limit is as far as the hole has been zeroed
+    uintptr_t hole_limit;
     GcSpan *span;
 } Lane;
 
-// An object that does not fit at the inline cursor goes to the lane of its own band, so that it does not waste the small
-// holes before the one that fits.
+// An object that does not fit at the inline cursor goes to the lane of its own band, so that it does not waste the
+// small holes before the one that fits.
 struct GcAllocator {
     Lane lanes[GC_BAND_COUNT];
     IlcAllocator bumps[GC_BAND_COUNT];
@@ -44,12 +48,15 @@ GcAllocator *gc_make_allocator(void) {
 }
 
 static size_t room_in(const Lane *lane) {
-    return lane->bump->limit - lane->bump->cursor;
+    return lane->hole_limit - lane->bump->cursor;
 }
 
 static void leave_hole(GcAllocator *allocator, Lane *lane) {
     allocator->taken_bytes -= room_in(lane);
+    if (room_in(lane) >= ILC_MIN_OBJECT_SIZE)
+        ((IlcObject *)lane->bump->cursor)->type = NULL; // it may not have been zeroed yet
     *lane->bump = (IlcAllocator){0};
+    lane->hole_limit = 0;
 }
 
 void gc_retire_allocator(GcAllocator *allocator) {
@@ -76,6 +83,21 @@ static inline uintptr_t try_bump(IlcAllocator *bump, size_t size) {
     return object;
 }
 
+// The hole must have room. It is zeroed a step at a time, while the next steps are on their way into the cache.
+static inline uintptr_t take_from_hole(Lane *lane, size_t size) {
+    IlcAllocator *bump = lane->bump;
+    if (bump->cursor + size > bump->limit) {
+        uintptr_t from = bump->limit - ILC_HEADER_SIZE;
+        uintptr_t to = gc_min(gc_align_up(bump->cursor + size, ZEROING_STEP), lane->hole_limit - ILC_HEADER_SIZE);
+        memset((void *)from, 0, to - from);
+        bool has_more = !lane->span->has_old || to + PREFETCH_DISTANCE <= lane->hole_limit;
+        for (uintptr_t line = from; has_more && line < to; line += CACHE_LINE)
+            __builtin_prefetch((const void *)(line + PREFETCH_DISTANCE), 0, 2);
+        bump->limit = to + ILC_HEADER_SIZE;
+    }
+    return try_bump(bump, size);
+}
+
 // Moves on to the next hole of the lane's span that has room.
 static bool enter_hole(Lane *lane, size_t size) {
     GcSpan *span = lane->span;
@@ -85,9 +107,9 @@ static bool enter_hole(Lane *lane, size_t size) {
         size_t room = hole.end - hole.start;
         span->visited = (uint16_t)(hole.end - start);
         if (room >= size) {
-            if (!span->is_zero)
-                memset((void *)hole.start, 0, room);
-            *lane->bump = (IlcAllocator){hole.start + ILC_HEADER_SIZE, hole.end + ILC_HEADER_SIZE};
+            lane->hole_limit = hole.end + ILC_HEADER_SIZE;
+            lane->bump->cursor = hole.start + ILC_HEADER_SIZE;
+            lane->bump->limit = span->is_zero ? lane->hole_limit : lane->bump->cursor;
             own.taken_bytes += room;
             return true;
         }
@@ -112,11 +134,12 @@ static bool refill(Lane *lane, size_t size, bool may_overspend) {
 static uintptr_t place_small(size_t size, bool may_overspend) {
     Lane *inline_lane = &own.lanes[GC_TINY], *lane = &own.lanes[gc_band_of(size)];
     // With no small holes to waste, the next allocations may as well be inline.
-    if (gc_band_of(size) == GC_MEDIUM && size > room_in(inline_lane) && !(inline_lane->span && inline_lane->span->has_old))
+    if (gc_band_of(size) == GC_MEDIUM && size > room_in(inline_lane) &&
+        !(inline_lane->span && inline_lane->span->has_old))
         refill(inline_lane, GC_MAX_TINY_SIZE, may_overspend);
     if (size <= room_in(inline_lane))
         lane = inline_lane;
-    return size <= room_in(lane) || refill(lane, size, may_overspend) ? try_bump(lane->bump, size) : 0;
+    return size <= room_in(lane) || refill(lane, size, may_overspend) ? take_from_hole(lane, size) : 0;
 }
 
 // The system zeroes the biggest objects, since their pages may never be touched.
@@ -183,6 +206,10 @@ static IlcObject *try_new(IlcMethodTable *type, uint64_t length) {
 __attribute__((noinline)) static IlcObject *new_slowly(IlcMethodTable *type, int64_t length) {
     if ((uint64_t)length > MAX_ARRAY_LENGTH)
         ilc_managed_throw_fault((uint64_t)length > INT32_MAX ? ILC_FAULT_OVERFLOW : ILC_FAULT_ARRAY_TOO_LONG);
+    size_t size = gc_array_size(type, (size_t)length);
+    Lane *lane = &own.lanes[GC_TINY];
+    if (!gc_stress_period && size <= gc_min(room_in(lane), GC_MAX_SMALL_SIZE))
+        return finish(take_from_hole(lane, size), type, (uint32_t)length);
     IlcObject *object = try_new(type, (uint64_t)length);
     if (!object)
         ilc_managed_throw_fault(ILC_FAULT_OUT_OF_MEMORY);

@@ -12,12 +12,12 @@
 enum {
     GC_WORD = 8,
     GC_PAGE_SIZE = 4096,
-    GC_SPAN_PAGES = 8,        // the most in a span of small objects
+    GC_SPAN_PAGES = 8,       // the most in a span of small objects
     GC_MAX_SMALL_SIZE = 8184 // counts the header, as every size does
 };
 
-// Each span of small objects serves one band of sizes, so that tiny survivors do not cut up the holes that bigger objects
-// need. Only tiny spans are allocated in inline, and they take any small object that fits at the cursor.
+// Each span of small objects serves one band of sizes, so that tiny survivors do not cut up the holes that bigger
+// objects need. Only tiny spans are allocated in inline, and they take any small object that fits at the cursor.
 typedef enum { GC_TINY, GC_MEDIUM, GC_WIDE, GC_BAND_COUNT } GcBand;
 
 typedef struct GcSpan {

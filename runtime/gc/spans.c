@@ -33,7 +33,8 @@ static void push_span(GcSpan **list, GcSpan *span) {
 static uint32_t free_lines_at(uintptr_t line) {
     const __m128i_u *marks = (const __m128i_u *)((const uint16_t *)gc_heap.marks + line / LINE_SIZE);
     __m128i zero = _mm_setzero_si128();
-    return (uint32_t)_mm_movemask_epi8(_mm_packs_epi16(_mm_cmpeq_epi16(marks[0], zero), _mm_cmpeq_epi16(marks[1], zero)));
+    return (uint32_t)_mm_movemask_epi8(
+        _mm_packs_epi16(_mm_cmpeq_epi16(marks[0], zero), _mm_cmpeq_epi16(marks[1], zero)));
 }
 
 GcHole gc_next_hole(uintptr_t from, uintptr_t span_end) {

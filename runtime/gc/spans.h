@@ -18,7 +18,8 @@ static inline GcBand gc_band_of(size_t size) {
     return size <= GC_MAX_TINY_SIZE ? GC_TINY : size <= ILC_MAX_INLINE_SIZE ? GC_MEDIUM : GC_WIDE;
 }
 
-// A span of that size's band with a hole for it, or a large object's own. NULL if the heap is at its limit. Not a safepoint.
+// A span of that size's band with a hole for it, or a large object's own. NULL if the heap is at its limit. Not a
+// safepoint.
 GcSpan *gc_acquire_span(size_t size);
 // How many bytes threads have acquired since the last collection.
 extern _Atomic size_t gc_young_bytes;

@@ -292,7 +292,7 @@ static int fault_of_array(IlcMethodTable *type, int64_t length) {
 TEST(impossible_lengths_throw) {
     assert_int_equal(fault_of_array(bytes_type, -1), ILC_FAULT_OVERFLOW);
     assert_int_equal(fault_of_array(references_type, (int64_t)1 << 61), ILC_FAULT_OVERFLOW);
-    assert_int_equal(fault_of_array(bytes_type, INT32_MAX), ILC_FAULT_OUT_OF_MEMORY);
+    assert_int_equal(fault_of_array(bytes_type, INT32_MAX), ILC_FAULT_ARRAY_TOO_LONG);
     assert_int_equal(fault_of_array(wides_type, INT32_MAX / 2), ILC_FAULT_OUT_OF_MEMORY);
 }
 
