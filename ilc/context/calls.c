@@ -31,7 +31,8 @@ void enter_unit(Context *context, Unit *unit) {
 void pass_argument(Context *context, Unit *callee, uint32_t index, const Fact *argument) {
     Fact passed = *argument;
     for (uint32_t i = 0; i < passed.count; i++)
-        if (callee->body && class_of_atom(context, passed.atoms[i]) && is_inert(context, callee, index))
+        if (callee->body && passed.atoms[i].kind != ATOM_DELEGATE && class_of_atom(context, passed.atoms[i]) &&
+            is_inert(context, callee, index))
             passed.atoms[i] = (Atom){.kind = ATOM_OBJECT};
     write_cell(context, &callee->params[index], &passed);
 }

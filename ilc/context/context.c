@@ -51,6 +51,17 @@ static void settle(Context *context) {
     }
 }
 
+static bool may_watch_strings(const World *world) {
+    vec_each (item, &world->constructed) {
+        Type *type = *item;
+        if (type_is_named(type, "System", "WeakReference") ||
+            (type_is_named(type, "System", "WeakReference`1") &&
+             type_is_assignable(universe_known(world->universe, KNOWN_STRING), type->arguments.items[0])))
+            return true;
+    }
+    return false;
+}
+
 static bool casts_dynamically(const World *world) {
     vec_each (type, &world->constructed)
         if (type_casts_dynamically(*type))
@@ -66,8 +77,9 @@ Context *context_infer(ContextSetup setup) {
     Context *context = allocate(1, sizeof *context);
     *context = (Context){.setup = setup, .world = world};
     context->tracks_objects = !imports_is_forged(setup.imports, NULL);
+    context->may_watch_strings = may_watch_strings(world);
     if (setup.reflects)
-        invoke_delegates(context, universe_known(world->universe, KNOWN_DELEGATE));
+        invoke_delegate_type(context, universe_known(world->universe, KNOWN_DELEGATE));
     vec_each (method, &world->methods)
         unit_of(context, *method);
     vec_each (symbol, &world->symbols)

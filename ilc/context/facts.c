@@ -4,6 +4,8 @@
 Type *class_of_atom(const Context *context, Atom atom) {
     if (atom.kind == ATOM_SYMBOL)
         return symbol_class(context->world->universe, atom.symbol);
+    if (atom.kind == ATOM_DELEGATE)
+        return atom.delegate->type;
     return atom.kind == ATOM_OBJECT ? atom.type : NULL;
 }
 
@@ -19,6 +21,8 @@ bool may_be(const Fact *fact, int64_t number) {
 }
 
 static void escape_atom(Context *context, Atom atom) {
+    if (atom.kind == ATOM_DELEGATE)
+        escape_delegate(context, atom.delegate);
     if (code_of_atom(atom))
         escape_method(context, code_of_atom(atom));
     else if (class_of_atom(context, atom))
@@ -42,13 +46,13 @@ bool add_any(Fact *fact) {
 }
 
 bool add_atom(Context *context, Fact *fact, Atom atom) {
-    Type *type = class_of_atom(context, atom);
+    Type *type = atom.kind == ATOM_DELEGATE ? NULL : class_of_atom(context, atom);
     for (uint32_t i = 0; i < fact->count; i++) {
         Atom *held = &fact->atoms[i];
         if (held->kind == atom.kind && held->number == atom.number)
             return false;
         // Two objects of one type take one place.
-        if (type && class_of_atom(context, *held) == type) {
+        if (type && held->kind != ATOM_DELEGATE && class_of_atom(context, *held) == type) {
             bool was_one_object = held->kind == ATOM_SYMBOL;
             *held = (Atom){.kind = ATOM_OBJECT, .type = type};
             return was_one_object;

@@ -109,7 +109,7 @@ static void thaw(Context *context, const Symbol *symbol, const Frozen *frozen) {
     for (uint32_t i = 0; i < frozen->pointer_count; i++) {
         Fact fact = followed[i] ? (Fact){0} : frozen_pointer(context, frozen, &frozen->pointers[i]);
         if (frozen->type && type_is_delegate(frozen->type))
-            bind_delegate(context, frozen->type, &fact);
+            bind_delegate(context, frozen->type, NULL, &fact);
         else
             escape_fact(context, &fact);
     }

@@ -81,7 +81,20 @@ static void cut(const Rewriter *rewriter, IrBuilder *builder, const Edit *edit) 
 static bool is_needless_store(const Context *context, const IrFunction *function, const IrInstr *instr) {
     if (instr->op != IR_STORE || !instr->handle || instr->flags & IR_MAY_FAULT || is_field_read(context, instr->handle))
         return false;
-    return !type_is_reference(field_type(instr->handle)) || ir_symbol_of(function, ir_operand(function, instr, 1));
+    Type *type = field_type(instr->handle);
+    return !type_is_reference(type) || ir_symbol_of(function, ir_operand(function, instr, 1)) ||
+           (type_is(type, KNOWN_STRING) && !context->may_watch_strings);
+}
+
+// Whether the operand is a frozen object or some code, given to a parameter that the callee ignores.
+static bool is_needless_argument(const Context *context, const IrFunction *function, const IrInstr *instr,
+                                 uint32_t index) {
+    if (instr->op != IR_CALL || index < 1 || index > 64 || !ir_symbol_of(function, ir_operand(function, instr, index)))
+        return false;
+    const Symbol *code = symbol_from_ir(ir_symbol_of(function, ir_operand(function, instr, 0)));
+    const Unit *callee =
+        code && code->kind == SYMBOL_CODE ? map_get(&context->methods, key_of(code->method, 0)).pointer : NULL;
+    return callee && callee->is_entered && !(callee->used_params >> (index - 1) & 1);
 }
 
 static void rely_on_constants(const Rewriter *rewriter, IrFunction *function) {
@@ -117,10 +130,14 @@ static bool check_operands(IrRewrite *rewrite, IrInstr *shape, IrValue *values, 
     return false;
 }
 
-static bool drop_store(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
-    (void)shape, (void)values, (void)results;
-    const Rewriter *rewriter = rewrite->context;
-    return is_needless_store(rewriter->context, rewrite->source, ir_instr(rewrite->source, rewrite->value));
+static bool drop_needless(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
+    (void)results;
+    const Context *context = ((const Rewriter *)rewrite->context)->context;
+    const IrInstr *instr = ir_instr(rewrite->source, rewrite->value);
+    for (uint32_t i = 1; i < shape->value_count; i++)
+        if (is_needless_argument(context, rewrite->source, instr, i))
+            values[i] = ir_const(rewrite->builder, IR_PTR, 0);
+    return is_needless_store(context, rewrite->source, instr);
 }
 
 static IrFunction *edited_body(Rewriter *rewriter) {
@@ -139,8 +156,8 @@ static IrFunction *edited_body(Rewriter *rewriter) {
     bool checks = rewriter->context->setup.checks;
     if (!checks)
         rely_on_constants(rewriter, builder.function);
-    IrFunction *edited =
-        ir_rewrite(builder.function, &(IrHooks){.replace = checks ? check_operands : drop_store, .context = rewriter});
+    IrFunction *edited = ir_rewrite(
+        builder.function, &(IrHooks){.replace = checks ? check_operands : drop_needless, .context = rewriter});
     ir_free_function(builder.function);
     ir_builder_free(&builder);
     free(rewriter->constants);
@@ -162,9 +179,13 @@ static IrFunction *trapping_body(const Rewriter *rewriter) {
 }
 
 static bool needs_editing(const Context *context, const Unit *unit) {
-    vec_each (instr, &unit->body->instrs)
+    vec_each (instr, &unit->body->instrs) {
+        for (uint32_t i = 1; i < instr->value_count; i++)
+            if (is_needless_argument(context, unit->body, instr, i))
+                return true;
         if (is_needless_store(context, unit->body, instr))
             return true;
+    }
     return unit->edits.count > 0;
 }
 

@@ -6,19 +6,29 @@
 #ifndef ILC_CONTEXT_STATE_H
 #define ILC_CONTEXT_STATE_H
 
+#include "codegen/ir/flow.h"
 #include "ilc/context/context.h"
 
 typedef enum {
     ATOM_NUMBER, // zero is also null
     ATOM_SYMBOL, // a method's code, or one frozen object
-    ATOM_OBJECT  // of exactly this type; with no type, an object whose type nothing asks for
+    ATOM_DELEGATE,
+    ATOM_OBJECT // of exactly this type; with no type, an object whose type nothing asks for
 } AtomKind;
+
+// The delegates that one instruction makes.
+typedef struct {
+    Type *type;
+    VEC(Method *) targets; // their methods and thunks
+    bool is_invoked, has_escaped;
+} Delegate;
 
 typedef struct {
     AtomKind kind;
     union {
         int64_t number;
         Symbol *symbol;
+        Delegate *delegate;
         Type *type;
     };
 } Atom;
@@ -58,6 +68,7 @@ struct Unit {
     uint32_t param_count, result_count;
     uint32_t receiver;     // a selector's parameter that holds the object
     uint64_t inert_params; // a bit for each that cannot leak
+    uint64_t used_params;  // a bit for each that reached code mentions
     bool is_entered, is_opaque, is_queued, knows_inert_params;
     VEC(Edit) edits;
     IrFunction *rewritten;
@@ -70,13 +81,28 @@ typedef struct {
     Cell *instances;       // holds 1 once a type that passes a cast to this one has escaped
     VEC(Cell *) tests;     // those `instances` that wait for this type to escape
     VEC(Unit *) selectors; // the same
-    VEC(Method *) targets; // of delegates of this type, until it is invoked
+    VEC(Method *) targets; // of escaped delegates of this type, until it is invoked
 } TypeFacts;
 
 typedef struct {
     Cell cell;
     bool is_tracked, is_read;
 } FieldFacts;
+
+typedef struct {
+    IrValue object;
+    IrBlockId block; // it holds here, and wherever this dominates
+    Type *type;      // that the object is tested for; NULL for a test that it is not null
+    bool passes;
+    uint32_t previous; // the same object's, counted from one
+} Guard;
+
+// Those of one method. Zeroed, they have not been looked for.
+typedef struct {
+    VEC(Guard) items;
+    uint32_t *last; // by value, counted from one
+    IrFlow flow;
+} Guards;
 
 struct Context {
     ContextSetup setup;
@@ -85,12 +111,14 @@ struct Context {
     Map methods, selectors; // Unit, by method
     Map types;              // TypeFacts
     Map fields;             // FieldFacts, by field and by definition
+    Map delegates;          // Delegate, by unit and value; and which holds which method
     Map thawed;             // the statics and frozen objects whose contents have been counted
     VEC(Unit *) units, waiting;
     VEC(Cell *) grown;
     VEC(Type *) escaping;
     uint32_t depth; // of visits
     bool tracks_objects;
+    bool may_watch_strings; // so that the program could tell when one dies
 };
 
 static const Fact ANY_VALUE = {.is_any = true};
@@ -140,8 +168,14 @@ TypeFacts *facts_of_type(Context *context, Type *type);
 void escape_type(Context *context, Type *type);
 void spread_escape(Context *context, Type *type);
 bool may_have_instance(Context *context, Type *type, Unit *asker); // among the types that have escaped
-void bind_delegate(Context *context, Type *delegate, const Fact *stored);
-void invoke_delegates(Context *context, Type *delegate);
+
+// delegates.c
+Fact new_delegate(Context *context, const Unit *maker, IrValue allocation, Type *type);
+// For a store to one of a new delegate's fields. `delegate` is NULL for a frozen one.
+void bind_delegate(Context *context, Type *type, Delegate *delegate, const Fact *stored);
+void escape_delegate(Context *context, Delegate *delegate);
+void invoke_delegate_type(Context *context, Type *type);
+void invoke_delegates(Context *context, Type *type, const Fact *delegates);
 
 // fields.c
 FieldFacts *facts_of_field(Context *context, Field *field);
@@ -154,8 +188,17 @@ bool is_inert(Context *context, Unit *unit, uint32_t param);
 // Whether each object has the field assigned before anything can read it.
 bool is_always_assigned(Context *context, Field *field);
 
+// guards.c. Takes from the object's fact what cannot get to the block.
+void apply_guards(const Context *context, Guards *guards, const IrFunction *function, IrBlockId block, IrValue object,
+                  Fact *fact);
+void free_guards(Guards *guards);
+
 // values.c. Gives the fact of a pure instruction that needs no memory.
 Fact compute_fact(Context *context, const IrFunction *function, const IrInstr *instr, const Fact *operands);
+
+// Answers a comparison of strings whose operands are literals or null. False for any other call.
+bool compare_literals(const Context *context, const Method *method, const Fact *arguments, Fact *result);
+Fact length_of_fact(const Fact *objects);
 
 // visit.c
 void visit_unit(Context *context, Unit *unit);

@@ -1,4 +1,4 @@
-// Which types have escaped, and which delegate types are invoked.
+// Which types have escaped.
 #include "ilc/context/state.h"
 
 TypeFacts *facts_of_type(Context *context, Type *type) {
@@ -55,34 +55,4 @@ bool may_have_instance(Context *context, Type *type, Unit *asker) {
     if (!facts->instances)
         facts->instances = watch_instances(context, type);
     return !is_empty(&facts->instances->fact) || !is_empty(read_cell(facts->instances, asker));
-}
-
-// ---- Delegates. The methods that they hold escape once a call through their type is reached.
-
-void bind_delegate(Context *context, Type *delegate, const Fact *stored) {
-    TypeFacts *facts = facts_of_type(context, delegate);
-    each_atom (atom, stored) {
-        Fact one = fact_of(*atom);
-        if (code_of_atom(*atom) && !facts->is_invoked)
-            vec_push(&facts->targets, code_of_atom(*atom));
-        else
-            escape_fact(context, &one);
-    }
-}
-
-void invoke_delegates(Context *context, Type *delegate) {
-    if (imports_is_forged(context->setup.imports, delegate))
-        delegate = universe_known(context->world->universe, KNOWN_DELEGATE);
-    TypeFacts *called = facts_of_type(context, delegate);
-    if (called->invokes)
-        return;
-    called->invokes = true;
-    TypeList instances = world_instances(context->world, delegate);
-    for (uint32_t i = 0; i < instances.count; i++) {
-        TypeFacts *facts = facts_of_type(context, instances.items[i]);
-        facts->is_invoked = true;
-        vec_each (target, &facts->targets)
-            escape_method(context, *target);
-        vec_free(&facts->targets);
-    }
 }

@@ -2,6 +2,7 @@
 #include "codegen/ir/edit.h"
 #include "codegen/ir/fold.h"
 #include "ilc/context/state.h"
+#include "runtime/abi.h"
 
 // A truth value is never "any", so that `false && x` is still known.
 static Fact unknown(IrType type) {
@@ -82,6 +83,37 @@ static Fact compute_choice(Context *context, const IrFunction *function, const I
     }
     return fact;
 }
+
+// ---- Literals. Equal ones are one symbol.
+
+static bool is_one_literal(const Fact *fact) {
+    const Atom *atom = &fact->atoms[0];
+    return !fact->is_any && fact->count == 1 &&
+           (is_null(*atom) || (atom->kind == ATOM_SYMBOL && atom->symbol->kind == SYMBOL_STRING));
+}
+
+bool compare_literals(const Context *context, const Method *method, const Fact *arguments, Fact *result) {
+    if (method->owner != universe_known(context->world->universe, KNOWN_STRING))
+        return false;
+    bool wants_equal = same_text(method->name, "op_Equality");
+    if ((!wants_equal && !same_text(method->name, "op_Inequality")) || !is_one_literal(&arguments[0]) ||
+        !is_one_literal(&arguments[1]))
+        return false;
+    *result = fact_of(number_atom((arguments[0].atoms[0].symbol == arguments[1].atoms[0].symbol) == wants_equal));
+    return true;
+}
+
+Fact length_of_fact(const Fact *objects) {
+    const Atom *atom = &objects->atoms[0];
+    if (objects->is_any || objects->count != 1 || atom->kind != ATOM_SYMBOL)
+        return ANY_VALUE;
+    int32_t length = (int32_t)(atom->symbol->size / sizeof(uint16_t));
+    if (atom->symbol->kind == SYMBOL_FROZEN)
+        memcpy(&length, atom->symbol->frozen->bytes + ILC_LENGTH_OFFSET, sizeof length);
+    return fact_of(number_atom(length));
+}
+
+// ---- Instructions
 
 Fact compute_fact(Context *context, const IrFunction *function, const IrInstr *instr, const Fact *operands) {
     IrOp op = instr->op;

@@ -2,34 +2,10 @@
 //
 // A visit starts afresh from the cells that the method reads. An instruction with an empty operand is not reached yet,
 // and neither is the rest of its block.
-#include "codegen/ir/edit.h"
-#include "codegen/ir/fold.h"
-#include "ilc/context/state.h"
-
-enum { MOST_NESTED_VISITS = 100 };
-
-typedef struct {
-    Context *context;
-    Unit *unit;
-    const IrFunction *function;
-    Fact *facts;   // by value
-    IrValue *ends; // by block: where it stops, which is past its terminator if it does not; zero if it is not reached
-    Fact results[IR_MAX_RESULTS]; // of the last call
-    Map earlier_results;          // where those of each call with several results start in `kept`, plus one
-    VEC(Fact) kept, operands;
-    bool must_repeat;
-} Visit;
-
-static IrValue operand_of(const Visit *visit, const IrInstr *instr, uint32_t index) {
-    return ir_operand(visit->function, instr, index);
-}
-
-static Symbol *symbol_of(const Visit *visit, IrValue value) {
-    return symbol_from_ir(ir_symbol_of(visit->function, value));
-}
+#include "ilc/context/visit.h"
 
 // A MethodTable that is only compared, allocated from or named in a message lets no object of its type escape.
-static Fact fact_of_value(Visit *visit, IrValue value, IrOp user) {
+Fact fact_of_value(Visit *visit, IrValue value, IrOp user) {
     const IrInstr *instr = ir_instr(visit->function, value);
     bool only_names = ir_is_comparison(user) || user == IR_NEW || user == IR_CHECK;
     switch (instr->op) {
@@ -43,132 +19,22 @@ static Fact fact_of_value(Visit *visit, IrValue value, IrOp user) {
         if (!only_names)
             escape_fact(visit->context, &visit->facts[value]);
         return ANY_VALUE;
-    default: return visit->facts[value];
+    case IR_PARAM: visit->unit->used_params |= instr->number < 64 ? UINT64_C(1) << instr->number : 0; break;
+    default: break;
     }
-}
-
-static void escape_all(const Visit *visit, const Fact *facts, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++)
-        escape_fact(visit->context, &facts[i]);
-}
-
-// ---- Calls. Each adds to `visit->results`.
-
-static void call_unknown(Visit *visit, const Fact *arguments, uint32_t count) {
-    escape_all(visit, arguments, count);
-    for (uint32_t i = 0; i < IR_MAX_RESULTS; i++)
-        add_any(&visit->results[i]);
-}
-
-// Visiting a new callee at once usually spares its caller a second visit.
-static void call_unit(Visit *visit, Unit *callee, const Fact *arguments) {
-    Context *context = visit->context;
-    for (uint32_t i = 0; i < callee->param_count; i++)
-        if (callee->body || i != callee->receiver)
-            pass_argument(context, callee, i, &arguments[i]);
-    if (callee->body && !callee->is_entered && context->depth < MOST_NESTED_VISITS)
-        visit_unit(context, callee);
-    else if (callee->body)
-        enter_unit(context, callee);
-    for (uint32_t i = 0; i < callee->result_count; i++)
-        add_fact(context, &visit->results[i], read_cell(&callee->results[i], visit->unit));
-}
-
-static void call_method(Visit *visit, Method *method, const Fact *arguments, uint32_t count, IrResults results) {
-    Unit *callee = unit_of(visit->context, method);
-    if (callee && callee->param_count == count && callee->result_count >= ir_result_count(results)) {
-        call_unit(visit, callee, arguments);
-    } else {
-        escape_method(visit->context, method);
-        call_unknown(visit, arguments, count);
-    }
-}
-
-static void call_code(Visit *visit, const Fact *operands, uint32_t count, IrResults results) {
-    bool is_known = !operands[0].is_any;
-    each_atom (code, &operands[0]) {
-        if (code_of_atom(*code))
-            call_method(visit, code_of_atom(*code), operands + 1, count - 1, results);
-        else
-            is_known = false;
-    }
-    if (!is_known)
-        call_unknown(visit, operands + 1, count - 1);
-}
-
-static Method *target_for(const Visit *visit, Method *selector, Atom object) {
-    Type *type = class_of_atom(visit->context, object);
-    return type ? world_target(visit->context->world, selector, type) : NULL;
-}
-
-// Each override is given only the objects that select it.
-static void call_virtual(Visit *visit, const IrInstr *call, Method *selector, Fact *arguments, uint32_t receiver) {
-    uint32_t count = call->value_count - 1;
-    Fact objects = arguments[receiver];
-    each_atom (object, &objects) {
-        Method *target = target_for(visit, selector, *object);
-        arguments[receiver] = fact_of(*object);
-        if (target)
-            call_method(visit, target, arguments, count, call->results);
-    }
-    if (objects.is_any)
-        call_unit(visit, selector_unit(visit->context, selector, count, receiver), arguments);
-}
-
-// Which argument of the call is the object on which its code was looked up, or else -1. A buffer may come first.
-static int receiver_of(const Visit *visit, const IrInstr *call) {
-    const IrInstr *code = ir_instr(visit->function, operand_of(visit, call, 0));
-    for (uint32_t i = 1; call->op == IR_CALL && code->op == IR_VIRTUAL && i < call->value_count && i <= 2; i++)
-        if (operand_of(visit, call, i) == operand_of(visit, code, 0))
-            return (int)i - 1;
-    return -1;
-}
-
-static Fact visit_call(Visit *visit, IrValue value, Fact *operands) {
-    const IrInstr *call = ir_instr(visit->function, value);
-    int receiver = receiver_of(visit, call);
-    memset(visit->results, 0, sizeof visit->results);
-    // A thunk only goes on with a call that was made through the delegate's own type.
-    if (call->handle && visit->unit->method->kind != METHOD_DELEGATE_THUNK)
-        invoke_delegates(visit->context, call->handle);
-    if (receiver >= 0)
-        call_virtual(visit, call, ir_instr(visit->function, operand_of(visit, call, 0))->handle, operands + 1,
-                     (uint32_t)receiver);
-    else
-        call_code(visit, operands, call->value_count, call->results);
-    if (ir_result_count(call->results) <= 1)
-        return visit->results[0];
-    map_at(&visit->earlier_results, (Key){value, 0})->number = visit->kept.count;
-    for (uint32_t i = 0; i < IR_MAX_RESULTS; i++)
-        vec_push(&visit->kept, visit->results[i]);
-    return ANY_VALUE;
-}
-
-// The code of a virtual method, for a use other than a call on the same object.
-static Fact take_virtual(Visit *visit, IrValue value) {
-    const IrInstr *instr = ir_instr(visit->function, value);
-    Fact objects = fact_of_value(visit, operand_of(visit, instr, 0), IR_VIRTUAL);
-    if (objects.is_any)
-        selector_unit(visit->context, instr->handle, 0, 0);
-    return visit->facts[value];
-}
-
-static Fact look_up(const Visit *visit, Method *selector, const Fact *objects) {
-    Fact code = {.is_any = objects->is_any};
-    each_atom (object, objects) {
-        Method *target = target_for(visit, selector, *object);
-        if (target)
-            add_atom(visit->context, &code, (Atom){ATOM_SYMBOL, .symbol = symbol_for_method(SYMBOL_CODE, target)});
-    }
-    return code;
+    Fact fact = visit->facts[value];
+    apply_guards(visit->context, &visit->guards, visit->function, visit->block, value, &fact);
+    return fact;
 }
 
 // ---- Objects
 
-static Fact visit_new(const Visit *visit, const IrInstr *instr) {
-    const Symbol *table = symbol_of(visit, operand_of(visit, instr, 0));
+static Fact visit_new(const Visit *visit, IrValue value) {
+    const Symbol *table = symbol_of(visit, operand_of(visit, ir_instr(visit->function, value), 0));
     if (!table)
         return ANY_VALUE;
+    if (type_is_delegate(table->type))
+        return new_delegate(visit->context, visit->unit, value, table->type);
     if (table->type->kind == TYPE_CLASS && type_finalizer(table->type))
         escape_type(visit->context, table->type);
     return fact_of((Atom){ATOM_OBJECT, .type = table->type});
@@ -201,30 +67,29 @@ static Fact visit_load(const Visit *visit, const IrInstr *load, const Fact *addr
     return *read_cell(&field->cell, visit->unit);
 }
 
-static Type *new_delegate_at(const Visit *visit, const IrInstr *store) {
-    const Field *field = store->handle;
-    const IrInstr *object = ir_instr(visit->function, ir_root_of(visit->function, operand_of(visit, store, 0)));
-    if (!field || !type_is(field->owner, KNOWN_DELEGATE) || object->op != IR_NEW)
-        return NULL;
-    const Symbol *table = symbol_of(visit, operand_of(visit, object, 0));
-    return table ? table->type : NULL;
-}
-
 static void visit_store(const Visit *visit, const IrInstr *store, const Fact *operands) {
     FieldFacts *field = tracked_field(visit, store);
-    Type *delegate = new_delegate_at(visit, store);
+    IrValue object = ir_root_of(visit->function, operand_of(visit, store, 0));
+    const Atom *made = ir_instr(visit->function, object)->op == IR_NEW ? &visit->facts[object].atoms[0] : NULL;
     if (field)
         write_cell(visit->context, &field->cell, &operands[1]);
-    else if (delegate)
-        bind_delegate(visit->context, delegate, &operands[1]);
-    else
+    else if (!made || made->kind != ATOM_DELEGATE)
         escape_all(visit, operands, 2);
+    else if (operand_of(visit, store, 1) != object) // it holds itself only for its thunk
+        bind_delegate(visit->context, made->delegate->type, made->delegate, &operands[1]);
 }
 
 static bool may_catch(const Visit *visit, IrBlockId block) {
-    vec_each (region, &visit->function->regions)
-        if (region->handler == block && region->kind == IR_REGION_CATCH && region->symbol)
-            return may_have_instance(visit->context, symbol_from_ir(region->symbol)->type, visit->unit);
+    vec_each (region, &visit->function->regions) {
+        const Symbol *subject = region->handler == block ? symbol_from_ir(region->symbol) : NULL;
+        if (subject && region->kind == IR_REGION_CATCH)
+            return may_have_instance(visit->context, subject->type, visit->unit);
+        if (subject && region->kind == IR_REGION_FILTER) {
+            escape_method(visit->context, subject->method);
+            const Fact *answers = read_cell(&unit_of(visit->context, subject->method)->results[0], visit->unit);
+            return answers->is_any || answers->count > may_be(answers, 0);
+        }
+    }
     return true;
 }
 
@@ -239,15 +104,15 @@ static Fact evaluate(Visit *visit, IrValue value, Fact *operands) {
         return visit->kept
             .items[map_get(&visit->earlier_results, (Key){operand_of(visit, instr, 0), 0}).number + instr->number];
     case IR_NEW:
-    case IR_NEW_ARRAY: return visit_new(visit, instr);
+    case IR_NEW_ARRAY: return visit_new(visit, value);
     case IR_SAME:
     case IR_TYPE_OF: return operands[0];
     case IR_IS_INSTANCE: return visit_test(visit, instr->handle, operands);
-    case IR_VIRTUAL: return look_up(visit, instr->handle, operands);
+    case IR_VIRTUAL: return targets_on(visit, instr->handle, operands);
     case IR_LOAD: return visit_load(visit, instr, operands);
     case IR_STORE: visit_store(visit, instr, operands); return ANY_VALUE;
+    case IR_LENGTH: return length_of_fact(operands);
     case IR_OFFSET:
-    case IR_LENGTH:
     case IR_KEEP_ALIVE: return ANY_VALUE;
     case IR_NEED:
         if (needed->kind == SYMBOL_CONSTRUCTED)
@@ -320,11 +185,6 @@ static bool may_take(const IrInstr *end, const Fact *operand, uint32_t index) {
 }
 
 static void visit_terminator(Visit *visit, IrBlockId block, const IrInstr *end, const Fact *operands) {
-    const IrSymbol *filter = end->op == IR_TRY && visit->function->regions.items[end->number].kind == IR_REGION_FILTER
-                                 ? visit->function->regions.items[end->number].symbol
-                                 : NULL;
-    if (filter)
-        escape_method(visit->context, ((const Symbol *)filter)->method);
     for (uint32_t i = 0; end->op == IR_RETURN && i < end->value_count; i++)
         write_cell(visit->context, &visit->unit->results[i], &operands[i]);
     for (uint32_t i = 0; i < end->block_count; i++)
@@ -339,7 +199,7 @@ static bool visit_instruction(Visit *visit, IrBlockId block, IrValue value, Fact
         visit_terminator(visit, block, instr, operands);
     } else if (instr->op == IR_CHECK) {
         if (may_be(&operands[0], 0))
-            call_code(visit, operands + 1, instr->value_count - 1, (IrResults){0});
+            call_each_target(visit, operands + 1, instr->value_count - 1, (IrResults){0});
         return may_be(&operands[0], 1);
     } else {
         visit->facts[value] = evaluate(visit, value, operands);
@@ -349,6 +209,7 @@ static bool visit_instruction(Visit *visit, IrBlockId block, IrValue value, Fact
 
 static void visit_block(Visit *visit, IrBlockId block) {
     IrValue value = visit->function->blocks.items[block].first, end = visit->function->blocks.items[block].end;
+    visit->block = block;
     for (bool goes_on = true; value < end; value++) {
         const IrInstr *instr = ir_instr(visit->function, value);
         if (ir_has_trait(instr, IR_FLOATS))
@@ -381,6 +242,7 @@ void visit_unit(Context *context, Unit *unit) {
     }
     context->depth--;
     note_edits(unit, visit.facts, visit.ends);
+    free_guards(&visit.guards);
     free(visit.facts);
     free(visit.ends);
     map_free(&visit.earlier_results);
