@@ -59,13 +59,11 @@ static bool write_record(int file, const IlcProfileRecord *record) {
 // A run that cannot write all its records takes back the rest, so that the file stays readable.
 static bool append_records(int file) {
     off_t start = lseek(file, 0, SEEK_END);
-    for (uint64_t at = 0; at < ilc_profile.size;) {
-        const IlcProfileRecord *record = (const IlcProfileRecord *)((const char *)ilc_profile_records + at);
-        if (!write_record(file, record)) {
+    for (const IlcProfileRecord *const *record = ilc_profile_records; *record; record++) {
+        if (!write_record(file, *record)) {
             (void)!ftruncate(file, start);
             return false;
         }
-        at += ilc_profile_record_size(record);
     }
     return true;
 }

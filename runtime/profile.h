@@ -1,6 +1,6 @@
 // The counters of a program built with --profile-generate, and the file that it writes them to.
 //
-// Both are a series of records of 64-bit words, one for each method: an IlcProfileRecord, its blocks, then its sites.
+// Each method has a record of 64-bit words: an IlcProfileRecord, its blocks, then its sites.
 // Each run appends the records of the methods that it entered.
 #ifndef RUNTIME_PROFILE_H
 #define RUNTIME_PROFILE_H
@@ -31,7 +31,6 @@ typedef struct {
 } IlcProfileSite;
 
 typedef struct {
-    uint64_t size; // of ilc_profile_records, in bytes
     const char *default_path;
     uint64_t name_count;
     struct {
@@ -42,7 +41,7 @@ typedef struct {
 
 // The program defines these.
 extern const IlcProfile ilc_profile;
-extern uint64_t ilc_profile_records[];
+extern const IlcProfileRecord *const ilc_profile_records[]; // ends with NULL
 
 // Arranges for the file to be written at exit, or on SIGTERM.
 void ilc_profile_start(void);

@@ -139,6 +139,17 @@ static Place rectangular_place(Importer *im, Type *type, const Operand *args) {
     return place_of_index(im, array, ILC_ELEMENTS_OFFSET + 8 * type->rank, flat, type->element);
 }
 
+bool expand_array_length(Importer *im, Call *call) {
+    Type *type = call->args[0].type;
+    int64_t dimension = 0;
+    if (!type || type->kind != TYPE_RECTANGULAR_ARRAY || type->rank == 1 ||
+        !ir_is_const(im->function, call->args[1].value, &dimension) || (uint64_t)dimension >= type->rank)
+        return false;
+    check_not_null(im, call->args[0].value);
+    call->result = scalar(load_bound(im, call->args[0].value, (uint32_t)dimension, IR_NOT_NEGATIVE));
+    return true;
+}
+
 static Method *array_maker(Importer *im, Type *type, uint32_t count) {
     if (type->kind == TYPE_RECTANGULAR_ARRAY && count > type->rank)
         return library_method(im, "Ilc.Arrays", "NewWithBounds", 3);

@@ -219,6 +219,7 @@ void initialize_on_entry(Importer *im);
 Operand new_array(Importer *im, Type *element, IrValue length);
 Place element_place(Importer *im, IrValue array, IrValue index, Type *element);
 void store_element(Importer *im, Operand array, IrValue index, Type *element, Operand value);
+bool expand_array_length(Importer *im, Call *call); // Array.GetLength, if the rank and the dimension are known
 bool expand_array_accessor(Importer *im, Call *call);
 
 // ---- calls.c

@@ -150,6 +150,7 @@ static const Intrinsic rows[] = {
     {EQUALITY_HELPERS, "EnumOnlyEquals", integers_equal, 0},
     {EQUALITY_HELPERS, "StructOnlyEquals", integers_equal, 0},
     {"Internal.IntrinsicSupport.ComparerHelpers", "EnumOnlyCompare", compare_enums, 0},
+    {"System.Array", "GetLength", expand_array_length, 0},
     {"System.Enum", "HasFlag", has_flag, 0},
     {"System.IO.Stream", "HasOverriddenBeginEndRead", overrides_begin_or_end, READING},
     {"System.IO.Stream", "HasOverriddenBeginEndWrite", overrides_begin_or_end, WRITING},

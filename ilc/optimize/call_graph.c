@@ -1,4 +1,6 @@
 // Two walks over calls: from the leaves up, to order inlining, and from the user's code down, to guess what is hot.
+#include <math.h>
+
 #include "ilc/optimize/program.h"
 #include "support/parallel.h"
 
@@ -6,7 +8,10 @@ enum { FREQUENCY_PASSES = 2 };
 
 // The class library's loops are mostly short, and nest deeply through calls, so each counts for little.
 #define MOST_LIBRARY_WEIGHT 2.0F
-#define MOST_FREQUENCY 1e6F
+#define UNUSUAL_SHARE 0.5F
+// That is for methods without usual counts, whose calls also count for less. For the others:
+#define MOST_USUAL_WEIGHT 16.0F
+#define MOST_FREQUENCY 4096.0F
 #define FREQUENT_BY_ESTIMATE 4.0F
 #define FREQUENT_SHARE_OF_WORK 1e-6F
 
@@ -105,64 +110,107 @@ void assign_levels(Optimized *program) {
 
 // ---- Frequencies
 
-static void add_edge(Node *node, Unit *callee, float weight) {
-    if (callee)
-        vec_push(&node->edges, (Edge){callee, weight});
+static bool is_among(TypeList types, const Type *type) {
+    for (uint32_t i = 0; i < types.count; i++)
+        if (types.items[i] == type)
+            return true;
+    return false;
+}
+
+// Whether training would have seen the call, if it were common. It knew neither the program nor its type arguments.
+static bool is_foreseeable(const Method *caller, const Unit *callee) {
+    const Method *method = callee->method;
+    return is_library(callee) && method->kind == METHOD_DECLARED && !is_among(caller->arguments, method->owner) &&
+           !is_among(caller->owner->arguments, method->owner);
+}
+
+// The table has no single calls. But one method cannot call another more often than that one is called in all.
+float usual_weight(const Unit *caller, const Unit *callee, float weight) {
+    if (weight == 0 || !caller || caller->usual.calls == 0 || !is_foreseeable(caller->method, callee))
+        return weight;
+    return fminf(callee->usual.calls / caller->usual.calls, weight > 1 ? MOST_USUAL_WEIGHT : 1);
+}
+
+// Where calls are being found.
+typedef struct {
+    const Optimized *program;
+    const Unit *caller;
+    Node *node;
+    float weight;
+} Source;
+
+// The callee is guessed to get this share of the calls.
+static void add_edge(const Source *source, Unit *callee, float share) {
+    const Unit *caller = source->caller;
+    float weight = source->weight;
+    if (!callee)
+        return;
+    if (caller->usual.calls > 0 && is_foreseeable(caller->method, callee))
+        weight = usual_weight(caller, callee, weight);
+    else if (is_library(caller) && is_library(callee) && caller->usual.calls == 0)
+        weight = fminf(weight, MOST_LIBRARY_WEIGHT) * share * UNUSUAL_SHARE;
+    else
+        weight = (is_library(caller) ? fminf(weight, MOST_USUAL_WEIGHT) : weight) * share;
+    if (weight > 0)
+        vec_push(&source->node->edges, (Edge){callee, weight});
 }
 
 // An override that the user wrote is more likely meant to run than one that the class library brought along.
-static void add_virtual_edges(const Optimized *program, Node *node, Method *selector, float weight) {
-    const Targets *targets = receivers_targets(program->receivers, (KnownClass){0}, selector);
+// But each record has a ToString, which would all seem to call one another.
+static void add_virtual_edges(const Source *source, Method *selector) {
+    const Targets *targets = receivers_targets(source->program->receivers, (KnownClass){0}, selector);
     float share = 1 / (float)targets->methods.count;
+    if (type_is(selector->owner, KNOWN_OBJECT) && same_text(selector->name, "ToString"))
+        return;
     vec_each (target, &targets->methods) {
-        Unit *callee = unit_of(program, target->method);
-        bool is_favoured = callee && (!is_library(callee) || selector->owner->arguments.count);
-        add_edge(node, callee, weight * (is_favoured ? (1 + share) / 2 : share));
+        Unit *callee = unit_of(source->program, target->method);
+        bool is_favoured =
+            callee && (!is_library(callee) || selector->owner->arguments.count || callee->usual.calls > 0);
+        add_edge(source, callee, is_favoured ? (1 + share) / 2 : share);
     }
 }
 
-static void add_delegate_edges(const Optimized *program, Node *node, const IrFunction *function, const IrInstr *call,
-                               float weight) {
+static void add_delegate_edges(const Source *source, const IrFunction *function, const IrInstr *call) {
     Methods methods = {0};
-    delegate_targets_of(&program->delegates, program->world, function, call, &methods);
+    delegate_targets_of(&source->program->delegates, source->program->world, function, call, &methods);
     vec_each (method, &methods)
-        add_edge(node, unit_of(program, *method), weight * (1 + 1 / (float)methods.count) / 2);
+        add_edge(source, unit_of(source->program, *method), (1 + 1 / (float)methods.count) / 2);
     vec_free(&methods);
 }
 
 // A method whose address is taken is probably called back in a loop.
-static void add_edges_of(const Optimized *program, Node *node, const IrFunction *function, const IrInstr *instr,
-                         float weight) {
+static void add_edges_of(const Source *source, const IrFunction *function, const IrInstr *instr) {
     if (instr->op == IR_VIRTUAL)
-        add_virtual_edges(program, node, instr->handle, weight);
+        add_virtual_edges(source, instr->handle);
     if (instr->op == IR_CALL)
-        add_delegate_edges(program, node, function, instr, weight);
+        add_delegate_edges(source, function, instr);
     if (instr->op == IR_CHECK || instr->op == IR_INITIALIZE || instr->op == IR_STORE_CHECK ||
         (instr->op == IR_CALL && (instr->flags & (IR_NO_RETURN | IR_UNLIKELY))))
         return;
     for (uint32_t i = 0; i < instr->value_count; i++) {
-        Unit *callee = unit_at(program, function, ir_operand(function, instr, i));
+        Unit *callee = unit_at(source->program, function, ir_operand(function, instr, i));
         bool is_callback = callee && (instr->op != IR_CALL || i > 0) && !is_library(callee);
-        add_edge(node, callee, is_callback ? weight * IR_LOOP_WEIGHT * IR_LOOP_WEIGHT : weight);
+        add_edge(source, callee, is_callback ? IR_LOOP_WEIGHT * IR_LOOP_WEIGHT : 1);
     }
 }
 
 static void find_weighted_edges(void *context, uint32_t index) {
     Graph *graph = context;
-    const Unit *unit = &graph->program->units[index];
-    const IrFunction *function = unit->light.function;
+    Source source = {graph->program, &graph->program->units[index], &graph->nodes[index], 0};
+    const IrFunction *function = source.caller->light.function;
     float *weights = ir_block_weights(function, LEAST_PROBABILITY * 2);
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
-        float weight = is_library(unit) && weights[block] > MOST_LIBRARY_WEIGHT ? MOST_LIBRARY_WEIGHT : weights[block];
+        source.weight = weights[block];
         ir_each_instr (value, function, block)
-            if (weight > 0)
-                add_edges_of(graph->program, &graph->nodes[index], function, ir_instr(function, value), weight);
+            if (source.weight > 0)
+                add_edges_of(&source, function, ir_instr(function, value));
     }
     free(weights);
 }
 
-static float smaller(float a, float b) {
-    return a < b ? a : b;
+// Estimates that pass through cycles grow without meaning. Where they end, the usual counts still give an order.
+static float most_frequency(const Unit *unit) {
+    return unit->usual.calls > 0 ? unit->usual.calls / 4 : MOST_FREQUENCY;
 }
 
 // A method's frequency is that of its most frequent call. One that closes a cycle arrives a pass late, and adds
@@ -174,13 +222,15 @@ static void spread_frequencies(Graph *graph, float *arriving) {
         uint32_t index = graph->postorder.items[i];
         const Node *node = &graph->nodes[index];
         is_passed[index] = true;
-        units[index].frequency = smaller(arriving[index] * (node->is_recursive ? IR_LOOP_WEIGHT : 1), MOST_FREQUENCY);
+        units[index].frequency =
+            fminf(arriving[index] * (node->is_recursive && units[index].usual.calls == 0 ? IR_LOOP_WEIGHT : 1),
+                  most_frequency(&units[index]));
         vec_each (edge, &node->edges) {
             size_t callee = (size_t)(edge->callee - units);
-            float frequency = is_passed[callee] ? arriving[index] * smaller(edge->weight, 1) / 2
+            float frequency = is_passed[callee] ? arriving[index] * fminf(edge->weight, 1) / 2
                                                 : units[index].frequency * edge->weight;
             if (frequency > arriving[callee])
-                arriving[callee] = smaller(frequency, MOST_FREQUENCY);
+                arriving[callee] = fminf(frequency, most_frequency(edge->callee));
         }
     }
     free(is_passed);
@@ -236,5 +286,6 @@ bool is_frequent(const Optimized *program, const Unit *unit, float weight) {
     float runs = weight * unit->frequency;
     if (program->setup.profile)
         return runs >= program->frequent;
-    return runs >= program->frequent / 4 && (weight > 1 || unit->frequency >= program->frequent);
+    return runs >= program->frequent / 4 && weight >= LEAST_PROBABILITY / 2 &&
+           (weight > 1 || unit->frequency >= program->frequent);
 }

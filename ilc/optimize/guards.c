@@ -1,5 +1,7 @@
 // A virtual call becomes `if (type == A) A.M() else if (type == B) B.M() else C.M()`. The direct calls may then be
 // inlined, with the receiver's class known. A call through a delegate compares the code instead.
+#include <math.h>
+
 #include "codegen/ir/rewrite.h"
 #include "ilc/optimize/classes.h"
 
@@ -8,6 +10,7 @@ enum { MOST_GUARDS = 3, MOST_GUARDED_SIZE = 200 };
 // Of the calls that a profile counted:
 #define LEAST_GUARDED_SHARE 0.12F
 #define RARE_SHARE 0.002F
+#define LEAST_USUAL_SHARE 0.6F
 
 typedef struct {
     uint32_t count;
@@ -103,6 +106,26 @@ static bool plan_by_profile(const Optimized *program, const IrFunction *function
     return is_worthwhile;
 }
 
+// Among the class library's overrides, one may be called much more than the rest.
+static bool plan_by_usual_counts(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                                 const Targets *targets, Plan *plan) {
+    const Target *best = NULL;
+    float most = 0, all = 0;
+    vec_each (target, &targets->methods) {
+        const Unit *unit = unit_of(program, target->method);
+        if (!unit || !is_library(unit))
+            return false;
+        all += unit->usual.calls;
+        best = unit->usual.calls > most ? target : best;
+        most = fmaxf(most, unit->usual.calls);
+    }
+    if (!best || most < all * LEAST_USUAL_SHARE || best->type_count > 1 ||
+        !is_worth_calling(program, function, call, best->method))
+        return false;
+    *plan = (Plan){1, {{symbol_for_type(SYMBOL_TYPE, best->types[0]), best->method, 0}}, .may_miss = true};
+    return true;
+}
+
 // Guards that leave no indirect call are best, unless the profile shows that a single target will do.
 static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Plan *plan) {
     const Optimized *program = guarder->classes.program;
@@ -112,11 +135,11 @@ static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Pl
     KnownClass object = is_virtual ? class_of_operand(&guarder->classes, block, code, 0) : (KnownClass){0};
     Plan counted = {0};
     bool is_counted = program->setup.profile && plan_by_profile(program, function, call, object, &counted);
-    bool is_guessed =
-        is_virtual
-            ? plan_virtual_call(program, function, call,
-                                receivers_targets(program->receivers, object, ir_instr(function, code)->handle), plan)
-            : plan_delegate_call(program, function, call, plan);
+    const Targets *targets =
+        is_virtual ? receivers_targets(program->receivers, object, ir_instr(function, code)->handle) : NULL;
+    bool is_guessed = targets ? plan_virtual_call(program, function, call, targets, plan) ||
+                                    plan_by_usual_counts(program, function, call, targets, plan)
+                              : plan_delegate_call(program, function, call, plan);
     if (is_counted && (!is_guessed || !plan->otherwise || counted.count <= plan->count))
         *plan = counted;
     return is_counted || is_guessed;

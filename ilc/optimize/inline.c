@@ -1,4 +1,7 @@
 // Chooses the calls to inline, and inlines them. Sizes are those of ir_size.
+#include <float.h>
+#include <math.h>
+
 #include "codegen/ir/rewrite.h"
 #include "ilc/optimize/program.h"
 
@@ -18,6 +21,10 @@ enum {
     MOST_HOT_SIZE = 1400,
     MOST_SIZE = 6000,
     MOST_DEPTH = 40,
+    // How many times frequent a call must be for the class library to be inlined freely, and, by a profile, to be
+    // treated
+    // as one in a loop.
+    SURE_FACTOR = 8,
     DOMINANT_FACTOR = 200
 };
 
@@ -85,11 +92,23 @@ static int32_t light_allowance(const Inliner *inliner, const Unit *callee, Argum
     return allowance;
 }
 
+// Whether the code still counts as frequent if it runs `factor` times less often.
+static bool is_frequent_by(const Inliner *inliner, float weight, float factor) {
+    return weight * inliner->unit->frequency >= inliner->program->frequent * factor;
+}
+
 // A callee that loops spends little of its time on being called.
-static int32_t hot_allowance(const Unit *callee, const Body *body, Arguments arguments, float weight) {
-    if (asks_for_inlining(callee))
+static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const Body *body, Arguments arguments,
+                             float weight) {
+    bool is_counted = inliner->program->setup.profile;
+    if (asks_for_inlining(callee) &&
+        (!is_library(callee) || is_counted || is_frequent_by(inliner, weight, SURE_FACTOR)))
         return REQUEST_GROWTH;
+    if (is_counted && is_frequent_by(inliner, weight, DOMINANT_FACTOR))
+        weight = IR_LOOP_WEIGHT;
     int32_t allowance = weight > 1 ? LOOP_GROWTH : HOT_GROWTH;
+    if (is_library(callee) && !is_counted && !is_frequent_by(inliner, weight, SURE_FACTOR))
+        allowance = HOT_GROWTH / 2;
     if (body->has_loops || weight < 2 * LEAST_PROBABILITY)
         allowance /= 2;
     if (arguments.locals || body->gives_fresh)
@@ -97,9 +116,10 @@ static int32_t hot_allowance(const Unit *callee, const Body *body, Arguments arg
     return allowance + (arguments.constants ? HOT_ARGUMENT_BONUS / 4 : 0);
 }
 
-// Whether the profile shows that the program spends much of its time on such a call.
-static bool is_dominant(const Inliner *inliner, float weight) {
-    return inliner->program->setup.profile && is_frequent(inliner->program, inliner->unit, weight / DOMINANT_FACTOR);
+// The class library's usual counts choose among frequent calls only, and never make a call look doomed.
+static float corrected_weight(const Inliner *inliner, const IrInstr *call, const Unit *callee, float weight) {
+    const Unit *caller = unit_at_position(inliner->program, inliner->function, call->position);
+    return inliner->is_hot && weight > 0 ? fmaxf(usual_weight(caller, callee, weight), FLT_MIN) : weight;
 }
 
 static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
@@ -120,11 +140,12 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
     if (entered > inliner->is_hot || (entered && site.growth > RECURSION_GROWTH))
         return;
     if (site.growth > 0) {
-        float weight = call->flags & IR_UNLIKELY ? 0 : weight_of(inliner, block);
+        float weight =
+            corrected_weight(inliner, call, callee, call->flags & IR_UNLIKELY ? 0 : weight_of(inliner, block));
         if (weight == 0)
             allowance = arguments.locals ? LIGHT_GROWTH + LIGHT_ARGUMENT_BONUS : 0;
         else if (inliner->is_hot && is_frequent(inliner->program, inliner->unit, weight))
-            allowance = hot_allowance(callee, body, arguments, is_dominant(inliner, weight) ? IR_LOOP_WEIGHT : weight);
+            allowance = hot_allowance(inliner, callee, body, arguments, weight);
         site.worth = weight / (float)site.growth;
     }
     if (site.growth <= allowance)

@@ -1,12 +1,18 @@
+#include <math.h>
+
 #include "ilc/optimize/program.h"
 #include "support/parallel.h"
 
-enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3, SMALLEST_WAVE = 2000 };
+enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3 };
+// Of the budget: a hot body is guessed to be USUAL_GROWTH times the light one; least_heat rises LAST_HEAT_FACTOR times.
+enum { SMALLEST_WAVE = 2000, USUAL_GROWTH = 2, LAST_HEAT_FACTOR = 256 };
 
 // The hottest methods that would fill this many budgets count as warm.
 enum { WARM_BUDGETS = 3 };
 // By a profile, a hot method runs this many instructions for each run of frequent code.
 enum { HOT_WORK_FACTOR = 50 };
+// By estimate, the program's own code is preferred to the library's, and there measured methods to the others.
+enum { OWN_CODE_FACTOR = 128, USUAL_FACTOR = 8, MOST_REPEATS = 64 };
 
 // ---- One function
 
@@ -65,6 +71,8 @@ static void start_unit(void *context, uint32_t index) {
         function = unit->prepared = ir_clone(function);
         profile_annotate(program->setup.profile, unit->method, unit->prepared);
     }
+    if (unit->tier && !program->setup.profile && is_library(unit))
+        unit->usual = usual_counts(unit->method);
     unit->imported = summarize(program, unit, function);
 }
 
@@ -109,13 +117,21 @@ static float counted_heat(const Optimized *program, const Unit *unit) {
     return work >= program->frequent * HOT_WORK_FACTOR ? work / (float)(unit->light.size + HOT_WORK_FACTOR) : 0;
 }
 
+// Heat is about the instructions that a method runs, for each one that LLVM must compile.
 static float estimated_heat(const Optimized *program, const Unit *unit) {
-    if (is_library(unit)) {
-        float heat = unit->frequency * (unit->light.has_loops ? 2 : 1);
-        return heat >= 2 * program->frequent ? heat : 0;
+    if (!is_library(unit)) {
+        float heat = unit->frequency * (unit->light.has_loops ? IR_LOOP_WEIGHT : 1);
+        return heat >= program->frequent ? heat * OWN_CODE_FACTOR : 0;
     }
-    float heat = unit->frequency * (unit->light.has_loops ? IR_LOOP_WEIGHT : 1);
-    return heat >= program->frequent ? heat * IR_LOOP_WEIGHT : 0;
+    float repeats = unit->light.has_loops ? 1 : 0.5F;
+    if (unit->usual.calls > 0)
+        repeats =
+            fminf(USUAL_FACTOR * unit->usual.work / unit->usual.calls / (float)(unit->light.size + HOT_WORK_FACTOR),
+                  MOST_REPEATS) +
+            (unit->light.has_loops ? USUAL_FACTOR : 1);
+    return unit->frequency >= program->frequent && unit->frequency * repeats >= 2 * program->frequent
+               ? unit->frequency * repeats
+               : 0;
 }
 
 static void find_heat(const Optimized *program, Unit *unit) {
@@ -140,6 +156,12 @@ static void make_hot_body(void *context, uint32_t index) {
     unit->hot = may_grow && version_loops(batch->program, unit, function) ? ir_clean(function, 1) : function;
 }
 
+// A guess must be the surer, the more of the budget is gone. So a program without deep loops spends little.
+static float least_heat(const Optimized *program, int64_t left) {
+    float spent = 1 - (float)left / (float)(program->setup.hot_budget + 1);
+    return program->setup.profile ? 0 : program->frequent * powf(LAST_HEAT_FACTOR, spent);
+}
+
 // What inlining makes of a method is not known beforehand, so the budget is spent in waves, each a part of what is
 // left.
 static void make_hot_bodies(Optimized *program, Unit **units) {
@@ -151,8 +173,9 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
     int64_t left = program->setup.hot_budget;
     for (uint32_t first = 0, end = 0;; first = end) {
         int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
-        for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && units[end]->heat > 0)); end++) {
-            wave -= units[end]->light.size;
+        float least = least_heat(program, left);
+        for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && units[end]->heat > least)); end++) {
+            wave -= USUAL_GROWTH * units[end]->light.size;
             units[end]->tier = 2;
         }
         if (end == first)

@@ -10,6 +10,7 @@
 #include "ilc/optimize/delegates.h"
 #include "ilc/optimize/optimize.h"
 #include "ilc/optimize/receivers.h"
+#include "ilc/profile/usual.h"
 
 // A function, with what its callers want to know of it.
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     Body imported, light;
     IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
+    Usual usual;
     uint32_t level;  // above those of the callees that it may inline, recursion aside
     float frequency; // estimated calls for each run of the program
     bool is_warm;
@@ -55,6 +57,11 @@ static inline Unit *unit_of(const Optimized *program, const Method *method) {
 static inline Unit *unit_at(const Optimized *program, const IrFunction *function, IrValue code) {
     const Symbol *symbol = symbol_from_ir(ir_symbol_of(function, ir_original(function, code)));
     return symbol && symbol->kind == SYMBOL_CODE ? unit_of(program, symbol->method) : NULL;
+}
+
+// The unit that the code at a position came from, or NULL.
+static inline Unit *unit_at_position(const Optimized *program, const IrFunction *function, IrPositionId position) {
+    return position ? unit_of(program, function->positions.items[position].method) : NULL;
 }
 
 static inline Unit *callee_of(const Optimized *program, const IrFunction *function, const IrInstr *call) {
@@ -89,6 +96,9 @@ void estimate_frequencies(Optimized *program);
 float *block_weights(const Optimized *program, const IrFunction *function);
 // Whether code that runs this often in each call of the unit is worth making larger.
 bool is_frequent(const Optimized *program, const Unit *unit, float weight);
+
+// Corrects the estimated weight of a call from `caller`, which may be NULL, by what the class library usually does.
+float usual_weight(const Unit *caller, const Unit *callee, float weight);
 
 // ---- devirtualize.c
 

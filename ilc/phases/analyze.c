@@ -4,7 +4,7 @@
 #include "ilc/types/names.h"
 
 // About how many IR instructions get LLVM's full pipeline.
-static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 12000, [LEVEL_SPEED] = 12000, [LEVEL_FASTEST] = 100000};
+static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 18000, [LEVEL_SPEED] = 18000, [LEVEL_FASTEST] = 100000};
 
 static void describe_instruction(FILE *out, const IrInstr *instr) {
     Text text = {0};
@@ -225,15 +225,14 @@ void optimize_world(Compilation *compilation) {
     console_begin_phase("optimise");
     if (compilation->options.generates_profile)
         compilation->counters = counters_new(compilation->imported);
-    compilation->optimized = optimize_program(compilation->imported, (OptimizeSetup){
-                                                                         .optimize = level != LEVEL_NONE,
-                                                                         .honor_debug_builds = level == LEVEL_DEFAULT,
-                                                                         .prefer_size = level == LEVEL_SIZE,
-                                                                         .hot_budget = hot_budgets[level],
-                                                                         .counters = compilation->counters,
-                                                                         .profile = read_profile(compilation),
-                                                                         .threads = compilation->options.threads,
-                                                                     });
+    OptimizeSetup choices = {.optimize = level != LEVEL_NONE,
+                             .honor_debug_builds = level == LEVEL_DEFAULT,
+                             .prefer_size = level == LEVEL_SIZE,
+                             .hot_budget = compilation->counters ? 0 : hot_budgets[level],
+                             .counters = compilation->counters,
+                             .profile = read_profile(compilation),
+                             .threads = compilation->options.threads};
+    compilation->optimized = optimize_program(compilation->imported, choices);
     WorldSetup setup = later_setup(compilation, find_optimized);
     setup.is_final = true;
     compilation->world = world_build(setup);

@@ -6,48 +6,51 @@
 
 enum { COUNTER_ALIAS = IR_ALIAS_FIRST_DATA, WORD = 8 };
 
+// Each record has a symbol of its own, so that counting code keeps the shapes that let it be shared and cached.
 struct Counters {
     const World *world;
-    Text records;
-    Map starts; // by method: one more than the offset of its record
+    Map records; // Symbol, by method
 };
 
 Counters *counters_new(const World *imported) {
     Counters *counters = allocate(1, sizeof *counters);
     counters->world = imported;
-    Draft draft = {0};
-    vec_each (method, &imported->methods) {
-        IlcProfileRecord record = profile_record_for(world_body(imported, *method));
-        map_at(&counters->starts, key_of(*method, 0))->number = draft.bytes.count + 1;
-        text_add_bytes(&draft.bytes, &record, sizeof record);
-        draft_zeros(&draft, (uint32_t)(ilc_profile_record_size(&record) - sizeof record));
+    for (uint32_t i = 0; i < imported->methods.count; i++) {
+        Text name = {0};
+        text_format(&name, "ilc_profile_record_%u", i);
+        map_at(&counters->records, key_of(imported->methods.items[i], 0))->pointer =
+            symbol_for_native(imported->universe, name.items, NATIVE_DATA);
+        vec_free(&name);
     }
-    counters->records = draft.bytes;
     return counters;
+}
+
+static Symbol *record_of(const Counters *counters, const Method *method) {
+    return map_get(&counters->records, key_of(method, 0)).pointer;
 }
 
 // ---- Code
 
 typedef struct {
     const World *world;
-    uint64_t blocks; // the offset of the first
+    Symbol *record;
     uint32_t *sites; // by value: the offset of its site
 } Instrumenter;
 
-static IrValue native(IrRewrite *rewrite, const char *name, NativeKind kind) {
+static IrValue runtime_function(IrRewrite *rewrite, const char *name) {
     const Instrumenter *instrumenter = rewrite->context;
-    return ir_symbol(rewrite->builder, &symbol_for_native(instrumenter->world->universe, name, kind)->ir);
+    return ir_symbol(rewrite->builder, &symbol_for_native(instrumenter->world->universe, name, NATIVE_FUNCTION)->ir);
 }
 
-static IrValue address_in_records(IrRewrite *rewrite, uint64_t offset) {
-    return ir_offset(rewrite->builder, native(rewrite, "ilc_profile_records", NATIVE_DATA), (int64_t)offset);
+static IrValue address_in_record(IrRewrite *rewrite, uint64_t offset) {
+    const Instrumenter *instrumenter = rewrite->context;
+    return ir_offset(rewrite->builder, ir_symbol(rewrite->builder, &instrumenter->record->ir), (int64_t)offset);
 }
 
 static void add_to_block(IrRewrite *rewrite, size_t field, IrValue amount) {
-    const Instrumenter *instrumenter = rewrite->context;
     IrBuilder *builder = rewrite->builder;
     IrValue address =
-        address_in_records(rewrite, instrumenter->blocks + (rewrite->block - 1) * sizeof(IlcProfileBlock) + field);
+        address_in_record(rewrite, sizeof(IlcProfileRecord) + (rewrite->block - 1) * sizeof(IlcProfileBlock) + field);
     IrValue count = ir_load(builder, IR_I64, address, COUNTER_ALIAS, 0);
     ir_store(builder, address, ir_binary(builder, IR_ADD, count, amount), COUNTER_ALIAS, 0);
 }
@@ -55,8 +58,7 @@ static void add_to_block(IrRewrite *rewrite, size_t field, IrValue amount) {
 static void count_entry(IrRewrite *rewrite) {
     const Instrumenter *instrumenter = rewrite->context;
     if (rewrite->block == IR_ENTRY && symbol_from_ir(rewrite->source->symbol)->method == instrumenter->world->root)
-        ir_call(rewrite->builder, native(rewrite, "ilc_profile_start", NATIVE_FUNCTION), NULL, 0, (IrResults){0},
-                IR_NO_THROW);
+        ir_call(rewrite->builder, runtime_function(rewrite, "ilc_profile_start"), NULL, 0, (IrResults){0}, IR_NO_THROW);
     add_to_block(rewrite, offsetof(IlcProfileBlock, entered), ir_const(rewrite->builder, IR_I64, 1));
 }
 
@@ -68,19 +70,17 @@ static bool count_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
         add_to_block(rewrite, offsetof(IlcProfileBlock, taken), ir_unary(builder, IR_ZERO_EXTEND, IR_I64, values[0]));
     if (is_profile_site(shape)) {
         IrValue target = shape->op == IR_VIRTUAL ? ir_unary(builder, IR_TYPE_OF, IR_PTR, values[0]) : values[0];
-        IrValue arguments[] = {address_in_records(rewrite, instrumenter->sites[rewrite->value]), target};
-        ir_call(builder, native(rewrite, "ilc_profile_target", NATIVE_FUNCTION), arguments, 2, (IrResults){0},
-                IR_NO_THROW);
+        IrValue arguments[] = {address_in_record(rewrite, instrumenter->sites[rewrite->value]), target};
+        ir_call(builder, runtime_function(rewrite, "ilc_profile_target"), arguments, 2, (IrResults){0}, IR_NO_THROW);
     }
     return false;
 }
 
 IrFunction *counters_instrument(const Counters *counters, Method *method) {
     const IrFunction *body = world_body(counters->world, method);
-    uint64_t start = map_get(&counters->starts, key_of(method, 0)).number - 1;
-    Instrumenter instrumenter = {counters->world, start + sizeof(IlcProfileRecord),
+    Instrumenter instrumenter = {counters->world, record_of(counters, method),
                                  allocate(body->instrs.count, sizeof(uint32_t))};
-    uint64_t site = instrumenter.blocks + (body->blocks.count - 1) * sizeof(IlcProfileBlock);
+    uint64_t site = sizeof(IlcProfileRecord) + (body->blocks.count - 1) * sizeof(IlcProfileBlock);
     for (IrValue value = 1; value < body->instrs.count; value++) {
         instrumenter.sites[value] = (uint32_t)site;
         site += is_profile_site(ir_instr(body, value)) ? sizeof(IlcProfileSite) : 0;
@@ -103,14 +103,25 @@ static void add_name(Draft *draft, Symbol *symbol) {
     draft_integer(draft, profile_name(symbol), WORD);
 }
 
+static Symbol *write_record(const Counters *counters, Method *method, Image *image) {
+    IlcProfileRecord record = profile_record_for(world_body(counters->world, method));
+    Draft draft = new_draft(image, record_of(counters, method)->ir.name, SECTION_WRITABLE);
+    Symbol *symbol = symbol_from_ir(draft.item.symbol);
+    text_add_bytes(&draft.bytes, &record, sizeof record);
+    draft_zeros(&draft, (uint32_t)(ilc_profile_record_size(&record) - sizeof record));
+    draft_finish(&draft, image, "ProfileCounters");
+    return symbol;
+}
+
 void counters_write(const Counters *counters, const World *world, const char *default_path, Image *image) {
-    Draft records = new_draft(image, "ilc_profile_records", SECTION_WRITABLE);
-    text_add_bytes(&records.bytes, counters->records.items, counters->records.count);
+    Draft records = new_draft(image, "ilc_profile_records", SECTION_CONSTANT);
+    vec_each (method, &counters->world->methods)
+        draft_address(&records, write_record(counters, *method, image), 0);
+    draft_address(&records, NULL, 0);
     draft_finish(&records, image, "ProfileCounters");
 
     uint32_t name_count = world->constructed.count + world->methods.count;
     Draft profile = new_draft(image, "ilc_profile", SECTION_CONSTANT);
-    draft_integer(&profile, counters->records.count, WORD);
     draft_address(&profile, symbol_from_ir(profile.item.symbol), sizeof(IlcProfile) + name_count * 2 * WORD);
     draft_integer(&profile, name_count, WORD);
     vec_each (type, &world->constructed)

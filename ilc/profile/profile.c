@@ -4,6 +4,7 @@
 
 #include "codegen/ir/passes.h"
 #include "ilc/profile/records.h"
+#include "ilc/profile/usual.h"
 
 enum { FEWEST_BRANCHINGS = 20 };
 
@@ -209,6 +210,17 @@ float profile_calls(const Profile *profile, const Method *method) {
 float profile_work(const Profile *profile, const Method *method) {
     const Counted *counted = counts_of(profile, method);
     return counted ? counted->work : 0;
+}
+
+void profile_print(FILE *out, const Profile *profile, const World *imported) {
+    vec_each (method, &imported->methods) {
+        const Module *module = (*method)->owner->module;
+        Text name = {0};
+        if (module && counts_of(profile, *method) && name_definition(&name, *method))
+            (void)fprintf(out, "%.0f\t%.0f\t%s\t%s\n", profile_calls(profile, *method), profile_work(profile, *method),
+                          module->name, name.items);
+        vec_free(&name);
+    }
 }
 
 void profile_annotate(const Profile *profile, const Method *method, IrFunction *function) {

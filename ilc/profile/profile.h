@@ -12,6 +12,8 @@ void profile_free(Profile *profile);
 // How many of the file's methods still match, and how many have changed or gone.
 uint32_t profile_matched_count(const Profile *profile);
 uint32_t profile_stale_count(const Profile *profile);
+// Prints a line for each method that ran: its calls, its work, its assembly and its definition, between tabs.
+void profile_print(FILE *out, const Profile *profile, const World *imported);
 
 // How often the method was called, and about how many instructions it ran itself.
 float profile_calls(const Profile *profile, const Method *method);

@@ -1,0 +1,12 @@
+# Turns what --dump-profile prints into rows of ilc/profile/usual_counts.inc. `program` names the assembly to leave out.
+BEGIN {
+    FS = "\t"
+    LEAST_WORK = 10000 # of a billion instructions
+}
+{ total += $2 }
+$3 != program { calls[$4] += $1; work[$4] += $2 }
+END {
+    for (name in work)
+        if (work[name] * 1e9 / total >= LEAST_WORK)
+            printf "%s\tROW(%.1g, %.1g, \"%s\")\n", name, calls[name] * 1e9 / total, work[name] * 1e9 / total, name
+}

@@ -1,0 +1,19 @@
+// Where the class library usually spends its time. Without a profile of the program, this keeps the estimate from
+// losing its way in the library's deep calls. benchmarks/train.sh measures the table, usual_counts.inc.
+#ifndef ILC_PROFILE_USUAL_H
+#define ILC_PROFILE_USUAL_H
+
+#include "ilc/types/types.h"
+#include "support/text.h"
+
+// For each billion instructions of the training run, over all instantiations. Zero for a method that is not listed.
+typedef struct {
+    float calls, work;
+} Usual;
+
+Usual usual_counts(Method *method);
+
+// Appends the name under which the table would list a method, or returns false if the compiler made it.
+bool name_definition(Text *text, Method *method);
+
+#endif
