@@ -43,7 +43,7 @@ static bool can_be_tail(Importer *im, const Signature *signature) {
     Type *own = im->signature->result, *other = signature->result;
     bool has_same_result = own == other || (type_is_reference(own) && type_is_reference(other));
     return has_same_result && !im->function->blocks.items[im->builder->block].region && !im->function->shared_slot &&
-           im->method->kind == METHOD_DECLARED;
+           !im->keeps_frame && im->method->kind == METHOD_DECLARED;
 }
 
 Operand call_code(Importer *im, IrValue code, const Signature *signature, Operand *args, uint16_t flags) {

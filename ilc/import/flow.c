@@ -78,6 +78,7 @@ static void scan(Importer *im) {
     for (uint32_t offset = 0; offset < size;) {
         Instruction instruction = decode(im->body.code, offset);
         marks[offset].is_instruction = true;
+        im->keeps_frame |= instruction.translate == op_stack_allocate;
         if (instruction.has_target)
             mark_branch(im, &instruction, instruction.target);
         for (uint32_t i = 0; i < instruction.table.size / 4; i++)

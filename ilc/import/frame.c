@@ -111,6 +111,7 @@ void declare_variables(Importer *im) {
             argument->address = spill(im, im->params[i], argument->type);
     }
     vec_each (local, &im->locals) {
+        im->keeps_frame |= local->is_pinned;
         if (!local->address)
             local->address = new_temporary(im, local->type);
         if (im->body.zeroes_locals || local->is_pinned || type_holds_references(local->type))

@@ -121,6 +121,7 @@ struct Importer {
     VEC(Variable) arguments, locals;
     VEC(Operand) stack;
     struct Flow *flow;
+    bool keeps_frame; // it pins or allocates on the stack, so as on the JIT it makes no tail call
     bool has_stopped; // the last instruction never completes
     // Where paths bring an int32 and a native int, or a float and a double, importing starts again with the wider type.
     Map *widened;

@@ -86,6 +86,19 @@ more:
     ldarg.0 ldarg.1 ldc.i4.1 sub tail. call valuetype Large Carry(valuetype Large, int32) ret
 }
 
+// The callee reads what its caller has put on the stack.
+.method static int32 Lend() noinlining
+{
+    ldc.i4.4 localloc dup ldc.i4.s 99 stind.i4 tail. call int32 Borrow(int32*) ret
+}
+
+.method static int32 Borrow(int32* number) noinlining
+{
+    ldc.i4 512 localloc ldc.i4.7 ldc.i4 512 initblk
+    ldstr "borrowed" TEXT
+    ldarg.0 ldind.i4 ret
+}
+
 .method static string NameOf<(INamed) T>(!!T& named) noinlining
 {
     ldarg.0 constrained. !!T callvirt instance string INamed::Name() ret
@@ -106,6 +119,7 @@ more:
     ldc.i4 3000000 ldc.i8 0 call int64 Even(int32, int64) INT
     ldc.i4 3000000 call int64 Few(int32) INT
     ldloc large ldc.i4 1000 call valuetype Large Carry(valuetype Large, int32) ldfld int64 Large::count INT
+    call int32 Lend() INT
     ldc.i4 0x1FF call int8 Small(int32) INT
 
     newobj instance void Derived::.ctor() stloc derived
