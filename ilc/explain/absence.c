@@ -1,6 +1,9 @@
 // Searches backwards from the definition, through whatever else is absent and would have needed it. The search ends at
 // a method of the program that mentions one of these and still does not need it, which is usually a folded branch.
 // If there is none, the answer is the nearest thing that nothing mentions.
+//
+// What plain marking lacks is explained in that world, which is closer to the source. What only flow inference dropped
+// is explained in the narrowed world, by way of other things that it dropped.
 #include "ilc/explain/absence.h"
 
 #include "ilc/explain/dispatch_facts.h"
@@ -17,14 +20,21 @@ typedef struct {
 
 typedef struct {
     Absences *absences;
-    const World *world;
+    const Compilation *compilation;
+    const Catalog *plain, *catalog; // the second is of the world in which to explain
     VEC(Lead) leads;
     Map seen;
     uint32_t current;
     Text text; // of the reason being written
 } Search;
 
+static bool is_inferred(const Search *search) {
+    return search->catalog != search->plain;
+}
+
 static void follow(Search *search, Symbol *definition) {
+    if (is_inferred(search) && !catalog_instance(search->plain, definition))
+        return;
     if (!map_at(&search->seen, key_of(definition, 0))->number++)
         vec_push(&search->leads, (Lead){.symbol = definition, .previous = search->current});
 }
@@ -60,6 +70,12 @@ static const char *say_branch(Search *search, const FoldedBranch *branch) {
         text_format(&search->text, ", but only in a branch that the feature switch %s rules out", branch->feature);
         return "feature switch";
     }
+    if (is_inferred(search)) {
+        text_add(&search->text, ", but only in a branch that flow inference finds is never taken");
+        if (branch->tested)
+            say(search, ", given ", branch->tested, "");
+        return "inferred";
+    }
     text_add(&search->text, ", but only in a branch that is folded: ");
     if (branch->tested)
         say(search, "its condition, on ", branch->tested, ", is known while compiling");
@@ -82,13 +98,17 @@ static const char *say_fate(Search *search, Fate fate, const FoldedBranch *branc
         text_format(&search->text, ", but the feature switch %s fixes its value", branch->feature);
         return "feature switch";
     }
+    if (is_inferred(search)) {
+        text_add(&search->text, ", but flow inference finds that it can do without");
+        return "inferred";
+    }
     text_add(&search->text, fates[fate].text);
     return fates[fate].cause;
 }
 
 typedef struct {
     Imports *imports;
-    Method *method;
+    const IrFunction *body;
     uint32_t offset;
     Fate fate;
     FoldedBranch branch;
@@ -96,23 +116,24 @@ typedef struct {
 
 static void find_fate(void *context) {
     LiveMention *live = context;
-    live->fate = survey_fate(live->imports, live->method, live->offset, &live->branch);
+    live->fate = survey_fate(live->imports, live->body, live->offset, &live->branch);
 }
 
 static bool explain_live_mention(Search *search, Symbol *symbol) {
     Absences *absences = search->absences;
     MentionList mentions = mentions_of(&absences->mentions, symbol);
     vec_each (mention, &mentions) {
-        const Symbol *user = catalog_instance(absences->mentions.catalog, code(mention->method));
+        const Symbol *user = catalog_instance(search->catalog, code(mention->method));
         if (!user)
             continue;
-        LiveMention live = {absences->imports, user->method, mention->offset, .fate = FATE_FAILED};
+        LiveMention live = {search->compilation->imports, world_body(search->catalog->world, user->method),
+                            mention->offset, .fate = FATE_FAILED};
         attempt(find_fate, &live, NULL);
         say(search, "", user, " ");
         text_add(&search->text, verb_for(symbol));
         say(search, "s ", symbol, "");
         json_t *reason = conclude(search, say_fate(search, live.fate, &live.branch));
-        add_source_line(reason, absences->imports, user->method, mention->offset);
+        add_source_line(reason, search->compilation->imports, user->method, mention->offset);
         if (live.branch.feature)
             json_object_set_new(reason, "feature", text_value(live.branch.feature));
         return true;
@@ -175,10 +196,10 @@ static const char *say_failed_condition(Search *search, Method *method, const Di
         bool is_abstract = method->owner->attributes & TYPE_ABSTRACT;
         say(search, is_abstract ? "No subtype of " : "", owner,
             is_abstract ? " is constructed" : " is never constructed");
-        if (facts->called) {
+        if (facts->called && !is_inferred(search)) {
             text_add(&search->text, ", although ");
             say_call(search, facts->called);
-        } else {
+        } else if (!facts->called) {
             say(search, ", and nothing calls ", code(facts->slots.items[0]), "");
         }
         if (!is_abstract)
@@ -192,18 +213,20 @@ static const char *say_failed_condition(Search *search, Method *method, const Di
         follow_slots(search, facts);
         return "never called";
     }
-    say_call(search, facts->called);
-    if (!facts->is_target) {
+    if (!facts->is_target || !facts->constructed) {
+        say_call(search, facts->called);
         text_add(&search->text, ", but every constructed type that it can be called on runs another method");
         return "overridden";
     }
-    say(search, " and ", symbol_for_type(SYMBOL_TYPE, facts->constructed), " is constructed");
-    text_add(&search->text, ", but no object of that type can reach such a call");
+    say(search, "", symbol_for_type(SYMBOL_TYPE, facts->constructed), " is constructed, but flow inference finds that");
+    say(search, " no such object reaches a call of ", code(facts->called), "");
     return "never reaches the call";
 }
 
 static bool explain_override(Search *search, Symbol *symbol) {
-    DispatchFacts facts = dispatch_facts(search->world, symbol->method);
+    DispatchFacts facts = dispatch_facts(search->plain->world, symbol->method);
+    if (is_inferred(search))
+        facts.constructed = constructed_subtype(search->catalog->world, symbol->method->owner);
     bool is_override = facts.slots.count;
     if (is_override) {
         conclude(search, say_failed_condition(search, symbol->method, &facts));
@@ -225,6 +248,23 @@ static bool is_used_outside(Search *search, Field *field, const Method *method) 
     return false;
 }
 
+static bool explain_early_run(Search *search, Symbol *symbol) {
+    if (symbol->kind != SYMBOL_CODE || !same_text(symbol->method->name, ".cctor"))
+        return false;
+    const Preinit *preinit = search->compilation->preinit;
+    const Type *owner = symbol->method->owner;
+    bool has_run = preinit_has_run(preinit, symbol->method->owner);
+    vec_each (other, &search->plain->world->symbols) {
+        Type *type = subject_type(*other);
+        has_run = has_run || (type && type->definition == owner && preinit_has_run(preinit, type));
+    }
+    if (has_run) {
+        say(search, "", symbol, " ran at compile time, and only its results are kept");
+        conclude(search, "ran at compile time");
+    }
+    return has_run;
+}
+
 static bool explain_static_constructor(Search *search, Symbol *symbol) {
     if (!same_text(symbol->method->name, ".cctor"))
         return false;
@@ -241,7 +281,7 @@ static bool explain_static_constructor(Search *search, Symbol *symbol) {
 // Answers whether the search can end here.
 static bool explain_lead(Search *search) {
     Symbol *symbol = search->leads.items[search->current].symbol;
-    if (explain_live_mention(search, symbol))
+    if (explain_live_mention(search, symbol) || explain_early_run(search, symbol))
         return true;
     if (symbol->kind != SYMBOL_CODE ||
         !(explain_static_constructor(search, symbol) || explain_override(search, symbol)))
@@ -263,7 +303,9 @@ static uint32_t run_search(Search *search) {
 }
 
 json_t *absence_explain(Absences *absences, Symbol *definition) {
-    Search search = {.absences = absences, .world = absences->chains->world};
+    const Catalog *plain = absences->mentions.catalog;
+    Search search = {absences, absences->chains->compilation, plain,
+                     .catalog = catalog_instance(plain, definition) ? absences->narrowed : plain};
     follow(&search, definition);
     json_t *reasons = json_array();
     for (uint32_t index = run_search(&search);; index = search.leads.items[index].previous) {

@@ -1,9 +1,13 @@
 #include "ilc/explain/chains.h"
 
+#include "ilc/explain/retelling.h"
 #include "ilc/types/names.h"
 
-Chains chains_find(const World *world, const Imports *imports) {
-    Chains chains = {world, imports, .links = dep_links(world->graph)};
+Chains chains_find(const Compilation *compilation, const World *world) {
+    Chains chains = {compilation, *world, .is_retold = world == compilation->imported && world != compilation->plain};
+    if (chains.is_retold)
+        chains.world.graph = retell_graph(world, compilation->plain);
+    chains.links = dep_links(chains.world.graph);
     chains.paths = dep_find_paths(&chains.links);
     return chains;
 }
@@ -11,35 +15,33 @@ Chains chains_find(const World *world, const Imports *imports) {
 void chains_free(Chains *chains) {
     dep_free_paths(&chains->paths);
     dep_free_links(&chains->links);
+    if (chains->is_retold)
+        dep_free(chains->world.graph);
 }
 
-static const DepEdge *edge_to(const Chains *chains, DepNode node) {
+const DepEdge *chains_last_edge(const Chains *chains, DepNode node) {
     uint32_t count;
-    return &dep_edges(chains->world->graph, &count)[chains->links.edges[chains->paths.link[node]]];
-}
-
-const DepEdge *chains_last_edge(const Chains *chains, const Symbol *symbol) {
-    return edge_to(chains, world_node(chains->world, symbol));
+    return &dep_edges(chains->world.graph, &count)[chains->links.edges[chains->paths.link[node]]];
 }
 
 Symbol *chains_symbol(const Chains *chains, DepNode node) {
-    return node ? dep_subject(chains->world->graph, node) : NULL;
+    return node ? dep_subject(chains->world.graph, node) : NULL;
 }
 
 Symbol *chains_last_method(const Chains *chains, const Symbol *symbol) {
-    Symbol *cause = chains_symbol(chains, chains_last_edge(chains, symbol)->source);
-    while (cause && cause->kind != SYMBOL_CODE)
-        cause = chains_symbol(chains, chains_last_edge(chains, cause)->source);
-    return cause;
+    DepNode cause = chains_last_edge(chains, world_node(&chains->world, symbol))->source;
+    while (cause && chains_symbol(chains, cause)->kind != SYMBOL_CODE)
+        cause = chains_last_edge(chains, cause)->source;
+    return chains_symbol(chains, cause);
 }
 
-json_t *chains_last_step(const Chains *chains, const Symbol *symbol) {
-    const DepEdge *edge = chains_last_edge(chains, symbol);
-    const Symbol *source = chains_symbol(chains, edge->source);
+json_t *chains_last_step(const Chains *chains, DepNode node) {
+    const DepEdge *edge = chains_last_edge(chains, node);
+    const Symbol *source = chains_symbol(chains, edge->source), *symbol = chains_symbol(chains, node);
     json_t *step = subject_describe(symbol);
     json_object_set_new(step, "reason", text_value(edge->reason ? edge->reason : ""));
     if (edge->detail && source && source->kind == SYMBOL_CODE)
-        add_source_line(step, chains->imports, source->method, edge->detail - 1);
+        add_source_line(step, chains->compilation->imports, source->method, edge->detail - 1);
     return step;
 }
 
@@ -47,7 +49,7 @@ EdgeList chains_edges(const Chains *chains, const Symbol *symbol) {
     EdgeList edges = {0}, waiting = {0};
     Map listed = {0};
     map_at(&listed, key_of(NULL, 0))->number = 1;
-    vec_push(&waiting, chains_last_edge(chains, symbol));
+    vec_push(&waiting, chains_last_edge(chains, world_node(&chains->world, symbol)));
     while (waiting.count) {
         const DepEdge *edge = vec_last(&waiting);
         DepNode cause = map_get(&listed, key_of(NULL, edge->source)).number ? edge->condition : edge->source;
@@ -55,7 +57,7 @@ EdgeList chains_edges(const Chains *chains, const Symbol *symbol) {
             map_at(&listed, key_of(NULL, edge->target))->number = 1;
             vec_push(&edges, vec_pop(&waiting));
         } else {
-            vec_push(&waiting, edge_to(chains, cause));
+            vec_push(&waiting, chains_last_edge(chains, cause));
         }
     }
     map_free(&listed);
@@ -67,7 +69,8 @@ EdgeList chains_edges(const Chains *chains, const Symbol *symbol) {
 static void state_cause(Text *text, const Chains *chains, DepNode node) {
     static const char *const verbs[SYMBOL_KIND_COUNT] = {
         [SYMBOL_CONSTRUCTED] = "constructed", [SYMBOL_VIRTUAL_USE] = "called", [SYMBOL_TYPE] = "named"};
-    const Symbol *symbol = chains_symbol(chains, node), *user = chains_symbol(chains, edge_to(chains, node)->source);
+    const Symbol *symbol = chains_symbol(chains, node),
+                 *user = chains_symbol(chains, chains_last_edge(chains, node)->source);
     name_symbol(text, symbol);
     text_format(text, " is %s", verbs[symbol->kind] ? verbs[symbol->kind] : "needed");
     if (user) {
@@ -76,12 +79,21 @@ static void state_cause(Text *text, const Chains *chains, DepNode node) {
     }
 }
 
-static json_t *state_causes(const Chains *chains, const DepEdge *edge) {
-    Text text = {0};
-    state_cause(&text, chains, edge->source);
-    text_add(&text, ", and ");
-    state_cause(&text, chains, edge->condition);
-    return take_text(&text);
+static void add_note(json_t *step, const Chains *chains, const DepEdge *edge) {
+    const Symbol *symbol = chains_symbol(chains, edge->target);
+    bool is_constructor = symbol->kind == SYMBOL_CODE && same_text(symbol->method->name, ".cctor");
+    const char *obstacle =
+        is_constructor ? preinit_obstacle(chains->compilation->preinit, symbol->method->owner) : NULL;
+    Text note = {0};
+    if (edge->source && edge->condition) {
+        state_cause(&note, chains, edge->source);
+        text_add(&note, ", and ");
+        state_cause(&note, chains, edge->condition);
+    } else if (obstacle) {
+        text_format(&note, "It cannot run at compile time, since it %s", obstacle);
+    }
+    if (note.count)
+        json_object_set_new(step, "note", take_text(&note));
 }
 
 json_t *chains_describe(const Chains *chains, const Symbol *symbol) {
@@ -91,7 +103,7 @@ json_t *chains_describe(const Chains *chains, const Symbol *symbol) {
     for (uint32_t i = 0; i < edges.count; i++) {
         const DepEdge *edge = edges.items[i];
         map_at(&numbers, key_of(NULL, edge->target))->number = i + 1;
-        json_t *step = chains_last_step(chains, chains_symbol(chains, edge->target)), *causes = json_array();
+        json_t *step = chains_last_step(chains, edge->target), *causes = json_array();
         const DepNode nodes[] = {edge->source, edge->condition};
         for (size_t j = 0; j < COUNT_OF(nodes); j++)
             if (nodes[j])
@@ -99,8 +111,7 @@ json_t *chains_describe(const Chains *chains, const Symbol *symbol) {
                                       json_integer((json_int_t)map_get(&numbers, key_of(NULL, nodes[j])).number));
         json_object_set_new(step, "step", json_integer(i + 1));
         json_object_set_new(step, "causes", causes);
-        if (edge->source && edge->condition)
-            json_object_set_new(step, "note", state_causes(chains, edge));
+        add_note(step, chains, edge);
         json_array_append_new(steps, step);
     }
     map_free(&numbers);

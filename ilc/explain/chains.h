@@ -4,30 +4,34 @@
 
 #include "depgraph/links.h"
 #include "ilc/explain/subjects.h"
+#include "ilc/phases/compilation.h"
 
 typedef struct {
-    const World *world;
-    const Imports *imports;
+    const Compilation *compilation;
+    World world; // a copy, which may have a retold graph
+    bool is_retold;
     DepLinks links;
     DepPaths paths;
 } Chains;
 
-Chains chains_find(const World *world, const Imports *imports);
+// `world` is one of the compilation's three.
+Chains chains_find(const Compilation *compilation, const World *world);
 void chains_free(Chains *chains);
 
-// These take a symbol that the world has.
+// These take a node that is marked, or a symbol that the world has.
 
-const DepEdge *chains_last_edge(const Chains *chains, const Symbol *symbol);
+const DepEdge *chains_last_edge(const Chains *chains, DepNode node);
 Symbol *chains_symbol(const Chains *chains, DepNode node); // NULL for none
 // The method in which the chain to this symbol last ran, or NULL.
 Symbol *chains_last_method(const Chains *chains, const Symbol *symbol);
-// The last step: an object with the symbol's "name" and "kind", a "reason", and perhaps a source line.
-json_t *chains_last_step(const Chains *chains, const Symbol *symbol);
+// The last step: an object with the node's "name" and "kind", a "reason", and perhaps a source line.
+json_t *chains_last_step(const Chains *chains, DepNode node);
 
 typedef VEC(const DepEdge *) EdgeList;
 // The edges of the chain, and of those to the other cause of each conditional one. Causes come before their effects.
 EdgeList chains_edges(const Chains *chains, const Symbol *symbol);
-// The same as an array of steps. Each has a "step" number, and those of its "causes"; a conditional one has a "note".
+// The same as an array of steps. Each has a "step" number, and those of its "causes"; a conditional one has a "note",
+// and so has a static constructor that could not run at compile time.
 json_t *chains_describe(const Chains *chains, const Symbol *symbol);
 void chain_print(const json_t *steps);
 

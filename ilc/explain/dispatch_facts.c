@@ -17,6 +17,13 @@ static bool has_supertype(Type *type, const Type *definition) {
     return false;
 }
 
+Type *constructed_subtype(const World *world, const Type *definition) {
+    vec_each (type, &world->constructed)
+        if (has_supertype(*type, definition))
+            return *type;
+    return NULL;
+}
+
 static bool resolves_to(Method *selector, Type *type, const Method *definition) {
     Method *target = NULL;
     return method_resolve(selector, type, &target) == RESOLVED && target->definition == definition;
@@ -60,9 +67,7 @@ static bool leads_here(const Inquiry *inquiry, Method *selector) {
 static void find_uses(void *context) {
     Inquiry *inquiry = context;
     DispatchFacts *facts = &inquiry->facts;
-    vec_each (type, &inquiry->world->constructed)
-        if (!facts->constructed && has_supertype(*type, inquiry->method->owner))
-            facts->constructed = *type;
+    facts->constructed = constructed_subtype(inquiry->world, inquiry->method->owner);
     vec_each (selector, &inquiry->world->selectors) {
         if (facts->is_target || !leads_here(inquiry, *selector))
             continue;

@@ -15,5 +15,7 @@ typedef struct {
 
 // The caller frees the slots.
 DispatchFacts dispatch_facts(const World *world, Method *definition);
+// A constructed type that has this definition among its supertypes, or NULL.
+Type *constructed_subtype(const World *world, const Type *definition);
 
 #endif

@@ -10,7 +10,7 @@ static Symbol *first_survivor(const Compilation *compilation, const Chains *chai
     Symbol *first = NULL;
     uint32_t earliest = UINT32_MAX;
     vec_each (match, matches) {
-        uint32_t turn = chains->paths.turn[world_node(chains->world, *match)];
+        uint32_t turn = chains->paths.turn[world_node(&chains->world, *match)];
         if (turn < earliest && survival_of(compilation, *match) != OPTIMISED_AWAY) {
             first = *match;
             earliest = turn;
@@ -21,7 +21,7 @@ static Symbol *first_survivor(const Compilation *compilation, const Chains *chai
 
 // A name that matches nothing is only warned of: its assembly may rightly be missing.
 static bool print_violation(const Compilation *compilation, const Chains *chains, const char *name) {
-    Catalog catalog = catalog_new(chains->world, name);
+    Catalog catalog = catalog_new(&chains->world, name);
     Matches matches = search_names(&catalog, name, SEARCH_MEMBERS);
     if (matches.unknown)
         console_warn("--forbid %s", matches.unknown);
@@ -41,7 +41,7 @@ static bool print_violation(const Compilation *compilation, const Chains *chains
 }
 
 void check_forbidden(const Compilation *compilation) {
-    Chains chains = chains_find(compilation->imported, compilation->imports);
+    Chains chains = chains_find(compilation, compilation->imported);
     Text names = {0};
     print_to_errors();
     vec_each (name, &compilation->options.forbidden)

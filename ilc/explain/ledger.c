@@ -158,8 +158,8 @@ static bool has_owner(const Symbol *symbol) {
     return subject_type(symbol) && !(field && field->attributes & FIELD_HAS_RVA);
 }
 
-static void add_nodes(Clerk *clerk, const Imports *imports) {
-    Chains chains = chains_find(clerk->world, imports);
+static void add_nodes(Clerk *clerk, const Compilation *compilation) {
+    Chains chains = chains_find(compilation, clerk->world);
     uint64_t *retained = dep_retained(&chains.links, &chains.paths, clerk->sizes);
     Symbol **owners = (Symbol **)allocate(chains.links.node_count + 1, sizeof(Symbol *));
     for (uint32_t turn = 1; turn < chains.paths.count; turn++) {
@@ -195,7 +195,7 @@ Ledger ledger_make(const Compilation *compilation, const char *executable) {
     Clerk clerk = {.world = compilation->world, .ledger.file_size = map.file_size};
     clerk.sizes = allocate(dep_node_count(clerk.world->graph) + 1, sizeof(uint64_t));
     divide_file(&clerk, compilation, &map);
-    add_nodes(&clerk, compilation->imports);
+    add_nodes(&clerk, compilation);
     link_map_free(&map);
     map_free(&clerk.type_names);
     free(clerk.sizes);

@@ -72,7 +72,7 @@ static void add_chained_rows(Page *page, const Part *const *parts) {
     bool *is_needed = allocate(chains->links.node_count + 1, sizeof *is_needed);
     for (uint32_t turn = chains->paths.count - 1; turn > 0; turn--) {
         DepNode node = chains->paths.order[turn];
-        const DepEdge *edge = chains_last_edge(chains, chains_symbol(chains, node));
+        const DepEdge *edge = chains_last_edge(chains, node);
         if (is_needed[node] || parts[node])
             is_needed[node] = is_needed[edge->source] = is_needed[edge->condition] = true;
     }
@@ -81,16 +81,16 @@ static void add_chained_rows(Page *page, const Part *const *parts) {
         DepNode node = chains->paths.order[turn];
         if (!is_needed[node])
             continue;
-        json_t *step = chains_last_step(chains, chains_symbol(chains, node));
+        json_t *step = chains_last_step(chains, node);
         page->row_of[node] = page->row_count;
-        add_row(page, parts[node], step, chains_last_edge(chains, chains_symbol(chains, node)));
+        add_row(page, parts[node], step, chains_last_edge(chains, node));
         json_decref(step);
     }
     free(is_needed);
 }
 
 static bool has_chain(const Page *page, const Part *part) {
-    return part->symbol && world_has(page->chains.world, part->symbol);
+    return part->symbol && world_has(&page->chains.world, part->symbol);
 }
 
 static void add_rows(Page *page, const Ledger *ledger) {
@@ -99,7 +99,7 @@ static void add_rows(Page *page, const Ledger *ledger) {
     page->row_of = allocate(room, sizeof(int));
     vec_each (part, &ledger->parts)
         if (has_chain(page, part))
-            parts[world_node(page->chains.world, part->symbol)] = part;
+            parts[world_node(&page->chains.world, part->symbol)] = part;
     add_chained_rows(page, parts);
     vec_each (part, &ledger->parts)
         if (!has_chain(page, part))
@@ -110,9 +110,8 @@ static void add_rows(Page *page, const Ledger *ledger) {
 
 // An array of two: the rows, and an object with the rest.
 static Text gather_data(const Compilation *compilation, const Ledger *ledger) {
-    Page page = {.chains = chains_find(compilation->imported, compilation->imports),
-                 .groups = json_array(),
-                 .words = json_array()};
+    Page page = {
+        .chains = chains_find(compilation, compilation->imported), .groups = json_array(), .words = json_array()};
     text_add(&page.rows, "[[");
     add_rows(&page, ledger);
     text_add(&page.rows, "],");

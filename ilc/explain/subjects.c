@@ -18,6 +18,7 @@ static const struct {
     [SYMBOL_CONSTRUCTED] = {"constructed type", ABOUT_TYPE},
     [SYMBOL_TYPE_OBJECT] = {"type object", ABOUT_TYPE},
     [SYMBOL_INIT_STATE] = {"statics", ABOUT_TYPE},
+    [SYMBOL_FROZEN] = {"frozen object", ABOUT_DATA},
     [SYMBOL_STRING] = {"literal", ABOUT_DATA},
 };
 

@@ -13,7 +13,7 @@ Survival survival_of(const Compilation *compilation, const Symbol *symbol) {
 
 // Names the first step of its chain that optimising removed.
 static void say_broken_step(Text *text, const Compilation *compilation, const Symbol *symbol) {
-    Chains chains = chains_find(compilation->imported, compilation->imports);
+    Chains chains = chains_find(compilation, compilation->imported);
     EdgeList edges = chains_edges(&chains, symbol);
     const DepEdge *const *edge = edges.items;
     while (survival_of(compilation, chains_symbol(&chains, (*edge)->target)) != OPTIMISED_AWAY)

@@ -55,7 +55,7 @@ static void check_drawn(bool is_written, const Options *options) {
 void answer_why(const Compilation *compilation, const char *dot) {
     const Options *options = &compilation->options;
     Symbols found = find_present(compilation->imported, options->operands.items[0]);
-    Chains chains = chains_find(compilation->imported, compilation->imports);
+    Chains chains = chains_find(compilation, compilation->imported);
     json_t *answer = begin_answer(options->operands.items[0], found.count);
     for (uint32_t i = 0; i < found.count && i < options->top; i++) {
         json_t *match = subject_describe(found.items[i]);
@@ -64,7 +64,7 @@ void answer_why(const Compilation *compilation, const char *dot) {
     }
     if (dot) {
         EdgeList edges = chains_edges(&chains, found.items[0]);
-        check_drawn(graph_write_edges(chains.world, edges.items, edges.count, found.items[0], dot), options);
+        check_drawn(graph_write_edges(&chains.world, edges.items, edges.count, found.items[0], dot), options);
         vec_free(&edges);
     }
     if (options->json) {
@@ -114,8 +114,9 @@ void answer_why_not(Compilation *compilation) {
     const char *name = options->operands.items[0];
     Catalog catalog = catalog_new(compilation->imported, name);
     Matches matches = find_or_fail(&catalog, name, SEARCH_ABSENT);
-    Chains chains = chains_find(compilation->imported, compilation->imports);
-    Absences absences = {&chains, compilation->imports, {.catalog = &catalog}};
+    Catalog plain = catalog_new(compilation->plain, name);
+    Chains chains = chains_find(compilation, compilation->plain);
+    Absences absences = {&chains, &catalog, {.catalog = &plain}};
     const Symbols *found = matches.absent.count ? &matches.absent : &matches.present;
     json_t *answer = begin_answer(name, found->count);
     for (uint32_t i = 0; i < found->count && i < options->top; i++)
@@ -130,19 +131,25 @@ void answer_why_not(Compilation *compilation) {
     mentions_free(&absences.mentions);
     chains_free(&chains);
     matches_free(&matches);
+    catalog_free(&plain);
     catalog_free(&catalog);
+}
+
+static void draw_focus(const World *world, const Options *options, const char *dot) {
+    Symbols found = find_present(world, options->dot_focus);
+    if (found.count > 1)
+        console_warn("%s: %u names match; drawing %s, and ilc why lists the others", options->dot_focus, found.count,
+                     json_string_value(subject_name(found.items[0])));
+    check_drawn(graph_write_focus(world, found.items[0], options->dot_everything, dot), options);
+    vec_free(&found);
 }
 
 void draw_graph(const Compilation *compilation, const char *dot) {
     const Options *options = &compilation->options;
-    if (!options->dot_focus) {
-        check_drawn(graph_write(compilation->imported, dot, options->dot_everything), options);
-        return;
-    }
-    Symbols found = find_present(compilation->imported, options->dot_focus);
-    if (found.count > 1)
-        console_warn("%s: %u names match; drawing %s, and ilc why lists the others", options->dot_focus, found.count,
-                     json_string_value(subject_name(found.items[0])));
-    check_drawn(graph_write_focus(compilation->imported, found.items[0], options->dot_everything, dot), options);
-    vec_free(&found);
+    Chains chains = chains_find(compilation, compilation->imported);
+    if (options->dot_focus)
+        draw_focus(&chains.world, options, dot);
+    else
+        check_drawn(graph_write(&chains.world, dot, options->dot_everything), options);
+    chains_free(&chains);
 }

@@ -197,14 +197,16 @@ static void mark_instructions(const Survey *survey, const IrFunction *function) 
     }
 }
 
-Fate survey_fate(Imports *imports, Method *method, uint32_t offset, FoldedBranch *branch) {
+Fate survey_fate(Imports *imports, const IrFunction *function, uint32_t offset, FoldedBranch *branch) {
+    Method *method = symbol_from_ir(function->symbol)->method;
     *branch = (FoldedBranch){0};
     if (imports_source(imports, method) != method)
         return FATE_REPLACED;
     Failure failure;
-    IrFunction *function = import_method(imports, method, &failure);
-    if (!function)
+    IrFunction *imported = import_method(imports, method, &failure);
+    if (!imported)
         return FATE_FAILED;
+    ir_free_function(imported);
     Survey survey = {.body = body_of(method)};
     survey.marks = allocate(survey.body.code.size + 1, 1);
     mark_instructions(&survey, function);
@@ -213,7 +215,6 @@ Fate survey_fate(Imports *imports, Method *method, uint32_t offset, FoldedBranch
         find_condition(imports, method, survey.body.code, branch);
     else
         branch->feature = switch_at(imports, method, survey.body.code, offset);
-    ir_free_function(function);
     vec_free(&survey.body.clauses);
     free(survey.marks);
     return is_folded ? FATE_FOLDED : FATE_LIVE;

@@ -8,7 +8,7 @@
 // cannot be resolved is skipped; damaged IL fails.
 void survey_mentions(Method *method, void (*mention)(void *context, Symbol *symbol, uint32_t offset), void *context);
 
-// A conditional branch that importing folded.
+// A conditional branch that was folded.
 typedef struct {
     uint32_t offset;
     Symbol *tested;      // the last method or static field that its condition uses, or NULL
@@ -16,14 +16,14 @@ typedef struct {
 } FoldedBranch;
 
 typedef enum {
-    FATE_LIVE,     // importing reached it
+    FATE_LIVE,     // no folded branch hides it
     FATE_FOLDED,   // it lies behind a folded branch
     FATE_FAILED,   // the method cannot be imported
     FATE_REPLACED, // ilc has another body for the method
 } Fate;
 
-// What became of the instruction at `offset`, in a method without open generic parameters. For one that is live,
-// `branch` has only the switch that fixes its own value, if one does.
-Fate survey_fate(Imports *imports, Method *method, uint32_t offset, FoldedBranch *branch);
+// What became of the IL at `offset` in a method's IR, which later phases may have folded further. For a live
+// instruction, `branch` has only the switch that fixes its own value, if one does.
+Fate survey_fate(Imports *imports, const IrFunction *function, uint32_t offset, FoldedBranch *branch);
 
 #endif

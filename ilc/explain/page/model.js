@@ -1,7 +1,9 @@
 // The program's data, as a tree of groups and parts. ilc/explain/page.c says how it is stored.
 
 async function inflate(encoded) {
-  const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
+  const text = atob(encoded), bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++)
+    bytes[i] = text.charCodeAt(i);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
@@ -36,7 +38,8 @@ function buildModel([storedRows, { program, groups: storedGroups, words }]) {
       holder.first ??= row;
     }
   }
-  return { root, groups, rows };
+  const items = groups.concat(rows.filter((row) => row.parent)).sort(largestFirst);
+  return { root, items, lastSearch: { text: "", found: items } };
 }
 
 const largestFirst = (one, other) => other.own - one.own || (other.retained ?? 0) - (one.retained ?? 0);
@@ -59,11 +62,19 @@ function shortName(item) {
   return name;
 }
 
-// The groups and parts whose names hold every word of the text, in any case.
+// The name without its namespace, wherever that occurs in it.
+function nameInSearch(item) {
+  const type = item.children ? item : item.parent;
+  return type.parent.parent?.parent ? item.name.replaceAll(`${type.parent.name}.`, "") : item.name;
+}
+
+// The groups and parts whose names hold every word of the text, in any case. More text can only find fewer.
 function findItems(model, text) {
   const patterns = text.trim().split(/\s+/).map((word) => new RegExp(word.replace(/[^\w]/g, "\\$&"), "i"));
-  const matches = (item) => item.parent && patterns.every((pattern) => pattern.test(item.name));
-  return model.groups.filter(matches).concat(model.rows.filter(matches)).sort(largestFirst);
+  const candidates = text.startsWith(model.lastSearch.text) ? model.lastSearch.found : model.items;
+  const found = candidates.filter(({ name }) => patterns.every((pattern) => pattern.test(name)));
+  model.lastSearch = { text, found };
+  return found;
 }
 
 // The rows that lead to this one, causes before their effects.

@@ -1,6 +1,6 @@
 // The list, the details, and what the mouse and the keys do. Names only ever enter the page as text.
 
-const ROWS_AT_ONCE = 200;
+const ROWS_AT_ONCE = 100;
 const byId = (id) => document.getElementById(id);
 const list = byId("list"), search = byId("search"), treemap = new Treemap(byId("treemap"));
 const view = { model: null, group: null, items: [], chosen: null };
@@ -42,7 +42,7 @@ function showDetails(item) {
 
 function addRows(count) {
   for (const item of view.items.slice(list.children.length, count)) {
-    const name = search.value.trim() ? item.name : shortName(item);
+    const name = search.value.trim() ? nameInSearch(item) : shortName(item);
     const row = element("div", element("span", digits(item.own)), element("span", item.children ? "" : digits(item.retained)),
       element("span", item.children ? `${name} ›` : name));
     Object.assign(row, { id: `row-${list.children.length}`, className: "row", role: "option", title: item.name,
@@ -68,7 +68,7 @@ function indexInList(item) {
 function choose(item) {
   view.chosen = item;
   const index = indexInList(item);
-  if (index < list.children.length + 10 * ROWS_AT_ONCE)
+  if (index < list.children.length + 20 * ROWS_AT_ONCE)
     addRows(index + 1);
   const row = list.children[index];
   list.querySelector("[aria-selected]")?.removeAttribute("aria-selected");
