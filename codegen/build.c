@@ -248,7 +248,7 @@ static void lay_out(Build *build, ObjectFile *object) {
     }
     add_tables(job, object, &placed);
     if (job->debug_lines)
-        write_debug_info(object, &placed);
+        write_debug_info(job, object, &placed);
     vec_free(&placed);
 }
 

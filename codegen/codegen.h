@@ -2,6 +2,7 @@
 #ifndef CODEGEN_CODEGEN_H
 #define CODEGEN_CODEGEN_H
 
+#include "codegen/debug.h"
 #include "codegen/ir/ir.h"
 
 enum { CODEGEN_HASH_SIZE = 32 };
@@ -15,10 +16,11 @@ typedef struct {
 
 typedef struct {
     IrSymbol *symbol;
-    uint8_t tier;     // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
-    bool is_warm;     // it runs too often to pay for sharing its code
-    bool was_lowered; // `lower` has been called for it before
-    void *source;     // for `lower`
+    uint8_t tier;               // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
+    bool is_warm;               // it runs too often to pay for sharing its code
+    bool was_lowered;           // `lower` has been called for it before
+    void *source;               // for `lower`
+    const DebugFunction *debug; // NULL unless a debugger is to see its variables
     Emitted emitted;
 } CodeItem;
 
@@ -45,6 +47,7 @@ typedef struct {
     VEC(Relocation) relocations; // in any order
     bool holds_slots;            // its functions are virtual targets, whose addresses are compared only for one object
     bool may_fold;               // its address means nothing, so equal constants may be one
+    const DebugVariable *debug;  // NULL unless a debugger is to see it
     Emitted emitted;
 } DataItem;
 

@@ -89,18 +89,31 @@ static void prepare_to_emit(Module *module, const Batch *batch, const Translated
             LLVMSetSection(global, arena_format(&module->arena, "table.%u", count++));
 }
 
+static int32_t *find_shared_slots(const ElfObject *object, uint32_t count) {
+    int32_t *slots = allocate(count, sizeof *slots);
+    for (const Elf64_Sym *symbol = object->symbols; symbol < object->symbols + object->symbol_count; symbol++) {
+        const char *name = object->names + symbol->st_name;
+        if (starts_with(name, SLOT_PREFIX))
+            slots[strtoul(name + strlen(SLOT_PREFIX), NULL, 10)] = (int32_t)symbol->st_value;
+    }
+    return slots;
+}
+
 static void extract_functions(const CodegenJob *job, Batch *batch, const Translated *translated, const uint8_t *image) {
     ElfObject object = elf_read(image);
+    int32_t *slots = find_shared_slots(&object, batch->functions.count);
     for (const Elf64_Sym *symbol = object.symbols; symbol < object.symbols + object.symbol_count; symbol++) {
         const char *name = object.names + symbol->st_name;
         if (!starts_with(name, FUNCTION_PREFIX))
             continue;
         uint32_t number = (uint32_t)strtoul(name + strlen(FUNCTION_PREFIX), NULL, 10);
         Function *function = batch->functions.items[number];
-        function->code = extract_code(&object, (ExtractRequest){symbol->st_shndx, translated[number].only_site,
-                                                                batch->functions.count == 1, job->debug_lines});
+        function->code =
+            extract_code(&object, (ExtractRequest){symbol->st_shndx, translated[number].only_site,
+                                                   batch->functions.count == 1, job->debug_lines, slots[number]});
         function->is_compiled = true;
     }
+    free(slots);
     elf_free(&object);
 }
 

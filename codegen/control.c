@@ -200,6 +200,13 @@ static void make_blocks_and_slots(Translator *translator) {
         module_call_intrinsic(module, "llvm.localescape", NULL, 0, &translator->slots[function->shared_slot], 1);
 }
 
+// llvm.localescape leaves the slot's offset in a label that only the assembler sees.
+static void publish_shared_slot(Translator *translator, uint32_t number) {
+    const char *line = arena_format(&translator->arena, ".set " SLOT_PREFIX "%u, \".L%s$frame_escape_0\"", number,
+                                    LLVMGetValueName2(translator->llvm, &(size_t){0}));
+    LLVMAppendModuleInlineAsm(translator->module->llvm, line, strlen(line));
+}
+
 static LLVMBasicBlockRef target_of(Translator *translator, const IrInstr *terminator, uint32_t index) {
     return translator->blocks[ir_blocks(translator->function, terminator)[index]].first;
 }
@@ -391,6 +398,8 @@ Translated translate_function(Module *module, uint32_t number, const IrFunction 
         translator.scope = module_add_scope(module, translator.llvm);
     set_attributes(&translator, &survey);
     make_blocks_and_slots(&translator);
+    if (function->shared_slot && module->job->debug_lines)
+        publish_shared_slot(&translator, number);
     translate_blocks(&translator, &order);
 
     LLVMSetCurrentDebugLocation2(translator.builder, NULL);

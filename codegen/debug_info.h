@@ -1,4 +1,4 @@
-// Writes DWARF that names each function and gives the source line of each instruction.
+// Writes DWARF that names each function, gives the source line of each instruction, and describes variables.
 #ifndef CODEGEN_DEBUG_INFO_H
 #define CODEGEN_DEBUG_INFO_H
 
@@ -6,6 +6,6 @@
 #include "codegen/object_file.h"
 
 // The functions are placed, and in order of address.
-void write_debug_info(ObjectFile *object, const Functions *functions);
+void write_debug_info(const CodegenJob *job, ObjectFile *object, const Functions *functions);
 
 #endif

@@ -126,7 +126,8 @@ MachineCode *extract_code(const ElfObject *object, ExtractRequest request) {
     Extractor extractor = {object, .request = request};
     const ElfSection *function = &object->sections[request.section];
     add_section(&extractor, function);
-    MachineCode header = {.is_uniform = !function->call_sites && !request.exact_rules};
+    MachineCode header = {.is_uniform = !function->call_sites && !request.exact_rules,
+                          .shared_slot = request.shared_slot};
     if (function->call_sites)
         header.call_sites = add_call_sites(&extractor, &object->sections[function->call_sites]);
     for (uint32_t piece = 0; piece < extractor.pieces.count; piece++)

@@ -54,7 +54,9 @@ static FrameId find_frame(FrameFinder *finder, IrPositionId position) {
 
 SiteId find_site(FrameFinder *finder, IrPositionId position) {
     FrameId frame = find_frame(finder, position);
-    MapValue *site = map_at(&finder->site_ids, (Key){frame, 0});
+    // A debugger must tell the first statement from the code before it, which puts the variables in their places.
+    bool is_past_prologue = finder->job->debug_lines && finder->function->shared_slot && position > 1;
+    MapValue *site = map_at(&finder->site_ids, (Key){frame, is_past_prologue});
     if (!site->number) {
         vec_push(&finder->found->sites, frame);
         site->number = finder->found->sites.count;

@@ -11,6 +11,13 @@ static inline void write_number(Text *out, uint64_t number) {
     vec_push(out, (char)number);
 }
 
+// Signed LEB128.
+static inline void write_signed(Text *out, int64_t number) {
+    for (; number < -0x40 || number >= 0x40; number >>= 7)
+        vec_push(out, (char)(number | 0x80));
+    vec_push(out, (char)(number & 0x7F));
+}
+
 // Little-endian.
 static inline void write_integer(Text *out, uint64_t number, size_t size) {
     text_add_bytes(out, &number, size);

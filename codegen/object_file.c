@@ -24,6 +24,7 @@ static const struct {
     [AREA_DEBUG_ABBREVIATIONS] = {".rela.debug_abbrev", SHT_PROGBITS, 0},
     [AREA_DEBUG_INFO] = {".rela.debug_info", SHT_PROGBITS, 0},
     [AREA_DEBUG_LINES] = {".rela.debug_line", SHT_PROGBITS, 0},
+    [AREA_DEBUG_RANGES] = {".rela.debug_ranges", SHT_PROGBITS, 0},
 };
 
 // The object has these sections, and then each area followed by its relocations.

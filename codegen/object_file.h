@@ -23,6 +23,7 @@ typedef enum {
     AREA_DEBUG_ABBREVIATIONS,
     AREA_DEBUG_INFO,
     AREA_DEBUG_LINES,
+    AREA_DEBUG_RANGES,
     AREA_COUNT
 } Area;
 

@@ -118,6 +118,7 @@ static void start_llvm(void) {
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
     LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
     // clang-format off
     static const char *const options[] = {
         "ilc", "-trap-unreachable", "-no-trap-after-noreturn",

@@ -6,6 +6,7 @@
 #include "ilc/explain/explain.h"
 #include "ilc/heap/heap.h"
 #include "ilc/heap/legend.h"
+#include "ilc/phases/linking.h"
 
 // The path to write in place of a report's, or NULL if it is not asked for.
 static const char *begin_report(const char *path) {
@@ -34,6 +35,8 @@ static void build(Compilation *compilation) {
     const char *page = begin_report(options->report);
     bool needs_ledger = page || options->max_size, needs_code = output || map || needs_ledger;
 
+    if (options->header)
+        write_header(compilation, begin_report(options->header));
     analyze_program(compilation);
     if (dot)
         draw_graph(compilation, dot);
@@ -43,6 +46,8 @@ static void build(Compilation *compilation) {
         check_forbidden(compilation);
     if (!needs_code)
         return;
+    if (options->kind == OUTPUT_STATIC)
+        check_static(compilation);
     lay_out(compilation);
     if (needs_ledger) {
         Ledger ledger = generate_and_account(compilation, output);

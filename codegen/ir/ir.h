@@ -257,6 +257,7 @@ typedef struct IrFunction {
     VEC(IrSlot) slots; // slot 0 is unused too
     VEC(IrPosition) positions;
     uint32_t shared_slot; // the slot that its filters reach into, or zero. Such a function is never inlined
+    bool shows_variables; // a debugger reaches into that slot too, so it stays where there is no filter
 } IrFunction;
 
 // Makes a function with no parameters, no results and an entry block that has not been begun.

@@ -303,6 +303,7 @@ IrFunction *ir_rewrite_once(const IrFunction *source, const IrHooks *hooks, bool
     IrFunction *function = ir_new_function(source->symbol);
     function->results = source->results;
     function->shared_slot = source->shared_slot;
+    function->shows_variables = source->shows_variables;
     for (uint32_t i = 0; i < source->params.count; i++)
         vec_push(&function->params, source->params.items[i]);
     IrBuilder builder = {.function = function};

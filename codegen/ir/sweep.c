@@ -88,7 +88,8 @@ static void find_uses(Sweep *sweep) {
             has_filter |= old->regions.items[instr->number].kind == IR_REGION_FILTER;
         }
     }
-    if (has_filter) {
+    sweep->new.shows_variables = old->shows_variables;
+    if (has_filter || old->shows_variables) {
         sweep->new.shared_slot = old->shared_slot;
         sweep->slots[old->shared_slot] = 1;
     }

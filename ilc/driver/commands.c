@@ -76,6 +76,8 @@ static const struct {
     {"json", EVERY_COMMAND & ~BUILD},
     {"top", EVERY_COMMAND & ~BUILD},
     {"output", BUILD},
+    {"header", BUILD},
+    {"split-debug", BUILD},
     {"map", BUILD},
     {"report", BUILD},
     {"dot", BUILD | WHY | HEAP},

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -79,6 +80,14 @@ bool file_read(const char *path, Text *contents) {
     close(descriptor);
     errno = error;
     return size == 0;
+}
+
+bool file_write(const char *path, const Text *contents) {
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return false;
+    bool is_written = fwrite(contents->items, 1, contents->count, file) == contents->count;
+    return fclose(file) == 0 && is_written;
 }
 
 char *skip_byte_order_mark(char *text) {

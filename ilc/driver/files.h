@@ -24,6 +24,7 @@ Paths folder_list(Arena *arena, const char *folder, const char *suffix);
 
 // Appends the contents. Returns false, with errno set, if the file cannot be read or is larger than 1 GiB.
 bool file_read(const char *path, Text *contents);
+bool file_write(const char *path, const Text *contents); // sets errno too
 // What follows a UTF-8 byte order mark, if the text has one.
 char *skip_byte_order_mark(char *text);
 

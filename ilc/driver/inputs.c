@@ -106,7 +106,8 @@ static void add_class_library(Search *search) {
     add_assembly(search, search->inputs->support_assembly, true);
     add_assembly(search, path_join(arena, library.native, "System.Private.CoreLib.dll"), true);
     add_folder(search, library.managed, true);
-    add_archive(search, installed_support_file(arena, "libilc_runtime.a"));
+    bool is_shared = search->options->kind == OUTPUT_SHARED;
+    add_archive(search, installed_support_file(arena, is_shared ? "libilc_runtime_shared.a" : "libilc_runtime.a"));
     for (size_t i = 0; i < COUNT_OF(NATIVE_ARCHIVES); i++)
         add_archive(search, path_join(arena, library.native, NATIVE_ARCHIVES[i]));
 }
@@ -285,12 +286,25 @@ static void read_runtime_config(Search *search) {
     json_decref(root);
 }
 
+static void do_without_icu(Search *search) {
+    static const char knob[] = "System.Globalization.Invariant";
+    if (inputs_knob(search->inputs, knob))
+        return;
+    set_knob(search, knob, "true");
+    console_warn_of(WARNING_NOT_STATIC,
+                    "--static: cultures need ICU, so the program has only the invariant one; "
+                    "set InvariantGlobalization, or --feature %s=true, to say so",
+                    knob);
+}
+
 void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {
     *inputs = (Inputs){0};
     Search search = {.inputs = inputs, .arena = arena, .options = options};
     require_file(options->input);
     options_protect_input(options, beside_input(&search, ".pdb"));
     add_class_library(&search);
+    for (uint32_t i = 0; i < options->native_files.count; i++)
+        add_archive(&search, options->native_files.items[i]);
     add_assembly(&search, options->input, false);
     for (uint32_t i = 0; i < options->references.count; i++)
         add_reference(&search, options->references.items[i]);
@@ -306,5 +320,7 @@ void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {
     read_runtime_config(&search);
     for (uint32_t i = 0; i < options->features.count; i++)
         set_knob(&search, options->features.items[i].name, options->features.items[i].value);
+    if (options->kind == OUTPUT_STATIC)
+        do_without_icu(&search);
     map_free(&search.knob_numbers);
 }

@@ -6,7 +6,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "codegen/codegen.h"
 #include "ilc/driver/arguments.h"
 #include "ilc/driver/console.h"
 #include "ilc/driver/discovery.h"
@@ -37,6 +36,16 @@ static const char HELP[] =
     "  --max-size BYTES      fail, with the largest parts, if the executable is larger\n"
     "  --heap-snapshots      let the program write its heap to $ILC_HEAP_SNAPSHOT\n"
     "\n"
+    "Linking:\n"
+    "  --static              make an executable that needs no shared library\n"
+    "  --shared              make a library of the [UnmanagedCallersOnly] entry points\n"
+    "  --header FILE         declare those entry points, for C and C++\n"
+    "  --direct-pinvoke LIB  let the linker bind the P/Invokes of LIB, or the one of LIB!ENTRY\n"
+    "  --link FILE           link a native archive, object or shared library\n"
+    "  --linker-arg WORD     pass WORD to ld.lld, as in --linker-arg=-lz\n"
+    "  --strip               leave out the symbol table\n"
+    "  --split-debug FILE    as -g, but put the debug data in FILE\n"
+    "\n"
     "Input:\n"
     "  -r, --reference PATH  an assembly, or a folder of them, besides those beside the program\n"
     "  --framework FOLDER    the NativeAOT runtime pack, in place of the one that NuGet restored\n"
@@ -56,12 +65,13 @@ static const char HELP[] =
     "  --profile-generate    make a program that counts what it does, and adds that at exit\n"
     "                        to $ILC_PROFILE_FILE (default NAME.profile)\n"
     "  --profile-use FILE    optimise by those counts\n"
-    "  -g                    include source lines for debuggers and profilers\n"
+    "  -g                    include source lines and, where not optimised, variables for debuggers\n"
     "\n"
     "Other:\n"
     "  -j, --jobs COUNT      threads to compile on (default: every core)\n"
     "  --no-cache            neither read nor write $ILC_CACHE_DIR (default ~/.cache/ilc)\n"
     "  -v, --verbose         print each phase's time and counts\n"
+    "  --msbuild             print errors and warnings in MSBuild's format, with codes\n"
     "  -h, --help            print this text\n"
     "  --version             print the versions of ilc, LLVM and the class library\n"
     "\n"
@@ -84,6 +94,15 @@ enum {
     OPTION_FORBID,
     OPTION_MAX_SIZE,
     OPTION_HEAP_SNAPSHOTS,
+    OPTION_STATIC,
+    OPTION_SHARED,
+    OPTION_HEADER,
+    OPTION_DIRECT_PINVOKE,
+    OPTION_LINK,
+    OPTION_LINKER_ARG,
+    OPTION_STRIP,
+    OPTION_SPLIT_DEBUG,
+    OPTION_MSBUILD,
     OPTION_WHY,
     OPTION_JSON,
     OPTION_TOP,
@@ -113,6 +132,15 @@ static const struct option LONG_OPTIONS[] = {
     {"forbid", required_argument, NULL, OPTION_FORBID},
     {"max-size", required_argument, NULL, OPTION_MAX_SIZE},
     {"heap-snapshots", no_argument, NULL, OPTION_HEAP_SNAPSHOTS},
+    {"static", no_argument, NULL, OPTION_STATIC},
+    {"shared", no_argument, NULL, OPTION_SHARED},
+    {"header", required_argument, NULL, OPTION_HEADER},
+    {"direct-pinvoke", required_argument, NULL, OPTION_DIRECT_PINVOKE},
+    {"link", required_argument, NULL, OPTION_LINK},
+    {"linker-arg", required_argument, NULL, OPTION_LINKER_ARG},
+    {"strip", no_argument, NULL, OPTION_STRIP},
+    {"split-debug", required_argument, NULL, OPTION_SPLIT_DEBUG},
+    {"msbuild", no_argument, NULL, OPTION_MSBUILD},
     {"why", required_argument, NULL, OPTION_WHY},
     {"json", no_argument, NULL, OPTION_JSON},
     {"top", required_argument, NULL, OPTION_TOP},
@@ -218,6 +246,12 @@ static const char *parse_cpu(const char *text) {
     return text;
 }
 
+static void set_kind(Options *options, OutputKind kind) {
+    if (options->kind && options->kind != kind)
+        console_fail(EXIT_BAD_USAGE, "--static: cannot be combined with --shared");
+    options->kind = kind;
+}
+
 static void apply_flag(Options *options, Arena *arena, int option) {
     switch (option) {
     case 'g': options->debug_lines = true; break;
@@ -225,6 +259,10 @@ static void apply_flag(Options *options, Arena *arena, int option) {
     case OPTION_PROFILE_GENERATE: options->generates_profile = true; break;
     case 'v': options->verbose = true; break;
     case OPTION_VERIFY_IR: options->verify_ir = true; break;
+    case OPTION_STATIC: set_kind(options, OUTPUT_STATIC); break;
+    case OPTION_SHARED: set_kind(options, OUTPUT_SHARED); break;
+    case OPTION_STRIP: options->strip = true; break;
+    case OPTION_MSBUILD: console_use_msbuild_format(); break;
     case OPTION_HEAP_SNAPSHOTS: options->heap_snapshots = true; break;
     case OPTION_JSON: options->json = true; break;
     case 'h': print_and_exit(options->command ? command_infos[options->command].help : HELP);
@@ -248,6 +286,11 @@ static void apply_value(Options *options, Arena *arena, int option, const char *
     case OPTION_WHY: options->heap_why = value; break;
     case OPTION_TOP: options->top = parse_top(value); break;
     case 'r': vec_push(&options->references, value); break;
+    case OPTION_HEADER: options->header = value; break;
+    case OPTION_DIRECT_PINVOKE: vec_push(&options->direct_pinvokes, value); break;
+    case OPTION_LINK: vec_push(&options->native_files, value); break;
+    case OPTION_LINKER_ARG: vec_push(&options->linker_arguments, value); break;
+    case OPTION_SPLIT_DEBUG: options->split_debug = value; break;
     case OPTION_FRAMEWORK: options->framework = value; break;
     case OPTION_FEATURE: vec_push(&options->features, parse_feature(arena, value)); break;
     case OPTION_KEEP: vec_push(&options->keep_files, value); break;
@@ -338,8 +381,10 @@ static const char *default_cache_folder(Arena *arena) {
     return NULL;
 }
 
-static const char *default_output(Arena *arena, const char *input) {
-    const char *name = path_name(input), *stem = path_without_extension(arena, name);
+static const char *default_output(Arena *arena, const Options *options) {
+    const char *name = path_name(options->input), *stem = path_without_extension(arena, name);
+    if (options->kind == OUTPUT_SHARED)
+        return arena_format(arena, "lib%s.so", stem);
     return same_text(stem, name) ? arena_format(arena, "%s.out", name) : stem;
 }
 
@@ -350,8 +395,11 @@ static bool is_same_file(const char *first, const char *second) {
            one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
+#define OUTPUTS_OF(options) \
+    {(options)->output, (options)->header, (options)->split_debug, (options)->map, (options)->dot, (options)->report}
+
 void options_protect_input(const Options *options, const char *path) {
-    const char *outputs[] = {options->output, options->map, options->dot, options->report};
+    const char *outputs[] = OUTPUTS_OF(options);
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (is_same_file(outputs[i], path))
             console_fail(EXIT_BAD_USAGE, "%s: this output would overwrite the input %s", outputs[i], path);
@@ -366,6 +414,20 @@ static void keep_apart(Arena *arena, const char *first, const char *second) {
         console_fail(EXIT_BAD_USAGE, "%s: two outputs would be written to this file", second);
 }
 
+static void check_outputs(Options *options, Arena *arena) {
+    if (options->header && options->kind != OUTPUT_SHARED)
+        console_fail(EXIT_BAD_USAGE, "--header: needs --shared");
+    if (options->split_debug && !options->output)
+        console_fail(EXIT_BAD_USAGE, "--split-debug: needs -o FILE when there are reports");
+    if (options->strip && options->debug_lines && !options->split_debug)
+        console_fail(EXIT_BAD_USAGE, "--strip: would remove what -g adds; keep that with --split-debug FILE");
+    options->debug_lines |= options->split_debug != NULL;
+    const char *outputs[] = OUTPUTS_OF(options);
+    for (size_t second = 1; second < COUNT_OF(outputs); second++)
+        for (size_t first = 0; first < second; first++)
+            keep_apart(arena, outputs[first], outputs[second]);
+}
+
 void options_parse(Options *options, Arena *arena, int argc, char **argv) {
     *options = (Options){
         .cpu = "x86-64-v2", .cache_folder = default_cache_folder(arena), .threads = core_count(), .top = DEFAULT_TOP};
@@ -374,17 +436,14 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
     sort_operands(options);
     if (options->dot_focus && !options->dot)
         console_fail(EXIT_BAD_USAGE, "--dot-focus: needs --dot FILE");
+    if (!options->input && options->kind == OUTPUT_SHARED)
+        console_fail(EXIT_BAD_USAGE, "--shared: needs the library's assembly, as in ilc LIBRARY.dll --shared");
     if (!options->input && command_infos[options->command].reads_program)
         options->input = discover_program(arena);
     if (!options->command && !options->output && !options->map && !options->dot && !options->report)
-        options->output = default_output(arena, options->input);
+        options->output = default_output(arena, options);
 
-    keep_apart(arena, options->output, options->map);
-    keep_apart(arena, options->output, options->dot);
-    keep_apart(arena, options->output, options->report);
-    keep_apart(arena, options->map, options->report);
-    keep_apart(arena, options->dot, options->report);
-    keep_apart(arena, options->map, options->dot);
+    check_outputs(options, arena);
     options_protect_input(options, options->input);
     options_protect_input(options, options->profile);
     if (options->profile && options->generates_profile)

@@ -2,6 +2,7 @@
 #ifndef ILC_DRIVER_OPTIONS_H
 #define ILC_DRIVER_OPTIONS_H
 
+#include "codegen/codegen.h"
 #include "ilc/driver/commands.h"
 #include "ilc/driver/files.h"
 
@@ -27,6 +28,11 @@ typedef struct {
     Paths operands;     // the words after a command's name, besides the program
     const char *input;  // with none given, the one program in the current folder; NULL if the command reads none
     const char *output; // NULL when only reports are wanted
+    OutputKind kind;
+    const char *header, *split_debug;
+    bool strip;
+    Paths direct_pinvokes; // each is LIBRARY or LIBRARY!ENTRY
+    Paths native_files, linker_arguments;
     const char *map, *dot;
     bool dot_everything;
     const char *dot_focus, *report;

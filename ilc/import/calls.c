@@ -42,7 +42,8 @@ static bool can_be_tail(Importer *im, const Signature *signature) {
             return false;
     Type *own = im->signature->result, *other = signature->result;
     bool has_same_result = own == other || (type_is_reference(own) && type_is_reference(other));
-    return has_same_result && !im->function->blocks.items[im->builder->block].region && !im->function->shared_slot &&
+    bool has_filter = im->function->shared_slot && !im->function->shows_variables;
+    return has_same_result && !im->function->blocks.items[im->builder->block].region && !has_filter &&
            !im->keeps_frame && im->method->kind == METHOD_DECLARED;
 }
 

@@ -23,7 +23,7 @@ void initialize_type(Importer *im, Type *type) {
 
 // The program's own module initializer runs before Main; a library's, when its code or its statics are first used.
 static void initialize_module(Importer *im, Module *module) {
-    if (!module->is_framework && module != im->imports->setup.entry_point->owner->module)
+    if (!module->is_framework && module != im->imports->setup.program)
         initialize_type(im, module_type(module, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0}));
 }
 

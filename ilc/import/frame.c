@@ -58,25 +58,48 @@ static Variable *variable_of(Importer *im, const Instruction *instruction) {
     return &variables[instruction->number];
 }
 
+static bool shows_variables(const Importer *im) {
+    const ImportSetup *setup = &im->imports->setup;
+    return setup->shows_variables && setup->shows_variables(setup->context, im->source);
+}
+
+static uint64_t room_for(const Variable *variable) {
+    return align_up(size_of(variable->type), 8);
+}
+
+static IrValue shared_slot_of(Importer *im) {
+    if (im->method->kind == METHOD_FILTER)
+        return im->params[0].value;
+    if (!im->function->shared_slot)
+        im->function->shared_slot = ir_add_slot(im->function, 8, 16);
+    return ir_slot(im->builder, im->function->shared_slot);
+}
+
+static void share_variable(Importer *im, Variable *variable, uint64_t *size) {
+    if (!variable || variable->address)
+        return;
+    variable->address = inside(im, shared_slot_of(im), const_i64(im, (int64_t)*size));
+    *size += room_for(variable);
+}
+
 // A filter is a function of its own, so the variables that any filter touches lie together in one slot. The filter
-// receives its address, and finds the same places by running this too.
+// receives its address, and finds the same places by running this too. For a debugger, all variables lie there.
 static void place_shared_variables(Importer *im) {
-    IrValue shared = im->method->kind == METHOD_FILTER ? im->params[0].value : 0;
     uint64_t size = 0;
+    if (shows_variables(im)) {
+        vec_each (argument, &im->arguments)
+            share_variable(im, argument, &size);
+        vec_each (local, &im->locals)
+            share_variable(im, local, &size);
+        im->function->shows_variables = im->function->shared_slot != 0;
+    }
     vec_each (clause, &im->body.clauses) {
         if (clause->kind != CLAUSE_FILTER)
             continue;
-        if (!shared) {
-            im->function->shared_slot = ir_add_slot(im->function, 8, 16);
-            shared = ir_slot(im->builder, im->function->shared_slot);
-        }
+        shared_slot_of(im); // even a filter that touches no variable receives it
         for (uint32_t offset = clause->filter_start; offset < clause->handler_start;) {
             Instruction instruction = decode(im->body.code, offset);
-            Variable *variable = variable_of(im, &instruction);
-            if (variable && !variable->address) {
-                variable->address = inside(im, shared, const_i64(im, (int64_t)size));
-                size += align_up(size_of(variable->type), 8);
-            }
+            share_variable(im, variable_of(im, &instruction), &size);
             offset = instruction.next;
         }
     }
@@ -96,6 +119,27 @@ static void list_variables(Importer *im) {
         module_locals(im->source->owner->module, im->body.locals_token, im->context, &im->local_types);
     vec_each (local, &im->local_types)
         vec_push(&im->locals, (Variable){.type = local->type, .is_pinned = local->is_pinned});
+}
+
+bool import_frame_variables(Imports *imports, Method *method, FrameVariables *variables) {
+    Importer im = {.imports = imports, .method = method, .source = method, .context = method_context(method)};
+    Metadata *metadata = method->kind == METHOD_DECLARED ? method->owner->module->metadata : NULL;
+    if (!metadata || !shows_variables(&im) || !metadata_has_body(metadata, method->row))
+        return false;
+    metadata_body(metadata, method->row, &im.body);
+    list_variables(&im);
+    vec_each (local, &im.locals)
+        vec_push(&im.arguments, *local);
+    uint32_t offset = 0;
+    vec_each (variable, &im.arguments) {
+        vec_push(variables, (FrameVariable){variable->type, offset});
+        offset += (uint32_t)room_for(variable);
+    }
+    vec_free(&im.body.clauses);
+    vec_free(&im.local_types);
+    vec_free(&im.arguments);
+    vec_free(&im.locals);
+    return true;
 }
 
 void declare_variables(Importer *im) {

@@ -1,17 +1,19 @@
 // Chooses where a method's body comes from, and runs the importer over it.
-#include "ilc/import/importer.h"
+#include "ilc/import/marshal.h"
 #include "ilc/types/names.h"
 
 Imports *imports_new(ImportSetup setup) {
     Imports *imports = allocate(1, sizeof *imports);
     imports->setup = setup;
     pthread_mutex_init(&imports->lock, NULL);
-    imports->census = take_census(setup.entry_point->owner->module);
+    imports->census = take_census(setup.program);
     add_startup(imports);
     load_replacements(imports);
     load_substitutions(imports);
     load_intrinsics(imports);
     load_marshal_intrinsics(imports);
+    if (!setup.entry_point)
+        add_library_entry_points(imports);
     return imports;
 }
 

@@ -9,15 +9,19 @@
 typedef struct {
     Universe *universe;
     Module *support; // what runtime/managed builds
-    Method *entry_point;
+    Module *program;
+    Method *entry_point; // NULL for a shared library
     bool keeps_dispatch; // the program's own virtual calls and casts stay, even on an object that was just made
     bool has_metadata;   // so the class library's reflection can run
     void *context;
     const char *(*knob)(void *context, const char *name); // a feature switch's value, or NULL
     bool (*cpu_has)(void *context, const char *feature);  // by LLVM's name
+    // These two may be NULL, for no.
+    bool (*is_direct)(void *context, NativeImport import);  // whether the linker binds this P/Invoke
+    bool (*shows_variables)(void *context, Method *method); // to a debugger, which needs them in fixed places
 } ImportSetup;
 
-// A method that the runtime calls by name.
+// A method that the runtime, or the host of a shared library, calls by name.
 typedef struct {
     Method *method;
     const char *name;
@@ -37,6 +41,15 @@ void imports_free(Imports *imports);
 ExportList imports_exports(const Imports *imports);
 // The method whose IL stands for this one's: its replacement, or itself.
 Method *imports_source(const Imports *imports, Method *method);
+
+typedef struct {
+    Type *type;
+    uint32_t offset; // in the function's shared slot
+} FrameVariable;
+typedef VEC(FrameVariable) FrameVariables;
+
+// Lists the arguments and then the locals of a method that shows its variables. False for any other.
+bool import_frame_variables(Imports *imports, Method *method, FrameVariables *variables);
 
 // How deeply a method's generic arguments and its owner's nest: zero if nothing is generic.
 static inline uint32_t method_depth(const Method *method) {

@@ -74,5 +74,11 @@ NativeLayout native_layout(Importer *im, Type *type, uint32_t depth);
 Declaration plain_declaration(Module *module, Method *method, const Signature *signature);
 Declaration delegate_declaration(Type *delegate);
 Operand marshal_call(Importer *im, const Declaration *declaration, IrValue code, Operand *args);
+// What a shared library exports for an [UnmanagedCallersOnly] method. This one fails at once.
+Method *library_entry_of(Imports *imports, Method *method);
+
+// ---- library.c
+
+void add_library_entry_points(Imports *imports);
 
 #endif

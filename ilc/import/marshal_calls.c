@@ -297,6 +297,8 @@ Operand call_native_delegate(Importer *im) {
 
 // ---- From native to managed code
 
+enum { ENTRY_OF_LIBRARY = 1 }; // the number of a METHOD_NATIVE_ENTRY that may have to start the runtime
+
 // `target` is a delegate's Invoke, or else [UnmanagedCallersOnly].
 static Declaration entry_declaration(Method *target) {
     if (method_signature(target)->has_this)
@@ -313,6 +315,20 @@ IrValue native_entry_of(Importer *im, Method *method) {
         return coerce(im, throw_fault(im, fault, primitive(im, TYPE_NINT)).value, IR_PTR);
     return code_of(im, method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, 0, method->name,
                                          entry_signature(im, &plan.native)));
+}
+
+Method *library_entry_of(Imports *imports, Method *method) {
+    Importer im = {.imports = imports, .universe = imports->setup.universe, .method = method};
+    Declaration declaration = entry_declaration(method);
+    Plan plan;
+    const char *fault = make_plan(&im, &declaration, true, &plan);
+    if (fault)
+        fail(FAILURE_UNSUPPORTED, "%s", fault);
+    Method *entry = method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, ENTRY_OF_LIBRARY, method->name,
+                                      entry_signature(&im, &plan.native));
+    map_free(&im.shapes);
+    arena_free(&im.arena);
+    return entry;
 }
 
 static void receive_arguments(Importer *im, const Plan *plan, const IrValue *values, Operand *args) {
@@ -357,7 +373,7 @@ void build_native_entry(Importer *im) {
     Plan plan;
     make_plan(im, &declaration, true, &plan); // native_entry_of has found no fault
     IrValue transition = new_transition(im);
-    cross(im, "ilc_enter_managed", transition);
+    cross(im, im->method->number == ENTRY_OF_LIBRARY ? "ilc_enter_library" : "ilc_enter_managed", transition);
     begin_region(im, IR_REGION_BOUNDARY);
     bool is_delegate = declaration.signature->has_this;
     Operand *args = arena_new(&im->arena, Operand, plan.count + 1);

@@ -119,7 +119,10 @@ void build_pinvoke(Importer *im) {
     declaration.returns_hresult = !(method->implementation & IMPL_PRESERVE_SIG);
     declaration.suppresses_transition =
         method_has_attribute(method, "System.Runtime.InteropServices.SuppressGCTransitionAttribute");
-    IrValue code = is_linked(module, import.library) ? native_function(im, import.entry) : bind_lazily(im, import);
+    const ImportSetup *setup = &im->imports->setup;
+    bool is_direct =
+        is_linked(module, import.library) || (setup->is_direct && setup->is_direct(setup->context, import));
+    IrValue code = is_direct ? native_function(im, import.entry) : bind_lazily(im, import);
     emit_return(im, marshal_call(im, &declaration, code, im->params));
 }
 

@@ -98,7 +98,7 @@ static bool tables_address(Importer *im, Call *call) {
 }
 
 static bool program_name(Importer *im, Call *call) {
-    const char *name = im->imports->setup.entry_point->owner->module->name;
+    const char *name = im->imports->setup.program->name;
     return give_operand(call, string_operand(im, name, strlen(name)));
 }
 

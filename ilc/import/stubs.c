@@ -55,8 +55,7 @@ static Method *startup_method(const Imports *imports, uint32_t number) {
     Universe *universe = imports->setup.universe;
     Type *int32 = universe_primitive(universe, TYPE_I32);
     Type *params[] = {int32, universe_primitive(universe, TYPE_NINT)};
-    Type *globals =
-        module_type(imports->setup.entry_point->owner->module, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0});
+    Type *globals = module_type(imports->setup.program, make_token(TOKEN_TYPE_DEF, 1), (GenericContext){0});
     return method_synthesize(METHOD_STARTUP, globals, NULL, number,
                              number == STARTUP_MAIN ? "StartupCodeMain" : "Start",
                              signature_intern(universe, (Signature){.result = int32, .params = {params, 2}}));
@@ -80,9 +79,13 @@ void build_startup(Importer *im) {
         return;
     }
     Method *entry = im->imports->setup.entry_point;
-    const Signature *signature = method_signature(entry);
     call_startup(im, "Initialize", copy_of_params(im));
     initialize_type(im, im->method->owner); // the module initializer
+    if (!entry) {
+        emit_return(im, scalar(const_i32(im, 0)));
+        return;
+    }
+    const Signature *signature = method_signature(entry);
     Operand operand = signature->params.count ? call_startup(im, "Arguments", NULL) : (Operand){0};
     operand = call_code(im, code_of(im, entry), signature, &operand, 0);
     if (signature->result->kind != TYPE_VOID)

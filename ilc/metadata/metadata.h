@@ -146,4 +146,16 @@ bool resources_find_string(Blob resources, const uint16_t *key, uint32_t key_len
 bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,
                           uint32_t *line);
 
+// A named local, and the block of source in which it is visible.
+typedef struct {
+    const char *name;
+    uint32_t index;      // among the method's locals
+    uint32_t start, end; // in the IL
+    uint32_t first_line, last_line;
+} SourceLocal;
+typedef VEC(SourceLocal) SourceLocals;
+
+// Adds those that the PDB has. Outer blocks come before inner ones.
+void metadata_source_locals(Metadata *metadata, uint32_t method_row, SourceLocals *locals);
+
 #endif

@@ -1,10 +1,11 @@
-// Source lines from a portable PDB, which is metadata of its own with a table of sequence points for each method.
+// Source lines and names of locals from a portable PDB, which is metadata of its own.
 #include <zlib.h>
 
 #include "ilc/metadata/file.h"
 #include "support/text.h"
 
 enum { DEBUG_ENTRY_SIZE = 28, DEBUG_CODE_VIEW = 2, DEBUG_EMBEDDED_PDB = 17 };
+enum { LOCAL_IS_HIDDEN = 1 };
 enum { MAX_DEFLATE_RATIO = 1032, MAX_DOCUMENT_NAME = 4096 };
 
 typedef struct {
@@ -133,43 +134,94 @@ typedef struct {
     uint32_t method_row, il_offset;
     const char *file;
     uint32_t line;
+    SourceLocals *locals;
 } Question;
 
-static void find_line(void *context) {
-    Question *question = context;
+static const MethodLines *points_of(const Question *question) {
     MethodLines *method = &question->lines->methods[question->method_row];
     if (!method->is_decoded) {
         method->points.count = 0;
         decode_points(question->lines->pdb, question->method_row, method);
         method->is_decoded = true;
     }
-    if (!method->points.count)
-        return;
-    // The last point at or before the offset; what precedes every point belongs to the first.
+    return method;
+}
+
+// The last point at or before the offset; what precedes every point belongs to the first.
+static uint32_t point_at(const MethodLines *method, uint32_t il_offset) {
     uint32_t low = 0;
     for (uint32_t high = method->points.count; high - low > 1;) {
         uint32_t middle = (low + high) / 2;
-        if (method->points.items[middle].il_offset <= question->il_offset)
+        if (method->points.items[middle].il_offset <= il_offset)
             low = middle;
         else
             high = middle;
     }
-    question->line = method->points.items[low].line;
-    question->file = document_name(question->lines, method->points.items[low].document);
+    return low;
 }
 
-bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,
-                          uint32_t *line) {
+static void find_line(void *context) {
+    Question *question = context;
+    const MethodLines *method = points_of(question);
+    if (!method->points.count)
+        return;
+    const Point *point = &method->points.items[point_at(method, question->il_offset)];
+    question->line = point->line;
+    question->file = document_name(question->lines, point->document);
+}
+
+static SourceLocal read_scope(const Metadata *pdb, const MethodLines *method, uint32_t row) {
+    SourceLocal scope = {.start = metadata_cell(pdb, COL_LOCAL_SCOPE_START, row), .first_line = UINT32_MAX};
+    scope.end = scope.start + metadata_cell(pdb, COL_LOCAL_SCOPE_LENGTH, row);
+    for (uint32_t i = point_at(method, scope.start); i < method->points.count; i++) {
+        const Point *point = &method->points.items[i];
+        if (point->il_offset >= scope.end)
+            break;
+        if (point->il_offset >= scope.start) {
+            scope.first_line = point->line < scope.first_line ? point->line : scope.first_line;
+            scope.last_line = point->line > scope.last_line ? point->line : scope.last_line;
+        }
+    }
+    return scope;
+}
+
+static void find_locals(void *context) {
+    Question *question = context;
+    const Metadata *pdb = question->lines->pdb;
+    Rows scopes = metadata_search(pdb, COL_LOCAL_SCOPE_METHOD, make_token(TOKEN_METHOD, question->method_row));
+    for (uint32_t scope = scopes.first; scope < scopes.end; scope++) {
+        SourceLocal local = read_scope(pdb, points_of(question), scope);
+        Rows variables = metadata_run(pdb, COL_LOCAL_SCOPE_VARIABLES, scope);
+        for (uint32_t row = variables.first; row < variables.end; row++) {
+            local.name = metadata_text(pdb, COL_LOCAL_VARIABLE_NAME, row);
+            local.index = metadata_cell(pdb, COL_LOCAL_VARIABLE_INDEX, row);
+            if (!(metadata_cell(pdb, COL_LOCAL_VARIABLE_FLAGS, row) & LOCAL_IS_HIDDEN))
+                vec_push(question->locals, local);
+        }
+    }
+}
+
+// A damaged PDB answers nothing, or less.
+static void ask(Metadata *metadata, void (*answer)(void *question), Question *question) {
     pthread_mutex_lock(&metadata->lines_lock);
     if (!metadata->lines) {
         metadata->lines = arena_new(&metadata->arena, SourceLines, 1);
         attempt(load_pdb, metadata, NULL);
     }
-    SourceLines *lines = metadata->lines;
-    Question question = {.lines = lines, .method_row = method_row, .il_offset = il_offset};
-    if (lines->methods && method_row - 1 < metadata_row_count(lines->pdb, TABLE_METHOD_DEBUG))
-        attempt(find_line, &question, NULL);
+    SourceLines *lines = question->lines = metadata->lines;
+    if (lines->methods && question->method_row - 1 < metadata_row_count(lines->pdb, TABLE_METHOD_DEBUG))
+        attempt(answer, question, NULL);
     pthread_mutex_unlock(&metadata->lines_lock);
+}
+
+void metadata_source_locals(Metadata *metadata, uint32_t method_row, SourceLocals *locals) {
+    ask(metadata, find_locals, &(Question){.method_row = method_row, .locals = locals});
+}
+
+bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,
+                          uint32_t *line) {
+    Question question = {.method_row = method_row, .il_offset = il_offset};
+    ask(metadata, find_line, &question);
     if (!question.file)
         return false;
     *file = question.file;

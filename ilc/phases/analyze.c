@@ -55,7 +55,7 @@ static void report_failure(void *context, Method *method, const Failure *failure
     if (is_missing && ((const Module *)failure->culprit)->is_framework)
         console_note("%s will throw if it is called: %s", name.items, failure->message);
     else
-        console_warn("%s will throw if it is called: %s", name.items, failure->message);
+        console_warn_of(WARNING_WILL_THROW, "%s will throw if it is called: %s", name.items, failure->message);
     vec_free(&name);
 }
 

@@ -1,10 +1,11 @@
 // Lays out the run-time data, and has the code generated and linked.
+#include "ilc/debug/describe.h"
 #include "ilc/driver/console.h"
 #include "ilc/image/literals.h"
 #include "ilc/lower/lower.h"
 #include "ilc/lower/stale_frames.h"
-#include "ilc/phases/compilation.h"
 #include "ilc/phases/frames.h"
+#include "ilc/phases/linking.h"
 
 void build_image(Compilation *compilation) {
     console_begin_phase("lay out");
@@ -57,6 +58,21 @@ static int by_name(const void *first, const void *second) {
     return strcmp(((const CodeItem *)first)->symbol->name, ((const CodeItem *)second)->symbol->name);
 }
 
+static void describe_variables(Compilation *compilation, DebugDescriber *describer) {
+    vec_each (item, &compilation->code)
+        item->debug = debug_function(describer, compilation->imports, symbol_from_ir(item->symbol)->method);
+    Map statics = {0};
+    vec_each (symbol, &compilation->world->symbols)
+        if ((*symbol)->kind == SYMBOL_STATIC && !(*symbol)->field->owner->module->is_framework)
+            map_at(&statics, key_of(&(*symbol)->ir, 0))->pointer = (*symbol)->field;
+    vec_each (item, &compilation->image.items) {
+        Field *field = map_get(&statics, key_of(item->symbol, 0)).pointer;
+        if (field && item->section != SECTION_THREAD)
+            item->debug = debug_static(describer, field);
+    }
+    map_free(&statics);
+}
+
 void generate_code(Compilation *compilation, const char *output) {
     const Options *options = &compilation->options;
     uint32_t methods[3] = {0}, instructions[3] = {0};
@@ -71,6 +87,9 @@ void generate_code(Compilation *compilation, const char *output) {
     }
     vec_sort(&compilation->code, by_name);
     Generation generation = {compilation, frames_new(compilation->imports), find_collecting_code(compilation->world)};
+    DebugDescriber describer = {0};
+    if (options->debug_lines)
+        describe_variables(compilation, &describer);
     CodegenJob job = {
         .code = compilation->code.items,
         .code_count = compilation->code.count,
@@ -78,6 +97,7 @@ void generate_code(Compilation *compilation, const char *output) {
         .data_count = compilation->image.items.count,
         .archives = compilation->inputs.archives.items,
         .archive_count = compilation->inputs.archives.count,
+        .link = link_setup(compilation, output),
         .cpu = options->cpu,
         .prefer_size = options->level == LEVEL_SIZE,
         .want_hashes = options->map != NULL,
@@ -90,13 +110,10 @@ void generate_code(Compilation *compilation, const char *output) {
         .describe = describe_frame,
         .progress = show_progress,
     };
-    const char *map_arguments[] = {"--no-demangle", "--Map", compilation->link_map};
-    if (compilation->link_map)
-        job.link = (LinkSetup){.arguments = map_arguments, .argument_count = COUNT_OF(map_arguments)};
     char *error = codegen_build(&job, output);
     map_free(&generation.collecting);
     if (error)
-        console_fail(EXIT_BAD_INPUT, "%s: %s", options->input, error);
+        console_fail_of(ERROR_NOT_LINKED, "%s: %s", options->input, error);
     console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations; %u shapes, %u compiled; "
                       "%u methods folded, %u shared",
                       methods[0], methods[1], methods[2], instructions[0], instructions[1], instructions[2],

@@ -1,6 +1,6 @@
 // Opens the program and the class library.
 #include "ilc/driver/console.h"
-#include "ilc/phases/compilation.h"
+#include "ilc/phases/linking.h"
 
 static const char *find_assembly(void *context, const char *name, bool *is_framework) {
     const Compilation *compilation = context;
@@ -19,10 +19,24 @@ static bool cpu_has(void *context, const char *feature) {
     return codegen_cpu_has(((const Compilation *)context)->options.cpu, feature);
 }
 
-static Method *find_entry_point(Module *program) {
+// Only code at tier 0 keeps its variables.
+static bool shows_variables(void *context, Method *method) {
+    const Options *options = &((const Compilation *)context)->options;
+    Module *module = method->owner->module;
+    return options->debug_lines && !module->is_framework &&
+           (options->level == LEVEL_NONE || method->implementation & IMPL_NO_OPTIMIZATION ||
+            (options->level == LEVEL_DEFAULT && module_disables_optimization(module)));
+}
+
+// NULL for a shared library.
+static Method *find_entry_point(const Compilation *compilation) {
+    if (compilation->options.kind == OUTPUT_SHARED)
+        return NULL;
+    Module *program = compilation->program;
     Method *entry = module_entry_point(program);
     if (!entry)
-        console_fail(EXIT_BAD_INPUT, "%s: is a library: it has no entry point", program->path);
+        console_fail(EXIT_BAD_INPUT, "%s: is a library: it has no entry point; --shared makes a native library",
+                     program->path);
     const Signature *signature = method_signature(entry);
     TypeKind result = signature->result->kind;
     Type *arguments = type_array(universe_known(program->universe, KNOWN_STRING));
@@ -38,13 +52,16 @@ static Method *find_entry_point(Module *program) {
 static void load_imports(Compilation *compilation, bool has_metadata) {
     compilation->imports = imports_new((ImportSetup){
         .universe = compilation->universe,
-        .entry_point = find_entry_point(compilation->program),
+        .program = compilation->program,
+        .entry_point = find_entry_point(compilation),
         .has_metadata = has_metadata,
         .keeps_dispatch = compilation->options.level == LEVEL_NONE,
         .support = universe_module(compilation->universe, "Ilc.Support"),
         .context = compilation,
         .knob = find_knob,
         .cpu_has = cpu_has,
+        .is_direct = is_direct_pinvoke,
+        .shows_variables = shows_variables,
     });
 }
 
@@ -63,9 +80,10 @@ void load_reflection(Compilation *compilation) {
     const Options *options = &compilation->options;
     imports_free(compilation->imports);
     load_imports(compilation, true);
+    Method *entry = find_entry_point(compilation), *root = imports_exports(compilation->imports).items[0].method;
     compilation->reflection = reflection_new((ReflectionSetup){
         .universe = compilation->universe,
-        .entry_point = find_entry_point(compilation->program),
+        .entry_point = entry ? entry : root,
         .keep_files = options->keep_files.items,
         .keep_file_count = options->keep_files.count,
         .trusts_annotations = options->trusts_annotations,

@@ -16,6 +16,12 @@ fail() {
     exit 1
 }
 
+# For a test that the machine forbids. ctest lists it as not run.
+skip() {
+    echo "$*" >&2
+    exit 77
+}
+
 ilc() {
     "$ILC" "$@"
 }

@@ -1,0 +1,15 @@
+// What depends on the kind of output: P/Invokes that the linker binds, the header of a shared library, and what a
+// static executable cannot do.
+#ifndef ILC_PHASES_LINKING_H
+#define ILC_PHASES_LINKING_H
+
+#include "ilc/phases/compilation.h"
+
+// Whether --direct-pinvoke names the import. The context is the Compilation.
+bool is_direct_pinvoke(void *context, NativeImport import);
+LinkSetup link_setup(Compilation *compilation, const char *output);
+void write_header(const Compilation *compilation, const char *path);
+// Warns of each thing in the final world that needs files of the system.
+void check_static(const Compilation *compilation);
+
+#endif

@@ -1,0 +1,75 @@
+# Compiled programs under gdb and perf.
+source_file=$(dirname "${BASH_SOURCE[0]}")/fixtures/debugged.cs
+
+# The place of the line that ends with this comment.
+at() {
+    echo "debugged.cs:$(grep -n "// $1\$" "$source_file" | cut -d: -f1)"
+}
+
+# debug PROGRAM COMMAND...: leaves what gdb printed in $out, without addresses.
+debug() {
+    local program=$1
+    shift
+    gdb --batch --nx "${@/#/--eval-command=}" "$program" >"$out" 2>&1 || true
+    sed -Ei 's/0x[0-9a-f]{4,}/ADDRESS/g' "$out"
+    ! grep -q 'ptrace: Operation not permitted' "$out" || skip "tracing is not allowed here"
+}
+
+test_variables() {
+    export LC_ALL=C.UTF-8
+    ilc "$FIXTURES/debugged.dll" -g
+    debug ./debugged "break $(at call)" "break $(at iterator)" "break $(at 'first loop')" "break $(at 'second loop')" \
+        "break $(at handler)" run 'info locals' 'print *coat' 'print *coat.Pockets' 'print *words.Items[1]' \
+        'print *coat.Price.Currency' "print 'Shop.Program.sold'" step backtrace 'info args' next next \
+        'print share * Price.Cents' 'print Name' finish continue 'print step' continue 'print index' continue \
+        'print index' continue 'print error._message' 'print saved'
+    has "$out" '^greeting = u"héllo"$'
+    has "$out" '^coat = ADDRESS$'
+    has "$out" '<vtable for debugged_Shop_Coat>}, Name = u"parka", Note = <not associated>}, Size = Small, Price = \{Cents = 250,'
+    has "$out" '= \{Length = 3, Items = \{4, 5, 6\}\}$'
+    has "$out" '= \{Length = 3, Chars = u"two"\}$'
+    has "$out" '= \{Length = 3, Chars = u"EUR"\}$'
+    has "$out" '^\$5 = 2$'
+    has "$out" '^#0 +Shop.Coat.Discount \(this=ADDRESS, percent=20, '
+    has "$out" "^#1 +ADDRESS in Shop.Program.Main \(args=ADDRESS\) at .*$(at call)$"
+    has "$out" '^reason = u"héllo"$'
+    same "$(sed -nE 's/^(Value returned is )?\$([6-9]|1.) = //p' "$out" | paste -sd ' ')" \
+        "50 u\"parka\" 50 10 10 120 u'x' u\"two\" 50"
+}
+
+test_optimized_code() {
+    ilc "$FIXTURES/debugged.dll" -g -O2
+    debug ./debugged "break $(at first)" run backtrace next
+    has "$out" "^#0 +Shop.Coat.Discount \(\) at .*$(at first)$"
+    has "$out" "^#1 +ADDRESS in Shop.Program.Main \(\) at .*$(at call)$"
+    has "$out" '// second$'
+}
+
+test_split_debug_data() {
+    mkdir out
+    ilc "$FIXTURES/debugged.dll" -o out/app --strip --split-debug 'out/-my app.dbg'
+    same "$(cd out && listing)" "-my app.dbg app"
+    llvm-readelf-22 --sections out/app >sections
+    lacks sections '\.debug_|\.symtab'
+    debug out/app 'break Shop.Coat.Discount' run 'print percent'
+    has "$out" 'Shop.Coat.Discount .* at .*debugged.cs:'
+    has "$out" '^\$1 = 20$'
+
+    use answer
+    refuses 2 'would remove' answer.dll -g --strip
+    refuses 2 'two outputs' answer.dll -o same --split-debug same
+    refuses 1 'absent/app.dbg: .*No such file' answer.dll -O0 --split-debug absent/app.dbg
+    ilc answer.dll -O0 --strip
+    llvm-readelf-22 --sections answer >sections
+    lacks sections '\.symtab'
+    exits 42 ./answer
+}
+
+test_perf_names_methods() {
+    ilc "$FIXTURES/debugged.dll" -O0
+    perf record --event cpu-clock:u --no-buildid-cache --output probe true || skip "perf is not allowed here"
+    exits 0 perf record --event cpu-clock:u --no-buildid-cache -g ./debugged 10000000
+    exits 0 perf script --fields ip,sym
+    has "$out" ' debugged_Shop_Program__Spin$'
+    has "$out" ' debugged_Shop_Program__Main$'
+}
