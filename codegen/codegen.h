@@ -59,6 +59,7 @@ typedef struct {
     const char *file;       // NULL if unknown
     uint32_t line;
     bool is_hidden;
+    bool is_between_lines; // with -g: no statement starts here, so a debugger does not stop
 } FrameSource;
 
 // Functions that differ only in the symbols they mention have one shape, which is compiled once.

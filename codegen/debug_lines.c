@@ -2,7 +2,7 @@
 #include "codegen/dwarf.h"
 
 enum { LINE_EXTENDED, LINE_COPY, LINE_ADVANCE_PC, LINE_ADVANCE_LINE, LINE_SET_FILE };
-enum { LINE_PROLOGUE_END = 10, LINE_OPCODE_COUNT };
+enum { LINE_TOGGLE_STATEMENT = 6, LINE_PROLOGUE_END = 10, LINE_OPCODE_COUNT };
 enum { LINE_END_SEQUENCE = 1, LINE_SET_ADDRESS };
 
 typedef struct {
@@ -10,7 +10,8 @@ typedef struct {
     Text *out;
     Map file_numbers;
     uint32_t offset, file, line; // of the last row
-    bool is_in_prologue;         // variables are not yet in their places
+    bool is_statement;
+    bool is_in_prologue; // variables are not yet in their places
 } LineWriter;
 
 const FrameSource *source_at(const Function *function, SiteId site) {
@@ -45,8 +46,12 @@ static void write_row(LineWriter *writer, const Function *function, Row row) {
         return;
     uint32_t file = (uint32_t)map_get(&writer->file_numbers, key_of_text(source->file, 0)).number;
     bool ends_prologue = writer->is_in_prologue && row.site;
-    if (file == writer->file && source->line == writer->line && !ends_prologue)
+    bool is_statement = !source->is_between_lines || !row.offset || ends_prologue;
+    if (file == writer->file && source->line == writer->line && is_statement == writer->is_statement && !ends_prologue)
         return;
+    if (is_statement != writer->is_statement)
+        write_number(writer->out, LINE_TOGGLE_STATEMENT);
+    writer->is_statement = is_statement;
     if (ends_prologue) {
         write_number(writer->out, LINE_PROLOGUE_END);
         writer->is_in_prologue = false;
@@ -65,6 +70,7 @@ static void write_sequence(LineWriter *writer, const Function *function) {
     write_reference(writer->object, AREA_DEBUG_LINES, (Place){AREA_CODE, function->offset});
     writer->offset = writer->file = 0;
     writer->line = 1;
+    writer->is_statement = true;
     writer->is_in_prologue = function->item->debug != NULL;
     write_row(writer, function, (Row){0});
     for (uint32_t i = 0; i < function->code->row_count; i++)
@@ -74,7 +80,7 @@ static void write_sequence(LineWriter *writer, const Function *function) {
 }
 
 void write_lines(ObjectFile *object, const Functions *functions) {
-    // Addresses count bytes and each row is a statement. No special opcode is used. Then the operands of each opcode.
+    // Addresses count bytes and rows start as statements. No special opcode is used. Then the operands of each opcode.
     static const uint8_t settings[] = {1, 1, true, 0, 1, LINE_OPCODE_COUNT, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0};
     Text *out = &object->areas[AREA_DEBUG_LINES].bytes;
     LineWriter writer = {.object = object, .out = out};

@@ -8,7 +8,8 @@ static const char *or_empty(const char *text) {
 
 static Key key_of_frame(const FrameSource *source, Key outer) {
     Key parts[] = {key_of_text(source->owner, 0), key_of_text(source->name, source->line),
-                   key_of_text(source->parameters, 0), key_of_text(source->file, source->is_hidden), outer};
+                   key_of_text(source->parameters, source->is_between_lines),
+                   key_of_text(source->file, source->is_hidden), outer};
     return key_of_bytes(parts, sizeof parts, 0);
 }
 

@@ -145,6 +145,8 @@ bool resources_find_string(Blob resources, const uint16_t *key, uint32_t key_len
 // By the portable PDB, embedded or beside the assembly and matching it. False if there is none, or it is damaged.
 bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,
                           uint32_t *line);
+// Whether the C# compiler added this code, which then only borrows the line of the statement before it.
+bool metadata_is_between_lines(Metadata *metadata, uint32_t method_row, uint32_t il_offset);
 
 // A named local, and the block of source in which it is visible.
 typedef struct {

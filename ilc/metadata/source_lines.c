@@ -10,6 +10,7 @@ enum { MAX_DEFLATE_RATIO = 1032, MAX_DOCUMENT_NAME = 4096 };
 
 typedef struct {
     uint32_t il_offset, document, line;
+    uint32_t hidden_offset; // of the first hidden point before the next visible one, or zero
 } Point;
 
 typedef struct {
@@ -105,8 +106,11 @@ static void decode_points(const Metadata *pdb, uint32_t row, MethodLines *method
         point.il_offset += step;
         uint32_t height = blob_compressed(&records);
         uint32_t width = blob_compressed(&records);
-        if (!height && !width)
-            continue; // hidden
+        if (!height && !width) {
+            if (method->points.count && !vec_last(&method->points).hidden_offset)
+                vec_last(&method->points).hidden_offset = point.il_offset;
+            continue;
+        }
         point.line += method->points.count ? (uint32_t)blob_signed(&records) : blob_compressed(&records);
         blob_compressed(&records); // the column
         vec_push(&method->points, point);
@@ -134,6 +138,7 @@ typedef struct {
     uint32_t method_row, il_offset;
     const char *file;
     uint32_t line;
+    bool is_hidden;
     SourceLocals *locals;
 } Question;
 
@@ -167,6 +172,8 @@ static void find_line(void *context) {
         return;
     const Point *point = &method->points.items[point_at(method, question->il_offset)];
     question->line = point->line;
+    question->is_hidden =
+        question->il_offset < point->il_offset || (point->hidden_offset && question->il_offset >= point->hidden_offset);
     question->file = document_name(question->lines, point->document);
 }
 
@@ -216,6 +223,12 @@ static void ask(Metadata *metadata, void (*answer)(void *question), Question *qu
 
 void metadata_source_locals(Metadata *metadata, uint32_t method_row, SourceLocals *locals) {
     ask(metadata, find_locals, &(Question){.method_row = method_row, .locals = locals});
+}
+
+bool metadata_is_between_lines(Metadata *metadata, uint32_t method_row, uint32_t il_offset) {
+    Question question = {.method_row = method_row, .il_offset = il_offset};
+    ask(metadata, find_line, &question);
+    return question.is_hidden;
 }
 
 bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,

@@ -4,14 +4,16 @@
 
 struct Frames {
     Imports *imports;
+    bool is_for_debugger;
     pthread_mutex_t lock;
     Arena arena;
     Map known; // FrameSource, by definition
 };
 
-Frames *frames_new(Imports *imports) {
+Frames *frames_new(Imports *imports, bool is_for_debugger) {
     Frames *frames = allocate(1, sizeof *frames);
     frames->imports = imports;
+    frames->is_for_debugger = is_for_debugger;
     pthread_mutex_init(&frames->lock, NULL);
     return frames;
 }
@@ -70,5 +72,7 @@ bool frames_describe(Frames *frames, Method *method, uint32_t il_offset, bool is
     frame->is_hidden |= is_lock_holder;
     if (!frame->is_hidden && !module->is_framework)
         metadata_source_line(module->metadata, method->row, il_offset, &frame->file, &frame->line);
+    if (frame->file && frames->is_for_debugger)
+        frame->is_between_lines = metadata_is_between_lines(module->metadata, method->row, il_offset);
     return !(is_inlined && frame->is_hidden);
 }

@@ -7,7 +7,7 @@
 
 typedef struct Frames Frames;
 
-Frames *frames_new(Imports *imports);
+Frames *frames_new(Imports *imports, bool is_for_debugger);
 // As CodegenJob.describe. Any thread may call it.
 bool frames_describe(Frames *frames, Method *method, uint32_t il_offset, bool is_inlined, FrameSource *frame);
 

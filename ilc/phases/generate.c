@@ -86,7 +86,8 @@ void generate_code(Compilation *compilation, const char *output) {
         vec_push(&compilation->code, (CodeItem){body->symbol, tier, is_warm, .source = (void *)body});
     }
     vec_sort(&compilation->code, by_name);
-    Generation generation = {compilation, frames_new(compilation->imports), find_collecting_code(compilation->world)};
+    Generation generation = {compilation, frames_new(compilation->imports, options->debug_lines),
+                             find_collecting_code(compilation->world)};
     DebugDescriber describer = {0};
     if (options->debug_lines)
         describe_variables(compilation, &describer);
