@@ -50,7 +50,7 @@ void console_use_msbuild_format(void) {
 
 __attribute__((format(printf, 2, 0))) static void print_diagnostic(Diagnostic code, const char *format,
                                                                    va_list values) {
-    const char *severity = code < WARNING_OTHER ? "error" : "warning";
+    const char *severity = code < WARNING_MISSING_FILE ? "error" : "warning";
     char prefix[64];
     if (console.is_for_msbuild)
         snprintf(prefix, sizeof prefix, "ilc : %s ILC%d: ", severity, code);
@@ -81,16 +81,7 @@ void console_fail_of(Diagnostic code, const char *format, ...) {
     fail(code, format, values);
 }
 
-void console_warn(const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    pthread_mutex_lock(&console.lock);
-    print_diagnostic(WARNING_OTHER, format, values);
-    pthread_mutex_unlock(&console.lock);
-    va_end(values);
-}
-
-void console_warn_of(Diagnostic code, const char *format, ...) {
+void console_warn(Diagnostic code, const char *format, ...) {
     va_list values;
     va_start(values, format);
     pthread_mutex_lock(&console.lock);

@@ -10,9 +10,12 @@ typedef enum {
     ERROR_BAD_USAGE = 1002,
     ERROR_NO_CLASS_LIBRARY = 1003,
     ERROR_NOT_LINKED = 1004,
-    WARNING_OTHER = 2001,
+    WARNING_MISSING_FILE = 2001,
     WARNING_WILL_THROW = 2002,
-    WARNING_NOT_STATIC = 2003
+    WARNING_NOT_STATIC = 2003,
+    WARNING_REFLECTION = 2004,
+    WARNING_STALE_PROFILE = 2005,
+    WARNING_UNCLEAR_NAME = 2006
 } Diagnostic;
 
 // From now on, errors and warnings have MSBuild's format.
@@ -22,8 +25,7 @@ void console_use_msbuild_format(void);
 _Noreturn void console_fail(int status, const char *format, ...) PRINTF_LIKE(2);
 // The same for bad input that has a code of its own.
 _Noreturn void console_fail_of(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
-void console_warn(const char *format, ...) PRINTF_LIKE(1);
-void console_warn_of(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
+void console_warn(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
 // Prints "ilc: ..." even without -v.
 void console_say(const char *format, ...) PRINTF_LIKE(1);
 

@@ -163,7 +163,7 @@ static const char *text_member(const json_t *object, const char *name, const cha
 
 static bool is_there(const char *file, const char *list) {
     if (!is_file(file))
-        console_warn("%s: missing, though %s lists it", file, list);
+        console_warn(WARNING_MISSING_FILE, "%s: missing, though %s lists it", file, list);
     return is_file(file);
 }
 
@@ -291,10 +291,10 @@ static void do_without_icu(Search *search) {
     if (inputs_knob(search->inputs, knob))
         return;
     set_knob(search, knob, "true");
-    console_warn_of(WARNING_NOT_STATIC,
-                    "--static: cultures need ICU, so the program has only the invariant one; "
-                    "set InvariantGlobalization, or --feature %s=true, to say so",
-                    knob);
+    console_warn(WARNING_NOT_STATIC,
+                 "--static: cultures need ICU, so the program has only the invariant one; "
+                 "set InvariantGlobalization, or --feature %s=true, to say so",
+                 knob);
 }
 
 void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {

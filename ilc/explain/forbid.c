@@ -24,7 +24,7 @@ static bool print_violation(const Compilation *compilation, const Chains *chains
     Catalog catalog = catalog_new(&chains->world, name);
     Matches matches = search_names(&catalog, name, SEARCH_MEMBERS);
     if (matches.unknown)
-        console_warn("--forbid %s", matches.unknown);
+        console_warn(WARNING_UNCLEAR_NAME, "--forbid %s", matches.unknown);
     Symbol *first = first_survivor(compilation, chains, &matches.present);
     if (first) {
         json_t *steps = chains_describe(chains, first);

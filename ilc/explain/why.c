@@ -138,8 +138,8 @@ void answer_why_not(Compilation *compilation) {
 static void draw_focus(const World *world, const Options *options, const char *dot) {
     Symbols found = find_present(world, options->dot_focus);
     if (found.count > 1)
-        console_warn("%s: %u names match; drawing %s, and ilc why lists the others", options->dot_focus, found.count,
-                     json_string_value(subject_name(found.items[0])));
+        console_warn(WARNING_UNCLEAR_NAME, "%s: %u names match; drawing %s, and ilc why lists the others",
+                     options->dot_focus, found.count, json_string_value(subject_name(found.items[0])));
     check_drawn(graph_write_focus(world, found.items[0], options->dot_everything, dot), options);
     vec_free(&found);
 }

@@ -55,7 +55,7 @@ static void report_failure(void *context, Method *method, const Failure *failure
     if (is_missing && ((const Module *)failure->culprit)->is_framework)
         console_note("%s will throw if it is called: %s", name.items, failure->message);
     else
-        console_warn_of(WARNING_WILL_THROW, "%s will throw if it is called: %s", name.items, failure->message);
+        console_warn(WARNING_WILL_THROW, "%s will throw if it is called: %s", name.items, failure->message);
     vec_free(&name);
 }
 
@@ -201,7 +201,7 @@ static const Profile *read_profile(const Compilation *compilation) {
     const Profile *profile = path ? profile_read(path, compilation->imported) : NULL;
     uint32_t stale = profile ? profile_stale_count(profile) : 0;
     if (stale)
-        console_warn("%s: ignored %u of its %u methods, which have changed or gone", path, stale,
+        console_warn(WARNING_STALE_PROFILE, "%s: ignored %u of its %u methods, which have changed or gone", path, stale,
                      stale + profile_matched_count(profile));
     return profile;
 }

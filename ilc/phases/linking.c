@@ -81,10 +81,10 @@ static void warn_of_pinvoke(Method *method, Map *warned) {
         return;
     Text name = {0};
     name_method(&name, method);
-    console_warn_of(WARNING_NOT_STATIC,
-                    "--static: %s loads %s at run time, which fails where that is not installed; "
-                    "link it with --direct-pinvoke and --link",
-                    name.items, import.library);
+    console_warn(WARNING_NOT_STATIC,
+                 "--static: %s loads %s at run time, which fails where that is not installed; "
+                 "link it with --direct-pinvoke and --link",
+                 name.items, import.library);
     vec_free(&name);
 }
 
@@ -105,6 +105,6 @@ void check_static(const Compilation *compilation) {
         note_needs(world_body(world, *method), is_needed);
     for (size_t i = 0; i < COUNT_OF(system_needs); i++)
         if (is_needed[i])
-            console_warn_of(WARNING_NOT_STATIC, "--static: %s, which an empty system lacks", system_needs[i].need);
+            console_warn(WARNING_NOT_STATIC, "--static: %s, which an empty system lacks", system_needs[i].need);
     map_free(&warned);
 }

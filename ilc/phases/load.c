@@ -73,7 +73,7 @@ static bool is_own(void *context, const Module *module) {
 
 static void warn(void *context, const char *message) {
     (void)context;
-    console_warn("%s", message);
+    console_warn(WARNING_REFLECTION, "%s", message);
 }
 
 void load_reflection(Compilation *compilation) {
