@@ -28,7 +28,7 @@ endforeach()
 # Cached code is only valid for the sources that made it, which are all but those that put it in place.
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB hashed CONFIGURE_DEPENDS *.[ch] ir/ir.h ../runtime/abi.h)
-list(FILTER hashed EXCLUDE REGEX "/(build|debug_info|files|fold|frame_table|layout.*|link|object_file|pack|share)\\.[ch]$")
+list(FILTER hashed EXCLUDE REGEX "/(build|debug_info|files|fold|frame_table|layout.*|link|object_file|pack|schedule|share)\\.[ch]$")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hashed})
 set(sources_hash "")
 foreach(path IN LISTS hashed)

@@ -1,12 +1,9 @@
-// A build finds the shape of each function, folds equal functions, shares bodies among similar ones, compiles the
-// shapes that the cache lacks, lays everything out in one object, and links. Neither threads nor the cache change a
-// byte.
+// A build finds the shape of each function, folds equal functions, shares bodies among similar ones, compiles what the
+// cache lacks, lays everything out in one object, and links. Neither threads nor the cache change a byte of the result.
 #include <errno.h>
-#include <pthread.h>
 #include <sha2.h>
 #include <unistd.h>
 
-#include "codegen/cache.h"
 #include "codegen/compile.h"
 #include "codegen/debug_info.h"
 #include "codegen/files.h"
@@ -14,18 +11,14 @@
 #include "codegen/frame_table.h"
 #include "codegen/layout.h"
 #include "codegen/link.h"
+#include "codegen/schedule.h"
 #include "codegen/share.h"
 #include "codegen/target.h"
 #include "codegen/unwind_table.h"
 #include "support/parallel.h"
 #include "support/process.h"
 
-// A full batch takes about as long at each tier, and long enough to hide the milliseconds that starting a module costs.
-// Batches shrink as the work runs out, so that all threads finish together.
-static const uint32_t batch_weights[TIER_COUNT] = {64000, 16000, 5000};
-enum { SMALLEST_BATCH_SHARE = 8 }; // of a full one
-enum { FUNCTION_WEIGHT = 8 };      // what even an empty function costs, in instructions
-enum { MAX_DATA_SIZE = 1 << 30 };  // code reaches data by 32-bit distances
+enum { MAX_DATA_SIZE = 1 << 30 }; // code reaches data by 32-bit distances
 
 typedef struct {
     CodegenJob *job;
@@ -34,10 +27,6 @@ typedef struct {
     Map by_symbol;
     Arena arena;
     Cache *cache;
-    Functions shapes;   // the first function of each
-    VEC(Batch) batches; // of the current tier
-    pthread_mutex_t progress_lock;
-    uint32_t shapes_left;
 } Build;
 
 // ---- Shapes
@@ -89,104 +78,6 @@ static char *check_program(const Build *build) {
             error = error ? error : check_target(build, &data, job->data[i].symbol, relocation->target);
     map_free(&data);
     return error;
-}
-
-// ---- Compiling
-
-static void choose_shapes(Build *build) {
-    Map firsts = {0};
-    vec_each (item, &build->all) {
-        Function *function = *item;
-        if (function->folded_into || function->body)
-            continue;
-        MapValue *first = map_at(&firsts, function->code_key);
-        if (!first->pointer) {
-            first->pointer = function;
-            function->code = cache_find(build->cache, function->code_key);
-            build->shapes_left += !function->code;
-            vec_push(&build->shapes, function);
-        }
-        function->first_of_shape = first->pointer;
-    }
-    map_free(&firsts);
-}
-
-static uint64_t weight_to_compile(const Function *function, uint8_t tier) {
-    return function->code || function->shape.tier != tier ? 0 : (uint64_t)function->shape.weight + FUNCTION_WEIGHT;
-}
-
-static uint64_t next_batch_weight(const CodegenJob *job, uint8_t tier, uint64_t weight_left) {
-    uint64_t most = batch_weights[tier], least = most / SMALLEST_BATCH_SHARE;
-    uint64_t share = weight_left / (2 * (uint64_t)(job->threads ? job->threads : 1));
-    return share > most ? most : share < least ? least : share;
-}
-
-static void cut_batches(Build *build, uint8_t tier) {
-    uint64_t weight_left = 0, wanted = 0;
-    vec_each (function, &build->shapes)
-        weight_left += weight_to_compile(*function, tier);
-    Batch *batch = NULL;
-    vec_each (function, &build->shapes) {
-        uint64_t weight = weight_to_compile(*function, tier);
-        if (!weight)
-            continue;
-        if (!batch || batch->weight >= wanted) {
-            wanted = next_batch_weight(build->job, tier, weight_left);
-            vec_push(&build->batches, (Batch){.number = build->batches.count, .tier = tier});
-            batch = &vec_last(&build->batches);
-        }
-        vec_push(&batch->functions, *function);
-        batch->weight += weight;
-        weight_left -= weight;
-    }
-}
-
-static int heaviest_first(const void *left, const void *right) {
-    const Batch *first = left, *second = right;
-    return (first->weight < second->weight) - (first->weight > second->weight);
-}
-
-static void run_batch(void *context, uint32_t index) {
-    Build *build = context;
-    CodegenJob *job = build->job;
-    Batch *batch = &build->batches.items[index];
-    compile_batch(job, batch);
-    pthread_mutex_lock(&build->progress_lock);
-    build->shapes_left -= batch->functions.count;
-    if (job->progress)
-        job->progress(job->context, job->code_count - build->shapes_left, job->code_count);
-    pthread_mutex_unlock(&build->progress_lock);
-}
-
-static char *compile_tier(Build *build, uint8_t tier) {
-    cut_batches(build, tier);
-    vec_sort(&build->batches, heaviest_first);
-    if (build->batches.count)
-        target_prepare(tier == 2);
-    parallel_for(build->job->threads, build->batches.count, run_batch, build);
-    char *error = NULL;
-    vec_each (batch, &build->batches) {
-        error = error || !batch->error ? error : codegen_error("%s", batch->error);
-        vec_free(&batch->functions);
-        free(batch->error);
-    }
-    vec_free(&build->batches);
-    return error;
-}
-
-static char *compile_shapes(Build *build) {
-    choose_shapes(build);
-    build->job->counts = (CodegenCounts){.shapes = build->shapes.count, .compiled = build->shapes_left};
-    for (uint8_t tier = TIER_COUNT; tier--;) {
-        char *error = compile_tier(build, tier);
-        if (error)
-            return error;
-    }
-    vec_each (function, &build->all)
-        if ((*function)->first_of_shape)
-            (*function)->code = (*function)->first_of_shape->code;
-    cache_update(build->cache, &build->shapes);
-    return NULL;
 }
 
 // ---- Output
@@ -276,7 +167,6 @@ static void clean_up(Build *build) {
     }
     vec_free(&build->all);
     arena_free(&build->arena);
-    vec_free(&build->shapes);
     cache_close(build->cache);
     map_free(&build->by_symbol);
     free(build->functions);
@@ -285,14 +175,13 @@ static void clean_up(Build *build) {
 char *codegen_build(CodegenJob *job, const char *output) {
     if (!codegen_knows_cpu(job->cpu))
         return codegen_error("%s is not an x86-64 processor that LLVM knows", job->cpu);
-    Build build = {job, allocate(job->code_count + 1, sizeof(Function)), .cache = cache_open(job),
-                   .progress_lock = PTHREAD_MUTEX_INITIALIZER};
+    Build build = {job, allocate(job->code_count + 1, sizeof(Function)), .cache = cache_open(job)};
     find_shapes(&build);
     char *error = check_program(&build);
     if (!error) {
         fold_functions(job, build.functions, &build.by_symbol);
         share_functions(job, &build.all, &build.by_symbol, &build.arena);
-        error = compile_shapes(&build);
+        error = compile_functions(job, &build.all, build.cache);
     }
     if (!error) {
         ObjectFile object = {0};

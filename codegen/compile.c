@@ -144,6 +144,10 @@ static void compile_module(const CodegenJob *job, Batch *batch, LLVMTargetMachin
     module_free(&module);
 }
 
+void compile_prepare(uint8_t tier) {
+    target_prepare(tier == 2);
+}
+
 void compile_batch(const CodegenJob *job, Batch *batch) {
     LLVMTargetMachineRef machine = target_new_machine(job->cpu, tiers[batch->tier].level);
     compile_module(job, batch, machine);

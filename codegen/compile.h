@@ -14,6 +14,8 @@ typedef struct {
     char *error;
 } Batch;
 
+// Comes before the batches of a tier, while no other batch is being compiled.
+void compile_prepare(uint8_t tier);
 // Gives each function its code, or else the batch an error.
 void compile_batch(const CodegenJob *job, Batch *batch);
 

@@ -220,6 +220,21 @@ TEST(wide_constants_do_not_depend_on_neighbours) {
     assert_same_bytes(builds[0], builds[1]);
 }
 
+TEST(a_huge_function_is_compiled_as_at_tier_0) {
+    enum { STORES = 13000 };
+    job.llvm_dump_folder = NULL;
+    IrBuilder *main = add_function("test_main", NO_RESULTS);
+    IrValue cell = ir_slot(main, ir_add_slot(main->function, 8, 8)), number = opaque(main, IR_I64, 7);
+    for (int i = 0; i < STORES; i++)
+        ir_store(main, cell, number, IR_ALIAS_ANY, 0);
+    print(main, ir_load(main, IR_I64, cell, IR_ALIAS_ANY, 0));
+    return_value(main, 0);
+    Text optimized = build_bytes();
+    expect_output_as_built("7 ");
+    set_tier(0);
+    assert_same_bytes(optimized, build_bytes());
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(one_shape_serves_different_symbols),
@@ -230,6 +245,7 @@ int main(void) {
         program_test(settings_are_part_of_the_key),
         program_test(damage_only_costs_time),
         program_test(the_cache_keeps_to_its_limit),
+        program_test(a_huge_function_is_compiled_as_at_tier_0),
         program_test(wide_constants_do_not_depend_on_neighbours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
