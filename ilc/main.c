@@ -40,7 +40,7 @@ static void build(Compilation *compilation) {
     analyze_program(compilation);
     if (dot)
         draw_graph(compilation, dot);
-    if (needs_code || options->forbidden.count)
+    if (needs_code || options->forbidden.count || options->dumps_profile)
         optimize_world(compilation);
     if (options->forbidden.count)
         check_forbidden(compilation);

@@ -77,6 +77,7 @@ static const char HELP[] =
     "\n"
     "For work on ilc itself:\n"
     "  --dump-ir TEXT        after each phase, print the methods whose names contain TEXT\n"
+    "  --dump-profile        with --profile-use, print each method's calls and work\n"
     "  --dump-llvm FOLDER    write each module before and after LLVM's passes\n"
     "  --verify-ir           check the IR after each phase\n"
     "\n"
@@ -118,6 +119,7 @@ enum {
     OPTION_VERSION,
     OPTION_DUMP_IR,
     OPTION_DUMP_LLVM,
+    OPTION_DUMP_PROFILE,
     OPTION_VERIFY_IR
 };
 
@@ -159,6 +161,7 @@ static const struct option LONG_OPTIONS[] = {
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"dump-ir", required_argument, NULL, OPTION_DUMP_IR},
+    {"dump-profile", no_argument, NULL, OPTION_DUMP_PROFILE},
     {"dump-llvm", required_argument, NULL, OPTION_DUMP_LLVM},
     {"verify-ir", no_argument, NULL, OPTION_VERIFY_IR},
     {0},
@@ -256,6 +259,7 @@ static void apply_flag(Options *options, Arena *arena, int option) {
     switch (option) {
     case 'g': options->debug_lines = true; break;
     case OPTION_NO_CACHE: options->cache_folder = NULL; break;
+    case OPTION_DUMP_PROFILE: options->dumps_profile = true; break;
     case OPTION_PROFILE_GENERATE: options->generates_profile = true; break;
     case 'v': options->verbose = true; break;
     case OPTION_VERIFY_IR: options->verify_ir = true; break;
@@ -440,12 +444,15 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
         console_fail(EXIT_BAD_USAGE, "--shared: needs the library's assembly, as in ilc LIBRARY.dll --shared");
     if (!options->input && command_infos[options->command].reads_program)
         options->input = discover_program(arena);
-    if (!options->command && !options->output && !options->map && !options->dot && !options->report)
+    if (!options->command && !options->output && !options->map && !options->dot && !options->report &&
+        !options->dumps_profile)
         options->output = default_output(arena, options);
 
     check_outputs(options, arena);
     options_protect_input(options, options->input);
     options_protect_input(options, options->profile);
+    if (options->dumps_profile && !options->profile)
+        console_fail(EXIT_BAD_USAGE, "--dump-profile: needs --profile-use");
     if (options->profile && options->generates_profile)
         console_fail(EXIT_BAD_USAGE, "--profile-use: cannot be combined with --profile-generate");
     vec_each (path, &arguments.files)

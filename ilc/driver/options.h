@@ -56,7 +56,8 @@ typedef struct {
     const char *cache_folder; // NULL for no cache
     uint32_t threads;
     bool verbose;
-    const char *dump_ir;   // --dump-ir TEXT prints, after each phase, the methods whose names contain TEXT
+    const char *dump_ir; // --dump-ir TEXT prints, after each phase, the methods whose names contain TEXT
+    bool dumps_profile;
     const char *dump_llvm; // a folder
     bool verify_ir;
 } Options;

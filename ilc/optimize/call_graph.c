@@ -223,8 +223,7 @@ static void spread_frequencies(Graph *graph, float *arriving) {
         const Node *node = &graph->nodes[index];
         is_passed[index] = true;
         units[index].frequency =
-            fminf(arriving[index] * (node->is_recursive && units[index].usual.calls == 0 ? IR_LOOP_WEIGHT : 1),
-                  most_frequency(&units[index]));
+            fminf(arriving[index] * (node->is_recursive ? IR_LOOP_WEIGHT : 1), most_frequency(&units[index]));
         vec_each (edge, &node->edges) {
             size_t callee = (size_t)(edge->callee - units);
             float frequency = is_passed[callee] ? arriving[index] * fminf(edge->weight, 1) / 2

@@ -47,11 +47,63 @@ void delegate_targets_free(DelegateTargets *targets) {
     map_free(&targets->by_field);
 }
 
+static Method *method_at(const IrFunction *function, IrValue code) {
+    const IrInstr *instr = without_cast(function, code);
+    return instr->op == IR_SYMBOL && symbol_from_ir(instr->symbol)->kind == SYMBOL_CODE
+               ? symbol_from_ir(instr->symbol)->method
+               : NULL;
+}
+
+static Method *stored_in(const IrFunction *function, IrValue object, const void *field) {
+    if (ir_instr(function, object)->op != IR_NEW)
+        return NULL;
+    for (IrValue value = object; value < function->instrs.count; value++) {
+        const IrInstr *store = ir_instr(function, value);
+        if (store->op == IR_STORE && store->handle == field &&
+            ir_root_of(function, ir_operand(function, store, 0)) == object)
+            return method_at(function, ir_operand(function, store, 1));
+    }
+    return NULL;
+}
+
+static Method *frozen_in(const Symbol *object, int64_t offset) {
+    for (uint32_t i = 0; object && object->kind == SYMBOL_FROZEN && i < object->frozen->pointer_count; i++) {
+        const FrozenPointer *pointer = &object->frozen->pointers[i];
+        if (pointer->offset == offset && pointer->target->kind == SYMBOL_CODE)
+            return pointer->target->method;
+    }
+    return NULL;
+}
+
+// C# keeps a lambda that captures nothing in a static, and so gives `cached ?? new Delegate(...)`.
+static Method *target_by_origin(const IrFunction *function, const IrInstr *load) {
+    int64_t offset = 0;
+    IrValue object = ir_base_of(function, ir_operand(function, load, 0), &offset);
+    const IrInstr *merge = ir_instr(function, object);
+    if (merge->op == IR_PHI && merge->value_count == 2) {
+        for (uint32_t i = 0; i < 2; i++)
+            if (ir_instr(function, ir_operand(function, merge, 1 - i))->op == IR_LOAD)
+                return stored_in(function, ir_operand(function, merge, i), load->handle);
+    }
+    Method *stored = stored_in(function, object, load->handle);
+    return stored ? stored : frozen_in(symbol_from_ir(ir_symbol_of(function, object)), offset);
+}
+
+Method *delegate_target_in_sight(const IrFunction *function, const IrInstr *call) {
+    const IrInstr *code = without_cast(function, ir_operand(function, call, 0));
+    return call->handle && code->op == IR_LOAD ? target_by_origin(function, code) : NULL;
+}
+
 void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
                          const IrInstr *call, Methods *methods) {
     const IrInstr *code = without_cast(function, ir_operand(function, call, 0));
     if (!call->handle || code->op != IR_LOAD)
         return;
+    Method *seen = target_by_origin(function, code);
+    if (seen) {
+        add_once(methods, seen);
+        return;
+    }
     TypeList types = world_instances(world, call->handle);
     for (uint32_t i = 0; i < types.count; i++) {
         uint64_t number = map_get(&targets->by_field, key_of_pair(types.items[i], code->handle)).number;

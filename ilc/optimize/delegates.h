@@ -14,6 +14,8 @@ typedef struct {
 void delegate_targets_find(DelegateTargets *targets, const World *world);
 void delegate_targets_free(DelegateTargets *targets);
 
+// The method that a call reaches, if the function itself shows where its delegate was made; or NULL.
+Method *delegate_target_in_sight(const IrFunction *function, const IrInstr *call);
 // Adds the methods that a call through a delegate probably reaches. Any other call adds none.
 void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
                          const IrInstr *call, Methods *methods);

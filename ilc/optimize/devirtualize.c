@@ -1,10 +1,12 @@
 // All decisions are taken before any edit, since an edit may remove a test from which others follow.
 #include "ilc/optimize/classes.h"
+#include "runtime/abi.h"
 
 typedef struct {
     IrValue value;
     Symbol *symbol; // what a VIRTUAL or a TYPE_OF gives
     bool passes;    // an IS_INSTANCE, unless its object is null
+    int32_t number; // what a LENGTH gives; else zero, for an IS_INSTANCE that fails
 } Decision;
 
 static Symbol *only_target(Classes *classes, KnownClass object, Method *selector) {
@@ -27,10 +29,25 @@ static bool always_fits(Classes *classes, IrBlockId block, IrValue check) {
            receivers_test(receivers, class_of_operand(classes, block, check, 1), element) == IR_TRUE;
 }
 
+static bool find_length(const IrFunction *function, const IrInstr *length, int32_t *number) {
+    const Symbol *symbol = symbol_from_ir(ir_symbol_of(function, ir_operand(function, length, 0)));
+    if (symbol && symbol->kind == SYMBOL_STRING) {
+        *number = (int32_t)(symbol->size / sizeof(uint16_t));
+        return true;
+    }
+    // In code that cannot run, the object may be no array.
+    if (!symbol || symbol->kind != SYMBOL_FROZEN || symbol->frozen->size < ILC_LENGTH_OFFSET + sizeof *number)
+        return false;
+    memcpy(number, symbol->frozen->bytes + ILC_LENGTH_OFFSET, sizeof *number);
+    return true;
+}
+
 static bool decide(Classes *classes, IrBlockId block, Decision *decision) {
     const IrInstr *instr = ir_instr(classes->function, decision->value);
     if (instr->op == IR_STORE_CHECK)
         return always_fits(classes, block, decision->value);
+    if (instr->op == IR_LENGTH)
+        return find_length(classes->function, instr, &decision->number);
     if (instr->op != IR_VIRTUAL && instr->op != IR_TYPE_OF && instr->op != IR_IS_INSTANCE)
         return false;
     KnownClass object = class_of_operand(classes, block, decision->value, 0);
@@ -66,7 +83,8 @@ static void apply(IrBuilder *builder, Decision decision) {
     } else if (decision.passes) {
         become_null_test(builder, decision.value);
     } else {
-        IrValue result = decision.symbol ? ir_symbol(builder, &decision.symbol->ir) : ir_const(builder, IR_BOOL, false);
+        IrValue result = decision.symbol ? ir_symbol(builder, &decision.symbol->ir)
+                                         : ir_const(builder, ir_type_of(function, decision.value), decision.number);
         ir_replace(function, ir_instr(function, decision.value), result);
     }
 }

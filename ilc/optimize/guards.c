@@ -5,7 +5,8 @@
 #include "codegen/ir/rewrite.h"
 #include "ilc/optimize/classes.h"
 
-enum { MOST_GUARDS = 3, MOST_GUARDED_SIZE = 200 };
+// A call gets more than FEW_GUARDS only if that leaves no call at all, since each target is tiny.
+enum { FEW_GUARDS = 3, MOST_GUARDS = 7, MOST_GUARDED_SIZE = 200, TINY_SIZE = 24 };
 
 // Of the calls that a profile counted:
 #define LEAST_GUARDED_SHARE 0.12F
@@ -42,8 +43,10 @@ static bool plan_virtual_call(const Optimized *program, const IrFunction *functi
     if (targets->methods.count == 0 || targets->methods.count > MOST_GUARDS + 1)
         return false;
     const Target *widest = NULL;
-    bool is_worthwhile = false;
+    bool is_worthwhile = false, are_tiny = targets->is_complete;
     vec_each (target, &targets->methods) {
+        const Unit *unit = unit_of(program, target->method);
+        are_tiny &= unit && unit->light.can_inline && unit->light.size <= TINY_SIZE && !is_library(unit);
         if (targets->is_complete && (!widest || target->type_count >= widest->type_count))
             widest = target;
         is_worthwhile |= is_worth_calling(program, function, call, target->method);
@@ -51,7 +54,7 @@ static bool plan_virtual_call(const Optimized *program, const IrFunction *functi
     plan->otherwise = widest ? widest->method : NULL;
     vec_each (target, &targets->methods) {
         for (uint32_t i = 0; target != widest && i < target->type_count; i++) {
-            if (plan->count == MOST_GUARDS || i == COUNT_OF(target->types))
+            if (plan->count == (are_tiny ? MOST_GUARDS : FEW_GUARDS) || i == COUNT_OF(target->types))
                 return false;
             plan->guards[plan->count].type = symbol_for_type(SYMBOL_TYPE, target->types[i]);
             plan->guards[plan->count++].method = target->method;
@@ -64,7 +67,7 @@ static bool plan_delegate_call(const Optimized *program, const IrFunction *funct
     Methods methods = {0};
     delegate_targets_of(&program->delegates, program->world, function, call, &methods);
     bool is_worthwhile = false;
-    for (uint32_t i = 0; methods.count <= MOST_GUARDS && i < methods.count; i++) {
+    for (uint32_t i = 0; methods.count <= FEW_GUARDS && i < methods.count; i++) {
         const Unit *unit = unit_of(program, methods.items[i]);
         if (unit && call_matches(function, call, unit->light.function))
             plan->guards[plan->count++].method = unit->method;
@@ -91,7 +94,7 @@ static bool plan_by_profile(const Optimized *program, const IrFunction *function
     const SeenTargets *seen = profile_targets(program->setup.profile, function, call->position);
     float left = 1;
     bool is_worthwhile = false;
-    for (uint32_t i = 0; seen && lookup->op != IR_SYMBOL && i < seen->count && plan->count < MOST_GUARDS; i++) {
+    for (uint32_t i = 0; seen && lookup->op != IR_SYMBOL && i < seen->count && plan->count < FEW_GUARDS; i++) {
         float share = seen->items[i].share;
         const Unit *unit = unit_of(program, method_for(program, lookup, object, seen->items[i].symbol));
         if (!unit || share < LEAST_GUARDED_SHARE || !call_matches(function, call, unit->light.function))
@@ -134,7 +137,8 @@ static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Pl
     bool is_virtual = ir_instr(function, code)->op == IR_VIRTUAL;
     KnownClass object = is_virtual ? class_of_operand(&guarder->classes, block, code, 0) : (KnownClass){0};
     Plan counted = {0};
-    bool is_counted = program->setup.profile && plan_by_profile(program, function, call, object, &counted);
+    bool is_counted = program->setup.profile && !delegate_target_in_sight(function, call) &&
+                      plan_by_profile(program, function, call, object, &counted);
     const Targets *targets =
         is_virtual ? receivers_targets(program->receivers, object, ir_instr(function, code)->handle) : NULL;
     bool is_guessed = targets ? plan_virtual_call(program, function, call, targets, plan) ||

@@ -33,6 +33,7 @@ typedef struct {
     Unit *callee;
     int32_t growth;
     float worth;
+    bool has_locals;
 } Site;
 
 typedef struct {
@@ -64,12 +65,22 @@ static uint32_t times_entered(const IrFunction *function, IrPositionId position,
 // Arguments that a callee can fold, or that may then stay in registers.
 typedef struct {
     int32_t constants, locals;
+    int32_t objects; // whose class is known, as a lambda's target is
 } Arguments;
+
+static bool is_made_here(const IrFunction *function, const IrInstr *instr) {
+    for (uint32_t i = 0; instr->op == IR_PHI && instr->value_count == 2 && i < 2; i++)
+        if (ir_instr(function, ir_operand(function, instr, i))->op == IR_NEW)
+            return true;
+    return instr->op == IR_NEW;
+}
 
 static Arguments survey_arguments(const IrFunction *function, const IrInstr *call) {
     Arguments found = {0};
     for (uint32_t i = 1; i < call->value_count; i++) {
-        IrOp op = ir_instr(function, ir_root_of(function, ir_operand(function, call, i)))->op;
+        const IrInstr *root = ir_instr(function, ir_root_of(function, ir_operand(function, call, i)));
+        IrOp op = root->op;
+        found.objects += is_made_here(function, root);
         found.constants += op == IR_CONST || op == IR_SYMBOL;
         found.locals += op == IR_SLOT || op == IR_NEW || op == IR_NEW_ARRAY;
     }
@@ -111,7 +122,9 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
         allowance = HOT_GROWTH / 2;
     if (body->has_loops || weight < 2 * LEAST_PROBABILITY)
         allowance /= 2;
-    if (arguments.locals || body->gives_fresh)
+    if (body->has_loops && !is_library(callee) && callee != inliner->unit)
+        return arguments.locals ? allowance : allowance / 2; // it is hot itself, and has the registers to itself
+    if (arguments.locals || arguments.objects || body->gives_fresh)
         allowance += HOT_ARGUMENT_BONUS;
     return allowance + (arguments.constants ? HOT_ARGUMENT_BONUS / 4 : 0);
 }
@@ -130,8 +143,8 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
     if (!body || !body->can_inline || (call->flags & (IR_NO_RETURN | IR_TAIL)) ||
         !call_matches(function, call, body->function))
         return;
-    Site site = {value, callee, (int32_t)body->size - (int32_t)call->value_count - 1, 1};
     Arguments arguments = survey_arguments(function, call);
+    Site site = {value, callee, (int32_t)body->size - (int32_t)call->value_count - 1, 1, arguments.locals > 0};
     int32_t allowance = light_allowance(inliner, callee, arguments);
     if (site.growth > allowance && !inliner->is_hot)
         return;
@@ -165,7 +178,8 @@ static bool choose(Inliner *inliner) {
     inliner->chosen = allocate(inliner->function->instrs.count, sizeof *inliner->chosen);
     vec_sort(&inliner->sites, by_worth);
     vec_each (site, &inliner->sites) {
-        bool is_cheap = site->growth <= LIBRARY_REQUEST_GROWTH || asks_for_inlining(site->callee);
+        bool is_cheap =
+            site->growth <= (site->has_locals ? HOT_GROWTH : LIBRARY_REQUEST_GROWTH) || asks_for_inlining(site->callee);
         if (site->growth > 0 && size + site->growth > (is_cheap ? MOST_SIZE : MOST_HOT_SIZE))
             continue;
         size += site->growth;

@@ -203,6 +203,8 @@ static const Profile *read_profile(const Compilation *compilation) {
     if (stale)
         console_warn(WARNING_STALE_PROFILE, "%s: ignored %u of its %u methods, which have changed or gone", path, stale,
                      stale + profile_matched_count(profile));
+    if (compilation->options.dumps_profile)
+        profile_print(stdout, profile, compilation->imported);
     return profile;
 }
 

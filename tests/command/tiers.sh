@@ -46,6 +46,9 @@ test_profile_guides_and_changes_nothing() {
     has "$err" 'Square'
     lacks "$err" 'Cube'
 
+    exits 0 ilc "$FIXTURES/tiers.dll" --profile-use tiers.profile --dump-profile
+    has "$out" $'^200000\t[0-9]+\ttiers\tProgram.Often\\(long\\)$'
+
     # Another program's profile is stale.
     exits 0 ilc "$FIXTURES/answer.dll" --profile-use tiers.profile
     has "$err" '^ilc: warning: tiers.profile: ignored [1-9][0-9]* of its [0-9]+ methods'
