@@ -1,17 +1,22 @@
 // The collector has two generations, and GC.GetGeneration reports .NET's three. For that, each survivor's header notes
-// its first collection. Only a program that asks links this file, and so only such a program pays for the notes.
+// when it grew old. Only a program that asks links this file, and so only such a program pays for the notes.
 #include "runtime/gc/generations.h"
 
 #include "runtime/gc/collect.h"
 
 enum { LARGE_OBJECT_SIZE = 85000 }; // from this size on, .NET counts an object as old from the start
 
-void gc_note_survivors(const GcSpan *span) {
+// Never zero.
+static uint16_t epoch_after(uint64_t full_collections) {
+    return (uint16_t)(full_collections % UINT16_MAX + 1);
+}
+
+void gc_note_survivors(const GcSpan *span, bool is_full) {
     uintptr_t end = span->is_large ? gc_span_start(span) + GC_PAGE_SIZE : gc_span_end(span);
     uintptr_t object = gc_find_mark(gc_span_start(span), end, true);
     for (; object < end; object = gc_find_mark(gc_find_mark(object, end, false), end, true))
-        if (!gc_header_of(object)->first_collection)
-            gc_header_of(object)->first_collection = (uint32_t)gc_history.counts[0] + 1;
+        if (!gc_header_of(object)->epoch)
+            gc_header_of(object)->epoch = epoch_after(gc_history.counts[1] + is_full);
 }
 
 int32_t RhGetGeneration(IlcObject *subject) {
@@ -22,5 +27,5 @@ int32_t RhGetGeneration(IlcObject *subject) {
         return GC_MAX_GENERATION;
     if (!gc_is_marked(object))
         return 0;
-    return gc_history.last_full.index > gc_header_of(object)->first_collection ? GC_MAX_GENERATION : 1;
+    return gc_header_of(object)->epoch == epoch_after(gc_history.counts[1]) ? 1 : GC_MAX_GENERATION;
 }

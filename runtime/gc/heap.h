@@ -103,8 +103,9 @@ static inline uint8_t *gc_card_of(uintptr_t address) {
 
 typedef struct {
     bool is_finalizer_suppressed;
-    uint32_t first_collection : 24; // see generations.c
-    uint32_t lock_or_hash;          // the class library's
+    bool has_waiters; // this and `lock` belong to managed/Monitors.cs
+    uint16_t epoch;   // see generations.c
+    uint32_t lock;
 } GcHeader;
 
 static inline GcHeader *gc_header_of(uintptr_t object) {

@@ -135,8 +135,6 @@ static void file_by_holes(GcSpan *span, bool is_thorough) {
 
 static void sweep_span(GcSpan *span, bool is_thorough) {
     uintptr_t start = gc_span_start(span), end = gc_span_end(span);
-    if (gc_note_survivors && span->is_young)
-        gc_note_survivors(span);
     span->is_young = span->is_zero = false;
     span->has_old = span->is_large ? gc_is_marked(start + ILC_HEADER_SIZE) : gc_find_mark(start, end, true) < end;
     if (!span->has_old)
@@ -156,6 +154,8 @@ static void reverse_spans(GcSpan **list) {
 }
 
 void gc_sweep(bool is_full, bool is_thorough) {
+    for (const GcSpan *span = young_spans; gc_note_survivors && span; span = span->next)
+        gc_note_survivors(span, is_full);
     if (is_full) {
         memset(shelves, 0, sizeof shelves);
         for (GcSpan *span = gc_next_span(NULL); span; span = gc_next_span(span))

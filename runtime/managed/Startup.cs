@@ -50,8 +50,16 @@ static unsafe class Startup
 }
 
 [Replaces("System.Environment")]
-static class CommandLineBodies
+static class ProcessBodies
 {
+    static int processorCount;
+
+    // Counting reads the container's files, which a program that never asks is spared.
+    public static int get_ProcessorCount() =>
+        processorCount != 0 ? processorCount : processorCount = RuntimeImports.RhGetProcessCpuCount();
+
+    public static int GetProcessorCount() => 0;
+
     public static string[] GetCommandLineArgs() => Startup.ArgumentsFrom(0);
 }
 

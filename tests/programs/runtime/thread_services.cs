@@ -68,6 +68,7 @@ static class Program
             return seen;
         });
         Show("start twice", () => { var thread = new Thread(() => { }); thread.Start(); thread.Join(); thread.Start(); return 0; });
+        Show("lock null", () => { Monitor.Enter(null); return 0; });
         Show("exit unowned", () => { Monitor.Exit(new object()); return 0; });
         Show("pulse unowned", () => { Monitor.Pulse(new object()); return 0; });
         Show("wait unowned", () => Monitor.Wait(new object(), 1));
