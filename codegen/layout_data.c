@@ -3,11 +3,6 @@
 #include "runtime/packed_data.h"
 
 typedef struct {
-    DataItem *item;
-    Area area;
-} Placing;
-
-typedef struct {
     ObjectFile *object;
     PackedItems packed;
     uint32_t constant_size; // of the packed items
@@ -54,8 +49,8 @@ static void check_item(const DataItem *item) {
 }
 
 // Constants come first, and what is larger than a page last. Then the most aligned lead, which leaves least padding.
-static int compare_placings(const void *left, const void *right) {
-    const DataItem *first = ((const Placing *)left)->item, *second = ((const Placing *)right)->item;
+static int compare_items(const void *left, const void *right) {
+    const DataItem *first = *(DataItem *const *)left, *second = *(DataItem *const *)right;
     int order = (int)first->section - (int)second->section;
     order = order ? order : (first->size > ILC_PAGE_SIZE) - (second->size > ILC_PAGE_SIZE);
     order = order ? order : __builtin_ctz(alignment_of(second)) - __builtin_ctz(alignment_of(first));
@@ -76,8 +71,9 @@ static Place append_unless_present(DataLayout *layout, const DataItem *item) {
     return (Place){AREA_READ_ONLY, (uint32_t)offset->number - 1};
 }
 
-static void place_data(DataLayout *layout, DataItem *item, Area area) {
+static void place_data(DataLayout *layout, DataItem *item) {
     ObjectFile *object = layout->object;
+    Area area = area_of(item);
     uint64_t before = object_size(object);
     bool may_fold = item->may_fold && area == AREA_READ_ONLY && !item->relocations.count;
     Place start = may_fold ? append_unless_present(layout, item) : append_item(object, item, area);
@@ -94,23 +90,23 @@ static void place_data(DataLayout *layout, DataItem *item, Area area) {
 }
 
 void lay_out_data(ObjectFile *object, DataItem *items, uint32_t count) {
-    VEC(Placing) placings = {0};
-    for (DataItem *item = items; item < items + count; item++) {
-        check_item(item);
-        vec_push(&placings, (Placing){item, area_of(item)});
+    DataItem **order = allocate(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++) {
+        check_item(&items[i]);
+        order[i] = &items[i];
     }
-    vec_sort(&placings, compare_placings);
+    qsort((void *)order, count, sizeof *order, compare_items);
 
     DataLayout layout = {.object = object};
     uint32_t next = 0;
-    for (; next < count && placings.items[next].item->section == SECTION_CONSTANT; next++)
-        place_data(&layout, placings.items[next].item, placings.items[next].area);
+    for (; next < count && order[next]->section == SECTION_CONSTANT; next++)
+        place_data(&layout, order[next]);
     layout.constant_size = object_append(object, AREA_UNPACKED, NULL, 0, ILC_PAGE_SIZE).offset;
     for (; next < count; next++)
-        place_data(&layout, placings.items[next].item, placings.items[next].area);
+        place_data(&layout, order[next]);
     if (layout.packed.count)
         write_packed_data(object, &layout.packed, layout.constant_size);
     vec_free(&layout.packed);
     map_free(&layout.constants);
-    vec_free(&placings);
+    free((void *)order);
 }

@@ -131,25 +131,25 @@ static Function *share_group(const Sharer *sharer, const Functions *group) {
 
 void share_functions(const CodegenJob *job, Functions *functions, const Map *by_symbol, Arena *arena) {
     Sharer sharer = {by_symbol, .arena = arena};
-    VEC(Functions) groups = {0};
-    Map group_numbers = {0}; // each plus one
+    VEC(Functions *) groups = {0};
+    Map by_key = {0};
     vec_each (function, functions) {
         if (!may_share(job, *function))
             continue;
-        MapValue *number = map_at(&group_numbers, group_key(&sharer, *function));
-        if (!number->number) {
-            vec_push(&groups, (Functions){0});
-            number->number = groups.count;
+        MapValue *group = map_at(&by_key, group_key(&sharer, *function));
+        if (!group->pointer) {
+            group->pointer = arena_new(arena, Functions, 1);
+            vec_push(&groups, group->pointer);
         }
-        vec_push(&groups.items[number->number - 1], *function);
+        vec_push((Functions *)group->pointer, *function);
     }
     vec_each (group, &groups) {
-        Function *body = group->count > 1 ? share_group(&sharer, group) : NULL;
+        Function *body = (*group)->count > 1 ? share_group(&sharer, *group) : NULL;
         if (body)
             vec_push(functions, body);
-        vec_free(group);
+        vec_free(*group);
     }
     vec_free(&groups);
-    map_free(&group_numbers);
+    map_free(&by_key);
     vec_free(&sharer.parts);
 }
