@@ -6,7 +6,7 @@
 enum { STARTUP_MAIN, STARTUP_EXPORT };
 
 static Operand *copy_of_params(Importer *im) {
-    return arena_copy(&im->arena, im->params, (im->param_count + 1) * sizeof *im->params);
+    return arena_copy(&im->arena, im->params, im->param_count * sizeof *im->params);
 }
 
 static void return_unless_stopped(Importer *im, Operand result) {
