@@ -53,6 +53,7 @@ static void add_group(json_t *rows, Group group) {
 static json_t *list_groups(const Parts *parts, const char *(*group_of)(const Part *), uint32_t top) {
     VEC(Group) groups = {0};
     Map numbers = {0};
+    vec_reserve(&groups, 1);
     vec_each (part, parts) {
         if (!(*part)->own)
             continue;

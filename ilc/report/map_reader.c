@@ -3,9 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libxml/xmlreader.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "ilc/driver/files.h"
+#include "support/text.h"
 
 enum { MOST_LENGTH_DIGITS = 12 };
 
@@ -76,7 +77,14 @@ static void read_elements(Reader *reader) {
 
 const char *map_read(Arena *arena, const char *path,
                      void (*visit)(void *context, const char *kind, const char *name, uint64_t length), void *context) {
-    int file = is_folder(path) ? (errno = EISDIR, -1) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return strerror(errno);
+    if (S_ISDIR(status.st_mode))
+        return strerror(EISDIR);
+    if (S_ISREG(status.st_mode) && !status.st_size)
+        return "not a map: it is empty";
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return strerror(errno);
     Reader reader = {arena, xmlReaderForFd(file, NULL, NULL, XML_PARSE_NONET), .visit = visit, .context = context};
