@@ -14,7 +14,6 @@ add_custom_command(OUTPUT ilc.1.gz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual_pa
 add_custom_target(installable ALL DEPENDS ilc ilc.1.gz)
 
 # ilc finds lib/ilc from its own path, so these two folders have the same names on every system.
-set_target_properties(ilc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ilc DESTINATION bin)
 install(DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc DESTINATION lib)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/ilc.1.gz DESTINATION share/man/man1)

@@ -47,3 +47,10 @@ foreach(script IN LISTS scripts)
         set_tests_properties(${test} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
     endforeach()
 endforeach()
+
+# NuGet would go on using an earlier package of the same version, so that is removed.
+add_test(NAME command/packages/make COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target packages)
+add_test(NAME command/packages/forget COMMAND ${CMAKE_COMMAND} -E rm -rf ${NUGET_FOLDER}ilc.compiler/${PROJECT_VERSION})
+set_tests_properties(command/packages/make command/packages/forget PROPERTIES FIXTURES_SETUP packages RUN_SERIAL ON)
+set_tests_properties(command/packages/debian_package command/packages/publish_with_nativeaot_settings
+                     command/packages/publish_a_library PROPERTIES FIXTURES_REQUIRED packages)

@@ -1,0 +1,178 @@
+# ilc as it is installed, and as `dotnet publish` runs it. The test packages/make fills $BUILD/packages.
+export DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1
+sources=$(dirname "${BASH_SOURCE[0]}")/fixtures
+
+# Nothing in the installed command may lead back to the sources or the build.
+stands_alone() {
+    llvm-readelf-22 --dynamic "$1" >headers
+    lacks headers "$BUILD"
+    mkdir elsewhere
+    (cd elsewhere && use answer && "$1" -O0 && exits 42 ./answer)
+}
+
+test_cmake_install() {
+    cmake --install "$BUILD" --prefix "$PWD/first place" >/dev/null
+    mv "first place" moved
+    stands_alone "$PWD/moved/bin/ilc"
+    has moved/share/doc/ilc/copyright 'MIT License'
+    has moved/share/doc/ilc/NOTICES.txt '\.NET Foundation'
+    has moved/share/doc/ilc/NOTICES.txt 'Brotli'
+    rm moved/lib/ilc/libilc_runtime.a
+    ILC=moved/bin/ilc refuses 1 'moved/lib/ilc/libilc_runtime.a: missing' "$FIXTURES/answer.dll"
+}
+
+test_debian_package() {
+    dpkg-deb --field "$BUILD"/packages/ilc_*.deb Depends | sed 's/, /\n/g' | cut -d' ' -f1 >depends
+    has depends '^lld-22$'
+    has depends '^libllvm22$'
+    xargs dpkg-query --show <depends
+    dpkg-deb --extract "$BUILD"/packages/ilc_*.deb root
+    stands_alone "$PWD/root/usr/bin/ilc"
+    [ -f root/usr/share/bash-completion/completions/ilc ]
+
+    MANWIDTH=200 exits 0 man --warnings --local-file root/usr/share/man/man1/ilc.1.gz
+    same "$(cat "$err")" ""
+    local option
+    for option in $({ ilc --help && ilc heap --help; } | grep -Eo -e '--[a-z-]+'); do has "$out" "$option"; done
+}
+
+# The package comes from a folder that NuGet.config names, so nothing is downloaded.
+test_first_use_fetches_the_class_library() {
+    mkdir feed empty
+    ln -s "$PACK"/../../*.nupkg feed
+    cp "$FIXTURES/answer.dll" .
+    export NUGET_PACKAGES="$PWD/my packages"
+    local sources='<configuration><packageSources><clear/><add key="a" value="%s"/></packageSources></configuration>'
+
+    printf "$sources" empty >NuGet.config
+    exits 1 ilc answer.dll -O0
+    has "$err" '^ilc: error: .*cannot fetch the class library.*NU1101'
+
+    printf "$sources" feed >NuGet.config
+    exits 0 ilc answer.dll -O0
+    has "$err" '^ilc: fetching the class library .* into .*/my packages; this happens once$'
+    exits 42 ./answer
+    exits 0 ilc answer.dll -O0
+    same "$(cat "$err")" ""
+    same "$(listing)" "NuGet.config answer answer.dll empty feed my packages"
+}
+
+# The completions of the last word, on one line.
+completions() {
+    local COMP_WORDS=("$ILC" "$@") COMP_CWORD=$# COMPREPLY
+    (set +e && trap - ERR && _ilc "$ILC" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf '%s\n' "${COMPREPLY[@]}") |
+        sort | paste -sd ' '
+}
+
+test_completion() {
+    source "$sources/../../../packaging/ilc.bash"
+    mkdir work
+    touch 'web app.dll' web.txt
+    same "$(completions w)" "web app.dll why why-not work"
+    same "$(completions --dot)" "--dot --dot-focus --dot-scope"
+    same "$(completions -O)" "-O0 -O2 -O3 -Os"
+    same "$(completions --dot-scope '')" "all user"
+    same "$(completions --cpu '')" "native"
+    same "$(completions --framework w)" "work"
+    same "$(completions -o web)" "web app.dll web.txt"
+    same "$(completions -j '')" ""
+    same "$(completions heap --wh)" "--why"
+}
+
+# project NAME TEXT: a project that refers to the package, with TEXT inside it.
+project() {
+    cat >"$1.csproj" <<END
+<Project Sdk="Microsoft.NET.Sdk">
+  <PropertyGroup>
+    <TargetFramework>net10.0</TargetFramework>
+    <AllowUnsafeBlocks>true</AllowUnsafeBlocks>
+    <InvariantGlobalization>true</InvariantGlobalization>
+    <NuGetAudit>false</NuGetAudit>
+    <RestoreAdditionalProjectSources>$BUILD/packages</RestoreAdditionalProjectSources>
+  </PropertyGroup>
+  <ItemGroup>
+    <PackageReference Include="Ilc.Compiler" Version="$(ilc --version | cut -d' ' -f2)" />
+  </ItemGroup>
+$2
+</Project>
+END
+}
+
+publish() {
+    "$DOTNET" publish -r linux-x64 -o out --disable-build-servers --tl:off "$@"
+}
+
+test_publish_with_nativeaot_settings() {
+    mkdir "my app" && cd "my app"
+    cp "$sources/published.cs" .
+    echo 'int triple(int number) { return 3 * number; }' | clang-22 -x c -fPIC -c - -o triple.o
+    printf '\xef\xbb\xbf# a list; with a comment\r\n\r\nlibc!abs # and another\r\n' >imports.txt
+    echo '<linker><assembly fullname="app"><type fullname="ByDescriptor"/></assembly></linker>' >descriptor.xml
+    echo '<Directives><Application><Assembly Name="app"><Type Name="ByDirective" Dynamic="Required All"/></Assembly>
+          </Application></Directives>' >rd.xml
+    echo content >content.txt
+    project app '<PropertyGroup>
+        <OutputType>Exe</OutputType>
+        <PublishAot>true</PublishAot>
+        <IlcGenerateMapFile>true</IlcGenerateMapFile>
+        <IlcGenerateMstatFile>true</IlcGenerateMstatFile>
+        <OptimizationPreference>Size</OptimizationPreference>
+        <IlcInstructionSet>sse4.2,popcnt,-avx512</IlcInstructionSet>
+        <StaticExecutable>true</StaticExecutable>
+        <UseSystemResourceKeys>true</UseSystemResourceKeys>
+      </PropertyGroup>
+      <ItemGroup>
+        <RdXmlFile Include="rd.xml" />
+        <TrimmerRootDescriptor Include="descriptor.xml" />
+        <TrimmerRootAssembly Include="System.Web.HttpUtility" />
+        <DirectPInvoke Include="triple" />
+        <DirectPInvokeList Include="imports.txt" />
+        <NativeLibrary Include="triple.o" />
+        <LinkerArg Include="-Wl,--Map,link.map" />
+        <IlcOption Include="--reflection annotated" />
+        <None Update="content.txt" CopyToPublishDirectory="Always" />
+      </ItemGroup>'
+    exits 0 publish
+    has "$out" 'Compiling app with ilc'
+    has "$out" 'warning ILC2101: .*IlcGenerateMstatFile'
+    same "$(cd out && listing)" "app app.dbg content.txt"
+    exits 33 out/app ByDescriptor ByDirective 'System.Web.HttpUtility, System.Web.HttpUtility'
+    same "$(xargs <"$out")" "True True True True"
+    llvm-readelf-22 --program-headers --sections out/app >headers
+    lacks headers 'INTERP|\.symtab'
+    local native=obj/Release/net10.0/linux-x64/native
+    has $native/app.map.xml 'app_Program__Main'
+    has $native/app.ilc.rsp '^-Os$'
+    has $native/app.ilc.rsp '^--cpu x86-64-v2$'
+    has link.map 'triple'
+
+    exits 0 publish --no-restore
+    lacks "$out" 'Compiling app with ilc'
+
+    echo '<linker' >descriptor.xml
+    exits 1 publish --no-build
+    has "$out" 'ilc : error ILC1001: .*descriptor.xml'
+}
+
+test_publish_a_library() {
+    cp "$sources/exports.cs" .
+    project exports '<PropertyGroup><StripSymbols>false</StripSymbols></PropertyGroup>'
+    exits 0 publish -c Debug
+    same "$(cd out && listing)" "exports.h exports.so"
+    llvm-readelf-22 --sections out/exports.so >sections
+    has sections '\.debug_info'
+    same "$(python3 -c 'import ctypes; print(ctypes.CDLL("out/exports.so").add(40, 2))')" 42
+
+    exits 1 publish -c Debug --no-build -p:NativeLib=Static
+    has "$out" 'error ILC1101: NativeLib=Static'
+}
+
+test_every_code_is_explained() {
+    local root=$sources/../../..
+    same "$({ grep -Eo '[A-Z] = [0-9]{4}' "$root/ilc/driver/console.h" && grep -Eo 'ILC[0-9]{4}' "$root"/packaging/nuget/*.targets; } |
+        grep -Eo '[0-9]{4}' | sort -u)" "$(sed -nE 's/^\| ILC([0-9]{4}) .*/\1/p' "$root/docs/diagnostics.md")"
+    exits 2 ilc --msbuild --unknown
+    has "$err" '^ilc : error ILC1002: --unknown: unknown option'
+    exits 0 ilc --msbuild "$FIXTURES/natives.dll" -O0 --static --map map.xml
+    has "$err" '^ilc : warning ILC2003: '
+}
