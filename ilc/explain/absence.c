@@ -10,7 +10,7 @@
 #include "ilc/import/survey.h"
 #include "ilc/types/names.h"
 
-enum { MOST_LEADS = 5000 };
+enum { MOST_LEADS = 5000, MOST_SURVEYS = 20 };
 
 typedef struct {
     Symbol *symbol;
@@ -119,26 +119,36 @@ static void find_fate(void *context) {
     live->fate = survey_fate(live->imports, live->body, live->offset, &live->branch);
 }
 
-static bool explain_live_mention(Search *search, Symbol *symbol) {
-    Absences *absences = search->absences;
-    MentionList mentions = mentions_of(&absences->mentions, symbol);
+static bool is_telling(const LiveMention *live) {
+    return live->fate != FATE_LIVE || live->branch.feature;
+}
+
+// The first that has more to tell than that it was resolved, or else the first. It has no body if there is none.
+static LiveMention find_live_mention(Search *search, Symbol *symbol) {
+    MentionList mentions = mentions_of(&search->absences->mentions, symbol);
+    LiveMention best = {0};
+    uint32_t tries = 0;
     vec_each (mention, &mentions) {
         const Symbol *user = catalog_instance(search->catalog, code(mention->method));
-        if (!user)
+        if (!user || is_telling(&best) || ++tries > MOST_SURVEYS)
             continue;
         LiveMention live = {search->compilation->imports, world_body(search->catalog->world, user->method),
                             mention->offset, .fate = FATE_FAILED};
         attempt(find_fate, &live, NULL);
-        say(search, "", user, " ");
-        text_add(&search->text, verb_for(symbol));
-        say(search, "s ", symbol, "");
-        json_t *reason = conclude(search, say_fate(search, live.fate, &live.branch));
-        add_source_line(reason, search->compilation->imports, user->method, mention->offset);
-        if (live.branch.feature)
-            json_object_set_new(reason, "feature", text_value(live.branch.feature));
-        return true;
+        best = !best.body || is_telling(&live) ? live : best;
     }
-    return false;
+    return best;
+}
+
+static void explain_live_mention(Search *search, Symbol *symbol, const LiveMention *live) {
+    const Symbol *user = symbol_from_ir(live->body->symbol);
+    say(search, "", user, " ");
+    text_add(&search->text, verb_for(symbol));
+    say(search, "s ", symbol, "");
+    json_t *reason = conclude(search, say_fate(search, live->fate, &live->branch));
+    add_source_line(reason, live->imports, user->method, live->offset);
+    if (live->branch.feature)
+        json_object_set_new(reason, "feature", text_value(live->branch.feature));
 }
 
 // ---- Methods that would have needed it
@@ -281,7 +291,12 @@ static bool explain_static_constructor(Search *search, Symbol *symbol) {
 // Answers whether the search can end here.
 static bool explain_lead(Search *search) {
     Symbol *symbol = search->leads.items[search->current].symbol;
-    if (explain_live_mention(search, symbol) || explain_early_run(search, symbol))
+    LiveMention live = find_live_mention(search, symbol);
+    if (live.body) {
+        explain_live_mention(search, symbol, &live);
+        return is_telling(&live) || symbol->kind != SYMBOL_VIRTUAL_USE; // that call may concern other types
+    }
+    if (explain_early_run(search, symbol))
         return true;
     if (symbol->kind != SYMBOL_CODE ||
         !(explain_static_constructor(search, symbol) || explain_override(search, symbol)))
