@@ -56,9 +56,10 @@ typedef struct {
     const char *owner;      // "Zoo.Sparrow"
     const char *name;       // "Call"
     const char *parameters; // "(Int32 times)"
+    const char *alias;      // what traces show in place of those three, or NULL
     const char *file;       // NULL if unknown
     uint32_t line;
-    bool is_hidden;
+    bool is_hidden, is_async;
     bool is_between_lines; // with -g: no statement starts here, so a debugger does not stop
 } FrameSource;
 

@@ -21,19 +21,20 @@ static void write_step(Text *out, uint32_t from, uint32_t to) {
 
 // ---- Names
 
-static const Frame nameless = {.source = {"", "", "", "", .is_hidden = true}, .key = {1, 1}};
+static const Frame nameless = {.source = {"", "", "", "", "", .is_hidden = true}, .key = {1, 1}};
 
 static int by_name(const void *left, const void *right) {
     const FrameSource *first = left, *second = right;
     int order = strcmp(first->owner, second->owner);
     order = order ? order : strcmp(first->file, second->file);
     order = order ? order : strcmp(first->name, second->name);
-    return order ? order : strcmp(first->parameters, second->parameters);
+    order = order ? order : strcmp(first->parameters, second->parameters);
+    return order ? order : strcmp(first->alias, second->alias);
 }
 
 static MapValue *method_offset(TableWriter *writer, const FrameSource *source) {
     Key parts[] = {key_of_text(source->owner, 0), key_of_text(source->file, 0), key_of_text(source->name, 0),
-                   key_of_text(source->parameters, 0)};
+                   key_of_text(source->parameters, 0), key_of_text(source->alias, 0)};
     return map_at(&writer->method_offsets, key_of_bytes(parts, sizeof parts, 0));
 }
 
@@ -51,7 +52,7 @@ static void write_names(TableWriter *writer, const Functions *functions) {
     vec_sort(&methods, by_name);
     vec_each (method, &methods) {
         method_offset(writer, method)->number = writer->names.count;
-        const char *texts[] = {method->owner, method->file, method->name, method->parameters};
+        const char *texts[] = {method->owner, method->file, method->name, method->parameters, method->alias};
         for (size_t i = 0; i < COUNT_OF(texts); i++)
             text_add_bytes(&writer->names, texts[i], strlen(texts[i]) + 1);
     }
@@ -78,7 +79,8 @@ static uint32_t place_frame(TableWriter *writer, const FunctionFrames *frames, c
     uint32_t start = writer->frames.count;
     map_at(&writer->frame_offsets, frame->key)->number = start + 1;
     write_number(&writer->frames, frame->outer ? start - outer : 0);
-    write_number(&writer->frames, (uint64_t)frame->source.line << 1 | frame->source.is_hidden);
+    write_number(&writer->frames,
+                 (uint64_t)frame->source.line << 2 | frame->source.is_async << 1 | frame->source.is_hidden);
     write_number(&writer->frames, method_offset(writer, &frame->source)->number);
     return start;
 }

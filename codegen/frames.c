@@ -7,9 +7,12 @@ static const char *or_empty(const char *text) {
 }
 
 static Key key_of_frame(const FrameSource *source, Key outer) {
-    Key parts[] = {key_of_text(source->owner, 0), key_of_text(source->name, source->line),
+    Key parts[] = {key_of_text(source->owner, 0),
+                   key_of_text(source->name, source->line),
                    key_of_text(source->parameters, source->is_between_lines),
-                   key_of_text(source->file, source->is_hidden), outer};
+                   key_of_text(source->alias, source->is_async),
+                   key_of_text(source->file, source->is_hidden),
+                   outer};
     return key_of_bytes(parts, sizeof parts, 0);
 }
 
@@ -21,6 +24,7 @@ static FrameId add_frame(FrameFinder *finder, FrameSource source, FrameId outer)
     source.owner = or_empty(source.owner);
     source.name = or_empty(source.name);
     source.parameters = or_empty(source.parameters);
+    source.alias = or_empty(source.alias);
     source.file = or_empty(source.file);
     Key key = key_of_frame(&source, found->frames.items[outer].key);
     MapValue *id = map_at(&finder->frame_ids, key);

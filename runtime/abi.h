@@ -142,9 +142,10 @@ enum { ILC_FRAME_DEPTH_SHIFT = 56 };
 
 typedef struct {
     const char *owner, *name, *parameters, *file; // UTF-8; `file` may be NULL
+    const char *alias;                            // unless it is empty, traces show it in place of the first three
     uintptr_t start;                              // of the function that holds the frame
     uint32_t line;
-    bool is_hidden;
+    bool is_hidden, is_async;
 } IlcFrameInfo;
 
 // Reads the table that code generation writes. False if the address is not in managed code, or has no such depth.

@@ -126,13 +126,15 @@ bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
     const uint8_t *cursor = record;
     read_number(&cursor);
     uint64_t line = read_number(&cursor);
-    info->line = (uint32_t)(line >> 1);
+    info->line = (uint32_t)(line >> 2);
+    info->is_async = line & 2;
     info->is_hidden = line & 1;
     info->owner = names() + read_number(&cursor);
     const char *file = next_text(info->owner);
     info->file = *file ? file : NULL;
     info->name = next_text(file);
     info->parameters = next_text(info->name);
+    info->alias = next_text(info->parameters);
     info->start = start;
     return true;
 }

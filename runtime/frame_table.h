@@ -4,10 +4,10 @@
 //
 // A frame is named by its offset in the area of frames, which holds for each:
 //   the distance back to the frame that it was inlined into, or zero
-//   (its line << 1) | is_hidden
+//   (its line << 2) | (is_async << 1) | is_hidden
 //   the offset of its method in the names
-// A method is four terminated texts: owner, file, name and parameters. The names are compressed as one block of LZ4,
-// and are expanded into ilc_frame_names when a frame is first described.
+// A method is five terminated texts: owner, file, name, parameters and alias. The names are compressed as one block of
+// LZ4, and are expanded into ilc_frame_names when a frame is first described.
 //
 // A group lists functions that follow one another in memory, and ends with a zero. It holds for each:
 //   its size, with the padding after it

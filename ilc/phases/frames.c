@@ -37,13 +37,68 @@ static const char *spell(Frames *frames, void (*part)(Text *text, Method *method
     return text_finish(&text, &frames->arena);
 }
 
+// ---- State machines, whose frames the JIT shows under the name of the method that they were made from
+
+typedef struct {
+    const char *attribute;
+    bool is_async, is_iterator;
+} MachineKind;
+
+static const MachineKind machine_kinds[] = {
+    {"System.Runtime.CompilerServices.AsyncStateMachineAttribute", true, false},
+    {"System.Runtime.CompilerServices.IteratorStateMachineAttribute", false, true},
+    {"System.Runtime.CompilerServices.AsyncIteratorStateMachineAttribute", true, true},
+};
+
+// `spelled` is the full name of a nested type, in which a backslash escapes the next character.
+static bool names_nested_type(Blob spelled, const char *name) {
+    uint32_t end = spelled.size;
+    for (size_t left = strlen(name); left > 0; left--) {
+        if (end == 0 || spelled.bytes[--end] != (uint8_t)name[left - 1])
+            return false;
+        end -= end > 0 && spelled.bytes[end - 1] == '\\';
+    }
+    return end > 0 && spelled.bytes[end - 1] == '+';
+}
+
+// NULL unless the type is that method's state machine.
+static const MachineKind *machine_kind(Type *type, Method *origin) {
+    for (const MachineKind *kind = machine_kinds; kind < machine_kinds + COUNT_OF(machine_kinds); kind++) {
+        Blob arguments = {0};
+        if (module_find_attribute(type->module, make_token(TOKEN_METHOD, origin->row), kind->attribute, &arguments))
+            return names_nested_type(blob_string(&arguments), type->name) ? kind : NULL;
+    }
+    return NULL;
+}
+
+static void name_after_origin(Frames *frames, Method *method, FrameSource *frame) {
+    Type *machine = method->owner, *outer = type_enclosing(machine);
+    if (!outer || !type_has_attribute(machine, "System.Runtime.CompilerServices.CompilerGeneratedAttribute"))
+        return;
+    MethodList methods = type_methods(outer);
+    for (uint32_t i = 0; i < methods.count && !frame->alias; i++) {
+        Method *origin = methods.items[i];
+        const MachineKind *kind = machine_kind(machine, origin);
+        if (!kind)
+            continue;
+        frame->is_async = kind->is_async;
+        frame->alias = arena_format(&frames->arena, "%s.%s%s%s", spell(frames, trace_owner, origin),
+                                    spell(frames, trace_name, origin), spell(frames, trace_parameters, origin),
+                                    kind->is_iterator ? arena_format(&frames->arena, "+%s()", method->name) : "");
+    }
+}
+
+// ---- Frames
+
 static FrameSource names_of(Frames *frames, Method *method) {
     // Hidden frames are never shown, so they all share one empty name.
     if (is_hidden(frames, method))
         return (FrameSource){.owner = "", .name = "", .parameters = "", .is_hidden = true};
-    return (FrameSource){.owner = spell(frames, trace_owner, method),
+    FrameSource frame = {.owner = spell(frames, trace_owner, method),
                          .name = spell(frames, trace_name, method),
                          .parameters = spell(frames, trace_parameters, method)};
+    name_after_origin(frames, method, &frame);
+    return frame;
 }
 
 // A filter is part of its method, and a synchronized method's own body has the lines.

@@ -264,10 +264,12 @@ IlcObject *RhNewString(IlcMethodTable *type, intptr_t length) {
 
 // Called in native mode. The flags ask for pinning, which is free, or permit memory that is not zeroed.
 void RhAllocateNewArray(IlcMethodTable *type, uint32_t length, uint32_t flags, IlcObject **result) {
-    (void)flags;
+    enum { PINNED = 0x40 };
     IlcTransition transition;
     ilc_enter_managed(&transition);
     *result = try_new(type, length);
+    if (*result && (flags & PINNED))
+        gc_header_of((uintptr_t)*result)->epoch = GC_BORN_OLD;
     if (*result && (type->flags & ILC_TYPE_HAS_FINALIZER))
         gc_register_finalizable(*result);
     ilc_leave_managed(&transition);

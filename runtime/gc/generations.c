@@ -6,9 +6,9 @@
 
 enum { LARGE_OBJECT_SIZE = 85000 }; // from this size on, .NET counts an object as old from the start
 
-// Never zero.
+// Never zero, nor GC_BORN_OLD.
 static uint16_t epoch_after(uint64_t full_collections) {
-    return (uint16_t)(full_collections % UINT16_MAX + 1);
+    return (uint16_t)(full_collections % (GC_BORN_OLD - 1) + 1);
 }
 
 void gc_note_survivors(const GcSpan *span, bool is_full) {
@@ -23,7 +23,7 @@ int32_t RhGetGeneration(IlcObject *subject) {
     uintptr_t object = (uintptr_t)subject;
     if (!gc_in_heap(object))
         return INT32_MAX;
-    if (gc_size_of(object) >= LARGE_OBJECT_SIZE)
+    if (gc_size_of(object) >= LARGE_OBJECT_SIZE || gc_header_of(object)->epoch == GC_BORN_OLD)
         return GC_MAX_GENERATION;
     if (!gc_is_marked(object))
         return 0;

@@ -101,6 +101,8 @@ static inline uint8_t *gc_card_of(uintptr_t address) {
 
 // ---- Objects, which the collector names by their address
 
+enum { GC_BORN_OLD = UINT16_MAX }; // an epoch
+
 typedef struct {
     bool is_finalizer_suppressed;
     bool has_waiters; // this and `lock` belong to managed/Monitors.cs

@@ -12,10 +12,10 @@ static unsafe class Traces
 #pragma warning disable CS0649 // the runtime fills it in
     internal struct FrameInfo // IlcFrameInfo
     {
-        internal byte* Owner, Name, Parameters, File;
+        internal byte* Owner, Name, Parameters, File, Alias;
         internal nint Start;
         internal uint Line;
-        internal bool IsHidden;
+        internal bool IsHidden, IsAsync;
     }
 #pragma warning restore CS0649
 
@@ -80,12 +80,17 @@ static unsafe class Traces
             builder.Append(":line ").AppendDecimal(info.Line);
         }
         builder.Append('\n');
-        if (endsPreviousThrow)
+        if (endsPreviousThrow && !info.IsAsync)
             builder.Append("--- End of stack trace from previous location ---\n");
     }
 
     internal static void AppendMethod(StringBuilder builder, FrameInfo* info)
     {
+        if (*info->Alias != 0)
+        {
+            builder.AppendUtf8(info->Alias);
+            return;
+        }
         builder.AppendUtf8(info->Owner);
         if (*info->Owner != 0)
             builder.Append('.');

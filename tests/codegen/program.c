@@ -29,7 +29,7 @@ static IrFunction *lower(void *context, const CodeItem *item) {
 
 static bool describe(void *context, void *method, uint32_t il_offset, bool is_inlined, FrameSource *frame) {
     (void)context;
-    *frame = (FrameSource){"T", method, "()", "t.cs", .line = il_offset};
+    *frame = (FrameSource){"T", method, "()", .file = "t.cs", .line = il_offset};
     return !is_inlined || !same_text(method, "unseen");
 }
 

@@ -167,7 +167,7 @@ static class Program
                 GC.Collect(generation);
                 seen.Add(GC.GetGeneration(asked));
             }
-            return (string.Join(' ', seen), GC.GetGeneration(unasked), GC.GetGeneration("frozen"));
+            return (string.Join(' ', seen), GC.GetGeneration(unasked), GC.GetGeneration("frozen"), GC.GetGeneration(GC.AllocateArray<int>(1, pinned: true)));
         });
         Show("no gc", () => { bool started = GC.TryStartNoGCRegion(1 << 20); var mode = GCSettings.LatencyMode; GC.EndNoGCRegion(); return (started, mode, GCSettings.LatencyMode, GCSettings.IsServerGC); });
         Show("fail point", () => { using var point = new MemoryFailPoint(1); return GC.GetConfigurationVariables().Count > 0; });
