@@ -81,7 +81,7 @@ Context *context_infer(ContextSetup setup) {
     if (setup.reflects)
         invoke_delegate_type(context, universe_known(world->universe, KNOWN_DELEGATE));
     vec_each (method, &world->methods)
-        unit_of(context, *method);
+        context->is_watched |= unit_of(context, *method)->body->shows_variables;
     vec_each (symbol, &world->symbols)
         start_from(context, *symbol);
     settle(context);

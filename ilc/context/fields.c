@@ -55,7 +55,7 @@ FieldFacts *facts_of_field(Context *context, Field *field) {
 
 bool is_field_read(const Context *context, Field *field) {
     const FieldFacts *facts = map_get(&context->fields, key_of(field, 0)).pointer;
-    return !facts || !facts->is_tracked || facts->is_read;
+    return !facts || !facts->is_tracked || facts->is_read || context->is_watched;
 }
 
 // ---- What static constructors left at compile time

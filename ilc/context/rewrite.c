@@ -94,7 +94,7 @@ static bool is_needless_argument(const Context *context, const IrFunction *funct
     const Symbol *code = symbol_from_ir(ir_symbol_of(function, ir_operand(function, instr, 0)));
     const Unit *callee =
         code && code->kind == SYMBOL_CODE ? map_get(&context->methods, key_of(code->method, 0)).pointer : NULL;
-    return callee && callee->is_entered && !(callee->used_params >> (index - 1) & 1);
+    return callee && callee->is_entered && !context->is_watched && !(callee->used_params >> (index - 1) & 1);
 }
 
 static void rely_on_constants(const Rewriter *rewriter, IrFunction *function) {

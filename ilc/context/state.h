@@ -118,6 +118,7 @@ struct Context {
     VEC(Type *) escaping;
     uint32_t depth; // of visits
     bool tracks_objects;
+    bool is_watched;        // a debugger may read any field or argument
     bool may_watch_strings; // so that the program could tell when one dies
 };
 
