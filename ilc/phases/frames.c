@@ -54,8 +54,9 @@ static const MachineKind machine_kinds[] = {
 static bool names_nested_type(Blob spelled, const char *name) {
     uint32_t end = spelled.size;
     for (size_t left = strlen(name); left > 0; left--) {
-        if (end == 0 || spelled.bytes[--end] != (uint8_t)name[left - 1])
+        if (end == 0 || spelled.bytes[end - 1] != (uint8_t)name[left - 1])
             return false;
+        end--;
         end -= end > 0 && spelled.bytes[end - 1] == '\\';
     }
     return end > 0 && spelled.bytes[end - 1] == '+';

@@ -86,16 +86,18 @@ static inline uintptr_t try_bump(IlcAllocator *bump, size_t size) {
 // The hole must have room. It is zeroed a step at a time, while the next steps are on their way into the cache.
 static inline uintptr_t take_from_hole(Lane *lane, size_t size) {
     IlcAllocator *bump = lane->bump;
-    if (bump->cursor + size > bump->limit) {
+    uintptr_t object = bump->cursor;
+    if (object + size > bump->limit) {
         uintptr_t from = bump->limit - ILC_HEADER_SIZE;
-        uintptr_t to = gc_min(gc_align_up(bump->cursor + size, ZEROING_STEP), lane->hole_limit - ILC_HEADER_SIZE);
+        uintptr_t to = gc_min(gc_align_up(object + size, ZEROING_STEP), lane->hole_limit - ILC_HEADER_SIZE);
         memset((void *)from, 0, to - from);
         bool has_more = !lane->span->has_old || to + PREFETCH_DISTANCE <= lane->hole_limit;
         for (uintptr_t line = from; has_more && line < to; line += CACHE_LINE)
             __builtin_prefetch((const void *)(line + PREFETCH_DISTANCE), 0, 2);
         bump->limit = to + ILC_HEADER_SIZE;
     }
-    return try_bump(bump, size);
+    bump->cursor = object + size;
+    return object;
 }
 
 // Moves on to the next hole of the lane's span that has room.

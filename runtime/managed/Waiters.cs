@@ -146,7 +146,8 @@ sealed unsafe class Waiter(object subject, bool wantsLock)
         if (waiter != null)
         {
             LinkTo(ref queue, waiter) = waiter.next;
-            waiter.wasHandedLock = waiter.since < Environment.TickCount64 - Patience && Monitors.TryTake(subject, waiter.owner);
+            bool isStarving = waiter.since < Environment.TickCount64 - Patience;
+            waiter.wasHandedLock = isStarving && Monitors.TryTake(subject, waiter.owner);
             waiter.isQueued = false;
         }
         queue.Exit();
