@@ -111,6 +111,11 @@ static bool has_cleanup(const IlcRegion *region) {
     return region != NULL;
 }
 
+// gdb knows this name, and breaks here to follow `next` into the handler of an exception.
+__attribute__((noinline)) void _Unwind_DebugHook(uintptr_t stack, uintptr_t handler) {
+    __asm__ volatile("" : : "r"(stack), "r"(handler));
+}
+
 // The second pass, as far as the next landing pad that has work to do.
 _Noreturn void ilc_resume_from(IlcThrow *record, IlcContext *context) {
     IlcSite site;
@@ -123,6 +128,7 @@ _Noreturn void ilc_resume_from(IlcThrow *record, IlcContext *context) {
             context->address += site.landing;
             context->stack += site.argument_size;
             record->has_arrived = is_chosen && region == record->region;
+            _Unwind_DebugHook(context->stack, context->address);
             ilc_enter_context(context, record);
         }
         callee_address = context->address;

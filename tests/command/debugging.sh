@@ -35,6 +35,9 @@ test_variables() {
     has "$out" '^reason = u"héllo"$'
     same "$(sed -nE 's/^(Value returned is )?\$([6-9]|1.) = //p' "$out" | paste -sd ' ')" \
         "50 u\"parka\" 50 10 10 120 u'x' u\"two\" 50"
+
+    debug ./debugged "break $(at throw)" run next next next next
+    has "$out" '// handler$'
 }
 
 test_optimized_code() {

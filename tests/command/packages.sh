@@ -156,9 +156,12 @@ test_publish_with_nativeaot_settings() {
 
 test_publish_a_library() {
     cp "$sources/exports.cs" .
-    project exports '<PropertyGroup><StripSymbols>false</StripSymbols></PropertyGroup>'
+    cp "$FIXTURES/library.dll" .
+    project exports '<PropertyGroup><StripSymbols>false</StripSymbols></PropertyGroup>
+      <ItemGroup><Reference Include="library.dll" /></ItemGroup>'
     exits 0 publish -c Debug
     same "$(cd out && listing)" "exports.h exports.so"
+    has obj/Debug/net10.0/linux-x64/native/exports.ilc.rsp '^--reference ".*/library.dll"$'
     llvm-readelf-22 --sections out/exports.so >sections
     has sections '\.debug_info'
     same "$(python3 -c 'import ctypes; print(ctypes.CDLL("out/exports.so").add(40, 2))')" 42
