@@ -213,8 +213,10 @@ static void add_flat_libraries(Search *search, json_t *libraries, const char *pa
 static void mark_own(Search *search, const char *path) {
     const char *name = path_without_extension(search->arena, path_name(path));
     AssemblyFile *file = map_get(&search->inputs->assemblies, name_key(name)).pointer;
-    if (file)
-        file->is_own = !file->is_framework;
+    if (!file || file->is_framework || file->is_own)
+        return;
+    file->is_own = true;
+    vec_push(&search->inputs->projects, file->path);
 }
 
 static void mark_projects(Search *search, json_t *libraries, const json_t *descriptions, const char *path) {

@@ -15,6 +15,7 @@ typedef struct {
     Map assemblies;               // AssemblyFile by lower-case simple name
     const char *support_assembly; // what runtime/managed builds
     Paths archives;               // the runtime, then the class library's native archives
+    Paths projects;               // the assemblies that are the program's own
     Paths native_libraries;       // of packages, which go beside the executable; each name once
     Settings knobs;               // ilc's defaults, then runtimeconfig.json, then --feature; each name once
 } Inputs;

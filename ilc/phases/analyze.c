@@ -52,7 +52,9 @@ static void report_failure(void *context, Method *method, const Failure *failure
         return;
     Text name = {0};
     name_method(&name, method->definition ? method->definition : method);
-    if (is_missing && ((const Module *)failure->culprit)->is_framework)
+    const Module *culprit = is_missing ? failure->culprit : method->owner->module;
+    if (culprit && culprit->is_framework &&
+        (is_missing || (failure->kind == FAILURE_TYPE_LOAD && !method_depth(method))))
         console_note("%s will throw if it is called: %s", name.items, failure->message);
     else
         console_warn(WARNING_WILL_THROW, "%s will throw if it is called: %s", name.items, failure->message);

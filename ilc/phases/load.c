@@ -86,6 +86,8 @@ void load_reflection(Compilation *compilation) {
         .entry_point = entry ? entry : root,
         .keep_files = options->keep_files.items,
         .keep_file_count = options->keep_files.count,
+        .projects = compilation->inputs.projects.items,
+        .project_count = compilation->inputs.projects.count,
         .trusts_annotations = options->trusts_annotations,
         .context = compilation,
         .is_own = is_own,

@@ -9,12 +9,6 @@ Parameters parameters_of(Type *type, Method *method) {
     return (Parameters){method, module, rows.first, rows.end - rows.first};
 }
 
-bool takes_delegate(const Parameters *parameters) {
-    return parameters->count == 1 &&
-           same_text(metadata_text(parameters->module->metadata, COL_GENERIC_PARAM_NAME, parameters->first_row),
-                     "TDelegate");
-}
-
 bool unify(const Parameters *parameters, Type *pattern, Type *type, Binding *binding) {
     if (pattern->kind == (parameters->method ? TYPE_METHOD_PARAMETER : TYPE_PARAMETER)) {
         if (pattern->rank >= parameters->count)

@@ -18,8 +18,6 @@ typedef struct {
 } Binding;
 
 Parameters parameters_of(Type *type, Method *method); // one of the two
-// Whether there is one, which by the usual convention stands for a delegate type.
-bool takes_delegate(const Parameters *parameters);
 // The type itself, or the base or interface of it that instantiates `definition`; or NULL.
 Type *ancestor_of(Type *type, Type *definition);
 // False if no binding that extends this one makes the pattern that type.

@@ -138,8 +138,8 @@ static bool mentions_own_type(const Reflection *reflection, Type *type) {
 static void note_handed_types(Scan *scan, Method *callee) {
     Reflection *reflection = scan->reflection;
     Type *result = method_signature(callee)->result;
-    if (result->kind != TYPE_INTERFACE && mentions_own_type(reflection, result) && is_collection(result))
-        add_to_list(reflection, LIST_SEEDS, result);
+    if (result->kind != TYPE_INTERFACE && is_collection(result))
+        add_to_list(reflection, mentions_own_type(reflection, result) ? LIST_SEEDS : LIST_OBJECTS, result);
     if (!callee->arguments.count)
         return;
     bool may_reflect =

@@ -29,6 +29,7 @@ static Generic *generic_for(Reflection *reflection, Type *type, Method *method) 
 void note_generic_type(Reflection *reflection, Type *type, ModuleFacts *namer, bool is_made) {
     Generic *generic = generic_for(reflection, type, NULL);
     generic->is_made |= is_made;
+    add_to_list(reflection, LIST_MENTIONED, type);
     if (namer && !namer->module->is_framework && !(generic->namer && generic->namer->uses & USES_MAKE_TYPE))
         generic->namer = namer;
 }
@@ -82,8 +83,6 @@ static void keep_type_instance(Reflection *reflection, Generic *generic, Type *t
     keep_members(reflection, type, is_library ? DEFAULT_CONSTRUCTOR | PUBLIC_CONSTRUCTORS : ALL_CONSTRUCTORS);
     if (type_is_delegate(type))
         add_to_list(reflection, LIST_DELEGATES, type);
-    if (type_is_delegate(type) && is_public_type(type))
-        add_to_list(reflection, LIST_LAMBDAS, type);
     else if (is_own(reflection, type->module))
         add_to_list(reflection, LIST_NAMED, type);
     demand_type(reflection, type);
@@ -264,7 +263,8 @@ static void try_collection(const Trial *trial, Type *pattern) {
 static void try_data(void *context) {
     const Trial *trial = context;
     Type *type = trial->subject;
-    if (is_static_class(type))
+    if (is_static_class(type) ||
+        (trial->generic->type && !is_public_type(trial->generic->type) && type_is_delegate(trial->generic->type)))
         return;
     if (handled_pattern(trial)) {
         try_handled(trial, handled_pattern(trial));
@@ -278,11 +278,6 @@ static void try_data(void *context) {
     }
 }
 
-static void try_alone(void *context) {
-    const Trial *trial = context;
-    instantiate(trial, (Binding){{trial->subject}});
-}
-
 static void try_pairs(void *context) {
     const Trial *trial = context;
     const Types *data = &trial->reflection->data;
@@ -293,23 +288,27 @@ static void try_pairs(void *context) {
 
 // ---- Choosing the rules
 
-static bool is_a_literal(const Reflection *reflection, const char *name) {
+// However a generic method is searched for, its name is usually spelled: by any code, if its type is searched, and
+// otherwise by its own assembly or the program.
+static bool is_spelled(Reflection *reflection, const Method *method) {
     uint16_t units[MAX_NAME_LENGTH];
     uint32_t length = 0;
-    for (; name[length] && length < MAX_NAME_LENGTH; length++)
-        units[length] = (uint8_t)name[length];
-    return has_seen(reflection,
-                    symbol_for_bytes(reflection->setup.universe, SYMBOL_STRING, units, length * sizeof *units),
-                    SEEN_LITERAL);
+    for (; method->name[length] && length < MAX_NAME_LENGTH; length++)
+        units[length] = (uint8_t)method->name[length];
+    const Symbol *literal = symbol_for_bytes(reflection->setup.universe, SYMBOL_STRING, units, length * sizeof *units);
+    if (!has_seen(reflection, literal, SEEN_LITERAL))
+        return false;
+    const TypeFacts *owner = facts_of(reflection, method->owner);
+    return owner->is_searched || owner->is_spelled || has_seen(reflection, literal, SEEN_OWN_LITERAL) ||
+           map_get(&reflection->seen, key_of_pair(literal, method->owner->module)).number;
 }
 
-// However a generic method is searched for, its name is usually spelled somewhere.
 static bool is_made(Reflection *reflection, const Generic *generic) {
     if (generic->type)
         return generic->namer && generic->namer->uses & USES_MAKE_TYPE;
     Method *method = generic->method;
     return (reflection->own_uses & USES_MAKE_METHOD && is_own(reflection, method->owner->module)) ||
-           has_seen(reflection, method, SEEN_HELD) || is_a_literal(reflection, method->name);
+           has_seen(reflection, method, SEEN_HELD) || is_spelled(reflection, method);
 }
 
 static void try_each(Trial *trial, void (*step)(void *context), const Types *types, uint32_t *next) {
@@ -334,10 +333,6 @@ static void foresee_generic(Reflection *reflection, Generic *generic) {
     if (!generic->is_made)
         return;
     while (!attempt(try_spelled, &trial, NULL)) {
-    }
-    if (takes_delegate(&trial.parameters)) {
-        try_each(&trial, try_alone, &reflection->lists[LIST_LAMBDAS], &generic->data_seen);
-        return;
     }
     if (generic->data_seen == reflection->data.count)
         return;

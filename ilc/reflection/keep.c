@@ -65,6 +65,10 @@ void keep_values(Reflection *reflection, Type *type) {
     if (type_is(type, KNOWN_NULLABLE))
         keep_values(reflection, type->arguments.items[0]);
     is_first(reflection, type, SEEN_VALUE);
+    if (reflection->is_keeping_mentioned)
+        describe_type(reflection, type);
+    else
+        add_to_list(reflection, LIST_MENTIONED, type);
 }
 
 void keep_array_of(Reflection *reflection, Type *element) {

@@ -92,6 +92,8 @@ static void keep_unknown(Reflection *reflection, Type *type, Members members) {
         members &= PUBLIC_PROPERTIES;
     else if (type->module && type->module->is_framework)
         members = library_members(type, members);
+    else if (!is_own(reflection, type->module))
+        members &= ~NON_PUBLIC_METHODS;
     keep_members(reflection, type, members | ALL_INTERFACES);
     keep_requested_names(reflection, type);
 }
@@ -123,6 +125,25 @@ static void keep_object(Reflection *reflection, Type *type) {
         keep_members(reflection, type, reflection->unknown & (PUBLIC_PROPERTIES | PUBLIC_FIELDS | DEFAULT_CONSTRUCTOR));
     describe_type(reflection, type);
     keep_requested_names(reflection, type);
+}
+
+// Code that holds a member goes on to look at its types: for conversions, and for members of well-known names.
+static void keep_mentioned(Reflection *reflection, Type *type) {
+    describe_type(reflection, type);
+    if (type->is_open || type->kind > TYPE_ARRAY)
+        return;
+    keep_requested_names(reflection, type);
+    if (!(reflection->unknown & PUBLIC_METHODS))
+        return;
+    keep_members(reflection, type, OPERATORS);
+    TypeList interfaces = type_interfaces(type);
+    for (uint32_t i = 0; i < interfaces.count; i++)
+        describe_type(reflection, interfaces.items[i]);
+}
+
+static void keep_lambda(Reflection *reflection, Type *type) {
+    if (is_first(reflection, type, SEEN_MEMBER))
+        keep_named_members(reflection, type, ALL_METHODS, "Create");
 }
 
 static void keep_delegate(Reflection *reflection, Type *type) {
@@ -160,15 +181,26 @@ static void add_seed(Reflection *reflection, Type *type) {
     add_data(reflection, type, MENTIONED);
 }
 
+// A delegate to a virtual method holds an override.
+static void add_overrides(Reflection *reflection, Method *selector) {
+    TypeList instances = world_instances(reflection->world, selector->owner);
+    for (uint32_t i = 0; i < instances.count; i++) {
+        Method *target = world_target(reflection->world, selector, instances.items[i]);
+        target = target && target->kind == METHOD_UNBOXING_STUB ? target->target : target;
+        if (target && target->kind == METHOD_DECLARED && is_first(reflection, target, SEEN_ADDRESS))
+            vec_push(&reflection->addressed, target);
+    }
+}
+
 static void keep_addressed(void *context) {
     Reflection *reflection = context;
     while (reflection->own_addressed.count) {
         Method *method = vec_pop(&reflection->own_addressed);
         keep_method(reflection, method);
         add_signature(reflection, method, MENTIONED);
-        if (method->attributes & METHOD_VIRTUAL) // the delegate may hold an override
-            request_members(reflection, ALL_METHODS, method->name);
     }
+    vec_each (selector, &reflection->addressed_selectors)
+        add_overrides(reflection, *selector);
     while (reflection->addressed.count)
         keep_delegate_target(reflection, vec_pop(&reflection->addressed));
 }
@@ -188,6 +220,10 @@ static void for_each(Reflection *reflection, const Types *types, void (*step)(Re
 }
 
 static void collect_data(Reflection *reflection) {
+    // A project that no code mentions may still be loaded by its name.
+    for (uint32_t i = 0; reflection->uses & (USES_ANY_TYPE | USES_REFERENCES) && i < reflection->setup.project_count;
+         i++)
+        module_facts(reflection, universe_open(reflection->setup.universe, reflection->setup.projects[i], false));
     for (uint32_t i = 0; i < reflection->modules.count; i++) {
         Module *module = reflection->modules.items[i]->module;
         if (is_own(reflection, module) && is_first(reflection, module, SEEN_MEMBER))
@@ -216,7 +252,14 @@ void apply_policy(Reflection *reflection) {
         for_each(reflection, &reflection->data, keep_data);
         for_each(reflection, &reflection->lists[LIST_NAMED], keep_named);
         for_each(reflection, &reflection->lists[LIST_OBJECTS], keep_object);
+        reflection->is_keeping_mentioned = true;
+        for_each(reflection, &reflection->lists[LIST_MENTIONED], keep_mentioned);
+        reflection->is_keeping_mentioned = false;
     }
+    if (reflection->uses & USES_FRAMES)
+        for_each(reflection, &reflection->lists[LIST_OWNERS], describe_type);
+    if (reflection->uses & USES_LAMBDAS)
+        for_each(reflection, &reflection->lists[LIST_LAMBDAS], keep_lambda);
     if (reflection->uses & USES_MAKE_ARRAY)
         for_each(reflection, &reflection->lists[LIST_ARRAYS], keep_array);
     if (reflection->uses & USES_DELEGATES || map_get(&reflection->names, key_of_text("Invoke", 0)).number)

@@ -5,9 +5,10 @@
 
 // A type answers these from its MethodTable for the class library's purposes, but not for every type and caller.
 static bool may_need_metadata(const Method *callee) {
-    static const char *const names[] = {"get_BaseType",   "GetGenericArguments", "get_GenericTypeParameters",
-                                        "MakeArrayType",  "GetEnumValues",       "GetUninitializedObject",
-                                        "CreateInstance", "GetValues",           "Box"};
+    static const char *const names[] = {"get_BaseType",       "GetGenericArguments", "get_GenericTypeParameters",
+                                        "MakeArrayType",      "GetEnumValues",       "GetUninitializedObject",
+                                        "CreateInstance",     "GetValues",           "Box",
+                                        "GetCallingAssembly", "GetMethod",           "get_TargetSite"};
     Type *owner = callee->owner;
     if (owner->module != universe_corelib(owner->universe) || callee->parameter_count)
         return false;
@@ -50,11 +51,16 @@ static uint32_t uses_of(const Method *method) {
         {"Internal.Reflection.Augments", "ReflectionAugments", "GetDelegateDynamicInvokeInfo", USES_DELEGATES},
         {"Internal.Runtime.Augments", "RuntimeAugments", "CreateDelegate", USES_DELEGATES},
         {"System", "Delegate", "CreateObjectArrayDelegate", USES_DELEGATES},
+        {"System.Linq.Expressions", "Expression", "CreateLambda", USES_LAMBDAS},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (same_text(method->name, rows[i].method) && type_is_named(method->owner, rows[i].space, rows[i].type))
             return rows[i].uses;
     return 0;
+}
+
+static Type *support_type(const Reflection *reflection, const char *name) {
+    return module_find_type(universe_module(reflection->setup.universe, "Ilc.Support"), name);
 }
 
 static void note_code(Reflection *reflection, Method *method, const IrFunction *body) {
@@ -63,6 +69,11 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
         return;
     Module *module = method->owner->module;
     reflection->uses |= uses_of(method);
+    if (uses_of(method) & USES_DELEGATES)
+        keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, support_type(reflection, "Ilc.MadeDelegate")),
+                    "the model for delegate types that are made at run time");
+    if (!module->is_framework)
+        add_to_list(reflection, LIST_OWNERS, method->owner->definition);
     keep_dynamic_dependencies(reflection, method);
     if (method->arguments.count && has_seen(reflection, method_on(method->owner, method->definition), SEEN_MEMBER))
         keep_method(reflection, method);
@@ -81,6 +92,17 @@ static void note_constructed(Reflection *reflection, Type *type) {
         add_to_list(reflection, facts_of(reflection, type)->is_foreseen ? LIST_NAMED : LIST_SEEDS, type);
 }
 
+static void note_type(Reflection *reflection, Type *type) {
+    if (type->definition == type)
+        keep_attributes(reflection, type, false);
+    else if (type->is_open)
+        return;
+    else if (type_is_array(type))
+        add_to_list(reflection, LIST_ARRAYS, type);
+    else if (type->module && type_is_named(type, "System.Linq.Expressions", "Expression`1"))
+        add_to_list(reflection, LIST_LAMBDAS, type);
+}
+
 static void note_method_handle(Reflection *reflection, Method *method) {
     keep_members(reflection, method->owner, ALL_INTERFACES);
     for (uint32_t i = 0; i < method->arguments.count; i++)
@@ -93,7 +115,7 @@ static void start(Reflection *reflection, World *world) {
     reflection->has_started = true;
     reflection->world = world;
     world->makes_array_types = true;
-    Type *casts = module_find_type(universe_module(universe, "Ilc.Support"), "Ilc.Casts");
+    Type *casts = support_type(reflection, "Ilc.Casts");
     keep_symbol(reflection, symbol_for_method(SYMBOL_CODE, type_find_method(casts, "IsInstance", 2)),
                 "array types may be made at run time");
     keep_array_of(reflection, universe_known(universe, KNOWN_OBJECT));
@@ -117,12 +139,7 @@ static void marked(void *context, World *world, Symbol *symbol, const IrFunction
         keep_members(reflection, symbol->field->owner, ALL_INTERFACES);
         keep_field(reflection, symbol->field);
         break;
-    case SYMBOL_TYPE:
-        if (symbol->type->definition == symbol->type)
-            keep_attributes(reflection, symbol->type, false);
-        else if (type_is_array(symbol->type) && !symbol->type->is_open)
-            add_to_list(reflection, LIST_ARRAYS, symbol->type);
-        break;
+    case SYMBOL_TYPE: note_type(reflection, symbol->type); break;
     default: break;
     }
 }
@@ -170,11 +187,14 @@ void reflection_free(Reflection *reflection) {
         vec_free(&reflection->lists[i]);
     vec_each (facts, &reflection->type_facts)
         vec_free(&(*facts)->awaiting);
-    void *lists[] = {reflection->data.items,          reflection->demands.items,   reflection->addressed.items,
-                     reflection->own_addressed.items, reflection->namesakes.items, reflection->awaited.items,
-                     reflection->spelled.items,       reflection->literals.items,  reflection->generics.items,
-                     reflection->type_facts.items,    reflection->modules.items,   reflection->roots.items,
-                     reflection->described.items,     reflection->methods.items,   reflection->fields.items,
+    void *lists[] = {reflection->data.items,          reflection->demands.items,
+                     reflection->addressed.items,     reflection->addressed_selectors.items,
+                     reflection->own_addressed.items, reflection->namesakes.items,
+                     reflection->awaited.items,       reflection->spelled.items,
+                     reflection->literals.items,      reflection->generics.items,
+                     reflection->type_facts.items,    reflection->modules.items,
+                     reflection->roots.items,         reflection->described.items,
+                     reflection->methods.items,       reflection->fields.items,
                      reflection->forwarders.items};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]);

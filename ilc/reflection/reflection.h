@@ -12,6 +12,8 @@ typedef struct {
     Method *entry_point;
     const char *const *keep_files;
     uint32_t keep_file_count;
+    const char *const *projects; // the files of the program's own assemblies
+    uint32_t project_count;
     bool trusts_annotations; // keep nothing for code that reflects on unknown types, and warn instead
     void *context;
     bool (*is_own)(void *context, const Module *module); // neither the class library nor a package

@@ -12,8 +12,7 @@ static void note_type_object(Scan *scan, Type *type) {
         add_to_list(reflection, LIST_DELEGATES, type);
     if (scan->is_corelib)
         return;
-    if (type->module && type_is_delegate(type))
-        add_to_list(reflection, LIST_LAMBDAS, type);
+    add_to_list(reflection, LIST_MENTIONED, type);
     demand_type(reflection, type);
     if (!scan->is_framework || (type->module && !type->module->is_framework))
         add_to_list(reflection, scan->is_own && !scan->is_foreseen ? LIST_SEEDS : LIST_NAMED, type);
@@ -21,6 +20,8 @@ static void note_type_object(Scan *scan, Type *type) {
 
 static void note_cast(Scan *scan, Type *type) {
     note_named(scan->reflection, type);
+    if (type->module && type_is_delegate(type))
+        add_to_list(scan->reflection, LIST_DELEGATES, type);
     if (!scan->is_framework)
         await_result(scan->reflection, type);
 }
@@ -31,8 +32,10 @@ static void note_literal(Scan *scan, IrValue value) {
     if (scan->is_corelib || literal->size > 2 * MAX_TYPE_NAME_LENGTH)
         return;
     is_first(scan->reflection, literal, SEEN_LITERAL);
-    if (!memchr(literal->bytes, '.', literal->size) ||
-        map_at(&scan->reflection->seen, key_of_pair(literal, scan->module))->number++)
+    if (scan->is_own)
+        is_first(scan->reflection, literal, SEEN_OWN_LITERAL);
+    if (map_at(&scan->reflection->seen, key_of_pair(literal, scan->module->module))->number++ ||
+        !memchr(literal->bytes, '.', literal->size))
         return;
     const char *text = text_in(scan, value);
     if (strcspn(text, " ") >= strcspn(text, ","))
@@ -54,6 +57,8 @@ static void note_operand(Scan *scan, IrValue value) {
         method = symbol->method->kind == METHOD_UNBOXING_STUB ? symbol->method->target : symbol->method;
     if (method && !scan->is_corelib && method->kind == METHOD_DECLARED)
         vec_push(&scan->addressed, method);
+    if (instr->op == IR_VIRTUAL && !scan->is_framework && is_first(scan->reflection, method, SEEN_SELECTOR))
+        vec_push(&scan->reflection->addressed_selectors, method);
 }
 
 static bool is_tuple(const Type *type) {

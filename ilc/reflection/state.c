@@ -34,7 +34,9 @@ bool has_seen(const Reflection *reflection, const void *subject, Occasion occasi
 
 void add_to_list(Reflection *reflection, ListName list, Type *type) {
     TypeFacts *facts = facts_of(reflection, type);
-    if (facts->lists >> list & 1 || type->depth > MAX_KEPT_DEPTH)
+    // Keeping those of the other lists may bring deeper ones.
+    bool is_too_deep = list != LIST_LAMBDAS && list != LIST_DELEGATES && type->depth > MAX_KEPT_DEPTH;
+    if (facts->lists >> list & 1 || is_too_deep)
         return;
     facts->lists |= 1U << list;
     vec_push(&reflection->lists[list], type);

@@ -20,6 +20,7 @@ enum {
 
     ALL_CONSTRUCTORS = 7,
     ALL_METHODS = 3 * PUBLIC_METHODS,
+    NON_PUBLIC_METHODS = 2 * PUBLIC_METHODS,
     ALL_FIELDS = 3 * PUBLIC_FIELDS,
     ALL_PROPERTIES = 3 * PUBLIC_PROPERTIES,
     ALL_EVENTS = 3 * PUBLIC_EVENTS,
@@ -40,6 +41,9 @@ enum {
     USES_BOXES = 0x80,             // of types that it knows only by their handles
     USES_COMPUTED_NAME = 0x100,    // to find a type
     USES_TYPE_IN_ASSEMBLY = 0x200, // the same, through an Assembly
+    USES_REFERENCES = 0x400,       // of an assembly to others
+    USES_FRAMES = 0x800,           // the methods on the stack
+    USES_LAMBDAS = 0x1000,         // of delegate types that are not constant
     USES_ANY_TYPE = USES_TYPE_LIST | USES_COMPUTED_NAME
 };
 
@@ -52,7 +56,7 @@ typedef struct {
     uint32_t names_applied;    // how many names had been requested when its members were last matched with them
     uint8_t distance;          // zero unless it is a data type; one more than the mentions that lead to it
     bool is_described, is_named, is_spelled, is_searched, is_demanded, is_awaited, is_foreseen, has_attributes;
-    uint8_t lists;          // a bit for each of Reflection.lists that holds it
+    uint16_t lists;         // a bit for each of Reflection.lists that holds it
     VEC(uint64_t) awaiting; // of an attribute type: the module indices and rows to keep once it is named
 } TypeFacts;
 
@@ -101,7 +105,9 @@ typedef enum {
     LIST_NAMED,     // by typeof, in the program's or a package's code
     LIST_OBJECTS,   // a package's constructed types, and the class library's that other code makes
     LIST_DELEGATES, // that reflection may make or invoke
-    LIST_LAMBDAS,   // delegate types that an expression tree may be given
+    LIST_LAMBDAS,   // the instantiations of Expression<TDelegate> that have a MethodTable
+    LIST_MENTIONED, // by the members that are kept, and by the class library's `typeof`
+    LIST_OWNERS,    // of the code outside the class library
     LIST_ARRAYS,    // that have a MethodTable
     LIST_COUNT
 } ListName;
@@ -117,6 +123,7 @@ struct Reflection {
     World *world;
     Symbol *cause; // what new edges start from
     bool has_started;
+    bool is_keeping_mentioned; // what those types' members mention is not followed further
 
     uint32_t uses, own_uses;
     Members unknown;     // asked of types that cannot be known
@@ -126,8 +133,8 @@ struct Reflection {
     Types data, demands;
     Types awaited; // what casts expect, and what foreseen methods take
     uint32_t seeds_seen, data_seen;
-    Methods own_addressed, addressed; // may become a delegate's Method
-    Methods namesakes;                // instantiations that code holds as objects
+    Methods own_addressed, addressed, addressed_selectors; // may become a delegate's Method
+    Methods namesakes;                                     // instantiations that code holds as objects
     VEC(Literal) literals;
     VEC(Spelled) spelled;
     VEC(Generic *) generics;
@@ -157,9 +164,11 @@ typedef enum {
     SEEN_VALUE,
     SEEN_ADDRESS,
     SEEN_OWN_ADDRESS,
+    SEEN_SELECTOR,
     SEEN_FORESEEN,
     SEEN_HELD,
     SEEN_LITERAL,
+    SEEN_OWN_LITERAL,
     SEEN_WARNING
 } Occasion;
 bool is_first(Reflection *reflection, const void *subject, Occasion occasion);

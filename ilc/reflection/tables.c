@@ -1,5 +1,5 @@
 // Writes the tables that lead from metadata to types, code and fields. runtime/managed/Reflection/Tables.cs reads them,
-// and names the fields of each entry. Every field has 32 bits, and each table is sorted by its first.
+// and names the fields of each entry. Each table is sorted by its first field.
 #include "ilc/metadata/tables.h"
 #include "ilc/image/writer.h"
 #include "ilc/reflection/describer.h"
@@ -159,6 +159,39 @@ static void write_resources(Writer *writer) {
     write_table(writer, "ilc_reflection_resources", "ResourceIndex", &entries, write_resource);
 }
 
+// ---- References to other assemblies
+
+typedef struct {
+    const Metadata *metadata;
+    uint32_t row;
+} Reference;
+
+static void write_reference(Writer *writer, Draft *table, void *subject) {
+    const Reference *reference = subject;
+    Blob key = metadata_blob(reference->metadata, COL_ASSEMBLY_REF_PUBLIC_KEY, reference->row);
+    point_at_list(writer, table);
+    draft_text(&writer->lists, metadata_text(reference->metadata, COL_ASSEMBLY_REF_NAME, reference->row));
+    point_at_list(writer, table);
+    if (key.size)
+        text_add_bytes(&writer->lists.bytes, key.bytes, key.size);
+    draft_integer(table, key.size, CELL);
+    for (Column part = COL_ASSEMBLY_REF_MAJOR; part <= COL_ASSEMBLY_REF_REVISION; part++)
+        draft_integer(table, metadata_cell(reference->metadata, part, reference->row), sizeof(uint16_t));
+}
+
+static void write_references(Writer *writer) {
+    Describer *describer = &writer->describer;
+    Entries entries = {0};
+    Module *module = NULL;
+    for (uint32_t m = 0; writer->reflection->uses & USES_REFERENCES && (module = describer_module(describer, m)); m++) {
+        uint32_t scope = records_handle(&describer->records, scope_record(describer, module));
+        for (Reference each = {module->metadata, 1}; each.row <= metadata_row_count(each.metadata, TABLE_ASSEMBLY_REF);
+             each.row++)
+            vec_push(&entries, (Entry){scope, entries.count, arena_copy(&describer->arena, &each, sizeof each)});
+    }
+    write_table(writer, "ilc_reflection_references", "Metadata", &entries, write_reference);
+}
+
 // ---- What ldtoken gives, in the class library's layout
 
 static void write_handle(Writer *writer, Symbol *symbol) {
@@ -194,6 +227,7 @@ void reflection_write(const Reflection *reflection, Image *image, const World *w
     write_types(&writer);
     write_members(&writer);
     write_resources(&writer);
+    write_references(&writer);
     vec_each (symbol, &world->symbols)
         if ((*symbol)->kind == SYMBOL_METHOD_HANDLE || (*symbol)->kind == SYMBOL_FIELD_HANDLE)
             write_handle(&writer, *symbol);

@@ -12,7 +12,8 @@ function(add_public_copy variable assembly)
 endfunction()
 add_public_copy(public_corelib ${PACK_FOLDER}/native/System.Private.CoreLib.dll)
 add_public_copy(public_console ${PACK_FOLDER}/lib/net10.0/System.Console.dll)
-set(facade ${PACK_FOLDER}/lib/net10.0/System.Runtime.dll) # through which System.Console names CoreLib's types
+add_public_copy(public_expressions ${PACK_FOLDER}/lib/net10.0/System.Linq.Expressions.dll)
+set(facade ${PACK_FOLDER}/lib/net10.0/System.Runtime.dll) # through which those name CoreLib's types
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/tools/Publicize.cs)
@@ -22,7 +23,7 @@ file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc)
 add_custom_command(OUTPUT ${support_assembly}
                    COMMAND ${CSC} -target:library -nostdlib -nullable:enable -warnaserror -nowarn:2008
                            -r:${public_corelib} -r:console=${public_console} -r:facade=${facade}
-                           -out:${support_assembly} ${sources}
-                   DEPENDS ${public_corelib} ${public_console} ${sources}
+                           -r:expressions=${public_expressions} -out:${support_assembly} ${sources}
+                   DEPENDS ${public_corelib} ${public_console} ${public_expressions} ${sources}
                    COMMENT "Compiling Ilc.Support.dll" VERBATIM)
 add_custom_target(ilc_support ALL DEPENDS ${support_assembly})

@@ -6,46 +6,28 @@
 using System;
 using System.Runtime;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
-using System.Threading;
 using Internal.Runtime;
 
 namespace Ilc;
 
 static unsafe class ArrayTypes
 {
-    /// <summary>Follows the interfaces of a type that is made here. The class library fixes the first three words.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    struct Tail
-    {
-        internal nint NameEntry;
-        internal nint ObjectDistance; // the low half leads to `Object`
-        internal MethodTable* Model;
-        internal nint DynamicFlags;
-        internal MethodTable* Next;
-        internal nint ObjectHeader;
-        internal MethodTable* Object; // the start of its RuntimeType
-    }
-
-    const uint ElementSizeMask = 0xFFFF, HasReferences = 1 << 24, IsDynamic = 1 << 19;
+    const uint ElementSizeMask = 0xFFFF, HasReferences = 1 << 24;
     const int KindShift = 26, VectorSize = 24, BoundsSize = 8, MaxRank = 32;
-
-    static readonly Lock gate = new();
-    static MethodTable* made;
 
     internal static MethodTable* Find(MethodTable* element, EETypeElementType kind, int rank)
     {
         MethodTable* type = TypeIndex.Around(element, kind, rank);
         if (type != null || !CanBeElement(element) || rank > MaxRank)
             return type;
-        lock (gate)
+        lock (MadeTypes.Gate)
         {
-            for (type = made; type != null; type = TailOf(type)->Next)
+            for (type = MadeTypes.Last; type != null; type = MadeTypes.Previous(type))
             {
-                if (type->RelatedParameterType == element && type->ElementType == kind && type->ArrayRank == rank)
+                if (type->ElementType == kind && type->RelatedParameterType == element && type->ArrayRank == rank)
                     return type;
             }
-            return made = Make(element, kind, rank);
+            return Make(element, kind, rank);
         }
     }
 
@@ -53,8 +35,6 @@ static unsafe class ArrayTypes
     static bool CanBeElement(MethodTable* element) =>
         !element->IsGenericTypeDefinition && !element->IsByRef &&
         (!element->IsValueType || (element->NumVtableSlots > 0 && element->ValueTypeSize <= ElementSizeMask));
-
-    static Tail* TailOf(MethodTable* type) => (Tail*)(type->InterfaceMap + type->NumInterfaces);
 
     static MethodTable* ModelFor(MethodTable* element)
     {
@@ -72,15 +52,9 @@ static unsafe class ArrayTypes
         bool holdsObjects = !element->IsValueType && !element->IsPointer && !element->IsFunctionPointer;
         bool isLikeModel = holdsObjects && kind == EETypeElementType.SzArray;
         MethodTable* model = isLikeModel ? ModelFor(element) : MethodTable.Of<object[]>();
-        int prefix = Tables.Address()->PrefixSize;
-        int shared = prefix + sizeof(MethodTable) + model->NumVtableSlots * sizeof(nint);
-        long size = shared + model->NumInterfaces * sizeof(nint) + sizeof(Tail) + MethodTable.Of<RuntimeType>()->BaseSize;
-        var start = (byte*)NativeMemory.AllocZeroed((nuint)size);
-        NativeMemory.Copy((byte*)model - prefix, start, (nuint)shared);
-
-        var type = (MethodTable*)(start + prefix);
-        uint flags = model->Flags & ~(ElementSizeMask | HasReferences | 0x1Fu << KindShift);
-        flags |= IsDynamic | (uint)kind << KindShift | (element->IsValueType ? element->ValueTypeSize : (uint)sizeof(nint));
+        MethodTable* type = MadeTypes.Copy(model);
+        uint flags = type->Flags & ~(ElementSizeMask | HasReferences | 0x1Fu << KindShift);
+        flags |= (uint)kind << KindShift | (element->IsValueType ? element->ValueTypeSize : (uint)sizeof(nint));
         type->_uFlags = flags | (holdsObjects || (element->IsValueType && element->ContainsGCPointers) ? HasReferences : 0);
         type->_uBaseSize = (uint)(VectorSize + (kind == EETypeElementType.Array ? rank * BoundsSize : 0));
         type->_relatedType._pRelatedParameterType = element;
@@ -92,8 +66,8 @@ static unsafe class ArrayTypes
             if (isLikeModel || !model->InterfaceMap[i]->IsGeneric)
                 type->InterfaceMap[type->_usNumInterfaces++] = model->InterfaceMap[i];
         }
-        AddTail(type, model);
-        return type;
+        new Span<nint>(type->InterfaceMap + type->NumInterfaces, model->NumInterfaces - type->NumInterfaces).Clear();
+        return MadeTypes.Publish(type, model);
     }
 
     // IlcTypePrefix.references: the bitmap itself if it is odd, and otherwise the distance to it.
@@ -103,20 +77,10 @@ static unsafe class ArrayTypes
         return (references & 1) != 0 ? references : references + ((byte*)element - (byte*)type);
     }
 
-    static void AddTail(MethodTable* type, MethodTable* model)
-    {
-        Tail* tail = TailOf(type);
-        tail->ObjectDistance = (nint)((byte*)&tail->Object - (byte*)&tail->ObjectDistance);
-        tail->Model = model;
-        tail->Next = made;
-        tail->Object = MethodTable.Of<RuntimeType>();
-        Type.GetTypeFromMethodTable(type).DangerousSetUnderlyingEEType(type);
-    }
-
     internal static bool IsInstance(MethodTable* target, object array)
     {
         MethodTable* type = array.GetMethodTable();
-        if (!target->IsArray && !target->IsGeneric)
+        if (!type->IsArray || (!target->IsArray && !target->IsGeneric))
             return TypeCast.AreTypesAssignable(type, target);
         // The generic interfaces of an array convert as the array does.
         MethodTable* element = type->RelatedParameterType;
@@ -124,7 +88,7 @@ static unsafe class ArrayTypes
         bool passes = target->IsArray
             ? TypeCast.AreTypesAssignable(type, target)
             : type->IsSzArray && (element == wanted || (!element->IsValueType && TypeCast.AreTypesAssignable(element, wanted)));
-        if (passes && type->IsSzArray && !TypeCast.AreTypesAssignable(TailOf(type)->Model, target))
+        if (passes && type->IsSzArray && !TypeCast.AreTypesAssignable(MadeTypes.ModelOf(type), target))
             throw Missing.Type(array.GetType());
         return passes;
     }

@@ -76,3 +76,27 @@ static unsafe class Resources
     static ResourceEntry* Of(Assembly assembly, out ResourceEntry* first) =>
         Tables.Address()->Resources.Find(((NativeFormatRuntimeAssembly)assembly).Scope.Handle._value, out first);
 }
+
+[WithMetadata, Replaces("System.Reflection.Runtime.Assemblies.RuntimeAssemblyInfo")]
+static unsafe class ReferenceBodies
+{
+    const int TokenSize = 8;
+
+    public static AssemblyName[] GetReferencedAssemblies(NativeFormatRuntimeAssembly self)
+    {
+        ReferenceEntry* end = Tables.Address()->References.Find(self.Scope.Handle._value, out ReferenceEntry* first);
+        var names = new AssemblyName[end - first];
+        for (int i = 0; i < names.Length; i++)
+        {
+            ReferenceEntry* entry = first + i;
+            var version = new Version(entry->Major, entry->Minor, entry->Build, entry->Revision);
+            names[i] = new AssemblyName { Name = Texts.FromUtf8(entry->Name.Target), Version = version, CultureName = "" };
+            byte[] key = new ReadOnlySpan<byte>(entry->Key.Target, entry->KeySize).ToArray();
+            if (key.Length > TokenSize)
+                names[i].SetPublicKey(key);
+            else
+                names[i].SetPublicKeyToken(key);
+        }
+        return names;
+    }
+}

@@ -54,6 +54,14 @@ struct ResourceEntry
     internal int Size; // negative if the contents were not kept
 }
 
+struct ReferenceEntry
+{
+    internal int Scope;
+    internal Distance Name, Key; // a public key, or its token
+    internal int KeySize;
+    internal ushort Major, Minor, Build, Revision;
+}
+
 /// <summary>Entries that are sorted by their first field.</summary>
 readonly unsafe struct Table<T> where T : unmanaged
 {
@@ -91,6 +99,7 @@ unsafe struct Tables
     internal Table<MethodEntry> Methods;
     internal Table<FieldEntry> Fields;
     internal Table<ResourceEntry> Resources;
+    internal Table<ReferenceEntry> References;
     internal int PrefixSize; // the bytes before the MethodTable of object[]
 
     internal static readonly MetadataReader Reader = new((nint)Address()->Metadata[0], Address()->Metadata.Count);

@@ -29,13 +29,15 @@ static unsafe class TypeIndex
             bucket = Mix(bucket, argument.ToMethodTable());
         while (Probe(ref bucket, out TypeEntry* entry))
         {
-            MethodTable* type = entry->Type.Type;
-            if (type->IsGeneric && type->GenericDefinition == definition && type->GenericArity == arguments.Length &&
-                AreSame(type->GenericArguments, arguments))
-                return type;
+            if (IsInstantiation(entry->Type.Type, definition, arguments))
+                return entry->Type.Type;
         }
         return null;
     }
+
+    internal static bool IsInstantiation(MethodTable* type, MethodTable* definition, ReadOnlySpan<RuntimeTypeHandle> arguments) =>
+        type->IsGeneric && type->GenericDefinition == definition && type->GenericArity == arguments.Length &&
+        AreSame(type->GenericArguments, arguments);
 
     /// <summary>An array, a pointer or a byref. The rank counts only for a rectangular array.</summary>
     internal static MethodTable* Around(MethodTable* element, EETypeElementType kind, int rank)
