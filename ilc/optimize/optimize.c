@@ -57,7 +57,8 @@ static uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
     if (!setup->optimize || (method->implementation & IMPL_NO_OPTIMIZATION) ||
         (setup->honor_debug_builds && module && module_disables_optimization(module)))
         return 0;
-    return method->implementation & IMPL_AGGRESSIVE_OPTIMIZATION ? 2 : 1;
+    // The class library asks only to get past the JIT's first tier, and does so for every `await` of a program.
+    return method->implementation & IMPL_AGGRESSIVE_OPTIMIZATION && module && !module->is_framework ? 2 : 1;
 }
 
 static void start_unit(void *context, uint32_t index) {

@@ -17,8 +17,8 @@ typedef struct {
 } OptimizeSetup;
 
 // Tier 0 methods are only compacted, and neither inline nor are inlined. NoOptimization means tier 0 and
-// AggressiveOptimization tier 2. Otherwise tier 2 goes to the methods with the highest estimated frequency, by loop
-// depth and recursion along calls (virtual and delegate calls too) from code outside the class library.
+// AggressiveOptimization, outside the class library, tier 2. Otherwise tier 2 goes to the methods with the highest
+// estimated frequency, by loop depth and recursion along calls (virtual and delegate calls too) from such code.
 //
 // Never inlined: NoInlining, a function with a shared slot, a catch or a boundary, a STACK_ALLOCATE or an IR_TAIL call,
 // and the kinds METHOD_NATIVE_CALL, METHOD_NATIVE_ENTRY and METHOD_FILTER.
