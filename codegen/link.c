@@ -20,7 +20,7 @@ static const char *const *const kind_options[] = {
     [OUTPUT_EXECUTABLE] = (const char *const[]){
         "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", PATH_LIBC_FOLDER "/Scrt1.o", NULL},
     [OUTPUT_STATIC] = (const char *const[]){
-        "-static", "-pie", "--no-dynamic-linker", PATH_LIBC_FOLDER "/rcrt1.o", NULL},
+        "-static", "-pie", "--no-dynamic-linker", (PATH_LIBC_FOLDER "/rcrt1.o"), NULL},
     // A library exports its entry points alone. It stays loaded, since its threads cannot be stopped.
     [OUTPUT_SHARED] = (const char *const[]){
         "-shared", "-Bsymbolic", "--exclude-libs=ALL", "--no-undefined", "-z", "nodelete",

@@ -35,6 +35,8 @@ static void build(Compilation *compilation) {
     const char *page = begin_report(options->report);
     bool needs_ledger = page || options->max_size, needs_code = output || map || needs_ledger;
 
+    if (options->kind == OUTPUT_SHARED)
+        check_entry_points(compilation);
     if (options->header)
         write_header(compilation, begin_report(options->header));
     analyze_program(compilation);

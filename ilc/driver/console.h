@@ -15,7 +15,8 @@ typedef enum {
     WARNING_NOT_STATIC = 2003,
     WARNING_REFLECTION = 2004,
     WARNING_STALE_PROFILE = 2005,
-    WARNING_UNCLEAR_NAME = 2006
+    WARNING_UNCLEAR_NAME = 2006,
+    WARNING_TAKEN_NAME = 2007
 } Diagnostic;
 
 // From now on, errors and warnings have MSBuild's format.

@@ -79,7 +79,7 @@ static void fetch_pack(Arena *arena, const char *dotnet, const char *packages) {
                            "--disable-build-servers",
                            "--verbosity=quiet",
                            "-noAutoResponse",
-                           "-p:ClassLibraryVersion=" ILC_PACK_VERSION,
+                           ("-p:ClassLibraryVersion=" ILC_PACK_VERSION),
                            arena_format(arena, "-p:RestoreRootConfigDirectory=\"%s\"", path_resolve(arena, ".")),
                            "-p:ImportDirectoryBuildProps=false",
                            "-p:ImportDirectoryBuildTargets=false",

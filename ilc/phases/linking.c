@@ -1,6 +1,8 @@
 #include "ilc/phases/linking.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <gnu/lib-names.h>
 
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
@@ -55,6 +57,17 @@ void write_header(const Compilation *compilation, const char *path) {
     if (!file_write(path, &text))
         console_fail(EXIT_BAD_INPUT, "%s: cannot write: %s", compilation->options.header, strerror(errno));
     vec_free(&text);
+}
+
+void check_entry_points(const Compilation *compilation) {
+    ExportList exports = imports_exports(compilation->imports);
+    void *c_library = dlopen(LIBM_SO, RTLD_LAZY); // which leads to libc too
+    for (uint32_t i = 0; c_library && i < exports.count; i++)
+        if (exports.items[i].name && dlsym(c_library, exports.items[i].name))
+            console_warn(WARNING_TAKEN_NAME,
+                         "%s: the entry point %s has the name of a function of the C library, and gets the runtime's "
+                         "own calls of that",
+                         compilation->options.input, exports.items[i].name);
 }
 
 // ---- Static executables

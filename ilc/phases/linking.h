@@ -9,6 +9,8 @@
 bool is_direct_pinvoke(void *context, NativeImport import);
 LinkSetup link_setup(Compilation *compilation, const char *output);
 void write_header(const Compilation *compilation, const char *path);
+// Warns of those that would take the place of a function of the C library.
+void check_entry_points(const Compilation *compilation);
 // Warns of each thing in the final world that needs files of the system.
 void check_static(const Compilation *compilation);
 

@@ -77,8 +77,9 @@ static bool fits(Type *type, Members members, Form form) {
         widest = alignment > widest ? alignment : widest;
     }
     const Layout *whole = type_layout(type);
-    bool has_size =
-        form.kind == FORM_ARRAY ? members.count == 1 && whole->size % end == 0 : align_up(end, widest) == whole->size;
+    bool has_size = form.kind == FORM_ARRAY
+                        ? members.count == 1 && whole->size % end == 0 && form.packing == NATURAL_PACKING
+                        : align_up(end, widest) == whole->size;
     return has_size && widest == whole->alignment;
 }
 
@@ -120,6 +121,27 @@ static const char *keyword_of(Type *type) {
     return form_of(type).kind == FORM_UNION ? "union" : "struct";
 }
 
+static void define_struct(Header *header, Type *type);
+
+// A fixed buffer or an inline array becomes an array. A struct has its keyword, since the member may have its name.
+static void add_member(Header *header, Text *body, Type *type, const char *name) {
+    if (type->kind == TYPE_STRUCT && form_of(type).kind == FORM_ARRAY) {
+        Members members = members_of(type);
+        Type *element = field_type(members.items[0]);
+        vec_free(&members);
+        uint32_t count = type_layout(type)->size / type_layout(element)->size;
+        add_member(header, body, element, arena_format(&header->arena, "%s[%u]", name, count));
+        return;
+    }
+    Type *pointee = type;
+    while (pointee->kind == TYPE_POINTER)
+        pointee = pointee->element;
+    const char *declaration = declare(header, type, name);
+    bool is_tagged = pointee->kind == TYPE_STRUCT && !starts_with(declaration, "void *");
+    text_format(body, "    %s%s%s;\n", is_tagged ? keyword_of(pointee) : "", is_tagged ? " " : "", declaration);
+    define_struct(header, type);
+}
+
 static void define_struct(Header *header, Type *type) {
     if (type->kind != TYPE_STRUCT || map_at(&header->defined, key_of(type, 0))->number++)
         return;
@@ -130,12 +152,8 @@ static void define_struct(Header *header, Type *type) {
     if (form.kind == FORM_BYTES)
         text_format(&body, "    uint8_t bytes[%u] __attribute__((aligned(%u)));\n", layout->size, layout->alignment);
     vec_each (member, &members) {
-        Type *inner = field_type(*member);
         const char *name = identifier(header, type, (*member)->name);
-        if (form.kind == FORM_ARRAY)
-            name = arena_format(&header->arena, "%s[%u]", name, layout->size / type_layout(inner)->size);
-        text_format(&body, "    %s;\n", declare(header, inner, name));
-        define_struct(header, inner);
+        add_member(header, &body, form.kind == FORM_ARRAY ? type : field_type(*member), name);
     }
     if (form.packing != NATURAL_PACKING)
         text_format(&header->structs, "#pragma pack(push, %u)\n", form.packing);

@@ -67,6 +67,7 @@ test_direct_pinvoke() {
 
 test_shared_library() {
     exits 0 ilc "$FIXTURES/exports.dll" --shared --header exports.h
+    same "$(cat "$err")" ""
     same "$(listing)" "exports.h libexports.so"
     is_hardened libexports.so
     has headers 'SONAME.*\[libexports.so\]'
@@ -74,6 +75,7 @@ test_shared_library() {
         "add halver middle note read_or start_count total twice"
 
     has exports.h '^int32_t add\(int32_t left, int32_t register_\);$'
+    has exports.h '^    struct Point Point;$'
     clang-22 -x c++ -fsyntax-only -Wall -Wextra -Werror exports.h
     clang-22 -Wall -Wextra -Werror -I. "$sources/exports_host.c" -L. -lexports -o host
     LD_LIBRARY_PATH=. exits 0 ./host
@@ -100,4 +102,7 @@ mid-le no name in C
 ilc_me the runtime
 halver another method
 END
+    LC_ALL=C sed s/middle/malloc/ "$FIXTURES/exports.dll" >exports.dll
+    exits 0 ilc exports.dll --shared -O0 --dot graph.dot
+    has "$err" '^ilc: warning: .*entry point malloc has the name of a function of the C library'
 }
