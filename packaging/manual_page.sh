@@ -15,5 +15,8 @@ case $1 in
         "$ILC" "$command" --help | sed -E '1 s/^Usage: //'
     done
     ;;
-*) ILC=$1 help2man --no-info --include "$(dirname "$0")/manual.h2m" --output "$2" "$0" ;;
+*)
+    # help2man hands the command to a shell unquoted, so it must not hold the path of the sources.
+    (cd "$(dirname "$0")" && ILC=$1 help2man --no-info --include manual.h2m ./manual_page.sh) >"$2"
+    ;;
 esac
