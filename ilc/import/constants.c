@@ -125,6 +125,12 @@ const char *deciding_switch(Imports *imports, const Symbol *member) {
     return name && read_switch(imports, name, &setting) ? name : NULL;
 }
 
+static bool package_value(Importer *im, Method *method, bool *value) {
+    const ImportSetup *setup = &im->imports->setup;
+    return !method->owner->module->is_framework && setup->substitute &&
+           setup->substitute(setup->context, method, value);
+}
+
 static bool is_resource_class(const Type *type) {
     return type->module->is_framework && type_is_named(type, "System", "SR");
 }
@@ -142,7 +148,7 @@ bool substitute_call(Importer *im, Call *call) {
     bool value = entry > 1;
     if (is_resource_class(method->owner) && same_text(method->name, "UsingResourceKeys"))
         value = uses_resource_keys(im);
-    else if (!entry && !(call->count == 0 && feature_value(im, method, &value)))
+    else if (!entry && !(call->count == 0 && (feature_value(im, method, &value) || package_value(im, method, &value))))
         return false;
     call->result = scalar(const_i32(im, value));
     return true;

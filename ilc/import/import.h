@@ -15,7 +15,9 @@ typedef struct {
     bool has_metadata;   // so the class library's reflection can run
     void *context;
     const char *(*knob)(void *context, const char *name); // a feature switch's value, or NULL
-    bool (*cpu_has)(void *context, const char *feature);  // by LLVM's name
+    // The constant that a package asks for as the result of one of its methods, if any. May be NULL.
+    bool (*substitute)(void *context, Method *method, bool *result);
+    bool (*cpu_has)(void *context, const char *feature); // by LLVM's name
     // These two may be NULL, for no.
     bool (*is_direct)(void *context, NativeImport import);  // whether the linker binds this P/Invoke
     bool (*shows_variables)(void *context, Method *method); // to a debugger, which needs them in fixed places

@@ -7,6 +7,7 @@
 #include "ilc/image/image.h"
 #include "ilc/optimize/optimize.h"
 #include "ilc/reflection/reflection.h"
+#include "ilc/reflection/substitutions.h"
 
 typedef struct {
     Arena arena;
@@ -15,6 +16,7 @@ typedef struct {
     Universe *universe;
     Module *program;
     Imports *imports;
+    Substitutions *substitutions;
     Map warned;
     Reflection *reflection; // NULL if the program carries no metadata
     World *abandoned;       // what was marked before the program turned out to need metadata

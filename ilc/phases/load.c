@@ -15,6 +15,10 @@ static const char *find_knob(void *context, const char *name) {
     return inputs_knob(&((const Compilation *)context)->inputs, name);
 }
 
+static bool substitute(void *context, Method *method, bool *result) {
+    return substitutions_find(((Compilation *)context)->substitutions, method, result);
+}
+
 static bool cpu_has(void *context, const char *feature) {
     return codegen_cpu_has(((const Compilation *)context)->options.cpu, feature);
 }
@@ -59,6 +63,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         .support = universe_module(compilation->universe, "Ilc.Support"),
         .context = compilation,
         .knob = find_knob,
+        .substitute = substitute,
         .cpu_has = cpu_has,
         .is_direct = is_direct_pinvoke,
         .shows_variables = shows_variables,
@@ -103,6 +108,7 @@ void load_program(Compilation *compilation) {
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
     universe_open(compilation->universe, compilation->inputs.support_assembly, true);
+    compilation->substitutions = substitutions_new(find_knob, compilation);
     load_imports(compilation, false);
     console_end_phase("%s", compilation->program->name);
 }

@@ -80,6 +80,27 @@ Members field_annotation(Field *field) {
     return annotation_on(field->owner->module, make_token(TABLE_FIELD, field->row));
 }
 
+static Members annotation_among(Module *module, uint32_t owner, TypeList arguments, const Type *argument) {
+    Members members = 0;
+    for (uint32_t i = 0; i < arguments.count; i++) {
+        if (arguments.items[i] != argument)
+            continue;
+        Rows rows = metadata_search(module->metadata, COL_GENERIC_PARAM_OWNER, owner);
+        members |= annotation_on(module, make_token(TABLE_GENERIC_PARAM, rows.first + i));
+    }
+    return members;
+}
+
+Members generic_annotation(Method *method, const Type *argument) {
+    Type *owner = method->owner;
+    return annotation_among(owner->module, make_token(TABLE_METHOD, method->row), method->arguments, argument) |
+           annotation_among(owner->module, make_token(TABLE_TYPE_DEF, owner->row), owner->arguments, argument);
+}
+
+Members class_annotation(Type *type) {
+    return annotation_on(type->module, make_token(TABLE_TYPE_DEF, type->row));
+}
+
 static const char *text_in(Reflection *reflection, const AttributeValue *value) {
     return arena_format(&reflection->arena, "%.*s", (int)value->bytes.size,
                         value->is_null ? "" : (const char *)value->bytes.bytes);

@@ -42,6 +42,7 @@ static void keep_decoded(void *context) {
     map_at(&reflection->attributes, key_of(site->module, site->row))->pointer = (void *)attribute;
     Method *constructor = attribute->constructor;
     keep_method(reflection, constructor);
+    add_to_list(reflection, LIST_OBJECTS, constructor->owner);
     for (uint32_t i = 0; i < attribute->value_count; i++) {
         const AttributeValue *value = &attribute->values[i];
         keep_value(reflection, value);

@@ -8,7 +8,8 @@
 #include "ilc/reflection/state.h"
 #include "ilc/types/names.h"
 
-enum { MAX_FOR_ONE = 512, MAX_IN_ALL = 16384, MAX_COMBINATIONS = 400, MAX_NAME_LENGTH = 256 };
+// The budget. Trying data types goes in rounds, so that marking can show what each has cost in methods.
+enum { MAX_FOR_ONE = 512, ROUND_SIZE = 256, MAX_GROWTH = 150000, MAX_COMBINATIONS = 400, MAX_NAME_LENGTH = 256 };
 
 typedef struct {
     Reflection *reflection;
@@ -55,12 +56,12 @@ bool is_foreseen_code(Reflection *reflection, Method *method) {
 // ---- Instantiating
 
 static bool spend(Reflection *reflection, Generic *generic) {
-    if (generic->count < MAX_FOR_ONE && reflection->foreseen_count < MAX_IN_ALL) {
+    if (generic->count < MAX_FOR_ONE) {
         generic->count++;
         reflection->foreseen_count++;
         return true;
     }
-    if (is_first(reflection, generic->count < MAX_FOR_ONE ? (void *)reflection : generic, SEEN_WARNING)) {
+    if (is_first(reflection, generic, SEEN_WARNING)) {
         Text name = {0};
         if (generic->type)
             name_type(&name, generic->type);
@@ -266,7 +267,10 @@ static void try_data(void *context) {
     if (is_static_class(type) ||
         (trial->generic->type && !is_public_type(trial->generic->type) && type_is_delegate(trial->generic->type)))
         return;
-    if (handled_pattern(trial)) {
+    if (facts_of(trial->reflection, type)->is_iterator) {
+        if (trial->generic->type && !handled_pattern(trial) && !collection_pattern(trial))
+            instantiate(trial, (Binding){{type}});
+    } else if (handled_pattern(trial)) {
         try_handled(trial, handled_pattern(trial));
     } else if (collection_pattern(trial)) {
         try_collection(trial, collection_pattern(trial));
@@ -318,31 +322,78 @@ static void try_each(Trial *trial, void (*step)(void *context), const Types *typ
     }
 }
 
-static void foresee_generic(Reflection *reflection, Generic *generic) {
-    Trial trial = {reflection, generic, .parameters = parameters_of(generic->type, generic->method)};
-    if (trial.parameters.count > MAX_PARAMETERS ||
-        !(reflection->uses & (generic->type ? USES_MAKE_TYPE : USES_MAKE_METHOD)))
-        return;
-    if (generic->type || facts_of(reflection, generic->method->owner)->is_searched)
-        try_each(&trial, generic->type ? try_demand : try_result, &reflection->awaited, &generic->awaited_seen);
-    if (generic->type)
-        try_each(&trial, try_demand, &reflection->demands, &generic->demands_seen);
-    while (generic->method && !attempt(try_namesakes, &trial, NULL)) {
-    }
-    generic->is_made = generic->is_made || is_made(reflection, generic);
-    if (!generic->is_made)
-        return;
-    while (!attempt(try_spelled, &trial, NULL)) {
-    }
-    if (generic->data_seen == reflection->data.count)
-        return;
-    try_each(&trial, try_data, &reflection->data, &generic->data_seen);
-    uint64_t pairs = (uint64_t)reflection->data.count * reflection->data.count;
-    if (trial.parameters.count == 2 && is_own(reflection, trial.parameters.module) && pairs <= MAX_COMBINATIONS)
-        try_each(&trial, try_pairs, &reflection->data, &(uint32_t){0});
+static bool start_trial(Reflection *reflection, Generic *generic, Trial *trial) {
+    *trial = (Trial){reflection, generic, .parameters = parameters_of(generic->type, generic->method)};
+    return trial->parameters.count <= MAX_PARAMETERS &&
+           reflection->uses & (generic->type ? USES_MAKE_TYPE : USES_MAKE_METHOD);
 }
 
-void foresee(Reflection *reflection) {
-    for (uint32_t i = 0; i < reflection->generics.count; i++)
-        foresee_generic(reflection, reflection->generics.items[i]);
+static uint32_t growth_of(const Reflection *reflection) {
+    return reflection->foreseen_count ? reflection->world->methods.count - reflection->methods_before : 0;
+}
+
+static void meet_demands(Trial *trial) {
+    Reflection *reflection = trial->reflection;
+    Generic *generic = trial->generic;
+    if (generic->type || facts_of(reflection, generic->method->owner)->is_searched)
+        try_each(trial, generic->type ? try_demand : try_result, &reflection->awaited, &generic->awaited_seen);
+    if (generic->type)
+        try_each(trial, try_demand, &reflection->demands, &generic->demands_seen);
+    generic->is_made = generic->is_made || is_made(reflection, generic);
+    while (generic->is_made && !attempt(try_spelled, trial, NULL)) {
+    }
+}
+
+void foresee_demanded(Reflection *reflection) {
+    if (!reflection->foreseen_count)
+        reflection->methods_before = reflection->world->methods.count;
+    Trial trial;
+    for (uint32_t i = 0; i < reflection->generics.count && growth_of(reflection) < 2 * MAX_GROWTH; i++)
+        if (start_trial(reflection, reflection->generics.items[i], &trial))
+            meet_demands(&trial);
+}
+
+static void guess(Trial *trial) {
+    Reflection *reflection = trial->reflection;
+    Generic *generic = trial->generic;
+    while (generic->method && !attempt(try_namesakes, trial, NULL)) {
+    }
+    if (!generic->is_made || generic->data_seen == reflection->data.count)
+        return;
+    try_each(trial, try_data, &reflection->data, &generic->data_seen);
+    uint64_t pairs = (uint64_t)reflection->data.count * reflection->data.count;
+    if (trial->parameters.count == 2 && is_own(reflection, trial->parameters.module) && pairs <= MAX_COMBINATIONS)
+        try_each(trial, try_pairs, &reflection->data, &(uint32_t){0});
+}
+
+// The likeliest come first: the program's own, then types, then methods of one parameter.
+enum { RANK_OWN, RANK_TYPE, RANK_SIMPLE_METHOD, RANK_METHOD, RANK_COUNT };
+
+static uint32_t rank_of(const Reflection *reflection, const Generic *generic) {
+    if (is_own(reflection, generic->type ? generic->type->module : generic->method->owner->module))
+        return RANK_OWN;
+    if (generic->type)
+        return RANK_TYPE;
+    return generic->method->parameter_count == 1 ? RANK_SIMPLE_METHOD : RANK_METHOD;
+}
+
+void foresee_over_data(Reflection *reflection) {
+    if (growth_of(reflection) >= MAX_GROWTH) {
+        if (is_first(reflection, reflection, SEEN_WARNING))
+            warn(reflection, "reflection may make more instantiations than ilc foresees; name the others with --keep");
+        return;
+    }
+    // A round that adds nothing to the graph would be the last.
+    uint32_t end = reflection->foreseen_count + ROUND_SIZE;
+    uint32_t nodes = dep_node_count(reflection->world->graph);
+    Trial trial;
+    for (uint32_t rank = 0; rank < RANK_COUNT; rank++) {
+        for (uint32_t i = 0; i < reflection->generics.count; i++) {
+            Generic *generic = reflection->generics.items[i];
+            if (reflection->foreseen_count >= end && dep_node_count(reflection->world->graph) > nodes)
+                return;
+            if (rank_of(reflection, generic) == rank && start_trial(reflection, generic, &trial))
+                guess(&trial);
+        }
+    }
 }

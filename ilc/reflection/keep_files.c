@@ -1,11 +1,11 @@
 // Reads ILLink descriptors and rd.xml. Their elements differ in case and little else, so one walk serves both.
 #include <errno.h>
-#include <libxml/parser.h>
 #include <strings.h>
 
 #include "ilc/driver/files.h"
 #include "ilc/metadata/tables.h"
 #include "ilc/reflection/state.h"
+#include "ilc/reflection/xml.h"
 
 typedef struct {
     Reflection *reflection;
@@ -15,63 +15,14 @@ typedef struct {
     Type *type;
 } Place;
 
-static bool is_element(const xmlNode *node, const char *name) {
-    return node->type == XML_ELEMENT_NODE && strcasecmp((const char *)node->name, name) == 0;
-}
-
-static const char *attribute_of(const Place *place, const xmlNode *node, const char *name) {
-    for (xmlAttr *attribute = node->properties; attribute; attribute = attribute->next) {
-        if (strcasecmp((const char *)attribute->name, name) != 0)
-            continue;
-        xmlChar *value = xmlNodeGetContent((xmlNode *)attribute);
-        const char *copy = arena_format(&place->reflection->arena, "%s", value ? (const char *)value : "");
-        xmlFree(value);
-        return copy;
-    }
-    return NULL;
-}
-
-static const char *name_of(const Place *place, const xmlNode *node) {
-    const char *name = attribute_of(place, node, "fullname");
-    name = name ? name : attribute_of(place, node, "name");
-    return name ? name : "";
-}
-
 static void warn_unmatched(const Place *place, const xmlNode *node, const char *name) {
     if (!place->is_embedded)
         warn(place->reflection, "%s:%ld: <%s> \"%s\" matches nothing", place->path, xmlGetLineNo(node), node->name,
              name);
 }
 
-// An element may apply only when a feature switch has some value.
-static bool applies(const Place *place, const xmlNode *node) {
-    const ReflectionSetup *setup = &place->reflection->setup;
-    const char *feature = attribute_of(place, node, "feature");
-    if (!feature)
-        return true;
-    const char *actual = setup->knob(setup->context, feature);
-    const char *wanted = attribute_of(place, node, actual ? "featurevalue" : "featuredefault");
-    return wanted && strcasecmp(wanted, actual ? actual : "true") == 0;
-}
-
-static Type *find_type(const Place *place, const char *name) {
-    Reflection *reflection = place->reflection;
-    char *spelling = arena_format(&reflection->arena, "%s", name);
-    for (char *slash = spelling; (slash = strchr(slash, '/'));) // a descriptor's way to nest
-        *slash = '+';
-    return keep_type_by_name(reflection, place->module, spelling);
-}
-
-// A descriptor may give "Void Run(Int32)" in place of a name. Every overload is kept.
-static const char *member_name(const Place *place, const xmlNode *node) {
-    const char *signature = attribute_of(place, node, "signature");
-    if (!signature)
-        return name_of(place, node);
-    const char *end = signature + strcspn(signature, "(");
-    const char *start = end;
-    while (start > signature && start[-1] != ' ')
-        start--;
-    return arena_format(&place->reflection->arena, "%.*s", (int)(end - start), start);
+static Type *find_type(const Place *place, const xmlNode *node) {
+    return keep_type_by_name(place->reflection, place->module, xml_type_name(&place->reflection->arena, node));
 }
 
 static bool keep_instantiations(const Place *place, const char *name, TypeList arguments) {
@@ -87,13 +38,13 @@ static bool keep_instantiations(const Place *place, const char *name, TypeList a
 }
 
 static void read_member(const Place *place, const xmlNode *node, Members kind) {
-    const char *name = member_name(place, node);
+    const char *name = xml_member_name(&place->reflection->arena, node);
     Types arguments = {0};
     bool is_whole = true;
     for (const xmlNode *child = node->children; child; child = child->next) {
-        if (!is_element(child, "GenericArgument"))
+        if (!xml_is(child, "GenericArgument"))
             continue;
-        Type *argument = find_type(place, name_of(place, child));
+        Type *argument = find_type(place, child);
         is_whole &= argument && !argument->is_open;
         vec_push(&arguments, argument);
     }
@@ -119,8 +70,8 @@ static Members members_asked(const Place *place, const xmlNode *node) {
     } words[] = {
         {"all", ALL_MEMBERS}, {"fields", ALL_FIELDS},        {"methods", ALL_CONSTRUCTORS | ALL_METHODS},
         {"nothing", 0},       {"Required All", ALL_MEMBERS}, {"Required Public", ALL_MEMBERS & ~NON_PUBLIC_MEMBERS}};
-    const char *word = attribute_of(place, node, "preserve");
-    word = word ? word : attribute_of(place, node, "Dynamic");
+    const char *word = xml_attribute(&place->reflection->arena, node, "preserve");
+    word = word ? word : xml_attribute(&place->reflection->arena, node, "Dynamic");
     for (size_t i = 0; word && i < COUNT_OF(words); i++)
         if (strcasecmp(word, words[i].word) == 0)
             return words[i].members;
@@ -148,16 +99,16 @@ static bool keep_matching(const Place *place, const char *prefix, size_t length,
 static void read_children(Place place, const xmlNode *parent);
 
 static void read_type(Place place, const xmlNode *node) {
-    const char *name = name_of(&place, node);
+    const char *name = xml_name(&place.reflection->arena, node);
     size_t length = strlen(name);
-    bool is_namespace = is_element(node, "namespace");
+    bool is_namespace = xml_is(node, "namespace");
     if (is_namespace || (length && name[length - 1] == '*')) {
         const char *prefix = is_namespace ? arena_format(&place.reflection->arena, "%s.", name) : name;
         if (!keep_matching(&place, prefix, is_namespace ? length + 1 : length - 1, members_asked(&place, node)))
             warn_unmatched(&place, node, name);
         return;
     }
-    place.type = find_type(&place, name);
+    place.type = find_type(&place, node);
     if (!place.type) {
         warn_unmatched(&place, node, name);
         return;
@@ -167,7 +118,7 @@ static void read_type(Place place, const xmlNode *node) {
 }
 
 static void read_assembly(Place place, const xmlNode *node) {
-    const char *name = name_of(&place, node);
+    const char *name = xml_name(&place.reflection->arena, node);
     Reflection *reflection = place.reflection;
     if (!same_text(name, "*Application*"))
         place.module = find_assembly(reflection, name);
@@ -190,58 +141,63 @@ static void read_children(Place place, const xmlNode *parent) {
                    {"field", ALL_FIELDS},
                    {"property", ALL_PROPERTIES},
                    {"event", ALL_EVENTS}};
+    const ReflectionSetup *setup = &place.reflection->setup;
     for (const xmlNode *node = parent->children; node; node = node->next) {
-        if (node->type != XML_ELEMENT_NODE || !applies(&place, node))
+        if (node->type != XML_ELEMENT_NODE || !xml_applies(&place.reflection->arena, node, setup->knob, setup->context))
             continue;
         size_t index = 0;
-        while (index < COUNT_OF(members) && !is_element(node, members[index].element))
+        while (index < COUNT_OF(members) && !xml_is(node, members[index].element))
             index++;
         if (index < COUNT_OF(members) && place.type)
             read_member(&place, node, members[index].kind);
-        else if (is_element(node, "assembly"))
+        else if (xml_is(node, "assembly"))
             read_assembly(place, node);
-        else if (is_element(node, "type") || is_element(node, "namespace"))
+        else if (xml_is(node, "type") || xml_is(node, "namespace"))
             read_type(place, node);
-        else if (is_element(node, "linker") || is_element(node, "Directives") || is_element(node, "Application") ||
-                 is_element(node, "Library"))
+        else if (xml_is(node, "linker") || xml_is(node, "Directives") || xml_is(node, "Application") ||
+                 xml_is(node, "Library"))
             read_children(place, node);
         else
-            warn_unmatched(&place, node, name_of(&place, node));
+            warn_unmatched(&place, node, xml_name(&place.reflection->arena, node));
     }
 }
 
-static void read_document(Place place, const char *text, size_t size) {
-    enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES };
-    xmlDoc *document = xmlReadMemory(text, (int)size, place.path, NULL, OPTIONS);
-    if (!document) {
-        const xmlError *error = xmlGetLastError();
-        const char *message = error && error->message ? error->message : "empty";
-        fail(FAILURE_BAD_FILE, "%s: invalid XML on line %d: %.*s", place.path, error ? error->line : 0,
-             (int)strcspn(message, "\n"), message);
-    }
-    read_children(place, (const xmlNode *)document);
-    xmlFreeDoc(document);
+// What ILC_RECORD_MISSING writes starts with <?ilc-keep version="1"?>.
+static void check_version(const char *path, const xmlNode *parent) {
+    for (const xmlNode *node = parent->children; node; node = node->next)
+        if (node->type == XML_PI_NODE && same_text((const char *)node->name, "ilc-keep") &&
+            (!node->content || !starts_with((const char *)node->content, "version=\"1\"")))
+            fail(FAILURE_BAD_FILE, "%s: is not version 1 of the keep file format; record it again", path);
+}
+
+// A recorded file, or one of lines from exceptions, is a list of elements with no root.
+static bool may_lack_root(const char *text) {
+    text += strspn(text, " \t\r\n");
+    return !*text || (text[0] == '<' && text[1] && !starts_with(text, "<?xml") && !starts_with(text, "<!DOCTYPE"));
 }
 
 void read_keep_file(Reflection *reflection, const char *path) {
     Text contents = {0};
     if (!file_read(path, &contents))
         fail(FAILURE_BAD_FILE, "%s: cannot read: %s", path, strerror(errno));
-    // What ILC_RECORD_MISSING writes is a list of elements with no root.
     const char *text = skip_byte_order_mark(contents.items);
-    Text whole = {0};
-    text_format(&whole, starts_with(text, "<?xml") ? "%s" : "<Directives>%s</Directives>", text);
-    read_document((Place){reflection, path, .module = reflection->setup.entry_point->owner->module}, whole.items,
-                  whole.count);
-    vec_free(&whole);
+    size_t size = contents.count - (size_t)(text - contents.items);
+    if (strlen(text) == size && may_lack_root(text)) {
+        text = arena_format(&reflection->arena, "<Directives>%s</Directives>", text);
+        size = strlen(text);
+    }
+    xmlDoc *document = xml_parse(path, text, size);
+    check_version(path, xmlDocGetRootElement(document));
+    read_children((Place){reflection, path, .module = reflection->setup.entry_point->owner->module},
+                  (const xmlNode *)document);
+    xmlFreeDoc(document);
     vec_free(&contents);
 }
 
 void read_embedded_descriptors(Reflection *reflection, Module *module) {
-    const char *name = NULL;
-    Blob bytes;
-    for (uint32_t i = 0; metadata_resource(module->metadata, i, &name, &bytes); i++)
-        if (same_text(name, "ILLink.Descriptors.xml"))
-            read_document((Place){reflection, module->path, .is_embedded = true, .module = module},
-                          (const char *)bytes.bytes, bytes.size);
+    xmlDoc *document = xml_parse_embedded(module, "ILLink.Descriptors.xml");
+    if (!document)
+        return;
+    read_children((Place){reflection, module->path, .is_embedded = true, .module = module}, (const xmlNode *)document);
+    xmlFreeDoc(document);
 }

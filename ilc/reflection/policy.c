@@ -32,9 +32,34 @@ static void add_data(Reflection *reflection, Type *type, uint8_t distance) {
     demand_type(reflection, type);
 }
 
+// A sequence that the program returns to a framework is often a query, whose type only the running program knows.
+static void note_result(Reflection *reflection, Type *type) {
+    if (type->arguments.count != 1)
+        return;
+    if (!type_is_named(type, "System.Collections.Generic", "IEnumerable`1"))
+        note_result(reflection, type->arguments.items[0]);
+    else if (is_own(reflection, type->arguments.items[0]->module) && !type->is_open)
+        add_to_list(reflection, LIST_SEQUENCES, type);
+}
+
+static void add_iterators(Reflection *reflection, Type *sequence) {
+    TypeList instances = world_instances(reflection->world, sequence);
+    for (uint32_t i = 0; i < instances.count; i++) {
+        Type *type = instances.items[i];
+        TypeFacts *facts = facts_of(reflection, type);
+        if (facts->distance || !type->module || is_public_type(type) || type->depth >= MAX_KEPT_DEPTH)
+            continue;
+        facts->distance = FARTHEST;
+        facts->is_iterator = true;
+        vec_push(&reflection->data, type);
+    }
+}
+
 static void add_signature(Reflection *reflection, Method *method, uint8_t distance) {
     const Signature *signature = method_signature(method);
     add_data(reflection, signature->result, distance);
+    if (is_own(reflection, method->owner->module) && !starts_with(method->name, "get_"))
+        note_result(reflection, signature->result);
     for (uint32_t i = 0; i < signature->params.count; i++)
         add_data(reflection, signature->params.items[i], distance);
 }
@@ -56,6 +81,8 @@ static void follow_members(Reflection *reflection, Type *type, uint8_t distance)
 }
 
 static void follow_data(Reflection *reflection, Type *type) {
+    if (facts_of(reflection, type)->is_iterator)
+        return;
     uint8_t distance = facts_of(reflection, type)->distance;
     uint8_t parts = distance == OWN ? MENTIONED : distance;
     if (type->element)
@@ -77,12 +104,17 @@ static void follow_data(Reflection *reflection, Type *type) {
 }
 
 // Of the class library's types, only what data consists of is kept: their methods would bring most of the library.
-static Members library_members(Type *type, Members members) {
+static Members library_members(const Reflection *reflection, Type *type, Members members) {
     Members allowed = PUBLIC_PROPERTIES | PUBLIC_FIELDS | ALL_INTERFACES | DEFAULT_CONSTRUCTOR;
     if (is_collection(type))
         allowed |= PUBLIC_CONSTRUCTORS | PUBLIC_METHODS | PUBLIC_EVENTS;
     else if (type_is_value(type) || type->arguments.count)
         allowed |= PUBLIC_CONSTRUCTORS;
+    // Code that builds expressions of any type is an evaluator, and its users call the methods of strings and dates.
+    if (reflection->uses & USES_LAMBDAS &&
+        (type_is(type, KNOWN_STRING) ||
+         (type->kind == TYPE_STRUCT && type->module == universe_corelib(type->universe))))
+        allowed |= PUBLIC_METHODS;
     return (members & allowed) | (members & PUBLIC_METHODS ? OPERATORS : 0);
 }
 
@@ -91,7 +123,7 @@ static void keep_unknown(Reflection *reflection, Type *type, Members members) {
     if (type_is_array(type))
         members &= PUBLIC_PROPERTIES;
     else if (type->module && type->module->is_framework)
-        members = library_members(type, members);
+        members = library_members(reflection, type, members);
     else if (!is_own(reflection, type->module))
         members &= ~NON_PUBLIC_METHODS;
     keep_members(reflection, type, members | ALL_INTERFACES);
@@ -133,12 +165,21 @@ static void keep_mentioned(Reflection *reflection, Type *type) {
     if (type->is_open || type->kind > TYPE_ARRAY)
         return;
     keep_requested_names(reflection, type);
+    if (world_has(reflection->world, symbol_for_type(SYMBOL_CONSTRUCTED, type)) && type->arguments.count &&
+        is_collection(type))
+        keep_members(reflection, type, reflection->unknown & DEFAULT_CONSTRUCTOR);
     if (!(reflection->unknown & PUBLIC_METHODS))
         return;
     keep_members(reflection, type, OPERATORS);
     TypeList interfaces = type_interfaces(type);
     for (uint32_t i = 0; i < interfaces.count; i++)
         describe_type(reflection, interfaces.items[i]);
+}
+
+static void keep_descendants(Reflection *reflection, Type *base) {
+    TypeList instances = world_instances(reflection->world, base);
+    for (uint32_t i = 0; i < instances.count; i++)
+        keep_members(reflection, instances.items[i], class_annotation(base));
 }
 
 static void keep_lambda(Reflection *reflection, Type *type) {
@@ -232,12 +273,24 @@ static void collect_data(Reflection *reflection) {
     const Types *seeds = &reflection->lists[LIST_SEEDS];
     while (reflection->seeds_seen < seeds->count)
         try_on_type(reflection, add_seed, seeds->items[reflection->seeds_seen++]);
+    // Frameworks that call the program's methods by reflection look at delegates too.
+    if (reflection->uses & USES_DELEGATE_METHOD)
+        for_each(reflection, &reflection->lists[LIST_SEQUENCES], add_iterators);
     while (reflection->data_seen < reflection->data.count)
         try_on_type(reflection, follow_data, reflection->data.items[reflection->data_seen++]);
 }
 
 static uint32_t progress_of(const Reflection *reflection) {
     return reflection->foreseen_count + reflection->demands.count + reflection->awaited.count;
+}
+
+// Each foreseen type demands its constructor's parameters, which may foresee more.
+static void meet_all_demands(Reflection *reflection) {
+    for (uint32_t count = UINT32_MAX; count != progress_of(reflection);) {
+        count = progress_of(reflection);
+        foresee_demanded(reflection);
+        for_each(reflection, &reflection->demands, keep_demanded);
+    }
 }
 
 void apply_policy(Reflection *reflection) {
@@ -264,11 +317,9 @@ void apply_policy(Reflection *reflection) {
         for_each(reflection, &reflection->lists[LIST_ARRAYS], keep_array);
     if (reflection->uses & USES_DELEGATES || map_get(&reflection->names, key_of_text("Invoke", 0)).number)
         for_each(reflection, &reflection->lists[LIST_DELEGATES], keep_delegate);
-    // Each foreseen type demands its constructor's parameters, which may foresee more.
+    for_each(reflection, &reflection->lists[LIST_ANNOTATED], keep_descendants);
     keep_satellites(reflection);
-    for (uint32_t count = UINT32_MAX; count != progress_of(reflection);) {
-        count = progress_of(reflection);
-        foresee(reflection);
-        for_each(reflection, &reflection->demands, keep_demanded);
-    }
+    meet_all_demands(reflection);
+    foresee_over_data(reflection);
+    meet_all_demands(reflection);
 }

@@ -93,6 +93,8 @@ static void note_constructed(Reflection *reflection, Type *type) {
 }
 
 static void note_type(Reflection *reflection, Type *type) {
+    if (type->definition == type && !type->module->is_framework && is_public_type(type))
+        add_to_list(reflection, LIST_MENTIONED, type);
     if (type->definition == type)
         keep_attributes(reflection, type, false);
     else if (type->is_open)

@@ -45,6 +45,7 @@ static const struct {
     {"TypeInfo", "GetDeclared*", FINDS_MEMBER, 0},
     {"RuntimeReflectionExtensions", "GetRuntime*", FINDS_MEMBER, 0},
     {"RuntimeHelpers", "RunClassConstructor", RUNS_INITIALIZER, 0},
+    {"Array", "Initialize", CONSTRUCTS_ELEMENTS, 0},
     {"RuntimeHelpers", "Box", PLAIN, USES_BOXES},
     {"DynamicMethod", ".ctor", EMITS, 0},
     {"AssemblyBuilder", "DefineDynamicAssembly", EMITS, 0},

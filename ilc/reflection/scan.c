@@ -12,6 +12,7 @@ static void note_type_object(Scan *scan, Type *type) {
         add_to_list(reflection, LIST_DELEGATES, type);
     if (scan->is_corelib)
         return;
+    keep_members(reflection, type, generic_annotation(scan->method, type));
     add_to_list(reflection, LIST_MENTIONED, type);
     demand_type(reflection, type);
     if (!scan->is_framework || (type->module && !type->module->is_framework))

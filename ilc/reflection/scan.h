@@ -19,6 +19,7 @@ typedef enum {
     MAKES_TYPE,
     MAKES_METHOD,
     MAKES_ARRAY,
+    CONSTRUCTS_ELEMENTS,
     RUNS_INITIALIZER, // (type handle)
     EMITS
 } Role;

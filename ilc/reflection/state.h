@@ -55,7 +55,8 @@ typedef struct {
     Members kept_on_instances; // of a generic definition
     uint32_t names_applied;    // how many names had been requested when its members were last matched with them
     uint8_t distance;          // zero unless it is a data type; one more than the mentions that lead to it
-    bool is_described, is_named, is_spelled, is_searched, is_demanded, is_awaited, is_foreseen, has_attributes;
+    bool is_described, is_named, is_spelled, is_searched, is_iterator, is_demanded, is_awaited, is_foreseen,
+        has_attributes;
     uint16_t lists;         // a bit for each of Reflection.lists that holds it
     VEC(uint64_t) awaiting; // of an attribute type: the module indices and rows to keep once it is named
 } TypeFacts;
@@ -109,6 +110,8 @@ typedef enum {
     LIST_MENTIONED, // by the members that are kept, and by the class library's `typeof`
     LIST_OWNERS,    // of the code outside the class library
     LIST_ARRAYS,    // that have a MethodTable
+    LIST_ANNOTATED, // classes whose DynamicallyAccessedMembers covers all that derive from them
+    LIST_SEQUENCES, // IEnumerable of a type of the program, which it returns
     LIST_COUNT
 } ListName;
 
@@ -139,6 +142,7 @@ struct Reflection {
     VEC(Spelled) spelled;
     VEC(Generic *) generics;
     uint32_t foreseen_count;
+    uint32_t methods_before; // in the world, when the first was foreseen
 
     Map types, module_facts, annotations, attributes, generic_of, seen;
     VEC(TypeFacts *) type_facts;
@@ -232,6 +236,9 @@ const Attribute *kept_attribute(const Reflection *reflection, Module *module, ui
 // What DynamicallyAccessedMembers asks of a method's argument (counting `this`), its result, and a field.
 Members argument_annotation(Reflection *reflection, Method *method, uint32_t index);
 Members result_annotation(Reflection *reflection, Method *method);
+// What it asks of a type that is one of the method's generic arguments or its owner's, and of a class's descendants.
+Members generic_annotation(Method *method, const Type *argument);
+Members class_annotation(Type *type);
 Members field_annotation(Field *field);
 void keep_dynamic_dependencies(Reflection *reflection, Method *method);
 
@@ -259,7 +266,8 @@ void note_generic_method(Reflection *reflection, Method *method);
 void note_spelled(Reflection *reflection, Spelled spelled); // copies the arguments
 void await_result(Reflection *reflection, Type *type);
 bool is_foreseen_code(Reflection *reflection, Method *method);
-void foresee(Reflection *reflection);
+void foresee_demanded(Reflection *reflection);
+void foresee_over_data(Reflection *reflection); // one round
 
 // ---- satellites.c
 

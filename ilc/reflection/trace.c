@@ -83,6 +83,25 @@ static Members parameter_annotation(const Scan *scan, uint32_t position) {
 
 static void trace_value(Scan *scan, IrValue value, Request request, uint32_t depth);
 
+// What the annotations of the method's class promise for any object of that class.
+static Members own_type_annotation(const Scan *scan) {
+    Members members = 0;
+    for (Type *base = scan->method->owner; base; base = type_base(base)) {
+        if (class_annotation(base))
+            add_to_list(scan->reflection, LIST_ANNOTATED, base);
+        members |= class_annotation(base);
+    }
+    return members;
+}
+
+static bool is_type_of_this(const Scan *scan, const IrInstr *call, const Method *callee) {
+    if (!same_text(callee->name, "GetTypeFromMethodTable") || !method_signature(scan->method)->has_this)
+        return false;
+    const IrInstr *table = ir_instr(scan->body, argument_of(scan, call, 0));
+    const IrInstr *object = table->op == IR_TYPE_OF ? ir_instr(scan->body, ir_values(scan->body, table)[0]) : table;
+    return object->op == IR_PARAM && (uint32_t)object->number == scalar_position(scan->method, 0);
+}
+
 static bool trace_call(Scan *scan, const IrInstr *call, Request request, uint32_t depth) {
     Method *callee = callee_of(scan->body, call);
     uint32_t uses = 0;
@@ -91,6 +110,8 @@ static bool trace_call(Scan *scan, const IrInstr *call, Request request, uint32_
         trace_value(scan, argument_of(scan, call, 0), request, depth + 1);
         return true;
     }
+    if (callee && is_type_of_this(scan, call, callee))
+        return !(request.members & ~own_type_annotation(scan));
     return callee && !(request.members & ~result_annotation(scan->reflection, callee));
 }
 

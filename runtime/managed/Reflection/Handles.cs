@@ -85,6 +85,7 @@ sealed unsafe class Loader : TypeLoaderCallbacks
 
     // Array.Initialize asks for the constructor, and then for its unboxed form.
     public override nint TryGetDefaultConstructorForType(RuntimeTypeHandle type) =>
+        type.ToMethodTable()->IsPrimitive ? 0 :
         Type.GetTypeFromHandle(type)!.GetConstructor(Type.EmptyTypes)?.MethodHandle.GetFunctionPointer() ?? 0;
 
     public override nint ConvertUnboxingFunctionPointerToUnderlyingNonUnboxingPointer(nint code, RuntimeTypeHandle owner) => code;

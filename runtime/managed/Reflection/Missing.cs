@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Reflection;
 using System.Text;
 
@@ -7,6 +8,8 @@ namespace Ilc;
 /// <summary>The exceptions for what was not compiled. Each gives the line that adds it to a keep file.</summary>
 static class Missing
 {
+    static readonly HashSet<string> recorded = [];
+
     internal static NotSupportedException Type(Type type) =>
         For("The type '" + type + "'", "<Type Name=\"" + NameOf(type) + "\" Dynamic=\"Required All\"/>");
 
@@ -37,7 +40,11 @@ static class Missing
 
     static NotSupportedException For(string subject, string line)
     {
-        Record(line);
+        lock (recorded)
+        {
+            if (recorded.Add(line))
+                Record(line);
+        }
         return new(subject + " was not compiled for reflection. Add this line to a file, and compile with --keep FILE: " + line);
     }
 
@@ -53,8 +60,8 @@ static class Missing
         using var file = Interop.Sys.Open(path, Flags, Permissions);
         if (file.IsInvalid)
             return;
-        Interop.Sys.LSeek(file, 0, Interop.Sys.SeekWhence.SEEK_END);
-        byte[] bytes = Encoding.UTF8.GetBytes(line + "\n");
+        bool isNew = Interop.Sys.LSeek(file, 0, Interop.Sys.SeekWhence.SEEK_END) <= 0;
+        byte[] bytes = Encoding.UTF8.GetBytes((isNew ? "<?ilc-keep version=\"1\"?>\n" : "") + line + "\n");
         unsafe
         {
             fixed (byte* start = bytes)

@@ -1,0 +1,70 @@
+# What reflection keeps, and how to add to it: --keep, ILC_RECORD_MISSING, --reflection and embedded files.
+
+pair='Pair`2[System.Half,System.Guid]'
+
+test_no_metadata_without_reflection() {
+    ilc "$FIXTURES/zoo.dll" -O0 --map map.xml
+    lacks map.xml 'ilc_metadata|System_Reflection_Runtime'
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -v --map map.xml
+    has map.xml ilc_metadata
+    has "$err" 'reflection metadata is needed'
+}
+
+test_recording_adds_what_was_missing() {
+    ilc "$FIXTURES/unforeseen.dll" -O0 -o app
+    ILC_RECORD_MISSING=keep.xml exits 0 ./app Crate "$pair" method method
+    has "$out" '^Crate$'
+    has "$out" '^The type .Pair.2.* was not compiled.*--keep FILE: <Type Name="Pair'
+    has "$out" 'Triple.* was not compiled.*<GenericArgument Name="System.ValueType'
+    same "$(wc -l <keep.xml)" 3
+
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -o app --keep keep.xml
+    same "$(cat "$err")" ""
+    same "$(./app "$pair" method)" "$pair"$'\nValueType Object String[]'
+}
+
+test_descriptors_and_rd_xml_as_people_save_them() {
+    printf '<?xml version="1.0" encoding="utf-16"?>\n<linker><assembly fullname="System.Runtime">
+        <type fullname="System.Text.StringBuilder"><method name=".ctor"/></type>
+        <type fullname="System.Version" preserve="all"/></assembly></linker>' | iconv -t UTF-16 >linker.xml
+    printf '\xEF\xBB\xBF<Directives>\r\n\r\n<APPLICATION><Assembly Name="unforeseen">\r\n<Type name="%s" Dynamic="required all"/>\r\n</Assembly></APPLICATION></Directives>\r\n' \
+        "$pair" >rd.xml
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -o app --keep linker.xml --keep rd.xml
+    same "$(cat "$err")" ""
+    same "$(./app System.Text.StringBuilder System.Version "$pair")" $'\n0.0\n'"$pair"
+}
+
+test_a_line_that_matches_nothing_gets_a_warning() {
+    printf '<Type Name="Absent"/>\n<Type Name="Crate"><Field Name="lid"/></Type>\n<Assembly Name="Nowhere"/>\n' >keep.xml
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 --dot /dev/null --keep keep.xml
+    has "$err" 'keep.xml:1: <Type> "Absent" matches nothing'
+    has "$err" 'keep.xml:2: <Field> "lid" matches nothing'
+    has "$err" 'keep.xml:3: <Assembly> "Nowhere" matches nothing'
+}
+
+test_bad_keep_files_are_refused() {
+    use unforeseen
+    printf '<linker>\n<type>\n</linker>' >broken.xml
+    echo 'Crate' >plain.txt
+    echo '<?ilc-keep version="2"?>' >newer.xml
+    refuses 1 'absent.xml: cannot read' unforeseen.dll --keep absent.xml
+    refuses 1 'broken.xml: invalid XML on line 3' unforeseen.dll --keep broken.xml
+    refuses 1 'plain.txt: invalid XML on line 1' unforeseen.dll --keep plain.txt
+    refuses 1 'newer.xml: is not version 1' unforeseen.dll --keep newer.xml
+    refuses 2 'would overwrite the input newer.xml' unforeseen.dll --keep newer.xml -o newer.xml
+    refuses 2 'expected auto or annotated' unforeseen.dll --reflection some
+}
+
+test_annotated_mode_warns_and_keeps_less() {
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -o app --reflection annotated
+    has "$err" 'warning: Program.*reflects on a type that no annotation describes'
+    exits 0 ./app Crate
+    has "$out" 'ctor.* of .Crate. was not compiled'
+}
+
+test_embedded_descriptors_and_substitutions() {
+    ilc "$FIXTURES/embedding.dll" -O0 -o app
+    same "$(./app "$pair")" $'chatty\n'"$pair"
+    ilc "$FIXTURES/embedding.dll" -O0 -o app --feature Embedding.IsChatty=false
+    same "$(./app)" quiet
+}
