@@ -213,6 +213,13 @@ static float most_frequency(const Unit *unit) {
     return unit->usual.calls > 0 ? unit->usual.calls / 4 : MOST_FREQUENCY;
 }
 
+// Of the class library's generic code, only calls can show which instantiations a service runs.
+static float least_frequency(const Unit *unit) {
+    if (unit->serves_requests && (unit->method->definition == unit->method || is_of_web_framework(unit->method)))
+        return most_frequency(unit);
+    return is_library(unit) ? 0 : 1;
+}
+
 // A method's frequency is that of its most frequent call. One that closes a cycle arrives a pass late, and adds
 // nothing.
 static void spread_frequencies(Graph *graph, float *arriving) {
@@ -253,7 +260,7 @@ void estimate_frequencies(Optimized *program) {
     Graph graph = graph_new(program, find_weighted_edges);
     float *arriving = allocate(program->count, sizeof *arriving);
     for (uint32_t i = 0; i < program->count; i++)
-        arriving[i] = is_library(&program->units[i]) ? 0 : 1;
+        arriving[i] = least_frequency(&program->units[i]);
     for (int pass = 0; pass < FREQUENCY_PASSES; pass++)
         spread_frequencies(&graph, arriving);
     free(arriving);

@@ -118,7 +118,8 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
     if (is_counted && is_frequent_by(inliner, weight, DOMINANT_FACTOR))
         weight = IR_LOOP_WEIGHT;
     int32_t allowance = weight > 1 ? LOOP_GROWTH : HOT_GROWTH;
-    if (is_library(callee) && !is_counted && !is_frequent_by(inliner, weight, SURE_FACTOR))
+    if (is_library(callee) && !is_counted &&
+        (callee->usual.calls == 0 || !is_frequent_by(inliner, weight, SURE_FACTOR)))
         allowance = HOT_GROWTH / 2;
     if (body->has_loops || weight < 2 * LEAST_PROBABILITY)
         allowance /= 2;

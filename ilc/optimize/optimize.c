@@ -5,7 +5,7 @@
 
 enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3 };
 // Of the budget: a hot body is guessed to be USUAL_GROWTH times the light one; least_heat rises LAST_HEAT_FACTOR times.
-enum { SMALLEST_WAVE = 2000, USUAL_GROWTH = 2, LAST_HEAT_FACTOR = 256 };
+enum { SMALLEST_WAVE = 2000, USUAL_GROWTH = 2, LAST_HEAT_FACTOR = 256, HOT_PART_OF_PROGRAM = 40 };
 
 // The hottest methods that would fill this many budgets count as warm.
 enum { WARM_BUDGETS = 3 };
@@ -61,6 +61,14 @@ static uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
     return method->implementation & IMPL_AGGRESSIVE_OPTIMIZATION && module && !module->is_framework ? 2 : 1;
 }
 
+static void find_usual_counts(const Optimized *program, Unit *unit) {
+    if (program->is_service)
+        unit->usual = usual_counts_in_service(unit->method);
+    unit->serves_requests = unit->usual.calls > 0;
+    if (!unit->serves_requests)
+        unit->usual = usual_counts(unit->method);
+}
+
 static void start_unit(void *context, uint32_t index) {
     Optimized *program = context;
     Unit *unit = &program->units[index];
@@ -73,7 +81,7 @@ static void start_unit(void *context, uint32_t index) {
         profile_annotate(program->setup.profile, unit->method, unit->prepared);
     }
     if (unit->tier && !program->setup.profile && is_library(unit))
-        unit->usual = usual_counts(unit->method);
+        find_usual_counts(program, unit);
     unit->imported = summarize(program, unit, function);
 }
 
@@ -157,9 +165,17 @@ static void make_hot_body(void *context, uint32_t index) {
     unit->hot = may_grow && version_loops(batch->program, unit, function) ? ir_clean(function, 1) : function;
 }
 
+// A large program has more hot code, and its build is long anyway.
+static int64_t whole_budget(const Optimized *program) {
+    int64_t size = 0;
+    for (uint32_t i = 0; i < program->count; i++)
+        size += program->units[i].light.size;
+    return program->setup.hot_budget ? program->setup.hot_budget + size / HOT_PART_OF_PROGRAM : 0;
+}
+
 // A guess must be the surer, the more of the budget is gone. So a program without deep loops spends little.
-static float least_heat(const Optimized *program, int64_t left) {
-    float spent = 1 - (float)left / (float)(program->setup.hot_budget + 1);
+static float least_heat(const Optimized *program, int64_t left, int64_t budget) {
+    float spent = 1 - (float)left / (float)(budget + 1);
     return program->setup.profile ? 0 : program->frequent * powf(LAST_HEAT_FACTOR, spent);
 }
 
@@ -171,10 +187,10 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
     for (uint32_t i = 0; i < program->count; i++)
         find_heat(program, units[i]);
     qsort((void *)units, program->count, sizeof *units, by_heat);
-    int64_t left = program->setup.hot_budget;
+    int64_t budget = whole_budget(program), left = budget;
     for (uint32_t first = 0, end = 0;; first = end) {
         int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
-        float least = least_heat(program, left);
+        float least = least_heat(program, left, budget);
         for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && units[end]->heat > least)); end++) {
             wave -= USUAL_GROWTH * units[end]->light.size;
             units[end]->tier = 2;
@@ -185,7 +201,7 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
         for (uint32_t i = first; i < end; i++)
             left -= ir_size(units[i]->hot);
     }
-    left = (int64_t)WARM_BUDGETS * program->setup.hot_budget;
+    left = WARM_BUDGETS * budget;
     for (uint32_t i = 0; i < program->count && left > 0 && units[i]->heat > 0; i++) {
         units[i]->is_warm = true;
         left -= units[i]->light.size;
@@ -213,6 +229,7 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
     for (uint32_t i = 0; i < program->count; i++) {
         units[i] = &program->units[i];
         units[i]->method = world->methods.items[i];
+        program->is_service |= is_of_web_framework(units[i]->method);
         map_at(&program->by_method, key_of(units[i]->method, 0))->pointer = units[i];
     }
     parallel_for(setup.threads, program->count, start_unit, program);

@@ -10,7 +10,7 @@ typedef struct {
     bool optimize;           // false puts every method at tier 0
     bool honor_debug_builds; // an assembly that disables optimisation is at tier 0
     bool prefer_size;
-    uint32_t hot_budget; // about how many instructions, after inlining, may go to tier 2
+    uint32_t hot_budget; // about how many instructions, after inlining, may go to tier 2 in a small program
     uint32_t threads;
     const Counters *counters; // to make the program count what it does, or NULL
     const Profile *profile;   // counts to use in place of estimates, or NULL

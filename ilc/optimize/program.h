@@ -29,8 +29,9 @@ typedef struct {
     IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
     Usual usual;
-    uint32_t level;  // above those of the callees that it may inline, recursion aside
-    float frequency; // estimated calls for each run of the program
+    bool serves_requests; // its usual counts are those of a service
+    uint32_t level;       // above those of the callees that it may inline, recursion aside
+    float frequency;      // estimated calls for each run of the program
     bool is_warm;
     float heat; // its claim on the budget for tier 2; zero for none
     uint8_t tier;
@@ -45,8 +46,9 @@ struct Optimized {
     Unit *units; // in the order of world->methods
     uint32_t count;
     Map by_method;
-    uint32_t level; // units below it have their light bodies
-    float frequent; // code counts as frequent from this many runs on
+    bool is_service; // the program uses ASP.NET
+    uint32_t level;  // units below it have their light bodies
+    float frequent;  // code counts as frequent from this many runs on
 };
 
 static inline Unit *unit_of(const Optimized *program, const Method *method) {

@@ -4,7 +4,7 @@
 #include "ilc/types/names.h"
 
 // About how many IR instructions get LLVM's full pipeline.
-static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 18000, [LEVEL_SPEED] = 18000, [LEVEL_FASTEST] = 100000};
+static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 16000, [LEVEL_SPEED] = 16000, [LEVEL_FASTEST] = 100000};
 
 static void describe_instruction(FILE *out, const IrInstr *instr) {
     Text text = {0};

@@ -7,12 +7,15 @@ typedef struct {
     const char *name;
 } Row;
 
-// In the order of strcmp.
-static const Row rows[] = {
+// Each is in the order of strcmp.
 #define ROW(calls, work, name) {{(float)(calls), (float)(work)}, name},
+static const Row library_rows[] = {
 #include "ilc/profile/usual_counts.inc"
-#undef ROW
 };
+static const Row service_rows[] = {
+#include "ilc/profile/service_counts.inc"
+};
+#undef ROW
 
 bool name_definition(Text *text, Method *method) {
     if (method->kind == METHOD_ORIGINAL)
@@ -26,10 +29,23 @@ static int compare_to_row(const void *name, const void *row) {
     return strcmp(name, ((const Row *)row)->name);
 }
 
-Usual usual_counts(Method *method) {
+static Usual look_up(const Row *rows, size_t count, Method *method) {
     Text name = {0};
     const Row *row =
-        name_definition(&name, method) ? bsearch(name.items, rows, COUNT_OF(rows), sizeof *rows, compare_to_row) : NULL;
+        name_definition(&name, method) ? bsearch(name.items, rows, count, sizeof *rows, compare_to_row) : NULL;
     vec_free(&name);
     return row ? row->counts : (Usual){0};
+}
+
+Usual usual_counts(Method *method) {
+    return look_up(library_rows, COUNT_OF(library_rows), method);
+}
+
+Usual usual_counts_in_service(Method *method) {
+    return look_up(service_rows, COUNT_OF(service_rows), method);
+}
+
+bool is_of_web_framework(const Method *method) {
+    const Module *module = method->owner->module;
+    return module && module->is_framework && starts_with(module->name, "Microsoft.AspNetCore.");
 }

@@ -1,5 +1,5 @@
 // Where the class library usually spends its time. Without a profile of the program, this keeps the estimate from
-// losing its way in the library's deep calls. benchmarks/train.sh measures the table, usual_counts.inc.
+// losing its way in the library's deep calls. benchmarks/train.sh measures the tables, *_counts.inc.
 #ifndef ILC_PROFILE_USUAL_H
 #define ILC_PROFILE_USUAL_H
 
@@ -12,8 +12,11 @@ typedef struct {
 } Usual;
 
 Usual usual_counts(Method *method);
+// The same for an ASP.NET service that answers requests. No loop of the program's own leads to that work.
+Usual usual_counts_in_service(Method *method);
+bool is_of_web_framework(const Method *method);
 
-// Appends the name under which the table would list a method, or returns false if the compiler made it.
+// Appends the name under which a table would list a method, or returns false if the compiler made it.
 bool name_definition(Text *text, Method *method);
 
 #endif
