@@ -274,6 +274,8 @@ static void try_data(void *context) {
         try_handled(trial, handled_pattern(trial));
     } else if (collection_pattern(trial)) {
         try_collection(trial, collection_pattern(trial));
+        if (trial->generic->is_spelled_by_program && is_own(trial->reflection, type->module))
+            try_members(trial, type);
     } else if (!instantiate(trial, (Binding){{type}})) {
         instantiate_over(trial, NULL, type->arguments, NULL);
         instantiate_over(trial, type, contents_of(&type), NULL);
@@ -294,7 +296,8 @@ static void try_pairs(void *context) {
 
 // However a generic method is searched for, its name is usually spelled: by any code, if its type is searched, and
 // otherwise by its own assembly or the program.
-static bool is_spelled(Reflection *reflection, const Method *method) {
+static bool is_spelled(Reflection *reflection, Generic *generic) {
+    const Method *method = generic->method;
     uint16_t units[MAX_NAME_LENGTH];
     uint32_t length = 0;
     for (; method->name[length] && length < MAX_NAME_LENGTH; length++)
@@ -303,16 +306,17 @@ static bool is_spelled(Reflection *reflection, const Method *method) {
     if (!has_seen(reflection, literal, SEEN_LITERAL))
         return false;
     const TypeFacts *owner = facts_of(reflection, method->owner);
-    return owner->is_searched || owner->is_spelled || has_seen(reflection, literal, SEEN_OWN_LITERAL) ||
+    generic->is_spelled_by_program = has_seen(reflection, literal, SEEN_OWN_LITERAL);
+    return owner->is_searched || owner->is_spelled || generic->is_spelled_by_program ||
            map_get(&reflection->seen, key_of_pair(literal, method->owner->module)).number;
 }
 
-static bool is_made(Reflection *reflection, const Generic *generic) {
+static bool is_made(Reflection *reflection, Generic *generic) {
     if (generic->type)
         return generic->namer && generic->namer->uses & USES_MAKE_TYPE;
     Method *method = generic->method;
     return (reflection->own_uses & USES_MAKE_METHOD && is_own(reflection, method->owner->module)) ||
-           has_seen(reflection, method, SEEN_HELD) || is_spelled(reflection, method);
+           has_seen(reflection, method, SEEN_HELD) || is_spelled(reflection, generic);
 }
 
 static void try_each(Trial *trial, void (*step)(void *context), const Types *types, uint32_t *next) {

@@ -27,6 +27,8 @@ static void describe_ancestors(Reflection *reflection, Type *definition) {
 }
 
 void describe_type(Reflection *reflection, Type *type) {
+    if (type->element)
+        describe_type(reflection, type->element);
     Type *definition = type_is_array(type) ? universe_known(type->universe, KNOWN_ARRAY) : type->definition;
     if (!definition || facts_of(reflection, definition)->is_described)
         return;

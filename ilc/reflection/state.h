@@ -77,6 +77,7 @@ typedef struct {
     bool is_made;       // some code instantiates it over types that cannot be known
     uint32_t demands_seen, awaited_seen, data_seen, namesakes_seen, spelled_seen; // how far it has been tried
     uint32_t count;                                                               // of its foreseen instantiations
+    bool is_spelled_by_program;
 } Generic;
 
 typedef struct {
@@ -171,6 +172,7 @@ typedef enum {
     SEEN_SELECTOR,
     SEEN_FORESEEN,
     SEEN_HELD,
+    SEEN_SIGNATURES,
     SEEN_LITERAL,
     SEEN_OWN_LITERAL,
     SEEN_WARNING
