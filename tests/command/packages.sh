@@ -150,7 +150,8 @@ test_publish_with_nativeaot_settings() {
     lacks "$out" 'Compiling app with ilc'
 
     echo '<linker' >descriptor.xml
-    exits 1 publish --no-build
+    exits 1 publish --no-build -p:NoWarn=ILC2101
+    lacks "$out" ILC2101
     has "$out" 'ilc : error ILC1001: .*descriptor.xml'
 }
 
