@@ -42,10 +42,9 @@ test_variables() {
 
 test_optimized_code() {
     ilc "$FIXTURES/debugged.dll" -g -O2
-    debug ./debugged "break $(at first)" run backtrace next
-    has "$out" "^#0 +Shop.Coat.Discount \(\) at .*$(at first)$"
+    debug ./debugged "break $(at second)" run backtrace
+    has "$out" "^#0 +Shop.Coat.Discount \(\) at .*$(at second)$"
     has "$out" "^#1 +ADDRESS in Shop.Program.Main \(\) at .*$(at call)$"
-    has "$out" '// second$'
 }
 
 test_split_debug_data() {

@@ -40,7 +40,7 @@ Module *fuzz_module(Universe *universe, const uint8_t *bytes, size_t size) {
     static uint32_t count; // a universe opens each path once
     char name[32];
     snprintf(name, sizeof name, "%u.dll", count++);
-    Opening opening = {.universe = universe, .program = program, .path = fuzz_file(name, bytes, size)};
+    Opening opening = {.universe = universe, .path = fuzz_file(name, bytes, size)};
     attempt(open_module, &opening, NULL);
     return opening.module;
 }
@@ -60,6 +60,7 @@ ImportSetup fuzz_sample(void) {
     Module *program = universe_open(universe, SAMPLE ".dll", false);
     return (ImportSetup){.universe = universe,
                          .support = universe_open(universe, SUPPORT_ASSEMBLY, true),
+                         .program = program,
                          .entry_point = module_entry_point(program),
                          .knob = find_knob,
                          .cpu_has = cpu_has};
