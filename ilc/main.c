@@ -101,8 +101,7 @@ static void heap(const Options *options) {
         answer_heap_types(options);
 }
 
-static void run_command(void *context) {
-    Compilation *compilation = context;
+static void run_command(Compilation *compilation) {
     switch (compilation->options.command) {
     case COMMAND_WHY: why(compilation); break;
     case COMMAND_WHY_NOT: why_not(compilation); break;
@@ -113,13 +112,16 @@ static void run_command(void *context) {
     }
 }
 
+static void refuse_input(const Failure *failure) {
+    console_fail(EXIT_BAD_INPUT, "%s", failure->message);
+}
+
 int main(int argc, char **argv) {
     static Compilation compilation;
-    Failure failure;
     options_parse(&compilation.options, &compilation.arena, argc, argv);
     console_start(compilation.options.verbose);
-    if (!attempt(run_command, &compilation, &failure))
-        console_fail(EXIT_BAD_INPUT, "%s", failure.message);
+    failure_set_last_resort(refuse_input);
+    run_command(&compilation);
     if (fflush(stdout) != 0 || ferror(stdout))
         console_fail(EXIT_BAD_INPUT, "standard output: cannot write: %s", strerror(errno));
     outputs_commit();

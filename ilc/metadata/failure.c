@@ -13,6 +13,7 @@ typedef struct Trap {
 
 enum { MAX_HELD_LOCKS = 256 };
 
+static void (*last_resort)(const Failure *failure);
 static _Thread_local Trap *innermost;
 static _Thread_local pthread_mutex_t *held[MAX_HELD_LOCKS];
 static _Thread_local uint32_t held_count;
@@ -32,7 +33,13 @@ bool attempt(void (*work)(void *context), void *context, Failure *failure) {
     return true;
 }
 
+void failure_set_last_resort(void (*handler)(const Failure *failure)) {
+    last_resort = handler;
+}
+
 void fail_again(const Failure *failure) {
+    if (!innermost && last_resort)
+        last_resort(failure);
     if (!innermost)
         internal_error("nothing handles this failure: %s", failure->message);
     while (held_count > innermost->held_count)

@@ -29,6 +29,8 @@ typedef struct {
 bool attempt(void (*work)(void *context), void *context, Failure *failure);
 _Noreturn void fail(FailureKind kind, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void fail_again(const Failure *failure);
+// `handler` takes the failures of any thread that is in no attempt, and must not return.
+void failure_set_last_resort(void (*handler)(const Failure *failure));
 
 // For a lock under which work may fail. Locks are released in the reverse order of taking them.
 void failure_lock(pthread_mutex_t *mutex);
