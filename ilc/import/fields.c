@@ -105,6 +105,23 @@ static void push_address(Importer *im, Place place, Field *field) {
                        .alias = type->kind == TYPE_BYREF ? IR_ALIAS_ANY : place.alias});
 }
 
+// C# reads a field of a large argument or local by first loading all of it. The original serves as well as the copy
+// that was just made, which is then dropped as unused.
+static Operand before_copying(Importer *im, Operand owner) {
+    const IrFunction *function = im->function;
+    if (!owner.is_struct || owner.boxed_as || !shape_of(im, owner.type)->in_memory || !im->builder->block)
+        return owner;
+    IrValue last = function->instrs.count - 1;
+    const IrInstr *copy = ir_instr(function, last);
+    if (last < function->blocks.items[im->builder->block].first || copy->op != IR_COPY ||
+        ir_values(function, copy)[0] != owner.value)
+        return owner;
+    IrValue source = ir_values(function, copy)[1];
+    if (ir_instr(function, source)->op == IR_PARAM || ir_instr(function, source)->op == IR_SLOT)
+        owner.value = source;
+    return owner;
+}
+
 void op_load_field(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
     Operand owner = pop(im);
@@ -113,7 +130,7 @@ void op_load_field(Importer *im, const Instruction *instruction) {
     else if (type_is(field->owner, KNOWN_OBJECT))
         push(im, scalar(method_table_of(im, coerce(im, owner.value, IR_PTR))));
     else
-        push(im, load_from(im, field_place(im, owner, field), field_type(field)));
+        push(im, load_from(im, field_place(im, before_copying(im, owner), field), field_type(field)));
 }
 
 void op_field_address(Importer *im, const Instruction *instruction) {

@@ -11,6 +11,7 @@ enum { FREQUENCY_PASSES = 2 };
 #define UNUSUAL_SHARE 0.5F
 // That is for methods without usual counts, whose calls also count for less. For the others:
 #define MOST_USUAL_WEIGHT 16.0F
+#define LEAST_CALL_PROBABILITY 0.25F
 #define MOST_FREQUENCY 4096.0F
 #define FREQUENT_BY_ESTIMATE 4.0F
 #define FREQUENT_SHARE_OF_WORK 1e-6F
@@ -198,7 +199,7 @@ static void find_weighted_edges(void *context, uint32_t index) {
     Graph *graph = context;
     Source source = {graph->program, &graph->program->units[index], &graph->nodes[index], 0};
     const IrFunction *function = source.caller->light.function;
-    float *weights = ir_block_weights(function, LEAST_PROBABILITY * 2);
+    float *weights = ir_block_weights(function, LEAST_CALL_PROBABILITY);
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
         source.weight = weights[block];
         ir_each_instr (value, function, block)

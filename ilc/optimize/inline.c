@@ -9,6 +9,7 @@ enum {
     // How much a call may grow by at tier 1.
     LIGHT_GROWTH = 2,
     LIGHT_ARGUMENT_BONUS = 4,
+    SMALL_GROWTH = 12,
     LIBRARY_REQUEST_GROWTH = 12, // the class library asks for inlining nearly everywhere
     LIGHT_CANDIDATE_SIZE = 80,   // as imported; inlining and folding may shrink it to fit
     // The same for a frequent call at tier 2.
@@ -19,6 +20,7 @@ enum {
     RECURSION_GROWTH = 70,
     // No function grows beyond these.
     MOST_HOT_SIZE = 1400,
+    MODEST_GROWTH = 400,
     MOST_SIZE = 6000,
     MOST_DEPTH = 40,
     // How many times frequent a call must be for the class library to be inlined freely, and, by a profile, to be
@@ -121,7 +123,7 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
     if (is_library(callee) && !is_counted &&
         (callee->usual.calls == 0 || !is_frequent_by(inliner, weight, SURE_FACTOR)))
         allowance = HOT_GROWTH / 2;
-    if (body->has_loops || weight < 2 * LEAST_PROBABILITY)
+    if (body->has_loops || weight < 1.5F * LEAST_PROBABILITY)
         allowance /= 2;
     if (body->has_loops && !is_library(callee) && callee != inliner->unit)
         return arguments.locals ? allowance : allowance / 2; // it is hot itself, and has the registers to itself
@@ -136,6 +138,12 @@ static float corrected_weight(const Inliner *inliner, const IrInstr *call, const
     return inliner->is_hot && weight > 0 ? fmaxf(usual_weight(caller, callee, weight), FLT_MIN) : weight;
 }
 
+// Where a guess at frequency may be wrong, the program's own code still gets what the JIT would inline.
+static bool is_own_small_call(const Inliner *inliner, Site site, float weight) {
+    return site.growth <= SMALL_GROWTH && !is_library(inliner->unit) && !inliner->program->setup.prefer_size &&
+           (inliner->is_hot || weight > 1);
+}
+
 static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
     const IrFunction *function = inliner->function;
     const IrInstr *call = ir_instr(function, value);
@@ -147,7 +155,7 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
     Arguments arguments = survey_arguments(function, call);
     Site site = {value, callee, (int32_t)body->size - (int32_t)call->value_count - 1, 1, arguments.locals > 0};
     int32_t allowance = light_allowance(inliner, callee, arguments);
-    if (site.growth > allowance && !inliner->is_hot)
+    if (site.growth > allowance && !inliner->is_hot && !is_own_small_call(inliner, site, IR_LOOP_WEIGHT))
         return;
     uint32_t entered =
         times_entered(function, call->position, callee->method) + (!call->position && callee == inliner->unit);
@@ -160,6 +168,8 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
             allowance = arguments.locals ? LIGHT_GROWTH + LIGHT_ARGUMENT_BONUS : 0;
         else if (inliner->is_hot && is_frequent(inliner->program, inliner->unit, weight))
             allowance = hot_allowance(inliner, callee, body, arguments, weight);
+        else if (is_own_small_call(inliner, site, weight))
+            allowance = site.growth;
         site.worth = weight / (float)site.growth;
     }
     if (site.growth <= allowance)
@@ -173,15 +183,26 @@ static int by_worth(const void *first, const void *second) {
     return (a->call > b->call) - (a->call < b->call);
 }
 
+// Without loops or counts, there is no telling which of a function's calls matter, so it grows less.
+static int64_t most_hot_size(const Inliner *inliner) {
+    const Body *light = &inliner->unit->light;
+    int64_t modest = 2 * (int64_t)light->size + MODEST_GROWTH;
+    return light->has_loops || inliner->program->setup.profile || modest > MOST_HOT_SIZE ? MOST_HOT_SIZE : modest;
+}
+
+static bool is_cheap(const Site *site) {
+    if (asks_for_inlining(site->callee))
+        return !is_library(site->callee) || site->growth <= LOOP_GROWTH;
+    return site->growth <= (site->has_locals ? HOT_GROWTH / 2 : LIBRARY_REQUEST_GROWTH);
+}
+
 static bool choose(Inliner *inliner) {
     bool any = false;
     int64_t size = ir_size(inliner->function);
     inliner->chosen = allocate(inliner->function->instrs.count, sizeof *inliner->chosen);
     vec_sort(&inliner->sites, by_worth);
     vec_each (site, &inliner->sites) {
-        bool is_cheap =
-            site->growth <= (site->has_locals ? HOT_GROWTH : LIBRARY_REQUEST_GROWTH) || asks_for_inlining(site->callee);
-        if (site->growth > 0 && size + site->growth > (is_cheap ? MOST_SIZE : MOST_HOT_SIZE))
+        if (site->growth > 0 && size + site->growth > (is_cheap(site) ? MOST_SIZE : most_hot_size(inliner)))
             continue;
         size += site->growth;
         inliner->chosen[site->call] = site->callee;

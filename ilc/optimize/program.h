@@ -128,7 +128,7 @@ IrFunction *inline_calls(const Optimized *program, const Unit *unit, const IrFun
 // ---- stack_objects.c: puts objects that do not outlive the call into stack slots.
 IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *function, bool is_hot);
 
-// No live path is thought less probable than this.
-#define LEAST_PROBABILITY 0.125F
+// No live path is thought less probable than this. So any in a loop has a weight above one.
+#define LEAST_PROBABILITY 0.14F
 
 #endif

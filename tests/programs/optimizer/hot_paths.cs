@@ -19,6 +19,8 @@ class Counter
     public int[] Cells = new int[8];
 }
 
+struct Wide { public long A, B, C, D, E, F, G, H, I; public Counter Owner; }
+
 static class Program
 {
     static readonly int[] Table = [3, 1, 4, 1, 5];
@@ -109,6 +111,17 @@ static class Program
         return sum + list.Sum(item => item * addAt);
     }
 
+    // A field of a large struct is read from the original only while that is the same as its copy.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static long Fields(Wide wide, bool takesOther)
+    {
+        static long Bump(ref Wide target) => ++target.A;
+        static long Second(Wide copy, long bumped) => copy.A * 100 + bumped;
+        Wide other = wide;
+        other.I = 9;
+        return wide.A + Bump(ref wide) + wide.A + Second(other, Bump(ref other)) + (takesOther ? other : wide).I + wide.Owner.Limit;
+    }
+
     static void Main()
     {
         int[] cells = new int[10];
@@ -145,6 +158,7 @@ static class Program
 
         Try("constant lengths", () => SumOfTable(5));
         Try("past constant lengths", () => SumOfTable(6));
+        Try("large struct", () => Fields(new Wide { A = 1, Owner = new() }, true) * 1000 + Fields(new Wide { Owner = new() }, false));
         Try("list", () => Walk([1, 2, 3], 9));
         Try("changed list", () => Walk([1, 2, 3], 3));
     }
