@@ -160,6 +160,20 @@ void keep_attributes(Reflection *reflection, Type *definition, bool with_members
         attempt(consider, &(Site){reflection, module->module, row}, NULL);
 }
 
+bool is_serialized(Reflection *reflection, Type *type) {
+    for (; type && type->module != universe_corelib(type->universe); type = type_base(type)) {
+        ModuleFacts *facts = module_facts(reflection, type->module);
+        const Metadata *metadata = type->module->metadata;
+        if (!facts->first_attribute)
+            chain_attributes(reflection, facts);
+        for (uint32_t row = facts->first_attribute[type->row]; row; row = facts->next_attribute[row])
+            if (token_table(metadata_token(metadata, COL_ATTRIBUTE_PARENT, row)) == TABLE_PROPERTY &&
+                same_text(metadata_attribute_name(metadata, row).namespace_name, "System.Text.Json.Serialization"))
+                return true;
+    }
+    return false;
+}
+
 void keep_assembly_attributes(Reflection *reflection, Module *module) {
     consider_token(reflection, module, make_token(TABLE_ASSEMBLY, 1));
     consider_token(reflection, module, make_token(TABLE_MODULE, 1));

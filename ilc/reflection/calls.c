@@ -128,6 +128,10 @@ static void note_passed_names(Scan *scan, const IrInstr *call, Method *callee) {
 
 // ---- Types that are passed on
 
+static bool needs_unknown_code(Method *method) {
+    return method_has_attribute(method, "System.Diagnostics.CodeAnalysis.RequiresUnreferencedCodeAttribute");
+}
+
 static bool mentions_own_type(const Reflection *reflection, Type *type) {
     bool mentions = type->element ? mentions_own_type(reflection, type->element) : is_own(reflection, type->module);
     for (uint32_t i = 0; !mentions && i < type->arguments.count; i++)
@@ -143,11 +147,18 @@ static void note_handed_types(Scan *scan, Method *callee) {
         add_to_list(reflection, mentions_own_type(reflection, result) ? LIST_SEEDS : LIST_OBJECTS, result);
     if (!callee->arguments.count)
         return;
-    bool may_reflect =
-        !callee->owner->module->is_framework ||
-        method_has_attribute(callee, "System.Diagnostics.CodeAnalysis.RequiresUnreferencedCodeAttribute");
+    bool may_reflect = !callee->owner->module->is_framework || needs_unknown_code(callee);
     for (uint32_t i = 0; may_reflect && i < callee->arguments.count; i++)
         add_to_list(reflection, LIST_SEEDS, callee->arguments.items[i]);
+}
+
+// A package may serialize its own types with the class library's help.
+static void note_package_types(const Scan *scan, Method *callee) {
+    for (uint32_t i = 0; callee->owner->module->is_framework && i < callee->arguments.count; i++) {
+        Type *type = callee->arguments.items[i];
+        if (type->module == scan->module->module && !method_depth(scan->method) && needs_unknown_code(callee))
+            add_to_list(scan->reflection, LIST_SEEDS, type);
+    }
 }
 
 Role scan_call(Scan *scan, const IrInstr *call) {
@@ -171,5 +182,7 @@ Role scan_call(Scan *scan, const IrInstr *call) {
         note_passed_names(scan, call, callee);
     if (scan->is_own && !scan->is_foreseen)
         note_handed_types(scan, callee);
+    else if (!scan->is_framework)
+        note_package_types(scan, callee);
     return role;
 }

@@ -66,6 +66,11 @@ void try_on_type(Reflection *reflection, void (*step)(Reflection *reflection, Ty
     attempt(run_step, &(Step){reflection, step, type}, NULL);
 }
 
+void for_each(Reflection *reflection, const Types *types, void (*step)(Reflection *reflection, Type *type)) {
+    for (uint32_t i = 0; i < types->count; i++)
+        try_on_type(reflection, step, types->items[i]);
+}
+
 typedef struct {
     Module *module;
     uint32_t token;

@@ -136,7 +136,7 @@ struct Reflection {
     Types lists[LIST_COUNT];
     Types data, demands;
     Types awaited; // what casts expect, and what foreseen methods take
-    uint32_t seeds_seen, data_seen;
+    uint32_t seeds_seen, data_seen, constructed_seen;
     Methods own_addressed, addressed, addressed_selectors; // may become a delegate's Method
     Methods namesakes;                                     // instantiations that code holds as objects
     VEC(Literal) literals;
@@ -183,6 +183,7 @@ void add_to_list(Reflection *reflection, ListName list, Type *type);
 void warn(Reflection *reflection, const char *format, ...) PRINTF_LIKE(2);
 // Runs a step that may meet an absent assembly. What it had not kept by then stays missing, and throws by name.
 void try_on_type(Reflection *reflection, void (*step)(Reflection *reflection, Type *type), Type *type);
+void for_each(Reflection *reflection, const Types *types, void (*step)(Reflection *reflection, Type *type)); // likewise
 Type *try_type(Module *module, uint32_t token);         // NULL if it cannot be loaded
 Type *try_spelling(Module *home, const char *spelling); // likewise
 void add_utf16(Text *text, const uint8_t *bytes, uint32_t size);
@@ -230,6 +231,8 @@ Invocation invocation_of(Method *method);
 
 void keep_attributes(Reflection *reflection, Type *definition, bool with_members);
 void keep_assembly_attributes(Reflection *reflection, Module *module);
+// Whether a property of the type or of a base has an attribute for the class library's JSON serializer.
+bool is_serialized(Reflection *reflection, Type *type);
 void note_named(Reflection *reflection, Type *type);
 const Attribute *kept_attribute(const Reflection *reflection, Module *module, uint32_t row); // or NULL
 
@@ -256,9 +259,12 @@ Module *find_assembly(Reflection *reflection, const char *name);                
 Type *keep_type_by_name(Reflection *reflection, Module *home, const char *spelling); // or NULL
 void keep_literal_types(Reflection *reflection);
 
-// ---- policy.c
+// ---- data.c, delegates.c and policy.c
 
 void demand_type(Reflection *reflection, Type *type);
+void add_data_of(Reflection *reflection, Method *method); // the types in its signature
+void collect_data(Reflection *reflection);
+void keep_delegate_targets(Reflection *reflection);
 void apply_policy(Reflection *reflection);
 
 // ---- foresee.c

@@ -1,0 +1,31 @@
+// The methods that Delegate.Method may give.
+#include "ilc/reflection/state.h"
+
+// A delegate to a virtual method holds an override.
+static void add_overrides(Reflection *reflection, Method *selector) {
+    TypeList instances = world_instances(reflection->world, selector->owner);
+    for (uint32_t i = 0; i < instances.count; i++) {
+        Method *target = world_target(reflection->world, selector, instances.items[i]);
+        target = target && target->kind == METHOD_UNBOXING_STUB ? target->target : target;
+        if (target && target->kind == METHOD_DECLARED && is_first(reflection, target, SEEN_ADDRESS))
+            vec_push(&reflection->addressed, target);
+    }
+}
+
+static void keep_addressed(void *context) {
+    Reflection *reflection = context;
+    while (reflection->own_addressed.count) {
+        Method *method = vec_pop(&reflection->own_addressed);
+        keep_method(reflection, method);
+        add_data_of(reflection, method);
+    }
+    vec_each (selector, &reflection->addressed_selectors)
+        add_overrides(reflection, *selector);
+    while (reflection->addressed.count)
+        keep_delegate_target(reflection, vec_pop(&reflection->addressed));
+}
+
+void keep_delegate_targets(Reflection *reflection) {
+    while (!attempt(keep_addressed, reflection, NULL)) {
+    }
+}
