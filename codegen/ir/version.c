@@ -285,6 +285,14 @@ static Certainty certainty_at_start(const Versioner *versioner, IrBlockId block)
     return before == CERTAIN && flow->predecessor_count > 1 ? UNLESS_CHECKED : before;
 }
 
+// LLVM moves the other loads out by itself, but cannot know that a store through a byref leaves references alone.
+static bool is_hidden_from_llvm(const Versioner *versioner, const IrInstr *load) {
+    vec_each (store, &versioner->stores)
+        if ((load->flags & IR_REFERENCE) && ir_instr(versioner->function, *store)->alias == IR_ALIAS_ANY)
+            return true;
+    return false;
+}
+
 static void visit_block(Versioner *versioner, IrBlockId block) {
     const IrFunction *function = versioner->function;
     Certainty certainty = certainty_at_start(versioner, block);
@@ -295,12 +303,14 @@ static void visit_block(Versioner *versioner, IrBlockId block) {
         ValueState *state = &versioner->values[value];
         state->certainty = certainty;
         state->is_invariant = may_compute_early(versioner, value, certainty);
-        if (state->is_invariant && op == IR_LOAD && certainty != PERHAPS)
+        if (state->is_invariant && op == IR_LOAD && certainty != PERHAPS) {
+            versioner->dropped += is_hidden_from_llvm(versioner, ir_instr(function, value));
             hoist(versioner, value);
-        else if (op == IR_CHECK && prove_check(versioner, block, value))
+        } else if (op == IR_CHECK && prove_check(versioner, block, value)) {
             drop(versioner, value);
-        else if (certainty == CERTAIN && !state->is_dropped && ir_may_throw(ir_instr(function, value)))
+        } else if (certainty == CERTAIN && !state->is_dropped && ir_may_throw(ir_instr(function, value))) {
             certainty = UNLESS_CHECKED;
+        }
     }
     versioner->at_end[block] = certainty;
     bool exits = false;
@@ -311,14 +321,15 @@ static void visit_block(Versioner *versioner, IrBlockId block) {
         versioner->has_other_exit = true;
 }
 
-// Lists the stores, and returns false if the loop has no checks or may change memory in any other way.
+// Lists the stores, and returns false if the loop has nothing to take out or may change memory in any other way.
 static bool is_suitable(Versioner *versioner) {
     uint32_t size = 0, checks = 0;
     vec_each (block, &versioner->loop.blocks) {
         ir_each_instr (value, versioner->function, *block) {
             const IrInstr *instr = ir_instr(versioner->function, value);
             size++;
-            checks += instr->op == IR_CHECK || instr->op == IR_INITIALIZE;
+            checks += instr->op == IR_CHECK || instr->op == IR_INITIALIZE ||
+                      (instr->op == IR_LOAD && (instr->flags & IR_REFERENCE));
             if (instr->op == IR_STORE && !(instr->flags & IR_VOLATILE))
                 vec_push(&versioner->stores, value);
             else if (instr->op == IR_INITIALIZE
