@@ -252,7 +252,7 @@ static void try_collection(const Trial *trial, Type *pattern) {
     Type *type = trial->subject;
     Binding binding = {0};
     if (trial->generic->type || pattern->element || pattern->module == universe_corelib(type->universe)) {
-        if (is_collection(type))
+        if (is_collection(type) && (trial->generic->type || contents_of(&pattern).count == trial->parameters.count))
             instantiate_over(trial, NULL, contents_of(&type), NULL);
         return;
     }
@@ -294,8 +294,8 @@ static void try_pairs(void *context) {
 
 // ---- Choosing the rules
 
-// However a generic method is searched for, its name is usually spelled: by any code, if its type is searched, and
-// otherwise by its own assembly or the program.
+// However a generic method is searched for, its name is usually spelled: by any code, if its type is searched or is a
+// static class that is named, and otherwise by its own assembly or the program.
 static bool is_spelled(Reflection *reflection, Generic *generic) {
     const Method *method = generic->method;
     uint16_t units[MAX_NAME_LENGTH];
@@ -307,6 +307,9 @@ static bool is_spelled(Reflection *reflection, Generic *generic) {
         return false;
     const TypeFacts *owner = facts_of(reflection, method->owner);
     generic->is_spelled_by_program = has_seen(reflection, literal, SEEN_OWN_LITERAL);
+    if (owner->is_named && is_static_class(method->owner) &&
+        map_get(&reflection->names, key_of_text(method->name, 0)).number)
+        return true;
     return owner->is_searched || owner->is_spelled || generic->is_spelled_by_program ||
            map_get(&reflection->seen, key_of_pair(literal, method->owner->module)).number;
 }

@@ -176,30 +176,3 @@ WorldExtension reflection_repeat(Reflection *reflection) {
 bool reflection_reaches_field(const Reflection *reflection, const Field *field) {
     return reflection && has_seen(reflection, field, SEEN_MEMBER);
 }
-
-void reflection_free(Reflection *reflection) {
-    if (!reflection)
-        return;
-    Map *maps[] = {&reflection->names,       &reflection->types,      &reflection->module_facts,
-                   &reflection->annotations, &reflection->attributes, &reflection->generic_of,
-                   &reflection->seen};
-    for (size_t i = 0; i < COUNT_OF(maps); i++)
-        map_free(maps[i]);
-    for (size_t i = 0; i < LIST_COUNT; i++)
-        vec_free(&reflection->lists[i]);
-    vec_each (facts, &reflection->type_facts)
-        vec_free(&(*facts)->awaiting);
-    void *lists[] = {reflection->data.items,          reflection->demands.items,
-                     reflection->addressed.items,     reflection->addressed_selectors.items,
-                     reflection->own_addressed.items, reflection->namesakes.items,
-                     reflection->awaited.items,       reflection->spelled.items,
-                     reflection->literals.items,      reflection->generics.items,
-                     reflection->type_facts.items,    reflection->modules.items,
-                     reflection->roots.items,         reflection->described.items,
-                     reflection->methods.items,       reflection->fields.items,
-                     reflection->forwarders.items};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        free(lists[i]);
-    arena_free(&reflection->arena);
-    free(reflection);
-}

@@ -27,7 +27,6 @@ typedef struct Reflection Reflection;
 WorldExtension reflection_watch(void);
 
 Reflection *reflection_new(ReflectionSetup setup);
-void reflection_free(Reflection *reflection);
 // For the world over the imported IR, and then for the one over the optimised IR, which keeps the same.
 WorldExtension reflection_decide(Reflection *reflection);
 WorldExtension reflection_repeat(Reflection *reflection);

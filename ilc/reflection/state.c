@@ -5,10 +5,8 @@
 
 TypeFacts *facts_of(Reflection *reflection, Type *type) {
     MapValue *entry = map_at(&reflection->types, key_of(type, 0));
-    if (!entry->pointer) {
+    if (!entry->pointer)
         entry->pointer = arena_new(&reflection->arena, TypeFacts, 1);
-        vec_push(&reflection->type_facts, entry->pointer);
-    }
     return entry->pointer;
 }
 

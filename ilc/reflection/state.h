@@ -146,7 +146,6 @@ struct Reflection {
     uint32_t methods_before; // in the world, when the first was foreseen
 
     Map types, module_facts, annotations, attributes, generic_of, seen;
-    VEC(TypeFacts *) type_facts;
     VEC(ModuleFacts *) modules;
 
     // The decisions.

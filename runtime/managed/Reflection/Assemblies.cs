@@ -34,8 +34,7 @@ sealed class ScopeBinder : AssemblyBinder
                 result = new AssemblyBindResult { Reader = reader, ScopeDefinitionHandle = handle };
         }
         if (result.Reader == null)
-            exception = new FileNotFoundException("Could not load the assembly '" + name.FullName +
-                                                  "': it is not part of this program, or nothing of it was compiled.", name.FullName);
+            exception = Missing.Assembly(name);
         return result.Reader != null;
     }
 

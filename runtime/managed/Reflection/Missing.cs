@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.IO;
 using System.Reflection;
 using System.Text;
 
@@ -33,6 +34,11 @@ static class Missing
 
     internal static NotSupportedException Resource(Assembly assembly, string name) =>
         For("The resource '" + name + "'", "<Assembly Name=\"" + Escape(assembly.GetName().Name!) + "\" preserve=\"nothing\"/>");
+
+    // Programs probe for assemblies that need not exist, so this is not recorded.
+    internal static FileNotFoundException Assembly(RuntimeAssemblyName name) =>
+        new("Could not load the assembly '" + name.FullName + "'. If it is one of the program's, add this line to a file, " +
+            "and compile with --keep FILE: <Assembly Name=\"" + Escape(name.Name) + "\"/>", name.FullName);
 
     internal static NotSupportedException DelegateTarget(Delegate callback) =>
         new("The method of a delegate of type '" + callback.GetType() +
