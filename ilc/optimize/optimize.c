@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "codegen/ir/flow.h"
 #include "ilc/optimize/program.h"
 #include "support/parallel.h"
 
@@ -7,6 +8,8 @@ enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3 };
 // Of the budget: a hot body is guessed to be USUAL_GROWTH times the light one; least_heat rises LAST_HEAT_FACTOR times.
 enum { SMALLEST_WAVE = 2000, USUAL_GROWTH = 2, LAST_HEAT_FACTOR = 256, HOT_PART_OF_PROGRAM = 40 };
 
+// LLVM's loop passes take minutes over loops nested a few hundred deep.
+enum { DEEPEST_HOT_LOOP = 24 };
 // The hottest methods that would fill this many budgets count as warm.
 enum { WARM_BUDGETS = 3 };
 // By a profile, a hot method runs this many instructions for each run of frequent code.
@@ -212,8 +215,22 @@ static IrFunction *final_body(const Unit *unit) {
     return unit->hot ? unit->hot : (IrFunction *)unit->light.function;
 }
 
+static uint32_t deepest_loop(const IrFunction *function) {
+    IrFlow flow = ir_flow(function);
+    ir_find_dominators(&flow);
+    ir_find_loops(&flow);
+    uint32_t deepest = 0;
+    for (uint32_t i = 0; i < flow.count; i++)
+        if (flow.blocks[flow.order[i]].loop_depth > deepest)
+            deepest = flow.blocks[flow.order[i]].loop_depth;
+    ir_flow_free(&flow);
+    return deepest;
+}
+
 static void finish_unit(void *context, uint32_t index) {
-    const Unit *unit = &((const Optimized *)context)->units[index];
+    Unit *unit = &((const Optimized *)context)->units[index];
+    if (unit->tier == 2 && deepest_loop(final_body(unit)) > DEEPEST_HOT_LOOP)
+        unit->tier = 1;
     if (unit->tier)
         ir_drop_fresh_barriers(final_body(unit));
 }

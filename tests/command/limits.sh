@@ -60,6 +60,24 @@ test_finally_within_finally() {
     has "$err" '^ilc: warning.*Main.* will throw .*more than 20000 ways through its finally blocks'
 }
 
+test_loop_within_loop() {
+    local i locals='' body='ldsfld int32 sum ldc.i4.1 add stsfld int32 sum'
+    for ((i = 0; i < 190; i++)); do
+        locals+="int32 v$i, "
+        body="ldc.i4.0 stloc v$i L$i: $body ldloc v$i ldc.i4.1 add dup stloc v$i ldloc end blt L$i"
+    done
+    assemble app <<END
+.field static int32 sum
+.field static int32 count
+$(main_with ".locals init (${locals}int32 end) ldc.i4.1 stsfld int32 count ldsflda int32 count volatile. ldind.i4
+             stloc end $body")
+END
+    be_frugal
+    exits 0 ilc app.dll -j1 -o app --map map.xml
+    exits 42 ./app
+    has map.xml 'Name="app__Module___Main".* Tier="1"'
+}
+
 test_invalid_il_warns() {
     assemble app <<END
 .method static void Broken() { pop ret }
