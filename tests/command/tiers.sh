@@ -10,6 +10,19 @@ test_attributes_choose_tiers() {
     same "$(tier_of tiers_Program__Eager)" 2
     same "$(tier_of tiers_Program__Total)" 2
     same "$(xmllint --xpath 'count(/*/MethodCode[not(@Tier)])' map.xml)" 0
+
+    # The usual counts lead to the parser, and not to its slow path for very long numbers.
+    has map.xml 'Number__TryParseNumber[^"]*" .*Tier="2"'
+    has map.xml 'Number__NumberToFloatingPointBitsSlow[^"]*" .*Tier="1"'
+}
+
+test_usual_counts_are_sorted() {
+    local table
+    for table in "$(dirname "${BASH_SOURCE[0]}")"/../../ilc/profile/{usual,service}_counts.inc; do
+        sed -nE 's/^ROW\([^"]*"(.*)"\)$/\1/p' "$table" >names
+        has names '^System.SpanHelpers.Memmove\('
+        sort --check --unique names
+    done
 }
 
 test_debug_builds_are_at_tier_0() {
