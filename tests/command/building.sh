@@ -88,7 +88,7 @@ test_verbose() {
 
 test_progress_on_a_terminal() {
     use answer
-    TERM=xterm script --quiet --return --command '"$ILC" answer.dll' /dev/null </dev/null >screen
+    TERM=xterm script --quiet --return --command '"$ILC" answer.dll --no-cache' /dev/null </dev/null >screen
     has screen $'\r[a-z].* [0-9]+/[0-9]+'
     same "$(tail -c 4 screen)" $'\r\033[K'
 }
