@@ -166,7 +166,7 @@ Role scan_call(Scan *scan, const IrInstr *call) {
     Method *callee = callee_of(scan->body, call);
     if (!callee || callee->kind != METHOD_DECLARED)
         return PLAIN;
-    uint32_t uses = 0;
+    uint32_t uses = callee->owner->module == scan->module->module ? 0 : binder_uses_of(callee);
     Role role = role_of(callee, &uses);
     note_uses(scan, uses);
     act_by_role(scan, call, callee, role);

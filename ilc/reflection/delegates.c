@@ -21,11 +21,19 @@ static void keep_addressed(void *context) {
     }
     vec_each (selector, &reflection->addressed_selectors)
         add_overrides(reflection, *selector);
-    while (reflection->addressed.count)
-        keep_delegate_target(reflection, vec_pop(&reflection->addressed));
+    while (reflection->addressed.count) {
+        Method *method = vec_pop(&reflection->addressed);
+        if (!method->owner->module->is_framework && !method_depth(method))
+            vec_push(&reflection->addressed_by_packages, method);
+        keep_delegate_target(reflection, method);
+    }
 }
 
 void keep_delegate_targets(Reflection *reflection) {
     while (!attempt(keep_addressed, reflection, NULL)) {
     }
+    // A package that looks at delegates' methods, as a script engine does, may invoke those of its own.
+    vec_each (method, &reflection->addressed_by_packages)
+        if (module_facts(reflection, (*method)->owner->module)->uses & USES_DELEGATE_METHOD)
+            keep_method(reflection, *method);
 }

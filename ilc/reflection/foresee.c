@@ -261,12 +261,31 @@ static void try_collection(const Trial *trial, Type *pattern) {
         instantiate(trial, binding);
 }
 
+// A library may stand a pair of its own in for a dictionary's entries, and instantiate its methods over that.
+static void try_entries(const Trial *trial, Type *dictionary) {
+    Reflection *reflection = trial->reflection;
+    Binding binding = {{dictionary->arguments.items[0], dictionary->arguments.items[1]}};
+    for (uint32_t i = 0; i < reflection->generics.count; i++) {
+        Type *pair = reflection->generics.items[i]->type;
+        if (!pair || pair->kind != TYPE_STRUCT || pair->module != trial->parameters.module || is_public_type(pair))
+            continue;
+        Parameters parameters = parameters_of(pair, NULL);
+        if (parameters.count != 2 || !meets_constraints(&parameters, &binding))
+            continue;
+        Type *entry = type_instantiate(pair, dictionary->arguments);
+        keep_members(reflection, entry, ALL_CONSTRUCTORS | ALL_PROPERTIES);
+        instantiate(trial, (Binding){{entry}});
+    }
+}
+
 static void try_data(void *context) {
     const Trial *trial = context;
     Type *type = trial->subject;
     if (is_static_class(type) ||
         (trial->generic->type && !is_public_type(trial->generic->type) && type_is_delegate(trial->generic->type)))
         return;
+    if (trial->generic->method && trial->parameters.count == 1 && type->arguments.count == 2 && is_collection(type))
+        try_entries(trial, type);
     if (facts_of(trial->reflection, type)->is_iterator) {
         if (trial->generic->type && !handled_pattern(trial) && !collection_pattern(trial))
             instantiate(trial, (Binding){{type}});

@@ -58,19 +58,6 @@ static void keep_object(Reflection *reflection, Type *type) {
     keep_requested_names(reflection, type);
 }
 
-// A binder that chooses among overloads looks at the types of them all.
-static void describe_signatures(Reflection *reflection, Type *type) {
-    MethodList methods = type_methods(type);
-    for (uint32_t i = 0; i < methods.count; i++) {
-        if ((methods.items[i]->attributes & METHOD_ACCESS_MASK) != METHOD_PUBLIC)
-            continue;
-        const Signature *signature = method_signature(methods.items[i]);
-        describe_type(reflection, signature->result);
-        for (uint32_t k = 0; k < signature->params.count; k++)
-            describe_type(reflection, signature->params.items[k]);
-    }
-}
-
 // Code that holds a member goes on to look at its types: for conversions, and for members of well-known names.
 static void keep_mentioned(Reflection *reflection, Type *type) {
     describe_type(reflection, type);
@@ -83,7 +70,7 @@ static void keep_mentioned(Reflection *reflection, Type *type) {
     if (!(reflection->unknown & PUBLIC_METHODS))
         return;
     keep_members(reflection, type, OPERATORS);
-    if (reflection->uses & USES_LAMBDAS && type->module && is_first(reflection, type, SEEN_SIGNATURES))
+    if (reflection->uses & (USES_LAMBDAS | USES_BINDER) && type->module && is_first(reflection, type, SEEN_SIGNATURES))
         describe_signatures(reflection, type);
     TypeList interfaces = type_interfaces(type);
     for (uint32_t i = 0; i < interfaces.count; i++)
@@ -153,6 +140,7 @@ void apply_policy(Reflection *reflection) {
         for_each(reflection, &reflection->data, keep_data);
         for_each(reflection, &reflection->lists[LIST_NAMED], keep_named);
         for_each(reflection, &reflection->lists[LIST_OBJECTS], keep_object);
+        keep_components(reflection);
         reflection->is_keeping_mentioned = true;
         for_each(reflection, &reflection->lists[LIST_MENTIONED], keep_mentioned);
         reflection->is_keeping_mentioned = false;

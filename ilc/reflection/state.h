@@ -44,6 +44,8 @@ enum {
     USES_REFERENCES = 0x400,       // of an assembly to others
     USES_FRAMES = 0x800,           // the methods on the stack
     USES_LAMBDAS = 0x1000,         // of delegate types that are not constant
+    USES_DESCRIPTORS = 0x2000,     // asks TypeDescriptor for an object's properties
+    USES_BINDER = 0x4000,          // of C#'s `dynamic`
     USES_ANY_TYPE = USES_TYPE_LIST | USES_COMPUTED_NAME
 };
 
@@ -138,7 +140,8 @@ struct Reflection {
     Types awaited; // what casts expect, and what foreseen methods take
     uint32_t seeds_seen, data_seen, constructed_seen;
     Methods own_addressed, addressed, addressed_selectors; // may become a delegate's Method
-    Methods namesakes;                                     // instantiations that code holds as objects
+    Methods addressed_by_packages;
+    Methods namesakes; // instantiations that code holds as objects
     VEC(Literal) literals;
     VEC(Spelled) spelled;
     VEC(Generic *) generics;
@@ -172,6 +175,8 @@ typedef enum {
     SEEN_FORESEEN,
     SEEN_HELD,
     SEEN_SIGNATURES,
+    SEEN_BY_BINDER,
+    SEEN_COMPONENT,
     SEEN_LITERAL,
     SEEN_OWN_LITERAL,
     SEEN_WARNING
@@ -264,6 +269,12 @@ void demand_type(Reflection *reflection, Type *type);
 void add_data_of(Reflection *reflection, Method *method); // the types in its signature
 void collect_data(Reflection *reflection);
 void keep_delegate_targets(Reflection *reflection);
+
+// ---- binders.c
+
+uint32_t binder_uses_of(const Method *callee);
+void describe_signatures(Reflection *reflection, Type *type);
+void keep_components(Reflection *reflection);
 void apply_policy(Reflection *reflection);
 
 // ---- foresee.c
