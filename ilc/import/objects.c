@@ -62,7 +62,7 @@ Operand allocate_object(Importer *im, Type *type) {
 
 Operand as_written(const Importer *im, Operand object) {
     bool is_users = im->source->owner->module && !im->source->owner->module->is_framework;
-    if (is_users && object.is_exact && object.type->kind == TYPE_CLASS && !type_is_exact(object.type) &&
+    if (is_users && object.is_exact && object.type && object.type->kind == TYPE_CLASS && !type_is_exact(object.type) &&
         ir_instr(im->function, object.value)->op == IR_NEW)
         return scalar(object.value);
     return object;
