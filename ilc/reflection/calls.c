@@ -126,7 +126,48 @@ static void note_passed_names(Scan *scan, const IrInstr *call, Method *callee) {
     }
 }
 
+// The method whose result the value is, or NULL.
+static Method *source_of(const Scan *scan, IrValue value) {
+    const IrInstr *instr = value ? ir_instr(scan->body, value) : NULL;
+    return instr && instr->op == IR_CALL ? callee_of(scan->body, instr) : NULL;
+}
+
+// So is a constant that a member's name is compared with, as in a search through GetMethods().
+static void note_compared_name(Scan *scan, const IrInstr *call, Method *callee) {
+    if (!type_is(callee->owner, KNOWN_STRING) ||
+        !(same_text(callee->name, "op_Equality") || same_text(callee->name, "Equals")))
+        return;
+    for (uint32_t side = 0; side < 2; side++) {
+        Method *source = source_of(scan, argument_of(scan, call, side));
+        if (!source || !same_text(source->name, "get_Name") || !is_reflective(source->owner))
+            continue;
+        const char *name = text_in(scan, argument_of(scan, call, 1 - side));
+        if (name)
+            request_members(scan->reflection, PUBLIC_METHODS | PUBLIC_PROPERTIES | PUBLIC_FIELDS, name);
+    }
+}
+
 // ---- Types that are passed on
+
+// A method that takes anything may look at the object's own type, which for a query is one of LINQ's iterators.
+static void note_passed_objects(Scan *scan, const IrInstr *call, Method *callee) {
+    const Signature *signature = method_signature(callee);
+    const Signature *declared = method_signature(callee->definition);
+    for (uint32_t i = 0; i < signature->params.count; i++) {
+        const Type *parameter = declared->params.items[i];
+        bool is_variable = parameter->kind == TYPE_METHOD_PARAMETER;
+        if (!is_variable && !type_is(signature->params.items[i], KNOWN_OBJECT))
+            continue;
+        Method *source = source_of(scan, argument_of(scan, call, i + signature->has_this));
+        Type *type = source ? method_signature(source)->result : NULL;
+        if (type && type->kind == TYPE_CLASS) {
+            add_to_list(scan->reflection, LIST_OBJECTS, type);
+        } else if (type && type->kind == TYPE_INTERFACE && type->arguments.count && is_collection(type)) {
+            add_to_list(scan->reflection, LIST_SEEDS, type);
+            add_to_list(scan->reflection, LIST_QUERIES, type);
+        }
+    }
+}
 
 static bool needs_unknown_code(Method *method) {
     return method_has_attribute(method, "System.Diagnostics.CodeAnalysis.RequiresUnreferencedCodeAttribute");
@@ -180,9 +221,12 @@ Role scan_call(Scan *scan, const IrInstr *call) {
     bool calls_corelib = callee->owner->module == universe_corelib(callee->owner->universe);
     if (!scan->is_corelib && !calls_corelib && !reflection->setup.trusts_annotations)
         note_passed_names(scan, call, callee);
-    if (scan->is_own && !scan->is_foreseen)
+    if (!scan->is_framework && !reflection->setup.trusts_annotations)
+        note_compared_name(scan, call, callee);
+    if (scan->is_own && !scan->is_foreseen) {
         note_handed_types(scan, callee);
-    else if (!scan->is_framework)
+        note_passed_objects(scan, call, callee);
+    } else if (!scan->is_framework)
         note_package_types(scan, callee);
     return role;
 }

@@ -154,6 +154,7 @@ void collect_data(Reflection *reflection) {
     // Frameworks that call the program's methods by reflection look at delegates too.
     if (reflection->uses & USES_DELEGATE_METHOD)
         for_each(reflection, &reflection->lists[LIST_SEQUENCES], add_iterators);
+    for_each(reflection, &reflection->lists[LIST_QUERIES], add_iterators);
     while (reflection->data_seen < reflection->data.count)
         try_on_type(reflection, follow_data, reflection->data.items[reflection->data_seen++]);
 }

@@ -30,6 +30,7 @@ static Generic *generic_for(Reflection *reflection, Type *type, Method *method) 
 void note_generic_type(Reflection *reflection, Type *type, ModuleFacts *namer, bool is_made) {
     Generic *generic = generic_for(reflection, type, NULL);
     generic->is_made |= is_made;
+    generic->is_made_by_program |= is_made && namer && is_own(reflection, namer->module);
     add_to_list(reflection, LIST_MENTIONED, type);
     if (namer && !namer->module->is_framework && !(generic->namer && generic->namer->uses & USES_MAKE_TYPE))
         generic->namer = namer;
@@ -293,6 +294,8 @@ static void try_data(void *context) {
         try_handled(trial, handled_pattern(trial));
     } else if (collection_pattern(trial)) {
         try_collection(trial, collection_pattern(trial));
+        if (trial->generic->is_made_by_program)
+            instantiate(trial, (Binding){{type}});
         if (trial->generic->is_spelled_by_program && is_own(trial->reflection, type->module))
             try_members(trial, type);
     } else if (!instantiate(trial, (Binding){{type}})) {

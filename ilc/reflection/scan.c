@@ -74,7 +74,8 @@ static void note_allocation(Scan *scan, const IrInstr *instr) {
     Type *type = symbol->type;
     if (type->module && type_is_delegate(type))
         add_to_list(scan->reflection, LIST_DELEGATES, type);
-    else if (scan->is_own && !scan->is_foreseen && (is_own(scan->reflection, type->module) || is_collection(type)))
+    else if (scan->is_own && !scan->is_foreseen &&
+             (is_own(scan->reflection, type->module) || is_collection(type) || type_is_value(type)))
         add_to_list(scan->reflection, LIST_SEEDS, type);
     else if (type->module && type->module->is_framework && (scan->is_own || is_tuple(type)))
         add_to_list(scan->reflection, LIST_OBJECTS, type);

@@ -79,7 +79,7 @@ typedef struct {
     bool is_made;       // some code instantiates it over types that cannot be known
     uint32_t demands_seen, awaited_seen, data_seen, namesakes_seen, spelled_seen; // how far it has been tried
     uint32_t count;                                                               // of its foreseen instantiations
-    bool is_spelled_by_program;
+    bool is_spelled_by_program, is_made_by_program;
 } Generic;
 
 typedef struct {
@@ -115,6 +115,7 @@ typedef enum {
     LIST_ARRAYS,    // that have a MethodTable
     LIST_ANNOTATED, // classes whose DynamicallyAccessedMembers covers all that derive from them
     LIST_SEQUENCES, // IEnumerable of a type of the program, which it returns
+    LIST_QUERIES,   // sequences that the program passes on as objects
     LIST_COUNT
 } ListName;
 

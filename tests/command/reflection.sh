@@ -68,3 +68,8 @@ test_embedded_descriptors_and_substitutions() {
     ilc "$FIXTURES/embedding.dll" -O0 -o app --feature Embedding.IsChatty=false
     same "$(./app)" quiet
 }
+
+test_a_package_invokes_the_methods_of_its_delegates() {
+    ilc "$FIXTURES/script_host.dll" -O0 -o app
+    same "$(./app)" 1999
+}
