@@ -89,14 +89,6 @@ Context *context_infer(ContextSetup setup) {
     return context;
 }
 
-void context_drop_bodies(Context *context) {
-    vec_each (unit, &context->units) {
-        if ((*unit)->rewritten)
-            ir_free_function((*unit)->rewritten);
-        (*unit)->rewritten = NULL;
-    }
-}
-
 bool context_reaches(const Context *context, Method *method) {
     const Unit *unit = map_get(&context->methods, key_of(method, 0)).pointer;
     return unit && unit->is_entered;

@@ -21,8 +21,6 @@ typedef struct Context Context;
 
 // NULL for a program that the inference does not cover.
 Context *context_infer(ContextSetup setup);
-// Frees the rewritten IR, once nothing reads it.
-void context_drop_bodies(Context *context);
 
 // Whether anything calls this method of the plain world.
 bool context_reaches(const Context *context, Method *method);

@@ -340,18 +340,6 @@ Dispatch *dispatch_plan(const World *world) {
     return dispatch;
 }
 
-void dispatch_free(Dispatch *dispatch) {
-    if (!dispatch)
-        return;
-    for (uint32_t i = 0; i < dispatch->table_count; i++)
-        vec_free(&dispatch->tables[i].slots);
-    map_free(&dispatch->table_of);
-    map_free(&dispatch->slot_of);
-    map_free(&dispatch->test_of);
-    arena_free(&dispatch->arena);
-    free(dispatch);
-}
-
 const TypeTable *dispatch_table(const Dispatch *dispatch, const Type *type) {
     return table_of(dispatch, type);
 }

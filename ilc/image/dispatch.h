@@ -37,7 +37,6 @@ typedef struct {
 
 // Any thread may read the plan.
 Dispatch *dispatch_plan(const World *world);
-void dispatch_free(Dispatch *dispatch);
 
 const TypeTable *dispatch_table(const Dispatch *dispatch, const Type *type); // NULL unless it is constructed
 uint32_t dispatch_test_byte_count(const Dispatch *dispatch);

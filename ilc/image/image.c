@@ -182,11 +182,3 @@ void image_build(Image *image, const World *world, const Dispatch *dispatch, con
     map_free(&writer.shared_names);
     map_free(&writer.next_array);
 }
-
-void image_free(Image *image) {
-    vec_each (item, &image->items)
-        vec_free(&item->relocations);
-    vec_free(&image->items);
-    vec_free(&image->kinds);
-    arena_free(&image->arena);
-}

@@ -15,7 +15,6 @@ typedef struct {
 // lists of keys and values.
 void image_build(Image *image, const World *world, const Dispatch *dispatch, const char *const *keys,
                  const char *const *values, uint32_t knob_count);
-void image_free(Image *image);
 
 // An object of this type takes base size + length * element size bytes. Only arrays and strings have elements.
 uint32_t image_base_size(Type *type);

@@ -40,13 +40,6 @@ void delegate_targets_find(DelegateTargets *targets, const World *world) {
     }
 }
 
-void delegate_targets_free(DelegateTargets *targets) {
-    vec_each (list, &targets->lists)
-        vec_free(list);
-    vec_free(&targets->lists);
-    map_free(&targets->by_field);
-}
-
 static Method *method_at(const IrFunction *function, IrValue code) {
     const IrInstr *instr = without_cast(function, code);
     return instr->op == IR_SYMBOL && symbol_from_ir(instr->symbol)->kind == SYMBOL_CODE

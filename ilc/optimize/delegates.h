@@ -12,7 +12,6 @@ typedef struct {
 } DelegateTargets;
 
 void delegate_targets_find(DelegateTargets *targets, const World *world);
-void delegate_targets_free(DelegateTargets *targets);
 
 // The method that a call reaches, if the function itself shows where its delegate was made; or NULL.
 Method *delegate_target_in_sight(const IrFunction *function, const IrInstr *call);

@@ -258,19 +258,6 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
     return program;
 }
 
-void optimized_free(Optimized *optimized) {
-    for (uint32_t i = 0; i < optimized->count; i++) {
-        ir_free_function((IrFunction *)optimized->units[i].light.function);
-        ir_free_function(optimized->units[i].prepared);
-        ir_free_function(optimized->units[i].hot);
-    }
-    receivers_free(optimized->receivers);
-    delegate_targets_free(&optimized->delegates);
-    map_free(&optimized->by_method);
-    free(optimized->units);
-    free(optimized);
-}
-
 static const Unit *required_unit(const Optimized *optimized, const Method *method) {
     const Unit *unit = unit_of(optimized, method);
     if (!unit)

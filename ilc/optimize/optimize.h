@@ -28,7 +28,6 @@ typedef struct {
 typedef struct Optimized Optimized;
 
 Optimized *optimize_program(const World *world, OptimizeSetup setup);
-void optimized_free(Optimized *optimized);
 
 // For any method of the world.
 const IrFunction *optimized_body(const Optimized *optimized, Method *method);

@@ -9,7 +9,6 @@ struct Receivers {
     bool has_dynamic_casts; // some object decides for itself which interfaces it has
     pthread_mutex_t lock;   // for what follows
     Map targets;
-    VEC(Targets *) made;
 };
 
 Receivers *receivers_new(const World *world) {
@@ -20,20 +19,6 @@ Receivers *receivers_new(const World *world) {
     receivers->has_dynamic_casts = castable && world_instances(world, castable).count;
     pthread_mutex_init(&receivers->lock, NULL);
     return receivers;
-}
-
-static void free_targets(Targets *targets) {
-    vec_free(&targets->methods);
-    free(targets);
-}
-
-void receivers_free(Receivers *receivers) {
-    vec_each (targets, &receivers->made)
-        free_targets(*targets);
-    vec_free(&receivers->made);
-    map_free(&receivers->targets);
-    pthread_mutex_destroy(&receivers->lock);
-    free(receivers);
 }
 
 static bool fits_some_array(Type *type) {
@@ -137,7 +122,6 @@ const Targets *receivers_targets(Receivers *receivers, KnownClass object, Method
     targets = find_targets(receivers, object, selector);
     pthread_mutex_lock(&receivers->lock);
     map_at(&receivers->targets, key)->pointer = targets;
-    vec_push(&receivers->made, targets);
     pthread_mutex_unlock(&receivers->lock);
     return targets;
 }

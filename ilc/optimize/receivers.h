@@ -25,7 +25,6 @@ typedef struct {
 typedef struct Receivers Receivers;
 
 Receivers *receivers_new(const World *world);
-void receivers_free(Receivers *receivers);
 
 // What is known of an object that passes a cast to `type`: exact if only one type does.
 KnownClass receivers_bound(Receivers *receivers, Type *type);

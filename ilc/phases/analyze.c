@@ -1,45 +1,7 @@
-// Finds what the program needs, optimises it, and finds what is still needed then.
+// Finds what the program needs: by plain marking, and then by inference.
 #include "ilc/driver/console.h"
 #include "ilc/phases/compilation.h"
 #include "ilc/types/names.h"
-
-// About how many IR instructions get LLVM's full pipeline.
-static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 16000, [LEVEL_SPEED] = 16000, [LEVEL_FASTEST] = 100000};
-
-static void describe_instruction(FILE *out, const IrInstr *instr) {
-    Text text = {0};
-    const Symbol *symbol = instr->op == IR_SYMBOL || instr->op == IR_NEED ? instr->handle : NULL;
-    if (symbol && symbol->ir.name)
-        text_add(&text, symbol->ir.name);
-    else if (symbol)
-        name_symbol(&text, symbol);
-    else if (instr->op == IR_VIRTUAL)
-        name_method(&text, instr->handle);
-    else if (instr->op == IR_LOAD || instr->op == IR_STORE)
-        name_field(&text, instr->handle);
-    else
-        name_type(&text, instr->handle);
-    (void)fputs(text.items, out);
-    vec_free(&text);
-}
-
-void inspect_function(const Compilation *compilation, const IrFunction *function, const char *phase) {
-    const Options *options = &compilation->options;
-    char *fault = options->verify_ir ? ir_verify(function) : NULL;
-    if (!fault && !options->dump_ir)
-        return;
-    Text name = {0};
-    name_method(&name, symbol_from_ir(function->symbol)->method);
-    if (fault || strstr(name.items, options->dump_ir)) {
-        flockfile(stderr);
-        (void)fprintf(stderr, "; %s, %s\n", name.items, phase);
-        ir_print(stderr, function, describe_instruction);
-        funlockfile(stderr);
-    }
-    if (fault)
-        internal_error("the %s IR of %s is wrong: %s", phase, name.items, fault);
-    vec_free(&name);
-}
 
 // As on the JIT, a method that cannot be compiled throws if it is called. Packages often refer to assemblies that they
 // can do without; the program's own references must be there.
@@ -64,13 +26,6 @@ static void report_failure(void *context, Method *method, const Failure *failure
 static void show_progress(void *context, uint32_t methods) {
     (void)context;
     console_progress(methods, 0);
-}
-
-static void end_marking(const Compilation *compilation, const World *world, const char *phase) {
-    for (uint32_t i = 0; i < world->methods.count; i++)
-        inspect_function(compilation, world_body(world, world->methods.items[i]), phase);
-    console_end_phase("%u methods, %u constructed types, %u virtual methods used", world->methods.count,
-                      world->constructed.count, world->selectors.count);
 }
 
 static bool is_called(void *context, Method *method) {
@@ -139,8 +94,7 @@ static const IrFunction *find_narrowed(void *context, Method *method) {
     return context_body(((const Compilation *)context)->inference, method);
 }
 
-// The setup for a world over IR that was made from the plain world's.
-static WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method)) {
+WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method)) {
     WorldSetup setup = world_setup(compilation);
     setup.body = body;
     setup.earlier = compilation->plain;
@@ -192,53 +146,4 @@ void analyze_program(Compilation *compilation) {
         preinit_drop_bodies(compilation->preinit);
         note_preinit(compilation);
     }
-}
-
-static const IrFunction *find_optimized(void *context, Method *method) {
-    return optimized_body(((const Compilation *)context)->optimized, method);
-}
-
-static const Profile *read_profile(const Compilation *compilation) {
-    const char *path = compilation->options.profile;
-    const Profile *profile = path ? profile_read(path, compilation->imported) : NULL;
-    uint32_t stale = profile ? profile_stale_count(profile) : 0;
-    if (stale)
-        console_warn(WARNING_STALE_PROFILE, "%s: ignored %u of its %u methods, which have changed or gone", path, stale,
-                     stale + profile_matched_count(profile));
-    if (compilation->options.dumps_profile)
-        profile_print(stdout, profile, compilation->imported);
-    return profile;
-}
-
-static void note_debug_builds(const World *world) {
-    Map seen = {0};
-    vec_each (method, &world->methods) {
-        Module *module = (*method)->owner->module;
-        if (module && !map_at(&seen, key_of(module, 0))->number++ && module_disables_optimization(module))
-            console_note(
-                "%s is at tier 0: its DebuggableAttribute disables optimisation (a Debug build); -O2 overrides",
-                module->name);
-    }
-    map_free(&seen);
-}
-
-void optimize_world(Compilation *compilation) {
-    OptimizationLevel level = compilation->options.level;
-    if (level == LEVEL_DEFAULT)
-        note_debug_builds(compilation->imported);
-    console_begin_phase("optimise");
-    if (compilation->options.generates_profile)
-        compilation->counters = counters_new(compilation->imported);
-    OptimizeSetup choices = {.optimize = level != LEVEL_NONE,
-                             .honor_debug_builds = level == LEVEL_DEFAULT,
-                             .prefer_size = level == LEVEL_SIZE,
-                             .hot_budget = compilation->counters ? 0 : hot_budgets[level],
-                             .counters = compilation->counters,
-                             .profile = read_profile(compilation),
-                             .threads = compilation->options.threads};
-    compilation->optimized = optimize_program(compilation->imported, choices);
-    WorldSetup setup = later_setup(compilation, find_optimized);
-    setup.is_final = true;
-    compilation->world = world_build(setup);
-    end_marking(compilation, compilation->world, "optimised");
 }

@@ -40,7 +40,13 @@ void load_program(Compilation *compilation);
 void load_reflection(Compilation *compilation);
 // analyze.c
 void analyze_program(Compilation *compilation);
+// The setup for a world over IR that was made from the plain world's.
+WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method));
+// optimize.c
 void optimize_world(Compilation *compilation);
+// inspect.c
+// Ends a phase that has built a world.
+void end_marking(const Compilation *compilation, const World *world, const char *phase);
 // Verifies and prints a function, if the command line asks for that.
 void inspect_function(const Compilation *compilation, const IrFunction *function, const char *phase);
 // generate.c
