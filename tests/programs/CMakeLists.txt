@@ -7,7 +7,8 @@ set(variants default O0 Os O3 plain check stress sanitized)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
 set(programs_in_Os        headline/.*)
-set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root optimizer/.*)
+set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root optimizer/.*
+                          soundness/.*)
 set(programs_in_plain     headline/.* language/hidden_flows language/frozen_statics)
 set(programs_in_check     core/delegates_events core/linq_iterators language/hidden_flows pruning/facts_of_many_kinds
                           reflection/fields_properties_events runtime/async_tasks)
