@@ -61,11 +61,21 @@ const AssemblyFile *inputs_assembly(const Inputs *inputs, const char *name) {
     return map_get(&inputs->assemblies, name_key(name)).pointer;
 }
 
-const char *inputs_knob(const Inputs *inputs, const char *name) {
+static const Setting *find_knob(const Inputs *inputs, const char *name) {
     for (uint32_t i = 0; i < inputs->knobs.count; i++)
         if (same_text(inputs->knobs.items[i].name, name))
-            return inputs->knobs.items[i].value;
+            return &inputs->knobs.items[i];
     return NULL;
+}
+
+const char *inputs_knob(const Inputs *inputs, const char *name) {
+    const Setting *knob = find_knob(inputs, name);
+    return knob ? knob->value : NULL;
+}
+
+bool inputs_user_sets_knob(const Inputs *inputs, const char *name) {
+    const Setting *knob = find_knob(inputs, name);
+    return knob && !knob->is_default;
 }
 
 static void require_file(const char *path) {
@@ -256,14 +266,21 @@ static void add_framework(Search *search, const json_t *framework, const char *p
         console_fail(EXIT_BAD_INPUT, "%s: the framework %s is not supported", path, name);
 }
 
-static void set_knob(Search *search, const char *name, const char *value) {
+static Setting *set_knob(Search *search, const char *name, const char *value) {
     Settings *knobs = &search->inputs->knobs;
     MapValue *number = map_at(&search->knob_numbers, key_of_text(name, 0));
     if (!number->number) {
         vec_push(knobs, (Setting){.name = arena_format(search->arena, "%s", name)});
         number->number = knobs->count;
     }
-    knobs->items[number->number - 1].value = arena_format(search->arena, "%s", value);
+    Setting *knob = &knobs->items[number->number - 1];
+    knob->value = arena_format(search->arena, "%s", value);
+    knob->is_default = false;
+    return knob;
+}
+
+static void set_default(Search *search, const char *name, bool value) {
+    set_knob(search, name, value ? "true" : "false")->is_default = true;
 }
 
 // As with .NET's host, a value that is no string becomes its JSON text.
@@ -292,7 +309,7 @@ static void do_without_icu(Search *search) {
     static const char knob[] = "System.Globalization.Invariant";
     if (inputs_knob(search->inputs, knob))
         return;
-    set_knob(search, knob, "true");
+    set_default(search, knob, true);
     console_warn(WARNING_NOT_STATIC,
                  "--static: cultures need ICU, so the program has only the invariant one; "
                  "set InvariantGlobalization, or --feature %s=true, to say so",
@@ -317,8 +334,8 @@ void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {
     }
 
     for (size_t i = 0; i < COUNT_OF(FEATURES_OFF_BY_DEFAULT); i++)
-        set_knob(&search, FEATURES_OFF_BY_DEFAULT[i], "false");
-    set_knob(&search, "System.Linq.Enumerable.IsSizeOptimized", options->level == LEVEL_SIZE ? "true" : "false");
+        set_default(&search, FEATURES_OFF_BY_DEFAULT[i], false);
+    set_default(&search, "System.Linq.Enumerable.IsSizeOptimized", options->level == LEVEL_SIZE);
     read_runtime_config(&search);
     for (uint32_t i = 0; i < options->features.count; i++)
         set_knob(&search, options->features.items[i].name, options->features.items[i].value);

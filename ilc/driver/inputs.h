@@ -26,5 +26,7 @@ void inputs_find(Inputs *inputs, Arena *arena, const Options *options);
 const AssemblyFile *inputs_assembly(const Inputs *inputs, const char *name);
 // A knob's value, or NULL.
 const char *inputs_knob(const Inputs *inputs, const char *name);
+// Whether runtimeconfig.json or the command line sets the knob. False for a default of ilc's own.
+bool inputs_user_sets_knob(const Inputs *inputs, const char *name);
 
 #endif

@@ -219,7 +219,8 @@ static Setting parse_feature(Arena *arena, const char *text) {
     bool is_true = equals && strcasecmp(equals + 1, "true") == 0;
     if (!equals || equals == text || (!is_true && strcasecmp(equals + 1, "false") != 0))
         console_fail(EXIT_BAD_USAGE, "--feature %s: expected NAME=true or NAME=false", text);
-    return (Setting){arena_format(arena, "%.*s", (int)(equals - text), text), is_true ? "true" : "false"};
+    return (Setting){.name = arena_format(arena, "%.*s", (int)(equals - text), text),
+                     .value = is_true ? "true" : "false"};
 }
 
 static bool parse_dot_scope(const char *text) {

@@ -20,6 +20,7 @@ typedef enum { ANALYSIS_CONTEXT, ANALYSIS_PLAIN, ANALYSIS_CHECK } Analysis;
 
 typedef struct {
     const char *name, *value;
+    bool is_default; // ilc chose the value, and not the user
 } Setting;
 typedef VEC(Setting) Settings;
 

@@ -87,6 +87,10 @@ TEST(layers_the_knobs) {
     assert_string_equal(inputs_knob(&inputs, "C"), "x y");
     assert_string_equal(inputs_knob(&inputs, "D"), "0.1");
     assert_int_equal(inputs.knobs.count, default_count + 4);
+    assert_true(inputs_user_sets_knob(&inputs, "A"));
+    assert_true(inputs_user_sets_knob(&inputs, "System.Resources.UseSystemResourceKeys"));
+    assert_false(inputs_user_sets_knob(&inputs, "System.Linq.Enumerable.IsSizeOptimized"));
+    assert_false(inputs_user_sets_knob(&inputs, "Absent"));
 }
 
 int main(void) {
