@@ -27,8 +27,9 @@ typedef struct {
 typedef enum {
     SECTION_CONSTANT, // read-only once relocated
     SECTION_WRITABLE,
-    SECTION_ROOTS, // writable, and scanned for references at every collection
-    SECTION_THREAD // zeroed for each thread, and scanned too
+    SECTION_ROOTS,   // writable, and scanned for references at every collection
+    SECTION_MORTALS, // writable objects, side by side, which the collector traces
+    SECTION_THREAD   // zeroed for each thread, and scanned too
 } DataSection;
 
 typedef struct {

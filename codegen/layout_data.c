@@ -21,6 +21,8 @@ static bool is_zero(const DataItem *item) {
 static Area area_of(const DataItem *item) {
     if (item->section == SECTION_ROOTS)
         return AREA_ROOTS;
+    if (item->section == SECTION_MORTALS)
+        return AREA_MORTALS;
     if (item->section == SECTION_THREAD) {
         if (!is_zero(item))
             internal_error("thread-local %s is not all zeros", item->symbol->name);

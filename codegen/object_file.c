@@ -19,6 +19,7 @@ static const struct {
     [AREA_ZEROS] = {".rela.bss", SHT_NOBITS, WRITTEN},
     [AREA_UNPACKED] = {".rela.bss.unpacked", SHT_NOBITS, WRITTEN},
     [AREA_ROOTS] = {".rela" ILC_ROOTS_SECTION, SHT_PROGBITS, WRITTEN},
+    [AREA_MORTALS] = {".rela" ILC_MORTALS_SECTION, SHT_PROGBITS, WRITTEN},
     [AREA_THREAD] = {".rela.tbss", SHT_NOBITS, WRITTEN | SHF_TLS},
     [AREA_UNWIND] = {".rela.eh_frame", SHT_X86_64_UNWIND, SHF_ALLOC},
     [AREA_DEBUG_ABBREVIATIONS] = {".rela.debug_abbrev", SHT_PROGBITS, 0},
@@ -150,7 +151,7 @@ static void append_section(Text *file, Elf64_Shdr *header, const void *bytes, ui
 static void append_area(ObjectFile *object, Area area, Text *file, Elf64_Shdr *headers) {
     __typeof__(object->areas[0]) *section = &object->areas[area];
     uint32_t size = section->bytes.count + section->zeros;
-    if (!size && area != AREA_ROOTS) // the runtime refers to the bounds of the roots
+    if (!size && area != AREA_ROOTS && area != AREA_MORTALS) // the runtime refers to the bounds of these
         return;
     uint32_t index = section_of(area), name = add_name(object, areas[area].relocations);
     uint32_t least_alignment = areas[area].flags ? 8 : 1;

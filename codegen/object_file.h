@@ -18,6 +18,7 @@ typedef enum {
     AREA_ZEROS,
     AREA_UNPACKED, // zeros in the file, and filled in from the packed data
     AREA_ROOTS,
+    AREA_MORTALS,
     AREA_THREAD,
     AREA_UNWIND,
     AREA_DEBUG_ABBREVIATIONS,

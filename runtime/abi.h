@@ -88,6 +88,8 @@ void ilc_copy_references(void *target, const void *source, size_t size);
 // Statics that hold references lie in this section, or in the executable's thread-local block. Both are scanned
 // conservatively, like stacks.
 #define ILC_ROOTS_SECTION "ilc_roots"
+// The frozen objects that the program can drop lie side by side in this one. See gc/mortals.h.
+#define ILC_MORTALS_SECTION "ilc_mortals"
 
 // ---- Safepoints and native code.
 

@@ -51,14 +51,12 @@ static void settle(Context *context) {
     }
 }
 
-static bool may_watch_strings(const World *world) {
-    vec_each (item, &world->constructed) {
-        Type *type = *item;
-        if (type_is_named(type, "System", "WeakReference") ||
-            (type_is_named(type, "System", "WeakReference`1") &&
-             type_is_assignable(universe_known(world->universe, KNOWN_STRING), type->arguments.items[0])))
+// In any instantiation.
+static bool has_interop_method(const World *world, const char *type_name, const char *name) {
+    vec_each (method, &world->methods)
+        if (same_text((*method)->name, name) &&
+            type_is_named((*method)->owner, "System.Runtime.InteropServices", type_name))
             return true;
-    }
     return false;
 }
 
@@ -76,8 +74,9 @@ Context *context_infer(ContextSetup setup) {
     setup.reflects |= has_method(world, "System.Runtime.CompilerServices.RuntimeHelpers", "GetUninitializedObject");
     Context *context = allocate(1, sizeof *context);
     *context = (Context){.setup = setup, .world = world};
-    context->tracks_objects = !imports_is_forged(setup.imports, NULL);
-    context->may_watch_strings = may_watch_strings(world);
+    context->tracks_objects = !imports_is_forged(setup.imports, NULL) &&
+                              !has_interop_method(world, "PinnedGCHandle`1", "GetAddressOfObjectData");
+    context->pins_objects = has_interop_method(world, "GCHandle", "AddrOfPinnedObject");
     if (setup.reflects)
         invoke_delegate_type(context, universe_known(world->universe, KNOWN_DELEGATE));
     vec_each (method, &world->methods)

@@ -13,6 +13,12 @@ Method *code_of_atom(Atom atom) {
     return atom.kind == ATOM_SYMBOL && atom.symbol->kind == SYMBOL_CODE ? atom.symbol->method : NULL;
 }
 
+bool may_die(Atom atom) {
+    if (atom.kind == ATOM_SYMBOL)
+        return symbol_is_mortal(atom.symbol);
+    return atom.kind != ATOM_NUMBER && !atom.is_immortal;
+}
+
 bool may_be(const Fact *fact, int64_t number) {
     each_atom (atom, fact)
         if (atom->kind == ATOM_NUMBER && atom->number == number)
@@ -49,13 +55,14 @@ bool add_atom(Context *context, Fact *fact, Atom atom) {
     Type *type = atom.kind == ATOM_DELEGATE ? NULL : class_of_atom(context, atom);
     for (uint32_t i = 0; i < fact->count; i++) {
         Atom *held = &fact->atoms[i];
-        if (held->kind == atom.kind && held->number == atom.number)
+        if (held->kind == atom.kind && held->number == atom.number && held->is_immortal == atom.is_immortal)
             return false;
         // Two objects of one type take one place.
         if (type && held->kind != ATOM_DELEGATE && class_of_atom(context, *held) == type) {
-            bool was_one_object = held->kind == ATOM_SYMBOL;
-            *held = (Atom){.kind = ATOM_OBJECT, .type = type};
-            return was_one_object;
+            Atom both = {.kind = ATOM_OBJECT, .is_immortal = !may_die(*held) && !may_die(atom), .type = type};
+            bool grew = held->kind == ATOM_SYMBOL || held->is_immortal != both.is_immortal;
+            *held = both;
+            return grew;
         }
     }
     if (fact->is_any && (atom.kind == ATOM_NUMBER || (type && facts_of_type(context, type)->has_escaped)))

@@ -3,13 +3,15 @@
 
 enum { WORD = 8 };
 
-// The runtime or the image writes these, or their objects are laid over others.
+// The runtime, the image or native code writes these, or their objects are laid over others.
 static bool has_foreign_writers(const Context *context, Type *owner) {
     static const char *const classes[] = {"Object",      "String",        "Array",          "Delegate",
                                           "RuntimeType", "WeakReference", "WeakReference`1"};
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (type_is_named(owner, "System", classes[i]))
             return true;
+    if (context->pins_objects && !type_layout(owner)->has_references)
+        return true;
     return (owner->attributes & TYPE_LAYOUT_MASK) || imports_is_forged(context->setup.imports, owner) ||
            (!owner->arguments.count && !world_instances(context->world, owner).count);
 }
@@ -53,9 +55,22 @@ FieldFacts *facts_of_field(Context *context, Field *field) {
     return facts;
 }
 
-bool is_field_read(const Context *context, Field *field) {
+const FieldFacts *facts_of_unread_field(const Context *context, Field *field) {
     const FieldFacts *facts = map_get(&context->fields, key_of(field, 0)).pointer;
-    return !facts || !facts->is_tracked || facts->is_read || context->is_watched;
+    return facts && facts->is_tracked && !facts->is_read && !context->is_watched ? facts : NULL;
+}
+
+static bool may_be_mortal(const Fact *objects) {
+    each_atom (atom, objects)
+        if (may_die(*atom))
+            return true;
+    return objects->is_any;
+}
+
+void write_field(Context *context, Field *field, const Fact *stored) {
+    FieldFacts *facts = facts_of_field(context, field);
+    facts->holds_mortals |= type_is_reference(field_type(field)) && may_be_mortal(stored);
+    write_cell(context, &facts->cell, stored);
 }
 
 // ---- What static constructors left at compile time
@@ -76,8 +91,7 @@ static Fact frozen_number(const Frozen *frozen, uint32_t offset, Type *type) {
 
 // Notes in `followed` which of the pointers it is.
 static void thaw_field(Context *context, const Frozen *frozen, Field *field, uint32_t offset, bool *followed) {
-    FieldFacts *facts = facts_of_field(context, field);
-    if (!facts->is_tracked)
+    if (!facts_of_field(context, field)->is_tracked)
         return;
     Fact fact = frozen_number(frozen, offset, field_type(field));
     for (uint32_t i = 0; i < frozen->pointer_count; i++) {
@@ -86,7 +100,7 @@ static void thaw_field(Context *context, const Frozen *frozen, Field *field, uin
             followed[i] = true;
         }
     }
-    write_cell(context, &facts->cell, &fact);
+    write_field(context, field, &fact);
 }
 
 static void thaw_object(Context *context, const Frozen *frozen, bool *followed) {

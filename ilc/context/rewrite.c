@@ -12,7 +12,7 @@ static bool can_be_replaced(const IrFunction *function, const IrInstr *instr, At
     if (instr->op == IR_TYPE_OF || (maker->op == IR_CALL && maker->flags & IR_TAIL))
         return false;
     if (atom.kind == ATOM_SYMBOL)
-        return instr->type == IR_PTR;
+        return instr->type == IR_PTR && !symbol_is_mortal(atom.symbol);
     return atom.kind == ATOM_NUMBER && instr->type != IR_VOID && !ir_is_vector(instr->type);
 }
 
@@ -77,20 +77,26 @@ static void cut(const Rewriter *rewriter, IrBuilder *builder, const Edit *edit) 
     function->blocks.items[edit->block].end = edit->value + 1;
 }
 
-// A reference that is never read may still keep its object alive, unless that is frozen.
-static bool is_needless_store(const Context *context, const IrFunction *function, const IrInstr *instr) {
-    if (instr->op != IR_STORE || !instr->handle || instr->flags & IR_MAY_FAULT || is_field_read(context, instr->handle))
-        return false;
-    Type *type = field_type(instr->handle);
-    return !type_is_reference(type) || ir_symbol_of(function, ir_operand(function, instr, 1)) ||
-           (type_is(type, KNOWN_STRING) && !context->may_watch_strings);
+// The facts of the field that the instruction stores to, if nothing reads that field. Otherwise NULL.
+static const FieldFacts *unread_target(const Context *context, const IrInstr *instr) {
+    bool is_plain_store = instr->op == IR_STORE && instr->handle && !(instr->flags & IR_MAY_FAULT);
+    return is_plain_store ? facts_of_unread_field(context, instr->handle) : NULL;
 }
 
-// Whether the operand is a frozen object or some code, given to a parameter that the callee ignores.
-static bool is_needless_argument(const Context *context, const IrFunction *function, const IrInstr *instr,
-                                 uint32_t index) {
-    if (instr->op != IR_CALL || index < 1 || index > 64 || !ir_symbol_of(function, ir_operand(function, instr, index)))
+// A field that is never read still keeps its object alive, and lets go of it when it is overwritten.
+static bool is_needless_store(const Context *context, const IrInstr *instr) {
+    const FieldFacts *field = unread_target(context, instr);
+    return field && !field->holds_mortals;
+}
+
+// Whether null would serve in place of a frozen object or some code: as the value for a field that is never read, or
+// for a parameter that the callee ignores.
+static bool is_needless_operand(const Context *context, const IrFunction *function, const IrInstr *instr,
+                                uint32_t index) {
+    if (index < 1 || index > 64 || !ir_symbol_of(function, ir_operand(function, instr, index)))
         return false;
+    if (instr->op != IR_CALL)
+        return unread_target(context, instr);
     const Symbol *code = symbol_from_ir(ir_symbol_of(function, ir_operand(function, instr, 0)));
     const Unit *callee =
         code && code->kind == SYMBOL_CODE ? map_get(&context->methods, key_of(code->method, 0)).pointer : NULL;
@@ -135,9 +141,9 @@ static bool drop_needless(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     const Context *context = ((const Rewriter *)rewrite->context)->context;
     const IrInstr *instr = ir_instr(rewrite->source, rewrite->value);
     for (uint32_t i = 1; i < shape->value_count; i++)
-        if (is_needless_argument(context, rewrite->source, instr, i))
+        if (is_needless_operand(context, rewrite->source, instr, i))
             values[i] = ir_const(rewrite->builder, IR_PTR, 0);
-    return is_needless_store(context, rewrite->source, instr);
+    return is_needless_store(context, instr);
 }
 
 static IrFunction *edited_body(Rewriter *rewriter) {
@@ -181,9 +187,9 @@ static IrFunction *trapping_body(const Rewriter *rewriter) {
 static bool needs_editing(const Context *context, const Unit *unit) {
     vec_each (instr, &unit->body->instrs) {
         for (uint32_t i = 1; i < instr->value_count; i++)
-            if (is_needless_argument(context, unit->body, instr, i))
+            if (is_needless_operand(context, unit->body, instr, i))
                 return true;
-        if (is_needless_store(context, unit->body, instr))
+        if (is_needless_store(context, instr))
             return true;
     }
     return unit->edits.count > 0;

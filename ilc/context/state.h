@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     AtomKind kind;
+    bool is_immortal; // an ATOM_OBJECT that stands only for literals and other frozen objects that never die
     union {
         int64_t number;
         Symbol *symbol;
@@ -87,6 +88,7 @@ typedef struct {
 typedef struct {
     Cell cell;
     bool is_tracked, is_read;
+    bool holds_mortals; // objects that can die, and so whose life may depend on this field
 } FieldFacts;
 
 typedef struct {
@@ -118,8 +120,8 @@ struct Context {
     VEC(Type *) escaping;
     uint32_t depth; // of visits
     bool tracks_objects;
-    bool is_watched;        // a debugger may read any field or argument
-    bool may_watch_strings; // so that the program could tell when one dies
+    bool pins_objects; // the program may ask for the address of any object that holds no references
+    bool is_watched;   // a debugger may read any field or argument
 };
 
 static const Fact ANY_VALUE = {.is_any = true};
@@ -141,6 +143,7 @@ static inline bool is_empty(const Fact *fact) {
 // facts.c. Those that add tell whether the fact grew.
 Type *class_of_atom(const Context *context, Atom atom); // NULL unless it is an object
 Method *code_of_atom(Atom atom);                        // NULL unless it is code
+bool may_die(Atom atom);
 bool may_be(const Fact *fact, int64_t number);
 bool add_any(Fact *fact);
 bool add_atom(Context *context, Fact *fact, Atom atom);
@@ -180,7 +183,8 @@ void invoke_delegates(Context *context, Type *type, const Fact *delegates);
 
 // fields.c
 FieldFacts *facts_of_field(Context *context, Field *field);
-bool is_field_read(const Context *context, Field *field);
+const FieldFacts *facts_of_unread_field(const Context *context, Field *field); // NULL if anything may read it
+void write_field(Context *context, Field *field, const Fact *stored);          // of one that is tracked
 // The fact for a symbol's address. What a static or a frozen object holds from the start counts as stored.
 Fact fact_of_symbol(Context *context, Symbol *symbol);
 

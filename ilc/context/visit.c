@@ -72,7 +72,7 @@ static void visit_store(const Visit *visit, const IrInstr *store, const Fact *op
     IrValue object = ir_root_of(visit->function, operand_of(visit, store, 0));
     const Atom *made = ir_instr(visit->function, object)->op == IR_NEW ? &visit->facts[object].atoms[0] : NULL;
     if (field)
-        write_cell(visit->context, &field->cell, &operands[1]);
+        write_field(visit->context, store->handle, &operands[1]);
     else if (!made || made->kind != ATOM_DELEGATE)
         escape_all(visit, operands, 2);
     else if (operand_of(visit, store, 1) != object) // it holds itself only for its thunk

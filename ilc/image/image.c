@@ -61,11 +61,13 @@ static void draft_frozen(Draft *draft, const Frozen *frozen, uint32_t start) {
     text_add_bytes(&draft->bytes, frozen->bytes + start, frozen->size - start);
 }
 
-// The program may store a reference to the heap in it, so the collector scans it like a static.
+// The program may store a reference to the heap in it, so the collector scans an immortal one like a static.
 static void write_frozen(ImageWriter *writer, Symbol *symbol) {
     Type *type = symbol->frozen->type;
     Draft draft = new_object(symbol, type);
-    if (type_is_array(type) ? type_holds_references(type->element) : type_layout(type)->has_references)
+    if (symbol->frozen->is_mortal)
+        draft.item.section = SECTION_MORTALS;
+    else if (type_is_array(type) ? type_holds_references(type->element) : type_layout(type)->has_references)
         draft.item.section = SECTION_ROOTS;
     draft_frozen(&draft, symbol->frozen, ILC_FIELDS_OFFSET);
     draft_finish(&draft, writer->image, "FrozenObject");

@@ -23,7 +23,7 @@ static Value new_string(Machine *machine, const Value *arguments) {
 }
 
 static Value elements_of(const Machine *machine, Value array, int64_t index, int64_t count) {
-    if (index < 0 || count < 0 || index + count > length_in(machine, array))
+    if (index < 0 || count < 0 || count > length_in(machine, array) - index)
         refuse(machine, "throws");
     return (Value){ILC_ELEMENTS_OFFSET + index * element_size(class_of(machine, array)), array.block};
 }

@@ -25,6 +25,7 @@ static Frozen *freeze_later(Freezer *freezer, Block *block) {
     Pending *pending = arena_new(&machine->arena, Pending, 1);
     *pending = (Pending){block, arena_new(&machine->preinit->arena, Frozen, 1), freezer->pending};
     *pending->frozen = (Frozen){.type = block->type, .owner = machine->type, .size = block->size};
+    pending->frozen->is_mortal = block->type && !block->is_immortal;
     freezer->pending = pending;
     return pending->frozen;
 }
@@ -59,13 +60,27 @@ static void freeze_block(Freezer *freezer, const Block *block, Frozen *frozen) {
     frozen->bytes = arena_copy(arena, block->bytes, block->size);
 }
 
-// A frozen object is never collected. A program that lets go of one could notice, through a weak reference.
-static void check_lifetimes(const Machine *machine, const Field *field, const Block *block) {
-    if (field->attributes & FIELD_READ_ONLY || field->owner->module->is_framework)
+// These are the objects that folding and other types' constructors can name.
+static void make_immortal(Block *block) {
+    if (!block || block->kind != BLOCK_OBJECT || block->is_immortal)
         return;
+    block->is_immortal = true;
+    for (Type *type = block->type; block->targets && type && type->kind == TYPE_CLASS; type = type_base(type)) {
+        FieldList fields = type_fields(type);
+        for (uint32_t i = 0; i < fields.count; i++)
+            if (!(fields.items[i]->attributes & FIELD_STATIC) && never_changes(fields.items[i]))
+                make_immortal(block->targets[field_offset(fields.items[i]) / WORD]);
+    }
+}
+
+// A frozen object is old from the start and its memory is never reused, which suits only what is meant to stay.
+static void settle_lifetimes(const Machine *machine, const Field *field, const Block *block) {
     for (uint32_t word = 0; block->targets && word < block->size / WORD; word++) {
-        const Block *target = block->targets[word];
-        if (target && target->kind == BLOCK_OBJECT && !type_is(target->type, KNOWN_STRING))
+        Block *target = block->targets[word];
+        if (field->attributes & FIELD_READ_ONLY)
+            make_immortal(target);
+        else if (target && target->kind == BLOCK_OBJECT && !type_is(target->type, KNOWN_STRING) &&
+                 !field->owner->module->is_framework)
             refuse_for(machine, "keeps an object that may become garbage in", block->symbol);
     }
 }
@@ -80,7 +95,7 @@ void freeze_statics(Machine *machine) {
         Block *block = map_get(&machine->blocks, key_of(symbol_for_field(field), 0)).pointer;
         if (!block || block->kind != BLOCK_STATIC)
             continue;
-        check_lifetimes(machine, field, block);
+        settle_lifetimes(machine, field, block);
         Frozen *frozen = freeze_later(&freezer, block);
         map_at(&machine->preinit->statics, key_of(field, 0))->pointer = frozen;
     }

@@ -25,6 +25,7 @@ typedef struct Block {
     struct Block **targets; // for each word, what it points into; NULL if no word does
     Type *type;             // of an object
     Symbol *symbol;         // its name in the image, if it has one yet
+    bool is_immortal;       // a read-only static holds it, directly or through fields that never change
 } Block;
 
 typedef struct {
@@ -82,7 +83,8 @@ Value new_object_of(Machine *machine, Type *type, int64_t length);
 Type *class_of(const Machine *machine, Value object);
 int32_t length_in(const Machine *machine, Value object);
 uint32_t element_size(Type *array);
-// `field` may be NULL.
+// `field` may be NULL in these two.
+bool never_changes(const Field *field);
 Value load_value(Machine *machine, Value address, IrType type, const Field *field);
 void store_value(Machine *machine, Value address, IrType type, Value value);
 void copy_bytes(Machine *machine, Value target, Value source, uint64_t size);

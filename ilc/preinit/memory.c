@@ -148,7 +148,7 @@ static void check_bounds(const Machine *machine, Value address, uint64_t size) {
 }
 
 // Reflection can set even a read-only field, but no program may do that to the class library's.
-static bool never_changes(const Field *field) {
+bool never_changes(const Field *field) {
     return field && field->owner->module->is_framework && field->owner->kind == TYPE_CLASS &&
            (field->attributes & FIELD_READ_ONLY || type_is(field->owner, KNOWN_DELEGATE));
 }

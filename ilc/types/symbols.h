@@ -53,10 +53,15 @@ struct Frozen {
     const uint8_t *bytes; // from the object's address; its MethodTable is left out
     uint32_t size, pointer_count;
     const FrozenPointer *pointers;
+    bool is_mortal; // the program can drop the object. Code must not name it, since the collector does not read code
 };
 
 static inline Symbol *symbol_from_ir(IrSymbol *symbol) {
     return (Symbol *)symbol;
+}
+
+static inline bool symbol_is_mortal(const Symbol *symbol) {
+    return symbol->kind == SYMBOL_FROZEN && symbol->frozen->is_mortal;
 }
 
 // The type of the object that the symbol is, or NULL.

@@ -6,6 +6,7 @@
 #include "runtime/gc/finalize.h"
 #include "runtime/gc/handles.h"
 #include "runtime/gc/mark.h"
+#include "runtime/gc/mortals.h"
 #include "runtime/gc/policy.h"
 #include "runtime/gc/roots.h"
 #include "runtime/gc/spans.h"
@@ -47,7 +48,9 @@ static size_t retire_allocators(void) {
 // Marks all that lives, and settles the handles and finalizers of the rest.
 static void trace(GcOutcome *outcome) {
     bool is_full = outcome->is_full;
-    gc_find_roots(gc_waiting_objects(), is_full);
+    if (is_full)
+        gc_condemn_mortals();
+    gc_find_roots(is_full);
     if (is_full)
         gc_clear_marks();
     outcome->carded_bytes = gc_clean_cards(!is_full);
@@ -62,6 +65,8 @@ static void trace(GcOutcome *outcome) {
     outcome->marked_bytes += gc_mark_waiting();
     outcome->marked_bytes += gc_mark_dependent_handles();
     gc_clear_tracking_handles();
+    if (is_full)
+        gc_sweep_mortals();
 }
 
 static void add_to_history(GcRecord record) {

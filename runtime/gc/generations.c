@@ -3,6 +3,8 @@
 #include "runtime/gc/generations.h"
 
 #include "runtime/gc/collect.h"
+#include "runtime/gc/mortals.h"
+#include "runtime/gc/roots.h"
 
 enum { LARGE_OBJECT_SIZE = 85000 }; // from this size on, .NET counts an object as old from the start
 
@@ -19,10 +21,21 @@ void gc_note_survivors(const GcSpan *span, bool is_full) {
             gc_header_of(object)->epoch = epoch_after(gc_history.counts[1] + is_full);
 }
 
+static bool lies_between(uintptr_t object, const char *start, const char *end) {
+    return (uintptr_t)start <= object && object < (uintptr_t)end;
+}
+
+// .NET gives no generation to what it freezes itself, but that neither dies nor holds references.
+static int32_t generation_of_frozen(uintptr_t object) {
+    bool is_ordinary =
+        lies_between(object, gc_mortals_start, gc_mortals_end) || lies_between(object, gc_roots_start, gc_roots_end);
+    return is_ordinary ? GC_MAX_GENERATION : INT32_MAX;
+}
+
 int32_t RhGetGeneration(IlcObject *subject) {
     uintptr_t object = (uintptr_t)subject;
     if (!gc_in_heap(object))
-        return INT32_MAX;
+        return generation_of_frozen(object);
     if (gc_size_of(object) >= LARGE_OBJECT_SIZE || gc_header_of(object)->epoch == GC_BORN_OLD)
         return GC_MAX_GENERATION;
     if (!gc_is_marked(object))

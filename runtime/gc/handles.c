@@ -144,19 +144,22 @@ void gc_reach_strong_handles(void) {
 }
 
 // Marks the secondaries of the undecided handles whose primary is alive, and drops those handles from the list.
-static size_t decide_dependents(void) {
-    size_t bytes = 0, kept = 0;
+// False if it marked nothing.
+static bool decide_dependents(size_t *bytes) {
+    size_t kept = 0;
+    bool has_marked = false;
     for (size_t i = 0; i < undecided.count; i++) {
         GcHandle *handle = (GcHandle *)undecided.items[i];
         if (!handle->object || gc_is_unmarked(handle->object)) {
             undecided.items[kept++] = (uintptr_t)handle;
         } else if (gc_is_unmarked(handle->secondary)) {
             gc_reach(handle->secondary);
-            bytes += gc_mark_waiting();
+            *bytes += gc_mark_waiting();
+            has_marked = true;
         }
     }
     undecided.count = kept;
-    return bytes;
+    return has_marked;
 }
 
 static void reverse(GcList *list) {
@@ -169,10 +172,10 @@ static void reverse(GcList *list) {
 
 // Passes alternate in direction, so that a chain of handles takes few of them whichever way it was made.
 size_t gc_mark_dependent_handles(void) {
-    size_t total = 0;
-    for (size_t bytes; (bytes = decide_dependents()); total += bytes)
+    size_t bytes = 0;
+    while (decide_dependents(&bytes))
         reverse(&undecided);
-    return total;
+    return bytes;
 }
 
 static void clear_dead(GcList *list) {

@@ -41,6 +41,8 @@ typedef struct {
     GcSpan *spans;   // indexed by first page
     size_t top_page; // no page from here on was ever used
     size_t used_pages, resident_pages;
+    uintptr_t condemned_base; // of the mortal frozen objects, while a full collection marks
+    size_t condemned_size;    // zero at any other time
 } GcHeap;
 
 extern GcHeap gc_heap;
@@ -80,9 +82,8 @@ static inline bool gc_is_marked(uintptr_t address) {
     return gc_bit(gc_heap.marks, address / GC_WORD);
 }
 
-// Null and frozen objects count as alive.
-static inline bool gc_is_unmarked(uintptr_t object) {
-    return gc_in_heap(object) && !gc_is_marked(object);
+static inline bool gc_is_condemned(uintptr_t address) {
+    return address - gc_heap.condemned_base < gc_heap.condemned_size;
 }
 
 // The first word in [from, to) that is marked, or not. `to` if there is none.
@@ -101,7 +102,7 @@ static inline uint8_t *gc_card_of(uintptr_t address) {
 
 // ---- Objects, which the collector names by their address
 
-enum { GC_BORN_OLD = UINT16_MAX }; // an epoch
+enum { GC_MORTAL_MARK = 1, GC_BORN_OLD = UINT16_MAX }; // epochs, of a frozen object and of one in the heap
 
 typedef struct {
     bool is_finalizer_suppressed;
@@ -112,6 +113,13 @@ typedef struct {
 
 static inline GcHeader *gc_header_of(uintptr_t object) {
     return (GcHeader *)object - 1;
+}
+
+// Null counts as alive, and so does a frozen object that is not condemned.
+static inline bool gc_is_unmarked(uintptr_t object) {
+    if (gc_in_heap(object))
+        return !gc_is_marked(object);
+    return gc_is_condemned(object) && !__atomic_load_n(&gc_header_of(object)->epoch, __ATOMIC_RELAXED);
 }
 
 static inline const IlcMethodTable *gc_type_of(uintptr_t object) {

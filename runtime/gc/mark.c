@@ -1,9 +1,11 @@
 // An object waits unmarked on a stack, and is marked when it is taken off, since only then is its size read. A waiting
-// address with bit 0 set stands for the rest of a large object, from that address on.
+// address with bit 0 set stands for the rest of a large object, from that address on, or else for a
+// mortal frozen object.
 #include "runtime/gc/mark.h"
 
 #include <stdatomic.h>
 
+#include "runtime/gc/mortals.h"
 #include "runtime/gc/team.h"
 
 enum {
@@ -59,6 +61,8 @@ HOT void follow(Marker *marker, uintptr_t place) {
     if (object - marker->base < marker->size) {
         *marker->top = object;
         marker->top += !gc_bit(marker->marks, object / GC_WORD);
+    } else if (__builtin_expect(gc_is_condemned(object), 0)) {
+        *marker->top++ = object + REST_TAG;
     }
 }
 
@@ -155,8 +159,17 @@ __attribute__((noinline)) static size_t visit_large(GcList *list, uintptr_t item
     return item == object ? gc_size_of(object) : 0;
 }
 
-// Marks and scans whatever is not a plain class. Gives the bytes marked.
+static void visit_mortal(GcList *list, uintptr_t object) {
+    if (gc_is_unmarked(object) && gc_try_mark_mortal(object) && gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
+        scan_part(list, object, object, gc_end_of(object));
+}
+
+// Marks and scans whatever is not a plain class. Gives the bytes of the heap that it marked.
 __attribute__((noinline)) static size_t visit_other(GcList *list, uintptr_t item, bool is_shared) {
+    if (item & REST_TAG && !gc_in_heap(item)) {
+        visit_mortal(list, item - REST_TAG);
+        return 0;
+    }
     size_t size = item & REST_TAG ? SIZE_MAX : gc_size_of(item);
     if (size > GC_MAX_SMALL_SIZE)
         return visit_large(list, item);
@@ -218,7 +231,7 @@ static void mark_together(GcList *list) {
 
 void gc_reach(uintptr_t object) {
     if (gc_is_unmarked(object))
-        gc_push(&waiting, object);
+        gc_push(&waiting, gc_in_heap(object) ? object : object + REST_TAG);
 }
 
 GcList *gc_waiting_objects(void) {

@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 
+#include "runtime/gc/mark.h"
+#include "runtime/gc/mortals.h"
 #include "runtime/gc/spans.h"
 
 typedef struct {
     GcList *objects;
     bool wants_old;
     GcList suspects; // addresses that may lie in young small objects
+    GcList mortals;  // addresses that lie in condemned frozen objects
 } Search;
 
 // `address` is the byte before the one pointed at. It then lies in the object or its header, whether the pointer is to
@@ -34,6 +37,8 @@ static void search_range(Search *search, uintptr_t low, uintptr_t high) {
         uintptr_t address = *(const volatile uintptr_t *)place - 1;
         if (address - gc_heap.base < size)
             consider(search, address);
+        else if (gc_is_condemned(address))
+            gc_push(&search->mortals, address);
     }
 }
 
@@ -42,11 +47,15 @@ static int compare_addresses(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static void sort_addresses(GcList *list) {
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof(uintptr_t), compare_addresses);
+}
+
 // Young objects are found by walking their hole from its start. Sorting the suspects lets one walk serve them all.
 static void resolve_suspects(Search *search) {
     GcList *suspects = &search->suspects;
-    if (suspects->count > 1)
-        qsort(suspects->items, suspects->count, sizeof(uintptr_t), compare_addresses);
+    sort_addresses(suspects);
     GcHole hole = {0};
     uintptr_t walked = 0; // the end of the last object passed
     for (size_t i = 0; i < suspects->count; i++) {
@@ -67,6 +76,18 @@ static void resolve_suspects(Search *search) {
     gc_trim_list(suspects);
 }
 
+static void reach_mortals(GcList *addresses) {
+    sort_addresses(addresses);
+    uintptr_t object = gc_first_mortal();
+    for (size_t i = 0; i < addresses->count; i++) {
+        while (gc_end_of(object) <= addresses->items[i])
+            object += gc_size_of(object);
+        gc_reach(object);
+    }
+    addresses->count = 0;
+    gc_trim_list(addresses);
+}
+
 uintptr_t gc_stack_top_of(const GcThread *thread) {
     // A thread that is on its way back reads as managed for a moment, before it sees the stop.
     uintptr_t top = 0;
@@ -77,16 +98,19 @@ uintptr_t gc_stack_top_of(const GcThread *thread) {
     return top;
 }
 
-void gc_find_roots(GcList *objects, bool wants_old) {
+void gc_find_roots(bool wants_old) {
     static Search search;
-    search.objects = objects;
+    search.objects = gc_waiting_objects();
     search.wants_old = wants_old;
     search_range(&search, (uintptr_t)gc_roots_start, (uintptr_t)gc_roots_end);
+    if (!wants_old)
+        search_range(&search, (uintptr_t)gc_mortals_start, (uintptr_t)gc_mortals_end);
     for (const GcThread *thread = gc_threads; thread; thread = thread->next) {
         search_range(&search, gc_stack_top_of(thread), thread->stack_base);
         search_range(&search, thread->statics_low, thread->statics_high);
     }
     resolve_suspects(&search);
+    reach_mortals(&search.mortals);
 }
 
 void gc_find_roots_in(GcList *objects, uintptr_t low, uintptr_t high) {

@@ -8,10 +8,10 @@
 extern const char gc_roots_start[] __asm__("__start_" ILC_ROOTS_SECTION) __attribute__((weak));
 extern const char gc_roots_end[] __asm__("__stop_" ILC_ROOTS_SECTION) __attribute__((weak));
 
-// Adds the objects that roots point into, the old ones only if asked. It reads the marks as the last collection left
-// them, so it comes before anything else.
-void gc_find_roots(GcList *objects, bool wants_old);
-// The same for one range of memory, with the old objects.
+// Adds the objects that roots point into to those that wait for marking, the old ones only if asked. It reads the marks
+// as the last collection left them, so it comes before anything else.
+void gc_find_roots(bool wants_old);
+// Lists the objects of the heap, old or young, that one range of memory points into.
 void gc_find_roots_in(GcList *objects, uintptr_t low, uintptr_t high);
 uintptr_t gc_stack_top_of(const GcThread *thread); // of a stopped thread
 
