@@ -187,6 +187,9 @@ static IrValue integer_fits(Importer *im, IrValue value, bool was_signed, int bi
 
 void op_convert(Importer *im, const Instruction *instruction) {
     TypeKind kind = (TypeKind)(instruction->detail & DETAIL_MASK);
+    const Type *declared = im->stack.count ? vec_last(&im->stack).type : NULL;
+    if (declared && declared->kind == TYPE_BYREF)
+        expose_pointee(im, declared->element);
     IrValue value = pop_as(im, IR_VOID);
     if (instruction->detail & CHECKED) {
         int bits = (int)size_of(primitive(im, kind)) * 8;
@@ -198,7 +201,8 @@ void op_convert(Importer *im, const Instruction *instruction) {
             check_that(im, integer_fits(im, value, was_signed, bits, is_signed_kind(kind)), "Overflow");
         }
     }
-    push(im, scalar(convert_number(im, value, kind)));
+    value = convert_number(im, value, kind);
+    push(im, object_of_type(value, type_of_value(im, value) == IR_PTR ? type_pointer(primitive(im, TYPE_VOID)) : NULL));
 }
 
 // Followed by conv.r4, it rounds once.

@@ -261,6 +261,7 @@ static void translate_call(Importer *im, const Instruction *instruction, bool is
     const Signature *signature = method_signature(method);
     Operand *args = pop_arguments(im, signature->params.count + signature->has_this);
     uint16_t flags = im->is_tail ? IR_TAIL : 0;
+    expose_call(im, method);
     if (im->constrained)
         push_result(im, signature, call_constrained(im, im->constrained, method, args));
     else
@@ -281,6 +282,8 @@ void op_call_indirect(Importer *im, const Instruction *instruction) {
     IrValue code = pop_as(im, IR_PTR);
     Operand *args = pop_arguments(im, signature->params.count + signature->has_this);
     check_not_null(im, code);
+    if (!signature->is_unmanaged)
+        expose_indirect_call(im, signature);
     push_result(im, signature,
                 signature->is_unmanaged ? call_unmanaged_pointer(im, code, signature, args)
                                         : call_code(im, code, signature, args, im->is_tail ? IR_TAIL : 0));

@@ -66,6 +66,7 @@ static Place place_in_object(Importer *im, Operand owner, Field *field) {
 Place field_place(Importer *im, Operand owner, Field *field) {
     if (field->attributes & FIELD_STATIC)
         return static_place(im, field);
+    expose_union(im, field);
     if (!type_is_value(field->owner))
         return place_in_object(im, owner, field);
     // IL may read a primitive's or a struct's field from the value itself.

@@ -169,7 +169,10 @@ void op_load_argument(Importer *im, const Instruction *instruction) {
 }
 
 void op_argument_address(Importer *im, const Instruction *instruction) {
-    push(im, scalar(variable_of(im, instruction)->address));
+    const Variable *variable = variable_of(im, instruction);
+    if (instruction->next < im->body.code.size && decode(im->body.code, instruction->next).translate == op_convert)
+        expose_bytes(im, variable->type);
+    push(im, scalar(variable->address));
 }
 
 void op_store_argument(Importer *im, const Instruction *instruction) {

@@ -75,8 +75,8 @@ Method *initializer_of(Type *type);
 // Where an argument, counting `this`, starts among the scalars that the method's IR takes.
 uint32_t scalar_position(Method *method, uint32_t index);
 
-// Once importing has ended: whether IL takes the field's address, and whether it passes off other objects as this class
-// or the reverse. For no class, whether it might do that to any.
+// Once importing has ended: whether a byref or a pointer may reach the field, and whether IL passes off other objects
+// as this class or the reverse. For no class, whether it might do that to any.
 bool imports_is_exposed(const Imports *imports, const Field *field);
 bool imports_is_forged(const Imports *imports, Type *type);
 

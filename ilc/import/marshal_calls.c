@@ -262,6 +262,7 @@ Operand marshal_call(Importer *im, const Declaration *declaration, IrValue code,
     const char *fault = make_plan(im, declaration, false, &plan);
     if (fault)
         return throw_fault(im, fault, result_type);
+    expose_byrefs(im, declaration->signature);
     const Argument *result = plan.result;
     bool converts = prepare_outbound(im, &plan, args);
     if (converts)

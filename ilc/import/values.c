@@ -223,10 +223,12 @@ void to_parts(Importer *im, Operand operand, Type *type, IrValue *parts) {
 Place place_at(Importer *im, Operand pointer, Type *type) {
     if (pointer.is_struct)
         invalid_program(im, "a struct where an address belongs");
+    if (type_of_value(im, pointer.value) == IR_I64 || (pointer.type && pointer.type->kind == TYPE_POINTER))
+        expose_bytes(im, type);
     Place place = {.address = coerce(im, pointer.value, IR_PTR), .flags = im->is_volatile ? IR_VOLATILE : 0};
     if (!ir_is_not_null(im->function, place.address))
         place.flags |= IR_MAY_FAULT;
-    Type *pointee = pointer.alias ? pointer.type->element : NULL;
+    Type *pointee = pointer.alias && pointer.type ? pointer.type->element : NULL;
     bool are_scalars = pointee && pointee->kind != TYPE_STRUCT && type->kind != TYPE_STRUCT;
     if (pointee == type || (are_scalars && scalar_type(pointee) == scalar_type(type)))
         place.alias = pointer.alias;
