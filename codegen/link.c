@@ -12,15 +12,16 @@ typedef VEC(const char *) Arguments;
 // Each list ends with NULL.
 // clang-format off
 static const char *const always[] = {
-    PATH_LLD, "--hash-style=gnu", "--eh-frame-hdr", "-z", "pack-relative-relocs", "-z", "relro", "-z", "now",
+    PATH_LLD, "--hash-style=gnu", "--eh-frame-hdr", "-z", "relro", "-z", "now",
     "-z", "noexecstack", "--gc-sections", "--discard-locals", "--color-diagnostics=never",
     "-L", PATH_GCC_FOLDER, "-L", PATH_LIBC_FOLDER, NULL};
 
 static const char *const *const kind_options[] = {
     [OUTPUT_EXECUTABLE] = (const char *const[]){
         "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", PATH_LIBC_FOLDER "/Scrt1.o", NULL},
+    // Loaders before glibc 2.36 refuse packed relocations, so only an executable that relocates itself has them.
     [OUTPUT_STATIC] = (const char *const[]){
-        "-static", "-pie", "--no-dynamic-linker", (PATH_LIBC_FOLDER "/rcrt1.o"), NULL},
+        "-static", "-pie", "--no-dynamic-linker", "-z", "pack-relative-relocs", (PATH_LIBC_FOLDER "/rcrt1.o"), NULL},
     // A library exports its entry points alone. It stays loaded, since its threads cannot be stopped.
     [OUTPUT_SHARED] = (const char *const[]){
         "-shared", "-Bsymbolic", "--exclude-libs=ALL", "--no-undefined", "-z", "nodelete",
