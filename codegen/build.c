@@ -120,7 +120,7 @@ static void add_tables(CodegenJob *job, ObjectFile *object, const Functions *pla
     free(features);
 
     uint64_t before = object_size(object);
-    write_frame_table(object, placed);
+    write_frame_table(object, placed, job->omits_trace_lines);
     job->counts.frame_table_size = object_size(object) - before;
     write_unwind_table(object, placed);
     job->counts.unwind_table_size = object->areas[AREA_UNWIND].bytes.count;

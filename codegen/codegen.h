@@ -97,7 +97,8 @@ typedef struct {
     const char *cpu; // an LLVM processor name, or "native"
     bool prefer_size;
     bool want_hashes;
-    bool debug_lines; // for debuggers: the source line of each instruction, and exact unwind tables
+    bool debug_lines;       // for debuggers: the source line of each instruction, and exact unwind tables
+    bool omits_trace_lines; // stack traces get no files and lines
     uint32_t threads;
     const char *llvm_dump_folder; // if set, each module is written there before and after LLVM's passes
     const char *cache_folder;     // NULL for no cache

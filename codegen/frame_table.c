@@ -13,6 +13,7 @@ typedef struct {
     Map method_offsets;
     uint32_t last_own; // the frame of the function before, within the group
     Text rows;         // of the current function
+    bool omits_lines;
 } TableWriter;
 
 static void write_step(Text *out, uint32_t from, uint32_t to) {
@@ -32,9 +33,13 @@ static int by_name(const void *left, const void *right) {
     return order ? order : strcmp(first->alias, second->alias);
 }
 
+static const char *shown_file(const TableWriter *writer, const FrameSource *source) {
+    return writer->omits_lines ? "" : source->file;
+}
+
 static MapValue *method_offset(TableWriter *writer, const FrameSource *source) {
-    Key parts[] = {key_of_text(source->owner, 0), key_of_text(source->file, 0), key_of_text(source->name, 0),
-                   key_of_text(source->parameters, 0), key_of_text(source->alias, 0)};
+    Key parts[] = {key_of_text(source->owner, 0), key_of_text(shown_file(writer, source), 0),
+                   key_of_text(source->name, 0), key_of_text(source->parameters, 0), key_of_text(source->alias, 0)};
     return map_at(&writer->method_offsets, key_of_bytes(parts, sizeof parts, 0));
 }
 
@@ -49,6 +54,8 @@ static void write_names(TableWriter *writer, const Functions *functions) {
             if (!method_offset(writer, &frames->frames.items[id].source)->number++)
                 vec_push(&methods, frames->frames.items[id].source);
     }
+    vec_each (method, &methods)
+        method->file = shown_file(writer, method);
     vec_sort(&methods, by_name);
     vec_each (method, &methods) {
         method_offset(writer, method)->number = writer->names.count;
@@ -79,8 +86,8 @@ static uint32_t place_frame(TableWriter *writer, const FunctionFrames *frames, c
     uint32_t start = writer->frames.count;
     map_at(&writer->frame_offsets, frame->key)->number = start + 1;
     write_number(&writer->frames, frame->outer ? start - outer : 0);
-    write_number(&writer->frames,
-                 (uint64_t)frame->source.line << 2 | frame->source.is_async << 1 | frame->source.is_hidden);
+    uint64_t line = writer->omits_lines ? 0 : frame->source.line;
+    write_number(&writer->frames, line << 2 | frame->source.is_async << 1 | frame->source.is_hidden);
     write_number(&writer->frames, method_offset(writer, &frame->source)->number);
     return start;
 }
@@ -141,9 +148,9 @@ static Text make_table(TableWriter *writer, const Functions *functions) {
     return table;
 }
 
-void write_frame_table(ObjectFile *object, const Functions *functions) {
+void write_frame_table(ObjectFile *object, const Functions *functions, bool omits_lines) {
     static const IrSymbol table_symbol = {.name = ILC_FRAME_TABLE}, names_symbol = {.name = ILC_FRAME_NAMES};
-    TableWriter writer = {0};
+    TableWriter writer = {.omits_lines = omits_lines};
     write_names(&writer, functions);
     Text table = make_table(&writer, functions);
     Place start = object_append(object, AREA_READ_ONLY, table.items, table.count, _Alignof(IlcFrameTable));

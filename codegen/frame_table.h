@@ -6,6 +6,6 @@
 #include "codegen/object_file.h"
 
 // Takes the functions in order of address.
-void write_frame_table(ObjectFile *object, const Functions *functions);
+void write_frame_table(ObjectFile *object, const Functions *functions, bool omits_lines);
 
 #endif

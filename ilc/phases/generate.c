@@ -1,4 +1,6 @@
 // Lays out the run-time data, and has the code generated and linked.
+#include <strings.h>
+
 #include "ilc/debug/describe.h"
 #include "ilc/driver/console.h"
 #include "ilc/image/literals.h"
@@ -73,6 +75,12 @@ static void describe_variables(Compilation *compilation, DebugDescriber *describ
     map_free(&statics);
 }
 
+// StackTraceSupport in a project.
+static bool omits_trace_lines(const Compilation *compilation) {
+    const char *value = inputs_knob(&compilation->inputs, "System.Diagnostics.StackTrace.IsSupported");
+    return value && strcasecmp(value, "false") == 0;
+}
+
 void generate_code(Compilation *compilation, const char *output) {
     const Options *options = &compilation->options;
     uint32_t methods[3] = {0}, instructions[3] = {0};
@@ -103,6 +111,7 @@ void generate_code(Compilation *compilation, const char *output) {
         .prefer_size = options->level == LEVEL_SIZE,
         .want_hashes = options->map != NULL,
         .debug_lines = options->debug_lines,
+        .omits_trace_lines = omits_trace_lines(compilation),
         .cache_folder = options->cache_folder,
         .threads = options->threads,
         .llvm_dump_folder = options->dump_llvm,

@@ -75,3 +75,12 @@ test_perf_names_methods() {
     has "$out" ' debugged_Shop_Program__Spin$'
     has "$out" ' debugged_Shop_Program__Main$'
 }
+
+# As `dotnet publish` builds with StackTraceSupport=false. The table of traces is compressed, so it is asked too.
+test_source_paths_can_be_left_out() {
+    exits 0 ilc "$FIXTURES/endings.dll" -O0 --split-debug endings.dbg --feature System.Diagnostics.StackTrace.IsSupported=false
+    exits 134 ./endings throw
+    has "$err" '^   at Program.Caller\(Int32 count\)$'
+    lacks endings 'endings\.cs|tests/command'
+    has endings.dbg 'endings\.cs'
+}
