@@ -13,3 +13,6 @@ add_runtime(ilc_runtime_shared -fPIC -DILC_SHARED)
 # The linter need not read each file twice.
 set_target_properties(ilc_runtime_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(ilc_runtime ilc_runtime_shared)
+
+# Every program carries these, and spends no time in them.
+set_source_files_properties(cgroup.c settings.c gc/limits.c PROPERTIES COMPILE_OPTIONS -Oz)

@@ -1,17 +1,19 @@
 // What the class library asks about the process and the machine. It fixes these names and signatures.
+#include "runtime/machine.h"
+
 #include <cpuid.h>
 #include <dlfcn.h>
 #include <immintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
 #include "runtime/abi.h"
 #include "runtime/cgroup.h"
+#include "runtime/settings.h"
 
 uint32_t RhGetKnobValues(const char *const **keys, const char *const **values) {
     *keys = ilc_knobs.texts;
@@ -19,34 +21,29 @@ uint32_t RhGetKnobValues(const char *const **keys, const char *const **values) {
     return (uint32_t)ilc_knobs.count;
 }
 
-// Zero if the variable is not set.
-static uint64_t read_variable(const char *name, int base) {
-    const char *text = getenv(name);
-    return text ? strtoull(text, NULL, base) : 0;
-}
-
-// How many processors' time the container allows, rounded up. Zero for no limit.
-static uint64_t processor_quota(void) {
-    uint64_t limit[2] = {0}, period[2] = {0};
-    if (!ilc_read_cgroup("", "cpu.max", limit) && ilc_read_cgroup("cpu", "cpu.cfs_quota_us", limit) &&
-        ilc_read_cgroup("cpu", "cpu.cfs_period_us", period))
-        limit[1] = period[0];
-    return limit[1] ? (limit[0] + limit[1] - 1) / limit[1] : 0;
-}
-
 int32_t RhGetProcessCpuCount(void) {
-    uint64_t count = read_variable("DOTNET_PROCESSOR_COUNT", 10);
-    if (count > 0 && count <= UINT16_MAX)
+    uint64_t count = 0;
+    if (ilc_read_variable("PROCESSOR_COUNT", 10, &count) && count > 0 && count <= UINT16_MAX)
         return (int32_t)count;
     cpu_set_t allowed;
     count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-    uint64_t quota = processor_quota();
-    return (int32_t)(quota && quota < count ? quota : count);
+    uint64_t quota = ilc_processor_quota(ILC_THIS_PROCESS);
+    return (int32_t)(quota < count ? quota : count);
 }
 
-// Zero leaves it to the C library.
+// .NET passes over a variable of more than 32 bits, and does not start with any other
+// size outside these bounds.
 intptr_t RhGetDefaultStackSize(void) {
-    return (intptr_t)read_variable("DOTNET_DefaultStackSize", 16);
+    enum { LEAST = 64 * 1024, MOST = INT32_MAX };
+    uint64_t size = 0;
+    ilc_read_variable("Thread_DefaultStackSize", 16, &size);
+    if (!size || size > UINT32_MAX)
+        size = ilc_read_knob("System.Threading.DefaultStackSize");
+    if (!size)
+        ilc_read_variable("DefaultStackSize", 16, &size); // its name before .NET 10
+    if (!size)
+        return 0;
+    return size < LEAST ? LEAST : (intptr_t)(size > MOST ? MOST : size);
 }
 
 void RhSpinWait(int32_t iterations) {

@@ -16,6 +16,7 @@
 
 #include "runtime/gc/collect.h"
 #include "runtime/gc/world.h"
+#include "runtime/machine.h"
 
 _Atomic uint8_t ilc_stop_requested;
 _Thread_local _Atomic uintptr_t ilc_stack_top;
@@ -208,7 +209,14 @@ void ilc_stack_bounds(uintptr_t *low, uintptr_t *high) {
 
 bool gc_start_thread(void *(*function)(void *), const char *name) {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, function, NULL) != 0)
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    size_t stack_size = (size_t)RhGetDefaultStackSize(); // finalizers get the stack of any other thread
+    if (stack_size)
+        pthread_attr_setstacksize(&attributes, stack_size);
+    int error = pthread_create(&thread, &attributes, function, NULL);
+    pthread_attr_destroy(&attributes);
+    if (error)
         return false;
     pthread_setname_np(thread, name);
     pthread_detach(thread);

@@ -128,9 +128,8 @@ typedef struct {
 
 void RhGetMemoryInfo(MemoryInfo *info, int32_t kind) {
     enum { ANY, EPHEMERAL, FULL_BLOCKING, BACKGROUND };
-    size_t total = gc_total_memory();
-    *info = (MemoryInfo){.high_load_threshold = total / 10 * 9,
-                         .available = gc_heap_limit() == SIZE_MAX ? total : gc_heap_limit()};
+    *info = (MemoryInfo){.high_load_threshold = gc_percent_of_memory(gc_high_load_percent()),
+                         .available = gc_heap_limit() == SIZE_MAX ? gc_total_memory() : gc_heap_limit()};
     const GcRecord *record = kind == EPHEMERAL ? &gc_history.last_minor : last_record(kind == FULL_BLOCKING);
     if (kind == BACKGROUND || record->index == 0)
         return;
@@ -224,19 +223,18 @@ bool RhIsServerGc(void) {
     return false;
 }
 
-// All ones for a setting that is not given. The limits for each kind of heap are not supported.
-typedef struct {
-    uint64_t bytes, percent, per_heap[6];
-} NewLimits;
-
-int32_t RhRefreshMemoryLimit(NewLimits given) {
+// `given` has all ones for a setting that the program leaves alone. As in .NET, a stated total of memory is final.
+int32_t RhRefreshMemoryLimit(GcLimitSettings given) {
     enum { REFRESHED, TOO_LOW, INVALID };
-    for (size_t i = 0; i < sizeof given.per_heap / sizeof given.per_heap[0]; i++)
-        if (given.per_heap[i] != UINT64_MAX)
-            return INVALID;
+    if (gc_setting(GC_TOTAL_MEMORY))
+        return REFRESHED;
     GcLimitSettings settings = gc_limit_settings();
-    settings.bytes = given.bytes == UINT64_MAX ? settings.bytes : given.bytes;
-    settings.percent = given.percent == UINT64_MAX ? settings.percent : given.percent;
+    for (GcSetting setting = 0; setting < GC_LIMIT_COUNT; setting++)
+        if (given.values[setting] != UINT64_MAX)
+            settings.values[setting] = given.values[setting];
+    if (!gc_are_valid_limits(settings))
+        return INVALID;
+    gc_forget_container();
     size_t limit = gc_limit_for(settings);
     if (limit && limit < gc_heap.used_pages * GC_PAGE_SIZE)
         return TOO_LOW;
@@ -250,9 +248,14 @@ void RhEnumerateConfigurationValues(void *context, void (*add)(void *context, co
     size_t limit = gc_heap_limit();
     add(context, "ServerGC", "System.GC.Server", BOOLEAN, false);
     add(context, "ConcurrentGC", "System.GC.Concurrent", BOOLEAN, false);
-    add(context, "GCHeapHardLimit", "System.GC.HeapHardLimit", NUMBER, limit == SIZE_MAX ? 0 : (int64_t)limit);
-    add(context, "GCHeapHardLimitPercent", "System.GC.HeapHardLimitPercent", NUMBER,
-        (int64_t)gc_limit_settings().percent);
+    for (GcSetting setting = 0; setting < GC_SETTING_COUNT; setting++) {
+        uint64_t value = setting == GC_HIGH_LOAD_PERCENT ? gc_high_load_percent() : gc_setting(setting);
+        if (setting == GC_LIMIT_BYTES)
+            value = limit == SIZE_MAX ? 0 : limit;
+        GcSettingNames names = gc_setting_names(setting);
+        if (*names.knob)
+            add(context, names.variable, names.knob, NUMBER, (int64_t)value);
+    }
 }
 
 // ---- Notifications are not supported. These answers make the class library say so.

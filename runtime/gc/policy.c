@@ -30,6 +30,9 @@ void gc_start_policy(void) {
     char *end = NULL;
     if (period && *period && (gc_stress_period = strtoull(period, &end, 10), *end || *period == '-'))
         gc_fail("ILC_GC_STRESS must be a number of allocations, not '%s'", period);
+    if (!gc_are_valid_limits(gc_limit_settings()))
+        gc_fail("GCHeapHardLimitSOH, GCHeapHardLimitLOH and GCHeapHardLimitPOH must be set together: all in bytes, or "
+                "all as percentages that add up to less than 100");
 }
 
 size_t gc_budget(void) {

@@ -6,8 +6,7 @@
 #include <string.h>
 
 #include "runtime/gc/world.h"
-
-int32_t RhGetProcessCpuCount(void); // from machine.c
+#include "runtime/machine.h"
 
 enum { MAX_MEMBERS = 8, SPINS = 200 };
 

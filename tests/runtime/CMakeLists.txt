@@ -3,7 +3,7 @@ add_library(test_program OBJECT program.c)
 target_compile_options(test_program PUBLIC -O2 -fno-strict-aliasing)
 target_link_libraries(test_program PUBLIC ilc_runtime PkgConfig::CMOCKA)
 
-foreach(name heap_graphs heap_lifetimes safepoints)
+foreach(name cgroups heap_graphs heap_lifetimes safepoints)
     add_executable(test_${name} ${name}.c)
     target_link_libraries(test_${name} PRIVATE test_program)
     add_test(NAME runtime/${name} COMMAND test_${name})

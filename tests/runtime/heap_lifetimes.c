@@ -265,7 +265,7 @@ TEST(memory_runs_out_near_the_limit_and_comes_back) {
 
 TEST(the_limit_comes_from_hexadecimal_variables) {
     setenv("DOTNET_GCHeapHardLimitPercent", "19", 1);
-    assert_int_equal(gc_limit_for(gc_limit_settings()), gc_total_memory() / 100 * 25);
+    assert_int_equal(gc_limit_for(gc_limit_settings()), gc_total_memory() / 4);
     setenv("DOTNET_GCHeapHardLimit", "0x2000000", 1);
     assert_int_equal(gc_limit_for(gc_limit_settings()), 32 * GC_MB);
     setenv("DOTNET_GCHeapHardLimit", "A00000", 1);
