@@ -5,7 +5,7 @@
 //   the distance back from the record to its scope
 //   for a nested type, the 32-bit distance to the MethodTable of the type around it, or zero if there is none
 //   its name, and those of its generic parameters
-//   for an enum, (count of members << 1) | has [Flags]; then, by unsigned value, each one's step in value and its name
+//   for an enum, (count of members << 1) | has [Flags]; then for each, its value XOR the one before, and its name
 //
 // A scope is a namespace, then the distance back from the scope to its assembly's display name.
 #include <sha1.h>
@@ -79,13 +79,7 @@ typedef struct {
     const Field *field;
 } EnumMember;
 
-static int by_value(const void *left, const void *right) {
-    const EnumMember *first = left, *second = right;
-    if (first->value != second->value)
-        return first->value < second->value ? -1 : 1;
-    return (first->field->row > second->field->row) - (first->field->row < second->field->row);
-}
-
+// The members keep the order of their declaration, on which the choice among several names for one value depends.
 static void write_enum_members(Draft *draft, Type *type) {
     VEC(EnumMember) members = {0};
     FieldList fields = type_fields(type);
@@ -95,11 +89,10 @@ static void write_enum_members(Draft *draft, Type *type) {
             vec_push(&members,
                      (EnumMember){blob_integer(&constant, constant.size < 8 ? constant.size : 8), fields.items[i]});
     }
-    vec_sort(&members, by_value);
     draft_number(draft, (uint64_t)members.count << 1 | type_has_attribute(type, "System.FlagsAttribute"));
     uint64_t previous = 0;
     vec_each (member, &members) {
-        draft_number(draft, member->value - previous);
+        draft_number(draft, member->value ^ previous);
         draft_text(draft, member->field->name);
         previous = member->value;
     }

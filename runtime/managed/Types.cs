@@ -1,5 +1,6 @@
 // What a Type can answer from its MethodTable and its name record, without metadata.
 using System;
+using System.Collections.Generic;
 using System.Reflection;
 using System.Runtime;
 using System.Runtime.CompilerServices;
@@ -174,12 +175,19 @@ static unsafe class EnumBodies
         names = new string[(int)(header >> 1)];
         var values = new ulong[names.Length];
         ulong value = 0;
+        bool isSorted = true;
         for (int i = 0; i < values.Length; i++)
         {
-            values[i] = value += NameRecord.ReadNumber(ref next);
+            values[i] = value ^ NameRecord.ReadNumber(ref next);
+            isSorted &= value <= values[i];
+            value = values[i];
             names[i] = Texts.FromUtf8(next);
             next = Texts.Skip(next);
         }
+        // The JIT's runtime calls Array.Sort, which is not stable and so decides which name a shared value prints. This
+        // is the same sort, without the code for comparers.
+        if (!isSorted)
+            GenericArraySortHelper<ulong, string>.IntroSort(values, names, 2 * (int.Log2(values.Length) + 1));
         return values;
     }
 }
