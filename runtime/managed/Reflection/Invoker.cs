@@ -80,6 +80,53 @@ sealed unsafe class Invoker(MethodEntry* entry, MethodBase method) : MethodBaseI
     }
 }
 
+// On the JIT the caller's arguments change only if the callee returns. The class library writes to them also when it
+// throws, so it gets a copy of them.
+[StackTraceHidden]
+[Replaces("System.Reflection.DynamicInvokeInfo")]
+static class ArgumentCopyBodies
+{
+    public static object? Invoke(DynamicInvokeInfo self, object? receiver, nint code, object?[]? arguments,
+                                 BinderBundle? binder, bool wrapsExceptions)
+    {
+        object?[]? copy = CopyIfWritten(self, arguments);
+        object? result = self.Invoke(receiver, code, copy ?? arguments, binder, wrapsExceptions);
+        for (int i = 0; i < copy?.Length; i++)
+        {
+            if (IsWritten(self, i, arguments![i]))
+                arguments[i] = copy[i];
+        }
+        return result;
+    }
+
+    public static object? Invoke(DynamicInvokeInfo self, object? receiver, nint code, Span<object?> arguments)
+    {
+        object?[]? copy = CopyIfWritten(self, arguments);
+        object? result = self.Invoke(receiver, code, copy ?? arguments);
+        for (int i = 0; i < copy?.Length; i++)
+        {
+            if (IsWritten(self, i, arguments[i]))
+                arguments[i] = copy[i];
+        }
+        return result;
+    }
+
+    static object?[]? CopyIfWritten(DynamicInvokeInfo info, ReadOnlySpan<object?> arguments)
+    {
+        for (int i = 0; i < arguments.Length && i < info._argumentCount; i++)
+        {
+            if (IsWritten(info, i, arguments[i]))
+                return arguments.ToArray();
+        }
+        return null;
+    }
+
+    // Type.Missing gives way to the parameter's default value.
+    static bool IsWritten(DynamicInvokeInfo info, int index, object? argument) =>
+        (info._arguments[index].Transform & DynamicInvokeInfo.Transform.ByRef) != 0 ||
+        argument is System.Reflection.Missing;
+}
+
 [Replaces("System.Delegate")]
 static unsafe class OpenDelegateBodies
 {
