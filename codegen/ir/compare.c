@@ -46,7 +46,7 @@ static IrRange range_of(const IrFunction *function, IrValue value, int depth) {
     IrRange whole = ir_whole_range(instr->type);
     if (instr->op == IR_CONST)
         return (IrRange){ir_as_signed(instr->type, instr->number), ir_as_signed(instr->type, instr->number)};
-    if (instr->op == IR_LENGTH || (instr->flags & IR_NOT_NEGATIVE))
+    if (instr->flags & IR_NOT_NEGATIVE)
         return (IrRange){0, whole.high};
     if (depth == 0)
         return whole;

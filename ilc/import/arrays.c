@@ -139,6 +139,21 @@ static Place rectangular_place(Importer *im, Type *type, const Operand *args) {
     return place_of_index(im, array, ILC_ELEMENTS_OFFSET + 8 * type->rank, flat, type->element);
 }
 
+IrValue element_count_of(Importer *im, IrValue array) {
+    check_not_null(im, array);
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_LENGTH, .type = IR_I32}), array);
+}
+
+bool expand_element_count(Importer *im, Call *call) {
+    Operand array = settle(im, call->args[0]);
+    bool is_vector = array.type && array.type->kind == TYPE_ARRAY;
+    IrValue count = (is_vector ? length_of : element_count_of)(im, coerce(im, array.value, IR_PTR));
+    if (!is_vector)
+        check_that(im, ir_binary(im->builder, IR_ULE, count, const_i32(im, INT32_MAX)), "Overflow");
+    call->result = scalar(count);
+    return true;
+}
+
 bool expand_array_length(Importer *im, Call *call) {
     Type *type = call->args[0].type;
     int64_t dimension = 0;

@@ -126,8 +126,10 @@ static Operand before_copying(Importer *im, Operand owner) {
 void op_load_field(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
     Operand owner = pop(im);
-    if (is_length(field))
+    if (is_length(field) && type_is(field->owner, KNOWN_STRING))
         push(im, scalar(length_of(im, coerce(im, owner.value, IR_PTR))));
+    else if (is_length(field))
+        push(im, scalar(element_count_of(im, coerce(im, owner.value, IR_PTR))));
     else if (type_is(field->owner, KNOWN_OBJECT))
         push(im, scalar(method_table_of(im, coerce(im, owner.value, IR_PTR))));
     else

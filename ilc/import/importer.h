@@ -193,7 +193,7 @@ void check_not_null(Importer *im, IrValue pointer);
 void check_fault(Importer *im, Place place); // a null check, where no access is sure to make it
 IrValue method_table(Importer *im, Type *type);
 IrValue method_table_of(Importer *im, IrValue object);
-IrValue length_of(Importer *im, IrValue array);
+IrValue length_of(Importer *im, IrValue array); // of a string or a T[]
 Operand type_object(Importer *im, Type *type);
 Operand allocate_object(Importer *im, Type *type);
 Operand box_later(Operand operand, Type *type);
@@ -220,7 +220,9 @@ void initialize_on_entry(Importer *im);
 Operand new_array(Importer *im, Type *element, IrValue length);
 Place element_place(Importer *im, IrValue array, IrValue index, Type *element);
 void store_element(Importer *im, Operand array, IrValue index, Type *element, Operand value);
-bool expand_array_length(Importer *im, Call *call); // Array.GetLength, if the rank and the dimension are known
+IrValue element_count_of(Importer *im, IrValue array); // of an array of any rank, and so unsigned
+bool expand_element_count(Importer *im, Call *call);   // Array.Length
+bool expand_array_length(Importer *im, Call *call);    // Array.GetLength, if the rank and the dimension are known
 bool expand_array_accessor(Importer *im, Call *call);
 
 // ---- calls.c

@@ -257,7 +257,7 @@ static const Intrinsic rows[] = {
     {BITS, "Int32BitsToSingle", cast_bits, 0},
     {BITS, "UInt32BitsToSingle", cast_bits, 0},
     {"System.Runtime.InteropServices.MemoryMarshal", "GetArrayDataReference", array_data, 0},
-    {"System.Array", "get_Length", length, 0},
+    {"System.Array", "get_Length", expand_element_count, 0},
     {"System.String", "get_Length", length, 0},
     {"System.String", "get_Chars", string_character, 0},
     {"System.Span`1", "get_Length", span_length, 0},

@@ -43,7 +43,7 @@ IrValue length_of(Importer *im, IrValue array) {
     if (literal)
         return const_i32(im, (int32_t)literal->size / 2);
     check_not_null(im, array);
-    return IR_EMIT(im->builder, ((IrInstr){.op = IR_LENGTH, .type = IR_I32}), array);
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_LENGTH, .type = IR_I32, .flags = IR_NOT_NEGATIVE}), array);
 }
 
 Operand type_object(Importer *im, Type *type) {

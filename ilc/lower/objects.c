@@ -19,8 +19,7 @@ static IrValue compare_to(IrBuilder *builder, IrOp op, IrValue value, int64_t nu
 }
 
 IrValue lower_length(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
-    (void)shape;
-    return load_header(lowering->builder, IR_I32, values[0], ILC_LENGTH_OFFSET, IR_NOT_NEGATIVE);
+    return load_header(lowering->builder, IR_I32, values[0], ILC_LENGTH_OFFSET, shape->flags & IR_NOT_NEGATIVE);
 }
 
 IrValue lower_type_of(Lowering *lowering, const IrInstr *shape, const IrValue *values) {

@@ -194,10 +194,17 @@ static inline IlcObject *finish(uintptr_t memory, IlcMethodTable *type, uint32_t
     return object;
 }
 
+// A string's fixed part is smaller than a T[]'s, and that of a rectangular array, which holds its bounds, is larger.
+static uint64_t max_length_of(const IlcMethodTable *type) {
+    enum { VECTOR_BASE_SIZE = ILC_HEADER_SIZE + ILC_ELEMENTS_OFFSET };
+    if (type->base_size == VECTOR_BASE_SIZE)
+        return MAX_ARRAY_LENGTH;
+    return type->base_size < VECTOR_BASE_SIZE ? MAX_STRING_LENGTH : UINT32_MAX;
+}
+
 // It keeps errno, which the class library may read after allocating.
 static IlcObject *try_new(IlcMethodTable *type, uint64_t length) {
-    bool is_string = type->base_size < ILC_MIN_OBJECT_SIZE;
-    if (length > (is_string ? MAX_STRING_LENGTH : MAX_ARRAY_LENGTH))
+    if (length > max_length_of(type))
         return NULL;
     int saved_errno = errno;
     uintptr_t memory = find_room(gc_array_size(type, length));

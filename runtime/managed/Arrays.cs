@@ -1,6 +1,8 @@
-// Arrays whose indices do not start at zero. The class library can use them, but refuses to make them.
+// Arrays whose indices do not start at zero, and rectangular ones of 2^31 elements or more. The class library can use
+// them, but refuses to make them.
 using System;
 using System.Diagnostics;
+using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Internal.Runtime;
@@ -52,16 +54,48 @@ static unsafe class Arrays
         for (int i = 0; i < rank; i++)
         {
             if ((long)lowerBounds[i] + lengths[i] - 1 > int.MaxValue)
-                throw new ArgumentOutOfRangeException(null, "The array's highest index is larger than Int32.MaxValue.");
+                throw new ArgumentOutOfRangeException(null, "Higher indices will exceed Int32.MaxValue because of " +
+                                                            "large lower bound and/or length.");
             Unsafe.Add(ref array.GetMultiDimensionalArrayBounds(), rank + i) = lowerBounds[i];
         }
         return array;
     }
 }
 
+[StackTraceHidden]
 [Replaces("System.Array")]
 static unsafe class ArrayCreationBodies
 {
+    public static Array NewMultiDimArray(MethodTable* type, int* lengths, int rank)
+    {
+        ulong count = 1;
+        int longest = 0;
+        for (int i = 0; i < rank && count <= uint.MaxValue; i++)
+        {
+            count *= checked((uint)lengths[i]);
+            longest = Math.Max(longest, lengths[i]);
+        }
+        if (count > uint.MaxValue || longest > Array.MaxLength)
+            throw Exceptions.ArrayTooLong();
+        Array array = RuntimeImports.RhNewVariableSizeObject(type, (int)count); // the runtime reads it as unsigned
+        for (int i = 0; i < rank; i++)
+            Unsafe.Add(ref array.GetMultiDimensionalArrayBounds(), i) = lengths[i];
+        return array;
+    }
+
+    // The class library's asks for Length, which a huge array refuses.
+    public static object Clone(Array self)
+    {
+        if (self.NativeLength <= int.MaxValue)
+            return self.Clone();
+        Array copy = RuntimeImports.RhNewVariableSizeObject(self.GetMethodTable(), (int)self.NativeLength);
+        if (self.GetMethodTable()->ContainsGCPointers)
+            Buffer.BulkMoveWithWriteBarrier(ref copy.GetRawData(), ref self.GetRawData(), self.GetRawObjectDataSize());
+        else
+            SpanHelpers.Memmove(ref copy.GetRawData(), ref self.GetRawData(), self.GetRawObjectDataSize());
+        return copy;
+    }
+
     public static Array InternalCreate(RuntimeType element, int rank, int* lengths, int* lowerBounds) =>
         Arrays.HasLowerBounds(rank, lowerBounds)
             ? Arrays.New(element.MakeArrayType(rank).TypeHandle.ToMethodTable(), rank, lengths, lowerBounds)

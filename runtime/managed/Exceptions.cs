@@ -32,10 +32,12 @@ static unsafe class Exceptions
         {
             Fault.NullReference => new NullReferenceException(),
             Fault.Overflow => new OverflowException(),
-            Fault.ArrayTooLong => new OutOfMemoryException("Array dimensions exceeded supported range."),
+            Fault.ArrayTooLong => ArrayTooLong(),
             _ => OutOfMemory()
         };
     }
+
+    internal static Exception ArrayTooLong() => new OutOfMemoryException("Array dimensions exceeded supported range.");
 
     static Exception OutOfMemory()
     {
