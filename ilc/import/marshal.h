@@ -27,6 +27,7 @@ typedef struct {
     uint32_t count_parameter; // one more than the index of a parameter that adds to `count`, or zero
     bool is_updated;          // native changes come back without [Out]
     bool is_outbound;         // only managed code can pass it to native code
+    bool borrows;             // it has fields with handles or delegates, which a call must hold until it ends
     Blob cookie;              // of a custom marshaler
 } Marshaller;
 
@@ -40,7 +41,7 @@ typedef struct {
     NativeType native;
     NativeField *fields; // inherited ones first
     uint32_t count;
-    bool is_blittable;
+    bool is_blittable, borrows;
 } NativeLayout;
 
 // A native function, or a managed one as native code sees it.
@@ -61,7 +62,9 @@ _Noreturn void refuse_type(Type *type, const char *reason);
 // The state that the steps of one conversion share: an Ilc.Site.
 IrValue new_site(Importer *im, const Marshaller *marshaller);
 void set_site_count(Importer *im, IrValue site, IrValue count);
-// Calls a method of IConverter.
+void set_site_field(Importer *im, IrValue site, const char *name, Operand value);
+// Whether the converter has a method of IConverter, and a call of it if so.
+bool has_step(const Marshaller *marshaller, const char *step);
 void convert(Importer *im, const Marshaller *marshaller, const char *step, IrValue managed, IrValue native,
              IrValue site);
 

@@ -72,6 +72,13 @@ static Argument plan_argument(Plan *plan, Type *type, uint32_t sequence) {
     argument.is_in = row.attributes & PARAMETER_IN || !(row.attributes & PARAMETER_OUT);
     argument.is_out = row.attributes & PARAMETER_OUT ||
                       (!(row.attributes & PARAMETER_IN) && (argument.is_byref || argument.marshaller.is_updated));
+    // Only an object's contents can come back through a parameter that is passed by value.
+    if (!argument.is_byref && !has_step(&argument.marshaller, "Update")) {
+        argument.is_in = true;
+        argument.is_out = false;
+    }
+    if (argument.is_byref && argument.marshaller.converter && !has_step(&argument.marshaller, "Read"))
+        refuse_type(type, "cannot be passed by reference");
     if (argument.is_byref && !sequence && argument.marshaller.converter)
         refuse_type(type, "is a reference to something that needs converting");
     if (plan->is_inbound && argument.marshaller.is_outbound)
@@ -163,8 +170,10 @@ static void store_native(Importer *im, NativeType type, IrValue address, IrValue
         IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY}), address, value, const_i64(im, type.size));
 }
 
-// Makes a managed value. An array takes its length from the declaration, and from the managed arguments.
-static void read_back(Importer *im, const Plan *plan, const Argument *argument, const Operand *args) {
+// Makes a managed value, by the step Read or Make. An array takes its length from the declaration, and from the managed
+// arguments.
+static void make_managed(Importer *im, const Plan *plan, const Argument *argument, const Operand *args,
+                         const char *name) {
     const Marshaller *marshaller = &argument->marshaller;
     IrValue count = const_i32(im, (int32_t)marshaller->count);
     if (marshaller->count_parameter) {
@@ -176,7 +185,7 @@ static void read_back(Importer *im, const Plan *plan, const Argument *argument, 
     }
     if (type_is_array(marshaller->type))
         set_site_count(im, argument->site, count);
-    step(im, argument, "Read");
+    step(im, argument, name);
 }
 
 // ---- From managed to native code
@@ -221,8 +230,10 @@ static IrValue call_with_errors(Importer *im, const Plan *plan, IrValue code, Ir
 }
 
 static void finish_argument(Importer *im, const Plan *plan, const Argument *argument, const Operand *args) {
+    if (argument->site && argument->is_in && argument->is_out && argument->is_byref)
+        step(im, argument, "Drop");
     if (argument->site && argument->is_out && argument->is_byref)
-        read_back(im, plan, argument, args);
+        make_managed(im, plan, argument, args, "Read");
     else if (argument->site && argument->is_out)
         step(im, argument, "Update");
     // Objects never move, so pinning one only keeps it alive.
@@ -233,9 +244,14 @@ static void finish_argument(Importer *im, const Plan *plan, const Argument *argu
 
 static void free_arguments(Importer *im, void *context) {
     const Plan *plan = context;
-    for (uint32_t i = 0; i <= plan->count; i++)
-        if (plan->arguments[i].site)
-            step(im, &plan->arguments[i], "Free");
+    for (const Argument *argument = plan->arguments; argument <= plan->result; argument++) {
+        if (!argument->site)
+            continue;
+        step(im, argument, "Finish");
+        step(im, argument, "Free");
+        if (argument->marshaller.borrows && argument != plan->result)
+            call_library(im, "Ilc.Loans", "Close", (Operand[]){scalar(argument->site)});
+    }
 }
 
 // Tells whether anything is converted.
@@ -251,6 +267,8 @@ static bool prepare_outbound(Importer *im, const Plan *plan, Operand *args) {
         prepare(im, argument,
                 argument->is_byref ? coerce(im, args[i].value, IR_PTR) : spill(im, args[i], argument->marshaller.type),
                 0);
+        if (argument->marshaller.borrows)
+            call_library(im, "Ilc.Loans", "Open", (Operand[]){scalar(argument->site)});
         converts = true;
     }
     return converts;
@@ -275,7 +293,7 @@ Operand marshal_call(Importer *im, const Declaration *declaration, IrValue code,
     IrValue value = call_with_errors(im, &plan, code, values);
     if (result->site) {
         store_native(im, result->marshaller.native, result->native, value);
-        read_back(im, &plan, result, args);
+        make_managed(im, &plan, result, args, "Read");
     }
     for (uint32_t i = 0; i < plan.count; i++)
         finish_argument(im, &plan, &plan.arguments[i], args);
@@ -344,28 +362,29 @@ static void receive_arguments(Importer *im, const Plan *plan, const IrValue *val
         if (!argument->is_byref)
             store_native(im, argument->marshaller.native, argument->native, values[i]);
         if (argument->is_in || !argument->is_byref)
-            read_back(im, plan, argument, args);
+            make_managed(im, plan, argument, args, argument->is_in ? "Read" : "Make");
         args[i] = argument->is_byref ? scalar(argument->managed)
                                      : load_from(im, frame_place(argument->managed), argument->marshaller.type);
     }
 }
 
 static IrValue hand_back(Importer *im, const Plan *plan, Operand value) {
-    for (uint32_t i = 0; i < plan->count; i++) {
-        const Argument *argument = &plan->arguments[i];
-        if (!argument->site || !argument->is_out)
-            continue;
-        if (argument->is_byref && argument->is_in)
-            step(im, argument, "Free");
-        step(im, argument, argument->is_byref ? "Write" : "Overwrite");
-    }
     Argument *result = plan->result;
     Type *type = plan->declaration->signature->result;
-    if (!result->marshaller.converter)
-        return to_native_bits(im, value, type);
-    prepare(im, result, spill(im, value, type), 0);
-    step(im, result, "Write");
-    return load_native(im, result->marshaller.native, result->native);
+    if (result->marshaller.converter) {
+        prepare(im, result, spill(im, value, type), 0);
+        step(im, result, "Write");
+    }
+    for (const Argument *argument = plan->arguments; argument < result; argument++) {
+        if (!argument->site || !argument->is_out)
+            continue;
+        if (argument->is_in)
+            step(im, argument, argument->is_byref ? "Free" : "Clear");
+        step(im, argument, argument->is_byref ? "Write" : "Overwrite");
+    }
+    for (const Argument *argument = plan->arguments; argument <= result; argument++)
+        step(im, argument, "Drop");
+    return result->site ? load_native(im, result->marshaller.native, result->native) : to_native_bits(im, value, type);
 }
 
 void build_native_entry(Importer *im) {

@@ -46,6 +46,7 @@ static uint64_t add_field(Laying *laying, Field *field, uint64_t start, uint64_t
     if (alignment > layout->native.alignment)
         layout->native.alignment = alignment;
     layout->is_blittable &= !marshaller.converter;
+    layout->borrows |= marshaller.borrows;
     layout->fields[layout->count++] = (NativeField){field, (uint32_t)offset, marshaller};
     add_native_fields(&layout->native, offset, marshaller.native, repeat_count(type));
     return offset + (uint64_t)marshaller.native.size * repeat_count(type);
@@ -146,13 +147,14 @@ static void copy_bits(Importer *im, int step, IrValue managed, IrValue native, u
                 step == STEP_READ ? native : managed, const_i64(im, size));
 }
 
-// The arguments are the native struct and, except to free it, the first of the managed fields.
+// The arguments are the native struct and, except to free it, the first of the managed fields. Writing also takes the
+// call's loans.
 static bool expand_step(Importer *im, Call *call) {
     static const char *const steps[] = {"Write", "Read", "Free"};
     Type *type = subject(call);
     NativeLayout layout = layout_or_none(im, type);
     IrValue whole = coerce(im, call->args[0].value, IR_PTR),
-            fields = coerce(im, call->args[call->count - 1].value, IR_PTR);
+            fields = coerce(im, call->args[call->detail != STEP_FREE].value, IR_PTR);
     if (layout.is_blittable) {
         copy_bits(im, call->detail, fields, whole, layout.native.size);
         return true;
@@ -163,10 +165,14 @@ static bool expand_step(Importer *im, Call *call) {
         for (int64_t i = 0; i < repeat_count(type); i++) {
             IrValue managed = ir_offset(im->builder, fields, offset + i * size_of(marshaller->type));
             IrValue native = ir_offset(im->builder, whole, field->offset + i * marshaller->native.size);
-            if (marshaller->converter)
-                convert(im, marshaller, steps[call->detail], managed, native, new_site(im, marshaller));
-            else
+            if (!marshaller->converter) {
                 copy_bits(im, call->detail, managed, native, marshaller->native.size);
+                continue;
+            }
+            IrValue site = new_site(im, marshaller);
+            if (marshaller->borrows && call->detail == STEP_WRITE)
+                set_site_field(im, site, "Loans", call->args[2]);
+            convert(im, marshaller, steps[call->detail], managed, native, site);
         }
     }
     return true;

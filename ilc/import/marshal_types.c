@@ -10,6 +10,12 @@ typedef enum {
     AS_U1,
     AS_I2,
     AS_U2,
+    AS_I4,
+    AS_U4,
+    AS_I8,
+    AS_U8,
+    AS_R4,
+    AS_R8,
     AS_CURRENCY = 15,
     AS_BSTR = 19,
     AS_LPSTR,
@@ -18,12 +24,16 @@ typedef enum {
     AS_BY_VALUE_TEXT,
     AS_STRUCT = 27,
     AS_BY_VALUE_ARRAY = 30,
+    AS_NINT,
+    AS_NUINT,
     AS_ANSI_BSTR = 35,
     AS_TBSTR,
     AS_FUNCTION = 38,
+    AS_ANY = 40,
     AS_LPARRAY = 42,
     AS_LPSTRUCT,
     AS_CUSTOM,
+    AS_ERROR,
     AS_UTF8 = 48,
     AS_DEFAULT = 0x50
 } As;
@@ -70,6 +80,7 @@ static const struct {
     {"System", "DateTime", {AS_DEFAULT, AS_STRUCT}, ANYWHERE, 0, IR_F64, "OleDate"},
     {"System", "Decimal", {AS_CURRENCY}, ANYWHERE, 0, IR_I64, "OleCurrency"},
     {"System.Runtime.InteropServices", "HandleRef", {AS_DEFAULT}, PARAMETERS, OUTBOUND, IR_PTR, "HandleWithOwner"},
+    {"System.Runtime.InteropServices", "ArrayWithOffset", {AS_DEFAULT}, PARAMETERS, OUTBOUND, IR_PTR, "ArrayPart"},
 };
 
 void refuse_type(Type *type, const char *reason) {
@@ -204,7 +215,40 @@ static Marshaller array_pointer(Request *request) {
     return marshaller;
 }
 
+// ---- Numbers and pointers
+
+// A MarshalAs may only repeat what such a value is. That of an array's elements is not checked.
+static Marshaller number_marshaller(const Request *request) {
+    static const As ways[][3] = {
+        [TYPE_I8] = {AS_I1, AS_U1},
+        [TYPE_U8] = {AS_I1, AS_U1},
+        [TYPE_I16] = {AS_I2, AS_U2},
+        [TYPE_U16] = {AS_I2, AS_U2},
+        [TYPE_I32] = {AS_I4, AS_U4, AS_ERROR},
+        [TYPE_U32] = {AS_I4, AS_U4, AS_ERROR},
+        [TYPE_I64] = {AS_I8, AS_U8},
+        [TYPE_U64] = {AS_I8, AS_U8},
+        [TYPE_NINT] = {AS_NINT, AS_NUINT},
+        [TYPE_NUINT] = {AS_NINT, AS_NUINT},
+        [TYPE_F32] = {AS_R4},
+        [TYPE_F64] = {AS_R8},
+    };
+    Type *type = request->type;
+    bool fits = request->as == AS_DEFAULT || request->usage.use == USE_ELEMENT ||
+                (type->kind == TYPE_FUNCTION_POINTER && request->as == AS_FUNCTION);
+    for (size_t i = 0; type->kind < COUNT_OF(ways) && i < COUNT_OF(ways[0]); i++)
+        fits |= request->as == ways[type->kind][i];
+    if (!fits)
+        refuse_request(request);
+    return raw_marshaller(type);
+}
+
 // ---- Structs and classes
+
+static Marshaller with_layout(Marshaller marshaller, const NativeLayout *layout) {
+    marshaller.borrows = layout->borrows;
+    return marshaller;
+}
 
 static Marshaller struct_marshaller(const Request *request) {
     Type *type = request->type;
@@ -221,7 +265,7 @@ static Marshaller struct_marshaller(const Request *request) {
         return (Marshaller){.type = type, .native = layout.native};
     if (type->arguments.count && request->usage.use < USE_FIELD)
         refuse_type(type, "is generic and needs converting");
-    return with_converter(request, layout.native, "Struct`1", type, NULL);
+    return with_layout(with_converter(request, layout.native, "Struct`1", type, NULL), &layout);
 }
 
 static bool derives_from(const Request *request, const char *name) {
@@ -234,6 +278,23 @@ static Marshaller handle_marshaller(const Request *request, bool is_safe) {
     static const char *const names[2][2] = {{"Critical`1", "CriticalField`1"}, {"Safe`1", "SafeField`1"}};
     Marshaller marshaller = as_pointer(request, names[is_safe][request->usage.use == USE_FIELD]);
     marshaller.is_outbound = true;
+    marshaller.borrows = request->usage.use == USE_FIELD;
+    return marshaller;
+}
+
+static Marshaller delegate_marshaller(const Request *request) {
+    Marshaller marshaller = as_pointer(request, "Callback`1");
+    marshaller.borrows = request->usage.use == USE_FIELD;
+    return marshaller;
+}
+
+// The object's own type decides, at each call.
+static Marshaller any_marshaller(const Request *request) {
+    Importer *im = request->im;
+    bool is_wide = request->usage.is_unicode;
+    Marshaller marshaller = with_converter(request, native_scalar(IR_PTR, false), "Any`1",
+                                           primitive(im, is_wide ? TYPE_CHAR : TYPE_U8), NULL);
+    marshaller.is_outbound = marshaller.borrows = true;
     return marshaller;
 }
 
@@ -244,7 +305,9 @@ static Marshaller class_marshaller(const Request *request) {
     if (request->usage.use == USE_ELEMENT || type->arguments.count)
         refuse_request(request);
     if (derives_from(request, "System.Delegate") && (request->as == AS_DEFAULT || request->as == AS_FUNCTION))
-        return as_pointer(request, "Callback`1");
+        return delegate_marshaller(request);
+    if (type_is(type, KNOWN_OBJECT) && request->as == AS_ANY && request->usage.use == USE_PARAMETER)
+        return any_marshaller(request);
     if (is_safe || derives_from(request, "System.Runtime.InteropServices.CriticalHandle"))
         return handle_marshaller(request, is_safe);
     if (!(type->attributes & TYPE_LAYOUT_MASK) || is_text(type) ||
@@ -252,8 +315,8 @@ static Marshaller class_marshaller(const Request *request) {
         refuse_request(request);
     NativeLayout layout = native_layout(request->im, type, request->usage.depth + 1);
     if (is_field)
-        return with_converter(request, layout.native, "EmbeddedClass`1", type, NULL);
-    Marshaller marshaller = as_pointer(request, "ClassPointer`1");
+        return with_layout(with_converter(request, layout.native, "EmbeddedClass`1", type, NULL), &layout);
+    Marshaller marshaller = with_layout(as_pointer(request, "ClassPointer`1"), &layout);
     marshaller.pin_offset = layout.is_blittable ? ILC_FIELDS_OFFSET : 0;
     return marshaller;
 }
@@ -295,7 +358,7 @@ static Marshaller choose(Request request) {
     bool is_number = (type->kind > TYPE_CHAR || type->is_enum) && type->kind < TYPE_STRUCT;
     if (!is_number && type->kind != TYPE_POINTER && type->kind != TYPE_FUNCTION_POINTER)
         refuse_request(&request);
-    return raw_marshaller(type);
+    return number_marshaller(&request);
 }
 
 Marshaller choose_marshaller(Importer *im, Type *type, Usage usage) {
@@ -307,7 +370,7 @@ Marshaller choose_marshaller(Importer *im, Type *type, Usage usage) {
 
 // ---- Calling a converter
 
-static void set_site_field(Importer *im, IrValue site, const char *name, Operand value) {
+void set_site_field(Importer *im, IrValue site, const char *name, Operand value) {
     Field *field = required_field(library_type(im, "Ilc.Site"), name);
     store_to(im, field_place(im, scalar(site), field), field_type(field), value);
 }
@@ -328,8 +391,14 @@ IrValue new_site(Importer *im, const Marshaller *marshaller) {
     return site;
 }
 
+bool has_step(const Marshaller *marshaller, const char *step) {
+    return marshaller->converter && type_find_method(marshaller->converter, step, -1);
+}
+
 void convert(Importer *im, const Marshaller *marshaller, const char *step, IrValue managed, IrValue native,
              IrValue site) {
+    if (!has_step(marshaller, step))
+        return;
     // Each converter implements one interface, and its argument is the type that the converter takes.
     Method *method = type_find_method(type_interfaces(marshaller->converter).items[0], step, -1);
     Operand args[] = {scalar(native), scalar(site), scalar(managed)};

@@ -16,19 +16,22 @@ namespace Ilc
         public string? Cookie;
 #pragma warning restore CS0649
         public object? Held, Spare;
+
+        /// <summary>Null outside a call to native code, and for the elements of an array.</summary>
+        public Loans? Loans;
     }
 
     /// <summary>
     /// In each step <c>native</c> is the address of the native value, which may itself be a pointer, and need not be
-    /// aligned.
+    /// aligned. The compiler leaves out the steps that a converter does not declare.
     /// </summary>
     unsafe interface IConverter<T>
     {
         /// <summary>Makes a native value.</summary>
         static abstract void Write(byte* native, ref Site site, ref T managed);
 
-        /// <summary>Makes a managed value.</summary>
-        static abstract void Read(byte* native, ref Site site, ref T managed);
+        /// <summary>Makes a managed value. A converter that lacks this step serves only by value.</summary>
+        static virtual void Read(byte* native, ref Site site, ref T managed) { }
 
         /// <summary>Releases what a native value owns. It is still all zeros if no step has made it.</summary>
         static virtual void Free(byte* native, ref Site site) { }
@@ -36,10 +39,22 @@ namespace Ilc
         /// <summary>Runs before the call whose value Read will take.</summary>
         static virtual void Expect(byte* native, ref Site site, ref T managed) { }
 
+        /// <summary>Runs after a call to native code, also if a step has thrown.</summary>
+        static virtual void Finish(byte* native, ref Site site, ref T managed) { }
+
+        /// <summary>Releases a managed value that is about to be replaced, or whose callback has returned.</summary>
+        static virtual void Drop(byte* native, ref Site site, ref T managed) { }
+
         // The rest are for an object that is passed by value, but whose contents the callee fills in.
 
         /// <summary>Makes a native value with room for the contents.</summary>
         static virtual void Allocate(byte* native, ref Site site, ref T managed) { }
+
+        /// <summary>Makes an empty object with room for the contents.</summary>
+        static virtual void Make(byte* native, ref Site site, ref T managed) { }
+
+        /// <summary>Releases what the native contents own.</summary>
+        static virtual void Clear(byte* native, ref Site site) { }
 
         /// <summary>Copies the native contents into the object.</summary>
         static virtual void Update(byte* native, ref Site site, ref T managed) { }
@@ -229,6 +244,12 @@ namespace Ilc.Converters
             managed = text == null ? null : new StringBuilder(text, site.Count);
         }
 
+        public static void Make(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            Read(native, ref site, ref managed);
+            managed?.Clear();
+        }
+
         public static void Update(byte* native, ref Site site, ref StringBuilder? managed) =>
             managed?.Clear().Append(Utf8StringMarshaller.ConvertToManaged(Target(native)));
 
@@ -260,6 +281,12 @@ namespace Ilc.Converters
             string? text = Marshal.PtrToStringUni(Get<nint>(native));
             site.Count = text?.Length ?? 0;
             managed = text == null ? null : new StringBuilder(text, site.Count);
+        }
+
+        public static void Make(byte* native, ref Site site, ref StringBuilder? managed)
+        {
+            Read(native, ref site, ref managed);
+            managed?.Clear();
         }
 
         public static void Update(byte* native, ref Site site, ref StringBuilder? managed) =>
@@ -310,9 +337,12 @@ namespace Ilc.Converters
                 Elements<T, TElement>.Write(Target(native), ref site, managed);
         }
 
+        public static void Make(byte* native, ref Site site, ref Array? managed) =>
+            managed = Target(native) == null ? null : new T[site.Count];
+
         public static void Read(byte* native, ref Site site, ref Array? managed)
         {
-            managed = Target(native) == null ? null : new T[site.Count];
+            Make(native, ref site, ref managed);
             Update(native, ref site, ref managed);
         }
 
@@ -322,10 +352,15 @@ namespace Ilc.Converters
                 Elements<T, TElement>.Read(Target(native), ref site, managed);
         }
 
-        public static void Free(byte* native, ref Site site)
+        public static void Clear(byte* native, ref Site site)
         {
             if (Target(native) != null)
                 Elements<T, TElement>.Free(Target(native), ref site);
+        }
+
+        public static void Free(byte* native, ref Site site)
+        {
+            Clear(native, ref site);
             Release(native);
         }
     }
@@ -362,7 +397,7 @@ namespace Ilc.Converters
     unsafe struct Struct<T> : IConverter<T>
     {
         public static void Write(byte* native, ref Site site, ref T managed) =>
-            Layouts.Write<T>(native, ref Unsafe.As<T, byte>(ref managed));
+            Layouts.Write<T>(native, ref Unsafe.As<T, byte>(ref managed), site.Loans);
 
         public static void Read(byte* native, ref Site site, ref T managed) =>
             Layouts.Read<T>(native, ref Unsafe.As<T, byte>(ref managed));
@@ -389,12 +424,14 @@ namespace Ilc.Converters
             if (managed == null)
                 NativeMemory.Clear(native, (nuint)Layouts.Size<T>());
             else
-                Layouts.Write<T>(native, ref managed.GetRawData());
+                Layouts.Write<T>(native, ref managed.GetRawData(), site.Loans);
         }
+
+        public static T Empty() => (T?)Layouts.Allocate<T>() ?? throw new MemberAccessException(typeof(T) + " is abstract.");
 
         public static void Read(byte* native, ref Site site, ref T? managed)
         {
-            managed = (T?)Layouts.Allocate<T>() ?? throw new MemberAccessException(typeof(T) + " is abstract.");
+            managed = Empty();
             Layouts.Read<T>(native, ref managed.GetRawData());
         }
 
@@ -415,14 +452,16 @@ namespace Ilc.Converters
         public static void Overwrite(byte* native, ref Site site, ref T? managed)
         {
             if (managed != null)
-                Layouts.Write<T>(Target(native), ref managed.GetRawData());
+                Layouts.Write<T>(Target(native), ref managed.GetRawData(), site.Loans);
         }
+
+        public static void Make(byte* native, ref Site site, ref T? managed) =>
+            managed = Target(native) == null ? null : EmbeddedClass<T>.Empty();
 
         public static void Read(byte* native, ref Site site, ref T? managed)
         {
-            managed = null;
-            if (Target(native) != null)
-                EmbeddedClass<T>.Read(Target(native), ref site, ref managed);
+            Make(native, ref site, ref managed);
+            Update(native, ref site, ref managed);
         }
 
         public static void Update(byte* native, ref Site site, ref T? managed)
@@ -431,133 +470,16 @@ namespace Ilc.Converters
                 Layouts.Read<T>(Target(native), ref managed.GetRawData());
         }
 
-        public static void Free(byte* native, ref Site site)
+        public static void Clear(byte* native, ref Site site)
         {
             if (Target(native) != null)
                 Layouts.Free<T>(Target(native));
-            Release(native);
         }
-    }
-
-    // ---- Delegates, handles and custom marshalers
-
-    unsafe struct Callback<T> : IConverter<T?> where T : Delegate
-    {
-        public static void Write(byte* native, ref Site site, ref T? managed) =>
-            Set(native, managed is null ? 0 : Marshal.GetFunctionPointerForDelegate(managed));
-
-        public static void Read(byte* native, ref Site site, ref T? managed) =>
-            managed = Target(native) == null ? null : Marshal.GetDelegateForFunctionPointer<T>(Get<nint>(native));
-    }
-
-    unsafe struct HandleWithOwner : IConverter<HandleRef>
-    {
-        public static void Write(byte* native, ref Site site, ref HandleRef managed) => Set(native, managed.Handle);
-
-        public static void Read(byte* native, ref Site site, ref HandleRef managed) =>
-            throw new MarshalDirectiveException("A HandleRef cannot come from native code.");
-    }
-
-    static class Handles
-    {
-        // The object is made before the call, so that nothing can fail between getting a handle and owning it.
-        public static object Make<T>() => Layouts.Construct<T>() ?? throw (Layouts.Allocate<T>() == null
-            ? new MarshalDirectiveException("The abstract " + typeof(T) + " cannot come from native code.")
-            : new MissingMethodException(typeof(T) + " has no parameterless constructor."));
-
-        public static void CheckField(nint native, nint? managed)
-        {
-            if (native != managed)
-                throw new NotSupportedException("Native code cannot create or change a handle in a struct.");
-        }
-    }
-
-    unsafe struct Safe<T> : IConverter<T> where T : SafeHandle
-    {
-        public static void Write(byte* native, ref Site site, ref T managed)
-        {
-            ArgumentNullException.ThrowIfNull(managed, "pHandle");
-            managed.DangerousAddRef();
-            site.Held = managed;
-            Set(native, managed.handle);
-        }
-
-        public static void Expect(byte* native, ref Site site, ref T managed)
-        {
-            site.Spare = Handles.Make<T>();
-            if (site.Held == null)
-                Set(native, ((T)site.Spare).handle);
-        }
-
-        public static void Read(byte* native, ref Site site, ref T managed)
-        {
-            if (site.Held != null && Get<nint>(native) == ((T)site.Held).handle)
-                return;
-            managed = (T)site.Spare!;
-            managed.handle = Get<nint>(native);
-        }
-
-        public static void Free(byte* native, ref Site site) => ((T?)site.Held)?.DangerousRelease();
-    }
-
-    unsafe struct SafeField<T> : IConverter<T> where T : SafeHandle
-    {
-        public static void Write(byte* native, ref Site site, ref T managed)
-        {
-            Safe<T>.Write(native, ref site, ref managed);
-            Safe<T>.Free(native, ref site);
-        }
-
-        public static void Read(byte* native, ref Site site, ref T managed) =>
-            Handles.CheckField(Get<nint>(native), managed?.handle);
-    }
-
-    unsafe struct Critical<T> : IConverter<T> where T : CriticalHandle
-    {
-        public static void Write(byte* native, ref Site site, ref T managed)
-        {
-            site.Held = managed;
-            Set(native, managed.handle);
-        }
-
-        public static void Expect(byte* native, ref Site site, ref T managed) => site.Spare = Handles.Make<T>();
-
-        public static void Read(byte* native, ref Site site, ref T managed)
-        {
-            if (site.Held != null && Get<nint>(native) == ((T)site.Held).handle)
-                return;
-            managed = (T)site.Spare!;
-            managed.handle = Get<nint>(native);
-        }
-    }
-
-    unsafe struct CriticalField<T> : IConverter<T> where T : CriticalHandle
-    {
-        public static void Write(byte* native, ref Site site, ref T managed) => Set(native, managed.handle);
-
-        public static void Read(byte* native, ref Site site, ref T managed) =>
-            Handles.CheckField(Get<nint>(native), managed?.handle);
-    }
-
-    unsafe struct Custom<T, TMarshaler> : IConverter<T?> where T : class
-    {
-        static ICustomMarshaler Instance(ref Site site) => (ICustomMarshaler)InteropHelpers.InitializeCustomMarshaller(
-            typeof(TMarshaler).TypeHandle, typeof(TMarshaler).TypeHandle, site.Cookie ?? "", &Create);
-
-        static object? Create(string cookie) => Layouts.CustomInstance<TMarshaler>(cookie);
-
-        public static void Write(byte* native, ref Site site, ref T? managed) =>
-            Set(native, managed == null ? 0 : Instance(ref site).MarshalManagedToNative(managed));
-
-        public static void Read(byte* native, ref Site site, ref T? managed) =>
-            managed = Target(native) == null ? null : (T?)Instance(ref site).MarshalNativeToManaged(Get<nint>(native));
-
-        public static void Update(byte* native, ref Site site, ref T? managed) => Read(native, ref site, ref managed);
 
         public static void Free(byte* native, ref Site site)
         {
-            if (Target(native) != null)
-                Instance(ref site).CleanUpNativeData(Get<nint>(native));
+            Clear(native, ref site);
+            Release(native);
         }
     }
 }

@@ -18,7 +18,7 @@ static unsafe class Layouts
     /// <summary>Negative if there is no such field.</summary>
     public static extern int Offset<T>(string field);
 
-    public static extern void Write<T>(byte* native, ref byte fields);
+    public static extern void Write<T>(byte* native, ref byte fields, Loans? loans);
     public static extern void Read<T>(byte* native, ref byte fields);
     public static extern void Free<T>(byte* native);
 
@@ -45,7 +45,7 @@ abstract unsafe class TypeMarshaller
     public abstract nint NativeEntry { get; }
     public abstract int Offset(string field);
     public abstract object Construct();
-    public abstract void Write(nint native, ref byte fields);
+    public abstract void Write(nint native, ref byte fields, Loans? loans);
     public abstract void Read(nint native, ref byte fields);
     public abstract void Free(nint native);
     public abstract Delegate Wrap(nint function);
@@ -104,7 +104,9 @@ sealed unsafe class TypeMarshaller<T> : TypeMarshaller
     public override object Construct() => Layouts.Construct<T>() ??
         throw new MissingMethodException("No parameterless constructor defined for type '" + typeof(T) + "'.");
 
-    public override void Write(nint native, ref byte fields) => Layouts.Write<T>((byte*)native, ref fields);
+    public override void Write(nint native, ref byte fields, Loans? loans) =>
+        Layouts.Write<T>((byte*)native, ref fields, loans);
+
     public override void Read(nint native, ref byte fields) => Layouts.Read<T>((byte*)native, ref fields);
     public override void Free(nint native) => Layouts.Free<T>((byte*)native);
 
@@ -199,7 +201,8 @@ static unsafe class MarshalBodies
         TypeMarshaller marshaller = TypeMarshaller.For(structure).WithLayout(structure.GetType(), nameof(structure));
         if (fDeleteOld)
             marshaller.Free(ptr);
-        marshaller.Write(ptr, ref typeof(T).IsValueType ? ref Unsafe.As<T, byte>(ref structure) : ref structure.GetRawData());
+        marshaller.Write(ptr, ref typeof(T).IsValueType ? ref Unsafe.As<T, byte>(ref structure) : ref structure.GetRawData(),
+                         loans: null);
     }
 
     public static T? PtrToStructure<T>(nint ptr)
