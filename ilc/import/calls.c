@@ -258,6 +258,8 @@ static Method *method_operand(Importer *im, const Instruction *instruction) {
 
 static void translate_call(Importer *im, const Instruction *instruction, bool is_virtual) {
     Method *method = method_operand(im, instruction);
+    if (skip_refusal(im, method, instruction->next))
+        return;
     const Signature *signature = method_signature(method);
     Operand *args = pop_arguments(im, signature->params.count + signature->has_this);
     uint16_t flags = im->is_tail ? IR_TAIL : 0;

@@ -5,8 +5,6 @@
 
 enum { MAX_CONSTANT_SIZE = 48, MAX_GENERIC_CONSTANT_SIZE = 512, MAX_CONSTANT_NESTING = 6, MAX_ASKERS = 200 };
 
-static const char SWITCH_ATTRIBUTE[] = "System.Diagnostics.CodeAnalysis.FeatureSwitchDefinitionAttribute";
-
 // A member of CoreLib, with every overload, that gives `value` if the switch has that `setting` or there is no switch.
 static const struct {
     const char *type, *member;

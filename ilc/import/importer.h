@@ -282,7 +282,9 @@ void end_region(Importer *im, void (*cleanup)(Importer *im, void *context), void
 // Calls a method that never returns, and gives a value that is never used. The block stays open.
 Operand throw_instead(Importer *im, Method *thrower, Operand *args, Type *result);
 
-// ---- replacements.c, constants.c, intrinsics.c, vectors.c
+// ---- replacements.c, constants.c, refusals.c, intrinsics.c, vectors.c
+
+#define SWITCH_ATTRIBUTE "System.Diagnostics.CodeAnalysis.FeatureSwitchDefinitionAttribute"
 
 void load_replacements(Imports *imports);
 Method *replacement_of(const Imports *imports, Method *method); // or NULL
@@ -294,6 +296,8 @@ const char *deciding_switch(Imports *imports, const Symbol *member);
 bool substitute_call(Importer *im, Call *call); // by a feature switch
 bool fold_constant_call(Importer *im, Call *call);
 bool fold_constant_field(Importer *im, Field *field, Operand *value);
+// Gives the JIT's answer in place of a call that asks for a JIT only to refuse value types without one.
+bool skip_refusal(Importer *im, Method *callee, uint32_t next_offset);
 void load_intrinsics(Imports *imports);
 void add_intrinsics(Imports *imports, const Intrinsic *rows, size_t count);
 void load_memory_intrinsics(Imports *imports);

@@ -18,7 +18,7 @@ static void op_unsupported(Importer *im, const Instruction *instruction) {
     invalid_program(im, "variable argument lists are not supported on Linux");
 }
 
-static void op_integer(Importer *im, const Instruction *instruction) {
+void op_integer(Importer *im, const Instruction *instruction) {
     push(im, scalar(const_i32(im, (int32_t)instruction->number)));
 }
 

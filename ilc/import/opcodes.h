@@ -40,6 +40,8 @@ Instruction decode(Blob code, uint32_t offset);
 uint32_t switch_target(const Instruction *instruction, uint32_t index);
 Type *type_operand(Importer *im, const Instruction *instruction); // by its token, or by its detail
 
+// opcodes.c
+Translate op_integer;
 // frame.c
 Translate op_load_argument, op_argument_address, op_store_argument, op_load_local, op_local_address, op_store_local,
     op_return, op_stack_allocate;

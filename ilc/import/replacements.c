@@ -69,8 +69,8 @@ static void add_replacements(Imports *imports, uint32_t token, Blob arguments) {
     // Only the count of named arguments follows the last text.
     const char *assembly = arguments.size > sizeof(uint16_t) ? attribute_text(&imports->arena, &arguments) : NULL;
     Module *module = assembly ? universe_module(universe, assembly) : universe_corelib(universe);
-    if (!module)
-        return; // the program does not use the shared framework that holds it
+    if (!module || !module->is_framework)
+        return; // a package's copy, in any version, runs as it was written
     Type *type = module_find_type(module, type_name);
     if (!type)
         fail(FAILURE_BAD_FILE, "%s: has no type %s, whose methods ilc replaces", module->path, type_name);

@@ -207,10 +207,3 @@ static class EventTokenBodies
 {
     public static int get_MetadataToken(NativeFormatRuntimeEventInfo self) => Tokens.Of(0x14, self._eventHandle);
 }
-
-// Dependency injection refuses value types in advance wherever code cannot be generated. ilc compiles them.
-[Replaces("Microsoft.Extensions.DependencyInjection.ServiceProvider", "Microsoft.Extensions.DependencyInjection")]
-static class ServiceProviderBodies
-{
-    public static bool get_VerifyAotCompatibility() => false;
-}
