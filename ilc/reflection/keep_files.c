@@ -7,12 +7,14 @@
 #include "ilc/reflection/state.h"
 #include "ilc/reflection/xml.h"
 
+enum { DEEPEST_NESTING = 64 };
+
 typedef struct {
     Reflection *reflection;
     const char *path;
     bool is_embedded; // so its reader cannot mend it, and is not warned
     Module *module;
-    Type *type;
+    TypeList types; // that the enclosing element names
 } Place;
 
 static void warn_unmatched(const Place *place, const xmlNode *node, const char *name) {
@@ -25,16 +27,26 @@ static Type *find_type(const Place *place, const xmlNode *node) {
     return keep_type_by_name(place->reflection, place->module, xml_type_name(&place->reflection->arena, node));
 }
 
-static bool keep_instantiations(const Place *place, const char *name, TypeList arguments) {
+static bool keep_instantiations(Reflection *reflection, Type *type, const char *name, TypeList arguments) {
     bool has_matched = false;
-    MethodList methods = place->type->module ? type_methods(place->type) : (MethodList){0};
+    MethodList methods = type->module ? type_methods(type) : (MethodList){0};
     for (uint32_t i = 0; i < methods.count; i++) {
         if (!same_text(methods.items[i]->name, name) || methods.items[i]->parameter_count != arguments.count)
             continue;
-        keep_method(place->reflection, method_instantiate(methods.items[i], arguments));
+        keep_method(reflection, method_instantiate(methods.items[i], arguments));
         has_matched = true;
     }
     return has_matched;
+}
+
+// Code belongs to a generic type's instantiations. Each gets every member of the kinds that are named of its
+// definition.
+static void keep_on_instantiations(Reflection *reflection, Type *type, Members kinds) {
+    if (!is_generic_definition(type))
+        return;
+    TypeFacts *facts = facts_of(reflection, type);
+    facts->kept_on_instances |= kinds;
+    facts->is_in_keep_file = reflection->has_generics_in_keep_files = true;
 }
 
 static void read_member(const Place *place, const xmlNode *node, Members kind) {
@@ -48,8 +60,15 @@ static void read_member(const Place *place, const xmlNode *node, Members kind) {
         is_whole &= argument && !argument->is_open;
         vec_push(&arguments, argument);
     }
-    if (!is_whole || !(arguments.count ? keep_instantiations(place, name, (TypeList){arguments.items, arguments.count})
-                                       : keep_named_members(place->reflection, place->type, kind, name)))
+    bool has_matched = false;
+    for (uint32_t i = 0; is_whole && i < place->types.count; i++) {
+        Type *type = place->types.items[i];
+        keep_on_instantiations(place->reflection, type, kind);
+        has_matched |= arguments.count ? keep_instantiations(place->reflection, type, name,
+                                                             (TypeList){arguments.items, arguments.count})
+                                       : keep_named_members(place->reflection, type, kind, name);
+    }
+    if (!has_matched)
         warn_unmatched(place, node, name);
     vec_free(&arguments);
 }
@@ -78,43 +97,87 @@ static Members members_asked(const Place *place, const xmlNode *node) {
     return word || !xmlFirstElementChild((xmlNode *)node) ? ALL_MEMBERS : 0;
 }
 
-// Keeps the types whose full names start with `prefix`, and tells whether there are any.
-static bool keep_matching(const Place *place, const char *prefix, size_t length, Members members) {
-    bool has_matched = false;
+// "Name.Space.Outer+Inner"
+static const char *full_name(Arena *arena, Type *type) {
+    Type *outer = type_enclosing(type);
+    if (outer)
+        return arena_format(arena, "%s+%s", full_name(arena, outer), type->name);
+    return arena_format(arena, "%s%s%s", type->namespace_name, *type->namespace_name ? "." : "", type->name);
+}
+
+// A star stands for any text. As in ILLink, the pattern may match any part of the name.
+static bool matches_pattern(const char *name, const char *pattern) {
+    while (name && *pattern) {
+        size_t length = strcspn(pattern, "*");
+        name = memmem(name, strlen(name), pattern, length);
+        name = name ? name + length : NULL;
+        pattern += length + (pattern[length] == '*');
+    }
+    return name != NULL;
+}
+
+static Types declared_types(const Place *place, bool (*matches)(const char *name, const char *text), const char *text) {
+    Types types = {0};
     for (uint32_t row = 2; row <= metadata_row_count(place->module->metadata, TABLE_TYPE_DEF); row++) {
         Type *type = try_type(place->module, make_token(TABLE_TYPE_DEF, row));
-        if (!type || is_generated(type))
-            continue;
-        Type *outermost = outermost_type(type);
-        const char *space = outermost->namespace_name;
-        const char *name = arena_format(&place->reflection->arena, "%s%s%s", space, *space ? "." : "", outermost->name);
-        if (strncmp(name, prefix, length) == 0) {
-            keep_whole(place->reflection, type, members | ALL_INTERFACES);
-            has_matched = true;
-        }
+        if (type && !is_generated(type) && matches(full_name(&place->reflection->arena, type), text))
+            vec_push(&types, type);
     }
-    return has_matched;
+    return types;
+}
+
+// An exported type that is nested names the one around it as its implementation.
+static const char *exported_name(Arena *arena, const Metadata *metadata, uint32_t row) {
+    const char *name = metadata_text(metadata, COL_EXPORTED_TYPE_NAME, row);
+    uint32_t outer = metadata_token(metadata, COL_EXPORTED_TYPE_IMPLEMENTATION, row);
+    for (uint32_t depth = 0; token_table(outer) == TABLE_EXPORTED_TYPE && depth < DEEPEST_NESTING; depth++) {
+        row = token_row(outer);
+        name = arena_format(arena, "%s+%s", metadata_text(metadata, COL_EXPORTED_TYPE_NAME, row), name);
+        outer = metadata_token(metadata, COL_EXPORTED_TYPE_IMPLEMENTATION, row);
+    }
+    const char *space = metadata_text(metadata, COL_EXPORTED_TYPE_NAMESPACE, row);
+    return arena_format(arena, "%s%s%s", space, *space ? "." : "", name);
+}
+
+// Those that the assembly declares, and those that it forwards.
+static Types types_matching(const Place *place, const char *pattern) {
+    Types types = declared_types(place, matches_pattern, pattern);
+    const Metadata *metadata = place->module->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_EXPORTED_TYPE); row++) {
+        const char *name = exported_name(&place->reflection->arena, metadata, row);
+        Type *type = matches_pattern(name, pattern) ? try_spelling(place->module, name) : NULL;
+        if (type)
+            vec_push(&types, type);
+    }
+    return types;
 }
 
 static void read_children(Place place, const xmlNode *parent);
 
 static void read_type(Place place, const xmlNode *node) {
-    const char *name = xml_name(&place.reflection->arena, node);
-    size_t length = strlen(name);
-    bool is_namespace = xml_is(node, "namespace");
-    if (is_namespace || (length && name[length - 1] == '*')) {
-        const char *prefix = is_namespace ? arena_format(&place.reflection->arena, "%s.", name) : name;
-        if (!keep_matching(&place, prefix, is_namespace ? length + 1 : length - 1, members_asked(&place, node)))
-            warn_unmatched(&place, node, name);
-        return;
+    Arena *arena = &place.reflection->arena;
+    const char *name = xml_type_name(arena, node);
+    Members members = members_asked(&place, node) & ~(3 * PUBLIC_NESTED_TYPES);
+    Types types = {0};
+    if (strchr(name, '*') && !strchr(name, '[')) { // among type arguments, a star makes a pointer
+        types = types_matching(&place, name);
+    } else if (xml_is(node, "namespace")) {
+        types = declared_types(&place, starts_with, *name ? arena_format(arena, "%s.", name) : "");
+    } else {
+        Type *type = find_type(&place, node);
+        if (type)
+            vec_push(&types, type);
     }
-    place.type = find_type(&place, node);
-    if (!place.type) {
-        warn_unmatched(&place, node, name);
-        return;
+    vec_each (type, &types) {
+        keep_whole(place.reflection, *type, members | ALL_INTERFACES);
+        keep_on_instantiations(place.reflection, *type, members);
     }
-    keep_whole(place.reflection, place.type, members_asked(&place, node) & ~(3 * PUBLIC_NESTED_TYPES));
-    read_children(place, node);
+    place.types = (TypeList){types.items, types.count};
+    if (types.count)
+        read_children(place, node);
+    else
+        warn_unmatched(&place, node, xml_name(arena, node));
+    vec_free(&types);
 }
 
 static void read_assembly(Place place, const xmlNode *node) {
@@ -128,8 +191,10 @@ static void read_assembly(Place place, const xmlNode *node) {
     }
     module_facts(reflection, place.module)->uses |= USES_RESOURCES;
     Members members = members_asked(&place, node);
-    if (members)
-        keep_matching(&place, "", 0, members);
+    Types types = members ? declared_types(&place, starts_with, "") : (Types){0};
+    vec_each (type, &types)
+        keep_whole(reflection, *type, members | ALL_INTERFACES);
+    vec_free(&types);
     read_children(place, node);
 }
 
@@ -148,7 +213,7 @@ static void read_children(Place place, const xmlNode *parent) {
         size_t index = 0;
         while (index < COUNT_OF(members) && !xml_is(node, members[index].element))
             index++;
-        if (index < COUNT_OF(members) && place.type)
+        if (index < COUNT_OF(members) && place.types.count)
             read_member(&place, node, members[index].kind);
         else if (xml_is(node, "assembly"))
             read_assembly(place, node);
@@ -196,6 +261,8 @@ void read_keep_file(Reflection *reflection, const char *path) {
 
 void read_embedded_descriptors(Reflection *reflection, Module *module) {
     xmlDoc *document = xml_parse_embedded(module, "ILLink.Descriptors.xml");
+    if (!document) // an older name for it
+        document = xml_parse_embedded(module, arena_format(&reflection->arena, "%s.xml", module->name));
     if (!document)
         return;
     read_children((Place){reflection, module->path, .is_embedded = true, .module = module}, (const xmlNode *)document);

@@ -106,6 +106,18 @@ static void keep_demanded(Reflection *reflection, Type *type) {
     }
 }
 
+static void keep_as_its_definition(Reflection *reflection, Type *type) {
+    const TypeFacts *definition = type->arguments.count ? facts_of(reflection, type->definition) : NULL;
+    if (definition && definition->is_in_keep_file && type->depth <= MAX_KEPT_DEPTH)
+        keep_members(reflection, type, definition->kept_on_instances);
+}
+
+static void keep_listed_instantiations(Reflection *reflection) {
+    for (uint32_t i = 0; i < reflection->world->constructed.count; i++)
+        try_on_type(reflection, keep_as_its_definition, reflection->world->constructed.items[i]);
+    for_each(reflection, &reflection->lists[LIST_NAMED], keep_as_its_definition);
+}
+
 static void keep_array(Reflection *reflection, Type *array) {
     if (array->kind == TYPE_ARRAY) {
         keep_array_of(reflection, array->element);
@@ -154,6 +166,8 @@ void apply_policy(Reflection *reflection) {
     if (reflection->uses & USES_DELEGATES || map_get(&reflection->names, key_of_text("Invoke", 0)).number)
         for_each(reflection, &reflection->lists[LIST_DELEGATES], keep_delegate);
     for_each(reflection, &reflection->lists[LIST_ANNOTATED], keep_descendants);
+    if (reflection->has_generics_in_keep_files)
+        keep_listed_instantiations(reflection);
     keep_satellites(reflection);
     meet_all_demands(reflection);
     foresee_over_data(reflection);

@@ -55,6 +55,7 @@ enum { MAX_KEPT_DEPTH = 4 };
 typedef struct {
     Members kept;
     Members kept_on_instances; // of a generic definition
+    bool is_in_keep_file;      // a generic definition, whose every instantiation then keeps those
     uint32_t names_applied;    // how many names had been requested when its members were last matched with them
     uint8_t distance;          // zero unless it is a data type; one more than the mentions that lead to it
     bool is_described, is_named, is_spelled, is_searched, is_iterator, is_demanded, is_awaited, is_foreseen,
@@ -131,6 +132,7 @@ struct Reflection {
     Symbol *cause; // what new edges start from
     bool has_started;
     bool is_keeping_mentioned; // what those types' members mention is not followed further
+    bool has_generics_in_keep_files;
 
     uint32_t uses, own_uses;
     Members unknown;     // asked of types that cannot be known

@@ -3,8 +3,9 @@
 #include <libxml/parser.h>
 #include <strings.h>
 
+enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES };
+
 xmlDoc *xml_parse(const char *path, const char *text, size_t size) {
-    enum { OPTIONS = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_BIG_LINES };
     xmlDoc *document = xmlReadMemory(text, (int)size, path, NULL, OPTIONS);
     if (document)
         return document;
@@ -17,9 +18,14 @@ xmlDoc *xml_parse(const char *path, const char *text, size_t size) {
 xmlDoc *xml_parse_embedded(Module *module, const char *resource) {
     const char *name = NULL;
     Blob bytes;
-    for (uint32_t i = 0; metadata_resource(module->metadata, i, &name, &bytes); i++)
-        if (same_text(name, resource))
-            return xml_parse(module->path, (const char *)bytes.bytes, bytes.size);
+    for (uint32_t i = 0; metadata_resource(module->metadata, i, &name, &bytes); i++) {
+        if (strcasecmp(name, resource) != 0)
+            continue;
+        xmlDoc *document = xmlReadMemory((const char *)bytes.bytes, (int)bytes.size, module->path, NULL, OPTIONS);
+        if (document && xml_is(xmlDocGetRootElement(document), "linker"))
+            return document;
+        xmlFreeDoc(document);
+    }
     return NULL;
 }
 
@@ -45,6 +51,11 @@ const char *xml_name(Arena *arena, const xmlNode *node) {
     return name ? name : "";
 }
 
+const char *xml_assembly_name(Arena *arena, const xmlNode *node) {
+    const char *name = xml_name(arena, node);
+    return arena_format(arena, "%.*s", (int)strcspn(name, ","), name);
+}
+
 const char *xml_type_name(Arena *arena, const xmlNode *node) {
     char *spelling = arena_format(arena, "%s", xml_name(arena, node));
     for (char *slash = spelling; (slash = strchr(slash, '/'));) // a descriptor's way to nest
@@ -63,11 +74,22 @@ const char *xml_member_name(Arena *arena, const xmlNode *node) {
     return arena_format(arena, "%.*s", (int)(end - start), start);
 }
 
+bool xml_read_boolean(const char *text, bool *value) {
+    char word[sizeof "false"], rest = 0;
+    if (!text || sscanf(text, " %5s %c", word, &rest) != 1)
+        return false;
+    *value = strcasecmp(word, "true") == 0;
+    return *value || strcasecmp(word, "false") == 0;
+}
+
 bool xml_applies(Arena *arena, const xmlNode *node, FindKnob *knob, void *context) {
     const char *feature = xml_attribute(arena, node, "feature");
-    if (!feature)
+    if (!feature || !*feature)
         return true;
-    const char *actual = knob(context, feature);
-    const char *wanted = xml_attribute(arena, node, actual ? "featurevalue" : "featuredefault");
-    return wanted && strcasecmp(wanted, actual ? actual : "true") == 0;
+    const char *setting = knob(context, feature);
+    bool wanted = false, actual = false;
+    if (!setting)
+        return xml_read_boolean(xml_attribute(arena, node, "featuredefault"), &wanted) && wanted;
+    return xml_read_boolean(xml_attribute(arena, node, "featurevalue"), &wanted) &&
+           xml_read_boolean(setting, &actual) && wanted == actual;
 }

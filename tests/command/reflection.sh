@@ -69,6 +69,25 @@ test_embedded_descriptors_and_substitutions() {
     same "$(./app)" quiet
 }
 
+test_substitutions_match_as_illinks_do() {
+    ilc "$FIXTURES/embedding.dll" -O0 -o app
+    same "$(./app stubs)" $'stubbed: True True True\nkept: False False False False False True'
+}
+
+test_wildcards_match_as_illinks_do() {
+    cat >keep.xml <<'END'
+<linker><assembly fullname="shop, Version=0.0.0.0">
+  <type fullname="Shop.Order*"><method name="Describe"/></type>
+  <type fullname="Shop.*Model"/>
+  <type fullname="Shop.Cart/*"/>
+  <type fullname="Shop.Box`1"><method name="Describe"/></type>
+</assembly><assembly fullname="System.Runtime"><type fullname="*.Environment/Special*Option"/></assembly></linker>
+END
+    exits 0 ilc "$FIXTURES/shop.dll" -O0 -o app --reflection annotated --keep keep.xml
+    lacks "$err" 'matches nothing'
+    same "$(./app Shop.{Order,OrderLine,UserModel,Cart+Item,Cart,Unnamed,'Box`1[System.Int32]'} | xargs)" "order line model item - - box"
+}
+
 test_a_package_invokes_the_methods_of_its_delegates() {
     ilc "$FIXTURES/script_host.dll" -O0 -o app
     same "$(./app)" 1999
