@@ -171,6 +171,24 @@ test_publish_a_library() {
     has "$out" 'error ILC1101: NativeLib=Static'
 }
 
+test_publish_after_a_translation_changes() {
+    mkdir app texts
+    cp "$sources"/../applications/greetings/*.resx texts
+    echo 'public class Anchor;' >texts/anchor.cs
+    echo '<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net10.0</TargetFramework>
+          <NuGetAudit>false</NuGetAudit></PropertyGroup></Project>' >texts/texts.csproj
+    cd app
+    echo 'var texts = new System.Resources.ResourceManager("texts.Texts", typeof(Anchor).Assembly);
+          System.Console.WriteLine(texts.GetString("Greeting", new System.Globalization.CultureInfo("fr")));' >app.cs
+    project app '<PropertyGroup><OutputType>Exe</OutputType><InvariantGlobalization>false</InvariantGlobalization></PropertyGroup>
+      <ItemGroup><ProjectReference Include="../texts/texts.csproj" /></ItemGroup>'
+    exits 0 publish -c Debug
+    same "$(out/app)" Bonjour
+    sed -i 's/Bonjour/Salut/' ../texts/Texts.fr.resx
+    exits 0 publish -c Debug --no-restore
+    same "$(out/app)" Salut
+}
+
 test_every_code_is_explained() {
     local root=$sources/../../..
     same "$({ grep -Eo '[A-Z] = [0-9]{4}' "$root/ilc/driver/console.h" && grep -Eo 'ILC[0-9]{4}' "$root"/packaging/nuget/*.targets; } |
