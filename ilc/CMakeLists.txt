@@ -3,7 +3,7 @@ list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})
 target_link_libraries(ilc_core PUBLIC support depgraph ir codegen
-                      PkgConfig::XML PkgConfig::JANSSON PkgConfig::MD PkgConfig::ZLIB resolv m)
+                      PkgConfig::XML PkgConfig::JANSSON PkgConfig::YAJL PkgConfig::MD PkgConfig::ZLIB resolv m)
 target_compile_definitions(ilc_core PUBLIC ILC_VERSION="${PROJECT_VERSION}" ILC_PACK_VERSION="${PACK_VERSION}")
 
 file(GLOB main CONFIGURE_DEPENDS main.c)

@@ -1,14 +1,18 @@
-// The first file that offers a name has it. The order is: ilc's support assembly, the class library, the input, -r,
-// the variants for Linux that deps.json lists, the input's folder, and shared frameworks.
+// The program's side offers its assemblies first, and there the first file with a name has it: the input, -r, what
+// deps.json lists, the input's folder. Each framework then takes the names for which the program has no newer copy.
 #include "ilc/driver/inputs.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <jansson.h>
-#include <unistd.h>
+#include <elf.h>
+#include <stdio.h>
+#include <strings.h>
 
 #include "ilc/driver/console.h"
+#include "ilc/driver/dependencies.h"
 #include "ilc/driver/installation.h"
+#include "ilc/driver/runtime_config.h"
+
+#define CORELIB_FILE "System.Private.CoreLib.dll"
 
 // In link order. Microsoft's runtime, bootstrapper and event pipe lie in the same folder, and are never used.
 static const char *const NATIVE_ARCHIVES[] = {
@@ -37,8 +41,18 @@ static const char *const FEATURES_OFF_BY_DEFAULT[] = {
     "System.Threading.Thread.EnableAutoreleasePool",
 };
 
-// The most specific comes first.
-static const char *const RUNTIME_IDENTIFIERS[] = {"linux-x64", "linux", "unix-x64", "unix", "any"};
+// What an assembly's file has to show against a framework's copy of it.
+typedef enum {
+    CLAIM_NONE,   // it merely lies beside the program, where the host gives it no version
+    CLAIM_LISTED, // the version in deps.json
+    CLAIM_NAMED   // the command line names it, and the version is the file's own
+} Claim;
+
+typedef struct {
+    AssemblyFile file;
+    Claim claim;
+    AssemblyVersion listed;
+} Candidate;
 
 typedef struct {
     Inputs *inputs;
@@ -58,7 +72,8 @@ static Key name_key(const char *name) {
 }
 
 const AssemblyFile *inputs_assembly(const Inputs *inputs, const char *name) {
-    return map_get(&inputs->assemblies, name_key(name)).pointer;
+    const Candidate *candidate = map_get(&inputs->assemblies, name_key(name)).pointer;
+    return candidate && candidate->file.path ? &candidate->file : NULL;
 }
 
 static const Setting *find_knob(const Inputs *inputs, const char *name) {
@@ -78,57 +93,84 @@ bool inputs_user_sets_knob(const Inputs *inputs, const char *name) {
     return knob && !knob->is_default;
 }
 
-static void require_file(const char *path) {
-    if (access(path, R_OK) != 0)
-        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
-    if (!is_file(path))
-        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path,
-                     is_folder(path) ? strerror(EISDIR) : "Not a regular file");
-}
+// ---- Assemblies and native files
 
-static void add_assembly(Search *search, const char *path, bool is_framework) {
-    options_protect_input(search->options, path);
+// The one that has the file's name so far. Its path is NULL if there is none.
+static Candidate *candidate_for(Search *search, const char *path) {
     const char *name = path_without_extension(search->arena, path_name(path));
     MapValue *slot = map_at(&search->inputs->assemblies, name_key(name));
     if (!slot->pointer)
-        slot->pointer = arena_copy(search->arena, &(AssemblyFile){.path = path, .is_framework = is_framework},
-                                   sizeof(AssemblyFile));
+        slot->pointer = arena_new(search->arena, Candidate, 1);
+    return slot->pointer;
 }
 
-static void add_folder(Search *search, const char *folder, bool is_framework) {
+static Candidate *offer(Search *search, const char *path, Claim claim) {
+    options_protect_input(search->options, path);
+    Candidate *candidate = candidate_for(search, path);
+    if (!candidate->file.path)
+        *candidate = (Candidate){.file.path = path, .claim = claim};
+    return candidate;
+}
+
+static void offer_folder(Search *search, const char *folder, Claim claim) {
     Paths paths = folder_list(search->arena, folder, ".dll");
     vec_each (path, &paths)
         if (is_file(*path))
-            add_assembly(search, *path, is_framework);
+            offer(search, *path, claim);
+    vec_free(&paths);
+}
+
+static void offer_reference(Search *search, const char *path) {
+    if (is_folder(path)) {
+        // A folder with a CoreLib is the JIT's framework, of which even a later patch is no use here.
+        bool is_the_jits = is_file(path_join(search->arena, path, CORELIB_FILE));
+        offer_folder(search, path, is_the_jits ? CLAIM_NONE : CLAIM_NAMED);
+    } else {
+        options_require_input(search->options, path);
+        offer(search, path, CLAIM_NAMED);
+    }
+}
+
+static void add_framework_file(Search *search, const char *path) {
+    options_protect_input(search->options, path);
+    *candidate_for(search, path) = (Candidate){.file = {.path = path, .is_framework = true}};
+}
+
+// The host's rule: the higher assembly version wins, then the higher file version, and the framework wins a tie.
+static bool is_newer(Search *search, const Candidate *candidate, const char *framework_file) {
+    if (candidate->claim == CLAIM_NONE)
+        return false;
+    AssemblyVersion version =
+        candidate->claim == CLAIM_LISTED ? candidate->listed : version_stamp(search->arena, candidate->file.path).own;
+    return assembly_is_newer(version, version_stamp(search->arena, framework_file).own);
+}
+
+static void add_framework(Search *search, const char *folder, bool yields_to_command_line) {
+    Paths paths = folder_list(search->arena, folder, ".dll");
+    vec_each (path, &paths) {
+        const Candidate *rival = is_file(*path) ? candidate_for(search, *path) : NULL;
+        if (rival && !(yields_to_command_line && rival->claim == CLAIM_NAMED) && !is_newer(search, rival, *path))
+            add_framework_file(search, *path);
+    }
     vec_free(&paths);
 }
 
 static void add_archive(Search *search, const char *path) {
-    require_file(path);
-    options_protect_input(search->options, path);
+    options_require_input(search->options, path);
     vec_push(&search->inputs->archives, path);
 }
 
-static void add_class_library(Search *search) {
+static void add_class_library(Search *search, const FrameworkRequest *request) {
     Arena *arena = search->arena;
-    ClassLibrary library = installed_class_library(arena, search->options->framework);
+    ClassLibrary library = installed_class_library(arena, search->options->framework, request);
+    add_framework(search, library.managed, false);
+    add_framework_file(search, path_join(arena, library.native, CORELIB_FILE));
     search->inputs->support_assembly = installed_support_file(arena, "Ilc.Support.dll");
-    add_assembly(search, search->inputs->support_assembly, true);
-    add_assembly(search, path_join(arena, library.native, "System.Private.CoreLib.dll"), true);
-    add_folder(search, library.managed, true);
+    add_framework_file(search, search->inputs->support_assembly);
     bool is_shared = search->options->kind == OUTPUT_SHARED;
     add_archive(search, installed_support_file(arena, is_shared ? "libilc_runtime_shared.a" : "libilc_runtime.a"));
     for (size_t i = 0; i < COUNT_OF(NATIVE_ARCHIVES); i++)
         add_archive(search, path_join(arena, library.native, NATIVE_ARCHIVES[i]));
-}
-
-static void add_reference(Search *search, const char *path) {
-    if (is_folder(path)) {
-        add_folder(search, path, false);
-    } else {
-        require_file(path);
-        add_assembly(search, path, false);
-    }
 }
 
 static const char *beside_input(const Search *search, const char *extension) {
@@ -136,135 +178,99 @@ static const char *beside_input(const Search *search, const char *extension) {
                         extension);
 }
 
-// NULL if there is no such file. Jansson's getters accept NULL, and it limits nesting to 2048 levels.
-static json_t *read_json(const Search *search, const char *path) {
-    if (access(path, F_OK) != 0)
-        return NULL;
-    require_file(path);
-    options_protect_input(search->options, path);
-    Text contents = {0};
-    if (!file_read(path, &contents))
-        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
-    const char *start = skip_byte_order_mark(contents.items);
-    json_error_t error;
-    json_t *root = json_loadb(start, contents.count - (size_t)(start - contents.items), 0, &error);
-    if (!root)
-        console_fail(EXIT_BAD_INPUT, "%s: invalid JSON on line %d: %s", path, error.line, error.text);
-    if (!json_is_object(root))
-        console_fail(EXIT_BAD_INPUT, "%s: expected a JSON object", path);
-    vec_free(&contents);
-    return root;
+static void warn_missing(const Search *search, const char *path) {
+    console_warn(WARNING_MISSING_FILE, "%s: missing, though %s lists it", path, beside_input(search, ".deps.json"));
 }
 
-// NULL if the member is absent.
-static json_t *member(const json_t *object, const char *name, json_type type, const char *path) {
-    static const char *const names[] = {
-        [JSON_OBJECT] = "an object", [JSON_ARRAY] = "an array", [JSON_STRING] = "a string"};
-    json_t *value = json_object_get(object, name);
-    if (value && json_typeof(value) != type)
-        console_fail(EXIT_BAD_INPUT, "%s: \"%s\" should be %s", path, name, names[type]);
-    return value;
+static bool is_elf(const char *path) {
+    char magic[SELFMAG] = {0};
+    FILE *file = is_file(path) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    bool has_magic = fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, ELFMAG, sizeof magic) == 0;
+    fclose(file);
+    return has_magic;
 }
 
-static const char *text_member(const json_t *object, const char *name, const char *path) {
-    const json_t *value = member(object, name, JSON_STRING, path);
-    return value ? json_string_value(value) : "";
-}
-
-static bool is_there(const char *file, const char *list) {
-    if (!is_file(file))
-        console_warn(WARNING_MISSING_FILE, "%s: missing, though %s lists it", file, list);
-    return is_file(file);
-}
-
-static void add_native_library(Search *search, const char *file, const char *list) {
-    if (!strstr(path_name(file), ".so"))
+// Packages also list archives and notes as native files, which nothing loads.
+static void add_native_library(Search *search, const char *path) {
+    if (!strstr(path_name(path), ".so") && !is_elf(path))
         return;
     vec_each (known, &search->inputs->native_libraries)
-        if (same_text(path_name(*known), path_name(file)))
+        if (same_text(path_name(*known), path_name(path)))
             return;
-    if (is_there(file, list))
-        vec_push(&search->inputs->native_libraries, file);
+    if (is_file(path))
+        vec_push(&search->inputs->native_libraries, path);
+    else
+        warn_missing(search, path);
 }
 
-static void add_variants(Search *search, json_t *libraries, const char *identifier, const char *path) {
-    const char *folder = path_folder(search->arena, path);
-    for (void *library = json_object_iter(libraries); library; library = json_object_iter_next(libraries, library)) {
-        json_t *assets = member(json_object_iter_value(library), "runtimeTargets", JSON_OBJECT, path);
-        for (void *entry = json_object_iter(assets); entry; entry = json_object_iter_next(assets, entry)) {
-            const json_t *asset = json_object_iter_value(entry);
-            if (!same_text(text_member(asset, "rid", path), identifier))
-                continue;
-            const char *kind = text_member(asset, "assetType", path);
-            const char *file = path_join(search->arena, folder, json_object_iter_key(entry));
-            if (same_text(kind, "native"))
-                add_native_library(search, file, path);
-            else if (same_text(kind, "runtime") && ends_with(file, ".dll") && is_there(file, path))
-                add_assembly(search, file, false);
-        }
+// A library's build leaves its packages where NuGet put them, so -r may have given a file that is not in its place.
+static void offer_asset(Search *search, const Asset *asset) {
+    Candidate *candidate = candidate_for(search, asset->path);
+    bool is_repeated = candidate->claim == CLAIM_LISTED;
+    if (is_repeated && assembly_is_newer(candidate->listed, asset->version))
+        return;
+    if (is_file(asset->path) && (is_repeated || !candidate->file.path)) {
+        options_protect_input(search->options, asset->path);
+        candidate->file = (AssemblyFile){.path = asset->path, .is_framework = asset->source == FROM_RUNTIME_PACK};
     }
-}
-
-// A build for one system puts its packages' native libraries beside the program. One that holds .NET itself also lists
-// Microsoft's runtime, as a "runtimepack".
-static void add_flat_libraries(Search *search, json_t *libraries, const char *path) {
-    for (void *library = json_object_iter(libraries); library; library = json_object_iter_next(libraries, library)) {
-        json_t *files = member(json_object_iter_value(library), "native", JSON_OBJECT, path);
-        if (starts_with(json_object_iter_key(library), "runtimepack."))
-            continue;
-        for (void *entry = json_object_iter(files); entry; entry = json_object_iter_next(files, entry))
-            add_native_library(
-                search,
-                path_join(search->arena, path_folder(search->arena, path), path_name(json_object_iter_key(entry))),
-                path);
+    if (!candidate->file.path) {
+        if (asset->source == FROM_PACKAGE)
+            warn_missing(search, asset->path);
+        return;
     }
+    // The class library stands in for the JIT's, whatever patch of that a self-contained program holds.
+    candidate->claim = asset->source == FROM_RUNTIME_PACK ? CLAIM_NONE : CLAIM_LISTED;
+    candidate->listed = asset->version;
 }
 
 static void mark_own(Search *search, const char *path) {
-    const char *name = path_without_extension(search->arena, path_name(path));
-    AssemblyFile *file = map_get(&search->inputs->assemblies, name_key(name)).pointer;
-    if (!file || file->is_framework || file->is_own)
+    AssemblyFile *file = &candidate_for(search, path)->file;
+    if (!file->path || file->is_framework || file->is_own)
         return;
     file->is_own = true;
     vec_push(&search->inputs->projects, file->path);
 }
 
-static void mark_projects(Search *search, json_t *libraries, const json_t *descriptions, const char *path) {
-    for (void *library = json_object_iter(libraries); library; library = json_object_iter_next(libraries, library)) {
-        const json_t *description = member(descriptions, json_object_iter_key(library), JSON_OBJECT, path);
-        if (!same_text(text_member(description, "type", path), "project"))
-            continue;
-        json_t *files = member(json_object_iter_value(library), "runtime", JSON_OBJECT, path);
-        for (void *entry = json_object_iter(files); entry; entry = json_object_iter_next(files, entry))
-            mark_own(search, json_object_iter_key(entry));
+static Assets read_assets(Search *search, const FrameworkRequest *core) {
+    const char *setting = inputs_knob(search->inputs, "System.Runtime.Loader.UseRidGraph"), *graph = NULL;
+    if (setting && strcasecmp(setting, "true") == 0) {
+        FrameworkRequest any_patch = {core->name, "", PATCH_NEWEST, core->wanted_by};
+        graph = path_join(search->arena, installed_shared_framework(search->arena, &any_patch),
+                          CORE_FRAMEWORK ".deps.json");
     }
+    Paths identifiers = runtime_identifiers(search->arena, search->options, graph);
+    Assets assets = dependencies_read(search->arena, search->options, beside_input(search, ".deps.json"), identifiers);
+    vec_free(&identifiers);
+    return assets;
 }
 
-// A package may bring one assembly for each system. The copy beside the program is then often a stub that throws.
-static void add_dependencies(Search *search) {
-    const char *path = beside_input(search, ".deps.json");
-    json_t *root = read_json(search, path);
-    const char *target = text_member(member(root, "runtimeTarget", JSON_OBJECT, path), "name", path);
-    json_t *libraries = member(member(root, "targets", JSON_OBJECT, path), target, JSON_OBJECT, path);
-    for (size_t i = 0; i < COUNT_OF(RUNTIME_IDENTIFIERS); i++)
-        add_variants(search, libraries, RUNTIME_IDENTIFIERS[i], path);
-    add_flat_libraries(search, libraries, path);
-    add_folder(search, path_folder(search->arena, path), false);
-    mark_own(search, search->options->input);
-    mark_projects(search, libraries, member(root, "libraries", JSON_OBJECT, path), path);
-    json_decref(root);
+static void find_assemblies(Search *search, const RuntimeConfig *config) {
+    const Options *options = search->options;
+    offer(search, options->input, CLAIM_NAMED);
+    vec_each (path, &options->references)
+        offer_reference(search, *path);
+    Assets assets = read_assets(search, &config->core);
+    vec_each (asset, &assets) {
+        if (!asset->is_native)
+            offer_asset(search, asset);
+        else if (asset->source != FROM_RUNTIME_PACK)
+            add_native_library(search, asset->path);
+    }
+    offer_folder(search, path_folder(search->arena, options->input), CLAIM_NONE);
+    if (config->web.name)
+        add_framework(search, installed_shared_framework(search->arena, &config->web), true);
+    add_class_library(search, &config->core);
+
+    mark_own(search, options->input);
+    vec_each (asset, &assets)
+        if (asset->source == FROM_PROJECT && !asset->is_native)
+            mark_own(search, asset->path);
+    vec_free(&assets);
 }
 
-static void add_framework(Search *search, const json_t *framework, const char *path) {
-    const char *name = text_member(framework, "name", path), *version = text_member(framework, "version", path);
-    if (strtol(version, NULL, 10) > DOTNET_MAJOR_VERSION)
-        console_fail(EXIT_BAD_INPUT, "%s: the program needs %s %s, and ilc compiles for .NET %d", path, name, version,
-                     DOTNET_MAJOR_VERSION);
-    if (same_text(name, "Microsoft.AspNetCore.App"))
-        add_folder(search, installed_shared_framework(search->arena, name, path), true);
-    else if (*name && !same_text(name, "Microsoft.NETCore.App"))
-        console_fail(EXIT_BAD_INPUT, "%s: the framework %s is not supported", path, name);
-}
+// ---- Knobs
 
 static Setting *set_knob(Search *search, const char *name, const char *value) {
     Settings *knobs = &search->inputs->knobs;
@@ -283,28 +289,6 @@ static void set_default(Search *search, const char *name, bool value) {
     set_knob(search, name, value ? "true" : "false")->is_default = true;
 }
 
-// As with .NET's host, a value that is no string becomes its JSON text.
-static void set_configured_knobs(Search *search, json_t *properties) {
-    for (void *entry = json_object_iter(properties); entry; entry = json_object_iter_next(properties, entry)) {
-        const json_t *value = json_object_iter_value(entry);
-        char *text = json_dumps(value, JSON_ENCODE_ANY | JSON_COMPACT | JSON_REAL_PRECISION(15));
-        set_knob(search, json_object_iter_key(entry), json_is_string(value) ? json_string_value(value) : text);
-        free(text);
-    }
-}
-
-static void read_runtime_config(Search *search) {
-    const char *path = beside_input(search, ".runtimeconfig.json");
-    json_t *root = read_json(search, path);
-    const json_t *config = member(root, "runtimeOptions", JSON_OBJECT, path);
-    add_framework(search, member(config, "framework", JSON_OBJECT, path), path);
-    const json_t *frameworks = member(config, "frameworks", JSON_ARRAY, path);
-    for (size_t i = 0; i < json_array_size(frameworks); i++)
-        add_framework(search, json_array_get(frameworks, i), path);
-    set_configured_knobs(search, member(config, "configProperties", JSON_OBJECT, path));
-    json_decref(root);
-}
-
 static void do_without_icu(Search *search) {
     static const char knob[] = "System.Globalization.Invariant";
     if (inputs_knob(search->inputs, knob))
@@ -316,30 +300,34 @@ static void do_without_icu(Search *search) {
                  knob);
 }
 
+static void set_knobs(Search *search, const RuntimeConfig *config) {
+    const Options *options = search->options;
+    for (size_t i = 0; i < COUNT_OF(FEATURES_OFF_BY_DEFAULT); i++)
+        set_default(search, FEATURES_OFF_BY_DEFAULT[i], false);
+    set_default(search, "System.Linq.Enumerable.IsSizeOptimized", options->level == LEVEL_SIZE);
+    json_each (property, config->properties)
+        set_knob(search, property->name, json_spell(search->arena, property));
+    vec_each (feature, &options->features)
+        set_knob(search, feature->name, feature->value);
+    if (options->kind == OUTPUT_STATIC)
+        do_without_icu(search);
+    map_free(&search->knob_numbers);
+}
+
 void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {
     *inputs = (Inputs){0};
     Search search = {.inputs = inputs, .arena = arena, .options = options};
-    require_file(options->input);
+    options_require_input(options, options->input);
     options_protect_input(options, beside_input(&search, ".pdb"));
-    add_class_library(&search);
-    for (uint32_t i = 0; i < options->native_files.count; i++)
-        add_archive(&search, options->native_files.items[i]);
-    add_assembly(&search, options->input, false);
-    for (uint32_t i = 0; i < options->references.count; i++)
-        add_reference(&search, options->references.items[i]);
-    add_dependencies(&search);
-    vec_each (path, &options->keep_files) {
-        require_file(*path);
-        options_protect_input(options, *path);
-    }
-
-    for (size_t i = 0; i < COUNT_OF(FEATURES_OFF_BY_DEFAULT); i++)
-        set_default(&search, FEATURES_OFF_BY_DEFAULT[i], false);
-    set_default(&search, "System.Linq.Enumerable.IsSizeOptimized", options->level == LEVEL_SIZE);
-    read_runtime_config(&search);
-    for (uint32_t i = 0; i < options->features.count; i++)
-        set_knob(&search, options->features.items[i].name, options->features.items[i].value);
-    if (options->kind == OUTPUT_STATIC)
-        do_without_icu(&search);
-    map_free(&search.knob_numbers);
+    vec_each (path, &options->keep_files)
+        options_require_input(options, *path);
+    RuntimeConfig config = runtime_config_read(arena, options, beside_input(&search, ".runtimeconfig.json"));
+    uint32_t dotnet_major = version_stamp(arena, options->input).dotnet_major;
+    if (dotnet_major > DOTNET_MAJOR_VERSION)
+        console_fail(EXIT_BAD_INPUT, "%s: was built for .NET %u, and ilc compiles for .NET %d", options->input,
+                     dotnet_major, DOTNET_MAJOR_VERSION);
+    set_knobs(&search, &config);
+    find_assemblies(&search, &config);
+    vec_each (path, &options->native_files)
+        add_archive(&search, *path);
 }

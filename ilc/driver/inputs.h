@@ -12,7 +12,7 @@ typedef struct {
 } AssemblyFile;
 
 typedef struct {
-    Map assemblies;               // AssemblyFile by lower-case simple name
+    Map assemblies;               // by lower-case simple name
     const char *support_assembly; // what runtime/managed builds
     Paths archives;               // the runtime, then the class library's native archives
     Paths projects;               // the assemblies that are the program's own

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "ilc/driver/console.h"
 #include "ilc/driver/options.h"
@@ -24,20 +25,25 @@ const char *installed_support_file(Arena *arena, const char *name) {
     return path;
 }
 
-// Of the subfolders that are named by versions, the newest of our major version, or else the newest. NULL if none.
-static const char *newest_version(Arena *arena, const char *folder) {
-    Paths versions = folder_list(arena, folder, "");
-    const char *best = versions.count ? vec_last(&versions) : NULL;
-    bool has_release = false;
-    vec_each (path, &versions) {
-        bool is_release = !strchr(path_name(*path), '-');
-        if (strtol(path_name(*path), NULL, 10) == DOTNET_MAJOR_VERSION && (is_release || !has_release)) {
-            best = *path;
-            has_release = is_release;
-        }
+// Adds the names of the subfolders that hold something named `mark`.
+static void add_versions(Arena *arena, Paths *versions, const char *folder, const char *mark) {
+    Paths paths = folder_list(arena, folder, "");
+    vec_each (path, &paths)
+        if (access(path_join(arena, *path, mark), F_OK) == 0)
+            vec_push(versions, path_name(*path));
+    vec_free(&paths);
+}
+
+// An upgrade may leave the old version's folder behind, empty.
+static void add_installed_versions(Arena *arena, Paths *versions, const char *root, const char *framework) {
+    Paths paths = folder_list(arena, arena_format(arena, "%s/shared/%s", root, framework), "");
+    vec_each (path, &paths) {
+        Paths files = folder_list(arena, *path, "");
+        if (files.count)
+            vec_push(versions, path_name(*path));
+        vec_free(&files);
     }
-    vec_free(&versions);
-    return best;
+    vec_free(&paths);
 }
 
 // The folder that holds the real `dotnet` command, or NULL.
@@ -64,8 +70,9 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 }
 
 // Restores lib/ilc/packages.csproj from the sources that NuGet would use for a project in the current folder.
-static void fetch_pack(Arena *arena, const char *dotnet, const char *packages) {
-    console_say("fetching the class library (" PACK_NAME " " ILC_PACK_VERSION ") into %s; this happens once", packages);
+// Gives NULL, or what went wrong.
+static const char *fetch_pack(Arena *arena, const char *dotnet, const char *packages, const char *version) {
+    console_say("fetching the class library (" PACK_NAME " %s) into %s; this happens once", version, packages);
     char *scratch = path_join(arena, temporary_folder(), "ilc-XXXXXX");
     if (!mkdtemp(scratch))
         console_fail(EXIT_BAD_INPUT, "%s: cannot make a temporary folder: %s", temporary_folder(), strerror(errno));
@@ -79,7 +86,7 @@ static void fetch_pack(Arena *arena, const char *dotnet, const char *packages) {
                            "--disable-build-servers",
                            "--verbosity=quiet",
                            "-noAutoResponse",
-                           ("-p:ClassLibraryVersion=" ILC_PACK_VERSION),
+                           arena_format(arena, "-p:ClassLibraryVersion=%s", version),
                            arena_format(arena, "-p:RestoreRootConfigDirectory=\"%s\"", path_resolve(arena, ".")),
                            "-p:ImportDirectoryBuildProps=false",
                            "-p:ImportDirectoryBuildTargets=false",
@@ -87,61 +94,108 @@ static void fetch_pack(Arena *arena, const char *dotnet, const char *packages) {
     Text messages = {0};
     bool has_succeeded = process_run(words, &messages);
     nftw(scratch, remove_entry, FOPEN_MAX, FTW_DEPTH | FTW_PHYS);
-    if (!has_succeeded)
-        console_fail_of(ERROR_NO_CLASS_LIBRARY, "%s: cannot fetch the class library; --framework names a copy. %s",
-                        packages, messages.items);
-    vec_free(&messages);
+    const char *complaint = text_finish(&messages, arena);
+    return has_succeeded ? NULL : complaint;
 }
 
-// ilc was tested with one patch version, and makes do with another only where there is no `dotnet` to fetch it.
-static const char *restored_pack(Arena *arena) {
+// The SDK publishes with the patch of the runtime that it installed, so the installed runtimes tell which patches are
+// out. So do the one that ilc was built with, and the one that the program asks for.
+static const char *best_known_patch(Arena *arena, Paths restored, const FrameworkRequest *request) {
+    Paths known = {0};
+    vec_each (version, &restored)
+        vec_push(&known, *version);
+    add_installed_versions(arena, &known, dotnet_root(arena), request->name);
+    vec_push(&known, ILC_PACK_VERSION);
+    const char *best = version_choose(known, request);
+    vec_free(&known);
+    return best ? best : request->minimum;
+}
+
+static const char *describe_request(Arena *arena, const FrameworkRequest *request) {
+    if (version_major(request->minimum) < 0)
+        return arena_format(arena, "%d", DOTNET_MAJOR_VERSION);
+    return arena_format(arena, "%s%s", request->minimum,
+                        request->rule == PATCH_EXACT ? " exactly" : " or a later patch");
+}
+
+static const char *restored_pack(Arena *arena, const FrameworkRequest *request) {
     const char *packages = variable("NUGET_PACKAGES"), *home = variable("HOME");
-    bool has_place = packages || home;
+    const char *dotnet = packages || home ? dotnet_command(arena) : NULL;
     if (!packages)
         packages = path_join(arena, home ? home : "~", ".nuget/packages");
-    const char *versions = path_join(arena, packages, PACK_FOLDER);
-    const char *preferred = path_join(arena, versions, ILC_PACK_VERSION);
-    const char *mark = path_join(arena, preferred, ".nupkg.metadata"); // NuGet writes it last
-    const char *dotnet = is_file(mark) || !has_place ? NULL : dotnet_command(arena);
-    if (dotnet)
-        fetch_pack(arena, dotnet, packages);
-    const char *pack = is_folder(preferred) ? preferred : newest_version(arena, versions);
-    if (!pack)
+    const char *folder = path_join(arena, packages, PACK_FOLDER);
+    Paths restored = {0};
+    // NuGet writes that file last. Without `dotnet`, a package that was unzipped by hand will do.
+    add_versions(arena, &restored, folder, dotnet ? ".nupkg.metadata" : "runtimes");
+    const char *at_hand = version_choose(restored, request);
+    const char *best = dotnet ? best_known_patch(arena, restored, request) : at_hand;
+    const char *newest = restored.count ? vec_last(&restored) : NULL;
+    vec_free(&restored);
+    if (!best && newest && version_major(newest) < DOTNET_MAJOR_VERSION)
+        return path_join(arena, folder, newest); // which is then refused by its version
+    if (!best)
         console_fail_of(ERROR_NO_CLASS_LIBRARY,
-                        "%s: the class library (" PACK_NAME ") is not here; put the .NET SDK's `dotnet` on the PATH "
+                        "%s: the class library (" PACK_NAME " %s) is not here; put the .NET SDK's `dotnet` on the PATH "
                         "so that ilc can fetch it, or name its folder with --framework",
-                        packages);
-    return pack;
+                        packages, describe_request(arena, request));
+    const char *complaint = at_hand && same_text(at_hand, best) ? NULL : fetch_pack(arena, dotnet, packages, best);
+    if (complaint && !at_hand && same_text(best, request->minimum))
+        console_fail_of(ERROR_NO_CLASS_LIBRARY, "%s: needs .NET %s, and ilc cannot fetch the class library. %s",
+                        request->wanted_by, describe_request(arena, request), complaint);
+    if (complaint && !at_hand)
+        console_fail_of(ERROR_NO_CLASS_LIBRARY, "%s: cannot fetch the class library; --framework names a copy. %s",
+                        packages, complaint);
+    if (complaint)
+        console_warn(WARNING_OTHER_VERSION, "%s: cannot fetch the class library %s, so the program gets %s. %s",
+                     packages, best, at_hand, complaint);
+    return path_join(arena, folder, complaint ? at_hand : best);
 }
 
-ClassLibrary installed_class_library(Arena *arena, const char *folder) {
-    const char *pack = folder ? folder : restored_pack(arena);
+// The user chose this copy, which overrides rollForward but not the minimum.
+static void check_minimum(Arena *arena, const char *pack, const char *corelib, const FrameworkRequest *request) {
+    const char *version = version_stamp(arena, corelib).product;
+    if (*version && version_compare(version, request->minimum) < 0)
+        console_fail(EXIT_BAD_INPUT, "%s: needs .NET %s, and the class library in %s is %s", request->wanted_by,
+                     describe_request(arena, request), pack, version);
+}
+
+ClassLibrary installed_class_library(Arena *arena, const char *folder, const FrameworkRequest *request) {
+    const char *pack = folder ? folder : restored_pack(arena, request);
     const char *inner = path_join(arena, pack, "runtimes/linux-x64");
     const char *root = is_folder(inner) ? inner : pack;
     ClassLibrary library = {.managed = path_join(arena, root, arena_format(arena, "lib/net%d.0", DOTNET_MAJOR_VERSION)),
                             .native = path_join(arena, root, "native")};
-    const char *other = is_folder(library.managed) ? NULL : newest_version(arena, path_join(arena, root, "lib"));
-    if (other && starts_with(path_name(other), "net"))
+    Paths targets = folder_list(arena, path_join(arena, root, "lib"), "");
+    const char *other = targets.count && !is_folder(library.managed) ? path_name(vec_last(&targets)) : "";
+    vec_free(&targets);
+    if (starts_with(other, "net"))
         console_fail(EXIT_BAD_INPUT, "%s: this class library is for .NET %s, and ilc needs .NET %d", pack,
-                     path_name(other) + strlen("net"), DOTNET_MAJOR_VERSION);
+                     other + strlen("net"), DOTNET_MAJOR_VERSION);
     if (!is_folder(pack))
         console_fail(EXIT_BAD_INPUT, "%s: no such folder; --framework takes the folder of " PACK_NAME, pack);
-    if (!is_folder(library.managed) || !is_file(path_join(arena, library.native, "System.Private.CoreLib.dll")))
+    const char *corelib = path_join(arena, library.native, "System.Private.CoreLib.dll");
+    if (!is_folder(library.managed) || !is_file(corelib))
         console_fail(EXIT_BAD_INPUT,
                      "%s: not the class library (" PACK_NAME "), which has lib/net%d.0 and "
                      "native/System.Private.CoreLib.dll",
                      pack, DOTNET_MAJOR_VERSION);
+    if (folder)
+        check_minimum(arena, pack, corelib, request);
+    console_note("class library: %s", pack);
     return library;
 }
 
-const char *installed_shared_framework(Arena *arena, const char *name, const char *wanted_by) {
+const char *installed_shared_framework(Arena *arena, const FrameworkRequest *request) {
     const char *root = dotnet_root(arena);
     if (!root)
         console_fail(EXIT_BAD_INPUT, "%s: needs %s, but `dotnet` is not on the PATH and DOTNET_ROOT is not set",
-                     wanted_by, name);
-    const char *folder = newest_version(arena, arena_format(arena, "%s/shared/%s", root, name));
-    if (!folder || strtol(path_name(folder), NULL, 10) != DOTNET_MAJOR_VERSION)
-        console_fail(EXIT_BAD_INPUT, "%s: needs %s %d, which is not installed in %s", wanted_by, name,
-                     DOTNET_MAJOR_VERSION, root);
-    return folder;
+                     request->wanted_by, request->name);
+    Paths versions = {0};
+    add_installed_versions(arena, &versions, root, request->name);
+    const char *version = version_choose(versions, request);
+    vec_free(&versions);
+    if (!version)
+        console_fail(EXIT_BAD_INPUT, "%s: needs %s %s, which is not installed in %s", request->wanted_by, request->name,
+                     describe_request(arena, request), root);
+    return arena_format(arena, "%s/shared/%s/%s", root, request->name, version);
 }

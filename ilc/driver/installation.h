@@ -2,9 +2,7 @@
 #ifndef ILC_DRIVER_INSTALLATION_H
 #define ILC_DRIVER_INSTALLATION_H
 
-#include "support/memory.h"
-
-enum { DOTNET_MAJOR_VERSION = 10 };
+#include "ilc/driver/versions.h"
 
 // A file of ../lib/ilc, from the folder of the running executable.
 const char *installed_support_file(Arena *arena, const char *name);
@@ -14,11 +12,11 @@ typedef struct {
     const char *native;  // CoreLib and the native archives
 } ClassLibrary;
 
-// The NativeAOT runtime pack in `folder` or, if that is NULL, among NuGet's packages, to which `dotnet restore` adds it
-// on first use.
-ClassLibrary installed_class_library(Arena *arena, const char *folder);
+// The NativeAOT runtime pack in `folder` or, if that is NULL, the patch that suits the request best. `dotnet restore`
+// adds that to NuGet's packages on first use.
+ClassLibrary installed_class_library(Arena *arena, const char *folder, const FrameworkRequest *request);
 
-// The folder of a shared framework such as Microsoft.AspNetCore.App, which the file `wanted_by` names.
-const char *installed_shared_framework(Arena *arena, const char *name, const char *wanted_by);
+// The folder of a shared framework such as Microsoft.AspNetCore.App.
+const char *installed_shared_framework(Arena *arena, const FrameworkRequest *request);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "ilc/driver/arguments.h"
 #include "ilc/driver/console.h"
@@ -48,7 +49,7 @@ static const char HELP[] =
     "\n"
     "Input:\n"
     "  -r, --reference PATH  an assembly, or a folder of them, besides those beside the program\n"
-    "  --framework FOLDER    the NativeAOT runtime pack, in place of the one that NuGet restored\n"
+    "  --framework FOLDER    the NativeAOT runtime pack, in place of the newest patch of it\n"
     "  --feature NAME=BOOL   set a feature switch, over PROGRAM.runtimeconfig.json\n"
     "  --keep FILE           keep for reflection what an ILLink descriptor or an rd.xml names\n"
     "  --reflection MODE     auto (default) keeps what reflection may ask for; annotated trusts annotations\n"
@@ -408,6 +409,15 @@ void options_protect_input(const Options *options, const char *path) {
     for (size_t i = 0; i < COUNT_OF(outputs); i++)
         if (is_same_file(outputs[i], path))
             console_fail(EXIT_BAD_USAGE, "%s: this output would overwrite the input %s", outputs[i], path);
+}
+
+void options_require_input(const Options *options, const char *path) {
+    if (access(path, R_OK) != 0)
+        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
+    if (!is_file(path))
+        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path,
+                     is_folder(path) ? strerror(EISDIR) : "Not a regular file");
+    options_protect_input(options, path);
 }
 
 static void keep_apart(Arena *arena, const char *first, const char *second) {

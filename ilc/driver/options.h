@@ -67,5 +67,7 @@ typedef struct {
 void options_parse(Options *options, Arena *arena, int argc, char **argv);
 // Exits with a message if one of the outputs is this file, under any name.
 void options_protect_input(const Options *options, const char *path);
+// The same, and also if the file cannot be read.
+void options_require_input(const Options *options, const char *path);
 
 #endif

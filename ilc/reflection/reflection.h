@@ -12,7 +12,7 @@ typedef struct {
     Method *entry_point;
     const char *const *keep_files;
     uint32_t keep_file_count;
-    const char *const *projects; // the files of the program's own assemblies
+    const char *const *projects; // the files of the program's own assemblies, the input first
     uint32_t project_count;
     bool trusts_annotations; // keep nothing for code that reflects on unknown types, and warn instead
     void *context;

@@ -47,18 +47,20 @@ static unsafe class NativeLibraries
         return handle;
     }
 
-    // As on the JIT, each form of the name is tried among the packages' files, beside the program, and then wherever
-    // the system looks.
-    static nint Probe(string library, int searchPath, ref NativeLibrary.LoadLibErrorTracker errors)
+    // As on the JIT, each form of the name is tried among the packages' files, which ilc puts beside the program, and
+    // then wherever the system looks.
+    internal static nint Probe(string library, int searchPath, ref NativeLibrary.LoadLibErrorTracker errors)
     {
         bool isRelative = !Path.IsPathFullyQualified(library);
         bool asksSystem = !isRelative || searchPath != (int)DllImportSearchPath.AssemblyDirectory;
         foreach (LibraryNameVariation form in LibraryNameVariation.DetermineLibraryNameVariations(library, isRelative))
         {
             string name = form.Prefix + library + form.Suffix;
-            nint handle = isRelative ? Interop.Sys.LoadLibrary(AppContext.BaseDirectory + PackageFolder + name) : 0;
-            if (handle == 0 && isRelative)
+            nint handle = 0;
+            if (isRelative)
                 handle = NativeLibrary.LoadLibraryHelper(AppContext.BaseDirectory + name, 0, ref errors);
+            if (handle == 0 && isRelative)
+                handle = Interop.Sys.LoadLibrary(AppContext.BaseDirectory + PackageFolder + name);
             if (handle == 0 && asksSystem)
                 handle = NativeLibrary.LoadLibraryHelper(name, 0, ref errors);
             if (handle != 0)
@@ -83,6 +85,14 @@ static unsafe class NativeLibraryBodies
     {
         NativeLibraries.AskResolver = &NativeLibraries.CallResolver;
         NativeLibrary.SetDllImportResolver(assembly, resolver);
+    }
+
+    // NativeLibrary.Load finds packages' files as a P/Invoke does, whatever the search path.
+    public static nint LoadBySearch(Assembly assembly, bool isUsersChoice, bool searchesFolder, int otherFlags,
+                                    ref NativeLibrary.LoadLibErrorTracker errors, string library)
+    {
+        int folderFlag = isUsersChoice && searchesFolder ? (int)DllImportSearchPath.AssemblyDirectory : 0;
+        return NativeLibraries.Probe(library, otherFlags | folderFlag, ref errors);
     }
 }
 
