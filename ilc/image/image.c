@@ -61,11 +61,28 @@ static void draft_frozen(Draft *draft, const Frozen *frozen, uint32_t start) {
     text_add_bytes(&draft->bytes, frozen->bytes + start, frozen->size - start);
 }
 
+static void count_holders(ImageWriter *writer) {
+    vec_each (item, &writer->world->symbols) {
+        const Symbol *symbol = *item;
+        const Frozen *frozen = symbol->kind == SYMBOL_FROZEN   ? symbol->frozen
+                               : symbol->kind == SYMBOL_STATIC ? world_static(writer->world, symbol->field)
+                                                               : NULL;
+        for (uint32_t i = 0; frozen && i < frozen->pointer_count; i++)
+            map_at(&writer->holder_counts, key_of(frozen->pointers[i].target, 0))->number++;
+    }
+}
+
+// A holder that was left out of the image is one that no code reaches, so it would never have let go.
+static bool can_die(const ImageWriter *writer, const Symbol *object) {
+    return object->frozen->is_mortal &&
+           map_get(&writer->holder_counts, key_of(object, 0)).number >= object->frozen->holder_count;
+}
+
 // The program may store a reference to the heap in it, so the collector scans an immortal one like a static.
 static void write_frozen(ImageWriter *writer, Symbol *symbol) {
     Type *type = symbol->frozen->type;
     Draft draft = new_object(symbol, type);
-    if (symbol->frozen->is_mortal)
+    if (can_die(writer, symbol))
         draft.item.section = SECTION_MORTALS;
     else if (type_is_array(type) ? type_holds_references(type->element) : type_layout(type)->has_references)
         draft.item.section = SECTION_ROOTS;
@@ -174,6 +191,7 @@ void image_build(Image *image, const World *world, const Dispatch *dispatch, con
     ImageWriter writer = {.image = image, .world = world, .dispatch = dispatch, .numbered = world->constructed.count};
     writer.names = new_draft(new_symbol(image, "ilc_type_names"), SECTION_CONSTANT);
     link_array_types(&writer);
+    count_holders(&writer);
     for (uint32_t i = 0; i < world->symbols.count; i++) {
         Symbol *symbol = world->symbols.items[i];
         if (symbol_writers[symbol->kind])
@@ -183,4 +201,5 @@ void image_build(Image *image, const World *world, const Dispatch *dispatch, con
     write_knobs(image, keys, values, knob_count);
     map_free(&writer.shared_names);
     map_free(&writer.next_array);
+    map_free(&writer.holder_counts);
 }

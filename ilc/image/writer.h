@@ -27,6 +27,7 @@ typedef struct {
     Draft names;       // the name records of all types
     Map shared_names;  // where an assembly's or a namespace's record starts, plus one
     Map next_array;    // from each array type to the Symbol of the next, in a ring
+    Map holder_counts; // by Symbol: how many pointers the image's frozen objects and statics have to it
     uint32_t numbered; // the types that have a number
 } ImageWriter;
 

@@ -42,7 +42,9 @@ static bool replace(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue
     case IR_INITIALIZE:
         symbol = symbol_of_kind(builder->function, values[0], SYMBOL_INIT_STATE);
         return symbol && preinit_has_run(preinit, symbol->type);
-    case IR_LOAD: results[0] = fold_load(preinit, builder, shape->type, values[0]); return results[0];
+    case IR_LOAD:
+        results[0] = shape->flags & IR_VOLATILE ? 0 : fold_load(preinit, builder, shape->type, values[0]);
+        return results[0];
     case IR_LENGTH:
         symbol = symbol_of_kind(builder->function, values[0], SYMBOL_FROZEN);
         results[0] = symbol ? constant_in(builder, symbol->frozen, ILC_LENGTH_OFFSET, IR_I32) : 0;

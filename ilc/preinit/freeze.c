@@ -39,11 +39,13 @@ static Symbol *symbol_of(Freezer *freezer, Block *block) {
     if (block->symbol && machine->preinit->setup.reflects && block->kind == BLOCK_OPAQUE)
         refuse_for(machine, "keeps what reflection may ask about:", block->symbol);
     if (!block->symbol) {
-        Frozen *frozen = freeze_later(freezer, block);
-        frozen->number = freezer->object_count++;
+        block->frozen = freeze_later(freezer, block);
+        block->frozen->number = freezer->object_count++;
         block->symbol = arena_new(&machine->preinit->arena, Symbol, 1);
-        *block->symbol = (Symbol){.kind = SYMBOL_FROZEN, .frozen = frozen};
+        *block->symbol = (Symbol){.kind = SYMBOL_FROZEN, .frozen = block->frozen};
     }
+    if (block->frozen)
+        block->frozen->holder_count++;
     return block->symbol;
 }
 

@@ -25,6 +25,7 @@ typedef struct Block {
     struct Block **targets; // for each word, what it points into; NULL if no word does
     Type *type;             // of an object
     Symbol *symbol;         // its name in the image, if it has one yet
+    Frozen *frozen;         // of an object of this run, once it has that name
     bool is_immortal;       // a read-only static holds it, directly or through fields that never change
 } Block;
 

@@ -53,6 +53,7 @@ struct Frozen {
     const uint8_t *bytes; // from the object's address; its MethodTable is left out
     uint32_t size, pointer_count;
     const FrozenPointer *pointers;
+    uint32_t holder_count; // the pointers to it in what its constructor left
     bool is_mortal; // the program can drop the object. Code must not name it, since the collector does not read code
 };
 

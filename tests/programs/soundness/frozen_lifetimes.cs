@@ -24,6 +24,7 @@ static class Made
     public static readonly Node Ring = new();
     public static readonly object[] Plain = [new object(), new string('x', 3), 5, new int[2]];
     public static readonly Node[] Nodes = [new(), new(), new(), new(), new(), new(), new(), new()];
+    public static readonly object[] NeverRead = [new object()], Shared = [NeverRead[0]];
 
     static Made()
     {
@@ -105,6 +106,7 @@ static class Program
     static void Held()
     {
         Check("an array in its place", () => Made.Plain[3]);
+        Check("held by a static that is never read:", () => Take(Made.Shared, 0));
         Check("held by the heap:", () => Load((heldByHeap = new Node { Next = Take(Made.Nodes, 0) }).Next));
         Check("held by a thread static:", () => Load(heldByThread = Take(Made.Nodes, 1)));
         Check("held by a handle:", () => Load((Node)(heldByHandle = GCHandle.Alloc(Take(Made.Nodes, 2))).Target));
