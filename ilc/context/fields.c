@@ -3,6 +3,11 @@
 
 enum { WORD = 8 };
 
+// Only an object without references can be pinned by a GCHandle.
+static bool may_be_pinned(const Context *context, Type *owner) {
+    return context->pins_objects && !type_layout(owner)->has_references;
+}
+
 // The runtime, the image or native code writes these, or their objects are laid over others.
 static bool has_foreign_writers(const Context *context, Type *owner) {
     static const char *const classes[] = {"Object",      "String",        "Array",          "Delegate",
@@ -10,9 +15,8 @@ static bool has_foreign_writers(const Context *context, Type *owner) {
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (type_is_named(owner, "System", classes[i]))
             return true;
-    if (context->pins_objects && !type_layout(owner)->has_references)
-        return true;
-    return (owner->attributes & TYPE_LAYOUT_MASK) || imports_is_forged(context->setup.imports, owner) ||
+    return may_be_pinned(context, owner) || (owner->attributes & TYPE_LAYOUT_MASK) ||
+           imports_is_forged(context->setup.imports, owner) ||
            (!owner->arguments.count && !world_instances(context->world, owner).count);
 }
 
@@ -45,7 +49,8 @@ FieldFacts *facts_of_field(Context *context, Field *field) {
     FieldFacts *facts = map_get(&context->fields, key_of(field, 0)).pointer;
     if (facts)
         return facts;
-    bool is_shared = shares_facts(field) && field_type(field)->kind != TYPE_STRUCT;
+    bool is_shared =
+        shares_facts(field) && field_type(field)->kind != TYPE_STRUCT && !may_be_pinned(context, field->owner);
     Key key = is_shared ? key_of(field->owner->definition, field->row) : key_of(field, 0);
     facts = map_get(&context->fields, key).pointer;
     if (!facts)
