@@ -34,6 +34,9 @@ typedef struct {
     uint32_t count;
 } ExportList;
 
+// Fails unless the class library has every name that the passes and the support assembly rely on.
+void check_library_names(Module *support);
+
 // What all importing shares. Making it fails if a replacement or an intrinsic matches nothing in the class library.
 typedef struct Imports Imports;
 Imports *imports_new(ImportSetup setup);

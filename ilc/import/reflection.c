@@ -2,7 +2,7 @@
 // at which a program without metadata turns out to need some.
 #include "ilc/import/intrinsics.h"
 
-enum { WORD = 8, OPCODE_LOAD_THIS = 0x02, OPCODE_LOAD_FIELD = 0x7B };
+enum { WORD = 8 };
 
 // ---- Invoke thunks: ref byte thunk(void *code, ref byte this, ref byte result, void *arguments)
 
@@ -110,11 +110,44 @@ static bool current_method(Importer *im, Call *call) {
     return give_operand(call, call_method(im, library_method(im, "Ilc.Handles", "MethodOf", 1), &handle));
 }
 
-// RuntimeType's methods that start by reading the MethodTable turn to metadata only for a type that has none.
+// These methods of RuntimeType turn to metadata only for a type that has no MethodTable.
 static bool answers_from_method_table(const Importer *im) {
-    const uint8_t *code = im->body.code.bytes;
-    return im->source == im->method && type_is(im->method->owner, KNOWN_RUNTIME_TYPE) && im->body.code.size > 2 &&
-           code[0] == OPCODE_LOAD_THIS && code[1] == OPCODE_LOAD_FIELD && !same_text(im->method->name, "GetInterfaces");
+    static const char *const names[] = {"GetArrayRank",
+                                        "GetElementType",
+                                        "GetFunctionPointerParameterTypes",
+                                        "GetFunctionPointerReturnType",
+                                        "GetGenericTypeDefinition",
+                                        "HasElementTypeImpl",
+                                        "IsArrayImpl",
+                                        "IsByRefImpl",
+                                        "IsPointerImpl",
+                                        "IsPrimitiveImpl",
+                                        "IsValueTypeImpl",
+                                        "get_BaseType",
+                                        "get_ContainsGenericParameters",
+                                        "get_GenericTypeArguments",
+                                        "get_IsActualEnum",
+                                        "get_IsActualInterface",
+                                        "get_IsActualValueType",
+                                        "get_IsByRefLike",
+                                        "get_IsConstructedGenericType",
+                                        "get_IsEnum",
+                                        "get_IsFunctionPointer",
+                                        "get_IsGenericMethodParameter",
+                                        "get_IsGenericParameter",
+                                        "get_IsGenericType",
+                                        "get_IsGenericTypeDefinition",
+                                        "get_IsGenericTypeParameter",
+                                        "get_IsSZArray",
+                                        "get_IsTypeDefinition",
+                                        "get_IsUnmanagedFunctionPointer",
+                                        "get_IsVariableBoundArray",
+                                        "get_TypeHandle"};
+    for (size_t i = 0;
+         im->source == im->method && type_is(im->method->owner, KNOWN_RUNTIME_TYPE) && i < COUNT_OF(names); i++)
+        if (same_text(im->method->name, names[i]))
+            return true;
+    return false;
 }
 
 // Without metadata every type has a MethodTable, and any other way to these ends the marking.

@@ -107,7 +107,7 @@ void load_program(Compilation *compilation) {
     uint32_t vector_size = cpu_has(compilation, "avx2") ? 32 : 16;
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
-    universe_open(compilation->universe, compilation->inputs.support_assembly, true);
+    check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));
     compilation->substitutions = substitutions_new(find_knob, compilation);
     load_imports(compilation, false);
     console_end_phase("%s", compilation->program->name);

@@ -213,6 +213,18 @@ test_the_minimum_patch_is_honoured() {
     chooses 10.0.901
 }
 
+# Each patch here has renamed one thing that a pass, or runtime/managed, would otherwise miss in silence.
+test_a_patch_that_lacks_a_name_is_refused() {
+    local name corelib=native/System.Private.CoreLib.dll
+    use answer
+    cp -rs "$PACK" pack
+    for name in GetUninitializedObject GetCallingAssembly 'PinnedGCHandle`1' DetermineLibraryNameVariations; do
+        rm pack/$corelib
+        sed "s/$name\x00/${name%?}_\x00/" "$PACK/$corelib" >pack/$corelib
+        refuses 1 "CoreLib.dll: .*$name.*another patch" answer.dll --framework pack
+    done
+}
+
 test_a_later_dotnet_is_refused() {
     use answer
     echo '{"runtimeOptions": {"includedFrameworks": [{"name": "Microsoft.NETCore.App", "version": "11.0.1"}]}}' \

@@ -9,6 +9,8 @@ add_library(test_types_common STATIC pack.c walk.c ${facts}.txt)
 target_link_libraries(test_types_common PUBLIC ilc_core PkgConfig::CMOCKA)
 target_compile_definitions(test_types_common PUBLIC PACK_FOLDER="${PACK_FOLDER}" FACTS="${facts}")
 
+add_test(NAME types/library_names COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/library_names.py ${CMAKE_SOURCE_DIR})
+
 foreach(name class_library like_the_jit failures)
     add_executable(test_types_${name} ${name}.c)
     target_link_libraries(test_types_${name} PRIVATE test_types_common)
