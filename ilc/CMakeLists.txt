@@ -11,7 +11,7 @@ if(main)
     add_executable(ilc ${main})
     target_link_libraries(ilc PRIVATE ilc_core)
     # Builds take a tenth less time than with glibc's malloc. The sanitizers bring their own.
-    if(NOT ILC_SANITIZE)
+    if(NOT ILC_SANITIZE AND NOT ILC_SANITIZE_THREADS)
         pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
         target_link_libraries(ilc PRIVATE PkgConfig::JEMALLOC)
     endif()
