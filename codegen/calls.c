@@ -37,6 +37,8 @@ static void set_call_attributes(Translator *translator, LLVMValueRef call, CallS
     LLVMSetInstructionCallConv(call, calling_convention(shape.results));
     if (shape.flags & IR_NO_THROW)
         module_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
+    if (shape.flags & IR_ALLOCATES)
+        module_add_attribute(module, call, ATTRIBUTE_ALLOCATES);
     if (shape.flags & IR_NO_RETURN)
         module_add_attribute(module, call, ATTRIBUTE_NO_RETURN);
     if (shape.flags & (IR_NO_RETURN | IR_UNLIKELY))

@@ -5,6 +5,7 @@
 
 #include "codegen/extract.h"
 #include "codegen/files.h"
+#include "codegen/late.h"
 #include "codegen/target.h"
 #include "codegen/translate.h"
 
@@ -77,6 +78,14 @@ static void optimize(Module *module, LLVMTargetMachineRef machine) {
     LLVMDisposePassBuilderOptions(options);
 }
 
+static void run_late_passes(Module *module, const Batch *batch, const Translated *translated) {
+    for (uint32_t i = 0; i < batch->functions.count; i++) {
+        poll_in_cycles(module, translated[i].llvm);
+        keep_bases_alive(module, translated[i].llvm);
+        keep_accesses_whole(translated[i].llvm);
+    }
+}
+
 static void prepare_to_emit(Module *module, const Batch *batch, const Translated *translated) {
     // A fault is unwound like a call, so it too must come after the prologue.
     for (uint32_t i = 0; i < batch->functions.count; i++)
@@ -137,6 +146,7 @@ static void compile_module(const CodegenJob *job, Batch *batch, LLVMTargetMachin
         dump(&module, batch, "before");
     if (!module.error) {
         optimize(&module, machine);
+        run_late_passes(&module, batch, translated);
         dump(&module, batch, "after");
         emit(&module, batch, translated, machine);
     }

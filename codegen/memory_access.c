@@ -1,4 +1,6 @@
 // Addresses, loads, stores, atomics, and what the collector needs: polls and keeping values alive.
+#include "codegen/ir/edit.h"
+#include "codegen/late.h"
 #include "codegen/translate.h"
 
 static LLVMValueRef build_offset(Translator *translator, const IrInstr *instr) {
@@ -23,13 +25,20 @@ static bool needs_fence(const IrInstr *instr, IrType type) {
     return instr->flags & IR_VOLATILE && ir_lane_count(type) > 1;
 }
 
+// A collection changes cursors and cards, so LLVM must not remember them. That also hides from it that one object is
+// allocated at the end of another, which would make the first look like the base of the second.
+static bool must_stay_in_place(const Translator *translator, const IrInstr *instr) {
+    return instr->flags & IR_VOLATILE || instr->alias == IR_ALIAS_RUNTIME || instr->alias == IR_ALIAS_CARD ||
+           (instr->op == IR_LOAD && ir_tests_for_null(translator->function, instr));
+}
+
 static void describe_access(Translator *translator, LLVMValueRef access, const IrInstr *instr, IrType type,
                             LLVMAtomicOrdering ordering) {
     bool is_atomic = instr->flags & IR_VOLATILE && ir_lane_count(type) == 1;
     LLVMSetAlignment(access, is_atomic ? ir_type_size(type) : 1);
     if (is_atomic)
         LLVMSetOrdering(access, ordering);
-    if (instr->flags & IR_VOLATILE)
+    if (must_stay_in_place(translator, instr))
         LLVMSetVolatile(access, true);
     module_set_alias(translator->module, access, instr->alias);
     locate(translator, access, instr);
@@ -109,62 +118,10 @@ static LLVMValueRef build_atomic(Translator *translator, const IrInstr *instr) {
     return is_pointer ? old : from_integer(translator, old, type);
 }
 
-// `argument` may be NULL.
-static LLVMValueRef build_empty_asm(Translator *translator, const char *constraints, LLVMValueRef argument) {
-    LLVMTypeRef argument_type = argument ? LLVMTypeOf(argument) : NULL;
-    unsigned count = argument != NULL;
-    LLVMTypeRef type = LLVMFunctionType(translator->module->types[IR_VOID], &argument_type, count, false);
-    LLVMValueRef code =
-        LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), true, false, LLVMInlineAsmDialectATT, false);
-    LLVMValueRef call = LLVMBuildCall2(translator->builder, type, code, &argument, count, "");
-    module_add_attribute(translator->module, call, ATTRIBUTE_NO_UNWIND);
-    return call;
-}
-
-static LLVMValueRef build_keep_alive(Translator *translator, const IrInstr *instr) {
-    LLVMValueRef value = operand(translator, instr, 0);
-    if (!(instr->flags & IR_VOLATILE))
-        return module_call_intrinsic(translator->module, "llvm.fake.use", NULL, 0, &value, 1);
-    IrType type = operand_type(translator, instr, 0);
-    return build_empty_asm(translator, ir_is_float(type) || ir_lane_count(type) > 1 ? "x" : "r", value);
-}
-
-// The collector reads all memory, but of what generated code sees it writes only cursors and cards. No one LLVM
-// instruction can say so: the call reads, and an empty asm in the collector's alias class writes. Loads may then leave
-// a loop that polls, while stores stay before the poll.
-static void build_stop(Translator *translator) {
-    Module *module = translator->module;
-    LLVMTypeRef type = LLVMFunctionType(module->types[IR_VOID], NULL, 0, false);
-    LLVMValueRef call =
-        LLVMBuildCall2(translator->builder, type, module_runtime_symbol(module, "ilc_poll", type), NULL, 0, "");
-    LLVMSetInstructionCallConv(call, LLVMPreserveAllCallConv);
-    static const Attribute attributes[] = {ATTRIBUTE_COLD, ATTRIBUTE_NO_UNWIND, ATTRIBUTE_WILL_RETURN,
-                                           ATTRIBUTE_ONLY_READS};
-    for (size_t i = 0; i < COUNT_OF(attributes); i++)
-        module_add_attribute(module, call, attributes[i]);
-    if (module->tier == 0)
-        return;
-    LLVMValueRef write = build_empty_asm(translator, "~{memory}", NULL);
-    module_add_attribute(module, write, ATTRIBUTE_WILL_RETURN);
-    module_set_alias(module, write, ALIAS_COLLECTOR_STATE);
-}
-
-static LLVMValueRef build_poll(Translator *translator) {
-    Module *module = translator->module;
-    LLVMBuilderRef builder = translator->builder;
-    LLVMValueRef request =
-        LLVMBuildLoad2(builder, module->types[IR_I8], module_runtime_symbol(module, "ilc_stop_requested", NULL), "");
-    LLVMSetVolatile(request, true);
-    module_set_alias(module, request, ALIAS_STOP_REQUEST);
-
-    LLVMBasicBlockRef stop = LLVMAppendBasicBlockInContext(module->context, translator->llvm, "");
+static void translate_poll(Translator *translator) {
     LLVMBasicBlockRef next = add_next_block(translator);
-    build_branch(translator, LLVMBuildIsNull(builder, request, ""), next, stop, IR_LIKELY);
-    LLVMPositionBuilderAtEnd(builder, stop);
-    build_stop(translator);
-    LLVMBuildBr(builder, next);
-    LLVMPositionBuilderAtEnd(builder, next);
-    return NULL;
+    build_poll(translator->module, next);
+    LLVMPositionBuilderAtEnd(translator->builder, next);
 }
 
 LLVMValueRef translate_memory_access(Translator *translator, const IrInstr *instr) {
@@ -183,8 +140,8 @@ LLVMValueRef translate_memory_access(Translator *translator, const IrInstr *inst
     case IR_FENCE:
         return LLVMBuildFence(translator->builder, LLVMAtomicOrderingSequentiallyConsistent,
                               !(instr->flags & IR_VOLATILE), "");
-    case IR_KEEP_ALIVE: return build_keep_alive(translator, instr);
-    case IR_POLL: return build_poll(translator);
+    case IR_KEEP_ALIVE: build_opaque_use(translator->module, operand(translator, instr, 0)); return NULL;
+    case IR_POLL: translate_poll(translator); return NULL;
     default: internal_error("code generation does not know %s", ir_op_names[instr->op]);
     }
 }

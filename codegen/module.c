@@ -18,6 +18,7 @@ static const struct {
     uint64_t number;
     const char *text; // for an attribute that LLVM knows only as a string
 } attribute_rows[ATTRIBUTE_COUNT] = {
+    [ATTRIBUTE_ALLOCATES] = {"ilc-allocates", .text = ""},
     [ATTRIBUTE_COLD] = {.name = "cold"},
     [ATTRIBUTE_MIN_SIZE] = {.name = "minsize"},
     [ATTRIBUTE_NEST] = {.name = "nest"},
@@ -206,6 +207,11 @@ void module_add_attribute(Module *module, LLVMValueRef value, Attribute attribut
     module_add_attribute_at(module, value, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute);
 }
 
+bool module_call_has(LLVMValueRef call, Attribute attribute) {
+    const char *name = attribute_rows[attribute].name;
+    return LLVMGetCallSiteStringAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, name, strlen(name));
+}
+
 void module_set_metadata(Module *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
                          size_t count) {
     LLVMMetadataRef node = LLVMMDNodeInContext2(module->context, items, count);
@@ -218,9 +224,7 @@ static LLVMMetadataRef alias_type(Module *module, uint64_t alias) {
     if (type)
         return type;
     LLVMMetadataRef parent = NULL;
-    if (alias == IR_ALIAS_RUNTIME || alias == IR_ALIAS_CARD) {
-        parent = alias_type(module, ALIAS_COLLECTOR_STATE);
-    } else if (alias >= IR_ALIAS_FIRST_DATA && alias <= UINT32_MAX) {
+    if (alias >= IR_ALIAS_FIRST_DATA && alias <= UINT32_MAX) {
         parent = alias_type(module, IR_ALIAS_ANY);
     } else {
         LLVMMetadataRef root_name = text_metadata(module, "ilc");

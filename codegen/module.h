@@ -8,6 +8,7 @@
 #include "codegen/shape.h"
 
 typedef enum {
+    ATTRIBUTE_ALLOCATES, // ilc's own, for a call with IR_ALLOCATES
     ATTRIBUTE_COLD,
     ATTRIBUTE_MIN_SIZE,
     ATTRIBUTE_NEST,
@@ -39,9 +40,8 @@ typedef enum {
     METADATA_COUNT
 } MetadataKind;
 
-// Alias classes beyond those of the IR. The collector's state covers IR_ALIAS_RUNTIME and IR_ALIAS_CARD.
-#define ALIAS_COLLECTOR_STATE (1ULL << 32)
-#define ALIAS_STOP_REQUEST (2ULL << 32)
+// An alias class beyond those of the IR.
+#define ALIAS_STOP_REQUEST (1ULL << 32)
 
 // Set the first two fields, then call module_start.
 typedef struct {
@@ -87,6 +87,8 @@ LLVMValueRef module_call_intrinsic(Module *module, const char *name, LLVMTypeRef
 // These apply to a function or to a call.
 void module_add_attribute(Module *module, LLVMValueRef value, Attribute attribute);
 void module_add_attribute_at(Module *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute);
+// For an attribute that LLVM knows only as a string.
+bool module_call_has(LLVMValueRef call, Attribute attribute);
 
 void module_set_metadata(Module *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
                          size_t count);

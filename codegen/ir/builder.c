@@ -68,7 +68,6 @@ static bool does_nothing(const IrFunction *function, const IrInstr *shape, const
     case IR_CHECK: return ir_is_const(function, values[0], NULL) && !is_zero(function, values[0]);
     case IR_COPY:
     case IR_FILL: return shape->value_count == 3 && is_zero(function, values[2]);
-    case IR_KEEP_ALIVE: return ir_is_const(function, values[0], NULL) && !(shape->flags & IR_VOLATILE);
     case IR_STORE_CHECK: return shape->value_count == 3 && is_zero(function, values[1]);
     default: return false;
     }
@@ -83,7 +82,7 @@ static uint16_t needed_flags(const IrFunction *function, const IrInstr *shape, c
     int64_t offset = 0;
     if ((flags & IR_MAY_FAULT) && cannot_fault(function, values[0]) &&
         (shape->op != IR_COPY || cannot_fault(function, values[1])))
-        flags &= ~IR_MAY_FAULT;
+        flags &= ~(IR_MAY_FAULT | IR_NULL_TESTED);
     if ((flags & IR_BARRIER) && (ir_instr(function, ir_base_of(function, values[0], &offset))->op == IR_SLOT ||
                                  (shape->op == IR_STORE && is_zero(function, values[1]))))
         flags &= ~IR_BARRIER;

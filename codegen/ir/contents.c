@@ -70,8 +70,7 @@ bool ir_leaves_memory_alone(const IrInstr *instr) {
     case IR_CHECK:
     case IR_NEW:
     case IR_NEW_ARRAY:
-    case IR_NEED:
-    case IR_KEEP_ALIVE: return true;
+    case IR_NEED: return true;
     default: return ir_has_trait(instr, IR_FLOATS | IR_PURE | IR_ENDS);
     }
 }

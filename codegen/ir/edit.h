@@ -53,6 +53,10 @@ IrValue ir_base_of(const IrFunction *function, IrValue address, int64_t *offset)
 // Strips all offsets.
 IrValue ir_root_of(const IrFunction *function, IrValue address);
 
+// Whether an access is what throws if its pointer is null, so that it must happen where it stands, even if its value is
+// unused. An address computed by indexing or walking, as in a span, is not null, and needs no such care.
+bool ir_tests_for_null(const IrFunction *function, const IrInstr *access);
+
 // Adds a phi with no entries to any block. ir_set_phi gives it one for each distinct predecessor.
 IrValue ir_add_phi(IrFunction *function, IrBlockId block, IrType type);
 void ir_set_phi(IrFunction *function, IrValue phi, const IrValue *values, const IrBlockId *blocks, uint32_t count);

@@ -23,7 +23,6 @@ static IrEscape use_escape(const IrFunction *function, const IrInstr *user, uint
     case IR_TYPE_OF:
     case IR_IS_INSTANCE:
     case IR_VIRTUAL: return IR_SHOWN;
-    case IR_KEEP_ALIVE: return user->flags & IR_VOLATILE ? IR_ESCAPED : IR_SHOWN;
     case IR_CALL: return index > 0 && index <= 64 && (borrowed >> (index - 1) & 1) ? IR_SHOWN : IR_ESCAPED;
     default: return IR_ESCAPED;
     }

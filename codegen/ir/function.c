@@ -117,6 +117,30 @@ IrValue ir_base_of(const IrFunction *function, IrValue address, int64_t *offset)
     return address;
 }
 
+// Whether the pointer is a phi that a loop moves along, perhaps as an integer.
+static bool is_walking(const IrFunction *function, IrValue pointer) {
+    if (ir_instr(function, pointer)->op == IR_BITCAST)
+        pointer = ir_operand(function, ir_instr(function, pointer), 0);
+    const IrInstr *phi = ir_instr(function, pointer);
+    for (uint32_t i = 0; phi->op == IR_PHI && i < phi->value_count; i++) {
+        IrValue input = ir_operand(function, phi, i);
+        const IrInstr *step = ir_instr(function, input);
+        if (step->op == IR_OFFSET ? ir_root_of(function, input) == pointer
+                                  : step->op == IR_ADD && ir_operand(function, step, 0) == pointer)
+            return true;
+    }
+    return false;
+}
+
+bool ir_tests_for_null(const IrFunction *function, const IrInstr *access) {
+    if ((access->op != IR_LOAD && access->op != IR_STORE) ||
+        (access->flags & (IR_MAY_FAULT | IR_NULL_TESTED)) != IR_MAY_FAULT)
+        return false;
+    int64_t offset = 0;
+    IrValue pointer = ir_base_of(function, ir_operand(function, access, 0), &offset);
+    return ir_instr(function, pointer)->op != IR_OFFSET && !is_walking(function, pointer);
+}
+
 IrValue ir_root_of(const IrFunction *function, IrValue address) {
     while (ir_instr(function, address)->op == IR_OFFSET || ir_instr(function, address)->op == IR_SAME)
         address = ir_operand(function, ir_instr(function, address), 0);

@@ -139,8 +139,8 @@ enum {
     X(FETCH_OR, 0)                                                                                                   \
     X(COMPARE_EXCHANGE, 0) /* (address, value, expected) */                                                          \
     X(FENCE, 0)            /* for the processor if IR_VOLATILE, else only for the compiler */                        \
-    X(KEEP_ALIVE, 0)       /* (value): an opaque use if IR_VOLATILE, else one that hinders no optimisation */        \
-    X(POLL, 0)             /* stops here if the collector asks */                                                    \
+    X(KEEP_ALIVE, 0)       /* (value): a use that no pass sees through or moves */                                   \
+    X(POLL, 0)             /* stops here if the collector asks. See IR_ALIAS_CARD */                                 \
     X(CALL, IR_THROWS)     /* (code, arguments); results; handle: a delegate's type. See RESULT if it has several */ \
     X(RESULT, IR_PURE)     /* (call); number: which of its results */                                                \
     X(CHECK, IR_THROWS)    /* (condition, code, arguments): if false, calls code, which never returns */             \
@@ -180,7 +180,9 @@ enum {
     IR_NOT_NEGATIVE = 256, // LOAD of an integer
     IR_NO_WRAP = 512,      // ADD, SUB, MUL or SHL cannot overflow as signed; OFFSET stays inside its object
     IR_TAIL = 1024,        // CALL: followed by its RETURN, and must not grow the stack
-    IR_REFERENCE = 2048    // LOAD: of a field that holds a reference
+    IR_REFERENCE = 2048,   // LOAD: of a field that holds a reference
+    IR_NULL_TESTED = 4096, // with IR_MAY_FAULT: an earlier access or check has thrown if the pointer is null
+    IR_ALLOCATES = 8192    // CALL: of the allocator, which soon reaches a safepoint
 };
 
 // A CALL that is left when guesses at its target fail.
@@ -194,7 +196,9 @@ uint16_t ir_odds_flags(float probability);
 float ir_odds(uint16_t flags);
 
 // Accesses of different alias classes never overlap, except that IR_ALIAS_ANY overlaps every class from
-// IR_ALIAS_FIRST_DATA on. A header is an object's type or length; runtime state is allocation cursors and cards.
+// IR_ALIAS_FIRST_DATA on. A header is an object's type or length; runtime state is allocation cursors.
+// Code generation adds a poll to each cycle that needs one, unless the cycle stores to a card: that one must already
+// hold a POLL or an allocation.
 enum { IR_ALIAS_ANY, IR_ALIAS_HEADER, IR_ALIAS_RUNTIME, IR_ALIAS_CARD, IR_ALIAS_FIRST_DATA };
 
 typedef struct {

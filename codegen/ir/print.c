@@ -52,9 +52,9 @@ static void print_value(const Printer *printer, IrValue value) {
 }
 
 static void print_details(const Printer *printer, const IrInstr *instr) {
-    static const char *const flag_names[] = {"not_null",     "volatile",  "barrier", "may_fault",
-                                             "no_throw",     "no_return", "likely",  "unlikely",
-                                             "not_negative", "no_wrap",   "tail"};
+    static const char *const flag_names[] = {"not_null",  "volatile",  "barrier",     "may_fault",    "no_throw",
+                                             "no_return", "likely",    "unlikely",    "not_negative", "no_wrap",
+                                             "tail",      "reference", "null_tested", "allocates"};
     FILE *out = printer->out;
     bool is_access = instr->op == IR_LOAD || instr->op == IR_STORE;
     bool has_handle = is_access || instr->op == IR_IS_INSTANCE || instr->op == IR_VIRTUAL ||
@@ -71,7 +71,7 @@ static void print_details(const Printer *printer, const IrInstr *instr) {
         fputc(' ', out);
         printer->describe(out, instr);
     }
-    for (size_t i = 0; i < COUNT_OF(flag_names); i++)
+    for (size_t i = 0; i < (instr->op == IR_BRANCH ? IR_ODDS_SHIFT : COUNT_OF(flag_names)); i++)
         if (instr->flags >> i & 1)
             fprintf(out, " %s", flag_names[i]);
     const IrPosition *positions = printer->function->positions.items;

@@ -23,6 +23,15 @@ typedef struct {
     bool changed;
 } Walk;
 
+// The dominating instruction that was noted under this key, or else zero after noting `value`.
+static IrValue find_earlier(Walk *walk, Key key, IrValue value) {
+    uint64_t *entry = &map_at(&walk->made, key)->number;
+    if (*entry && ir_dominates(&walk->flow, (IrBlockId)(*entry >> 32), walk->facts.block))
+        return (IrValue)*entry;
+    *entry = (uint64_t)walk->facts.block << 32 | value;
+    return 0;
+}
+
 // An earlier instruction that does the same, or zero.
 static IrValue find_equal(Walk *walk, IrValue value) {
     const IrInstr *instr = ir_instr(walk->function, value);
@@ -31,11 +40,28 @@ static IrValue find_equal(Walk *walk, IrValue value) {
     uint64_t words[2 + MOST_NUMBERED_OPERANDS] = {(uint64_t)instr->op << 8 | instr->type, (uint64_t)instr->number};
     for (uint32_t i = 0; i < instr->value_count; i++)
         words[2 + i] = ir_operand(walk->function, instr, i);
-    uint64_t *entry = &map_at(&walk->made, key_of_bytes(words, sizeof words, 0))->number;
-    if (*entry && ir_dominates(&walk->flow, (IrBlockId)(*entry >> 32), walk->facts.block))
-        return (IrValue)*entry;
-    *entry = (uint64_t)walk->facts.block << 32 | value;
-    return 0;
+    return find_earlier(walk, key_of_bytes(words, sizeof words, 0), value);
+}
+
+// Only the first access through a pointer has to find out whether it is null.
+static void note_access(Walk *walk, IrValue access) {
+    IrInstr *instr = ir_instr(walk->function, access);
+    int64_t offset = 0;
+    IrValue pointer = ir_base_of(walk->function, ir_operand(walk->function, instr, 0), &offset);
+    if (find_earlier(walk, (Key){pointer, 0}, access)) {
+        instr->flags |= IR_NULL_TESTED;
+        walk->changed |= instr->op == IR_LOAD; // which can go now, if it is unused
+    }
+}
+
+// A load's field says what class its value has. That must not pass to a load of another field that overlaps it.
+static void merge_loads(const IrFunction *function, IrInstr *kept, const IrInstr *dropped) {
+    if (kept->op != IR_LOAD || kept->type != IR_PTR || kept->handle == dropped->handle)
+        return;
+    int64_t offset = 0;
+    if (ir_base_of(function, ir_operand(function, kept, 0), &offset) ==
+        ir_base_of(function, ir_operand(function, dropped, 0), &offset))
+        kept->handle = NULL;
 }
 
 static IrValue known_truth(Walk *walk, IrValue condition) {
@@ -77,8 +103,12 @@ static void visit_instr(Walk *walk, IrValue value) {
     if (ir_has_trait(instr, IR_PURE) && instr->value_count)
         same = find_equal(walk, value);
     if (same) {
+        if (instr->op == IR_LOAD)
+            merge_loads(walk->function, ir_instr(walk->function, same), instr);
         ir_replace(walk->function, instr, same);
         walk->changed = true;
+    } else if (ir_tests_for_null(walk->function, instr)) {
+        note_access(walk, value);
     } else if (instr->op == IR_CHECK) {
         ir_facts_learn(&walk->facts, ir_operand(walk->function, instr, 0), true);
     } else if (instr->op == IR_ADD) {

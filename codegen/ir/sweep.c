@@ -3,12 +3,12 @@
 
 #include "codegen/ir/edit.h"
 
-static bool has_effect(const IrInstr *instr, IrRegionId region) {
+static bool has_effect(const IrFunction *function, const IrInstr *instr, IrRegionId region) {
     if (instr->op == IR_NOP || ir_has_trait(instr, IR_FLOATS))
         return false;
     if (!ir_has_trait(instr, IR_PURE | IR_READS))
         return true;
-    return (instr->flags & IR_VOLATILE) || (region && ir_may_throw(instr));
+    return (instr->flags & IR_VOLATILE) || (region && ir_may_throw(instr)) || ir_tests_for_null(function, instr);
 }
 
 static bool is_reached_entry(const IrFunction *function, const IrFlow *flow, const IrInstr *instr, uint32_t index) {
@@ -22,7 +22,7 @@ bool *ir_find_live(const IrFunction *function, const IrFlow *flow) {
     for (uint32_t i = 0; i < flow->count; i++) {
         IrRegionId region = function->blocks.items[flow->order[i]].region;
         ir_each_instr (value, function, flow->order[i]) {
-            live[value] = has_effect(ir_instr(function, value), region);
+            live[value] = has_effect(function, ir_instr(function, value), region);
             if (live[value])
                 stack[depth++] = value;
         }

@@ -10,8 +10,9 @@
 
 enum { MOST_LOOP_INSTRS = 300, MOST_VERSIONED_LOOPS = 24, LINE_DEPTH = 5 };
 
-// How sure it is that the first iteration gets somewhere, once the tests so far have passed.
-typedef enum { CERTAIN, UNLESS_CHECKED, PERHAPS } Certainty;
+// How sure it is that the first iteration gets somewhere, once the tests so far have passed. Past a cast that stays in
+// the loop, an object may be of another class than the code takes it for.
+typedef enum { CERTAIN, UNLESS_CHECKED, UNLESS_MISCAST, PERHAPS } Certainty;
 
 // scale * counter + offset
 typedef struct {
@@ -31,8 +32,8 @@ typedef struct {
     IrBuilder *builder;
     const IrFieldOracle *oracle;
     ValueState *values;
-    uint8_t *at_end; // the Certainty of each block
-    bool has_other_exit;
+    uint8_t *at_end;               // the Certainty of each block
+    bool has_other_exit, has_cast; // so far; a cast that stays in the loop
     VEC(IrValue) stores;
     // In the blocks that `body` dominates, the counter lies between these two IR_I64.
     IrValue counter, next, first, last;
@@ -73,8 +74,14 @@ static bool may_compute_early(const Versioner *versioner, IrValue value, Certain
             return false;
     if (instr->op == IR_LOAD)
         return may_load_early(versioner, value, certainty);
-    bool is_harmless = (instr->op >= IR_ADD && instr->op <= IR_SPLAT && (instr->op < IR_DIV || instr->op > IR_UREM)) ||
-                       instr->op == IR_OFFSET || instr->op == IR_LENGTH || instr->op == IR_TYPE_OF;
+    // Every object is large enough for a length, but a number that is taken for an object may be none. A cast under a
+    // condition stays where it is, since it would often fail before the loop.
+    bool reads_header =
+        instr->op == IR_LENGTH || instr->op == IR_TYPE_OF || (instr->op == IR_IS_INSTANCE && certainty != PERHAPS);
+    bool is_harmless =
+        (instr->op >= IR_ADD && instr->op <= IR_SPLAT && (instr->op < IR_DIV || instr->op > IR_UREM)) ||
+        instr->op == IR_OFFSET ||
+        (reads_header && ir_instr(versioner->function, ir_operand(versioner->function, instr, 0))->op != IR_BITCAST);
     return is_harmless ||
            (certainty == CERTAIN && ir_has_trait(instr, IR_PURE) && instr->value_count <= IR_MAX_RESULTS);
 }
@@ -282,7 +289,9 @@ static Certainty certainty_at_start(const Versioner *versioner, IrBlockId block)
     if (versioner->has_other_exit || !runs_in_each_iteration(loop, block))
         return PERHAPS;
     Certainty before = versioner->at_end[flow->dominator];
-    return before == CERTAIN && flow->predecessor_count > 1 ? UNLESS_CHECKED : before;
+    if (flow->predecessor_count == 1 || before > UNLESS_CHECKED)
+        return before;
+    return versioner->has_cast ? UNLESS_MISCAST : UNLESS_CHECKED;
 }
 
 // LLVM moves the other loads out by itself, but cannot know that a store through a byref leaves references alone.
@@ -291,6 +300,11 @@ static bool is_hidden_from_llvm(const Versioner *versioner, const IrInstr *load)
         if ((load->flags & IR_REFERENCE) && ir_instr(versioner->function, *store)->alias == IR_ALIAS_ANY)
             return true;
     return false;
+}
+
+// Of the checks, only a cast passes arguments to its thrower.
+static bool is_cast(const IrInstr *instr) {
+    return instr->op == IR_STORE_CHECK || (instr->op == IR_CHECK && instr->value_count > 2);
 }
 
 static void visit_block(Versioner *versioner, IrBlockId block) {
@@ -308,6 +322,9 @@ static void visit_block(Versioner *versioner, IrBlockId block) {
             hoist(versioner, value);
         } else if (op == IR_CHECK && prove_check(versioner, block, value)) {
             drop(versioner, value);
+        } else if (is_cast(ir_instr(function, value))) {
+            versioner->has_cast = true;
+            certainty = certainty == PERHAPS ? PERHAPS : UNLESS_MISCAST;
         } else if (certainty == CERTAIN && !state->is_dropped && ir_may_throw(ir_instr(function, value))) {
             certainty = UNLESS_CHECKED;
         }

@@ -196,12 +196,23 @@ static Operand call_on_value(Importer *im, Type *type, Method *method, Operand *
     return call_directly(im, target, args, flags);
 }
 
+// Whether the method has a way to hand out a reference into its `this`.
+static bool may_return_reference(const Signature *signature) {
+    for (uint32_t i = 0; i < signature->params.count; i++) {
+        Type *param = signature->params.items[i];
+        if ((param->kind == TYPE_BYREF || param->kind == TYPE_POINTER) && type_is_byref_like(param->element))
+            return true;
+    }
+    return signature->result->kind == TYPE_BYREF || type_is_byref_like(signature->result);
+}
+
 static Operand dispatch(Importer *im, Method *method, Operand *args, uint16_t flags) {
     const Signature *signature = method_signature(method);
     if (!signature->has_this)
         invalid_program(im, "a virtual call to a static method");
     Type *boxed = args[0].boxed_as;
-    if (boxed && !nullable_argument(boxed) && type_is_assignable(boxed, method->owner)) {
+    if (boxed && !nullable_argument(boxed) && type_is_assignable(boxed, method->owner) &&
+        !may_return_reference(signature)) {
         args[0].boxed_as = NULL;
         args[0] = scalar(spill(im, args[0], boxed));
         return call_on_value(im, boxed, method, args, 0);

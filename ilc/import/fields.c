@@ -162,8 +162,11 @@ void op_load_static(Importer *im, const Instruction *instruction) {
 void op_static_address(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
     Operand value = {0};
-    bool is_folded = fold_constant_field(im, field, &value);
-    push_address(im, is_folded ? frame_place(spill(im, value, field_type(field))) : static_place(im, field), field);
+    Place place = static_place(im, field);
+    // The reference may outlive this method, so a field whose loads are folded gets its value here.
+    if (fold_constant_field(im, field, &value))
+        store_to(im, place, field_type(field), value);
+    push_address(im, place, field);
 }
 
 void op_store_static(Importer *im, const Instruction *instruction) {

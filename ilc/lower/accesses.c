@@ -9,6 +9,7 @@ enum {
 };
 
 // ---- Null checks. A fault cannot land in a handler of its own function, so inside a region the check is explicit.
+// So it is in hot code, where LLVM would move the access, or others past it, unless a branch stood in the way.
 
 static IrSymbol *null_thrower(const Lowering *lowering) {
     Module *corelib = universe_corelib(lowering->world->universe);
@@ -80,7 +81,7 @@ static bool publishes(const IrFunction *function, const IrInstr *shape, const Ir
 
 IrValue lower_access(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
     IrBuilder *builder = lowering->builder;
-    const IrFunction *function = builder->function;
+    const IrFunction *function = builder->function, *source = lowering->rewrite->source;
     bool is_release = publishes(function, shape, values);
     bool needs_cards = is_release && !ir_symbol_of(function, ir_root_of(function, values[0]));
     int64_t size = is_release ? written_size(function, shape, values) : 0;
@@ -93,6 +94,9 @@ IrValue lower_access(Lowering *lowering, const IrInstr *shape, const IrValue *va
     if ((shape->flags & IR_MAY_FAULT) && (ir_open_region(builder) || shape->op == IR_COPY || shape->op == IR_FILL)) {
         check_pointers(lowering, shape, values);
         access.flags &= ~IR_MAY_FAULT;
+    } else if (lowering->wants_speed && ir_tests_for_null(source, ir_instr(source, lowering->rewrite->value))) {
+        check_pointers(lowering, shape, values);
+        access.flags |= IR_NULL_TESTED;
     }
     if (is_call) {
         IrValue code = runtime_symbol(lowering, "ilc_copy_references", NATIVE_FUNCTION);

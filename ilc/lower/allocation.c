@@ -14,7 +14,8 @@ static Type *allocated_type(const Lowering *lowering, IrValue value) {
 static IrValue call_allocator(Lowering *lowering, const char *name, const IrValue *arguments, uint32_t count,
                               uint16_t flags) {
     IrValue code = runtime_symbol(lowering, name, NATIVE_FUNCTION);
-    return ir_call(lowering->builder, code, arguments, count, (IrResults){{IR_PTR}}, flags | IR_NOT_NULL);
+    return ir_call(lowering->builder, code, arguments, count, (IrResults){{IR_PTR}},
+                   flags | IR_NOT_NULL | IR_ALLOCATES);
 }
 
 // Takes `size` bytes at the thread's cursor, if they fit and `is_small` holds, and else calls the runtime. The

@@ -1,5 +1,6 @@
 #include "ilc/lower/lowering.h"
 #include "ilc/lower/safepoints.h"
+#include "ilc/lower/stale_frames.h"
 
 static IrValue lower_initialize(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
     (void)shape;
@@ -56,19 +57,25 @@ static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     return lowerer || shape->op == IR_NEED;
 }
 
-IrFunction *lower_function(const World *world, const Dispatch *dispatch, const Map *collecting,
-                           const IrFunction *function, uint8_t tier) {
-    Lowering lowering = {.world = world,
-                         .dispatch = dispatch,
-                         .collecting = collecting,
+LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch) {
+    return (LoweringPlan){world, dispatch, find_collecting_code(world), find_polling_callers(world)};
+}
+
+void lowering_plan_free(LoweringPlan *plan) {
+    map_free(&plan->collecting);
+    map_free(&plan->polling);
+}
+
+IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function, uint8_t tier) {
+    Lowering lowering = {.world = plan->world,
+                         .dispatch = plan->dispatch,
+                         .collecting = &plan->collecting,
                          .wants_speed = tier >= 2,
                          .loops = loops_find(function)};
-    lowering.polls = place_polls(&lowering.loops);
+    lowering.polls = place_polls(&lowering.loops, map_get(&plan->polling, key_of(function->symbol, 0)).number);
     IrFunction *lowered = ir_rewrite(function, &(IrHooks){replace_instr, enter_block, &lowering});
     if (tier > 0 && lowering.is_unsettled)
         lowered = ir_compact(lowered);
-    if (tier > 0 && lowering.loops.flow.has_loops)
-        keep_bases_alive(lowered);
     free(lowering.polls);
     map_free(&lowering.null_checks);
     loops_free(&lowering.loops);

@@ -4,8 +4,17 @@
 
 #include "ilc/image/dispatch.h"
 
-// Gives a new function for code generation. Any thread may call it. `collecting` comes from stale_frames.h.
-IrFunction *lower_function(const World *world, const Dispatch *dispatch, const Map *collecting,
-                           const IrFunction *function, uint8_t tier);
+// What lowering knows of the whole program.
+typedef struct {
+    const World *world;
+    const Dispatch *dispatch;
+    Map collecting, polling; // sets of IrSymbols, from stale_frames.h and recursion.h
+} LoweringPlan;
+
+LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch);
+void lowering_plan_free(LoweringPlan *plan);
+
+// Gives a new function for code generation. Any thread may call it.
+IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function, uint8_t tier);
 
 #endif

@@ -21,6 +21,12 @@ static KnownClass declared(const Classes *classes, Type *type) {
     return type_is_reference(type) ? receivers_bound(classes->program->receivers, type) : (KnownClass){0};
 }
 
+// A field of a union may hold what was stored through another one.
+static KnownClass class_of_field(const Classes *classes, Field *field) {
+    bool is_own = field && (field->owner->attributes & TYPE_LAYOUT_MASK) != TYPE_EXPLICIT;
+    return is_own ? declared(classes, field_type(field)) : (KnownClass){0};
+}
+
 static KnownClass named_by(const IrFunction *function, IrValue method_table) {
     const Symbol *symbol = symbol_from_ir(ir_symbol_of(function, method_table));
     return symbol && symbol->kind == SYMBOL_TYPE ? (KnownClass){symbol->type, true} : (KnownClass){0};
@@ -84,7 +90,7 @@ static KnownClass origin(const Classes *classes, IrValue value, int depth) {
     case IR_NEW:
     case IR_NEW_ARRAY: return named_by(function, input(function, instr, 0));
     case IR_SYMBOL: return class_of_symbol(classes->program->world->universe, symbol_from_ir(instr->symbol));
-    case IR_LOAD: return instr->handle ? declared(classes, field_type(instr->handle)) : (KnownClass){0};
+    case IR_LOAD: return class_of_field(classes, instr->handle);
     case IR_CALL: return class_of_result(classes, instr);
     case IR_PARAM: return class_of_parameter(classes, instr);
     case IR_PHI: return class_of_merge(classes, value, 0, depth);

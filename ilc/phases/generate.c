@@ -5,7 +5,6 @@
 #include "ilc/driver/console.h"
 #include "ilc/image/literals.h"
 #include "ilc/lower/lower.h"
-#include "ilc/lower/stale_frames.h"
 #include "ilc/phases/frames.h"
 #include "ilc/phases/linking.h"
 
@@ -34,14 +33,13 @@ void build_image(Compilation *compilation) {
 typedef struct {
     const Compilation *compilation;
     Frames *frames;
-    Map collecting;
+    LoweringPlan plan;
 } Generation;
 
 static IrFunction *lower_item(void *context, const CodeItem *item) {
     const Generation *generation = context;
     const Compilation *compilation = generation->compilation;
-    IrFunction *function =
-        lower_function(compilation->world, compilation->dispatch, &generation->collecting, item->source, item->tier);
+    IrFunction *function = lower_function(&generation->plan, item->source, item->tier);
     if (!item->was_lowered)
         inspect_function(compilation, function, "lowered");
     return function;
@@ -95,7 +93,7 @@ void generate_code(Compilation *compilation, const char *output) {
     }
     vec_sort(&compilation->code, by_name);
     Generation generation = {compilation, frames_new(compilation->imports, options->debug_lines),
-                             find_collecting_code(compilation->world)};
+                             lowering_plan(compilation->world, compilation->dispatch)};
     DebugDescriber describer = {0};
     if (options->debug_lines)
         describe_variables(compilation, &describer);
@@ -121,7 +119,7 @@ void generate_code(Compilation *compilation, const char *output) {
         .progress = show_progress,
     };
     char *error = codegen_build(&job, output);
-    map_free(&generation.collecting);
+    lowering_plan_free(&generation.plan);
     if (error)
         console_fail_of(ERROR_NOT_LINKED, "%s: %s", options->input, error);
     console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations; %u shapes, %u compiled; "

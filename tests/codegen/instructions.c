@@ -165,7 +165,6 @@ TEST(memory_and_atomics) {
     print(main, IR_EMIT(main, ((IrInstr){.op = IR_COMPARE_EXCHANGE, .type = IR_I32}), memory, five, nine));
     print(main, IR_EMIT(main, ((IrInstr){.op = IR_COMPARE_EXCHANGE, .type = IR_I32}), memory, nine, five));
     print(main, IR_EMIT(main, ((IrInstr){.op = IR_FETCH_ADD, .type = IR_I32}), memory, five));
-    IR_EMIT(main, ((IrInstr){.op = IR_KEEP_ALIVE}), memory);
     IR_EMIT(main, ((IrInstr){.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE}), memory);
     print(main, ir_load(main, IR_I32, memory, IR_ALIAS_ANY, IR_VOLATILE));
     return_value(main, 0);
