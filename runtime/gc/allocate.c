@@ -8,6 +8,7 @@
 
 #include "runtime/gc/collect.h"
 #include "runtime/gc/finalize.h"
+#include "runtime/gc/no_gc_region.h"
 #include "runtime/gc/policy.h"
 #include "runtime/gc/spans.h"
 #include "runtime/gc/world.h"
@@ -122,7 +123,10 @@ static bool enter_hole(Lane *lane, size_t size) {
 }
 
 static GcSpan *acquire_span(size_t size, bool may_overspend) {
-    return may_overspend || gc_within_budget(gc_young_bytes, size) ? gc_acquire_span(size) : NULL;
+    GcSpan *span = may_overspend || gc_within_budget(gc_young_bytes, size) ? gc_acquire_span(size) : NULL;
+    if (span && gc_watch_region)
+        gc_watch_region();
+    return span;
 }
 
 static bool refill(Lane *lane, size_t size, bool may_overspend) {

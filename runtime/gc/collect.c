@@ -7,6 +7,7 @@
 #include "runtime/gc/handles.h"
 #include "runtime/gc/mark.h"
 #include "runtime/gc/mortals.h"
+#include "runtime/gc/notifications.h"
 #include "runtime/gc/policy.h"
 #include "runtime/gc/roots.h"
 #include "runtime/gc/spans.h"
@@ -84,6 +85,9 @@ static void add_to_history(GcRecord record) {
 
 static void collect(GcReason reason, size_t wanted) {
     GcRecord record = {.generation = generation_for(reason, wanted), .start_time = gc_nanoseconds()};
+    bool notifies = gc_announce_full && gc_announce_completion;
+    if (notifies && record.generation == GC_MAX_GENERATION && reason < GC_GENERATION_0)
+        gc_announce_full();
     gc_stop_world();
     GcOutcome outcome = {.is_full = record.generation > 0,
                          .is_asked = reason >= GC_GENERATION_0,
@@ -103,6 +107,10 @@ static void collect(GcReason reason, size_t wanted) {
     gc_adapt_policy(&outcome);
     add_to_history(record);
     gc_resume_world();
+    if (notifies && record.generation == GC_MAX_GENERATION)
+        gc_announce_completion();
+    else if (notifies && gc_is_full_due(gc_budget()))
+        gc_announce_full();
 }
 
 // Pointers that the program has dropped would otherwise turn up again, in the unwritten slots of later frames.

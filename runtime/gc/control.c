@@ -4,6 +4,7 @@
 
 #include "runtime/gc/collect.h"
 #include "runtime/gc/limits.h"
+#include "runtime/gc/no_gc_region.h"
 #include "runtime/gc/policy.h"
 #include "runtime/gc/spans.h"
 #include "runtime/gc/world.h"
@@ -149,49 +150,6 @@ void RhGetMemoryInfo(MemoryInfo *info, int32_t kind) {
     info->pauses[0] = record->duration / NANOSECONDS_PER_TICK;
 }
 
-// ---- Regions without collections. Any collection ends one.
-
-static struct {
-    bool is_started;
-    uint64_t count, asked_count; // of collections, at its start
-} region;
-
-static bool is_in_region(void) {
-    return region.is_started && region.count == gc_history.counts[0];
-}
-
-int32_t RhpStartNoGCRegion(int64_t size, int32_t has_large_size, int64_t large_size, int32_t forbids_full) {
-    (void)has_large_size, (void)large_size;
-    enum { STARTED, NO_MEMORY, TOO_LARGE, ALREADY_STARTED };
-    if (is_in_region())
-        return ALREADY_STARTED;
-    if ((size_t)size > gc_heap.size / 2)
-        return TOO_LARGE;
-    size_t needed = 2 * (size_t)size + GC_MB; // holes and the ends of spans go to waste
-    gc_collect_outside(forbids_full ? GC_GENERATION_0 : GC_GENERATION_2, 0);
-    if (gc_heap.used_pages * GC_PAGE_SIZE + needed > gc_heap_limit())
-        return NO_MEMORY;
-    gc_lock_world();
-    gc_extend_budget(gc_young_bytes + needed);
-    region.is_started = true;
-    region.count = gc_history.counts[0];
-    region.asked_count = gc_history.asked_count;
-    gc_unlock_world();
-    return STARTED;
-}
-
-int32_t RhpEndNoGCRegion(void) {
-    enum { ENDED, NOT_STARTED, COLLECTION_ASKED, SIZE_EXCEEDED };
-    gc_lock_world();
-    int32_t status = region.asked_count != gc_history.asked_count ? COLLECTION_ASKED : SIZE_EXCEEDED;
-    if (!region.is_started || is_in_region())
-        status = region.is_started ? ENDED : NOT_STARTED;
-    region.is_started = false;
-    gc_extend_budget(0);
-    gc_unlock_world();
-    return status;
-}
-
 // ---- Settings. The two modes are remembered, and change nothing.
 
 enum { INTERACTIVE = 1, NO_GC_REGION = 4 };
@@ -199,11 +157,11 @@ static int32_t latency_mode = INTERACTIVE, compaction_mode = 1;
 static uint64_t compaction_asked_at;
 
 int32_t RhGetGcLatencyMode(void) {
-    return is_in_region() ? NO_GC_REGION : latency_mode;
+    return gc_is_in_region && gc_is_in_region() ? NO_GC_REGION : latency_mode;
 }
 
 int32_t RhSetGcLatencyMode(int32_t mode) {
-    if (is_in_region())
+    if (gc_is_in_region && gc_is_in_region())
         return 1;
     latency_mode = mode;
     return 0;
@@ -256,33 +214,6 @@ void RhEnumerateConfigurationValues(void *context, void (*add)(void *context, co
         if (*names.knob)
             add(context, names.variable, names.knob, NUMBER, (int64_t)value);
     }
-}
-
-// ---- Notifications are not supported. These answers make the class library say so.
-
-enum { NOT_APPLICABLE = 4 };
-
-bool RhRegisterForFullGCNotification(void) {
-    return false;
-}
-
-bool RhCancelFullGCNotification(void) {
-    return false;
-}
-
-int32_t RhWaitForFullGCApproach(void) {
-    return NOT_APPLICABLE;
-}
-
-int32_t RhWaitForFullGCComplete(void) {
-    return NOT_APPLICABLE;
-}
-
-int32_t RhEnableNoGCRegionCallback(void) {
-    enum { NOT_STARTED = 1 };
-    if (is_in_region())
-        gc_fail("ilc's runtime does not support GC.RegisterNoGCRegionCallback");
-    return NOT_STARTED;
 }
 
 // ---- Extra roots. Objects outside the heap are never marked, and the library registers only memory on its stack.

@@ -24,6 +24,7 @@ static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static _Atomic uint64_t requested;
 static uint64_t serving, served;
 static bool has_thread;
+static GcChore *chores;
 static _Thread_local bool is_finalizer_thread;
 
 // A suppression cancels one registration.
@@ -124,6 +125,15 @@ void gc_wake_finalizer(void) {
     pthread_mutex_unlock(&request_lock);
 }
 
+void gc_add_chore(GcChore *chore) {
+    pthread_mutex_lock(&request_lock);
+    chore->next = chores;
+    chores = chore;
+    requested++;
+    pthread_mutex_unlock(&request_lock);
+    gc_wake_finalizer();
+}
+
 // Closes up the list when half of it is spent, since it may never run empty.
 static uintptr_t dequeue(Queue *queue) {
     GcList *list = &queue->objects;
@@ -152,7 +162,13 @@ uint32_t RhpWaitForFinalizerRequest(void) {
     while (serving == requested)
         pthread_cond_wait(&progress, &request_lock);
     serving = requested;
+    GcChore *chore = chores;
+    chores = NULL;
     pthread_mutex_unlock(&request_lock);
+    for (GcChore *next = NULL; chore; chore = next) {
+        next = chore->next;
+        chore->run(chore);
+    }
     return 1; // zero would report that the system is low on memory
 }
 

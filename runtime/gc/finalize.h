@@ -16,6 +16,14 @@ void gc_visit_finalizer_queue(void (*visit)(void *context, uintptr_t object), vo
 // After a collection, in native mode. It makes the finalizer thread at first need.
 void gc_wake_finalizer(void);
 
+// Other work for the finalizer thread, which calls it in native mode.
+typedef struct GcChore {
+    struct GcChore *next;
+    void (*run)(struct GcChore *chore);
+} GcChore;
+
+void gc_add_chore(GcChore *chore); // in either mode; not a safepoint
+
 // The class library's imports. The last three are called in native mode.
 void RhSuppressFinalize(IlcObject *object);
 bool RhReRegisterForFinalize(IlcObject *object);
