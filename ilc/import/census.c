@@ -58,8 +58,10 @@ static void visit_member_reference(void *context) {
 static void visit_type_reference(void *context) {
     Survey *survey = context;
     const char *name = metadata_text(survey->module->metadata, COL_TYPE_REF_NAME, survey->row);
-    survey->census->has_dynamic_casts |= same_text(name, "IDynamicInterfaceCastable") ||
-                                         same_text(name, "DynamicInterfaceCastableImplementationAttribute");
+    Census *census = survey->census;
+    census->has_own_castables |= same_text(name, "IDynamicInterfaceCastable");
+    census->has_dynamic_casts |=
+        census->has_own_castables || same_text(name, "DynamicInterfaceCastableImplementationAttribute");
 }
 
 static void visit_type(void *context) {

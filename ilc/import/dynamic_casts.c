@@ -17,6 +17,8 @@ bool is_dynamic_interface(const Importer *im, Type *type) {
     const Census *census = &im->imports->census;
     if (!census->has_dynamic_casts || type->kind != TYPE_INTERFACE)
         return false;
+    if (census->has_own_castables)
+        return !type_is_named(type, "System.Runtime.InteropServices", "IDynamicInterfaceCastable");
     vec_each (implementation, &census->dynamic_implementations)
         if (serving(*implementation, type))
             return true;

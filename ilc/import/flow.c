@@ -317,12 +317,11 @@ static Method *filter_method(Importer *im, const Clause *clause) {
 
 static IrRegion region_for(Importer *im, const Clause *clause, IrRegionId parent) {
     IrRegion region = {.kind = IR_REGION_CLEANUP, .parent = parent, .handler = ir_add_block(im->function, parent)};
-    if (clause->kind == CLAUSE_FILTER) {
+    if (needs_filter(im, clause)) {
         region.kind = IR_REGION_FILTER;
         region.symbol = &symbol_for_method(SYMBOL_CODE, filter_method(im, clause))->ir;
     } else if (clause->kind == CLAUSE_CATCH) {
-        Type *caught = module_type(im->source->owner->module, clause->class_token, im->context);
-        type_load_closure(caught);
+        Type *caught = caught_type(im, clause);
         region.kind = IR_REGION_CATCH;
         region.symbol = type_is(caught, KNOWN_OBJECT) ? NULL : &symbol_for_type(SYMBOL_TYPE, caught)->ir;
     }
@@ -336,9 +335,9 @@ static void enter_handler(Importer *im, const Scope *try_scope, IrRegion region)
     if (scope->kind == SCOPE_CATCH) {
         scope->exception =
             IR_EMIT(im->builder, ((IrInstr){.op = IR_CATCH, .type = IR_PTR, .flags = IR_NOT_NULL}), scope->exception);
-        push(im, object_of_type(scope->exception, region.kind == IR_REGION_CATCH && region.symbol
-                                                      ? symbol_from_ir(region.symbol)->type
-                                                      : NULL));
+        push(im, region.kind == IR_REGION_CATCH && region.symbol
+                     ? object_of_type(scope->exception, symbol_from_ir(region.symbol)->type)
+                     : unwrap_exception(im, scalar(scope->exception)));
     }
     ir_jump(im->builder, edge_to(im, scope, scope->start));
 }
@@ -410,9 +409,14 @@ static void follow(void *context) {
     flow->scope = new_scope(im, (Scope){.kind = SCOPE_METHOD, .end = im->body.code.size});
     if (im->method->kind == METHOD_FILTER) {
         const Clause *clause = &im->body.clauses.items[im->method->number];
+        Operand thrown = unwrap_exception(im, im->params[1]);
+        if (clause->kind == CLAUSE_CATCH) {
+            emit_return(im, truth_value(im, is_instance(im, thrown.value, caught_type(im, clause))));
+            return;
+        }
         flow->scope->start = clause->filter_start;
         flow->scope->end = clause->handler_start;
-        push(im, im->params[1]);
+        push(im, thrown);
     }
     scan(im);
     go_to(im, flow->scope->start);

@@ -94,9 +94,10 @@ static void place_shared_variables(Importer *im) {
         im->function->shows_variables = im->function->shared_slot != 0;
     }
     vec_each (clause, &im->body.clauses) {
+        if (needs_filter(im, clause))
+            shared_slot_of(im); // even a filter that touches no variable receives it
         if (clause->kind != CLAUSE_FILTER)
             continue;
-        shared_slot_of(im); // even a filter that touches no variable receives it
         for (uint32_t offset = clause->filter_start; offset < clause->handler_start;) {
             Instruction instruction = decode(im->body.code, offset);
             share_variable(im, variable_of(im, &instruction), &size);

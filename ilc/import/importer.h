@@ -80,7 +80,8 @@ typedef struct {
 // The rare features that the program's own assemblies mention.
 typedef struct {
     bool has_lower_bounds;  // arrays whose indices do not start at zero
-    bool has_dynamic_casts; // IDynamicInterfaceCastable
+    bool has_dynamic_casts; // IDynamicInterfaceCastable, or an interface that serves one
+    bool has_own_castables; // and not only the framework's ComObject, which claims none of the framework's interfaces
     VEC(Type *) dynamic_implementations;
 } Census;
 
@@ -281,6 +282,9 @@ void begin_region(Importer *im, IrRegionKind kind);
 void end_region(Importer *im, void (*cleanup)(Importer *im, void *context), void *context);
 // Calls a method that never returns, and gives a value that is never used. The block stays open.
 Operand throw_instead(Importer *im, Method *thrower, Operand *args, Type *result);
+Operand unwrap_exception(Importer *im, Operand exception); // if this assembly's handlers see it so
+Type *caught_type(Importer *im, const Clause *clause);
+bool needs_filter(Importer *im, const Clause *clause); // it has one, or catches what must first be unwrapped
 
 // ---- replacements.c, constants.c, refusals.c, intrinsics.c, vectors.c
 

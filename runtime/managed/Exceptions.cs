@@ -3,6 +3,7 @@ using System;
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
 using System.Runtime;
+using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
 using System.Text;
 using System.Threading;
@@ -61,6 +62,8 @@ static unsafe class Exceptions
     [Export("ilc_managed_first_chance")]
     static void FirstChance(object exception)
     {
+        if (exception is not Exception)
+            throw new RuntimeWrappedException(exception);
         if (RaiseFirstChance == null)
             return;
         try
@@ -72,6 +75,10 @@ static unsafe class Exceptions
             // A handler cannot replace the exception that it is told about.
         }
     }
+
+    /// <summary>What the handlers of an assembly see that does not ask for wrapped exceptions.</summary>
+    internal static object Unwrap(object exception) =>
+        exception is RuntimeWrappedException wrapper ? wrapper.WrappedException : exception;
 
     [Export("ilc_managed_add_frames")]
     static void AddFrames(object thrown, nint* frames, int count, int flags)

@@ -66,6 +66,8 @@ static class Program
             Console.WriteLine($"{greeter.Greet("you")}; {greet("delegate")}");
         }
         using ((IDisposable)polite) { }
+        Console.WriteLine($"the framework's: {polite is ICloneable} {Array.IndexOf(new ICloneable[] { polite as ICloneable }, null)}");
+        Try(() => ((ICloneable)(object)new Undecided()).Clone());
         Try(() => ((ISource<long>)(object)new Proxy<IEmptySource<long>>()).Next());
         Try(() => (IRefused)polite);
         Try(() => (IGreeter)new object());
