@@ -267,6 +267,14 @@ static Method *method_operand(Importer *im, const Instruction *instruction) {
     return module_method(im->source->owner->module, instruction->token, im->context);
 }
 
+// A direct call goes through the slot in the method's own class, which that class may have given another body.
+static Method *own_override(Method *method) {
+    Method *target = method;
+    bool may_differ = method->attributes & METHOD_VIRTUAL && method->kind == METHOD_DECLARED &&
+                      method->owner->kind == TYPE_CLASS && !method->owner->module->is_framework;
+    return may_differ && method_resolve(method, method->owner, &target) == RESOLVED ? target : method;
+}
+
 static void translate_call(Importer *im, const Instruction *instruction, bool is_virtual) {
     Method *method = method_operand(im, instruction);
     if (skip_refusal(im, method, instruction->next))
@@ -279,7 +287,8 @@ static void translate_call(Importer *im, const Instruction *instruction, bool is
         push_result(im, signature, call_constrained(im, im->constrained, method, args));
     else
         push_result(im, signature,
-                    is_virtual ? dispatch(im, method, args, flags) : call_directly(im, method, args, flags));
+                    is_virtual ? dispatch(im, method, args, flags)
+                               : call_directly(im, own_override(method), args, flags));
 }
 
 void op_call(Importer *im, const Instruction *instruction) {
@@ -365,8 +374,7 @@ void op_new_object(Importer *im, const Instruction *instruction) {
 
 void op_load_function(Importer *im, const Instruction *instruction) {
     Method *method = method_operand(im, instruction);
-    if (im->constrained)
-        method = resolve_static(im->constrained, method);
+    method = im->constrained ? resolve_static(im->constrained, method) : own_override(method);
     if (method->owner->is_open || method->arguments.count != method->parameter_count)
         invalid_program(im, "the address of an open generic method");
     bool is_native = method->attributes & METHOD_STATIC && method->kind == METHOD_DECLARED &&
@@ -379,5 +387,7 @@ void op_load_virtual_function(Importer *im, const Instruction *instruction) {
     Operand object = pop(im);
     if (object.is_struct)
         invalid_program(im, "a virtual call on a struct");
-    push(im, (Operand){.value = virtual_code(im, object, method), .method = method});
+    // As on the JIT, a null object is then left for the delegate's constructor to refuse.
+    bool is_fixed = !is_overridable(method) && method->owner->kind == TYPE_CLASS;
+    push(im, (Operand){.value = is_fixed ? code_of(im, method) : virtual_code(im, object, method), .method = method});
 }

@@ -1,5 +1,6 @@
 // Instance fields, statics, and when static constructors run (ECMA-335 I.8.9.5).
 #include "ilc/import/opcodes.h"
+#include "ilc/metadata/tables.h"
 #include "runtime/abi.h"
 
 enum { MAX_ALIASED_OFFSET = 1 << 16, MAX_FAULTING_OFFSET = 32768 };
@@ -38,6 +39,30 @@ void initialize_on_entry(Importer *im) {
         initialize_type(im, owner);
 }
 
+// Fields with initial data may overlap (II.16.3). One that lies within a writable one uses the largest such as storage.
+static IrValue data_address(Importer *im, Field *field) {
+    Module *module = field->owner->module;
+    const Metadata *metadata = module->metadata;
+    uint32_t own_row = metadata_search_one(metadata, COL_FIELD_RVA_FIELD, make_token(TABLE_FIELD, field->row));
+    uint64_t start = metadata_cell(metadata, COL_FIELD_RVA_RVA, own_row), end = start + size_of(field_type(field));
+    Field *host = field;
+    uint64_t host_start = start, host_size = 0;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_FIELD_RVA); row++) {
+        uint32_t token = metadata_token(metadata, COL_FIELD_RVA_FIELD, row);
+        uint64_t other_start = metadata_cell(metadata, COL_FIELD_RVA_RVA, row);
+        if (other_start > start || metadata_cell(metadata, COL_FIELD_FLAGS, token_row(token)) & FIELD_READ_ONLY)
+            continue;
+        Field *other = module_field(module, token, (GenericContext){0});
+        uint64_t size = size_of(field_type(other));
+        if (other_start + size >= end && size > host_size) {
+            host = other;
+            host_start = other_start;
+            host_size = size;
+        }
+    }
+    return ir_offset(im->builder, address_of(im, symbol_for_field(host)), (int64_t)(start - host_start));
+}
+
 Place static_place(Importer *im, Field *field) {
     if (field->attributes & FIELD_LITERAL)
         fail(FAILURE_MISSING_FIELD, "%s.%s is a constant, and has no storage", field->owner->name, field->name);
@@ -48,7 +73,10 @@ Place static_place(Importer *im, Field *field) {
         initialize_module(im, field->owner->module);
     if (!(field->attributes & FIELD_HAS_RVA) || !field->owner->module->is_framework)
         initialize_type(im, field->owner);
-    return (Place){address_of(im, symbol_for_field(field)), ALIAS_STATICS, im->is_volatile ? IR_VOLATILE : 0, field};
+    uint16_t flags = im->is_volatile ? IR_VOLATILE : 0;
+    if (field->attributes & FIELD_HAS_RVA && !field->owner->module->is_framework)
+        return (Place){data_address(im, field), IR_ALIAS_ANY, flags, field};
+    return (Place){address_of(im, symbol_for_field(field)), ALIAS_STATICS, flags, field};
 }
 
 static Place place_in_object(Importer *im, Operand owner, Field *field) {
