@@ -14,6 +14,11 @@ static bool has_default_constructor(Importer *im, Call *call) {
     return give_truth(im, call, default_constructor(generic_argument(call, 0)) != NULL);
 }
 
+static bool has_any_default_constructor(Importer *im, Call *call) {
+    Type *type = generic_argument(call, 0);
+    return give_truth(im, call, type->kind == TYPE_CLASS && type_find_method(type, ".ctor", 0));
+}
+
 static bool construct_by_default(Importer *im, Call *call) {
     Method *constructor = default_constructor(generic_argument(call, 0));
     return constructor && give_operand(call, construct(im, constructor, NULL));
@@ -138,6 +143,7 @@ static bool debug_break(Importer *im, Call *call) {
 
 static const Intrinsic rows[] = {
     {"Ilc.Intrinsics", "HasDefaultConstructor", has_default_constructor, 0},
+    {"Ilc.Intrinsics", "HasAnyDefaultConstructor", has_any_default_constructor, 0},
     {"Ilc.Intrinsics", "Construct", construct_by_default, 0},
     {"System.Collections.Generic.Comparer`1", "Create", create_comparer, ORDER},
     {"System.Collections.Generic.Comparer`1", "get_Default", default_comparer, ORDER},

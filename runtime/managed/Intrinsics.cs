@@ -9,6 +9,9 @@ static class Intrinsics
 {
     public static bool HasDefaultConstructor<T>() where T : allows ref struct => throw new NotSupportedException();
 
+    /// <summary>It need not be public.</summary>
+    public static bool HasAnyDefaultConstructor<T>() where T : allows ref struct => throw new NotSupportedException();
+
     public static T Construct<T>() where T : allows ref struct => throw new NotSupportedException();
 }
 
@@ -18,7 +21,10 @@ static class NewOfTypeArgument
     public static T CreateInstance<T>() where T : allows ref struct
     {
         if (!Intrinsics.HasDefaultConstructor<T>())
-            return typeof(T).IsValueType ? default! : throw NoConstructor(typeof(T));
+        {
+            return typeof(T).IsValueType
+                ? default! : throw ActivationBodies.NoConstructor(typeof(T), Intrinsics.HasAnyDefaultConstructor<T>());
+        }
         try
         {
             return Intrinsics.Construct<T>();
@@ -28,6 +34,4 @@ static class NewOfTypeArgument
             throw new TargetInvocationException(cause);
         }
     }
-
-    static MissingMethodException NoConstructor(Type type) => new(SR.Format(SR.Arg_NoDefCTor, type));
 }
