@@ -1,5 +1,5 @@
-// Looks through the program's own assemblies for two rare features. Each slows down code that does not use it, so the
-// importer supports it only in a program that mentions it.
+// Looks through the program's own assemblies for rare features. Each costs code that does not use it, so the importer
+// supports it only in a program that mentions it.
 #include "ilc/import/importer.h"
 #include "ilc/metadata/tables.h"
 
@@ -75,6 +75,16 @@ static void visit_type(void *context) {
         vec_push(&survey->census->dynamic_implementations, type);
 }
 
+static void visit_layout(void *context) {
+    Survey *survey = context;
+    const Metadata *metadata = survey->module->metadata;
+    if (!(metadata_cell(metadata, COL_TYPE_DEF_FLAGS, survey->row) & TYPE_LAYOUT_MASK))
+        return;
+    Type *type = module_type(survey->module, make_token(TABLE_TYPE_DEF, survey->row), (GenericContext){0});
+    for (Type *base = type->kind == TYPE_CLASS ? type_base(type) : NULL; base; base = type_base(base))
+        map_at(&survey->census->extended_layouts, key_of(base, 0))->number = 1;
+}
+
 Census take_census(Module *program) {
     Census census = {0};
     Survey survey = {.census = &census};
@@ -84,6 +94,7 @@ Census take_census(Module *program) {
         visit_rows(&survey, TABLE_ASSEMBLY_REF, visit_assembly_reference);
         visit_rows(&survey, TABLE_MEMBER_REF, visit_member_reference);
         visit_rows(&survey, TABLE_TYPE_REF, visit_type_reference);
+        visit_rows(&survey, TABLE_TYPE_DEF, visit_layout);
         if (census.has_dynamic_casts)
             visit_rows(&survey, TABLE_TYPE_DEF, visit_type);
     }

@@ -26,6 +26,7 @@ void imports_free(Imports *imports) {
     map_free(&imports->exposed);
     vec_free(&imports->exports);
     vec_free(&imports->census.dynamic_implementations);
+    map_free(&imports->census.extended_layouts);
     arena_free(&imports->arena);
     pthread_mutex_destroy(&imports->lock);
     free(imports);

@@ -83,6 +83,7 @@ typedef struct {
     bool has_dynamic_casts; // IDynamicInterfaceCastable, or an interface that serves one
     bool has_own_castables; // and not only the framework's ComObject, which claims none of the framework's interfaces
     VEC(Type *) dynamic_implementations;
+    Map extended_layouts; // a set of the classes that one with a layout derives from
 } Census;
 
 struct Imports {

@@ -51,6 +51,7 @@ typedef struct {
     const Signature *signature; // its `this` is ignored
     bool is_raw;                // nothing is converted, as under DisableRuntimeMarshalling
     bool is_unicode, sets_last_error, returns_hresult, suppresses_transition;
+    uint32_t culture_position; // one more than the index at which LCIDConversion inserts an argument, or zero
 } Declaration;
 
 // ---- marshal_types.c. What cannot be marshalled fails: as unsupported, or for a field with a type load failure.

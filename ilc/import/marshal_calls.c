@@ -114,6 +114,14 @@ static void fill_plan(void *context) {
         native->params[native->count++] = native_scalar(IR_PTR, false);
     if (declaration->returns_hresult)
         native->result = native_scalar(IR_I32, true);
+    uint32_t position = declaration->culture_position;
+    if (position > plan->count + 1)
+        fail(FAILURE_UNSUPPORTED, "LCIDConversion names no position");
+    if (position) {
+        memmove(&native->params[position], &native->params[position - 1],
+                (++native->count - position) * sizeof *native->params);
+        native->params[position - 1] = native_scalar(IR_I32, true);
+    }
 }
 
 // Gives what is wrong with the declaration, or NULL.
@@ -122,7 +130,7 @@ static const char *make_plan(Importer *im, const Declaration *declaration, bool 
     *plan = (Plan){.im = im, .declaration = declaration, .is_inbound = is_inbound, .count = count};
     plan->arguments = arena_new(&im->arena, Argument, count + 1);
     plan->result = &plan->arguments[count];
-    plan->native.params = arena_new(&im->arena, NativeType, count + 1);
+    plan->native.params = arena_new(&im->arena, NativeType, count + 2);
     Failure failure;
     if (attempt(fill_plan, plan, &failure))
         return NULL;
@@ -216,9 +224,14 @@ static void call_library(Importer *im, const char *type, const char *name, Opera
 static IrValue call_with_errors(Importer *im, const Plan *plan, IrValue code, IrValue *values) {
     const Declaration *declaration = plan->declaration;
     const Argument *result = plan->result;
-    bool has_buffer = plan->native.count > plan->count;
+    uint32_t position = declaration->culture_position, count = plan->count + (position != 0);
+    if (position) {
+        memmove(&values[position], &values[position - 1], (count - position) * sizeof *values);
+        values[position - 1] = call_method(im, library_method(im, "Ilc.NativeValue", "CultureId", 0), NULL).value;
+    }
+    bool has_buffer = plan->native.count > count;
     if (has_buffer)
-        values[plan->count] = native_temporary(im, passed_type(result));
+        values[count] = native_temporary(im, passed_type(result));
     if (declaration->sets_last_error)
         call_library(im, "System.Runtime.InteropServices.PInvokeMarshal", "ClearLastError", NULL);
     IrValue value = call_foreign(im, code, &plan->native, values);
@@ -226,7 +239,7 @@ static IrValue call_with_errors(Importer *im, const Plan *plan, IrValue code, Ir
         call_library(im, "System.Runtime.InteropServices.PInvokeMarshal", "SaveLastError", NULL);
     if (declaration->returns_hresult)
         call_library(im, "System.Runtime.InteropServices.Marshal", "ThrowExceptionForHR", &(Operand){.value = value});
-    return has_buffer ? load_native(im, passed_type(result), values[plan->count]) : value;
+    return has_buffer ? load_native(im, passed_type(result), values[count]) : value;
 }
 
 static void finish_argument(Importer *im, const Plan *plan, const Argument *argument, const Operand *args) {
@@ -285,7 +298,7 @@ Operand marshal_call(Importer *im, const Declaration *declaration, IrValue code,
     bool converts = prepare_outbound(im, &plan, args);
     if (converts)
         begin_region(im, IR_REGION_CLEANUP);
-    IrValue *values = arena_new(&im->arena, IrValue, plan.count + 1);
+    IrValue *values = arena_new(&im->arena, IrValue, plan.count + 2);
     for (uint32_t i = 0; i < plan.count; i++)
         values[i] = pass_argument(im, &plan.arguments[i], args[i]);
     if (result->site)

@@ -197,6 +197,12 @@ static bool expand_construct(Importer *im, Call *call) {
     return true;
 }
 
+static bool expand_is_extended(Importer *im, Call *call) {
+    bool is_extended = map_get(&im->imports->census.extended_layouts, key_of(subject(call), 0)).number;
+    call->result = scalar(const_i32(im, is_extended));
+    return true;
+}
+
 static bool is_plain_delegate(Type *type) {
     return type_is_delegate(type) && !type->arguments.count;
 }
@@ -249,6 +255,7 @@ void load_marshal_intrinsics(Imports *imports) {
         {"Ilc.Layouts", "Free", expand_step, STEP_FREE},
         {"Ilc.Layouts", "Allocate", expand_allocate, 0},
         {"Ilc.Layouts", "Construct", expand_construct, 0},
+        {"Ilc.Layouts", "IsExtended", expand_is_extended, 0},
         {"Ilc.Layouts", "IsPlainDelegate", expand_is_delegate, 0},
         {"Ilc.Layouts", "NativeEntry", expand_native_entry, 0},
         {"Ilc.Layouts", "NativeThunk", expand_native_thunk, 0},

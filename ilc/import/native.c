@@ -119,6 +119,10 @@ void build_pinvoke(Importer *im) {
     declaration.returns_hresult = !(method->implementation & IMPL_PRESERVE_SIG);
     declaration.suppresses_transition =
         method_has_attribute(method, "System.Runtime.InteropServices.SuppressGCTransitionAttribute");
+    Blob position = {0};
+    if (module_find_attribute(module, make_token(TOKEN_METHOD, method->row),
+                              "System.Runtime.InteropServices.LCIDConversionAttribute", &position))
+        declaration.culture_position = (uint32_t)blob_integer(&position, 4) + 1;
     const ImportSetup *setup = &im->imports->setup;
     bool is_direct =
         is_linked(module, import.library) || (setup->is_direct && setup->is_direct(setup->context, import));

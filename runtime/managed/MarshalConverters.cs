@@ -1,5 +1,6 @@
 // The conversions between managed and native values. ilc/import/marshal_types.c chooses among them.
 using System;
+using System.Globalization;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.InteropServices.Marshalling;
@@ -65,9 +66,13 @@ namespace Ilc
 
     static unsafe class NativeValue
     {
+        public const int MaxBytesPerChar = 3; // of UTF-8
+
         public static T Get<T>(byte* native) => Unsafe.ReadUnaligned<T>(native);
 
         public static void Set<T>(byte* native, T value) => Unsafe.WriteUnaligned(native, value);
+
+        public static int CultureId() => CultureInfo.CurrentCulture.LCID;
 
         public static byte* Target(byte* native) => (byte*)Get<nint>(native);
 
@@ -210,16 +215,12 @@ namespace Ilc.Converters
             managed = InteropHelpers.UnicodeToStringFixedArray((ushort*)native, site.Count);
     }
 
-    // Native code may fill a builder's capacity and a terminator. One more zero follows those.
+    // Native code may fill a builder's capacity and a terminator. One more zero follows those. A callback's builder goes
+    // back whole, since only its caller knows how much room there is.
     unsafe struct Utf8Builder : IConverter<StringBuilder?>
     {
-        const int MaxBytesPerChar = 3;
-
-        public static void Allocate(byte* native, ref Site site, ref StringBuilder? managed)
-        {
-            site.Count = checked((managed?.Capacity ?? 0) * MaxBytesPerChar);
-            NativeValue.Allocate(native, managed, site.Count + 2L);
-        }
+        public static void Allocate(byte* native, ref Site site, ref StringBuilder? managed) =>
+            NativeValue.Allocate(native, managed, (long)(managed?.Capacity ?? 0) * MaxBytesPerChar + 2);
 
         public static void Write(byte* native, ref Site site, ref StringBuilder? managed)
         {
@@ -231,24 +232,20 @@ namespace Ilc.Converters
         {
             if (managed == null)
                 return;
-            byte[] bytes = Encoding.UTF8.GetBytes(managed.ToString());
-            int size = Math.Min(bytes.Length, site.Count);
-            bytes.AsSpan(0, size).CopyTo(new Span<byte>(Target(native), size));
+            string text = managed.ToString();
+            int size = Encoding.UTF8.GetBytes(text, new Span<byte>(Target(native), Encoding.UTF8.GetByteCount(text)));
             Target(native)[size] = 0;
         }
 
         public static void Read(byte* native, ref Site site, ref StringBuilder? managed)
         {
             string? text = Utf8StringMarshaller.ConvertToManaged(Target(native));
-            site.Count = MemoryMarshal.CreateReadOnlySpanFromNullTerminated(Target(native)).Length;
-            managed = text == null ? null : new StringBuilder(text, site.Count);
+            int size = MemoryMarshal.CreateReadOnlySpanFromNullTerminated(Target(native)).Length;
+            managed = text == null ? null : new StringBuilder(text, size);
         }
 
-        public static void Make(byte* native, ref Site site, ref StringBuilder? managed)
-        {
-            Read(native, ref site, ref managed);
-            managed?.Clear();
-        }
+        public static void Make(byte* native, ref Site site, ref StringBuilder? managed) =>
+            managed = Target(native) == null ? null : new StringBuilder();
 
         public static void Update(byte* native, ref Site site, ref StringBuilder? managed) =>
             managed?.Clear().Append(Utf8StringMarshaller.ConvertToManaged(Target(native)));
@@ -258,11 +255,8 @@ namespace Ilc.Converters
 
     unsafe struct Utf16Builder : IConverter<StringBuilder?>
     {
-        public static void Allocate(byte* native, ref Site site, ref StringBuilder? managed)
-        {
-            site.Count = managed?.Capacity ?? 0;
-            NativeValue.Allocate(native, managed, (site.Count + 2L) * sizeof(char));
-        }
+        public static void Allocate(byte* native, ref Site site, ref StringBuilder? managed) =>
+            NativeValue.Allocate(native, managed, ((managed?.Capacity ?? 0) + 2L) * sizeof(char));
 
         public static void Write(byte* native, ref Site site, ref StringBuilder? managed)
         {
@@ -273,21 +267,17 @@ namespace Ilc.Converters
         public static void Overwrite(byte* native, ref Site site, ref StringBuilder? managed)
         {
             if (managed != null)
-                InteropHelpers.StringToUnicodeFixedArray(managed.ToString(), (ushort*)Target(native), site.Count + 1);
+                InteropHelpers.StringToUnicodeFixedArray(managed.ToString(), (ushort*)Target(native), managed.Length + 1);
         }
 
         public static void Read(byte* native, ref Site site, ref StringBuilder? managed)
         {
             string? text = Marshal.PtrToStringUni(Get<nint>(native));
-            site.Count = text?.Length ?? 0;
-            managed = text == null ? null : new StringBuilder(text, site.Count);
+            managed = text == null ? null : new StringBuilder(text, text.Length);
         }
 
-        public static void Make(byte* native, ref Site site, ref StringBuilder? managed)
-        {
-            Read(native, ref site, ref managed);
-            managed?.Clear();
-        }
+        public static void Make(byte* native, ref Site site, ref StringBuilder? managed) =>
+            managed = Target(native) == null ? null : new StringBuilder();
 
         public static void Update(byte* native, ref Site site, ref StringBuilder? managed) =>
             managed?.Clear().Append(Marshal.PtrToStringUni(Get<nint>(native)));
@@ -307,7 +297,7 @@ namespace Ilc.Converters
                 throw new ArgumentException("Type could not be marshaled because the length of an embedded array " +
                                             "instance does not match the declared length in the layout.");
             else
-                Elements<T, TElement>.Write(native, ref site, managed);
+                Elements<T, TElement>.Write(native, ref site, managed, isEmbedded: true);
         }
 
         public static void Read(byte* native, ref Site site, ref T[]? managed) =>
@@ -322,7 +312,7 @@ namespace Ilc.Converters
         public static void Allocate(byte* native, ref Site site, ref Array? managed)
         {
             site.Count = managed?.Length ?? 0;
-            NativeValue.Allocate(native, managed, (long)site.Count * site.Stride);
+            NativeValue.Allocate(native, managed, (long)site.Count * (Elements<T, TElement>.AreUtf8 ? MaxBytesPerChar : site.Stride));
         }
 
         public static void Write(byte* native, ref Site site, ref Array? managed)
@@ -334,7 +324,7 @@ namespace Ilc.Converters
         public static void Overwrite(byte* native, ref Site site, ref Array? managed)
         {
             if (managed != null)
-                Elements<T, TElement>.Write(Target(native), ref site, managed);
+                Elements<T, TElement>.Write(Target(native), ref site, managed, isEmbedded: false);
         }
 
         public static void Make(byte* native, ref Site site, ref Array? managed) =>
@@ -370,8 +360,20 @@ namespace Ilc.Converters
         static ref T At(Array array, int index) =>
             ref Unsafe.Add(ref Unsafe.As<byte, T>(ref MemoryMarshal.GetArrayDataReference(array)), index);
 
-        public static void Write(byte* native, ref Site site, Array array)
+        /// <summary>Narrow characters are converted as one text, in which some take several bytes.</summary>
+        public static bool AreUtf8 => typeof(TElement) == typeof(NarrowChar);
+
+        static Span<char> Text(Array array, int count) => MemoryMarshal.CreateSpan(ref Unsafe.As<T, char>(ref At(array, 0)), count);
+
+        public static void Write(byte* native, ref Site site, Array array, bool isEmbedded)
         {
+            if (AreUtf8)
+            {
+                Span<byte> room = new(native, isEmbedded ? site.Count : checked(site.Count * MaxBytesPerChar));
+                if (!Encoding.UTF8.TryGetBytes(Text(array, site.Count), room, out _))
+                    throw new COMException("The characters of an embedded array do not fit into it as UTF-8.");
+                return;
+            }
             Site inner = default;
             for (int i = 0; i < site.Count; i++, native += site.Stride)
                 TElement.Write(native, ref inner, ref At(array, i));
@@ -379,6 +381,11 @@ namespace Ilc.Converters
 
         public static void Read(byte* native, ref Site site, Array array)
         {
+            if (AreUtf8)
+            {
+                Encoding.UTF8.GetChars(new ReadOnlySpan<byte>(native, site.Count), Text(array, site.Count));
+                return;
+            }
             Site inner = default;
             for (int i = 0; i < site.Count; i++, native += site.Stride)
                 TElement.Read(native, ref inner, ref At(array, i));
@@ -438,10 +445,20 @@ namespace Ilc.Converters
         public static void Free(byte* native, ref Site site) => Layouts.Free<T>(native);
     }
 
+    /// <summary>An object of a derived class is passed whole. The site then holds that class's marshaller.</summary>
     unsafe struct ClassPointer<T> : IConverter<T?> where T : class
     {
-        public static void Allocate(byte* native, ref Site site, ref T? managed) =>
-            NativeValue.Allocate(native, managed, Layouts.Size<T>());
+        public static void Allocate(byte* native, ref Site site, ref T? managed)
+        {
+            int size = Layouts.Size<T>();
+            if (Layouts.IsExtended<T>() && managed != null && managed.GetType() != typeof(T))
+            {
+                TypeMarshaller derived = Layouts.Select(managed);
+                size = derived.SizeOf(managed.GetType());
+                site.Spare = derived;
+            }
+            NativeValue.Allocate(native, managed, size);
+        }
 
         public static void Write(byte* native, ref Site site, ref T? managed)
         {
@@ -451,12 +468,17 @@ namespace Ilc.Converters
 
         public static void Overwrite(byte* native, ref Site site, ref T? managed)
         {
-            if (managed != null)
+            if (site.Spare is TypeMarshaller derived)
+                derived.Write(Get<nint>(native), ref managed!.GetRawData(), site.Loans);
+            else if (managed != null)
                 Layouts.Write<T>(Target(native), ref managed.GetRawData(), site.Loans);
         }
 
-        public static void Make(byte* native, ref Site site, ref T? managed) =>
+        public static void Make(byte* native, ref Site site, ref T? managed)
+        {
+            site.Spare = null; // native code may have put a plain T in its place
             managed = Target(native) == null ? null : EmbeddedClass<T>.Empty();
+        }
 
         public static void Read(byte* native, ref Site site, ref T? managed)
         {
@@ -466,13 +488,19 @@ namespace Ilc.Converters
 
         public static void Update(byte* native, ref Site site, ref T? managed)
         {
-            if (managed != null)
+            if (site.Spare is TypeMarshaller derived)
+                derived.Read(Get<nint>(native), ref managed!.GetRawData());
+            else if (managed != null)
                 Layouts.Read<T>(Target(native), ref managed.GetRawData());
         }
 
         public static void Clear(byte* native, ref Site site)
         {
-            if (Target(native) != null)
+            if (Target(native) == null)
+                return;
+            if (site.Spare is TypeMarshaller derived)
+                derived.Free(Get<nint>(native));
+            else
                 Layouts.Free<T>(Target(native));
         }
 

@@ -26,6 +26,9 @@ static unsafe class Layouts
     public static extern object? Allocate<T>();
     public static extern object? Construct<T>();
 
+    /// <summary>Whether one of the program's classes with a layout derives from T.</summary>
+    public static extern bool IsExtended<T>();
+
     // For a delegate type that is not generic, these give what native code calls and what calls native code.
     public static extern bool IsPlainDelegate<T>();
     public static extern nint NativeEntry<T>();

@@ -1,10 +1,13 @@
-// AsAny, ArrayWithOffset, MarshalAs on numbers, [Out] where nothing can come back, and text that UTF-8 cannot hold.
+// AsAny, ArrayWithOffset, MarshalAs on numbers, [Out] where nothing can come back, text beyond ASCII, objects of derived
+// classes, builders in callbacks, and LCIDConversion.
 using System;
 using System.Runtime.InteropServices;
 using System.Text;
 using static System.Runtime.InteropServices.UnmanagedType;
 
 [StructLayout(LayoutKind.Sequential)] class Pair { public short First = 1; public bool Second = true; }
+[StructLayout(LayoutKind.Sequential)] class Triple : Pair { public bool Third = true; }
+struct Letters { [MarshalAs(ByValArray, SizeConst = 2)] public char[] Text; }
 struct Point { public byte X, Y; public override string ToString() => $"{X} {Y}"; }
 struct Mismatched { [MarshalAs(I2)] public int Number; }
 struct Matched { [MarshalAs(U4)] public int Number; [MarshalAs(U1)] public Small Kind; }
@@ -45,6 +48,23 @@ static unsafe class Program
     [DllImport(C, EntryPoint = Copy, BestFitMapping = false, ThrowOnUnmappableChar = true)] static extern void Strict(byte[] to, string from, nint count);
     [DllImport(C, EntryPoint = Copy, BestFitMapping = true)] static extern void Fitting(byte[] to, string from, nint count);
     [DllImport(C, EntryPoint = "abs", BestFitMapping = false, ThrowOnUnmappableChar = true)] static extern int StrictChar(char value);
+
+    [DllImport(C, EntryPoint = Copy)] static extern void FromChars(byte[] to, char[] from, nint count);
+    [DllImport(C, EntryPoint = Copy)] static extern void ToChars([Out] char[] to, byte[] from, nint count);
+    [DllImport(C, EntryPoint = Copy)] static extern void FromPair(byte[] to, Pair from, nint count);
+    [DllImport(C, EntryPoint = Copy)] static extern void ToPair([In, Out] Pair to, byte[] from, nint count);
+    [DllImport(C, EntryPoint = "memset"), LCIDConversion(1)] static extern void FillWithCulture(byte[] to, nint count);
+
+    delegate void Extend(StringBuilder text);
+    delegate void Fill([Out, MarshalAs(LPWStr)] StringBuilder text);
+
+    static string CallBack<T>(T callback) => Bytes(12, bytes =>
+    {
+        bytes[0] = (byte)'a';
+        fixed (byte* buffer = bytes)
+            ((delegate* unmanaged<byte*, void>)Marshal.GetFunctionPointerForDelegate(callback))(buffer);
+        GC.KeepAlive(callback);
+    });
 
     static void Try(string label, Func<object> action)
     {
@@ -112,6 +132,14 @@ static unsafe class Program
         Try("[Out] string", () => OutText("abc"));
         Try("strict", () => Bytes(8, to => Strict(to, "é\uD800a\u0100", 8)));
         Try("fitting", () => Bytes(8, to => Fitting(to, "é\uD800a\u0100", 8)));
+        Try("from chars", () => Bytes(5, to => FromChars(to, ['é', '€'], 5)));
+        Try("to chars", () => { char[] to = ['x', 'y', 'z']; ToChars(to, [0xC3, 0xA9, 65], 3); return $"{(int)to[0]} {to[1]}{to[2]}"; });
+        Try("chars that do not fit", () => { int room; Marshal.StructureToPtr(new Letters { Text = ['é', 'a'] }, (nint)(&room), false); return room; });
+        Try("from derived", () => Bytes(12, to => FromPair(to, new Triple(), 12))[8..]);
+        Try("to derived", () => { Triple to = new(); ToPair(to, new byte[12], 12); return to.Third; });
+        Try("builder that grows", () => CallBack<Extend>(text => text.Append("bcd")));
+        Try("builder that is filled", () => CallBack<Fill>(text => text.Append("bcd")));
+        Try("culture", () => Bytes(3, to => FillWithCulture(to, 2)));
         Try("strict char", () => StrictChar('\u0100') + " " + StrictChar('\uD800'));
     }
 }
