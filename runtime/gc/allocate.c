@@ -271,7 +271,7 @@ IlcObject *RhpNewArrayFast(IlcMethodTable *type, int32_t length) {
 
 IlcObject *RhNewString(IlcMethodTable *type, intptr_t length) {
     if ((uintptr_t)length > MAX_STRING_LENGTH)
-        ilc_managed_throw_fault(ILC_FAULT_OUT_OF_MEMORY);
+        ilc_managed_throw_fault(ILC_FAULT_STRING_TOO_LONG);
     return ilc_new_array(type, length);
 }
 

@@ -106,3 +106,16 @@ static unsafe class ArrayCreationBodies
             ? Arrays.New(type.TypeHandle.ToMethodTable(), rank, lengths, lowerBounds)
             : Array.InternalCreateFromArrayType(type, rank, lengths, lowerBounds);
 }
+
+// The library's callers would answer a null with one message, whatever its cause.
+[StackTraceHidden]
+[Replaces("System.Runtime.RuntimeImports")]
+static unsafe class ArrayAllocationBodies
+{
+    public static void RhAllocateNewArray(MethodTable* type, uint length, uint flags, void* result)
+    {
+        RuntimeImports.RhAllocateNewArray(type, length, flags, result);
+        if (*(nint*)result == 0)
+            throw type->IsSzArray && length > Array.MaxLength ? Exceptions.ArrayTooLong() : Exceptions.OutOfMemory();
+    }
+}

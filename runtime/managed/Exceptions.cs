@@ -13,7 +13,7 @@ namespace Ilc;
 [StackTraceHidden]
 static unsafe class Exceptions
 {
-    enum Fault { NullReference, Overflow, OutOfMemory, ArrayTooLong, AccessViolation } // IlcFault
+    enum Fault { NullReference, Overflow, OutOfMemory, ArrayTooLong, StringTooLong, AccessViolation } // IlcFault
 
     const int FirstFrame = 1, FirstRethrownFrame = 2;
 
@@ -34,20 +34,21 @@ static unsafe class Exceptions
             Fault.NullReference => new NullReferenceException(),
             Fault.Overflow => new OverflowException(),
             Fault.ArrayTooLong => ArrayTooLong(),
+            Fault.StringTooLong => new OutOfMemoryException(),
             _ => OutOfMemory()
         };
     }
 
     internal static Exception ArrayTooLong() => new OutOfMemoryException("Array dimensions exceeded supported range.");
 
-    static Exception OutOfMemory()
+    internal static Exception OutOfMemory()
     {
         if (isOutOfMemory)
             return PreallocatedOutOfMemoryException.Instance;
         isOutOfMemory = true;
         try
         {
-            return new OutOfMemoryException();
+            return new OutOfMemoryException { _message = null }; // as on the JIT, Message then names the type
         }
         catch (OutOfMemoryException spare)
         {

@@ -3,6 +3,8 @@ using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
+[StructLayout(LayoutKind.Sequential, Size = 65_528)] struct Page;
+
 static class Program
 {
     [MethodImpl(MethodImplOptions.NoInlining)] static T Hide<T>(T value) => value;
@@ -55,6 +57,9 @@ static class Program
             Try("objects of " + length, () => new object[length].Length);
             Try("made vector", () => Array.CreateInstance(typeof(int), length).Length);
         }
+        Try("uninitialized", () => GC.AllocateUninitializedArray<long>(Hide(int.MaxValue)));
+        Try("more than any memory", () => new Page[Hide(Array.MaxLength)]);
+        Try("likewise, rectangular", () => new Page[Hide(65_535), Hide(65_535)]);
         int[] few = [1, 2, 3];
         Try("long index", () => few[Hide(1L << 32)]);
         Try("unsigned index", () => few[Hide(uint.MaxValue)]);
