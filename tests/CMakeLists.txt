@@ -7,8 +7,8 @@ add_test(NAME lint COMMAND run-clang-tidy-22 -quiet -p ${CMAKE_BINARY_DIR} "\\.c
 set_tests_properties(lint PROPERTIES RUN_SERIAL ON TIMEOUT 900)
 
 # setup.cfg has the settings of both.
-add_test(NAME python/lint COMMAND flake8 tests WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
-add_test(NAME python/types COMMAND mypy --cache-dir ${CMAKE_BINARY_DIR}/mypy tests/random
+add_test(NAME python/lint COMMAND flake8 tests benchmarks WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
+add_test(NAME python/types COMMAND mypy --cache-dir ${CMAKE_BINARY_DIR}/mypy tests/random benchmarks/harness
          WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 
 set(ILC ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/ilc)
@@ -17,3 +17,4 @@ set(ILC_ENVIRONMENT ASAN_OPTIONS=detect_leaks=0 ILC_CACHE_DIR=${CMAKE_BINARY_DIR
 add_subdirectory(programs)
 add_subdirectory(command)
 add_subdirectory(random)
+add_subdirectory(benchmarks)

@@ -1,4 +1,4 @@
-// Written by benchmarks/train.sh: calls, work and name.
+// Written by ./dev train: calls, work and name.
 ROW(1e4, 5e4, "<PrivateImplementationDetails>.InlineArrayAsSpan<TBuffer, TElement>(ref TBuffer, int)")
 ROW(1e4, 8e4, "Ilc.Distance.get_Target()")
 ROW(3e6, 9e6, "Ilc.Header.Of(object)")

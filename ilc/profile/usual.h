@@ -1,5 +1,5 @@
 // Where the class library usually spends its time. Without a profile of the program, this keeps the estimate from
-// losing its way in the library's deep calls. benchmarks/train.sh measures the tables, *_counts.inc.
+// losing its way in the library's deep calls. `./dev train` measures the tables, *_counts.inc.
 #ifndef ILC_PROFILE_USUAL_H
 #define ILC_PROFILE_USUAL_H
 

@@ -1,4 +1,4 @@
-// Written by benchmarks/train.sh: calls, work and name.
+// Written by ./dev train: calls, work and name.
 ROW(3e4, 1e5, "<PrivateImplementationDetails>.InlineArrayAsReadOnlySpan<TBuffer, TElement>(ref TBuffer, int)")
 ROW(1e4, 3e4, "<PrivateImplementationDetails>.InlineArrayElementRef<TBuffer, TElement>(ref TBuffer, int)")
 ROW(1e4, 1e4, "<PrivateImplementationDetails>.InlineArrayFirstElementRef<TBuffer, TElement>(ref TBuffer)")
