@@ -102,6 +102,12 @@ static bool program_name(Importer *im, Call *call) {
     return give_operand(call, string_operand(im, name, strlen(name)));
 }
 
+static bool program_file(Importer *im, Call *call) {
+    const char *path = im->imports->setup.program->path, *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    return give_operand(call, string_operand(im, name, strlen(name)));
+}
+
 static bool current_method(Importer *im, Call *call) {
     Method *caller = im->method->kind == METHOD_DECLARED ? im->method : im->source;
     if (caller == call->method)
@@ -164,6 +170,7 @@ static bool door(Importer *im, Call *call) {
 static const Intrinsic rows[] = {
     {"Ilc.Tables", "Address", tables_address, 0},
     {"Ilc.NoMetadata", "ProgramName", program_name, 0},
+    {"Ilc.NoMetadata", "ProgramFile", program_file, 0},
     {"System.Reflection.MethodBase", "GetCurrentMethod", current_method, 0},
     {"System.RuntimeType", "GetRuntimeTypeInfo", door, 0},
     {"Internal.Reflection.Core.Execution.ReflectionCoreExecution", "get_ExecutionEnvironment", door, 0},

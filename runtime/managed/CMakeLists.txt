@@ -13,6 +13,7 @@ endfunction()
 add_public_copy(public_corelib ${PACK_FOLDER}/native/System.Private.CoreLib.dll)
 add_public_copy(public_console ${PACK_FOLDER}/lib/net10.0/System.Console.dll)
 add_public_copy(public_expressions ${PACK_FOLDER}/lib/net10.0/System.Linq.Expressions.dll)
+add_public_copy(public_version_info ${PACK_FOLDER}/lib/net10.0/System.Diagnostics.FileVersionInfo.dll)
 set(facade ${PACK_FOLDER}/lib/net10.0/System.Runtime.dll) # through which those name CoreLib's types
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs)
@@ -23,7 +24,8 @@ file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc)
 add_custom_command(OUTPUT ${support_assembly}
                    COMMAND ${CSC} -target:library -nostdlib -nullable:enable -warnaserror -nowarn:2008
                            -r:${public_corelib} -r:console=${public_console} -r:facade=${facade}
-                           -r:expressions=${public_expressions} -out:${support_assembly} ${sources}
-                   DEPENDS ${public_corelib} ${public_console} ${public_expressions} ${sources}
+                           -r:expressions=${public_expressions} -r:version_info=${public_version_info}
+                           -out:${support_assembly} ${sources}
+                   DEPENDS ${public_corelib} ${public_console} ${public_expressions} ${public_version_info} ${sources}
                    COMMENT "Compiling Ilc.Support.dll" VERBATIM)
 add_custom_target(ilc_support ALL DEPENDS ${support_assembly})

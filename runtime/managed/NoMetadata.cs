@@ -24,6 +24,9 @@ static class NoMetadata
     /// <summary>The compiler supplies this.</summary>
     internal static string ProgramName() => throw new UnreachableException();
 
+    /// <summary>Likewise: the name of the program's file, without its folder.</summary>
+    internal static string ProgramFile() => throw new UnreachableException();
+
     internal static NotSupportedException For(string request, object? subject) =>
         new(request + " on '" + subject + "' needs reflection metadata. Compile with --keep and a file that names the type.");
 }

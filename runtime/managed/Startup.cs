@@ -60,7 +60,14 @@ static class ProcessBodies
 
     public static int GetProcessorCount() => 0;
 
-    public static string[] GetCommandLineArgs() => Startup.ArgumentsFrom(0);
+    // A program's first is its assembly's file. A library gives its host's as they are.
+    public static unsafe string[] GetCommandLineArgs()
+    {
+        string[] arguments = Startup.ArgumentsFrom(0);
+        if (arguments.Length > 0 && AssemblyFiles.LibraryPath() == null)
+            arguments[0] = AssemblyFiles.ProgramPath;
+        return arguments;
+    }
 }
 
 [Replaces("System.Runtime.RuntimeImports")]

@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Reflection;
+using System.Reflection.Runtime.Assemblies;
 using System.Reflection.Runtime.Assemblies.NativeFormat;
 using Internal.Metadata.NativeFormat;
 using Internal.Reflection.Core;
@@ -14,8 +15,11 @@ sealed class ScopeBinder : AssemblyBinder
     internal static readonly ScopeBinder Instance = new();
 
     /// <summary>The program's is the first.</summary>
-    internal static Assembly Entry =>
-        NativeFormatRuntimeAssembly.GetRuntimeAssembly(Tables.Reader, Instance.GetLoadedAssemblies()[0].ScopeDefinitionHandle);
+    internal static Assembly Entry => entry ??= AssemblyOf(Instance.GetLoadedAssemblies()[0]);
+    static Assembly? entry;
+
+    internal static RuntimeAssemblyInfo AssemblyOf(AssemblyBindResult scope) =>
+        (RuntimeAssemblyInfo)NativeFormatRuntimeAssembly.GetRuntimeAssembly(scope.Reader, scope.ScopeDefinitionHandle);
 
     public override bool Bind(RuntimeAssemblyName name, bool cachesMisses, out AssemblyBindResult result, out Exception exception)
     {
