@@ -11,6 +11,7 @@ typedef VEC(char) Text;
 // After any of these, `items` is a terminated string.
 void text_add_bytes(Text *text, const void *bytes, size_t size);
 void text_add(Text *text, const char *string);
+void text_add_utf16(Text *text, const uint8_t *bytes, uint32_t size); // as UTF-8, without lone surrogates
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
 
 // Moves the contents into the arena as a terminated string, and empties the buffer.

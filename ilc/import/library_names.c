@@ -110,6 +110,8 @@ static const Names corelib_names[] = {
     // ---- Switches
     {"System.AppContext", "SetData SetSwitch"},
     {"System.AppDomain", "SetData"},
+    {"System.Diagnostics.Tracing.EventDataAttribute", ""},
+    {"System.Diagnostics.Tracing.SimpleEventTypes`1", ""},
     {"System.Diagnostics.Tracing.EventListener", ".ctor/0"},
     {COMPILER_SERVICES "RuntimeFeature", "get_IsDynamicCodeSupported"},
 

@@ -66,24 +66,34 @@ static void start_preinit(Compilation *compilation) {
                                                           .reflects = compilation->reflection != NULL});
 }
 
-// A program is marked without metadata until it turns out to reflect, and then marked again.
+static void abandon(Compilation *compilation, World *world) {
+    world_drop_bodies(world);
+    if (compilation->preinit)
+        preinit_drop_bodies(compilation->preinit);
+    vec_push(&compilation->abandoned, world);
+}
+
+// A program is marked without metadata until it turns out to reflect, and with its switches folded until it turns out
+// to set one. Each discovery starts the marking again.
 static World *mark_program(Compilation *compilation) {
-    start_preinit(compilation);
-    WorldSetup setup = world_setup(compilation);
-    if (!compilation->options.keep_files.count) {
-        setup.extension = reflection_watch();
+    if (compilation->options.keep_files.count)
+        load_reflection(compilation);
+    for (;;) {
+        start_preinit(compilation);
+        WorldSetup setup = world_setup(compilation);
+        setup.extension = compilation->reflection ? reflection_decide(compilation->reflection) : reflection_watch();
         World *world = world_build(setup);
-        if (!world->is_abandoned)
+        if (world->is_abandoned) {
+            explain_metadata(world);
+            abandon(compilation, world);
+            load_reflection(compilation);
+        } else if (switches_review(&compilation->switches, world)) {
+            abandon(compilation, world);
+            reload_program(compilation);
+        } else {
             return world;
-        explain_metadata(world);
-        world_drop_bodies(world);
-        compilation->abandoned = world;
+        }
     }
-    load_reflection(compilation);
-    start_preinit(compilation);
-    setup = world_setup(compilation);
-    setup.extension = reflection_decide(compilation->reflection);
-    return world_build(setup);
 }
 
 static bool is_reflected(void *context, const Field *field) {

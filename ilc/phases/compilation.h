@@ -6,6 +6,7 @@
 #include "ilc/driver/inputs.h"
 #include "ilc/image/image.h"
 #include "ilc/optimize/optimize.h"
+#include "ilc/phases/switches.h"
 #include "ilc/reflection/reflection.h"
 #include "ilc/reflection/substitutions.h"
 
@@ -15,11 +16,12 @@ typedef struct {
     Inputs inputs;
     Universe *universe;
     Module *program;
+    Switches switches;
     Imports *imports;
     Substitutions *substitutions;
     Map warned;
     Reflection *reflection; // NULL if the program carries no metadata
-    World *abandoned;       // what was marked before the program turned out to need metadata
+    VEC(void *) abandoned;  // what was made before the program turned out to need metadata, or to set a switch
 
     Preinit *preinit;   // NULL if every static constructor is left for run time
     World *plain;       // over the IR as imported
@@ -38,6 +40,8 @@ typedef struct {
 void load_program(Compilation *compilation);
 // From here on, importing and marking let the program reflect.
 void load_reflection(Compilation *compilation);
+// Forgets what was decided by the switches, which have changed.
+void reload_program(Compilation *compilation);
 // analyze.c
 void analyze_program(Compilation *compilation);
 // The setup for a world over IR that was made from the plain world's.

@@ -1,6 +1,7 @@
 // Opens the program and the class library.
 #include "ilc/driver/console.h"
 #include "ilc/phases/linking.h"
+#include "ilc/reflection/xml.h"
 
 static const char *find_assembly(void *context, const char *name, bool *is_framework) {
     const Compilation *compilation = context;
@@ -11,9 +12,31 @@ static const char *find_assembly(void *context, const char *name, bool *is_frame
     return file ? file->path : NULL;
 }
 
-static const char *find_knob(void *context, const char *name) {
-    return inputs_knob(&((const Compilation *)context)->inputs, name);
+// ---- Three views of a switch. One that the program may set has no value to fold, and keeps what any value would.
+
+static const char *knob_to_fold(void *context, const char *name) {
+    Compilation *compilation = context;
+    const char *value = inputs_knob(&compilation->inputs, name);
+    if (value)
+        switches_rely_on(&compilation->switches, name);
+    return switches_vary(&compilation->switches, name) ? NULL : value;
 }
+
+// ILLink's files may also say what holds when a switch is not set.
+static const char *knob_or(Compilation *compilation, const char *name, const char *if_it_varies) {
+    switches_rely_on(&compilation->switches, name);
+    return switches_vary(&compilation->switches, name) ? if_it_varies : inputs_knob(&compilation->inputs, name);
+}
+
+static const char *knob_to_substitute(void *context, const char *name) {
+    return knob_or(context, name, KNOB_MATCHES_NOTHING);
+}
+
+static const char *knob_to_keep(void *context, const char *name) {
+    return knob_or(context, name, KNOB_MATCHES_ANYTHING);
+}
+
+// ---- Loading
 
 static bool substitute(void *context, Method *method, bool *result) {
     return substitutions_find(((Compilation *)context)->substitutions, method, result);
@@ -62,7 +85,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         .keeps_dispatch = compilation->options.level == LEVEL_NONE,
         .support = universe_module(compilation->universe, "Ilc.Support"),
         .context = compilation,
-        .knob = find_knob,
+        .knob = knob_to_fold,
         .substitute = substitute,
         .cpu_has = cpu_has,
         .is_direct = is_direct_pinvoke,
@@ -77,8 +100,9 @@ static bool is_own(void *context, const Module *module) {
 }
 
 static void warn(void *context, const char *message) {
-    (void)context;
-    console_warn(WARNING_REFLECTION, "%s", message);
+    Compilation *compilation = context; // which may mark the program more than once
+    if (!map_at(&compilation->warned, key_of_text(message, 0))->number++)
+        console_warn(WARNING_REFLECTION, "%s", message);
 }
 
 void load_reflection(Compilation *compilation) {
@@ -96,9 +120,20 @@ void load_reflection(Compilation *compilation) {
         .trusts_annotations = options->trusts_annotations,
         .context = compilation,
         .is_own = is_own,
-        .knob = find_knob,
+        .knob = knob_to_keep,
         .warn = warn,
     });
+}
+
+void reload_program(Compilation *compilation) {
+    vec_push(&compilation->abandoned, compilation->substitutions);
+    compilation->substitutions = substitutions_new(knob_to_substitute, compilation);
+    if (compilation->reflection) {
+        load_reflection(compilation);
+    } else {
+        imports_free(compilation->imports);
+        load_imports(compilation, false);
+    }
 }
 
 void load_program(Compilation *compilation) {
@@ -108,7 +143,8 @@ void load_program(Compilation *compilation) {
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
     check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));
-    compilation->substitutions = substitutions_new(find_knob, compilation);
+    switches_start(&compilation->switches, &compilation->inputs);
+    compilation->substitutions = substitutions_new(knob_to_substitute, compilation);
     load_imports(compilation, false);
     console_end_phase("%s", compilation->program->name);
 }

@@ -40,7 +40,7 @@ RecordId constant_record(Describer *describer, Module *module, uint32_t token) {
     if (type != CONSTANT_STRING)
         return null_record(records);
     Text text = {0};
-    add_utf16(&text, bytes.bytes, bytes.size);
+    text_add_utf16(&text, bytes.bytes, bytes.size);
     RecordId id = RECORD(records, RECORD_STRING, cell_of_bytes(text.items, text.count));
     vec_free(&text);
     return id;

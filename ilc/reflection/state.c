@@ -1,6 +1,5 @@
 #include "ilc/reflection/state.h"
 
-#include <iconv.h>
 #include <stdarg.h>
 
 TypeFacts *facts_of(Reflection *reflection, Type *type) {
@@ -90,22 +89,6 @@ Type *try_type(Module *module, uint32_t token) {
 Type *try_spelling(Module *home, const char *spelling) {
     Search search = {.module = home, .spelling = spelling};
     return attempt(search_type, &search, NULL) ? search.type : NULL;
-}
-
-void add_utf16(Text *text, const uint8_t *bytes, uint32_t size) {
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16LE");
-    if ((intptr_t)converter == -1)
-        internal_error("the C library cannot convert UTF-16 to UTF-8");
-    size_t left = size;
-    size_t room = 2 * left;
-    vec_reserve(text, room + 1);
-    char *source = (char *)bytes;
-    char *next = text->items + text->count;
-    if (size)
-        iconv(converter, &source, &left, &next, &room);
-    iconv_close(converter);
-    *next = '\0';
-    text->count = (uint32_t)(next - text->items);
 }
 
 bool is_own(const Reflection *reflection, const Module *module) {

@@ -180,6 +180,7 @@ typedef enum {
     SEEN_SIGNATURES,
     SEEN_BY_BINDER,
     SEEN_COMPONENT,
+    SEEN_EVENT_DATA,
     SEEN_LITERAL,
     SEEN_OWN_LITERAL,
     SEEN_WARNING
@@ -193,7 +194,6 @@ void try_on_type(Reflection *reflection, void (*step)(Reflection *reflection, Ty
 void for_each(Reflection *reflection, const Types *types, void (*step)(Reflection *reflection, Type *type)); // likewise
 Type *try_type(Module *module, uint32_t token);         // NULL if it cannot be loaded
 Type *try_spelling(Module *home, const char *spelling); // likewise
-void add_utf16(Text *text, const uint8_t *bytes, uint32_t size);
 
 bool is_own(const Reflection *reflection, const Module *module); // neither the class library nor a package
 Type *outermost_type(Type *definition);
@@ -298,5 +298,9 @@ void keep_satellites(Reflection *reflection);
 
 void read_keep_file(Reflection *reflection, const char *path);
 void read_embedded_descriptors(Reflection *reflection, Module *module);
+
+// ---- events.c
+
+void note_event_writer(Reflection *reflection, Method *method);
 
 #endif

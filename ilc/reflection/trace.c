@@ -24,7 +24,7 @@ const char *text_in(const Scan *scan, IrValue value) {
     if (!literal)
         return NULL;
     Text text = {0};
-    add_utf16(&text, literal->bytes, literal->size);
+    text_add_utf16(&text, literal->bytes, literal->size);
     const char *result = text_finish(&text, &scan->reflection->arena);
     vec_free(&text);
     return result;

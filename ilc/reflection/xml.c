@@ -88,6 +88,8 @@ bool xml_applies(Arena *arena, const xmlNode *node, FindKnob *knob, void *contex
         return true;
     const char *setting = knob(context, feature);
     bool wanted = false, actual = false;
+    if (setting && same_text(setting, KNOB_MATCHES_ANYTHING))
+        return true;
     if (!setting)
         return xml_read_boolean(xml_attribute(arena, node, "featuredefault"), &wanted) && wanted;
     return xml_read_boolean(xml_attribute(arena, node, "featurevalue"), &wanted) &&

@@ -6,6 +6,10 @@
 
 #include "ilc/types/types.h"
 
+// Values for a switch that has no single one, as the `feature` conditions of ILLink's files see it.
+#define KNOB_MATCHES_ANYTHING "(any)"
+#define KNOB_MATCHES_NOTHING "(none)"
+
 typedef const char *FindKnob(void *context, const char *name);
 
 // Fails with the name of the file. The caller frees the document.

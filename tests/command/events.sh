@@ -1,8 +1,14 @@
-# Event sources, which are off unless a project turns them on.
+# Event sources, which are off unless the program creates a listener or its project turns them on.
 
 test_listener_in_the_process() {
-    exits 0 ilc "$FIXTURES/events.dll" -O0 --feature System.Diagnostics.Tracing.EventSource.IsSupported=true
+    exits 0 ilc "$FIXTURES/events.dll" -O0
     exits 0 ./events
     has "$out" '^Sold hat 1 [0-]+$'
     has "$out" '^Sold coat 2 [0-]+7$'
+}
+
+test_turned_off_by_the_user() {
+    exits 0 ilc "$FIXTURES/events.dll" -O0 --feature System.Diagnostics.Tracing.EventSource.IsSupported=false
+    exits 0 ./events
+    same "$(cat "$out")" ""
 }
