@@ -82,7 +82,9 @@ static void run_late_passes(Module *module, const Batch *batch, const Translated
     for (uint32_t i = 0; i < batch->functions.count; i++) {
         poll_in_cycles(module, translated[i].llvm);
         keep_bases_alive(module, translated[i].llvm);
-        keep_accesses_whole(translated[i].llvm);
+        keep_accesses_whole(module, translated[i].llvm);
+        if (translated[i].may_fault && module->tier == 2)
+            probe_before_libc(module, translated[i].llvm);
     }
 }
 

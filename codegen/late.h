@@ -4,11 +4,14 @@
 #define CODEGEN_LATE_H
 
 #include "codegen/module.h"
+#include "support/text.h"
 
 // Run these in this order: a poll is a safepoint, across which bases are kept.
-void poll_in_cycles(Module *module, LLVMValueRef function);   // polls.c
-void keep_bases_alive(Module *module, LLVMValueRef function); // derived_pointers.c
-void keep_accesses_whole(LLVMValueRef function);              // whole_accesses.c
+void poll_in_cycles(Module *module, LLVMValueRef function);      // polls.c
+void keep_bases_alive(Module *module, LLVMValueRef function);    // derived_pointers.c
+void keep_accesses_whole(Module *module, LLVMValueRef function); // whole_accesses.c
+// Only at tier 2, for a function with accesses that may fault.
+void probe_before_libc(Module *module, LLVMValueRef function); // probes.c
 
 // Ends the builder's block with a poll, after which control goes to `next`.
 void build_poll(Module *module, LLVMBasicBlockRef next);
@@ -25,6 +28,12 @@ void build_opaque_use(Module *module, LLVMValueRef value);
 // Zero for a value that is no instruction.
 static inline LLVMOpcode opcode_of(LLVMValueRef value) {
     return LLVMGetInstructionOpcode(value);
+}
+
+// Whether the value is a call of a function or an intrinsic whose name starts so.
+static inline bool is_call_of(LLVMValueRef value, const char *prefix) {
+    return opcode_of(value) == LLVMCall && LLVMIsAFunction(LLVMGetCalledValue(value)) &&
+           starts_with(LLVMGetValueName2(LLVMGetCalledValue(value), &(size_t){0}), prefix);
 }
 
 // The first instruction of a block before which others may be inserted.

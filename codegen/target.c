@@ -124,7 +124,9 @@ static void start_llvm(void) {
         "ilc", "-trap-unreachable", "-no-trap-after-noreturn",
         // These passes take time, and find nothing in managed code.
         "-disable-mergeicmps", "-disable-partial-libcall-inlining", "-disable-replace-with-vec-lib",
-        "-disable-early-ifcvt", "-disable-post-ra", "-x86-tile-ra=0"};
+        "-disable-early-ifcvt", "-disable-post-ra", "-x86-tile-ra=0",
+        // This one cuts a copy into pieces with no regard for the fields in it, and so tears them.
+        "-x86-disable-avoid-SFB"};
     // clang-format on
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
 }
@@ -137,8 +139,7 @@ static const char *const tuning_off_switches[] = {"disable-lsr",
                                                   "disable-machine-licm",
                                                   "disable-postra-machine-licm",
                                                   "disable-postra-machine-sink",
-                                                  "disable-x86-domain-reassignment",
-                                                  "x86-disable-avoid-SFB"};
+                                                  "disable-x86-domain-reassignment"};
 static const char *const tuning_on_switches[] = {"enable-misched", "x86-cmov-converter", "x86-machine-combiner"};
 
 void target_prepare(bool tunes) {

@@ -17,9 +17,10 @@ typedef enum {
     IR_FIELD_OF_KNOWN_CLASS // can be read anywhere, unless the base of its address is null
 } IrFieldKind;
 
-// Says what a LOAD reads.
+// Says what a LOAD reads, and whether a CHECK is sure to show nothing about the class of any object.
 typedef struct {
     IrFieldKind (*kind_of)(void *context, IrValue load);
+    bool (*is_routine)(void *context, IrValue check); // NULL if none is
     void *context;
 } IrFieldOracle;
 

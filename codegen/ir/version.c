@@ -302,9 +302,12 @@ static bool is_hidden_from_llvm(const Versioner *versioner, const IrInstr *load)
     return false;
 }
 
-// Of the checks, only a cast passes arguments to its thrower.
-static bool is_cast(const IrInstr *instr) {
-    return instr->op == IR_STORE_CHECK || (instr->op == IR_CHECK && instr->value_count > 2);
+// A program's own check may stand for a cast, as when it tests a tag before Unsafe.As.
+static bool may_be_cast(const Versioner *versioner, IrValue value) {
+    const IrFieldOracle *oracle = versioner->oracle;
+    IrOp op = ir_instr(versioner->function, value)->op;
+    return op == IR_STORE_CHECK ||
+           (op == IR_CHECK && !(oracle->is_routine && oracle->is_routine(oracle->context, value)));
 }
 
 static void visit_block(Versioner *versioner, IrBlockId block) {
@@ -322,7 +325,7 @@ static void visit_block(Versioner *versioner, IrBlockId block) {
             hoist(versioner, value);
         } else if (op == IR_CHECK && prove_check(versioner, block, value)) {
             drop(versioner, value);
-        } else if (is_cast(ir_instr(function, value))) {
+        } else if (may_be_cast(versioner, value)) {
             versioner->has_cast = true;
             certainty = certainty == PERHAPS ? PERHAPS : UNLESS_MISCAST;
         } else if (certainty == CERTAIN && !state->is_dropped && ir_may_throw(ir_instr(function, value))) {

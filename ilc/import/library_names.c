@@ -43,6 +43,7 @@ static const Names corelib_names[] = {
     // ---- Helpers that compiled code calls, or that ilc runs itself
     {"System.Buffer", "BulkMoveWithWriteBarrier/3"},
     {"System.SpanHelpers", "ClearWithoutReferences/2 Memmove/3 SequenceEqual/3"},
+    {"System.ThrowHelper", ""},
     {"System.SR", "GetResourceString UsingResourceKeys"},
     {"System.IO.Stream", "BeginRead BeginWrite EndRead EndWrite"},
     {"System.Runtime.RuntimeExports", "RhBox"},

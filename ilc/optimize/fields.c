@@ -1,4 +1,4 @@
-// Tells the passes that know no types what a load reads.
+// Tells the passes that know no types what a load reads, and what a check shows.
 #include "ilc/import/importer.h"
 #include "ilc/optimize/classes.h"
 
@@ -24,7 +24,20 @@ static IrFieldKind kind_of_field(void *context, IrValue value) {
     return known && type_derives_from(known, field->owner) ? IR_FIELD_OF_KNOWN_CLASS : IR_FIELD_OF_OBJECT;
 }
 
+// The checks that the compiler adds to instructions, and those of an index or a slice in the class library.
+static bool is_routine_check(void *context, IrValue value) {
+    const IrFunction *function = ((const Classes *)context)->function;
+    const IrInstr *check = ir_instr(function, value);
+    const Symbol *thrower = symbol_from_ir(ir_symbol_of(function, ir_operand(function, check, 1)));
+    if (check->value_count > 2 || !thrower || thrower->kind != SYMBOL_CODE)
+        return false;
+    Type *owner = thrower->method->owner;
+    IrOp test = ir_instr(function, ir_operand(function, check, 0))->op;
+    return type_is_named(owner, "Internal.Runtime.CompilerHelpers", "ThrowHelpers") ||
+           (type_is_named(owner, "System", "ThrowHelper") && (test == IR_ULT || test == IR_ULE));
+}
+
 bool version_loops(const Optimized *program, const Unit *unit, IrFunction *function) {
     Classes classes = {.program = program, .unit = unit, .function = function};
-    return ir_version_loops(function, &(IrFieldOracle){kind_of_field, &classes});
+    return ir_version_loops(function, &(IrFieldOracle){kind_of_field, is_routine_check, &classes});
 }
