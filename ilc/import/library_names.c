@@ -39,6 +39,7 @@ static const Names corelib_names[] = {
     {"System.ValueTuple`2", ""},
     {"System.Text.Rune", ""},
     {COMPILER_SERVICES "RawArrayData", ""},
+    {COMPILER_SERVICES "RuntimeWrappedException", ""},
 
     // ---- Helpers that compiled code calls, or that ilc runs itself
     {"System.Buffer", "BulkMoveWithWriteBarrier/3"},
