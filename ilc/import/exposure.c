@@ -7,12 +7,13 @@
 typedef enum {
     EXPOSED_FIELD, // its address is taken
     FORGED,        // other objects are passed off as this class, or the reverse. With no class, as any
+    OVERLAID,      // the bytes of this struct may have been written as another type
     ENTERED,       // the program takes the address of a field of this class
     ENTERED_BELOW, // or of a class that derives from it
     STRAYING       // the program may reach beyond what a byref points at
 } Exposure;
 
-// What holds for one instantiation is taken to hold for all.
+// Keyed by a definition, what holds for one instantiation is taken to hold for all.
 static Key key_for(Exposure exposure, const void *definition, uint32_t row) {
     return key_of(definition, (uint64_t)exposure << 32 | row);
 }
@@ -75,10 +76,26 @@ bool imports_is_exposed(const Imports *imports, const Field *field) {
 
 // ---- References that are read as something else
 
+static void note_overlaid(Imports *imports, Type *type) {
+    if (type->kind != TYPE_STRUCT || !type_holds_references(type))
+        return;
+    note(imports, key_for(OVERLAID, type, 0));
+    FieldList fields = type_fields(type);
+    for (uint32_t i = 0; i < fields.count; i++)
+        if (!(fields.items[i]->attributes & FIELD_STATIC))
+            note_overlaid(imports, field_type(fields.items[i]));
+}
+
 // A reference among these bytes may come back as an object of another class, or as an address.
 void expose_bytes(Importer *im, Type *type) {
-    if (!is_trusted(im) && (type_holds_references(type) || type_is_named(type, "System", "TypedReference")))
-        note(im->imports, key_for(FORGED, NULL, 0));
+    if (is_trusted(im) || !(type_holds_references(type) || type_is_named(type, "System", "TypedReference")))
+        return;
+    note(im->imports, key_for(FORGED, NULL, 0));
+    note_overlaid(im->imports, type);
+}
+
+bool imports_is_overlaid(const Imports *imports, Type *type) {
+    return is_noted(imports, key_for(OVERLAID, type, 0));
 }
 
 void expose_pointee(Importer *im, Type *type) {

@@ -82,6 +82,8 @@ uint32_t scalar_position(Method *method, uint32_t index);
 // as this class or the reverse. For no class, whether it might do that to any.
 bool imports_is_exposed(const Imports *imports, const Field *field);
 bool imports_is_forged(const Imports *imports, Type *type);
+// Whether a struct lies in a union, or is read as another type, so that its fields may hold objects of any class.
+bool imports_is_overlaid(const Imports *imports, Type *type);
 
 // Any thread may call these. If a method cannot be imported, the result is NULL and `failure` says why.
 IrFunction *import_method(Imports *imports, Method *method, Failure *failure);

@@ -21,9 +21,10 @@ static KnownClass declared(const Classes *classes, Type *type) {
     return type_is_reference(type) ? receivers_bound(classes->program->receivers, type) : (KnownClass){0};
 }
 
-// A field of a union may hold what was stored through another one.
+// A field of a union, or of a struct in one, may hold what was stored through another one.
 static KnownClass class_of_field(const Classes *classes, Field *field) {
-    bool is_own = field && (field->owner->attributes & TYPE_LAYOUT_MASK) != TYPE_EXPLICIT;
+    bool is_own = field && (field->owner->attributes & TYPE_LAYOUT_MASK) != TYPE_EXPLICIT &&
+                  !imports_is_overlaid(classes->program->setup.imports, field->owner);
     return is_own ? declared(classes, field_type(field)) : (KnownClass){0};
 }
 

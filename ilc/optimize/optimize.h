@@ -12,6 +12,7 @@ typedef struct {
     bool prefer_size;
     uint32_t hot_budget; // about how many instructions, after inlining, may go to tier 2 in a small program
     uint32_t threads;
+    const Imports *imports;
     const Counters *counters; // to make the program count what it does, or NULL
     const Profile *profile;   // counts to use in place of estimates, or NULL
 } OptimizeSetup;

@@ -46,6 +46,7 @@ void optimize_world(Compilation *compilation) {
                              .hot_budget = compilation->counters ? 0 : hot_budgets[level],
                              .counters = compilation->counters,
                              .profile = read_profile(compilation),
+                             .imports = compilation->imports,
                              .threads = compilation->options.threads};
     compilation->optimized = optimize_program(compilation->imported, choices);
     WorldSetup setup = later_setup(compilation, find_optimized);
