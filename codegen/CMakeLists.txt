@@ -22,20 +22,21 @@ find_link_folder(GCC_FOLDER crtbeginS.o)
 find_link_folder(LIBC_FOLDER Scrt1.o)
 find_program(OBJCOPY objcopy REQUIRED)
 foreach(name LLD OBJCOPY GCC_FOLDER LIBC_FOLDER)
-    set_property(SOURCE link.c APPEND PROPERTY COMPILE_DEFINITIONS PATH_${name}="${${name}}")
+    set_property(SOURCE object/link.c APPEND PROPERTY COMPILE_DEFINITIONS PATH_${name}="${${name}}")
 endforeach()
 
-# Cached code is only valid for the sources that made it, which are all but those that put it in place.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-file(GLOB hashed CONFIGURE_DEPENDS *.[ch] ir/ir.h ../runtime/abi.h)
-list(FILTER hashed EXCLUDE REGEX "/(build|debug_info|files|fold|frame_table|layout.*|link|object_file|pack|schedule|share)\\.[ch]$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/codegen/ir/[^/]*$")
+
+# Cached code is only valid for the sources that made it.
+file(GLOB_RECURSE hashed CONFIGURE_DEPENDS *.[ch] ../runtime/format/*.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hashed})
 set(sources_hash "")
 foreach(path IN LISTS hashed)
     file(SHA256 ${path} file_hash)
     string(SHA256 sources_hash ${sources_hash}${file_hash})
 endforeach()
-set_source_files_properties(cache.c PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${sources_hash}")
+set_source_files_properties(reuse/cache.c PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${sources_hash}")
 
 add_library(codegen STATIC ${sources})
 target_include_directories(codegen SYSTEM PRIVATE ${llvm_includedir})

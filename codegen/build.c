@@ -4,17 +4,17 @@
 #include <sha2.h>
 #include <unistd.h>
 
-#include "codegen/compile.h"
-#include "codegen/debug_info.h"
+#include "codegen/dwarf/debug_info.h"
 #include "codegen/files.h"
-#include "codegen/fold.h"
-#include "codegen/frame_table.h"
-#include "codegen/layout.h"
-#include "codegen/link.h"
-#include "codegen/schedule.h"
-#include "codegen/share.h"
-#include "codegen/target.h"
-#include "codegen/unwind_table.h"
+#include "codegen/llvm/compile.h"
+#include "codegen/llvm/target.h"
+#include "codegen/object/frame_table.h"
+#include "codegen/object/layout.h"
+#include "codegen/object/link.h"
+#include "codegen/object/unwind_table.h"
+#include "codegen/reuse/merge.h"
+#include "codegen/reuse/schedule.h"
+#include "codegen/reuse/share.h"
 #include "support/parallel.h"
 #include "support/process.h"
 

@@ -3,7 +3,7 @@
 #define CODEGEN_FUNCTION_H
 
 #include "codegen/machine_code.h"
-#include "codegen/shape.h"
+#include "codegen/reuse/shape.h"
 
 typedef struct Function {
     CodeItem *item;

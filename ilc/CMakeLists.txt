@@ -1,8 +1,12 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+file(GLOB_RECURSE front CONFIGURE_DEPENDS front/*.c)
+list(REMOVE_ITEM sources ${front} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(ilc_front STATIC ${front})
+target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::MD PkgConfig::ZLIB m)
+
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})
-target_link_libraries(ilc_core PUBLIC support depgraph ir codegen
+target_link_libraries(ilc_core PUBLIC ilc_front depgraph codegen
                       PkgConfig::XML PkgConfig::JANSSON PkgConfig::YAJL PkgConfig::MD PkgConfig::ZLIB resolv m)
 target_compile_definitions(ilc_core PUBLIC ILC_VERSION="${PROJECT_VERSION}" ILC_PACK_VERSION="${PACK_VERSION}")
 

@@ -3,10 +3,10 @@
 
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
+#include "ilc/driver/phases/linking.h"
+#include "ilc/emit/snapshot_names.h"
 #include "ilc/explain/explain.h"
-#include "ilc/heap/heap.h"
-#include "ilc/heap/legend.h"
-#include "ilc/phases/linking.h"
+#include "ilc/explain/heap/heap.h"
 
 // The path to write in place of a report's, or NULL if it is not asked for.
 static const char *begin_report(const char *path) {

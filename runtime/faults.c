@@ -5,8 +5,8 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "runtime/abi.h"
 #include "runtime/fatal.h"
+#include "runtime/format/abi.h"
 #include "runtime/stack_walk.h"
 #include "runtime/threads.h"
 

@@ -1,10 +1,10 @@
 // Finds the frames that stand at an address. It neither allocates nor locks, so a signal handler may ask.
-#include "runtime/frame_table.h"
+#include "runtime/format/frame_table.h"
 
 #include <string.h>
 
-#include "runtime/abi.h"
-#include "runtime/leb128.h"
+#include "runtime/format/abi.h"
+#include "support/leb128.h"
 
 static int64_t read_step(const uint8_t **cursor) {
     uint64_t number = read_number(cursor);

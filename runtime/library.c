@@ -3,10 +3,10 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "runtime/abi.h"
 #include "runtime/faults.h"
+#include "runtime/format/abi.h"
 #include "runtime/gc/collect.h"
-#include "runtime/processor.h"
+#include "runtime/x64/processor.h"
 
 static int argument_count;
 static char **arguments;

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/abi.h"
+#include "runtime/format/abi.h"
 
 static int32_t length_of(const char *string) {
     return *(const int32_t *)(string + ILC_LENGTH_OFFSET);

@@ -11,8 +11,8 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "runtime/abi.h"
 #include "runtime/cgroup.h"
+#include "runtime/format/abi.h"
 #include "runtime/settings.h"
 
 uint32_t RhGetKnobValues(const char *const **keys, const char *const **values) {

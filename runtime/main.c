@@ -1,10 +1,10 @@
 // Where every compiled program starts.
 #include <signal.h>
 
-#include "runtime/abi.h"
 #include "runtime/faults.h"
-#include "runtime/processor.h"
+#include "runtime/format/abi.h"
 #include "runtime/threads.h"
+#include "runtime/x64/processor.h"
 
 int main(int argc, char **argv) {
     ilc_check_processor();

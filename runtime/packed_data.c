@@ -1,9 +1,9 @@
-#include "runtime/packed_data.h"
+#include "runtime/format/packed_data.h"
 
 #include <string.h>
 #include <sys/mman.h>
 
-#include "runtime/leb128.h"
+#include "support/leb128.h"
 
 enum { FIRST_PRIORITY = 101 }; // of those that a program may give its constructors
 

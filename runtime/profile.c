@@ -1,5 +1,5 @@
 // Threads count without locks, so a few counts may be lost. Writing uses only what a signal handler may.
-#include "runtime/profile.h"
+#include "runtime/format/profile.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 // Stands in for code that the compiler found nothing could reach.
-#include "runtime/abi.h"
 #include "runtime/fatal.h"
+#include "runtime/format/abi.h"
 
 void ilc_wrong_inference(const char *method) {
     ilc_print("ilc: the program has contradicted what the compiler inferred");

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/abi.h"
+#include "runtime/format/abi.h"
 
 enum { LONGEST_VARIABLE = 64 };
 

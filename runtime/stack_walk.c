@@ -1,7 +1,7 @@
 #include "runtime/stack_walk.h"
 
-#include "runtime/abi.h"
 #include "runtime/fatal.h"
+#include "runtime/format/abi.h"
 #include "runtime/threads.h"
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "runtime/fatal.h"
-#include "runtime/leb128.h"
+#include "support/leb128.h"
 
 extern const Elf64_Ehdr __ehdr_start; // the linker's name for the start of the executable
 

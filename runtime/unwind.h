@@ -5,7 +5,7 @@
 #ifndef RUNTIME_UNWIND_H
 #define RUNTIME_UNWIND_H
 
-#include "runtime/abi.h"
+#include "runtime/format/abi.h"
 
 enum { ILC_RBX, ILC_RBP, ILC_R12, ILC_R13, ILC_R14, ILC_R15, ILC_SAVED_REGISTERS };
 

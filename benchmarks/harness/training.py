@@ -11,8 +11,8 @@ from speed import ILC_TUNING
 from toolchains import Toolchains
 from web import PATHS, serving
 
-LIBRARY_TABLE = ROOT / "ilc/profile/usual_counts.inc"
-SERVICE_TABLE = ROOT / "ilc/profile/service_counts.inc"
+LIBRARY_TABLE = ROOT / "ilc/optimize/profile/library_counts.inc"
+SERVICE_TABLE = ROOT / "ilc/optimize/profile/service_counts.inc"
 
 # Calls and work are scaled to a run of a billion instructions.
 LEAST_LIBRARY_CALLS = 2

@@ -2,7 +2,7 @@
 #ifndef ILC_DRIVER_ARGUMENTS_H
 #define ILC_DRIVER_ARGUMENTS_H
 
-#include "ilc/driver/files.h"
+#include "support/files.h"
 
 typedef struct {
     VEC(char *) words;

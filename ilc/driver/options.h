@@ -4,7 +4,7 @@
 
 #include "codegen/codegen.h"
 #include "ilc/driver/commands.h"
-#include "ilc/driver/files.h"
+#include "support/files.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 

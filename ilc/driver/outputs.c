@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #include "ilc/driver/console.h"
-#include "ilc/driver/files.h"
 #include "ilc/driver/options.h"
+#include "support/files.h"
 #include "support/process.h"
 
 typedef struct {

@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "ilc/metadata/failure.h"
-#include "ilc/metadata/tables.h"
+#include "ilc/front/metadata/failure.h"
+#include "ilc/front/metadata/tables.h"
 
 // Moves past a number and its dot. An absent number is less than zero.
 static long take_number(const char **cursor) {

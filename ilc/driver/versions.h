@@ -2,7 +2,7 @@
 #ifndef ILC_DRIVER_VERSIONS_H
 #define ILC_DRIVER_VERSIONS_H
 
-#include "ilc/driver/files.h"
+#include "support/files.h"
 
 enum { DOTNET_MAJOR_VERSION = 10 };
 

@@ -7,8 +7,8 @@
 #include "ilc/explain/absence.h"
 
 #include "ilc/explain/dispatch_facts.h"
-#include "ilc/import/survey.h"
-#include "ilc/types/names.h"
+#include "ilc/front/import/survey.h"
+#include "ilc/front/types/names.h"
 
 enum { MOST_LEADS = 5000, MOST_SURVEYS = 20 };
 

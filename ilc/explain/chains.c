@@ -1,7 +1,7 @@
 #include "ilc/explain/chains.h"
 
 #include "ilc/explain/retelling.h"
-#include "ilc/types/names.h"
+#include "ilc/front/types/names.h"
 
 Chains chains_find(const Compilation *compilation, const World *world) {
     Chains chains = {compilation, *world, .is_retold = world == compilation->imported && world != compilation->plain};

@@ -3,8 +3,8 @@
 #define ILC_EXPLAIN_CHAINS_H
 
 #include "depgraph/links.h"
+#include "ilc/driver/phases/compilation.h"
 #include "ilc/explain/subjects.h"
-#include "ilc/phases/compilation.h"
 
 typedef struct {
     const Compilation *compilation;

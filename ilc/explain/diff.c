@@ -1,8 +1,8 @@
 // `ilc diff`. A node is known by its kind and its name; those that share both count as one.
 #include "ilc/driver/console.h"
+#include "ilc/explain/answer.h"
 #include "ilc/explain/explain.h"
-#include "ilc/report/answer.h"
-#include "ilc/report/map_reader.h"
+#include "ilc/explain/map_reader.h"
 
 enum { OLD, NEW, SIDES };
 

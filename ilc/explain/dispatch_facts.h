@@ -2,7 +2,7 @@
 #ifndef ILC_EXPLAIN_DISPATCH_FACTS_H
 #define ILC_EXPLAIN_DISPATCH_FACTS_H
 
-#include "ilc/analysis/world.h"
+#include "ilc/analysis/mark/world.h"
 
 typedef struct {
     // The virtual methods whose calls may lead to it: the one that first declared its class slot, the

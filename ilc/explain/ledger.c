@@ -5,9 +5,9 @@
 #include "depgraph/retained.h"
 #include "ilc/driver/console.h"
 #include "ilc/explain/chains.h"
-#include "ilc/report/link_map.h"
-#include "ilc/types/names.h"
-#include "runtime/frame_table.h"
+#include "ilc/explain/link_map.h"
+#include "ilc/front/types/names.h"
+#include "runtime/format/frame_table.h"
 
 static const char *const TABLES = "(compiler's tables)", *const FORMAT = "(executable format)";
 

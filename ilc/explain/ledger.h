@@ -2,7 +2,7 @@
 #ifndef ILC_EXPLAIN_LEDGER_H
 #define ILC_EXPLAIN_LEDGER_H
 
-#include "ilc/phases/compilation.h"
+#include "ilc/driver/phases/compilation.h"
 
 // What is not managed has a library, or a heading in parentheses, as its assembly; no namespace; and an object file or
 // a section as its type. A literal belongs to the type whose code needs it first.

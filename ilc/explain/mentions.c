@@ -1,6 +1,6 @@
 #include "ilc/explain/mentions.h"
 
-#include "ilc/import/survey.h"
+#include "ilc/front/import/survey.h"
 
 typedef struct {
     Mentions *mentions;

@@ -3,7 +3,7 @@
 #ifndef ILC_EXPLAIN_RETELLING_H
 #define ILC_EXPLAIN_RETELLING_H
 
-#include "ilc/analysis/world.h"
+#include "ilc/analysis/mark/world.h"
 
 // A copy of the narrowed world's graph, with the same nodes marked under the same numbers. Further nodes follow, each
 // for the calls of one virtual method that lead to one target.

@@ -1,7 +1,7 @@
 #include "ilc/explain/search.h"
 
-#include "ilc/metadata/tables.h"
-#include "ilc/types/names.h"
+#include "ilc/front/metadata/tables.h"
+#include "ilc/front/types/names.h"
 
 // ---- The catalog
 

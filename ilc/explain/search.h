@@ -2,8 +2,8 @@
 #ifndef ILC_EXPLAIN_SEARCH_H
 #define ILC_EXPLAIN_SEARCH_H
 
+#include "ilc/explain/match.h"
 #include "ilc/explain/subjects.h"
-#include "ilc/report/match.h"
 
 typedef VEC(Symbol *) Symbols;
 

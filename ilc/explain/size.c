@@ -1,8 +1,8 @@
 // `ilc size`, and the limit that --max-size sets.
 #include "ilc/driver/console.h"
+#include "ilc/explain/answer.h"
 #include "ilc/explain/explain.h"
-#include "ilc/report/answer.h"
-#include "ilc/report/match.h"
+#include "ilc/explain/match.h"
 
 typedef VEC(const Part *) Parts;
 

@@ -1,6 +1,6 @@
 #include "ilc/explain/subjects.h"
 
-#include "ilc/types/names.h"
+#include "ilc/front/types/names.h"
 
 typedef enum { ABOUT_DATA, ABOUT_METHOD, ABOUT_FIELD, ABOUT_TYPE } About;
 

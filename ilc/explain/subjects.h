@@ -2,8 +2,8 @@
 #ifndef ILC_EXPLAIN_SUBJECTS_H
 #define ILC_EXPLAIN_SUBJECTS_H
 
-#include "ilc/analysis/world.h"
-#include "ilc/report/answer.h"
+#include "ilc/analysis/mark/world.h"
+#include "ilc/explain/answer.h"
 
 const char *subject_kind(const Symbol *symbol); // such as "method" or "constructed type"
 // The method or the field that it stands for; NULL for anything else.

@@ -1,7 +1,7 @@
 #include "ilc/explain/survival.h"
 
 #include "ilc/explain/chains.h"
-#include "ilc/types/names.h"
+#include "ilc/front/types/names.h"
 
 Survival survival_of(const Compilation *compilation, const Symbol *symbol) {
     if (world_has(compilation->world, symbol))

@@ -2,8 +2,8 @@
 #ifndef ILC_EXPLAIN_SURVIVAL_H
 #define ILC_EXPLAIN_SURVIVAL_H
 
+#include "ilc/driver/phases/compilation.h"
 #include "ilc/explain/subjects.h"
-#include "ilc/phases/compilation.h"
 
 typedef enum { IN_EXECUTABLE, IN_CALLERS, OPTIMISED_AWAY } Survival;
 

@@ -4,8 +4,8 @@
 #include "ilc/driver/console.h"
 #include "ilc/explain/absence.h"
 #include "ilc/explain/explain.h"
+#include "ilc/explain/graph.h"
 #include "ilc/explain/survival.h"
-#include "ilc/report/graph.h"
 
 static Matches find_or_fail(const Catalog *catalog, const char *name, SearchMode mode) {
     Matches matches = search_names(catalog, name, mode);

@@ -1,7 +1,7 @@
 // Two walks over calls: from the leaves up, to order inlining, and from the user's code down, to guess what is hot.
 #include <math.h>
 
-#include "ilc/optimize/program.h"
+#include "ilc/optimize/internal.h"
 #include "support/parallel.h"
 
 enum { FREQUENCY_PASSES = 2 };

@@ -2,7 +2,7 @@
 #ifndef ILC_OPTIMIZE_CLASSES_H
 #define ILC_OPTIMIZE_CLASSES_H
 
-#include "ilc/optimize/program.h"
+#include "ilc/optimize/internal.h"
 
 typedef struct {
     KnownClass known;

@@ -2,7 +2,7 @@
 #ifndef ILC_OPTIMIZE_DELEGATES_H
 #define ILC_OPTIMIZE_DELEGATES_H
 
-#include "ilc/analysis/world.h"
+#include "ilc/analysis/mark/world.h"
 
 typedef VEC(Method *) Methods;
 

@@ -1,6 +1,6 @@
 // All decisions are taken before any edit, since an edit may remove a test from which others follow.
 #include "ilc/optimize/classes.h"
-#include "runtime/abi.h"
+#include "runtime/format/abi.h"
 
 typedef struct {
     IrValue value;

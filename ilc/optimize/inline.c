@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "codegen/ir/rewrite.h"
-#include "ilc/optimize/program.h"
+#include "ilc/optimize/internal.h"
 
 enum {
     // How much a call may grow by at tier 1.

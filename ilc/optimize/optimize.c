@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "codegen/ir/flow.h"
-#include "ilc/optimize/program.h"
+#include "ilc/optimize/internal.h"
 #include "support/parallel.h"
 
 enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3 };

@@ -3,8 +3,8 @@
 #ifndef ILC_OPTIMIZE_OPTIMIZE_H
 #define ILC_OPTIMIZE_OPTIMIZE_H
 
-#include "ilc/profile/instrument.h"
-#include "ilc/profile/profile.h"
+#include "ilc/optimize/profile/instrument.h"
+#include "ilc/optimize/profile/profile.h"
 
 typedef struct {
     bool optimize;           // false puts every method at tier 0

@@ -3,7 +3,7 @@
 #define ILC_OPTIMIZE_RECEIVERS_H
 
 #include "codegen/ir/fold.h"
-#include "ilc/analysis/world.h"
+#include "ilc/analysis/mark/world.h"
 
 // The value is null, or an object that passes a cast to `type`. Nothing is known if that is NULL.
 typedef struct {

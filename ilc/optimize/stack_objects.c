@@ -1,9 +1,9 @@
 // An object that does not escape becomes a slot, whose fields simplifying then turns into values. One that is shown to
 // other code keeps its header. The collector scans slots conservatively, so it needs to be told nothing.
 #include "codegen/ir/rewrite.h"
-#include "ilc/image/image.h"
-#include "ilc/optimize/program.h"
-#include "runtime/abi.h"
+#include "ilc/emit/image/image.h"
+#include "ilc/optimize/internal.h"
+#include "runtime/format/abi.h"
 
 enum { MOST_OBJECT_SIZE = 192, MOST_FRAME_SIZE = 1024, WORD = 8 };
 

@@ -6,7 +6,7 @@
 #ifndef RUNTIME_GC_HEAP_H
 #define RUNTIME_GC_HEAP_H
 
-#include "runtime/abi.h"
+#include "runtime/format/abi.h"
 #include "runtime/gc/support.h"
 
 enum {

@@ -1,4 +1,4 @@
-// The conversions between managed and native values. ilc/import/marshal_types.c chooses among them.
+// The conversions between managed and native values. ilc/front/import/interop/marshal_types.c chooses among them.
 using System;
 using System.Globalization;
 using System.Runtime.CompilerServices;

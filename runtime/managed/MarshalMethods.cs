@@ -9,7 +9,7 @@ using Internal.Runtime.Augments;
 
 namespace Ilc;
 
-#pragma warning disable CS0626 // ilc/import/marshal_layouts.c supplies these
+#pragma warning disable CS0626 // ilc/front/import/interop/marshal_layouts.c supplies these
 static unsafe class Layouts
 {
     /// <summary>Zero if the type has no native layout.</summary>

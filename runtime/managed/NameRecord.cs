@@ -5,7 +5,7 @@ using Internal.Runtime;
 
 namespace Ilc;
 
-/// <summary>What the compiler records about a type definition. ilc/image/name_records.c gives the format.</summary>
+/// <summary>What the compiler records about a type definition. ilc/emit/image/name_records.c gives the format.</summary>
 readonly unsafe struct NameRecord
 {
     internal readonly TypeAttributes Attributes;

@@ -3,8 +3,8 @@
 #ifndef RUNTIME_SNAPSHOT_CENSUS_H
 #define RUNTIME_SNAPSHOT_CENSUS_H
 
+#include "runtime/format/snapshot.h"
 #include "runtime/gc/heap.h"
-#include "runtime/snapshot/format.h"
 
 typedef struct {
     uintptr_t object;

@@ -8,8 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/format/snapshot.h"
 #include "runtime/gc/world.h"
-#include "runtime/snapshot/format.h"
 #include "runtime/snapshot/write.h"
 #include "runtime/threads.h"
 

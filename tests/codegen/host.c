@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unwind.h>
 
-#include "runtime/abi.h"
-#include "runtime/leb128.h"
+#include "runtime/format/abi.h"
+#include "support/leb128.h"
 
 void test_main(void);
 

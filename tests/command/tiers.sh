@@ -18,7 +18,7 @@ test_attributes_choose_tiers() {
 
 test_usual_counts_are_sorted() {
     local table
-    for table in "$(dirname "${BASH_SOURCE[0]}")"/../../ilc/profile/{usual,service}_counts.inc; do
+    for table in "$(dirname "${BASH_SOURCE[0]}")"/../../ilc/optimize/profile/{library,service}_counts.inc; do
         sed -nE 's/^ROW\([^"]*"(.*)"\)$/\1/p' "$table" >names
         has names '^System.SpanHelpers.Memmove\('
         sort --check --unique names

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "ilc/report/map.h"
+#include "ilc/driver/map.h"
 #include "tests/driver/scratch.h"
 
 static mode_t mode_of(const char *path) {

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H
 
-#include "ilc/import/import.h"
+#include "ilc/front/import/import.h"
 
 // A target defines this. It answers whether the parser took the input without any failure.
 bool fuzz_one(const uint8_t *bytes, size_t size);

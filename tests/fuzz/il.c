@@ -1,5 +1,5 @@
 // Fuzzes the importer. Whatever IL it takes must give well-formed IR.
-#include "ilc/metadata/tables.h"
+#include "ilc/front/metadata/tables.h"
 #include "tests/fuzz/fuzz.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 // Runs a target on each seed, which it must take, and then on copies with a few bytes changed, the same every time.
 #include <stdio.h>
 
-#include "ilc/driver/files.h"
+#include "support/files.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_CHANGES = 8, CUT_EVERY = 16 };

@@ -1,6 +1,6 @@
 // Fuzzes the portable PDB of the sample program.
-#include "ilc/driver/files.h"
-#include "ilc/metadata/tables.h"
+#include "ilc/front/metadata/tables.h"
+#include "support/files.h"
 #include "tests/fuzz/fuzz.h"
 
 bool fuzz_one(const uint8_t *bytes, size_t size) {

@@ -1,5 +1,5 @@
 // Fuzzes a profile of the sample program.
-#include "ilc/profile/profile.h"
+#include "ilc/optimize/profile/profile.h"
 #include "tests/fuzz/fuzz.h"
 
 static World *world;

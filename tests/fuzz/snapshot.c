@@ -1,5 +1,5 @@
 // Fuzzes heap snapshots.
-#include "ilc/heap/snapshot.h"
+#include "ilc/explain/heap/snapshot.h"
 #include "tests/fuzz/fuzz.h"
 
 static void read_and_sum(void *path) {

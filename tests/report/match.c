@@ -1,4 +1,4 @@
-#include "ilc/report/match.h"
+#include "ilc/explain/match.h"
 
 #include "tests/unit.h"
 

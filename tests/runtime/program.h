@@ -4,7 +4,7 @@
 
 #include <setjmp.h>
 
-#include "runtime/abi.h"
+#include "runtime/format/abi.h"
 
 typedef struct Node {
     IlcMethodTable *type;

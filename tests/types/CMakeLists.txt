@@ -6,7 +6,7 @@ add_custom_command(OUTPUT ${facts}.txt COMMAND ${DOTNET} ${facts}.dll ${facts}.t
                    COMMENT "Asking the JIT about tests/types/facts.cs" VERBATIM)
 
 add_library(test_types_common STATIC pack.c walk.c ${facts}.txt)
-target_link_libraries(test_types_common PUBLIC ilc_core PkgConfig::CMOCKA)
+target_link_libraries(test_types_common PUBLIC ilc_front PkgConfig::CMOCKA)
 target_compile_definitions(test_types_common PUBLIC PACK_FOLDER="${PACK_FOLDER}" FACTS="${facts}")
 
 add_test(NAME types/library_names COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/library_names.py ${CMAKE_SOURCE_DIR})

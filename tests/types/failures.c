@@ -1,5 +1,5 @@
 // Damage may first be met on any thread of any phase.
-#include "ilc/metadata/failure.h"
+#include "ilc/front/metadata/failure.h"
 #include "support/parallel.h"
 #include "tests/unit.h"
 

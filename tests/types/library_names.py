@@ -1,6 +1,6 @@
 """Usage: library_names.py SOURCES
 
-Fails if a pass looks up a name of the class library that ilc/import/library_names.c does not check."""
+Fails if a pass looks up a name of the class library that ilc/front/import/library_names.c does not check."""
 import re
 import sys
 from pathlib import Path
@@ -14,10 +14,10 @@ NOT_IN_THE_LIBRARY = re.compile(r'"Ilc[."]|\((?:casts|literals),|"(?:\.cctor|Inv
 WORD = re.compile(r"[\w`<>]+")
 
 sources = Path(sys.argv[1])
-checked = set(WORD.findall((sources / "ilc/import/library_names.c").read_text()))
+checked = set(WORD.findall((sources / "ilc/front/import/library_names.c").read_text()))
 lookups = [(path, lookup) for path in sorted(sources.glob("ilc/**/*.c")) for lookup in LOOKUP.findall(path.read_text())]
 assert len(lookups) > 100, "the pattern no longer finds the lookups"
-unchecked = [f"{path.relative_to(sources)}: {literal} is not in ilc/import/library_names.c"
+unchecked = [f"{path.relative_to(sources)}: {literal} is not in ilc/front/import/library_names.c"
              for path, lookup in lookups if not NOT_IN_THE_LIBRARY.search(lookup)
              for literal in re.findall(r'"([\w.`<>*]+)"', lookup) if not checked.issuperset(WORD.findall(literal))]
 sys.exit("\n".join(unchecked) or 0)

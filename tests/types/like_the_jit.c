@@ -1,7 +1,7 @@
 // Asks the type system each question that facts.cs has asked the JIT, and compares the answers.
 #include <stdio.h>
 
-#include "ilc/types/names.h"
+#include "ilc/front/types/names.h"
 #include "tests/types/pack.h"
 #include "tests/unit.h"
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_TYPES_PACK_H
 #define TESTS_TYPES_PACK_H
 
-#include "ilc/types/types.h"
+#include "ilc/front/types/types.h"
 
 #define PACK_CORELIB_FOLDER PACK_FOLDER "/native"
 #define PACK_FRAMEWORK_FOLDER PACK_FOLDER "/lib/net10.0"

@@ -1,7 +1,7 @@
 #include "tests/types/walk.h"
 
-#include "ilc/metadata/tables.h"
-#include "ilc/types/names.h"
+#include "ilc/front/metadata/tables.h"
+#include "ilc/front/types/names.h"
 
 static const GenericContext no_context;
 

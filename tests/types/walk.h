@@ -2,7 +2,7 @@
 #ifndef TESTS_TYPES_WALK_H
 #define TESTS_TYPES_WALK_H
 
-#include "ilc/types/types.h"
+#include "ilc/front/types/types.h"
 
 typedef struct {
     uint32_t rows, failures;

@@ -1,0 +1,47 @@
+// Passes over LLVM's IR that run after LLVM has optimised it, just before instructions are selected. They add what .NET
+// and the collector need of machine code, and what would have hindered LLVM had it been there from the start.
+#ifndef CODEGEN_LLVM_LATE_H
+#define CODEGEN_LLVM_LATE_H
+
+#include "codegen/llvm/module.h"
+#include "support/text.h"
+
+// Run these in this order: a poll is a safepoint, across which bases are kept.
+void poll_in_cycles(Module *module, LLVMValueRef function);      // polls.c
+void keep_bases_alive(Module *module, LLVMValueRef function);    // derived_pointers.c
+void keep_accesses_whole(Module *module, LLVMValueRef function); // whole_accesses.c
+// Only at tier 2, for a function with accesses that may fault.
+void probe_before_libc(Module *module, LLVMValueRef function); // probes.c
+
+// Ends the builder's block with a poll, after which control goes to `next`.
+void build_poll(Module *module, LLVMBasicBlockRef next);
+// Builds a use of a scalar or a vector that LLVM can neither remove nor move.
+void build_opaque_use(Module *module, LLVMValueRef value);
+
+#define each_block(block, function) \
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
+#define each_instruction(instruction, block)                                     \
+    for (LLVMValueRef instruction = LLVMGetFirstInstruction(block); instruction; \
+         instruction = LLVMGetNextInstruction(instruction))
+#define each_use(use, value) for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+
+// Zero for a value that is no instruction.
+static inline LLVMOpcode opcode_of(LLVMValueRef value) {
+    return LLVMGetInstructionOpcode(value);
+}
+
+// Whether the value is a call of a function or an intrinsic whose name starts so.
+static inline bool is_call_of(LLVMValueRef value, const char *prefix) {
+    return opcode_of(value) == LLVMCall && LLVMIsAFunction(LLVMGetCalledValue(value)) &&
+           starts_with(LLVMGetValueName2(LLVMGetCalledValue(value), &(size_t){0}), prefix);
+}
+
+// The first instruction of a block before which others may be inserted.
+static inline LLVMValueRef start_of_body(LLVMBasicBlockRef block) {
+    LLVMValueRef instruction = LLVMGetFirstInstruction(block);
+    while (opcode_of(instruction) == LLVMPHI || opcode_of(instruction) == LLVMLandingPad)
+        instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
+#endif

@@ -1,0 +1,122 @@
+// A thread must reach a safepoint in bounded time, so every cycle of a function's blocks has one. A poll stops LLVM
+// from vectorising or unrolling a loop, so most loops get theirs only afterwards, once for each round of the loop that
+// is left.
+//
+// A late poll is sound because LLVM has cached nothing that a collection changes: objects never move, and each access
+// to a card or an allocation cursor is volatile. It must not come between a store and the marking of its card, so a
+// cycle that marks a card has its poll from the start (IR_ALIAS_CARD in ir.h).
+#include "codegen/llvm/late.h"
+
+static const char stop_request[] = "ilc_stop_requested";
+
+// The call reads all memory and writes none. So loads may leave a loop that polls, while stores stay before the poll.
+void build_poll(Module *module, LLVMBasicBlockRef next) {
+    LLVMBuilderRef builder = module->builder;
+    LLVMValueRef request =
+        LLVMBuildLoad2(builder, module->types[IR_I8], module_runtime_symbol(module, stop_request, NULL), "");
+    LLVMSetVolatile(request, true);
+    module_set_alias(module, request, ALIAS_STOP_REQUEST);
+    LLVMBasicBlockRef stop = LLVMAppendBasicBlockInContext(module->context, LLVMGetBasicBlockParent(next), "");
+    LLVMValueRef branch = LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, request, ""), next, stop);
+    LLVMSetMetadata(branch, module->metadata_kinds[METADATA_WEIGHTS], module->likely);
+
+    LLVMPositionBuilderAtEnd(builder, stop);
+    LLVMTypeRef type = LLVMFunctionType(module->types[IR_VOID], NULL, 0, false);
+    LLVMValueRef call = LLVMBuildCall2(builder, type, module_runtime_symbol(module, "ilc_poll", type), NULL, 0, "");
+    LLVMSetInstructionCallConv(call, LLVMPreserveAllCallConv);
+    static const Attribute attributes[] = {ATTRIBUTE_COLD, ATTRIBUTE_NO_UNWIND, ATTRIBUTE_WILL_RETURN,
+                                           ATTRIBUTE_ONLY_READS};
+    for (size_t i = 0; i < COUNT_OF(attributes); i++)
+        module_add_attribute(module, call, attributes[i]);
+    LLVMBuildBr(builder, next);
+}
+
+// The program's own volatile stores of pointers and bytes are atomic, so one that is not writes a cursor or a card.
+static bool writes_collector_state(const Module *module, LLVMValueRef store) {
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));
+    return LLVMGetVolatile(store) && LLVMGetOrdering(store) == LLVMAtomicOrderingNotAtomic &&
+           (type == module->types[IR_PTR] || type == module->types[IR_I8]);
+}
+
+// Whether every cycle through the block already has a poll, or allocates and so soon takes the allocator's slow path.
+static bool is_provided_for(Module *module, LLVMBasicBlockRef block) {
+    each_instruction (instruction, block) {
+        LLVMOpcode opcode = opcode_of(instruction);
+        if ((opcode == LLVMStore && writes_collector_state(module, instruction)) ||
+            (opcode == LLVMLoad && LLVMGetVolatile(instruction) &&
+             LLVMGetOperand(instruction, 0) == LLVMGetNamedGlobal(module->llvm, stop_request)) ||
+            ((opcode == LLVMCall || opcode == LLVMInvoke) && module_call_has(instruction, ATTRIBUTE_ALLOCATES)))
+            return true;
+    }
+    return false;
+}
+
+typedef enum { UNSEEN, ON_PATH, FINISHED, POLLED } BlockState;
+
+typedef struct {
+    LLVMBasicBlockRef block;
+    unsigned next_successor;
+} Step;
+
+// A depth-first search. Every cycle has an edge back to a block on the search's path.
+typedef struct {
+    Module *module;
+    Map states;
+    VEC(Step) path;
+    VEC(LLVMBasicBlockRef) headers;
+} Search;
+
+static void reach(Search *search, LLVMBasicBlockRef block) {
+    uint64_t *state = &map_at(&search->states, key_of(block, 0))->number;
+    if (*state == ON_PATH) {
+        *state = POLLED;
+        vec_push(&search->headers, block);
+    } else if (*state == UNSEEN) {
+        *state = is_provided_for(search->module, block) ? FINISHED : ON_PATH;
+        if (*state == ON_PATH)
+            vec_push(&search->path, (Step){block, 0});
+    }
+}
+
+static void search_from(Search *search, LLVMBasicBlockRef root) {
+    reach(search, root);
+    while (search->path.count) {
+        Step *step = &vec_last(&search->path);
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(step->block);
+        if (step->next_successor < LLVMGetNumSuccessors(end))
+            reach(search, LLVMGetSuccessor(end, step->next_successor++));
+        else
+            map_at(&search->states, key_of(vec_pop(&search->path).block, 0))->number = FINISHED;
+    }
+}
+
+// A new block takes over the header's phis and the edges into it. The test that ends the loop thus stays at its
+// bottom, where the code generator wants it.
+static void poll_before(Module *module, LLVMBasicBlockRef header) {
+    LLVMBasicBlockRef poll = LLVMInsertBasicBlockInContext(module->context, header, "");
+    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(header)));) {
+        LLVMValueRef jump = LLVMGetUser(use);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            if (LLVMGetSuccessor(jump, i) == header)
+                LLVMSetSuccessor(jump, i, poll);
+    }
+    LLVMValueRef body = start_of_body(header);
+    LLVMPositionBuilderAtEnd(module->builder, poll);
+    LLVMSetCurrentDebugLocation2(module->builder, NULL);
+    for (LLVMValueRef first; (first = LLVMGetFirstInstruction(header)) != body;) {
+        LLVMInstructionRemoveFromParent(first);
+        LLVMInsertIntoBuilder(module->builder, first);
+    }
+    build_poll(module, header);
+}
+
+void poll_in_cycles(Module *module, LLVMValueRef function) {
+    Search search = {.module = module};
+    each_block (block, function)
+        search_from(&search, block);
+    vec_each (header, &search.headers)
+        poll_before(module, *header);
+    map_free(&search.states);
+    vec_free(&search.path);
+    vec_free(&search.headers);
+}

@@ -1,0 +1,96 @@
+#include "codegen/object/layout.h"
+
+#include "codegen/object/unwind_table.h"
+
+enum {
+    ADDRESS_ALIGNMENT = 4, // the class library gives a meaning to bit 1 of a code address
+    RETURN = 0xC3,
+    TRAP = 0xCC
+};
+
+typedef struct {
+    ObjectFile *object;
+    Map shared_pieces; // from contents to an offset, plus one
+    VEC(Place) places; // of the current function's pieces
+} CodeLayout;
+
+// The hottest tier comes first, so that hot code lies together.
+static int compare_functions(const void *left, const void *right) {
+    const Function *first = *(Function *const *)left, *second = *(Function *const *)right;
+    int order = second->item->tier - first->item->tier;
+    order = order ? order : compare_unwind_rules(first->code, second->code);
+    order = order ? order : (first->order > second->order) - (first->order < second->order);
+    return order ? order : (first->body != NULL) - (second->body != NULL);
+}
+
+static Place place_piece(CodeLayout *layout, const Piece *piece, const uint8_t *bytes) {
+    static const Area areas[] = {
+        [PIECE_CODE] = AREA_CODE, [PIECE_CONSTANT] = AREA_READ_ONLY, [PIECE_ADDRESSES] = AREA_RELOCATED};
+    if (!piece->is_shared)
+        return object_append(layout->object, areas[piece->kind], bytes, piece->size, piece->alignment);
+    MapValue *offset = map_at(&layout->shared_pieces, key_of_bytes(bytes, piece->size, piece->alignment));
+    if (!offset->number)
+        offset->number = object_append(layout->object, AREA_READ_ONLY, bytes, piece->size, piece->alignment).offset + 1;
+    return (Place){AREA_READ_ONLY, (uint32_t)offset->number - 1};
+}
+
+static void add_fixup(CodeLayout *layout, const Function *function, const Fixup *fixup) {
+    ObjectFile *object = layout->object;
+    Place from = layout->places.items[fixup->piece];
+    from.offset += fixup->offset;
+    int64_t addend = fixup->addend;
+    ObjectSymbol target = 0;
+    if (fixup->target_kind == TARGET_MENTION) {
+        target = object_symbol(object, function->shape.mentions.items[fixup->target].symbol);
+    } else if (fixup->target_kind == TARGET_NAME) {
+        target = object_native_symbol(object, (const char *)code_bytes(function->code) + fixup->target);
+    } else {
+        target = object_area_symbol(object, layout->places.items[fixup->target].area);
+        addend += layout->places.items[fixup->target].offset;
+    }
+    object_refer(object, from, fixup->type, target, addend);
+}
+
+static void place_function(CodeLayout *layout, Function *function) {
+    const MachineCode *code = function->code;
+    const Piece *pieces = code_pieces(code);
+    uint64_t before = object_size(layout->object);
+    if (function->is_addressed)
+        object_append(layout->object, AREA_CODE, NULL, 0, ADDRESS_ALIGNMENT);
+    if (!code->piece_count)
+        internal_error("a function has no machine code");
+    layout->places.count = 0;
+    for (uint32_t i = 0; i < code->piece_count; i++)
+        vec_push(&layout->places, place_piece(layout, &pieces[i], code_bytes(code) + pieces[i].start));
+    // If it ends in a call, the return address must still lie inside it.
+    if (!function->body && (!pieces[0].size || code_bytes(code)[pieces[0].size - 1] != RETURN))
+        object_append(layout->object, AREA_CODE, (uint8_t[]){TRAP}, 1, 1);
+    for (uint32_t i = 0; i < code->fixup_count; i++)
+        add_fixup(layout, function, &code_fixups(code)[i]);
+    function->offset = layout->places.items[0].offset;
+    function->call_sites = layout->places.items[code->call_sites].offset;
+    function->item->emitted.stored = object_size(layout->object) - before;
+}
+
+Functions lay_out_code(ObjectFile *object, const Functions *functions) {
+    Functions placed = {0};
+    vec_each (function, functions)
+        if (!(*function)->folded_into)
+            vec_push(&placed, *function);
+    vec_sort(&placed, compare_functions);
+
+    CodeLayout layout = {.object = object};
+    vec_each (function, &placed)
+        place_function(&layout, *function);
+    for (uint32_t i = 0; i < placed.count; i++)
+        placed.items[i]->end =
+            i + 1 < placed.count ? placed.items[i + 1]->offset : object->areas[AREA_CODE].bytes.count;
+    vec_each (function, functions) {
+        const Function *holder = (*function)->folded_into ? (*function)->folded_into : *function;
+        object_define(object, (*function)->item->symbol, (Place){AREA_CODE, holder->offset},
+                      code_pieces(holder->code)->size);
+    }
+    map_free(&layout.shared_pieces);
+    vec_free(&layout.places);
+    return placed;
+}

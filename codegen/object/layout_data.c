@@ -1,0 +1,114 @@
+#include "codegen/object/layout.h"
+#include "codegen/object/pack.h"
+#include "runtime/format/packed_data.h"
+
+typedef struct {
+    ObjectFile *object;
+    PackedItems packed;
+    uint32_t constant_size; // of the packed items
+    Map constants;          // from the contents of those that may fold to an offset, plus one
+} DataLayout;
+
+static bool is_zero(const DataItem *item) {
+    if (item->relocations.count)
+        return false;
+    for (uint32_t i = 0; item->bytes && i < item->size; i++)
+        if (item->bytes[i])
+            return false;
+    return true;
+}
+
+static Area area_of(const DataItem *item) {
+    if (item->section == SECTION_ROOTS)
+        return AREA_ROOTS;
+    if (item->section == SECTION_MORTALS)
+        return AREA_MORTALS;
+    if (item->section == SECTION_THREAD) {
+        if (!is_zero(item))
+            internal_error("thread-local %s is not all zeros", item->symbol->name);
+        return AREA_THREAD;
+    }
+    if (is_worth_packing(item))
+        return AREA_UNPACKED;
+    if (item->section == SECTION_WRITABLE)
+        return is_zero(item) ? AREA_ZEROS : AREA_WRITABLE;
+    vec_each (relocation, &item->relocations)
+        if (!relocation->is_relative)
+            return AREA_RELOCATED;
+    return is_zero(item) ? AREA_READ_ONLY_ZEROS : AREA_READ_ONLY;
+}
+
+static uint32_t alignment_of(const DataItem *item) {
+    return item->alignment ? item->alignment : 1;
+}
+
+static void check_item(const DataItem *item) {
+    if (item->prefix > item->size || __builtin_popcount(alignment_of(item)) != 1)
+        internal_error("%s has a wrong prefix or alignment", item->symbol->name);
+    vec_each (relocation, &item->relocations)
+        if ((uint64_t)relocation->offset + (relocation->is_relative ? 4 : 8) > item->size)
+            internal_error("%s has a relocation past its end", item->symbol->name);
+}
+
+// Constants come first, and what is larger than a page last. Then the most aligned lead, which leaves least padding.
+static int compare_items(const void *left, const void *right) {
+    const DataItem *first = *(DataItem *const *)left, *second = *(DataItem *const *)right;
+    int order = (int)first->section - (int)second->section;
+    order = order ? order : (first->size > ILC_PAGE_SIZE) - (second->size > ILC_PAGE_SIZE);
+    order = order ? order : __builtin_ctz(alignment_of(second)) - __builtin_ctz(alignment_of(first));
+    return order ? order : (first > second) - (first < second);
+}
+
+static Place append_item(ObjectFile *object, const DataItem *item, Area area) {
+    Place start = object_append(object, area, item->bytes, item->size, alignment_of(item));
+    if (item->size == item->prefix) // LLVM assumes that different symbols have different addresses
+        object_append(object, area, NULL, 1, 1);
+    return start;
+}
+
+static Place append_unless_present(DataLayout *layout, const DataItem *item) {
+    MapValue *offset = map_at(&layout->constants, key_of_bytes(item->bytes, item->size, alignment_of(item)));
+    if (!offset->number)
+        offset->number = append_item(layout->object, item, AREA_READ_ONLY).offset + 1;
+    return (Place){AREA_READ_ONLY, (uint32_t)offset->number - 1};
+}
+
+static void place_data(DataLayout *layout, DataItem *item) {
+    ObjectFile *object = layout->object;
+    Area area = area_of(item);
+    uint64_t before = object_size(object);
+    bool may_fold = item->may_fold && area == AREA_READ_ONLY && !item->relocations.count;
+    Place start = may_fold ? append_unless_present(layout, item) : append_item(object, item, area);
+    object_define(object, item->symbol, (Place){area, start.offset + item->prefix}, item->size - item->prefix);
+    item->emitted.stored = object_size(object) - before;
+    if (area == AREA_UNPACKED) {
+        vec_push(&layout->packed, (PackedItem){item, start.offset});
+        return;
+    }
+    vec_each (relocation, &item->relocations)
+        object_refer(object, (Place){area, start.offset + relocation->offset},
+                     relocation->is_relative ? R_X86_64_PC32 : R_X86_64_64, object_symbol(object, relocation->target),
+                     relocation->addend);
+}
+
+void lay_out_data(ObjectFile *object, DataItem *items, uint32_t count) {
+    DataItem **order = allocate(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++) {
+        check_item(&items[i]);
+        order[i] = &items[i];
+    }
+    qsort((void *)order, count, sizeof *order, compare_items);
+
+    DataLayout layout = {.object = object};
+    uint32_t next = 0;
+    for (; next < count && order[next]->section == SECTION_CONSTANT; next++)
+        place_data(&layout, order[next]);
+    layout.constant_size = object_append(object, AREA_UNPACKED, NULL, 0, ILC_PAGE_SIZE).offset;
+    for (; next < count; next++)
+        place_data(&layout, order[next]);
+    if (layout.packed.count)
+        write_packed_data(object, &layout.packed, layout.constant_size);
+    vec_free(&layout.packed);
+    map_free(&layout.constants);
+    free((void *)order);
+}

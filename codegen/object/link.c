@@ -1,0 +1,107 @@
+// ilc starts ld.lld itself, so no C compiler need be installed. The PATH macros come from CMakeLists.txt.
+#include "codegen/object/link.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "codegen/files.h"
+#include "support/process.h"
+
+typedef VEC(const char *) Arguments;
+
+// Each list ends with NULL.
+// clang-format off
+static const char *const always[] = {
+    PATH_LLD, "--hash-style=gnu", "--eh-frame-hdr", "-z", "relro", "-z", "now",
+    "-z", "noexecstack", "--gc-sections", "--discard-locals", "--color-diagnostics=never",
+    "-L", PATH_GCC_FOLDER, "-L", PATH_LIBC_FOLDER, NULL};
+
+static const char *const *const kind_options[] = {
+    [OUTPUT_EXECUTABLE] = (const char *const[]){
+        "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", PATH_LIBC_FOLDER "/Scrt1.o", NULL},
+    // Loaders before glibc 2.36 refuse packed relocations, so only an executable that relocates itself has them.
+    [OUTPUT_STATIC] = (const char *const[]){
+        "-static", "-pie", "--no-dynamic-linker", "-z", "pack-relative-relocs", (PATH_LIBC_FOLDER "/rcrt1.o"), NULL},
+    // A library exports its entry points alone. It stays loaded, since its threads cannot be stopped.
+    [OUTPUT_SHARED] = (const char *const[]){
+        "-shared", "-Bsymbolic", "--exclude-libs=ALL", "--no-undefined", "-z", "nodelete",
+        "-z", "start-stop-visibility=hidden", NULL}};
+
+static const char *const before_object[] = {PATH_LIBC_FOLDER "/crti.o", PATH_GCC_FOLDER "/crtbeginS.o", NULL};
+static const char *const after_archives[] = {
+    "-lgcc", "-lgcc_eh", "--as-needed", "-lm", "-lc", "--end-group",
+    PATH_GCC_FOLDER "/crtendS.o", PATH_LIBC_FOLDER "/crtn.o", NULL};
+// clang-format on
+
+static void add_all(Arguments *arguments, const char *const *words) {
+    for (; *words; words++)
+        vec_push(arguments, *words);
+}
+
+// A tool would read a path that starts with '-' or '@' as an option or as a file of options.
+static const char *plain_path(Arena *arena, const char *path) {
+    return path[0] == '/' ? path : arena_format(arena, "./%s", path);
+}
+
+static char *run(const char *what, const char *const *words) {
+    Text messages = {0};
+    char *error = process_run(words, &messages) ? NULL : codegen_error("%s failed:\n%s", what, messages.items);
+    vec_free(&messages);
+    return error;
+}
+
+static void add_options(Arguments *arguments, Arena *arena, const CodegenJob *job) {
+    add_all(arguments, always);
+    add_all(arguments, kind_options[job->link.kind]);
+    vec_push(arguments, arena_format(arena, "--threads=%u", job->threads ? job->threads : 1));
+    if (job->link.kind == OUTPUT_SHARED)
+        vec_push(arguments, arena_format(arena, "--soname=%s", job->link.name));
+    if (job->debug_lines)
+        vec_push(arguments, "--build-id=sha1");
+    else
+        vec_push(arguments, job->link.strips ? "--strip-all" : "--strip-debug");
+}
+
+// The output finds its debug data by the file's name, which objcopy takes from a path. The file itself still has a
+// temporary name, so it is shown to objcopy through a link.
+static char *strip_and_point(Arena *arena, const LinkSetup *link, const char *output) {
+    char *folder = arena_format(arena, "%s/ilc-XXXXXX", temporary_folder());
+    if (!mkdtemp(folder))
+        return codegen_error("%s: cannot make a temporary folder: %s", temporary_folder(), strerror(errno));
+    const char *alias = arena_format(arena, "%s/%s", folder, link->debug_name);
+    const char *words[] = {PATH_OBJCOPY, link->strips ? "--strip-all" : "--strip-debug",
+                           arena_format(arena, "--add-gnu-debuglink=%s", alias), output, NULL};
+    char *error = symlink(link->debug_file, alias) == 0 ? run("stripping", words)
+                                                        : codegen_error("%s: %s", alias, strerror(errno));
+    unlink(alias);
+    rmdir(folder);
+    return error;
+}
+
+static char *split_debug_data(Arena *arena, const LinkSetup *link, const char *output) {
+    const char *words[] = {PATH_OBJCOPY, "--only-keep-debug", output, link->debug_file, NULL};
+    char *error = run("copying the debug data", words);
+    return error ? error : strip_and_point(arena, link, output);
+}
+
+char *link_output(const CodegenJob *job, const char *object, const char *output) {
+    Arena arena = {0};
+    Arguments arguments = {0};
+    output = plain_path(&arena, output);
+    add_options(&arguments, &arena, job);
+    add_all(&arguments, before_object);
+    add_all(&arguments, (const char *[]){"-o", output, plain_path(&arena, object), "--start-group", NULL});
+    for (uint32_t i = 0; i < job->archive_count; i++)
+        vec_push(&arguments, plain_path(&arena, job->archives[i]));
+    for (uint32_t i = 0; i < job->link.argument_count; i++)
+        vec_push(&arguments, job->link.arguments[i]);
+    add_all(&arguments, after_archives);
+    vec_push(&arguments, NULL);
+
+    char *error = run("linking", arguments.items);
+    if (!error && job->link.debug_file)
+        error = split_debug_data(&arena, &job->link, output);
+    vec_free(&arguments);
+    arena_free(&arena);
+    return error;
+}

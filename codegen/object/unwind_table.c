@@ -1,0 +1,140 @@
+#include "codegen/object/unwind_table.h"
+
+#include "codegen/numbers.h"
+#include "runtime/format/abi.h"
+
+enum {
+    CFA_NOP = 0x00,
+    CFA_ADVANCE_1 = 0x02,
+    CFA_ADVANCE_2 = 0x03,
+    CFA_ADVANCE_4 = 0x04,
+    CFA_REMEMBER = 0x0A,
+    CFA_RECALL = 0x0B,
+    CFA_DEFINE = 0x0C,
+    CFA_DEFINE_REGISTER = 0x0D,
+    CFA_DEFINE_OFFSET = 0x0E,
+    CFA_ARGUMENT_SIZE = 0x2E,
+    // These three have an operand in their low six bits.
+    CFA_ADVANCE = 0x40,
+    CFA_SAVED = 0x80,
+    CFA_RESTORED = 0xC0
+};
+
+enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, WORD = 8 };
+
+static uint32_t number_size(const uint8_t *number) {
+    uint32_t size = 1;
+    while (number[size - 1] & 0x80)
+        size++;
+    return size;
+}
+
+static uint8_t opcode_of(const uint8_t *rule) {
+    return *rule >= CFA_ADVANCE ? *rule & CFA_RESTORED : *rule;
+}
+
+static uint32_t rule_size(const uint8_t *rule) {
+    switch (opcode_of(rule)) {
+    case CFA_REMEMBER:
+    case CFA_RECALL:
+    case CFA_ADVANCE:
+    case CFA_RESTORED: return 1;
+    case CFA_ADVANCE_1: return 2;
+    case CFA_ADVANCE_2: return 3;
+    case CFA_ADVANCE_4: return 5;
+    case CFA_DEFINE: return 2 + number_size(rule + 2);
+    case CFA_DEFINE_REGISTER:
+    case CFA_DEFINE_OFFSET:
+    case CFA_ARGUMENT_SIZE:
+    case CFA_SAVED: return 1 + number_size(rule + 1);
+    default: internal_error("LLVM wrote the unwind rule %#x", *rule);
+    }
+}
+
+void copy_unwind_rules(Text *out, const uint8_t *rules, uint32_t size, bool make_uniform) {
+    uint8_t saved_words[CFA_ADVANCE] = {0};
+    for (uint32_t at = 0; at < size && rules[at] != CFA_NOP; at += rule_size(rules + at)) {
+        if (!make_uniform)
+            text_add_bytes(out, rules + at, rule_size(rules + at));
+        else if (opcode_of(rules + at) == CFA_SAVED)
+            saved_words[rules[at] - CFA_SAVED] = rules[at + 1];
+    }
+    if (!saved_words[DWARF_RBP]) // a leaf without a frame, which no exception meets
+        return;
+    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, DWARF_RBP, 2 * WORD}, 3);
+    for (size_t name = 0; name < COUNT_OF(saved_words); name++)
+        if (saved_words[name])
+            text_add_bytes(out, (uint8_t[]){CFA_SAVED + name, saved_words[name]}, 2);
+}
+
+int compare_unwind_rules(const MachineCode *first, const MachineCode *second) {
+    if (!first->is_uniform || !second->is_uniform)
+        return (int)second->is_uniform - (int)first->is_uniform;
+    if (first->rules_size != second->rules_size)
+        return first->rules_size < second->rules_size ? -1 : 1;
+    return memcmp(code_bytes(first) + first->rules, code_bytes(second) + second->rules, first->rules_size);
+}
+
+static Place end_of_table(const ObjectFile *object) {
+    return (Place){AREA_UNWIND, object->areas[AREA_UNWIND].bytes.count};
+}
+
+static void write_distance(ObjectFile *object, Place target) {
+    object_refer(object, end_of_table(object), R_X86_64_PC32, object_area_symbol(object, target.area), target.offset);
+    write_integer(&object->areas[AREA_UNWIND].bytes, 0, sizeof(int32_t));
+}
+
+static void finish_entry(Text *out, uint32_t start) {
+    write_padding(out, sizeof(uint32_t), CFA_NOP);
+    patch_length(out, start);
+}
+
+// Gives the offset of what all entries have in common.
+static uint32_t write_common_part(ObjectFile *object, bool has_call_sites) {
+    enum { VERSION = 1, CODE_FACTOR = 1, DATA_FACTOR = 0x80 - WORD };
+    Text *out = &object->areas[AREA_UNWIND].bytes;
+    uint32_t start = out->count;
+    write_integer(out, 0, 2 * sizeof(uint32_t));
+    write_integer(out, VERSION, 1);
+    const char *extras = has_call_sites ? "zPLR" : "zR";
+    text_add_bytes(out, extras, strlen(extras) + 1);
+    text_add_bytes(out, (uint8_t[]){CODE_FACTOR, DATA_FACTOR, DWARF_RETURN_ADDRESS, has_call_sites ? 7 : 1}, 4);
+    if (has_call_sites) {
+        write_integer(out, ENCODING_DISTANCE, 1);
+        object_refer(object, end_of_table(object), R_X86_64_PC32, object_native_symbol(object, ILC_PERSONALITY), 0);
+        write_integer(out, 0, sizeof(int32_t));
+        write_integer(out, ENCODING_DISTANCE, 1);
+    }
+    text_add_bytes(out,
+                   (uint8_t[]){ENCODING_DISTANCE, CFA_DEFINE, DWARF_RSP, WORD, CFA_SAVED + DWARF_RETURN_ADDRESS, 1}, 6);
+    finish_entry(out, start);
+    return start;
+}
+
+static void write_entry(ObjectFile *object, uint32_t common_part, const Function *first, const Function *last) {
+    Text *out = &object->areas[AREA_UNWIND].bytes;
+    const MachineCode *code = first->code;
+    uint32_t start = out->count;
+    write_integer(out, 0, sizeof(uint32_t));
+    write_integer(out, out->count - common_part, sizeof(uint32_t));
+    write_distance(object, (Place){AREA_CODE, first->offset});
+    write_integer(out, last->end - first->offset, sizeof(uint32_t));
+    write_number(out, code->call_sites ? sizeof(int32_t) : 0);
+    if (code->call_sites)
+        write_distance(object, (Place){AREA_READ_ONLY, first->call_sites});
+    text_add_bytes(out, code_bytes(code) + code->rules, code->rules_size);
+    finish_entry(out, start);
+}
+
+void write_unwind_table(ObjectFile *object, const Functions *functions) {
+    uint32_t plain = write_common_part(object, false), with_call_sites = UINT32_MAX;
+    for (uint32_t next = 0; next < functions->count;) {
+        const Function *first = functions->items[next++];
+        while (first->code->is_uniform && next < functions->count &&
+               compare_unwind_rules(first->code, functions->items[next]->code) == 0)
+            next++;
+        if (first->code->call_sites && with_call_sites == UINT32_MAX)
+            with_call_sites = write_common_part(object, true);
+        write_entry(object, first->code->call_sites ? with_call_sites : plain, first, functions->items[next - 1]);
+    }
+}

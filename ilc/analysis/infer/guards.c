@@ -1,0 +1,77 @@
+// What a branch on a type test, or on null, says of an object in the blocks behind it.
+#include "codegen/ir/edit.h"
+#include "ilc/analysis/infer/internal.h"
+
+static bool is_null_constant(const IrFunction *function, IrValue value) {
+    const IrInstr *instr = ir_instr(function, value);
+    return instr->op == IR_CONST && instr->type == IR_PTR && instr->number == 0;
+}
+
+// The guard for the side on which the condition holds; its object is zero if there is none.
+static Guard guard_of(const IrFunction *function, IrValue condition) {
+    const IrInstr *test = ir_instr(function, condition);
+    if (test->op == IR_IS_INSTANCE)
+        return (Guard){.object = ir_operand(function, test, 0), .type = test->handle, .passes = true};
+    if ((test->op == IR_EQ || test->op == IR_NE) && is_null_constant(function, ir_operand(function, test, 1)))
+        return (Guard){.object = ir_operand(function, test, 0), .passes = test->op == IR_NE};
+    return (Guard){0};
+}
+
+static void add_guard(Guards *guards, Guard guard) {
+    guard.previous = guards->last[guard.object];
+    vec_push(&guards->items, guard);
+    guards->last[guard.object] = guards->items.count;
+}
+
+static void find_guards(Guards *guards, const IrFunction *function) {
+    guards->last = allocate(function->instrs.count, sizeof *guards->last);
+    guards->flow = ir_flow(function);
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
+        const IrInstr *end = ir_terminator(function, block);
+        const IrBlockId *targets = ir_blocks(function, end);
+        Guard guard = end->op == IR_BRANCH ? guard_of(function, ir_operand(function, end, 0)) : (Guard){0};
+        for (uint32_t side = 0; guard.object && targets[0] != targets[1] && side < 2; side++) {
+            guard.block = targets[side];
+            if (guards->flow.blocks[guard.block].predecessor_count == 1)
+                add_guard(guards, guard);
+            guard.passes = !guard.passes;
+        }
+    }
+    if (guards->items.count)
+        ir_find_dominators(&guards->flow);
+}
+
+static bool gets_past(const Context *context, const Guard *guard, Atom atom) {
+    Type *type = class_of_atom(context, atom);
+    if (atom.kind == ATOM_NUMBER && atom.number == 0)
+        return !guard->passes;
+    if (!guard->type)
+        return guard->passes;
+    return !type || type_is_assignable(type, guard->type) == guard->passes;
+}
+
+void apply_guards(const Context *context, Guards *guards, const IrFunction *function, IrBlockId block, IrValue object,
+                  Fact *fact) {
+    enum { MOST_TRIED = 32 }; // so that a long chain of tests takes linear time
+    if (fact->count + fact->is_any < 2 || ir_type_of(function, object) != IR_PTR)
+        return;
+    if (!guards->last)
+        find_guards(guards, function);
+    uint32_t tried = 0;
+    for (uint32_t at = guards->last[object]; at && tried++ < MOST_TRIED; at = guards->items.items[at - 1].previous) {
+        const Guard *guard = &guards->items.items[at - 1];
+        if (!ir_dominates(&guards->flow, guard->block, block))
+            continue;
+        uint8_t kept = 0;
+        each_atom (atom, fact)
+            if (gets_past(context, guard, *atom))
+                fact->atoms[kept++] = *atom;
+        fact->count = kept;
+    }
+}
+
+void free_guards(Guards *guards) {
+    ir_flow_free(&guards->flow);
+    vec_free(&guards->items);
+    free(guards->last);
+}

@@ -1,0 +1,215 @@
+// What the parts of the inference share.
+//
+// A Fact is the set of values that something may hold: a few atoms, and perhaps "any". Any stands for every number, for
+// objects of every type that has escaped, and for every method that has. Something escapes when it goes where the
+// inference does not follow, such as an array or native code, or finds no room in a fact.
+#ifndef ILC_ANALYSIS_INFER_INTERNAL_H
+#define ILC_ANALYSIS_INFER_INTERNAL_H
+
+#include "codegen/ir/flow.h"
+#include "ilc/analysis/infer/inference.h"
+
+typedef enum {
+    ATOM_NUMBER, // zero is also null
+    ATOM_SYMBOL, // a method's code, or one frozen object
+    ATOM_DELEGATE,
+    ATOM_OBJECT // of exactly this type; with no type, an object whose type nothing asks for
+} AtomKind;
+
+// The delegates that one instruction makes.
+typedef struct {
+    Type *type;
+    VEC(Method *) targets; // their methods and thunks
+    bool is_invoked, has_escaped;
+} Delegate;
+
+typedef struct {
+    AtomKind kind;
+    bool is_immortal; // an ATOM_OBJECT that stands only for literals and other frozen objects that never die
+    union {
+        int64_t number;
+        Symbol *symbol;
+        Delegate *delegate;
+        Type *type;
+    };
+} Atom;
+
+enum { MOST_ATOMS = 4 };
+
+// A zeroed fact is empty: no value has got there.
+typedef struct {
+    bool is_any;
+    uint8_t count;
+    Atom atoms[MOST_ATOMS];
+} Fact;
+
+typedef struct Unit Unit;
+
+// A fact that methods share: a parameter, a result or a field.
+typedef struct Cell {
+    Fact fact;
+    bool is_queued;
+    bool escapes;             // and so does whatever gets here
+    VEC(struct Cell *) feeds; // they hold whatever this one does
+    VEC(Unit *) readers;      // are visited again when it grows
+} Cell;
+
+// What the last visit of a method found: that a value is a constant, or that a block never gets to it.
+typedef struct {
+    IrValue value;
+    IrBlockId block; // zero for a constant
+    Atom constant;
+} Edit;
+
+// A method, or a selector that stands for its overrides in the types that have escaped.
+struct Unit {
+    Method *method;
+    const IrFunction *body; // NULL for a selector
+    Cell *params, *results;
+    uint32_t param_count, result_count;
+    uint32_t receiver;     // a selector's parameter that holds the object
+    uint64_t inert_params; // a bit for each that cannot leak
+    uint64_t used_params;  // a bit for each that reached code mentions
+    bool is_entered, is_opaque, is_queued, knows_inert_params;
+    VEC(Edit) edits;
+    IrFunction *rewritten;
+};
+
+typedef struct {
+    bool has_escaped;
+    bool is_invoked;       // a delegate type
+    bool invokes;          // a call through this delegate type has been reached
+    Cell *instances;       // holds 1 once a type that passes a cast to this one has escaped
+    VEC(Cell *) tests;     // those `instances` that wait for this type to escape
+    VEC(Unit *) selectors; // the same
+    VEC(Method *) targets; // of escaped delegates of this type, until it is invoked
+} TypeFacts;
+
+typedef struct {
+    Cell cell;
+    bool is_tracked, is_read;
+    bool holds_mortals; // objects that can die, and so whose life may depend on this field
+} FieldFacts;
+
+typedef struct {
+    IrValue object;
+    IrBlockId block; // it holds here, and wherever this dominates
+    Type *type;      // that the object is tested for; NULL for a test that it is not null
+    bool passes;
+    uint32_t previous; // the same object's, counted from one
+} Guard;
+
+// Those of one method. Zeroed, they have not been looked for.
+typedef struct {
+    VEC(Guard) items;
+    uint32_t *last; // by value, counted from one
+    IrFlow flow;
+} Guards;
+
+struct Context {
+    ContextSetup setup;
+    const World *world;
+    Arena arena;
+    Map methods, selectors; // Unit, by method
+    Map types;              // TypeFacts
+    Map fields;             // FieldFacts, by field and by definition
+    Map delegates;          // Delegate, by unit and value; and which holds which method
+    Map thawed;             // the statics and frozen objects whose contents have been counted
+    VEC(Unit *) units, waiting;
+    VEC(Cell *) grown;
+    VEC(Type *) escaping;
+    uint32_t depth; // of visits
+    bool tracks_objects;
+    bool pins_objects; // the program may ask for the address of any object that holds no references
+    bool is_watched;   // a debugger may read any field or argument
+};
+
+static const Fact ANY_VALUE = {.is_any = true};
+
+static inline Atom number_atom(int64_t number) {
+    return (Atom){.kind = ATOM_NUMBER, .number = number};
+}
+
+static inline Fact fact_of(Atom atom) {
+    return (Fact){.count = 1, .atoms = {atom}};
+}
+
+static inline bool is_empty(const Fact *fact) {
+    return !fact->is_any && !fact->count;
+}
+
+#define each_atom(atom, fact) for (const Atom *atom = (fact)->atoms; atom < (fact)->atoms + (fact)->count; atom++)
+
+// facts.c. Those that add tell whether the fact grew.
+Type *class_of_atom(const Context *context, Atom atom); // NULL unless it is an object
+Method *code_of_atom(Atom atom);                        // NULL unless it is code
+bool may_die(Atom atom);
+bool may_be(const Fact *fact, int64_t number);
+bool add_any(Fact *fact);
+bool add_atom(Context *context, Fact *fact, Atom atom);
+bool add_fact(Context *context, Fact *fact, const Fact *more);
+void escape_fact(Context *context, const Fact *fact);
+
+// cells.c
+void write_cell(Context *context, Cell *cell, const Fact *fact);
+const Fact *read_cell(Cell *cell, Unit *reader);
+void feed_cell(Context *context, Cell *source, Cell *target);
+void spread_cell(Context *context, Cell *cell);
+void queue_unit(Context *context, Unit *unit);
+
+// calls.c
+Unit *unit_of(Context *context, Method *method); // NULL unless the plain world has its code
+void enter_unit(Context *context, Unit *unit);
+void pass_argument(Context *context, Unit *callee, uint32_t index, const Fact *argument);
+// For a method that may be called by code that the inference cannot see.
+void escape_method(Context *context, Method *method);
+// With no parameters, for calls that the inference cannot see.
+Unit *selector_unit(Context *context, Method *selector, uint32_t param_count, uint32_t receiver);
+void add_override(Context *context, Unit *selector, Type *type);
+
+// types.c
+TypeFacts *facts_of_type(Context *context, Type *type);
+void escape_type(Context *context, Type *type);
+void spread_escape(Context *context, Type *type);
+bool may_have_instance(Context *context, Type *type, Unit *asker); // among the types that have escaped
+
+// delegates.c
+Fact new_delegate(Context *context, const Unit *maker, IrValue allocation, Type *type);
+// For a store to one of a new delegate's fields. `delegate` is NULL for a frozen one.
+void bind_delegate(Context *context, Type *type, Delegate *delegate, const Fact *stored);
+void escape_delegate(Context *context, Delegate *delegate);
+void invoke_delegate_type(Context *context, Type *type);
+void invoke_delegates(Context *context, Type *type, const Fact *delegates);
+
+// fields.c
+FieldFacts *facts_of_field(Context *context, Field *field);
+const FieldFacts *facts_of_unread_field(const Context *context, Field *field); // NULL if anything may read it
+void write_field(Context *context, Field *field, const Fact *stored);          // of one that is tracked
+// The fact for a symbol's address. What a static or a frozen object holds from the start counts as stored.
+Fact fact_of_symbol(Context *context, Symbol *symbol);
+
+// leaks.c
+bool is_inert(Context *context, Unit *unit, uint32_t param);
+// Whether each object has the field assigned before anything can read it.
+bool is_always_assigned(Context *context, Field *field);
+
+// guards.c. Takes from the object's fact what cannot get to the block.
+void apply_guards(const Context *context, Guards *guards, const IrFunction *function, IrBlockId block, IrValue object,
+                  Fact *fact);
+void free_guards(Guards *guards);
+
+// values.c. Gives the fact of a pure instruction that needs no memory.
+Fact compute_fact(Context *context, const IrFunction *function, const IrInstr *instr, const Fact *operands);
+
+// Answers a comparison of strings whose operands are literals or null. False for any other call.
+bool compare_literals(const Context *context, const Method *method, const Fact *arguments, Fact *result);
+Fact length_of_fact(const Fact *objects);
+
+// visit.c
+void visit_unit(Context *context, Unit *unit);
+
+// rewrite.c. `facts` is by value; `ends` says where each block stops, or is zero for one that is not reached.
+void note_edits(Unit *unit, const Fact *facts, const IrValue *ends);
+void rewrite_units(Context *context);
+
+#endif

@@ -1,0 +1,182 @@
+// Joins the virtual methods that are called with the types that are constructed, without trying every pair.
+//
+// A constructed type is filed under each of its bases and interfaces. An Audience is the set of constructed types that
+// pass a cast to one type. It is fed by that type's own file and, if the type is variant, by those of the other
+// instantiations that convert to it. Arrays follow rules of their own, so they are tested one by one.
+#include "ilc/analysis/mark/internal.h"
+
+typedef VEC(Type *) Types;
+
+typedef struct {
+    Type *type;
+    Types instances;
+    VEC(Method *) selectors;
+    bool is_sorted;
+} Audience;
+typedef VEC(Audience *) Audiences;
+
+typedef struct {
+    Types holders;       // the constructed types that derive from this one or implement it, or are it
+    Audiences feeds;     // where they go
+    Audience *audience;  // its own, once someone has asked
+    Types variants;      // on a variant definition: its instantiations that have holders
+    Audiences listeners; // on a variant definition: those of its instantiations
+} File;
+
+typedef struct Receivers {
+    pthread_mutex_t lock; // for questions after the world is built
+    Map files;            // by type
+    Map admitted;         // by audience and type, where a type may arrive twice
+    Map targets;          // Method, by selector and type
+    Types arrays;
+    Audiences array_listeners;
+} Receivers;
+
+void receivers_start(World *world) {
+    world->state->receivers = arena_new(&world->state->arena, Receivers, 1);
+    pthread_mutex_init(&world->state->receivers->lock, NULL);
+}
+
+static File *file_of(const World *world, Type *type) {
+    MapValue *file = map_at(&world->state->receivers->files, key_of(type, 0));
+    if (!file->pointer)
+        file->pointer = arena_new(&world->state->arena, File, 1);
+    return file->pointer;
+}
+
+static void join(World *world, Method *selector, Type *type) {
+    const WorldSetup *setup = &world->state->setup;
+    Method *target = setup->earlier ? world_target(setup->earlier, selector, type) : NULL;
+    target = target ? target : virtual_target(selector, type);
+    if (setup->is_called && !setup->is_called(setup->context, target))
+        return;
+    map_at(&world->state->receivers->targets, key_of_pair(selector, type))->pointer = target;
+    require_visibly(world, symbol_for_type(SYMBOL_CONSTRUCTED, type), symbol_for_method(SYMBOL_VIRTUAL_USE, selector),
+                    symbol_for_method(SYMBOL_CODE, target), "override");
+}
+
+static bool is_variant_instance(Type *type) {
+    return type->arguments.count && type_is_variant(type);
+}
+
+static void admit(World *world, Audience *audience, Type *type) {
+    if (is_variant_instance(audience->type) &&
+        map_at(&world->state->receivers->admitted, key_of_pair(audience, type))->number++)
+        return;
+    vec_push(&audience->instances, type);
+    audience->is_sorted = false;
+    vec_each (selector, &audience->selectors)
+        join(world, *selector, type);
+}
+
+// Most pairs fail this cheap test, which spares the full one from remembering them.
+static bool may_convert(const Type *from, const Type *to) {
+    for (uint32_t i = 0; i < from->arguments.count; i++) {
+        Type *first = from->arguments.items[i], *second = to->arguments.items[i];
+        if (first != second && !(type_is_reference(first) && type_is_reference(second) &&
+                                 (type_is_assignable(first, second) || type_is_assignable(second, first))))
+            return false;
+    }
+    return true;
+}
+
+static void connect_if_convertible(World *world, Type *from, Audience *audience) {
+    if (from != audience->type && !(may_convert(from, audience->type) && type_is_assignable(from, audience->type)))
+        return;
+    File *file = file_of(world, from);
+    vec_push(&file->feeds, audience);
+    vec_each (holder, &file->holders)
+        admit(world, audience, *holder);
+}
+
+static bool may_hold_arrays(Type *type) {
+    Type *model = type_array(type->arguments.count == 1 ? type->arguments.items[0]
+                                                        : universe_known(type->universe, KNOWN_OBJECT));
+    return type_is_array(type) || ((!type->arguments.count || type->module == universe_corelib(type->universe)) &&
+                                   type_is_assignable(model, type));
+}
+
+static Audience *audience_of(World *world, Type *type) {
+    Receivers *receivers = world->state->receivers;
+    File *file = file_of(world, type);
+    if (file->audience)
+        return file->audience;
+    Audience *audience = file->audience = arena_new(&world->state->arena, Audience, 1);
+    audience->type = type;
+    if (is_variant_instance(type)) {
+        File *family = file_of(world, type->definition);
+        vec_push(&family->listeners, audience);
+        vec_each (variant, &family->variants)
+            connect_if_convertible(world, *variant, audience);
+    } else {
+        connect_if_convertible(world, type, audience);
+    }
+    if ((type->kind == TYPE_INTERFACE || !type->arguments.count) && may_hold_arrays(type)) {
+        vec_push(&receivers->array_listeners, audience);
+        vec_each (array, &receivers->arrays)
+            if (type_is_assignable(*array, type))
+                admit(world, audience, *array);
+    }
+    return audience;
+}
+
+static void file_under(World *world, Type *supertype, Type *type) {
+    File *file = file_of(world, supertype);
+    if (!file->holders.count && is_variant_instance(supertype)) {
+        File *family = file_of(world, supertype->definition);
+        vec_push(&family->variants, supertype);
+        vec_each (listener, &family->listeners)
+            connect_if_convertible(world, supertype, *listener);
+    }
+    vec_push(&file->holders, type);
+    vec_each (audience, &file->feeds)
+        admit(world, *audience, type);
+}
+
+void receivers_add_type(World *world, Type *type) {
+    Receivers *receivers = world->state->receivers;
+    if (type_is_array(type)) {
+        vec_push(&receivers->arrays, type);
+        vec_each (listener, &receivers->array_listeners)
+            if (type_is_assignable(type, (*listener)->type))
+                admit(world, *listener, type);
+        return;
+    }
+    for (Type *base = type; base; base = type_base(base))
+        file_under(world, base, type);
+    TypeList interfaces = type_interfaces(type);
+    for (uint32_t i = 0; i < interfaces.count; i++)
+        file_under(world, interfaces.items[i], type);
+}
+
+void receivers_add_selector(World *world, Method *selector) {
+    Audience *audience = audience_of(world, selector->owner);
+    vec_push(&audience->selectors, selector);
+    vec_each (instance, &audience->instances)
+        join(world, selector, *instance);
+}
+
+static uint32_t rank_of(const World *world, Type *type) {
+    return facts_of(world, world_node(world, symbol_for_type(SYMBOL_CONSTRUCTED, type)))->rank;
+}
+
+static int by_rank(const void *first, const void *second, void *world) {
+    return (int)rank_of(world, *(Type *const *)first) - (int)rank_of(world, *(Type *const *)second);
+}
+
+TypeList world_instances(const World *world, Type *type) {
+    Receivers *receivers = world->state->receivers;
+    failure_lock(&receivers->lock);
+    // A new audience has no selectors, so making one leaves the graph as it is.
+    Audience *audience = audience_of((World *)world, type);
+    Types *instances = &audience->instances;
+    if (!audience->is_sorted && instances->count)
+        qsort_r((void *)instances->items, instances->count, sizeof(Type *), by_rank, (void *)world);
+    audience->is_sorted = true;
+    failure_unlock(&receivers->lock);
+    return (TypeList){instances->items, instances->count};
+}
+
+Method *world_target(const World *world, Method *selector, Type *type) {
+    return map_get(&world->state->receivers->targets, key_of_pair(selector, type)).pointer;
+}

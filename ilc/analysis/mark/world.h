@@ -1,0 +1,90 @@
+// The closed world: everything that the program needs, found by marking a dependency graph from its root.
+//
+// A world is built over the imported IR, and again each time that inference or optimisation has made the IR mention
+// less. Once built it never changes, and any thread may ask it anything.
+#ifndef ILC_ANALYSIS_MARK_WORLD_H
+#define ILC_ANALYSIS_MARK_WORLD_H
+
+#include "depgraph/depgraph.h"
+#include "ilc/analysis/preinit/preinit.h"
+
+typedef struct World World;
+
+// Adds to the graph what no IR shows. Either callback may be NULL; both may call world_require and world_has.
+typedef struct {
+    void *context;
+    // Called once for each marked symbol. `body` is the IR of a SYMBOL_CODE, and otherwise NULL.
+    void (*marked)(void *context, World *world, Symbol *symbol, const IrFunction *body);
+    // Called at each fixed point. Marking goes on until this adds no edge.
+    void (*settled)(void *context, World *world);
+} WorldExtension;
+
+typedef struct {
+    Universe *universe;
+    Imports *imports;
+    Preinit *preinit;     // may be NULL
+    const World *earlier; // one that holds all that this one will, or NULL
+    bool is_final;        // its IR is optimised
+    uint32_t threads;
+    WorldExtension extension;
+    void *context;
+    // Gives a method's IR, which stays the caller's. If this is NULL, methods are imported.
+    const IrFunction *(*body)(void *context, Method *method);
+    // An override for which this is false stays out of its slot. May be NULL.
+    bool (*is_called)(void *context, Method *method);
+    // Hears of each method that cannot be imported, and so will throw. May be NULL.
+    void (*failed)(void *context, Method *method, const Failure *failure);
+    void (*progress)(void *context, uint32_t methods); // may be NULL
+} WorldSetup;
+
+// In the IR, a position's method is a Method; the handle of IS_INSTANCE and STORE_CHECK is a Type, that of VIRTUAL a
+// Method, that of LOAD and STORE a Field, and that of NEED a Symbol.
+struct World {
+    Universe *universe;
+    const Preinit *preinit; // may be NULL
+    DepGraph *graph;        // each subject is a Symbol
+    Method *root;
+    // All in an order that depends only on the program.
+    VEC(Symbol *) symbols; // marked
+    VEC(Method *) methods; // with marked code
+    VEC(Type *) constructed;
+    VEC(Method *) selectors; // named by a VIRTUAL
+    VEC(Type *) tested;      // named by an IS_INSTANCE
+    // Array types may be made while the program runs. They are in no list here, so no test that one of them could
+    // pass may be folded, and it has no slot but those of object[].
+    bool makes_array_types;
+    bool is_abandoned; // set by an extension: marking stops, and the world is of no use
+    struct WorldState *state;
+};
+
+World *world_build(WorldSetup setup);
+// While a world is being built: `target` is needed if `source` and `condition` are. Either of those may be NULL.
+void world_require(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason);
+// Frees the imported IR, once nothing reads it.
+void world_drop_bodies(World *world);
+// Gives each symbol its name in the executable.
+void world_name_symbols(World *world);
+// Appends that name as it is before it is made unique. False for a symbol that has no address, or a name of its own.
+bool spell_symbol(Text *name, const Symbol *symbol);
+
+// Zero if the graph has never met the symbol.
+DepNode world_node(const World *world, const Symbol *symbol);
+// What first needed a marked symbol; NULL for a root.
+Symbol *world_cause(const World *world, const Symbol *symbol);
+// Whether world_require named it, so that code which no IR shows may call it, make it or store to it.
+bool world_is_opaque(const World *world, const Symbol *symbol);
+// What a static holds at start-up, or NULL for zeros.
+const Frozen *world_static(const World *world, Field *field);
+// Whether live code holds a constant in place of a call to this method.
+bool world_folded(const World *world, Method *method);
+bool world_has(const World *world, const Symbol *symbol);
+// The IR that the world was built over, for a method in `methods`.
+const IrFunction *world_body(const World *world, Method *method);
+// The constructed types whose objects pass a cast to `type`, in the order of `constructed`.
+TypeList world_instances(const World *world, Type *type);
+// The code that a VIRTUAL of `selector` gives for an object of a type among its owner's instances. It takes the object
+// as its first argument, so for a value type's own method it is the unboxing stub, whose body is marked too. NULL if
+// inference has shown that no such call is made.
+Method *world_target(const World *world, Method *selector, Type *type);
+
+#endif

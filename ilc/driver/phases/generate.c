@@ -1,0 +1,129 @@
+// Lays out the run-time data, and has the code generated and linked.
+#include <strings.h>
+
+#include "ilc/driver/console.h"
+#include "ilc/driver/phases/frames.h"
+#include "ilc/driver/phases/linking.h"
+#include "ilc/emit/debug/describe.h"
+#include "ilc/emit/image/literals.h"
+#include "ilc/emit/lower/lower.h"
+
+void build_image(Compilation *compilation) {
+    console_begin_phase("lay out");
+    world_name_symbols(compilation->world);
+    compilation->dispatch = dispatch_plan(compilation->world);
+    const Settings *knobs = &compilation->inputs.knobs;
+    const char **keys = arena_new(&compilation->arena, const char *, knobs->count);
+    const char **values = arena_new(&compilation->arena, const char *, knobs->count);
+    for (uint32_t i = 0; i < knobs->count; i++) {
+        keys[i] = knobs->items[i].name;
+        values[i] = knobs->items[i].value;
+    }
+    image_build(&compilation->image, compilation->world, compilation->dispatch, keys, values, knobs->count);
+    image_add_literals(&compilation->image, compilation->world);
+    if (compilation->counters)
+        counters_write(compilation->counters, compilation->world,
+                       arena_format(&compilation->arena, "%s.profile", compilation->program->name),
+                       &compilation->image);
+    if (compilation->reflection)
+        reflection_write(compilation->reflection, &compilation->image, compilation->world, compilation->dispatch);
+    console_end_phase("%u pieces of data", compilation->image.items.count);
+}
+
+typedef struct {
+    const Compilation *compilation;
+    Frames *frames;
+    LoweringPlan plan;
+} Generation;
+
+static IrFunction *lower_item(void *context, const CodeItem *item) {
+    const Generation *generation = context;
+    const Compilation *compilation = generation->compilation;
+    IrFunction *function = lower_function(&generation->plan, item->source, item->tier);
+    if (!item->was_lowered)
+        inspect_function(compilation, function, "lowered");
+    return function;
+}
+
+static bool describe_frame(void *context, void *method, uint32_t il_offset, bool is_inlined, FrameSource *frame) {
+    return frames_describe(((const Generation *)context)->frames, method, il_offset, is_inlined, frame);
+}
+
+static void show_progress(void *context, uint32_t done, uint32_t total) {
+    (void)context;
+    console_progress(done, total);
+}
+
+static int by_name(const void *first, const void *second) {
+    return strcmp(((const CodeItem *)first)->symbol->name, ((const CodeItem *)second)->symbol->name);
+}
+
+static void describe_variables(Compilation *compilation, DebugDescriber *describer) {
+    vec_each (item, &compilation->code)
+        item->debug = debug_function(describer, compilation->imports, symbol_from_ir(item->symbol)->method);
+    Map statics = {0};
+    vec_each (symbol, &compilation->world->symbols)
+        if ((*symbol)->kind == SYMBOL_STATIC && !(*symbol)->field->owner->module->is_framework)
+            map_at(&statics, key_of(&(*symbol)->ir, 0))->pointer = (*symbol)->field;
+    vec_each (item, &compilation->image.items) {
+        Field *field = map_get(&statics, key_of(item->symbol, 0)).pointer;
+        if (field && item->section != SECTION_THREAD)
+            item->debug = debug_static(describer, field);
+    }
+    map_free(&statics);
+}
+
+// StackTraceSupport in a project.
+static bool omits_trace_lines(const Compilation *compilation) {
+    const char *value = inputs_knob(&compilation->inputs, "System.Diagnostics.StackTrace.IsSupported");
+    return value && strcasecmp(value, "false") == 0;
+}
+
+void generate_code(Compilation *compilation, const char *output) {
+    const Options *options = &compilation->options;
+    uint32_t methods[3] = {0}, instructions[3] = {0};
+    console_begin_phase("generate");
+    vec_each (method, &compilation->world->methods) {
+        const IrFunction *body = world_body(compilation->world, *method);
+        uint8_t tier = optimized_tier(compilation->optimized, *method);
+        methods[tier]++;
+        instructions[tier] += body->instrs.count;
+        bool is_warm = optimized_is_warm(compilation->optimized, *method);
+        vec_push(&compilation->code, (CodeItem){body->symbol, tier, is_warm, .source = (void *)body});
+    }
+    vec_sort(&compilation->code, by_name);
+    Generation generation = {compilation, frames_new(compilation->imports, options->debug_lines),
+                             lowering_plan(compilation->world, compilation->dispatch)};
+    DebugDescriber describer = {0};
+    if (options->debug_lines)
+        describe_variables(compilation, &describer);
+    CodegenJob job = {
+        .code = compilation->code.items,
+        .code_count = compilation->code.count,
+        .data = compilation->image.items.items,
+        .data_count = compilation->image.items.count,
+        .archives = compilation->inputs.archives.items,
+        .archive_count = compilation->inputs.archives.count,
+        .link = link_setup(compilation, output),
+        .cpu = options->cpu,
+        .prefer_size = options->level == LEVEL_SIZE,
+        .want_hashes = options->map != NULL,
+        .debug_lines = options->debug_lines,
+        .omits_trace_lines = omits_trace_lines(compilation),
+        .cache_folder = options->cache_folder,
+        .threads = options->threads,
+        .llvm_dump_folder = options->dump_llvm,
+        .context = &generation,
+        .lower = lower_item,
+        .describe = describe_frame,
+        .progress = show_progress,
+    };
+    char *error = codegen_build(&job, output);
+    lowering_plan_free(&generation.plan);
+    if (error)
+        console_fail_of(ERROR_NOT_LINKED, "%s: %s", options->input, error);
+    console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations; %u shapes, %u compiled; "
+                      "%u methods folded, %u shared",
+                      methods[0], methods[1], methods[2], instructions[0], instructions[1], instructions[2],
+                      job.counts.shapes, job.counts.compiled, job.counts.folded, job.counts.shared);
+}

@@ -1,0 +1,123 @@
+#include "ilc/driver/phases/linking.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <gnu/lib-names.h>
+
+#include "ilc/driver/console.h"
+#include "ilc/driver/outputs.h"
+#include "ilc/emit/c_header.h"
+#include "ilc/front/types/names.h"
+
+// "libm", "libm.so.6" and "m" are one library.
+static Blob library_stem(const char *name, size_t length) {
+    const char *start = length > strlen("lib") && starts_with(name, "lib") ? name + strlen("lib") : name;
+    const char *end = name + length;
+    for (const char *dot = start; dot < end; dot++)
+        if ((starts_with(dot, ".so") && (dot + 3 == end || dot[3] == '.')) ||
+            (starts_with(dot, ".dll") && dot + 4 == end))
+            end = dot;
+    return (Blob){.bytes = (const uint8_t *)start, .size = (uint32_t)(end - start)};
+}
+
+bool is_direct_pinvoke(void *context, NativeImport import) {
+    const Options *options = &((const Compilation *)context)->options;
+    Blob library = library_stem(import.library, strlen(import.library));
+    vec_each (pattern, &options->direct_pinvokes) {
+        const char *entry = strchrnul(*pattern, '!');
+        Blob wanted = library_stem(*pattern, (size_t)(entry - *pattern));
+        if (wanted.size == library.size && memcmp(wanted.bytes, library.bytes, library.size) == 0 &&
+            (!*entry || same_text(entry + 1, import.entry)))
+            return true;
+    }
+    return false;
+}
+
+LinkSetup link_setup(Compilation *compilation, const char *output) {
+    Options *options = &compilation->options;
+    if (compilation->link_map) {
+        vec_push(&options->linker_arguments, "--no-demangle");
+        vec_push(&options->linker_arguments, arena_format(&compilation->arena, "--Map=%s", compilation->link_map));
+    }
+    LinkSetup link = {.kind = options->kind,
+                      .name = options->output ? path_name(options->output) : "",
+                      .arguments = options->linker_arguments.items,
+                      .argument_count = options->linker_arguments.count,
+                      .strips = options->strip};
+    if (output && options->split_debug) {
+        link.debug_file = path_resolve(&compilation->arena, outputs_begin(options->split_debug, false));
+        link.debug_name = path_name(options->split_debug);
+    }
+    return link;
+}
+
+void write_header(const Compilation *compilation, const char *path) {
+    Text text = {0};
+    c_header_write(&text, compilation->program, imports_exports(compilation->imports));
+    if (!file_write(path, &text))
+        console_fail(EXIT_BAD_INPUT, "%s: cannot write: %s", compilation->options.header, strerror(errno));
+    vec_free(&text);
+}
+
+void check_entry_points(const Compilation *compilation) {
+    ExportList exports = imports_exports(compilation->imports);
+    void *c_library = dlopen(LIBM_SO, RTLD_LAZY); // which leads to libc too
+    for (uint32_t i = 0; c_library && i < exports.count; i++)
+        if (exports.items[i].name && dlsym(c_library, exports.items[i].name))
+            console_warn(WARNING_TAKEN_NAME,
+                         "%s: the entry point %s has the name of a function of the C library, and gets the runtime's "
+                         "own calls of that",
+                         compilation->options.input, exports.items[i].name);
+}
+
+// ---- Static executables
+
+// The class library's native functions that load a shared library, or read the system's files, by how their names
+// start.
+static const struct {
+    const char *prefix, *need;
+} system_needs[] = {
+    {"CryptoNative_", "cryptography and TLS load OpenSSL"},
+    {"GlobalizationNative_", "cultures load ICU"},
+    {"NetSecurityNative_", "Negotiate authentication loads GSSAPI"},
+    {"SystemNative_LoadLibrary", "NativeLibrary and P/Invoke load shared libraries"},
+    {"SystemNative_GetHostEntryForName", "looking up a host reads /etc/hosts and /etc/resolv.conf"},
+    {"SystemNative_GetPw", "user names and home folders come from /etc/passwd"},
+    {"SystemNative_GetDefaultTimeZone", "time zones come from /usr/share/zoneinfo"},
+};
+
+static void warn_of_pinvoke(Method *method, Map *warned) {
+    NativeImport import = {0};
+    Module *module = method->owner->module;
+    if (!(method->attributes & METHOD_PINVOKE) || !metadata_native_import(module->metadata, method->row, &import) ||
+        map_at(warned, key_of_text(import.library, 0))->number++)
+        return;
+    Text name = {0};
+    name_method(&name, method);
+    console_warn(WARNING_NOT_STATIC,
+                 "--static: %s loads %s at run time, which fails where that is not installed; "
+                 "link it with --direct-pinvoke and --link",
+                 name.items, import.library);
+    vec_free(&name);
+}
+
+static void note_needs(const IrFunction *body, bool *is_needed) {
+    vec_each (instr, &body->instrs)
+        for (size_t i = 0; instr->op == IR_SYMBOL && instr->symbol->is_native && i < COUNT_OF(system_needs); i++)
+            is_needed[i] |= starts_with(instr->symbol->name, system_needs[i].prefix);
+}
+
+void check_static(const Compilation *compilation) {
+    const World *world = compilation->world;
+    bool is_needed[COUNT_OF(system_needs)] = {0};
+    Map warned = {0};
+    vec_each (symbol, &world->symbols)
+        if ((*symbol)->kind == SYMBOL_CELL)
+            warn_of_pinvoke((*symbol)->method, &warned);
+    vec_each (method, &world->methods)
+        note_needs(world_body(world, *method), is_needed);
+    for (size_t i = 0; i < COUNT_OF(system_needs); i++)
+        if (is_needed[i])
+            console_warn(WARNING_NOT_STATIC, "--static: %s, which an empty system lacks", system_needs[i].need);
+    map_free(&warned);
+}

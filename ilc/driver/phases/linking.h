@@ -1,0 +1,17 @@
+// What depends on the kind of output: P/Invokes that the linker binds, the header of a shared library, and what a
+// static executable cannot do.
+#ifndef ILC_DRIVER_PHASES_LINKING_H
+#define ILC_DRIVER_PHASES_LINKING_H
+
+#include "ilc/driver/phases/compilation.h"
+
+// Whether --direct-pinvoke names the import. The context is the Compilation.
+bool is_direct_pinvoke(void *context, NativeImport import);
+LinkSetup link_setup(Compilation *compilation, const char *output);
+void write_header(const Compilation *compilation, const char *path);
+// Warns of those that would take the place of a function of the C library.
+void check_entry_points(const Compilation *compilation);
+// Warns of each thing in the final world that needs files of the system.
+void check_static(const Compilation *compilation);
+
+#endif

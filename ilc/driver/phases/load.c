@@ -1,0 +1,150 @@
+// Opens the program and the class library.
+#include "ilc/analysis/reflect/xml.h"
+#include "ilc/driver/console.h"
+#include "ilc/driver/phases/linking.h"
+
+static const char *find_assembly(void *context, const char *name, bool *is_framework) {
+    const Compilation *compilation = context;
+    const AssemblyFile *file = inputs_assembly(&compilation->inputs, name);
+    *is_framework = file && file->is_framework;
+    if (file)
+        options_protect_input(&compilation->options, file->path);
+    return file ? file->path : NULL;
+}
+
+// ---- Three views of a switch. One that the program may set has no value to fold, and keeps what any value would.
+
+static const char *knob_to_fold(void *context, const char *name) {
+    Compilation *compilation = context;
+    const char *value = inputs_knob(&compilation->inputs, name);
+    if (value)
+        switches_rely_on(&compilation->switches, name);
+    return switches_vary(&compilation->switches, name) ? NULL : value;
+}
+
+// ILLink's files may also say what holds when a switch is not set.
+static const char *knob_or(Compilation *compilation, const char *name, const char *if_it_varies) {
+    switches_rely_on(&compilation->switches, name);
+    return switches_vary(&compilation->switches, name) ? if_it_varies : inputs_knob(&compilation->inputs, name);
+}
+
+static const char *knob_to_substitute(void *context, const char *name) {
+    return knob_or(context, name, KNOB_MATCHES_NOTHING);
+}
+
+static const char *knob_to_keep(void *context, const char *name) {
+    return knob_or(context, name, KNOB_MATCHES_ANYTHING);
+}
+
+// ---- Loading
+
+static bool substitute(void *context, Method *method, bool *result) {
+    return substitutions_find(((Compilation *)context)->substitutions, method, result);
+}
+
+static bool cpu_has(void *context, const char *feature) {
+    return codegen_cpu_has(((const Compilation *)context)->options.cpu, feature);
+}
+
+// Only code at tier 0 keeps its variables.
+static bool shows_variables(void *context, Method *method) {
+    const Options *options = &((const Compilation *)context)->options;
+    Module *module = method->owner->module;
+    return options->debug_lines && !module->is_framework &&
+           (options->level == LEVEL_NONE || method->implementation & IMPL_NO_OPTIMIZATION ||
+            (options->level == LEVEL_DEFAULT && module_disables_optimization(module)));
+}
+
+// NULL for a shared library.
+static Method *find_entry_point(const Compilation *compilation) {
+    if (compilation->options.kind == OUTPUT_SHARED)
+        return NULL;
+    Module *program = compilation->program;
+    Method *entry = module_entry_point(program);
+    if (!entry)
+        console_fail(EXIT_BAD_INPUT, "%s: is a library: it has no entry point; --shared makes a native library",
+                     program->path);
+    const Signature *signature = method_signature(entry);
+    TypeKind result = signature->result->kind;
+    Type *arguments = type_array(universe_known(program->universe, KNOWN_STRING));
+    bool has_right_params =
+        signature->params.count == 0 || (signature->params.count == 1 && signature->params.items[0] == arguments);
+    if (signature->has_this || entry->owner->is_open || entry->parameter_count || !has_right_params ||
+        (result != TYPE_VOID && result != TYPE_I32 && result != TYPE_U32))
+        console_fail(EXIT_BAD_INPUT, "%s: its entry point %s does not have the signature of a Main", program->path,
+                     entry->name);
+    return entry;
+}
+
+static void load_imports(Compilation *compilation, bool has_metadata) {
+    compilation->imports = imports_new((ImportSetup){
+        .universe = compilation->universe,
+        .program = compilation->program,
+        .entry_point = find_entry_point(compilation),
+        .has_metadata = has_metadata,
+        .keeps_dispatch = compilation->options.level == LEVEL_NONE,
+        .support = universe_module(compilation->universe, "Ilc.Support"),
+        .context = compilation,
+        .knob = knob_to_fold,
+        .substitute = substitute,
+        .cpu_has = cpu_has,
+        .is_direct = is_direct_pinvoke,
+        .shows_variables = shows_variables,
+    });
+}
+
+static bool is_own(void *context, const Module *module) {
+    const Compilation *compilation = context;
+    const AssemblyFile *file = inputs_assembly(&compilation->inputs, module->name);
+    return module == compilation->program || (file && file->is_own);
+}
+
+static void warn(void *context, const char *message) {
+    Compilation *compilation = context; // which may mark the program more than once
+    if (!map_at(&compilation->warned, key_of_text(message, 0))->number++)
+        console_warn(WARNING_REFLECTION, "%s", message);
+}
+
+void load_reflection(Compilation *compilation) {
+    const Options *options = &compilation->options;
+    imports_free(compilation->imports);
+    load_imports(compilation, true);
+    Method *entry = find_entry_point(compilation), *root = imports_exports(compilation->imports).items[0].method;
+    compilation->reflection = reflection_new((ReflectionSetup){
+        .universe = compilation->universe,
+        .entry_point = entry ? entry : root,
+        .keep_files = options->keep_files.items,
+        .keep_file_count = options->keep_files.count,
+        .projects = compilation->inputs.projects.items,
+        .project_count = compilation->inputs.projects.count,
+        .trusts_annotations = options->trusts_annotations,
+        .context = compilation,
+        .is_own = is_own,
+        .knob = knob_to_keep,
+        .warn = warn,
+    });
+}
+
+void reload_program(Compilation *compilation) {
+    vec_push(&compilation->abandoned, compilation->substitutions);
+    compilation->substitutions = substitutions_new(knob_to_substitute, compilation);
+    if (compilation->reflection) {
+        load_reflection(compilation);
+    } else {
+        imports_free(compilation->imports);
+        load_imports(compilation, false);
+    }
+}
+
+void load_program(Compilation *compilation) {
+    console_begin_phase("load");
+    inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
+    uint32_t vector_size = cpu_has(compilation, "avx2") ? 32 : 16;
+    compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
+    compilation->program = universe_open(compilation->universe, compilation->options.input, false);
+    check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));
+    switches_start(&compilation->switches, &compilation->inputs);
+    compilation->substitutions = substitutions_new(knob_to_substitute, compilation);
+    load_imports(compilation, false);
+    console_end_phase("%s", compilation->program->name);
+}

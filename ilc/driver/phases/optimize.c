@@ -1,0 +1,56 @@
+// Optimises the program, and finds what is still needed then.
+#include "ilc/driver/console.h"
+#include "ilc/driver/phases/compilation.h"
+
+// About how many IR instructions get LLVM's full pipeline.
+static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 16000, [LEVEL_SPEED] = 16000, [LEVEL_FASTEST] = 100000};
+
+static const IrFunction *find_optimized(void *context, Method *method) {
+    return optimized_body(((const Compilation *)context)->optimized, method);
+}
+
+static const Profile *read_profile(const Compilation *compilation) {
+    const char *path = compilation->options.profile;
+    const Profile *profile = path ? profile_read(path, compilation->imported) : NULL;
+    uint32_t stale = profile ? profile_stale_count(profile) : 0;
+    if (stale)
+        console_warn(WARNING_STALE_PROFILE, "%s: ignored %u of its %u methods, which have changed or gone", path, stale,
+                     stale + profile_matched_count(profile));
+    if (compilation->options.dumps_profile)
+        profile_print(stdout, profile, compilation->imported);
+    return profile;
+}
+
+static void note_debug_builds(const World *world) {
+    Map seen = {0};
+    vec_each (method, &world->methods) {
+        Module *module = (*method)->owner->module;
+        if (module && !map_at(&seen, key_of(module, 0))->number++ && module_disables_optimization(module))
+            console_note(
+                "%s is at tier 0: its DebuggableAttribute disables optimisation (a Debug build); -O2 overrides",
+                module->name);
+    }
+    map_free(&seen);
+}
+
+void optimize_world(Compilation *compilation) {
+    OptimizationLevel level = compilation->options.level;
+    if (level == LEVEL_DEFAULT)
+        note_debug_builds(compilation->imported);
+    console_begin_phase("optimise");
+    if (compilation->options.generates_profile)
+        compilation->counters = counters_new(compilation->imported);
+    OptimizeSetup choices = {.optimize = level != LEVEL_NONE,
+                             .honor_debug_builds = level == LEVEL_DEFAULT,
+                             .prefer_size = level == LEVEL_SIZE,
+                             .hot_budget = compilation->counters ? 0 : hot_budgets[level],
+                             .counters = compilation->counters,
+                             .profile = read_profile(compilation),
+                             .imports = compilation->imports,
+                             .threads = compilation->options.threads};
+    compilation->optimized = optimize_program(compilation->imported, choices);
+    WorldSetup setup = later_setup(compilation, find_optimized);
+    setup.is_final = true;
+    compilation->world = world_build(setup);
+    end_marking(compilation, compilation->world, "optimised");
+}

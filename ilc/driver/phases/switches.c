@@ -1,0 +1,147 @@
+#include "ilc/driver/phases/switches.h"
+
+#include "ilc/driver/console.h"
+
+enum { IS_CONSULTED = 1, VARIES = 2 };
+
+static const char EVENT_SOURCES[] = "System.Diagnostics.Tracing.EventSource.IsSupported";
+
+// Setting one of these changes nothing. The JIT's runtime has read some before Main, and the others say what ilc's
+// runtime lacks, or choose between two ways to the same result.
+static const char *const FIXED_SWITCHES[] = {
+    EVENT_SOURCES,
+    "System.Diagnostics.Debugger.IsSupported",
+    "System.Linq.Enumerable.IsSizeOptimized",
+    "System.Linq.Expressions.CanEmitObjectArrayDelegate",
+    "System.Reflection.Metadata.MetadataUpdater.IsSupported",
+    "System.Resources.UseSystemResourceKeys",
+    "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
+    "System.Runtime.InteropServices.BuiltInComInterop.IsSupported",
+    "System.StartupHookProvider.IsSupported",
+    "System.Threading.Thread.EnableAutoreleasePool",
+};
+
+// The first parameter of each is the switch's name.
+static const struct {
+    const char *type, *method;
+} SETTERS[] = {{"System.AppContext", "SetSwitch"}, {"System.AppContext", "SetData"}, {"System.AppDomain", "SetData"}};
+
+void switches_start(Switches *switches, Inputs *inputs) {
+    *switches = (Switches){.inputs = inputs};
+    pthread_mutex_init(&switches->lock, NULL);
+}
+
+bool switches_vary(Switches *switches, const char *name) {
+    failure_lock(&switches->lock);
+    bool varies = map_get(&switches->entries, key_of_text(name, 0)).number & VARIES;
+    failure_unlock(&switches->lock);
+    return varies;
+}
+
+void switches_rely_on(Switches *switches, const char *name) {
+    failure_lock(&switches->lock);
+    MapValue *entry = map_at(&switches->entries, key_of_text(name, 0));
+    if (!(entry->number & IS_CONSULTED))
+        vec_push(&switches->consulted, arena_format(&switches->arena, "%s", name));
+    entry->number |= IS_CONSULTED;
+    failure_unlock(&switches->lock);
+}
+
+// ---- The review
+
+typedef struct {
+    Switches *switches;
+    const World *world;
+    bool has_changed;
+} Review;
+
+// NULL if the world lacks its code.
+static Symbol *marked_code(const World *world, const char *type_name, const char *name, int param_count) {
+    Type *type = module_find_type(universe_corelib(world->universe), type_name);
+    Method *method = type_find_method(type, name, param_count);
+    Symbol *code = symbol_for_method(SYMBOL_CODE, method);
+    return world_has(world, code) ? code : NULL;
+}
+
+static void let_vary(Review *review, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(FIXED_SWITCHES); i++)
+        if (same_text(name, FIXED_SWITCHES[i]))
+            return;
+    MapValue *entry = map_at(&review->switches->entries, key_of_text(name, 0));
+    if (entry->number == IS_CONSULTED) {
+        entry->number |= VARIES;
+        review->has_changed = true;
+        console_note("the program may set the switch %s, which is therefore not folded", name);
+    }
+}
+
+static void let_literal_vary(Review *review, const Symbol *literal) {
+    Text name = {0};
+    text_add_utf16(&name, literal->bytes, literal->size);
+    let_vary(review, name.items);
+    vec_free(&name);
+}
+
+// False unless the body calls the setter, always with a literal for the name, and does nothing else with it.
+static bool review_calls(Review *review, const IrFunction *body, const Symbol *setter) {
+    uint32_t name_position = 1 + method_signature(setter->method)->has_this, call_count = 0;
+    vec_each (instr, &body->instrs) {
+        const IrValue *values = ir_values(body, instr);
+        for (uint32_t i = 0; i < instr->value_count; i++) {
+            if (ir_symbol_of(body, values[i]) != &setter->ir)
+                continue;
+            IrSymbol *name = instr->op == IR_CALL && i == 0 ? ir_symbol_of(body, values[name_position]) : NULL;
+            if (!name || symbol_from_ir(name)->kind != SYMBOL_STRING)
+                return false;
+            let_literal_vary(review, symbol_from_ir(name));
+            call_count++;
+        }
+    }
+    return call_count > 0;
+}
+
+// False if the setter may get any name: one that is computed, or one from a delegate or from reflection.
+static bool review_setter(Review *review, const Symbol *setter) {
+    const World *world = review->world;
+    if (world_is_opaque(world, setter))
+        return false;
+    DepNode node = world_node(world, setter);
+    uint32_t count = 0;
+    const DepEdge *edges = dep_edges(world->graph, &count);
+    for (const DepEdge *edge = edges; edge < edges + count; edge++) {
+        if (edge->target != node || !dep_edge_fired(world->graph, edge))
+            continue;
+        const Symbol *user = edge->source ? dep_subject(world->graph, edge->source) : NULL;
+        if (!user || user->kind != SYMBOL_CODE)
+            return false;
+        bool is_other_setter = type_is_named(user->method->owner, "System", "AppDomain");
+        if (!is_other_setter && !review_calls(review, world_body(world, user->method), setter))
+            return false;
+    }
+    return true;
+}
+
+// Without a listener no event is heard, so nothing can tell that event sources are off.
+static void review_listeners(Review *review) {
+    vec_each (knob, &review->switches->inputs->knobs) {
+        if (!knob->is_default || !same_text(knob->name, EVENT_SOURCES) || same_text(knob->value, "true") ||
+            !marked_code(review->world, "System.Diagnostics.Tracing.EventListener", ".ctor", 0))
+            continue;
+        knob->value = "true";
+        review->has_changed = true;
+        console_note("the program creates an EventListener, so event sources are on");
+    }
+}
+
+bool switches_review(Switches *switches, const World *world) {
+    Review review = {switches, world, false};
+    review_listeners(&review);
+    bool knows_names = true;
+    for (size_t i = 0; i < COUNT_OF(SETTERS); i++) {
+        const Symbol *setter = marked_code(world, SETTERS[i].type, SETTERS[i].method, 2);
+        knows_names &= !setter || review_setter(&review, setter);
+    }
+    for (uint32_t i = 0; !knows_names && i < switches->consulted.count; i++)
+        let_vary(&review, switches->consulted.items[i]);
+    return review.has_changed;
+}

@@ -1,0 +1,31 @@
+// Decides which feature switches may be folded, and with what value.
+//
+// That depends on the code that is reached, which in turn depends on the switches. So a program is marked with every
+// switch folded, and the world is then reviewed. If it sets one of them through AppContext, or creates an EventListener
+// while event sources are off by ilc's default, the program is marked again. The last world is sound: until a run
+// has set a switch, it stays within code that was marked with that switch's first value.
+#ifndef ILC_DRIVER_PHASES_SWITCHES_H
+#define ILC_DRIVER_PHASES_SWITCHES_H
+
+#include "ilc/analysis/mark/world.h"
+#include "ilc/driver/inputs.h"
+
+typedef struct {
+    Inputs *inputs;
+    pthread_mutex_t lock;
+    Arena arena;
+    Map entries;                 // by name
+    VEC(const char *) consulted; // each switch whose value has decided something
+} Switches;
+
+void switches_start(Switches *switches, Inputs *inputs);
+
+// Any thread may call these two. Whether the program may change the switch while it runs:
+bool switches_vary(Switches *switches, const char *name);
+// Says that code is being folded by the switch, or by its absence.
+void switches_rely_on(Switches *switches, const char *name);
+
+// True if the world rests on an assumption that it breaks. The assumption is then withdrawn.
+bool switches_review(Switches *switches, const World *world);
+
+#endif

@@ -1,0 +1,283 @@
+// MethodTables, in the format that the class library reads when it supports relative pointers:
+//
+//   a bitmap of references, if the prefix cannot hold it  |
+//   the bytes that type tests read                        | on a constructed type only
+//   IlcTypePrefix                                         |
+//   IlcMethodTable, its slots and its interfaces
+//   32-bit distances: the name entry; the RuntimeType; then, where they apply, the finalizer, the generic definition,
+//     the arguments or variances, and a function pointer's parameters
+//
+// The name entry stands where the library has its type manager. On a definition it leads to the name record
+// (name_records.c), and on an array to the next array type, in a ring. An instantiation has its definition's name.
+#include "ilc/emit/image/writer.h"
+#include "runtime/format/abi.h"
+
+enum { WORD = 8, DISTANCE = 4, WORD_BITS = 64 };
+
+// The library's values for fields of a MethodTable.
+enum { ELEMENT_NULLABLE = 18, ELEMENT_SYSTEM_ARRAY = 22 };
+enum { KIND_ORDINARY, KIND_FUNCTION_POINTER, KIND_PARAMETERIZED, KIND_DEFINITION };
+enum { SHAPE_POINTER, SHAPE_BYREF };
+#define SHAPE_UNMANAGED 0x80000000U
+enum { VARIANCE_MASK = 3 }; // of a generic parameter's attributes, whose values the library shares
+
+static bool is_generic_definition(const Type *type) {
+    return type->definition == type && type->parameter_count > 0;
+}
+
+static bool is_parameter(const Type *type) {
+    return type->kind == TYPE_PARAMETER || type->kind == TYPE_METHOD_PARAMETER;
+}
+
+static bool is_from_corelib(const Type *type, const char *namespace_name, const char *name) {
+    return type->module == universe_corelib(type->universe) && type_is_named(type, namespace_name, name);
+}
+
+// The library applies array covariance only to interfaces that are flagged as variant.
+static bool counts_as_variant(Type *type) {
+    return type->definition && type->definition->parameter_count &&
+           (type_is_variant(type) || is_from_corelib(type, "System.Collections.Generic", "IList`1") ||
+            is_from_corelib(type, "System.Collections.Generic", "ICollection`1"));
+}
+
+static Method *finalizer_of(const TypeTable *table) {
+    return table && table->type->kind == TYPE_CLASS ? type_finalizer(table->type) : NULL;
+}
+
+static uint32_t finalizer_flags(Type *type) {
+    uint32_t flags = ILC_TYPE_HAS_FINALIZER;
+    if (is_from_corelib(type, "System", "WeakReference") || is_from_corelib(type, "System", "WeakReference`1"))
+        flags |= ILC_TYPE_EAGER_FINALIZER;
+    for (Type *base = type; base; base = type_base(base))
+        if (is_from_corelib(base, "System.Runtime.ConstrainedExecution", "CriticalFinalizerObject"))
+            flags |= ILC_TYPE_CRITICAL_FINALIZER;
+    return flags;
+}
+
+// ---- Flags and sizes
+
+typedef struct {
+    uint32_t flags, base_size;
+    Type *related;
+} Shape;
+
+static uint32_t kind_flags(uint32_t kind, uint32_t element) {
+    return kind << ILC_TYPE_KIND_SHIFT | element << ILC_TYPE_ELEMENT_SHIFT;
+}
+
+static uint32_t object_size(uint32_t fields_size) {
+    uint32_t size = ILC_HEADER_SIZE + ILC_FIELDS_OFFSET + (uint32_t)align_up(fields_size, WORD);
+    return size < ILC_MIN_OBJECT_SIZE ? ILC_MIN_OBJECT_SIZE : size;
+}
+
+uint32_t image_base_size(Type *type) {
+    if (type_is(type, KNOWN_STRING))
+        return ILC_HEADER_SIZE + ILC_CHARS_OFFSET + sizeof(uint16_t);
+    if (!type_is_array(type))
+        return object_size(type_layout(type)->fields_size);
+    uint32_t bounds = type->kind == TYPE_RECTANGULAR_ARRAY ? type->rank * 2 * (uint32_t)sizeof(int32_t) : 0;
+    return ILC_HEADER_SIZE + ILC_ELEMENTS_OFFSET + bounds;
+}
+
+uint32_t image_element_size(Type *type) {
+    if (!type_is_array(type))
+        return sizeof(uint16_t);
+    return type_is_value(type->element) && !type->is_open ? type_layout(type->element)->size : WORD;
+}
+
+static Shape array_shape(Type *type) {
+    Type *element = type->element;
+    uint32_t size = image_element_size(type);
+    if (size > UINT16_MAX)
+        fail(FAILURE_TYPE_LOAD, "%s is too large to be the element of an array: it has %u bytes, and the limit is %u",
+             element->name, size, UINT16_MAX);
+    Shape shape = {.flags = kind_flags(KIND_PARAMETERIZED, type->kind) | ILC_TYPE_HAS_COMPONENTS | size,
+                   .base_size = image_base_size(type),
+                   .related = element};
+    if (!element->is_open && type_holds_references(element))
+        shape.flags |= ILC_TYPE_HAS_REFERENCES;
+    return shape;
+}
+
+static Shape value_shape(Type *type) {
+    Shape shape = {.flags = kind_flags(KIND_ORDINARY, type->kind), .base_size = object_size(0)};
+    if (type->is_open || type->kind == TYPE_VOID)
+        return shape;
+    const Layout *layout = type_layout(type);
+    if (type_is(type, KNOWN_NULLABLE)) {
+        uint32_t offset = field_offset(type_find_field(type, "value"));
+        shape.flags = kind_flags(KIND_ORDINARY, ELEMENT_NULLABLE);
+        shape.flags |= (uint32_t)__builtin_ctz(offset) << ILC_TYPE_NULLABLE_OFFSET_SHIFT;
+    }
+    shape.base_size = object_size(layout->size);
+    shape.flags |= (shape.base_size - ILC_HEADER_SIZE - ILC_FIELDS_OFFSET - layout->size) << ILC_TYPE_PADDING_SHIFT;
+    if (layout->has_references)
+        shape.flags |= ILC_TYPE_HAS_REFERENCES;
+    return shape;
+}
+
+// Nothing asks for the layout of a class that has no objects, so it is not loaded.
+static Shape class_shape(Type *type, const TypeTable *table) {
+    uint32_t element = type_is(type, KNOWN_ARRAY) ? ELEMENT_SYSTEM_ARRAY : type->kind;
+    Shape shape = {.flags = kind_flags(KIND_ORDINARY, element), .base_size = object_size(0)};
+    if (type_is(type, KNOWN_STRING)) {
+        shape.flags |= ILC_TYPE_HAS_COMPONENTS | image_element_size(type);
+        shape.base_size = image_base_size(type);
+    } else if (table) {
+        shape.base_size = image_base_size(type);
+        shape.flags |= type_layout(type)->has_references ? ILC_TYPE_HAS_REFERENCES : 0;
+        shape.flags |= finalizer_of(table) ? finalizer_flags(type) : 0;
+        shape.flags |= type_casts_dynamically(type) ? ILC_TYPE_DYNAMIC_CASTABLE : 0;
+    }
+    return shape;
+}
+
+static Shape named_shape(Type *type, const TypeTable *table) {
+    Shape shape;
+    if (is_generic_definition(type))
+        shape = (Shape){.flags = kind_flags(KIND_DEFINITION, type->kind), .base_size = type->parameter_count};
+    else
+        shape = type_is_value(type) ? value_shape(type) : class_shape(type, table);
+    shape.related = type_base(type);
+    if (is_generic_definition(type) && shape.related && shape.related->is_open)
+        shape.related = NULL; // only metadata could name the parameters in it
+    shape.flags |= type->arguments.count ? ILC_TYPE_GENERIC : 0;
+    shape.flags |= counts_as_variant(type) ? ILC_TYPE_VARIANT : 0;
+    shape.flags |= type->kind == TYPE_STRUCT && type_is_byref_like(type) ? ILC_TYPE_BYREF_LIKE : 0;
+    return shape;
+}
+
+static Shape shape_of(Type *type, const TypeTable *table) {
+    switch (type->kind) {
+    case TYPE_ARRAY:
+    case TYPE_RECTANGULAR_ARRAY: return array_shape(type);
+    case TYPE_POINTER: return (Shape){kind_flags(KIND_PARAMETERIZED, TYPE_POINTER), SHAPE_POINTER, type->element};
+    case TYPE_BYREF: return (Shape){kind_flags(KIND_PARAMETERIZED, TYPE_BYREF), SHAPE_BYREF, type->element};
+    case TYPE_FUNCTION_POINTER:
+        return (Shape){kind_flags(KIND_FUNCTION_POINTER, TYPE_FUNCTION_POINTER),
+                       type->signature->params.count | (type->signature->is_unmanaged ? SHAPE_UNMANAGED : 0),
+                       type->signature->result};
+    case TYPE_PARAMETER:
+    case TYPE_METHOD_PARAMETER:
+        return (Shape){kind_flags(KIND_ORDINARY, TYPE_CLASS), object_size(0),
+                       universe_known(type->universe, KNOWN_OBJECT)};
+    default: return named_shape(type, table);
+    }
+}
+
+// ---- Before the MethodTable
+
+// Gives IlcTypePrefix.references, after writing the bitmap if that needs one. `gap` more bytes lie between the bitmap
+// and the MethodTable.
+static uint64_t write_references(Draft *draft, Type *type, Shape shape, uint32_t gap) {
+    enum { INLINE_BITMAP = 1 };
+    if (!(shape.flags & ILC_TYPE_HAS_REFERENCES))
+        return INLINE_BITMAP;
+    if (type_is_array(type) && type_is_reference(type->element))
+        return 1U << 1 | INLINE_BITMAP;
+
+    Type *holder = type_is_array(type) ? type->element : type;
+    uint32_t words = (uint32_t)align_up(type_layout(holder)->fields_size, WORD) / WORD;
+    uint32_t length = (uint32_t)align_up(words, WORD_BITS) / WORD_BITS;
+    uint64_t *bitmap = allocate(length, sizeof(uint64_t));
+    type_reference_words(holder, bitmap);
+    uint64_t references = bitmap[0] << 1 | INLINE_BITMAP;
+    if (words >= WORD_BITS) {
+        text_add_bytes(&draft->bytes, bitmap, length * sizeof(uint64_t));
+        references = 0 - (uint64_t)(length * sizeof(uint64_t) + gap);
+    }
+    free(bitmap);
+    return references;
+}
+
+static void write_prefix(const ImageWriter *writer, Draft *draft, const TypeTable *table, Shape shape) {
+    uint32_t count = dispatch_test_byte_count(writer->dispatch);
+    uint32_t padded = (uint32_t)align_up(count, WORD);
+    uint64_t references = write_references(draft, table->type, shape, padded + sizeof(IlcTypePrefix));
+    draft_zeros(draft, padded - count);
+    for (uint32_t position = count; position-- > 0;)
+        draft_integer(draft, table->test_bytes[position], 1);
+    draft_integer(draft, references, sizeof(IlcTypePrefix));
+    draft->item.prefix = draft->bytes.count;
+}
+
+// ---- After it
+
+static void write_types(Draft *draft, TypeList types) {
+    for (uint32_t i = 0; i < types.count; i++)
+        draft_distance(draft, symbol_for_type(SYMBOL_TYPE, types.items[i]), 0);
+}
+
+static void write_name_entry(ImageWriter *writer, Draft *draft, Type *type) {
+    if (type->definition == type || is_parameter(type))
+        draft_distance(draft, symbol_from_ir(writer->names.item.symbol), write_name_record(writer, type));
+    else
+        draft_distance(draft, map_get(&writer->next_array, key_of(type, 0)).pointer, 0);
+}
+
+// A list that an entry leads to follows that entry, which is the last.
+static void write_tail(ImageWriter *writer, Draft *draft, Type *type, const TypeTable *table) {
+    write_name_entry(writer, draft, type);
+    draft_distance(draft, symbol_for_type(SYMBOL_TYPE_OBJECT, type), 0);
+    Method *finalizer = finalizer_of(table);
+    if (finalizer)
+        draft_distance(draft, symbol_for_method(SYMBOL_CODE, finalizer), 0);
+
+    if (type->arguments.count) {
+        draft_distance(draft, symbol_for_type(SYMBOL_TYPE, type->definition), 0);
+        if (type->arguments.count > 1)
+            draft_integer(draft, DISTANCE, DISTANCE);
+        write_types(draft, type->arguments);
+    } else if (counts_as_variant(type)) {
+        draft_integer(draft, DISTANCE, DISTANCE);
+        for (uint32_t i = 0; i < type->parameter_count; i++)
+            draft_integer(draft, type_parameter_attributes(type, i) & VARIANCE_MASK, 1);
+    } else if (type->kind == TYPE_FUNCTION_POINTER) {
+        write_types(draft, type->signature->params);
+    }
+}
+
+typedef VEC(Symbol *) Symbols;
+
+static Symbols marked_interfaces(const ImageWriter *writer, Type *type) {
+    Symbols marked = {0};
+    if (type->is_open || type->kind > TYPE_ARRAY)
+        return marked;
+    TypeList interfaces = type_interfaces(type);
+    for (uint32_t i = 0; i < interfaces.count; i++) {
+        Symbol *symbol = marked_type(writer, interfaces.items[i]);
+        if (symbol)
+            vec_push(&marked, symbol);
+    }
+    return marked;
+}
+
+void write_method_table(ImageWriter *writer, Symbol *symbol) {
+    Type *type = symbol->type;
+    const TypeTable *table = dispatch_table(writer->dispatch, type);
+    Shape shape = shape_of(type, table);
+    Symbols interfaces = marked_interfaces(writer, type);
+    uint32_t slot_count = table ? table->slots.count : 0;
+    if (slot_count > UINT16_MAX || interfaces.count > UINT16_MAX)
+        fail(FAILURE_UNSUPPORTED, "%s needs more than %u virtual slots or interfaces", symbol->ir.name, UINT16_MAX);
+
+    Draft draft = {
+        .item = {.symbol = &symbol->ir, .section = SECTION_CONSTANT, .alignment = WORD, .holds_slots = true}};
+    if (table)
+        write_prefix(writer, &draft, table, shape);
+    draft_integer(&draft, shape.flags, sizeof(uint32_t));
+    draft_integer(&draft, shape.base_size, sizeof(uint32_t));
+    draft_address(&draft, marked_type(writer, shape.related), 0);
+    draft_integer(&draft, slot_count, sizeof(uint16_t));
+    draft_integer(&draft, interfaces.count, sizeof(uint16_t));
+    draft_integer(&draft, table ? table->number : writer->numbered++, sizeof(uint32_t));
+    for (uint32_t i = 0; i < slot_count; i++) {
+        Method *target = table->slots.items[i];
+        draft_address(&draft, target ? symbol_for_method(SYMBOL_CODE, target) : NULL, 0);
+    }
+    vec_each (interface, &interfaces)
+        draft_address(&draft, *interface, 0);
+    write_tail(writer, &draft, type, table);
+    draft_finish(&draft, writer->image, table ? "ConstructedEEType" : "EEType");
+    vec_free(&interfaces);
+}

@@ -1,0 +1,83 @@
+#include "ilc/emit/lower/internal.h"
+#include "ilc/emit/lower/safepoints.h"
+#include "ilc/emit/lower/stale_frames.h"
+
+static IrValue lower_initialize(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
+    (void)shape;
+    IrBuilder *builder = lowering->builder;
+    IrValue state = values[0];
+    IrValue pending = ir_load(builder, IR_I64, state, IR_ALIAS_ANY, IR_VOLATILE);
+    Join join = {.type = IR_VOID};
+    join_leave_if(builder, &join, ir_binary(builder, IR_EQ, pending, ir_const(builder, IR_I64, 0)), 0, IR_LIKELY);
+    ir_call(builder, values[1], &state, 1, (IrResults){0}, IR_UNLIKELY);
+    join_leave(builder, &join, 0);
+    return join_finish(builder, &join);
+}
+
+static Lowerer *const lowerers[IR_OP_COUNT] = {
+    [IR_NEW] = lower_new,
+    [IR_NEW_ARRAY] = lower_new_array,
+    [IR_LENGTH] = lower_length,
+    [IR_TYPE_OF] = lower_type_of,
+    [IR_IS_INSTANCE] = lower_is_instance,
+    [IR_VIRTUAL] = lower_virtual,
+    [IR_INITIALIZE] = lower_initialize,
+    [IR_STORE_CHECK] = lower_store_check,
+};
+
+static void poll_if_placed(IrRewrite *rewrite, uint8_t place) {
+    const Lowering *lowering = rewrite->context;
+    if (lowering->polls[rewrite->block] & place)
+        ir_emit(rewrite->builder, (IrInstr){.op = IR_POLL}, NULL);
+}
+
+static void enter_block(IrRewrite *rewrite) {
+    poll_if_placed(rewrite, POLL_AT_START);
+}
+
+static void clear_stack_if_collecting(Lowering *lowering, IrValue callee) {
+    if (map_get(lowering->collecting, key_of(ir_symbol_of(lowering->builder->function, callee), 0)).number)
+        ir_call(lowering->builder, runtime_symbol(lowering, "ilc_clear_dead_stack", NATIVE_FUNCTION), NULL, 0,
+                (IrResults){0}, IR_NO_THROW);
+}
+
+static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
+    Lowering *lowering = rewrite->context;
+    lowering->rewrite = rewrite;
+    lowering->builder = rewrite->builder;
+    if (shape->op == IR_JUMP)
+        poll_if_placed(rewrite, POLL_AT_END);
+    if (shape->op == IR_CALL)
+        clear_stack_if_collecting(lowering, values[0]);
+    Lowerer *lowerer = lowerers[shape->op];
+    if (!lowerer && (shape->flags & (IR_BARRIER | IR_MAY_FAULT)))
+        lowerer = lower_access;
+    if (lowerer)
+        results[0] = lowerer(lowering, shape, values);
+    return lowerer || shape->op == IR_NEED;
+}
+
+LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch) {
+    return (LoweringPlan){world, dispatch, find_collecting_code(world), find_polling_callers(world)};
+}
+
+void lowering_plan_free(LoweringPlan *plan) {
+    map_free(&plan->collecting);
+    map_free(&plan->polling);
+}
+
+IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function, uint8_t tier) {
+    Lowering lowering = {.world = plan->world,
+                         .dispatch = plan->dispatch,
+                         .collecting = &plan->collecting,
+                         .wants_speed = tier >= 2,
+                         .loops = loops_find(function)};
+    lowering.polls = place_polls(&lowering.loops, map_get(&plan->polling, key_of(function->symbol, 0)).number);
+    IrFunction *lowered = ir_rewrite(function, &(IrHooks){replace_instr, enter_block, &lowering});
+    if (tier > 0 && lowering.is_unsettled)
+        lowered = ir_compact(lowered);
+    free(lowering.polls);
+    map_free(&lowering.null_checks);
+    loops_free(&lowering.loops);
+    return lowered;
+}

@@ -1,0 +1,129 @@
+// The operations that read an object's header and its MethodTable.
+#include "ilc/emit/lower/internal.h"
+#include "runtime/format/abi.h"
+
+static IrValue load_header(IrBuilder *builder, IrType type, IrValue base, int64_t offset, uint16_t flags) {
+    return ir_load(builder, type, ir_offset(builder, base, offset), IR_ALIAS_HEADER, flags);
+}
+
+static IrValue type_of(IrBuilder *builder, IrValue object) {
+    return load_header(builder, IR_PTR, object, 0, IR_NOT_NULL);
+}
+
+static IrValue type_symbol(IrBuilder *builder, Type *type) {
+    return ir_symbol(builder, &symbol_for_type(SYMBOL_TYPE, type)->ir);
+}
+
+static IrValue compare_to(IrBuilder *builder, IrOp op, IrValue value, int64_t number) {
+    return ir_binary(builder, op, value, ir_const(builder, ir_type_of(builder->function, value), number));
+}
+
+IrValue lower_length(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
+    return load_header(lowering->builder, IR_I32, values[0], ILC_LENGTH_OFFSET, shape->flags & IR_NOT_NEGATIVE);
+}
+
+IrValue lower_type_of(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
+    (void)shape;
+    return type_of(lowering->builder, values[0]);
+}
+
+IrValue lower_virtual(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
+    size_t offset = offsetof(IlcMethodTable, slots) + dispatch_slot(lowering->dispatch, shape->handle) * sizeof(void *);
+    return load_header(lowering->builder, IR_PTR, type_of(lowering->builder, values[0]), (int64_t)offset, IR_NOT_NULL);
+}
+
+// ---- Type tests
+
+static IrValue passes(IrBuilder *builder, const TypeTest *test, IrValue type) {
+    switch (test->kind) {
+    case TEST_COMPARE: {
+        IrValue result = ir_const(builder, IR_BOOL, 0);
+        for (uint32_t i = 0; i < test->count; i++) {
+            IrValue is_same = ir_binary(builder, IR_EQ, type, type_symbol(builder, test->types[i]));
+            result = ir_binary(builder, IR_OR, is_same, result);
+        }
+        return result;
+    }
+    case TEST_RANGE: {
+        IrValue number = load_header(builder, IR_I32, type, offsetof(IlcMethodTable, number), 0);
+        IrValue place = ir_binary(builder, IR_SUB, number, ir_const(builder, IR_I32, test->first));
+        return compare_to(builder, IR_ULT, place, test->count);
+    }
+    case TEST_BYTE: {
+        int64_t offset = -(int64_t)(sizeof(IlcTypePrefix) + 1 + test->position);
+        return compare_to(builder, IR_EQ, load_header(builder, IR_I8, type, offset, 0), test->value);
+    }
+    default: return ir_const(builder, IR_BOOL, test->kind == TEST_ALWAYS);
+    }
+}
+
+// Leaves to the join with the answer for an object that is not null.
+static void test_object(IrBuilder *builder, Join *join, const TypeTest *test, Type *tested, IrValue object) {
+    IrValue type = type_of(builder, object);
+    IrValue answer = passes(builder, test, type);
+    if (test->judge) {
+        IrValue flags = load_header(builder, IR_I32, type, offsetof(IlcMethodTable, flags), 0);
+        IrValue dynamic = ir_binary(builder, IR_AND, flags, ir_const(builder, IR_I32, ILC_TYPE_DYNAMIC));
+        join_leave_if(builder, join, compare_to(builder, IR_EQ, dynamic, 0), answer, IR_LIKELY);
+        IrValue judge = ir_symbol(builder, &symbol_for_method(SYMBOL_CODE, test->judge)->ir);
+        IrValue arguments[] = {type_symbol(builder, tested), object};
+        IrValue call = ir_call(builder, judge, arguments, COUNT_OF(arguments), (IrResults){{IR_I8}}, IR_UNLIKELY);
+        answer = compare_to(builder, IR_NE, call, 0);
+    }
+    join_leave(builder, join, answer);
+}
+
+IrValue lower_is_instance(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
+    IrBuilder *builder = lowering->builder;
+    const TypeTest *test = dispatch_test(lowering->dispatch, shape->handle);
+    IrValue object = values[0];
+    IrValue no = ir_const(builder, IR_BOOL, 0);
+    if (!test->judge && test->kind == TEST_NEVER)
+        return no;
+    if (!test->judge && test->kind == TEST_ALWAYS)
+        return compare_to(builder, IR_NE, object, 0);
+    if (!test->judge && ir_is_not_null(builder->function, object))
+        return passes(builder, test, type_of(builder, object));
+
+    Join join = {.type = IR_BOOL};
+    if (join_leave_if(builder, &join, compare_to(builder, IR_EQ, object, 0), no, 0))
+        test_object(builder, &join, test, shape->handle, object);
+    lowering->is_unsettled = true;
+    return join_finish(builder, &join);
+}
+
+// ---- Array stores
+
+// Whether an array that is declared so has exactly that type.
+static bool is_exact_array(const World *world, Type *declared) {
+    if (!declared || !type_is_array(declared))
+        return false;
+    if (type_is_exact(declared))
+        return true;
+    TypeList instances = world_instances(world, declared);
+    return !world->makes_array_types && (!instances.count || (instances.count == 1 && instances.items[0] == declared));
+}
+
+static void leave_if_it_fits(Lowering *lowering, Join *join, Type *declared, IrValue array, IrValue object) {
+    IrBuilder *builder = lowering->builder;
+    IrValue array_type = type_of(builder, array);
+    Type *object_array = type_array(universe_known(lowering->world->universe, KNOWN_OBJECT));
+    if ((!declared || declared == object_array) && dispatch_table(lowering->dispatch, object_array))
+        join_leave_if(builder, join, ir_binary(builder, IR_EQ, array_type, type_symbol(builder, object_array)), 0, 0);
+    IrValue element = load_header(builder, IR_PTR, array_type, offsetof(IlcMethodTable, related), IR_NOT_NULL);
+    join_leave_if(builder, join, ir_binary(builder, IR_EQ, type_of(builder, object), element), 0, IR_LIKELY);
+}
+
+IrValue lower_store_check(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
+    IrBuilder *builder = lowering->builder;
+    if (is_exact_array(lowering->world, shape->handle))
+        return 0;
+    Join join = {.type = IR_VOID};
+    if (join_leave_if(builder, &join, compare_to(builder, IR_EQ, values[1], 0), 0, 0)) {
+        if (lowering->wants_speed)
+            leave_if_it_fits(lowering, &join, shape->handle, values[0], values[1]);
+        ir_call(builder, values[2], values, 2, (IrResults){0}, 0);
+        join_leave(builder, &join, 0);
+    }
+    return join_finish(builder, &join);
+}

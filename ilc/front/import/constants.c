@@ -1,0 +1,254 @@
+// Calls and fields whose values are known while importing: feature switches, resource strings and tiny methods.
+#include <strings.h>
+
+#include "ilc/front/import/internal.h"
+
+enum { MAX_CONSTANT_SIZE = 48, MAX_GENERIC_CONSTANT_SIZE = 512, MAX_CONSTANT_NESTING = 6, MAX_ASKERS = 200 };
+
+// A member of CoreLib, with every overload, that gives `value` if the switch has that `setting` or there is no switch.
+static const struct {
+    const char *type, *member;
+    int value;
+    const char *feature;
+    bool setting;
+} substitutions[] = {
+    {"System.BitConverter", "IsLittleEndian", 1, NULL, false},
+    {"System.IntPtr", "Zero", 0, NULL, false},
+    {"System.UIntPtr", "Zero", 0, NULL, false},
+    {"System.Globalization.CultureData", "get_ShouldUseUserOverrideNlsData", 0, NULL, false},
+    {"System.Globalization.GlobalizationMode", "get_Invariant", 1, "System.Globalization.Invariant", true},
+    {"System.Globalization.GlobalizationMode", "get_InvariantNoLoad", 1, "System.Globalization.Invariant", true},
+    // The later of these rows wins.
+    {"System.Globalization.GlobalizationMode", "get_PredefinedCulturesOnly", 1, "System.Globalization.Invariant", true},
+    {"System.Globalization.GlobalizationMode", "get_PredefinedCulturesOnly", 0,
+     "System.Globalization.PredefinedCulturesOnly", false},
+    {"System.Diagnostics.Tracing.EventSource", "IsEnabled", 0, "System.Diagnostics.Tracing.EventSource.IsSupported",
+     false},
+    {"System.Threading.Tasks.Task", "s_asyncDebuggingEnabled", 0, "System.Diagnostics.Debugger.IsSupported", false},
+};
+
+// False if the program leaves the switch alone.
+static bool read_switch(const Imports *imports, const char *name, bool *setting) {
+    const char *text = imports->setup.knob(imports->setup.context, name);
+    *setting = text && strcasecmp(text, "true") == 0;
+    return *setting || (text && strcasecmp(text, "false") == 0);
+}
+
+static void add_substitution(Imports *imports, const char *type_name, const char *name, int value) {
+    Module *corelib = universe_corelib(imports->setup.universe);
+    Type *type = module_find_type(corelib, type_name);
+    Field *field = type ? type_find_field(type, name) : NULL;
+    if (!field && !(type && type_find_method(type, name, -1)))
+        fail(FAILURE_BAD_FILE, "%s: has no member %s.%s, whose value ilc fixes", corelib->path, type_name, name);
+    if (field)
+        map_at(&imports->substitutions, key_of(field, 0))->number = (uint64_t)value + 1;
+    MethodList methods = type_methods(type);
+    for (uint32_t i = 0; i < methods.count; i++)
+        if (same_text(methods.items[i]->name, name))
+            map_at(&imports->substitutions, key_of(methods.items[i], 0))->number = (uint64_t)value + 1;
+}
+
+void load_substitutions(Imports *imports) {
+    for (size_t i = 0; i < COUNT_OF(substitutions); i++) {
+        bool setting = false;
+        const char *feature = substitutions[i].feature;
+        if (!feature || (read_switch(imports, feature, &setting) && setting == substitutions[i].setting))
+            add_substitution(imports, substitutions[i].type, substitutions[i].member, substitutions[i].value);
+    }
+    add_substitution(imports, "System.Array", "get_SupportsNonZeroLowerBound", imports->census.has_lower_bounds);
+}
+
+static Operand number_of_type(Importer *im, Type *type, int64_t number) {
+    IrValue value = ir_const(im->builder, scalar_type(type), number);
+    return from_parts(im, type, &value);
+}
+
+bool fold_constant_field(Importer *im, Field *field, Operand *value) {
+    uint64_t entry = map_get(&im->imports->substitutions, key_of(field, 0)).number;
+    if (entry)
+        *value = number_of_type(im, field_type(field), (int64_t)entry - 1);
+    else if (type_is(field->owner, KNOWN_STRING) && same_text(field->name, "Empty"))
+        *value = string_operand(im, "", 0);
+    else
+        return false;
+    return true;
+}
+
+// A static property may be the definition of a switch, or guard code that needs a JIT.
+static bool feature_value(Importer *im, Method *getter, bool *value) {
+    Module *module = getter->owner->module;
+    if (!starts_with(getter->name, "get_") || !(getter->attributes & METHOD_STATIC))
+        return false;
+    uint32_t property = metadata_property_of_getter(module->metadata, getter->row);
+    Blob arguments;
+    if (!property)
+        return false;
+    if (module_find_attribute(module, property, SWITCH_ATTRIBUTE, &arguments)) {
+        const char *name = attribute_text(&im->arena, &arguments);
+        return name && read_switch(im->imports, name, value);
+    }
+    if (!module->is_framework ||
+        !module_find_attribute(module, property, "System.Diagnostics.CodeAnalysis.FeatureGuardAttribute", &arguments))
+        return false;
+    const char *guarded = attribute_text(&im->arena, &arguments);
+    *value = false;
+    return guarded && starts_with(guarded, "System.Diagnostics.CodeAnalysis.RequiresDynamicCodeAttribute");
+}
+
+static const char *substituted_switch(const Imports *imports, Type *owner, const char *member) {
+    for (size_t i = 0; i < COUNT_OF(substitutions); i++) {
+        bool setting = false;
+        const char *feature = substitutions[i].feature;
+        if (feature && same_text(member, substitutions[i].member) && read_switch(imports, feature, &setting) &&
+            setting == substitutions[i].setting &&
+            owner == module_find_type(universe_corelib(owner->universe), substitutions[i].type))
+            return feature;
+    }
+    return NULL;
+}
+
+const char *deciding_switch(Imports *imports, const Symbol *member) {
+    if (member->kind == SYMBOL_STATIC)
+        return substituted_switch(imports, member->field->owner, member->field->name);
+    Method *method = member->kind == SYMBOL_CODE ? member->method : NULL;
+    if (!method || method->kind != METHOD_DECLARED)
+        return NULL;
+    Module *module = method->owner->module;
+    uint32_t property = metadata_property_of_getter(module->metadata, method->row);
+    Blob arguments;
+    if (!property || !module_find_attribute(module, property, SWITCH_ATTRIBUTE, &arguments))
+        return substituted_switch(imports, method->owner, method->name);
+    const char *name = attribute_text(&imports->arena, &arguments);
+    bool setting = false;
+    return name && read_switch(imports, name, &setting) ? name : NULL;
+}
+
+static bool package_value(Importer *im, Method *method, bool *value) {
+    const ImportSetup *setup = &im->imports->setup;
+    return !method->owner->module->is_framework && setup->substitute &&
+           setup->substitute(setup->context, method, value);
+}
+
+static bool is_resource_class(const Type *type) {
+    return type->module->is_framework && type_is_named(type, "System", "SR");
+}
+
+static bool uses_resource_keys(const Importer *im) {
+    bool setting = false;
+    return read_switch(im->imports, "System.Resources.UseSystemResourceKeys", &setting) && setting;
+}
+
+bool substitute_call(Importer *im, Call *call) {
+    Method *method = call->method;
+    if (method->kind != METHOD_DECLARED || method_signature(method)->result->kind != TYPE_BOOL)
+        return false;
+    uint64_t entry = map_get(&im->imports->substitutions, key_of(method->definition, 0)).number;
+    bool value = entry > 1;
+    if (is_resource_class(method->owner) && same_text(method->name, "UsingResourceKeys"))
+        value = uses_resource_keys(im);
+    else if (!entry && !(call->count == 0 && (feature_value(im, method, &value) || package_value(im, method, &value))))
+        return false;
+    call->result = scalar(const_i32(im, value));
+    return true;
+}
+
+// The class library's messages become literals, so that a program needs no ResourceManager for them.
+static bool fold_resource_string(Importer *im, Call *call) {
+    Method *method = call->method;
+    if (call->count == 0 || !is_resource_class(method->owner) || !same_text(method->name, "GetResourceString"))
+        return false;
+    Symbol *key = symbol_in(im, call->args[0].value, SYMBOL_STRING);
+    call->result = call->args[0];
+    if (!key || uses_resource_keys(im))
+        return key != NULL;
+    const char *name = NULL;
+    Blob resources, text;
+    for (uint32_t i = 0; metadata_resource(method->owner->module->metadata, i, &name, &resources); i++)
+        if ((strstr(name, ".SR.resources") || strstr(name, ".Strings.resources")) &&
+            resources_find_string(resources, (const uint16_t *)key->bytes, key->size / 2, &text)) {
+            call->result = string_operand(im, (const char *)text.bytes, text.size);
+            return true;
+        }
+    return false;
+}
+
+// What a method always returns: a number or a literal.
+typedef struct {
+    bool is_known;
+    int64_t number;
+    Symbol *literal;
+} Constant;
+
+static Constant constant_in(const IrFunction *function) {
+    Constant constant = {0};
+    for (IrValue value = 1; value < function->instrs.count; value++) {
+        const IrInstr *instr = ir_instr(function, value);
+        Symbol *symbol = instr->op == IR_SYMBOL ? symbol_from_ir(instr->symbol) : NULL;
+        if (instr->op == IR_CONST)
+            constant = (Constant){true, instr->number, NULL};
+        else if (symbol && symbol->kind == SYMBOL_STRING)
+            constant = (Constant){true, 0, symbol};
+        else if (instr->op != IR_RETURN && !(instr->op == IR_NEED && ((Symbol *)instr->handle)->kind == SYMBOL_CODE))
+            return (Constant){0};
+    }
+    return constant;
+}
+
+static bool may_be_constant(Importer *im, Method *method) {
+    Type *result = method_signature(method)->result;
+    bool has_plain_result = (result->kind > TYPE_VOID && result->kind < TYPE_F32) || type_is(result, KNOWN_STRING);
+    if (!has_plain_result || method->implementation & (IMPL_NO_INLINING | IMPL_NO_OPTIMIZATION) ||
+        method_depth(method) > MAX_CONSTANT_NESTING)
+        return false;
+    Method *source = imports_source(im->imports, method);
+    const Metadata *metadata = source->owner->module->metadata;
+    if (!metadata_has_body(metadata, source->row))
+        return false;
+    MethodBody body = {0};
+    metadata_body(metadata, source->row, &body);
+    vec_free(&body.clauses);
+    return body.code.size <= (method_depth(method) ? MAX_GENERIC_CONSTANT_SIZE : MAX_CONSTANT_SIZE);
+}
+
+// Methods that call each other in a cycle are none of them constant, so the answer is the same whoever asks first.
+static bool is_being_asked(const Importer *im, const Method *method) {
+    for (uint32_t count = 0; im; im = im->asker)
+        if (im->method == method || ++count == MAX_ASKERS)
+            return true;
+    return false;
+}
+
+static Constant constant_of(Importer *im, Method *method) {
+    Imports *imports = im->imports;
+    pthread_mutex_lock(&imports->lock);
+    const Constant *remembered = map_get(&imports->constants, key_of(method, 0)).pointer;
+    pthread_mutex_unlock(&imports->lock);
+    if (remembered || is_being_asked(im, method))
+        return remembered ? *remembered : (Constant){0};
+    Constant constant = {0};
+    IrFunction *function = may_be_constant(im, method) ? import_for(imports, method, im, NULL) : NULL;
+    if (function) {
+        constant = constant_in(function);
+        ir_free_function(function);
+    }
+    pthread_mutex_lock(&imports->lock);
+    map_at(&imports->constants, key_of(method, 0))->pointer = arena_copy(&imports->arena, &constant, sizeof constant);
+    pthread_mutex_unlock(&imports->lock);
+    return constant;
+}
+
+bool fold_constant_call(Importer *im, Call *call) {
+    Method *method = call->method;
+    if (method->kind != METHOD_DECLARED)
+        return false;
+    if (substitute_call(im, call) || fold_resource_string(im, call))
+        return true;
+    Constant constant = call->count == 0 ? constant_of(im, method) : (Constant){0};
+    if (!constant.is_known)
+        return false;
+    need(im, symbol_for_method(SYMBOL_CODE, method)); // so that the map lists it
+    Type *type = method_signature(method)->result;
+    call->result = constant.literal ? object_of_type(address_of(im, constant.literal), type)
+                                    : number_of_type(im, type, constant.number);
+    return true;
+}

@@ -1,0 +1,48 @@
+// The System V convention for x86-64, and crossing into native code.
+//
+// Arguments are cut into words here, so that the IR needs no structs: a call passes the words for integer registers,
+// then those for vector registers, then those that C would put on the stack. A native value is an IrValue of its scalar
+// type, or for a struct the address of a native_temporary.
+#ifndef ILC_FRONT_IMPORT_INTEROP_NATIVE_ABI_H
+#define ILC_FRONT_IMPORT_INTEROP_NATIVE_ABI_H
+
+#include "ilc/front/import/internal.h"
+
+// Zeroed, it is void.
+typedef struct {
+    uint32_t size, alignment;
+    IrType scalar; // IR_VOID for a struct
+    bool is_signed;
+    bool is_misaligned;                  // some field is
+    uint32_t widest;                     // the alignment that its fields would have without packing
+    uint16_t integer_bytes, float_bytes; // bit n tells what byte n holds
+} NativeType;
+
+typedef struct {
+    NativeType result, *params;
+    uint32_t count;
+    bool suppresses_transition;
+} NativeSignature;
+
+NativeType native_scalar(IrType scalar, bool is_signed);
+NativeType native_type_of(Type *type); // with the bytes that it has in managed code
+// Records `count` fields in a row. The caller sets the struct's size and alignment, and then finishes it.
+void add_native_fields(NativeType *whole, uint64_t offset, NativeType field, uint32_t count);
+void finish_native_struct(NativeType *whole);
+
+IrValue native_temporary(Importer *im, NativeType type); // zeroed, and a whole number of words
+IrValue to_native_bits(Importer *im, Operand operand, Type *type);
+Operand from_native_bits(Importer *im, IrValue value, Type *type);
+
+IrValue call_foreign(Importer *im, IrValue code, const NativeSignature *signature, const IrValue *args);
+
+// For a function that native code calls: its signature in words, and its parameters and result as native values.
+const Signature *entry_signature(Importer *im, const NativeSignature *signature);
+IrValue *receive_foreign(Importer *im, const NativeSignature *signature);
+void return_foreign(Importer *im, const NativeSignature *signature, IrValue result);
+
+// Calls one of the runtime's four functions that take an IlcTransition.
+IrValue new_transition(Importer *im);
+void cross(Importer *im, const char *function, IrValue transition);
+
+#endif

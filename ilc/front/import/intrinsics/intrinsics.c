@@ -1,0 +1,118 @@
+// Finds the expansion of a call, if it has one. The tables are in *_intrinsics.c and vector*.c.
+#include "ilc/front/import/intrinsics/intrinsics.h"
+
+void add_intrinsics(Imports *imports, const Intrinsic *rows, size_t count) {
+    for (const Intrinsic *row = rows; row < rows + count; row++) {
+        Module *module =
+            starts_with(row->type, "Ilc.") ? imports->setup.support : universe_corelib(imports->setup.universe);
+        Type *type = module_find_type(module, row->type);
+        MethodList methods = type ? type_methods(type) : (MethodList){0};
+        bool is_matched = false;
+        for (uint32_t i = 0; i < methods.count; i++) {
+            if (!same_text(methods.items[i]->name, row->method))
+                continue;
+            map_at(&imports->intrinsics, key_of(methods.items[i], 0))->pointer = (void *)row;
+            is_matched = true;
+        }
+        if (!is_matched)
+            fail(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc expands", module->path, row->type, row->method);
+    }
+}
+
+void load_intrinsics(Imports *imports) {
+    load_memory_intrinsics(imports);
+    load_number_intrinsics(imports);
+    load_object_intrinsics(imports);
+    load_reflection_intrinsics(imports);
+    load_type_intrinsics(imports);
+    load_vector_intrinsics(imports);
+}
+
+static const Intrinsic *row_of(const Imports *imports, Method *method) {
+    return map_get(&imports->intrinsics, key_of(method->definition, 0)).pointer;
+}
+
+bool may_be_intrinsic(const Imports *imports, Method *method) {
+    if (method->kind != METHOD_DECLARED)
+        return method->kind == METHOD_ARRAY_ACCESSOR;
+    return row_of(imports, method) || is_vector_method(method);
+}
+
+bool expand_intrinsic(Importer *im, Call *call) {
+    Method *method = call->method;
+    if (method->kind != METHOD_DECLARED)
+        return method->kind == METHOD_ARRAY_ACCESSOR && expand_array_accessor(im, call);
+    const Intrinsic *row = row_of(im->imports, method);
+    if (row) {
+        call->detail = row->detail;
+        if (row->expand(im, call))
+            return true;
+    }
+    if (is_vector_method(method) && expand_vector_method(im, call))
+        return true;
+    if ((type_is_delegate(method->owner) || type_is(method->owner, KNOWN_DELEGATE)) && expand_delegate_method(im, call))
+        return true;
+    Module *module = method->owner->module;
+    return module->is_framework && !metadata_has_body(module->metadata, method->row) &&
+           !replacement_of(im->imports, method) && expand_runtime_import(im, call);
+}
+
+Type *parameter_type(const Call *call, uint32_t index) {
+    const Signature *signature = method_signature(call->method);
+    if (signature->has_this && index == 0)
+        return this_type(call->method);
+    return signature->params.items[index - signature->has_this];
+}
+
+Type *result_type(const Call *call) {
+    return method_signature(call->method)->result;
+}
+
+Type *generic_argument(const Call *call, uint32_t index) {
+    const Method *method = call->method;
+    return (method->arguments.count ? method->arguments : method->owner->arguments).items[index];
+}
+
+IrValue argument(Importer *im, const Call *call, uint32_t index) {
+    IrValue parts[MAX_PARTS] = {0};
+    to_parts(im, call->args[index], parameter_type(call, index), parts);
+    return parts[0];
+}
+
+bool give_operand(Call *call, Operand result) {
+    call->result = result;
+    return true;
+}
+
+bool give(Importer *im, Call *call, IrValue value) {
+    Type *type = result_type(call);
+    if (type_of_value(im, value) == IR_BOOL)
+        return give_operand(call, truth_value(im, value));
+    value = coerce(im, value, scalar_type(type));
+    return give_operand(call, from_parts(im, type, &value));
+}
+
+bool give_truth(Importer *im, Call *call, bool truth) {
+    return give_operand(call, scalar(const_i32(im, truth)));
+}
+
+IrValue emit_intrinsic(Importer *im, const char *name, IrType result, const IrValue *values, uint32_t count) {
+    const Symbol *kept = symbol_for_bytes(im->universe, SYMBOL_BYTES, name, (uint32_t)strlen(name) + 1);
+    IrInstr call = {.op = IR_INTRINSIC, .type = result, .value_count = count, .text = (const char *)kept->bytes};
+    if (result == IR_VOID)
+        call.flags = IR_VOLATILE;
+    return ir_emit(im->builder, call, values);
+}
+
+const char *overloaded_name(Importer *im, const char *name, IrType type) {
+    char letter = ir_is_float(type) ? 'f' : 'i';
+    uint32_t lanes = ir_lane_count(type), bits = 8 * ir_type_size(ir_lane_type(type));
+    if (lanes == 1)
+        return arena_format(&im->arena, "llvm.%s.%c%u", name, letter, bits);
+    return arena_format(&im->arena, "llvm.%s.v%u%c%u", name, lanes, letter, bits);
+}
+
+IrValue emit_overloaded(Importer *im, const char *name, const IrValue *values, uint32_t count) {
+    IrType type = type_of_value(im, values[0]);
+    return emit_intrinsic(im, overloaded_name(im, name, type), type, values, count);
+}

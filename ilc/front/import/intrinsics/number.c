@@ -1,0 +1,163 @@
+// Intrinsics on numbers: Math, counting and moving bits, and conversions.
+#include "ilc/front/import/intrinsics/intrinsics.h"
+
+// Operations that LLVM has under the same name for each type of number.
+// clang-format off
+#define NAMED_OPERATIONS(X) \
+    X(sqrt) X(fabs) X(floor) X(ceil) X(trunc) X(roundeven) X(fma) X(copysign) X(sin) X(cos) X(tan) X(exp) X(log) \
+    X(log2) X(log10) X(bswap) X(ctpop) X(ctlz) X(cttz) X(fshl) X(fshr)
+// clang-format on
+#define AS_NUMBER(name) LLVM_##name,
+#define AS_TEXT(name) #name,
+enum { NAMED_OPERATIONS(AS_NUMBER) };
+static const char *const names[] = {NAMED_OPERATIONS(AS_TEXT)};
+
+static bool float_function(Importer *im, Call *call) {
+    uint32_t count = call->detail == LLVM_fma ? 3 : call->detail == LLVM_copysign ? 2 : 1;
+    if (call->count != count || !is_float_type(result_type(call)))
+        return false;
+    IrValue values[3] = {0};
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = argument(im, call, i);
+    return give(im, call, emit_overloaded(im, names[call->detail], values, count));
+}
+
+enum { SMALLER, LARGER };
+
+static bool extreme(Importer *im, Call *call) {
+    Type *type = result_type(call);
+    if (type->kind == TYPE_STRUCT)
+        return false;
+    IrValue left = argument(im, call, 0), right = argument(im, call, 1);
+    if (is_float_type(type))
+        return give(im, call, emit_overloaded(im, call->detail == LARGER ? "maximum" : "minimum", VALUES(left, right)));
+    IrValue is_less = ir_binary(im->builder, is_signed_type(type) ? IR_LT : IR_ULT, left, right);
+    bool wants_larger = call->detail == LARGER;
+    return give(im, call, ir_select(im->builder, is_less, wants_larger ? right : left, wants_larger ? left : right));
+}
+
+// An estimate may be exact.
+static bool reciprocal(Importer *im, Call *call) {
+    IrValue value = argument(im, call, 0);
+    if (call->detail)
+        value = emit_overloaded(im, "sqrt", &value, 1);
+    return give(im, call, ir_binary(im->builder, IR_DIV, ir_float(im->builder, type_of_value(im, value), 1), value));
+}
+
+static bool multiply_add(Importer *im, Call *call) {
+    IrValue left = argument(im, call, 0), right = argument(im, call, 1), addend = argument(im, call, 2);
+    if (cpu_has(im, "fma"))
+        return give(im, call, emit_overloaded(im, "fma", VALUES(left, right, addend)));
+    return give(im, call, ir_binary(im->builder, IR_ADD, ir_binary(im->builder, IR_MUL, left, right), addend));
+}
+
+// The processor has conversions only to signed integers of 32 and 64 bits. The others saturate.
+static bool convert_natively(Importer *im, Call *call) {
+    Type *target = result_type(call);
+    if (!is_integer_type(target))
+        return false;
+    IrValue value = argument(im, call, 0);
+    IrType from = type_of_value(im, value), to = scalar_type(target);
+    if (!is_signed_type(target) || to < IR_I32)
+        return give(im, call,
+                    ir_unary(im->builder, is_signed_type(target) ? IR_FLOAT_TO_INT : IR_FLOAT_TO_UINT, to, value));
+    const char *name = arena_format(&im->arena, "llvm.x86.%s%s", from == IR_F32 ? "sse.cvttss2si" : "sse2.cvttsd2si",
+                                    to == IR_I64 ? "64" : "");
+    IrValue vector = ir_unary(im->builder, IR_SPLAT, ir_vector_type(from, 16 / ir_type_size(from)), value);
+    return give(im, call, emit_intrinsic(im, name, to, &vector, 1));
+}
+
+// The overload that the others call: ulong BigMul(ulong, ulong, out ulong low).
+static bool wide_product(Importer *im, Call *call) {
+    Type *word = primitive(im, TYPE_U64);
+    if (call->count != 3 || parameter_type(call, 0) != word || parameter_type(call, 1) != word)
+        return false;
+    IrValue left = argument(im, call, 0), right = argument(im, call, 1);
+    store_to(im, place_at(im, call->args[2], word), word, scalar(ir_binary(im->builder, IR_MUL, left, right)));
+    return give(im, call, ir_binary(im->builder, IR_UMUL_HIGH, left, right));
+}
+
+// Constants are counted here, since branches on the count must fold.
+static IrValue count_of(Importer *im, int operation, IrValue value) {
+    IrType type = type_of_value(im, value);
+    int width = 8 * (int)ir_type_size(type);
+    int64_t number = 0;
+    if (!ir_is_const(im->function, value, &number)) {
+        IrValue values[] = {value, ir_const(im->builder, IR_BOOL, false)}; // zero is allowed
+        return emit_overloaded(im, names[operation], values, operation == LLVM_ctpop ? 1 : 2);
+    }
+    uint64_t bits = (uint64_t)number & UINT64_MAX >> (64 - width);
+    if (operation == LLVM_ctpop)
+        return ir_const(im->builder, type, __builtin_popcountll(bits));
+    if (bits == 0)
+        return ir_const(im->builder, type, width);
+    return ir_const(im->builder, type,
+                    operation == LLVM_cttz ? __builtin_ctzll(bits) : __builtin_clzll(bits) - 64 + width);
+}
+
+static bool count_bits(Importer *im, Call *call) {
+    return give(im, call, count_of(im, call->detail, argument(im, call, 0)));
+}
+
+static bool highest_bit(Importer *im, Call *call) {
+    IrValue value = argument(im, call, 0);
+    IrType type = type_of_value(im, value);
+    IrValue zeros = count_of(im, LLVM_ctlz, ir_binary(im->builder, IR_OR, value, ir_const(im->builder, type, 1)));
+    return give(im, call,
+                ir_binary(im->builder, IR_XOR, zeros, ir_const(im->builder, type, 8 * ir_type_size(type) - 1)));
+}
+
+static bool rotate(Importer *im, Call *call) {
+    IrValue value = argument(im, call, 0), count = coerce(im, argument(im, call, 1), type_of_value(im, value));
+    return give(im, call, emit_overloaded(im, names[call->detail], VALUES(value, value, count)));
+}
+
+static bool swap_bytes(Importer *im, Call *call) {
+    if (!is_integer_type(result_type(call)) || size_of(result_type(call)) == 1)
+        return false;
+    IrValue value = argument(im, call, 0);
+    return give(im, call, emit_overloaded(im, names[LLVM_bswap], &value, 1));
+}
+
+#define MATH(name, expand, detail)           \
+    {"System.Math", name, expand, detail}, { \
+        "System.MathF", name, expand, detail \
+    }
+#define FLOATS(name, expand) {"System.Double", name, expand, 0}, {"System.Single", name, expand, 0}
+#define BITS "System.Numerics.BitOperations"
+
+static const Intrinsic rows[] = {
+    MATH("Sqrt", float_function, LLVM_sqrt),
+    MATH("Abs", float_function, LLVM_fabs),
+    MATH("Floor", float_function, LLVM_floor),
+    MATH("Ceiling", float_function, LLVM_ceil),
+    MATH("Truncate", float_function, LLVM_trunc),
+    MATH("Round", float_function, LLVM_roundeven),
+    MATH("FusedMultiplyAdd", float_function, LLVM_fma),
+    MATH("CopySign", float_function, LLVM_copysign),
+    MATH("Sin", float_function, LLVM_sin),
+    MATH("Cos", float_function, LLVM_cos),
+    MATH("Tan", float_function, LLVM_tan),
+    MATH("Exp", float_function, LLVM_exp),
+    MATH("Log", float_function, LLVM_log),
+    MATH("Log2", float_function, LLVM_log2),
+    MATH("Log10", float_function, LLVM_log10),
+    MATH("Min", extreme, SMALLER),
+    MATH("Max", extreme, LARGER),
+    MATH("ReciprocalEstimate", reciprocal, false),
+    MATH("ReciprocalSqrtEstimate", reciprocal, true),
+    FLOATS("MultiplyAddEstimate", multiply_add),
+    FLOATS("ConvertToIntegerNative", convert_natively),
+    {"System.Math", "BigMul", wide_product, 0},
+    {BITS, "PopCount", count_bits, LLVM_ctpop},
+    {BITS, "LeadingZeroCount", count_bits, LLVM_ctlz},
+    {BITS, "TrailingZeroCount", count_bits, LLVM_cttz},
+    {BITS, "Log2", highest_bit, 0},
+    {BITS, "RotateLeft", rotate, LLVM_fshl},
+    {BITS, "RotateRight", rotate, LLVM_fshr},
+    {"System.Buffers.Binary.BinaryPrimitives", "ReverseEndianness", swap_bytes, 0},
+};
+
+void load_number_intrinsics(Imports *imports) {
+    add_intrinsics(imports, rows, COUNT_OF(rows));
+}

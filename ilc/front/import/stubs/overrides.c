@@ -1,0 +1,130 @@
+// Overrides that no metadata shows. ValueType's Equals and GetHashCode walk a struct's fields through one of them.
+#include "ilc/front/import/opcodes.h"
+
+static bool is_instance_field(const Field *field) {
+    return !(field->attributes & FIELD_STATIC);
+}
+
+static bool overrides(Type *type, const char *name) {
+    Method *target = NULL;
+    Method *slot = type_find_method(universe_known(type->universe, KNOWN_VALUE_TYPE), name, -1);
+    return method_resolve(slot, type, &target) == RESOLVED && target != slot;
+}
+
+static bool compares_as_bytes(Type *type) {
+    if (type->kind != TYPE_STRUCT)
+        return type->kind != TYPE_F32 && type->kind != TYPE_F64 && !type_is_reference(type);
+    FieldList fields = type_fields(type);
+    uint64_t covered = 0;
+    for (uint32_t i = 0; i < fields.count; i++) {
+        if (!is_instance_field(fields.items[i]))
+            continue;
+        Type *member = field_type(fields.items[i]);
+        if (!compares_as_bytes(member) ||
+            (member->kind == TYPE_STRUCT && (overrides(member, "Equals") || overrides(member, "GetHashCode"))))
+            return false;
+        covered += size_of(member);
+    }
+    // A fixed buffer is one field in a larger struct.
+    return covered == size_of(type) ||
+           type_has_attribute(type, "System.Runtime.CompilerServices.UnsafeValueTypeAttribute");
+}
+
+static bool calls_base(Method *method) {
+    Module *module = method->owner->module;
+    if (!metadata_has_body(module->metadata, method->row) || method->attributes & METHOD_STATIC ||
+        method->parameter_count)
+        return false;
+    MethodBody body = {0};
+    metadata_body(module->metadata, method->row, &body);
+    vec_free(&body.clauses);
+    bool follows_box = false;
+    for (uint32_t offset = 0; offset < body.code.size;) {
+        Instruction instruction = decode(body.code, offset);
+        follows_box |= instruction.translate == op_box;
+        if (follows_box && instruction.translate == op_call &&
+            type_is(module_method(module, instruction.token, method_context(method))->owner, KNOWN_VALUE_TYPE))
+            return true;
+        offset = instruction.next;
+    }
+    return false;
+}
+
+// Walking fields boxes them, which would keep code for all of their types.
+static bool may_walk_fields(Type *type) {
+    if (!overrides(type, "Equals") || !overrides(type, "GetHashCode"))
+        return true;
+    MethodList methods = type_methods(type);
+    for (uint32_t i = 0; i < methods.count; i++)
+        if (calls_base(methods.items[i]))
+            return true;
+    return false;
+}
+
+// The override that the compiler itself gives `type` for a virtual method, or NULL.
+static Method *implicit_override(Method *selector, Type *type) {
+    if (type_is(selector->owner, KNOWN_VALUE_TYPE) && same_text(selector->name, "__GetFieldHelper") &&
+        type->kind == TYPE_STRUCT && may_walk_fields(type) &&
+        (type_has_attribute(type, "System.Runtime.CompilerServices.InlineArrayAttribute") || !compares_as_bytes(type)))
+        return method_synthesize(METHOD_FIELD_HELPER, type, NULL, 0, selector->name, method_signature(selector));
+    return NULL;
+}
+
+typedef struct {
+    Method *selector, *target;
+    Type *type;
+} Lookup;
+
+static void resolve(void *context) {
+    Lookup *lookup = context;
+    lookup->target = implicit_override(lookup->selector, lookup->type);
+    if (lookup->target)
+        return;
+    Method *found = NULL;
+    Resolution resolution = method_resolve(lookup->selector, lookup->type, &found);
+    if (resolution != RESOLVED)
+        lookup->target = no_target_stub(lookup->selector, resolution);
+    else if (found->kind == METHOD_DECLARED && type_is_value(found->owner) && method_signature(found)->has_this)
+        lookup->target = method_unboxing_stub(found);
+    else
+        lookup->target = found;
+}
+
+Method *virtual_target(Method *selector, Type *type) {
+    Lookup lookup = {.selector = selector, .type = type};
+    return attempt(resolve, &lookup, NULL) ? lookup.target : no_target_stub(selector, RESOLUTION_MISSING);
+}
+
+static void describe_field(Importer *im, Field *field) {
+    Type *type = field_type(field);
+    if (type_is_reference(type))
+        type = known(im, KNOWN_OBJECT);
+    else if (!type_is_value(type))
+        type = primitive(im, TYPE_NINT);
+    if (type_is_value(type))
+        need(im, symbol_for_type(SYMBOL_CONSTRUCTED, nullable_argument(type) ? nullable_argument(type) : type));
+    ir_store(im->builder, im->params[2].value, method_table(im, type), IR_ALIAS_ANY, 0);
+    emit_return(im, scalar(const_i32(im, (int32_t)field_offset(field))));
+}
+
+// int __GetFieldHelper(int index, out MethodTable* type) gives a field's offset, or for any other index their count.
+void build_field_helper(Importer *im) {
+    if (type_has_attribute(im->method->owner, "System.Runtime.CompilerServices.InlineArrayAttribute")) {
+        throw_named(im, "ThrowNotSupported", "An inline array has no built-in Equals or GetHashCode.");
+        return;
+    }
+    FieldList fields = type_fields(im->method->owner);
+    IrBlockId *cases = arena_new(&im->arena, IrBlockId, fields.count + 1);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i <= fields.count; i++)
+        if (i == fields.count || is_instance_field(fields.items[i]))
+            cases[count++] = new_block(im);
+    ir_switch(im->builder, im->params[1].value, cases, count);
+    for (uint32_t i = 0; i < fields.count; i++)
+        if (is_instance_field(fields.items[i])) {
+            ir_begin(im->builder, *cases++);
+            describe_field(im, fields.items[i]);
+        }
+    ir_begin(im->builder, *cases);
+    emit_return(im, scalar(const_i32(im, (int32_t)count - 1)));
+}

@@ -1,0 +1,360 @@
+// Operands: their shapes, and moving them between the stack and memory.
+#include <iconv.h>
+
+#include "ilc/front/import/internal.h"
+#include "ilc/front/types/names.h"
+
+enum { MAX_CHUNKED_SIZE = 32, MAX_STACK_DEPTH = 65536 };
+
+Type *primitive(Importer *im, TypeKind kind) {
+    return universe_primitive(im->universe, kind);
+}
+
+Type *known(Importer *im, KnownType which) {
+    return universe_known(im->universe, which);
+}
+
+IrType scalar_type(const Type *type) {
+    static const IrType primitives[TYPE_STRUCT] = {
+        [TYPE_BOOL] = IR_I8,  [TYPE_CHAR] = IR_I16,  [TYPE_I8] = IR_I8,   [TYPE_U8] = IR_I8,   [TYPE_I16] = IR_I16,
+        [TYPE_U16] = IR_I16,  [TYPE_I32] = IR_I32,   [TYPE_U32] = IR_I32, [TYPE_I64] = IR_I64, [TYPE_U64] = IR_I64,
+        [TYPE_NINT] = IR_I64, [TYPE_NUINT] = IR_I64, [TYPE_F32] = IR_F32, [TYPE_F64] = IR_F64};
+    return type->kind < TYPE_STRUCT ? primitives[type->kind] : IR_PTR;
+}
+
+uint32_t size_of(Type *type) {
+    return type->kind == TYPE_STRUCT || type->kind == TYPE_VOID ? type_layout(type)->size
+                                                                : ir_type_size(scalar_type(type));
+}
+
+static bool add_part(Shape *shape, uint32_t offset, IrType type, bool is_reference) {
+    if (shape->count == MAX_PARTS)
+        return false;
+    shape->parts[shape->count].offset = offset;
+    shape->parts[shape->count].type = type;
+    shape->parts[shape->count++].is_reference = is_reference;
+    return true;
+}
+
+static bool is_register_vector(const Type *type) {
+    return type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR);
+}
+
+static bool add_chunks(Shape *shape, Type *type, uint32_t start) {
+    static const IrType widths[] = {IR_I64, IR_I32, IR_I16, IR_I8};
+    uint32_t size = size_of(type);
+    uint64_t references = 0;
+    if (size > MAX_CHUNKED_SIZE)
+        return false;
+    type_reference_words(type, &references);
+    shape->is_chunked = true;
+    uint32_t offset = 0;
+    for (size_t i = 0; i < COUNT_OF(widths); i++)
+        for (; offset + ir_type_size(widths[i]) <= size; offset += ir_type_size(widths[i])) {
+            bool is_reference = references >> (offset / 8) & 1;
+            if (!add_part(shape, start + offset, is_reference ? IR_PTR : widths[i], is_reference))
+                return false;
+        }
+    return true;
+}
+
+static bool add_fields(Shape *shape, Type *type, uint32_t start) {
+    if (type->kind != TYPE_STRUCT)
+        return add_part(shape, start, scalar_type(type), type_is_reference(type));
+    const Layout *layout = type_layout(type);
+    if (is_register_vector(type)) {
+        shape->is_chunked = true;
+        return add_part(shape, start, ir_vector_type(IR_I64, layout->size / 8), false);
+    }
+    if (layout->is_irregular && !type_is(type, KNOWN_VECTOR512))
+        return add_chunks(shape, type, start);
+    FieldList fields = type_fields(type);
+    for (uint32_t i = 0; i < fields.count; i++) {
+        Field *field = fields.items[i];
+        if (!(field->attributes & FIELD_STATIC) && !add_fields(shape, field_type(field), start + field_offset(field)))
+            return false;
+    }
+    return true;
+}
+
+static Shape compute_shape(Type *type) {
+    Shape fields = {0}, chunks = {0};
+    if (type->kind == TYPE_VOID)
+        return fields;
+    bool fits = add_fields(&fields, type, 0);
+    if (fits && (fields.count <= IR_MAX_RESULTS || size_of(type) > 16))
+        return fields;
+    return add_chunks(&chunks, type, 0) ? chunks : (Shape){.in_memory = true};
+}
+
+const Shape *shape_of(Importer *im, Type *type) {
+    Shape *shape = map_get(&im->shapes, key_of(type, 0)).pointer;
+    if (shape)
+        return shape;
+    if (type->is_open && type->kind != TYPE_CLASS && type->kind != TYPE_INTERFACE)
+        invalid_program(im, "a value of an open generic type");
+    shape = arena_new(&im->arena, Shape, 1);
+    *shape = compute_shape(type);
+    map_at(&im->shapes, key_of(type, 0))->pointer = shape;
+    return shape;
+}
+
+IrValue const_i32(Importer *im, int32_t number) {
+    return ir_const(im->builder, IR_I32, number);
+}
+
+IrValue const_i64(Importer *im, int64_t number) {
+    return ir_const(im->builder, IR_I64, number);
+}
+
+IrValue null_pointer(Importer *im) {
+    return ir_const(im->builder, IR_PTR, 0);
+}
+
+IrValue address_of(Importer *im, Symbol *symbol) {
+    return ir_symbol(im->builder, &symbol->ir);
+}
+
+IrValue code_of(Importer *im, Method *method) {
+    return address_of(im, symbol_for_method(SYMBOL_CODE, method));
+}
+
+Symbol *symbol_in(Importer *im, IrValue value, SymbolKind kind) {
+    const IrInstr *instr = ir_instr(im->function, value);
+    if (instr->op == IR_BITCAST)
+        value = ir_values(im->function, instr)[0];
+    Symbol *symbol = symbol_from_ir(ir_symbol_of(im->function, value));
+    return symbol && symbol->kind == kind ? symbol : NULL;
+}
+
+IrType type_of_value(Importer *im, IrValue value) {
+    return ir_type_of(im->function, value);
+}
+
+IrValue coerce(Importer *im, IrValue value, IrType type) {
+    IrType from = type_of_value(im, value);
+    if (from == type)
+        return value;
+    if (from == IR_VOID || type == IR_VOID || ir_is_float(from) != ir_is_float(type))
+        invalid_program(im, "a value of the wrong type");
+    if (ir_is_float(type))
+        return ir_unary(im->builder, IR_FLOAT_RESIZE, type, value);
+    if (from == IR_PTR)
+        return coerce(im, ir_unary(im->builder, IR_BITCAST, IR_I64, value), type);
+    if (type == IR_PTR)
+        return ir_unary(im->builder, IR_BITCAST, IR_PTR, coerce(im, value, IR_I64));
+    return ir_unary(im->builder, ir_type_size(type) < ir_type_size(from) ? IR_TRUNCATE : IR_SIGN_EXTEND, type, value);
+}
+
+IrValue inside(Importer *im, IrValue object, IrValue bytes) {
+    return IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR, .flags = IR_NOT_NULL | IR_NO_WRAP}), object,
+                   bytes);
+}
+
+IrValue new_temporary(Importer *im, Type *type) {
+    uint32_t alignment = type->kind == TYPE_STRUCT ? type_layout(type)->alignment : 8;
+    return ir_slot(im->builder, ir_add_slot(im->function, size_of(type), alignment > 8 ? 16 : 8));
+}
+
+IrBlockId new_block(Importer *im) {
+    return ir_add_block(im->function, im->function->blocks.items[im->builder->block].region);
+}
+
+void need(Importer *im, Symbol *symbol) {
+    ir_emit(im->builder, (IrInstr){.op = IR_NEED, .handle = symbol}, NULL);
+}
+
+Operand scalar(IrValue value) {
+    return (Operand){.value = value};
+}
+
+Operand truth_value(Importer *im, IrValue condition) {
+    return scalar(ir_unary(im->builder, IR_ZERO_EXTEND, IR_I32, condition));
+}
+
+Operand object_of_type(IrValue value, Type *type) {
+    return (Operand){.value = value, .type = type};
+}
+
+Operand string_operand(Importer *im, const char *utf8, size_t size) {
+    size_t capacity = size * 2, room = capacity;
+    char *units = arena_allocate(&im->arena, capacity), *next = units, *source = (char *)utf8;
+    iconv_t converter = iconv_open("UTF-16LE//IGNORE", "UTF-8");
+    if ((intptr_t)converter == -1)
+        internal_error("the C library cannot convert UTF-8 to UTF-16");
+    iconv(converter, &source, &size, &next, &room);
+    iconv_close(converter);
+    Symbol *literal = symbol_for_bytes(im->universe, SYMBOL_STRING, units, (uint32_t)(capacity - room));
+    return object_of_type(address_of(im, literal), known(im, KNOWN_STRING));
+}
+
+Operand from_parts(Importer *im, Type *type, const IrValue *parts) {
+    if (type->kind == TYPE_VOID)
+        return (Operand){0};
+    Operand operand = {.value = parts[0], .type = type, .is_struct = type->kind == TYPE_STRUCT};
+    if (operand.is_struct) {
+        memcpy(operand.parts, parts, shape_of(im, type)->count * sizeof *parts);
+    } else if (size_of(type) < 4) {
+        bool is_signed = type->kind == TYPE_I8 || type->kind == TYPE_I16;
+        operand.value = ir_unary(im->builder, is_signed ? IR_SIGN_EXTEND : IR_ZERO_EXTEND, IR_I32, parts[0]);
+    }
+    return operand;
+}
+
+// IL may pass a struct where another of its size is declared, and a handle struct for the integer in it.
+static Operand reinterpret(Importer *im, Operand operand, Type *type) {
+    Type *own = operand.is_struct ? operand.type : primitive(im, TYPE_NINT);
+    if (size_of(own) != size_of(type))
+        invalid_program(im, "a value of the wrong type");
+    return load_from(im, frame_place(spill(im, operand, own)), type);
+}
+
+void to_parts(Importer *im, Operand operand, Type *type, IrValue *parts) {
+    operand = settle(im, operand);
+    if (operand.is_struct ? operand.type != type : type->kind == TYPE_STRUCT)
+        operand = reinterpret(im, operand, type);
+    const Shape *shape = shape_of(im, type);
+    if (type->kind == TYPE_STRUCT)
+        memcpy(parts, operand.parts, (shape->in_memory ? 1 : shape->count) * sizeof *parts);
+    else
+        parts[0] = coerce(im, operand.value, scalar_type(type));
+}
+
+Place place_at(Importer *im, Operand pointer, Type *type) {
+    if (pointer.is_struct)
+        invalid_program(im, "a struct where an address belongs");
+    if (type_of_value(im, pointer.value) == IR_I64 || (pointer.type && pointer.type->kind == TYPE_POINTER))
+        expose_bytes(im, type);
+    Place place = {.address = coerce(im, pointer.value, IR_PTR), .flags = im->is_volatile ? IR_VOLATILE : 0};
+    if (!ir_is_not_null(im->function, place.address))
+        place.flags |= IR_MAY_FAULT;
+    Type *pointee = pointer.alias && pointer.type ? pointer.type->element : NULL;
+    bool are_scalars = pointee && pointee->kind != TYPE_STRUCT && type->kind != TYPE_STRUCT;
+    if (pointee == type || (are_scalars && scalar_type(pointee) == scalar_type(type)))
+        place.alias = pointer.alias;
+    return place;
+}
+
+Place frame_place(IrValue address) {
+    return (Place){.address = address};
+}
+
+static IrInstr access_of(IrOp op, Place place, const Shape *shape, uint32_t part) {
+    IrType type = shape->parts[part].type;
+    IrInstr access = {.op = op, .type = op == IR_LOAD ? type : IR_VOID, .flags = place.flags, .handle = place.field};
+    if (ir_lane_count(type) > 1)
+        access.flags &= ~IR_VOLATILE;
+    if (place.alias && !shape->is_chunked)
+        access.alias = place.alias + type + (place.alias >= ALIAS_FIELDS ? shape->parts[part].offset * ALIAS_STEP : 0);
+    return access;
+}
+
+static bool is_in_frame(Importer *im, IrValue address) {
+    const IrInstr *instr = ir_instr(im->function, address);
+    while (instr->op == IR_OFFSET)
+        instr = ir_instr(im->function, ir_values(im->function, instr)[0]);
+    return instr->op == IR_SLOT;
+}
+
+static void copy_memory(Importer *im, IrValue target, IrValue source, Type *type) {
+    uint16_t flags = type_holds_references(type) && !is_in_frame(im, target) ? IR_BARRIER : 0;
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY, .flags = flags}), target, source, const_i64(im, size_of(type)));
+}
+
+// The processor catches a null pointer only near address zero.
+static void check_if_unsure(Importer *im, Place place, const Shape *shape) {
+    if (shape->in_memory || shape->count == 0)
+        check_fault(im, place);
+}
+
+Operand load_from(Importer *im, Place place, Type *type) {
+    const Shape *shape = shape_of(im, type);
+    IrValue parts[MAX_PARTS] = {0};
+    check_if_unsure(im, place, shape);
+    if (shape->in_memory) {
+        parts[0] = new_temporary(im, type);
+        copy_memory(im, parts[0], place.address, type);
+    }
+    for (uint32_t i = 0; i < shape->count; i++)
+        parts[i] = IR_EMIT(im->builder, access_of(IR_LOAD, place, shape, i),
+                           ir_offset(im->builder, place.address, shape->parts[i].offset));
+    return from_parts(im, type, parts);
+}
+
+static bool may_be_in_heap(Importer *im, IrValue object) {
+    IrOp op = ir_instr(im->function, object)->op;
+    return op != IR_CONST && op != IR_SYMBOL;
+}
+
+static void store_parts(Importer *im, Place place, const Shape *shape, const IrValue *parts) {
+    for (uint32_t i = 0; i < shape->count; i++) {
+        IrInstr store = access_of(IR_STORE, place, shape, i);
+        if (shape->parts[i].is_reference && may_be_in_heap(im, parts[i]) && !is_in_frame(im, place.address))
+            store.flags |= IR_BARRIER;
+        IR_EMIT(im->builder, store, ir_offset(im->builder, place.address, shape->parts[i].offset), parts[i]);
+    }
+}
+
+void store_to(Importer *im, Place place, Type *type, Operand operand) {
+    const Shape *shape = shape_of(im, type);
+    IrValue parts[MAX_PARTS] = {0};
+    to_parts(im, operand, type, parts);
+    check_if_unsure(im, place, shape);
+    if (shape->in_memory)
+        copy_memory(im, place.address, parts[0], type);
+    store_parts(im, place, shape, parts);
+}
+
+void zero_at(Importer *im, Place place, Type *type) {
+    const Shape *shape = shape_of(im, type);
+    IrValue parts[MAX_PARTS] = {0};
+    check_if_unsure(im, place, shape);
+    // Padding is cleared too, since programs compare and hash the bytes of structs.
+    uint32_t covered = 0;
+    for (uint32_t i = 0; i < shape->count; i++) {
+        parts[i] = ir_const(im->builder, shape->parts[i].type, 0);
+        covered += ir_type_size(shape->parts[i].type);
+    }
+    if (shape->in_memory || (covered < size_of(type) && !type_holds_references(type) && !type_layout(type)->has_byrefs))
+        IR_EMIT(im->builder, ((IrInstr){.op = IR_FILL, .flags = place.flags & IR_MAY_FAULT}), place.address,
+                ir_const(im->builder, IR_I8, 0), const_i64(im, size_of(type)));
+    else
+        store_parts(im, place, shape, parts);
+}
+
+IrValue spill(Importer *im, Operand operand, Type *type) {
+    if (operand.is_struct && operand.type == type && !operand.boxed_as && shape_of(im, type)->in_memory)
+        return operand.value;
+    IrValue address = new_temporary(im, type);
+    store_to(im, frame_place(address), type, operand);
+    return address;
+}
+
+void push(Importer *im, Operand operand) {
+    if (im->stack.count == MAX_STACK_DEPTH)
+        invalid_program(im, "the stack overflows");
+    vec_push(&im->stack, operand);
+}
+
+Operand pop_unboxed(Importer *im) {
+    if (im->stack.count == 0)
+        invalid_program(im, "the stack underflows");
+    return vec_pop(&im->stack);
+}
+
+Operand pop(Importer *im) {
+    return settle(im, pop_unboxed(im));
+}
+
+IrValue pop_as(Importer *im, IrType type) {
+    Operand operand = pop(im);
+    if (operand.is_struct)
+        invalid_program(im, "a struct where a number or an object belongs");
+    return type == IR_VOID ? operand.value : coerce(im, operand.value, type);
+}
+
+void invalid_program(Importer *im, const char *fault) {
+    Text name = {0};
+    name_method(&name, im->method);
+    fail(FAILURE_INVALID_PROGRAM, "invalid IL in %s: %s", text_finish(&name, &im->arena), fault);
+}

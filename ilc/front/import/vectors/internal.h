@@ -1,0 +1,116 @@
+// What the tables of vector operations share. A row serves every overload of its name, in every class of its family.
+#ifndef ILC_FRONT_IMPORT_VECTORS_INTERNAL_H
+#define ILC_FRONT_IMPORT_VECTORS_INTERNAL_H
+
+#include "ilc/front/import/intrinsics/intrinsics.h"
+
+enum { MAX_LANES = 32, SSE_SIZE = 16, AVX_SIZE = 32 };
+
+typedef struct VectorRow VectorRow;
+
+typedef struct {
+    Importer *im;
+    IrBuilder *builder;
+    const Call *call;
+    const VectorRow *row;
+    IrValue values[MAX_LANES]; // the arguments, with each vector in lanes of its element type
+    uint32_t count;
+    // Of the first vector among the arguments; failing that of the result, or else of the first argument.
+    IrType type;
+    bool is_signed;
+    IrType result;
+} VectorCall;
+
+// Gives the result in any type of the right size, some value if there is no result, or zero to try the next row.
+typedef IrValue VectorExpand(VectorCall *v);
+
+// Which lanes a row is for, as a set of 1 << IrType.
+enum {
+    FOR_I8 = 1 << IR_I8,
+    FOR_I16 = 1 << IR_I16,
+    FOR_I32 = 1 << IR_I32,
+    FOR_I64 = 1 << IR_I64,
+    FOR_F32 = 1 << IR_F32,
+    FOR_F64 = 1 << IR_F64,
+    FOR_INTEGERS = FOR_I8 | FOR_I16 | FOR_I32 | FOR_I64,
+    FOR_FLOATS = FOR_F32 | FOR_F64,
+    FOR_ALL = 0xFFFF
+};
+
+// Rows with one name lie together.
+struct VectorRow {
+    const char *name;
+    uint16_t lanes;
+    VectorExpand *expand;
+    int detail;
+    const char *text, *wide_text; // LLVM's name for the operation, and its name at 256 bits if that differs
+};
+
+typedef struct {
+    const VectorRow *rows;
+    size_t count;
+} VectorTable;
+
+extern const VectorTable portable_table, x86_table;
+
+// The detail of a row whose operation has an operand that must be a constant: the last argument.
+enum { IMMEDIATE = 1 << 16 };
+
+// ---- vector_values.c
+
+IrType lanes_of(Type *vector);               // IR_VOID unless it is a vector of numbers
+Type *element_of(const Type *type);          // of a vector or a pointer; otherwise the type itself
+IrType with_lanes(IrType type, IrType lane); // a vector of the same size
+IrType as_integers(IrType type);
+IrType type_at(const VectorCall *v, uint32_t index);
+uint32_t lane_size(IrType type);
+IrValue as_type(VectorCall *v, IrValue value, IrType type);
+IrValue lane_at(VectorCall *v, IrValue vector, uint32_t lane);
+IrValue with_lane(VectorCall *v, IrValue vector, uint32_t lane, IrValue value);
+IrValue splat(VectorCall *v, IrValue value, IrType type);
+IrValue inverted(VectorCall *v, IrValue value);
+// Lanes count through `first` and then `second`. ZERO_LANE gives a zero.
+enum { ZERO_LANE = -1 };
+IrValue pick_lanes(VectorCall *v, IrValue first, IrValue second, const int *lanes, uint32_t count);
+IrValue slice(VectorCall *v, IrValue vector, uint32_t start, uint32_t count); // zeros lie past the end
+IrValue join(VectorCall *v, IrValue lower, IrValue upper);
+IrValue from_lanes(VectorCall *v, IrType type, const IrValue *lanes);
+bool constant_bytes(VectorCall *v, IrValue vector, uint8_t bytes[AVX_SIZE]);
+IrValue convert_lanes(VectorCall *v, IrValue value, IrType lane, bool is_signed); // never from floats to integers
+IrValue load_lanes(VectorCall *v, IrValue address, IrType type);
+IrValue store_lanes(VectorCall *v, IrValue address, IrValue value);
+IrValue call_x86(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count);
+
+// ---- vector_portable.c: operations that both families have
+
+enum { SWAP = 0x100 }; // with a comparison's IrOp
+VectorExpand vector_binary, vector_compare, vector_named, vector_by_sign, vector_absolute, vector_sign_bits;
+VectorExpand vector_load, vector_store, vector_lowest, vector_from_lowest;
+IrValue compare_lanes(VectorCall *v, IrValue left, IrValue right);
+
+// ---- vector_shuffles.c
+
+typedef enum {
+    UNPACK_LOW,
+    UNPACK_HIGH,
+    HIGH_TO_LOW,
+    LOW_TO_HIGH,
+    MOVE_LOWEST,
+    EVEN_LANES,
+    ODD_LANES,
+    SHUFFLE_LANES,
+    SHUFFLE_LOW,
+    SHUFFLE_HIGH,
+    BLEND_LANES,
+    PERMUTE_WORDS,
+    PERMUTE_HALVES,
+    EXTRACT_HALF,
+    INSERT_HALF,
+    // These move bytes:
+    ALIGN_RIGHT,
+    BYTES_LEFT,
+    BYTES_RIGHT
+} LanePattern;
+VectorExpand vector_rearrange, vector_shuffle;
+
+#endif

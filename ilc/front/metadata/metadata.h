@@ -1,0 +1,163 @@
+// Reads an assembly's file (ECMA-335 partition II). Every read is bounds-checked, and fails with the file's name.
+#ifndef ILC_FRONT_METADATA_METADATA_H
+#define ILC_FRONT_METADATA_METADATA_H
+
+#include "support/vector.h"
+
+typedef struct Metadata Metadata;
+
+Metadata *metadata_open(const char *path);
+void metadata_close(Metadata *metadata);
+uint32_t metadata_entry_point(const Metadata *metadata); // a token, or zero
+// Fails with FAILURE_BAD_FILE: "PATH: damaged assembly: CAUSE".
+_Noreturn void metadata_damaged(const Metadata *metadata, const char *cause);
+
+// Bytes of the file. Reading from a blob consumes it.
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t size;
+    const Metadata *metadata; // to name the file in a failure
+} Blob;
+
+uint64_t blob_integer(Blob *blob, uint32_t size); // little-endian, of 1 to 8 bytes
+uint32_t blob_compressed(Blob *blob);             // II.23.2
+int32_t blob_signed(Blob *blob);                  // compressed, with a sign
+Blob blob_take(Blob *blob, uint32_t size);
+Blob blob_string(Blob *blob); // a SerString's UTF-8; its `bytes` are NULL for a null string
+bool blob_equals(Blob blob, const char *text);
+
+// Tokens: the table's number is in the top byte. (The tables and their columns are in tables.h.)
+enum {
+    TOKEN_TYPE_REF = 1,
+    TOKEN_TYPE_DEF = 2,
+    TOKEN_FIELD = 4,
+    TOKEN_METHOD = 6,
+    TOKEN_PARAM = 8,
+    TOKEN_MEMBER_REF = 10,
+    TOKEN_PROPERTY = 0x17,
+    TOKEN_TYPE_SPEC = 0x1B,
+    TOKEN_ASSEMBLY = 0x20,
+    TOKEN_METHOD_SPEC = 0x2B
+};
+
+static inline uint32_t make_token(uint32_t table, uint32_t row) {
+    return table << 24 | row;
+}
+
+static inline uint32_t token_table(uint32_t token) {
+    return token >> 24;
+}
+static inline uint32_t token_row(uint32_t token) {
+    return token & 0xFFFFFF;
+}
+
+// II.23.1
+enum {
+    TYPE_LAYOUT_MASK = 0x18,
+    TYPE_SEQUENTIAL = 8,
+    TYPE_EXPLICIT = 0x10,
+    TYPE_ABSTRACT = 0x80,
+    TYPE_SEALED = 0x100,
+    TYPE_UNICODE = 0x10000,
+    TYPE_BEFORE_FIELD_INIT = 0x100000
+};
+enum { FIELD_STATIC = 0x10, FIELD_READ_ONLY = 0x20, FIELD_LITERAL = 0x40, FIELD_HAS_RVA = 0x100 };
+enum {
+    METHOD_ACCESS_MASK = 7,
+    METHOD_PUBLIC = 6,
+    METHOD_STATIC = 0x10,
+    METHOD_FINAL = 0x20,
+    METHOD_VIRTUAL = 0x40,
+    METHOD_NEW_SLOT = 0x100,
+    METHOD_ABSTRACT = 0x400,
+    METHOD_PINVOKE = 0x2000
+};
+enum {
+    IMPL_CODE_MASK = 3,
+    IMPL_RUNTIME = 3,
+    IMPL_NO_INLINING = 8,
+    IMPL_SYNCHRONIZED = 0x20,
+    IMPL_NO_OPTIMIZATION = 0x40,
+    IMPL_PRESERVE_SIG = 0x80,
+    IMPL_AGGRESSIVE_INLINING = 0x100,
+    IMPL_AGGRESSIVE_OPTIMIZATION = 0x200,
+    IMPL_INTERNAL_CALL = 0x1000
+};
+
+uint32_t metadata_row_count(const Metadata *metadata, uint32_t table);
+Blob metadata_user_string(const Metadata *metadata, uint32_t token); // UTF-16, without the trailing byte
+Blob metadata_at_address(const Metadata *metadata, uint32_t rva);    // to the end of its section
+// The Property token whose getter this method is, or zero.
+uint32_t metadata_property_of_getter(const Metadata *metadata, uint32_t method_row);
+
+typedef struct {
+    const char *namespace_name, *name;
+} TypeName;
+
+// Of a TypeDef or TypeRef, or of the definition that a TypeSpec instantiates. Empty for anything else.
+TypeName metadata_type_name(const Metadata *metadata, uint32_t token);
+TypeName metadata_attribute_name(const Metadata *metadata, uint32_t custom_attribute_row);
+// The first such attribute's blob, after its prolog. `arguments` may be NULL.
+bool metadata_find_attribute(const Metadata *metadata, uint32_t token, const char *full_name, Blob *arguments);
+uint32_t blob_type_token(Blob *blob); // II.23.2.8
+
+typedef enum { CLAUSE_CATCH, CLAUSE_FILTER, CLAUSE_FINALLY, CLAUSE_FAULT = 4 } ClauseKind;
+
+typedef struct {
+    ClauseKind kind;
+    uint32_t try_start, try_end, handler_start, handler_end; // checked to lie inside the code
+    union {
+        uint32_t class_token, filter_start;
+    };
+} Clause;
+
+typedef struct {
+    Blob code;
+    uint32_t locals_token; // zero for none
+    bool zeroes_locals;
+    VEC(Clause) clauses; // the caller frees them
+} MethodBody;
+
+bool metadata_has_body(const Metadata *metadata, uint32_t method_row);
+void metadata_body(const Metadata *metadata, uint32_t method_row, MethodBody *body);
+
+typedef struct {
+    const char *library, *entry;
+    uint16_t flags; // II.23.1.8
+} NativeImport;
+
+bool metadata_native_import(const Metadata *metadata, uint32_t method_row, NativeImport *import);
+
+typedef struct {
+    uint32_t token; // zero if the parameter has no row
+    uint16_t attributes;
+    const char *name; // or NULL
+} Parameter;
+
+Parameter metadata_parameter(const Metadata *metadata, uint32_t method_row, uint32_t sequence); // 0 is the result
+bool metadata_marshal_descriptor(const Metadata *metadata, uint32_t param_or_field_token, Blob *descriptor);
+
+// Embedded resources, from zero. False past the last.
+bool metadata_resource(const Metadata *metadata, uint32_t index, const char **name, Blob *bytes);
+// Looks a key up in a .resources file. Gives a string's UTF-8.
+bool resources_find_string(Blob resources, const uint16_t *key, uint32_t key_length, Blob *value);
+
+// By the portable PDB, embedded or beside the assembly and matching it. False if there is none, or it is damaged.
+bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,
+                          uint32_t *line);
+// Whether the C# compiler added this code, which then only borrows the line of the statement before it.
+bool metadata_is_between_lines(Metadata *metadata, uint32_t method_row, uint32_t il_offset);
+
+// A named local, and the block of source in which it is visible.
+typedef struct {
+    const char *name;
+    uint32_t index;      // among the method's locals
+    uint32_t start, end; // in the IL
+    uint32_t first_line, last_line;
+} SourceLocal;
+typedef VEC(SourceLocal) SourceLocals;
+
+// Adds those that the PDB has. Outer blocks come before inner ones.
+void metadata_source_locals(Metadata *metadata, uint32_t method_row, SourceLocals *locals);
+
+#endif

@@ -1,0 +1,134 @@
+// What the parts of the optimiser share.
+//
+// Each method first gets a light body, callees before callers, by steps that do not make code larger. That is its final
+// body at tier 1. A hot method then gets a second one, into which light bodies are inlined from the top down.
+#ifndef ILC_OPTIMIZE_INTERNAL_H
+#define ILC_OPTIMIZE_INTERNAL_H
+
+#include "codegen/ir/edit.h"
+#include "codegen/ir/passes.h"
+#include "ilc/optimize/delegates.h"
+#include "ilc/optimize/optimize.h"
+#include "ilc/optimize/profile/built_in.h"
+#include "ilc/optimize/receivers.h"
+
+// A function, with what its callers want to know of it.
+typedef struct {
+    const IrFunction *function;
+    uint32_t size;
+    bool can_inline, has_loops;
+    bool always_throws;
+    bool gives_not_null, gives_fresh; // on every path; an object that it allocated, on some path
+    Type *exact_result;               // of the object that it gives, if that is always of one type
+    uint64_t borrowed;                // bit n: it keeps no copy of argument n
+} Body;
+
+typedef struct {
+    Method *method;
+    Body imported, light;
+    IrFunction *prepared; // the imported body with counters or odds, if there are any
+    IrFunction *hot;
+    Usual usual;
+    bool serves_requests; // its usual counts are those of a service
+    uint32_t level;       // above those of the callees that it may inline, recursion aside
+    float frequency;      // estimated calls for each run of the program
+    bool is_warm;
+    float heat; // its claim on the budget for tier 2; zero for none
+    uint8_t tier;
+    _Atomic bool was_inlined;
+} Unit;
+
+struct Optimized {
+    const World *world;
+    OptimizeSetup setup;
+    Receivers *receivers;
+    DelegateTargets delegates;
+    Unit *units; // in the order of world->methods
+    uint32_t count;
+    Map by_method;
+    bool is_service; // the program uses ASP.NET
+    uint32_t level;  // units below it have their light bodies
+    float frequent;  // code counts as frequent from this many runs on
+};
+
+static inline Unit *unit_of(const Optimized *program, const Method *method) {
+    return map_get(&program->by_method, key_of(method, 0)).pointer;
+}
+
+// The unit whose code the value is, or NULL.
+static inline Unit *unit_at(const Optimized *program, const IrFunction *function, IrValue code) {
+    const Symbol *symbol = symbol_from_ir(ir_symbol_of(function, ir_original(function, code)));
+    return symbol && symbol->kind == SYMBOL_CODE ? unit_of(program, symbol->method) : NULL;
+}
+
+// The unit that the code at a position came from, or NULL.
+static inline Unit *unit_at_position(const Optimized *program, const IrFunction *function, IrPositionId position) {
+    return position ? unit_of(program, function->positions.items[position].method) : NULL;
+}
+
+static inline Unit *callee_of(const Optimized *program, const IrFunction *function, const IrInstr *call) {
+    return unit_at(program, function, ir_operand(function, call, 0));
+}
+
+// Which body that is depends on levels alone, and so not on how threads are timed.
+static inline const Body *best_body(const Optimized *program, const Unit *unit) {
+    return unit->level < program->level ? &unit->light : &unit->imported;
+}
+
+static inline bool is_library(const Unit *unit) {
+    const Module *module = unit->method->owner->module;
+    return !module || module->is_framework;
+}
+
+// ---- summary.c
+
+Body summarize(const Optimized *program, const Unit *unit, const IrFunction *function);
+// An IrBorrowedArguments whose context is the program.
+uint64_t borrowed_arguments(void *context, const IrFunction *function, const IrInstr *call);
+// Whether the call passes and takes what the function declares. One through a function pointer need not.
+bool call_matches(const IrFunction *function, const IrInstr *call, const IrFunction *callee);
+
+// ---- call_graph.c
+
+void assign_levels(Optimized *program);
+// Needs the light bodies.
+void estimate_frequencies(Optimized *program);
+
+// Gives an array, to free, of how often each block runs in one call: by the profile, or else as ir_block_weights does.
+float *block_weights(const Optimized *program, const IrFunction *function);
+// Whether code that runs this often in each call of the unit is worth making larger.
+bool is_frequent(const Optimized *program, const Unit *unit, float weight);
+
+// Corrects the estimated weight of a call from `caller`, which may be NULL, by what the class library usually does.
+float usual_weight(const Unit *caller, const Unit *callee, float weight);
+
+// ---- devirtualize.c
+
+// Settles, in place, the virtual calls, type tests and store checks that known types decide. If it returns true,
+// simplify the function.
+bool fold_types(const Optimized *program, const Unit *unit, IrFunction *function);
+
+// ---- fields.c
+
+void mark_reference_loads(IrFunction *function);
+// As ir_version_loops.
+bool version_loops(const Optimized *program, const Unit *unit, IrFunction *function);
+
+// These passes give a new function, to be simplified, or NULL if they find nothing to do.
+
+// ---- guards.c: turns frequent indirect calls that have few targets into tests and direct calls.
+IrFunction *guard_calls(const Optimized *program, const Unit *unit, const IrFunction *function);
+
+// ---- inline.c
+
+// Whether it is small enough that some caller might inline it at tier 1.
+bool may_inline_lightly(const Unit *unit);
+IrFunction *inline_calls(const Optimized *program, const Unit *unit, const IrFunction *function, bool is_hot);
+
+// ---- stack_objects.c: puts objects that do not outlive the call into stack slots.
+IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *function, bool is_hot);
+
+// No live path is thought less probable than this. So any in a loop has a weight above one.
+#define LEAST_PROBABILITY 0.14F
+
+#endif

@@ -1,0 +1,22 @@
+// Where the class library usually spends its time. Without a profile of the program, this keeps the estimate from
+// losing its way in the library's deep calls. `./dev train` measures the tables, *_counts.inc.
+#ifndef ILC_OPTIMIZE_PROFILE_BUILT_IN_H
+#define ILC_OPTIMIZE_PROFILE_BUILT_IN_H
+
+#include "ilc/front/types/types.h"
+#include "support/text.h"
+
+// For each billion instructions of the training run, over all instantiations. Zero for a method that is not listed.
+typedef struct {
+    float calls, work;
+} Usual;
+
+Usual usual_counts(Method *method);
+// The same for an ASP.NET service that answers requests. No loop of the program's own leads to that work.
+Usual usual_counts_in_service(Method *method);
+bool is_of_web_framework(const Method *method);
+
+// Appends the name under which a table would list a method, or returns false if the compiler made it.
+bool name_definition(Text *text, Method *method);
+
+#endif

@@ -1,0 +1,133 @@
+#include "ilc/optimize/profile/instrument.h"
+
+#include "codegen/ir/rewrite.h"
+#include "ilc/emit/image/writer.h"
+#include "ilc/optimize/profile/records.h"
+
+enum { COUNTER_ALIAS = IR_ALIAS_FIRST_DATA, WORD = 8 };
+
+// Each record has a symbol of its own, so that counting code keeps the shapes that let it be shared and cached.
+struct Counters {
+    const World *world;
+    Map records; // Symbol, by method
+};
+
+Counters *counters_new(const World *imported) {
+    Counters *counters = allocate(1, sizeof *counters);
+    counters->world = imported;
+    for (uint32_t i = 0; i < imported->methods.count; i++) {
+        Text name = {0};
+        text_format(&name, "ilc_profile_record_%u", i);
+        map_at(&counters->records, key_of(imported->methods.items[i], 0))->pointer =
+            symbol_for_native(imported->universe, name.items, NATIVE_DATA);
+        vec_free(&name);
+    }
+    return counters;
+}
+
+static Symbol *record_of(const Counters *counters, const Method *method) {
+    return map_get(&counters->records, key_of(method, 0)).pointer;
+}
+
+// ---- Code
+
+typedef struct {
+    const World *world;
+    Symbol *record;
+    uint32_t *sites; // by value: the offset of its site
+} Instrumenter;
+
+static IrValue runtime_function(IrRewrite *rewrite, const char *name) {
+    const Instrumenter *instrumenter = rewrite->context;
+    return ir_symbol(rewrite->builder, &symbol_for_native(instrumenter->world->universe, name, NATIVE_FUNCTION)->ir);
+}
+
+static IrValue address_in_record(IrRewrite *rewrite, uint64_t offset) {
+    const Instrumenter *instrumenter = rewrite->context;
+    return ir_offset(rewrite->builder, ir_symbol(rewrite->builder, &instrumenter->record->ir), (int64_t)offset);
+}
+
+static void add_to_block(IrRewrite *rewrite, size_t field, IrValue amount) {
+    IrBuilder *builder = rewrite->builder;
+    IrValue address =
+        address_in_record(rewrite, sizeof(IlcProfileRecord) + (rewrite->block - 1) * sizeof(IlcProfileBlock) + field);
+    IrValue count = ir_load(builder, IR_I64, address, COUNTER_ALIAS, 0);
+    ir_store(builder, address, ir_binary(builder, IR_ADD, count, amount), COUNTER_ALIAS, 0);
+}
+
+static void count_entry(IrRewrite *rewrite) {
+    const Instrumenter *instrumenter = rewrite->context;
+    if (rewrite->block == IR_ENTRY && symbol_from_ir(rewrite->source->symbol)->method == instrumenter->world->root)
+        ir_call(rewrite->builder, runtime_function(rewrite, "ilc_profile_start"), NULL, 0, (IrResults){0}, IR_NO_THROW);
+    add_to_block(rewrite, offsetof(IlcProfileBlock, entered), ir_const(rewrite->builder, IR_I64, 1));
+}
+
+static bool count_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
+    (void)results;
+    const Instrumenter *instrumenter = rewrite->context;
+    IrBuilder *builder = rewrite->builder;
+    if (shape->op == IR_BRANCH)
+        add_to_block(rewrite, offsetof(IlcProfileBlock, taken), ir_unary(builder, IR_ZERO_EXTEND, IR_I64, values[0]));
+    if (is_profile_site(shape)) {
+        IrValue target = shape->op == IR_VIRTUAL ? ir_unary(builder, IR_TYPE_OF, IR_PTR, values[0]) : values[0];
+        IrValue arguments[] = {address_in_record(rewrite, instrumenter->sites[rewrite->value]), target};
+        ir_call(builder, runtime_function(rewrite, "ilc_profile_target"), arguments, 2, (IrResults){0}, IR_NO_THROW);
+    }
+    return false;
+}
+
+IrFunction *counters_instrument(const Counters *counters, Method *method) {
+    const IrFunction *body = world_body(counters->world, method);
+    Instrumenter instrumenter = {counters->world, record_of(counters, method),
+                                 allocate(body->instrs.count, sizeof(uint32_t))};
+    uint64_t site = sizeof(IlcProfileRecord) + (body->blocks.count - 1) * sizeof(IlcProfileBlock);
+    for (IrValue value = 1; value < body->instrs.count; value++) {
+        instrumenter.sites[value] = (uint32_t)site;
+        site += is_profile_site(ir_instr(body, value)) ? sizeof(IlcProfileSite) : 0;
+    }
+    IrFunction *function = ir_rewrite(body, &(IrHooks){count_instr, count_entry, &instrumenter});
+    free(instrumenter.sites);
+    return function;
+}
+
+// ---- Data
+
+static Draft new_draft(Image *image, const char *name, DataSection section) {
+    Symbol *symbol = arena_new(&image->arena, Symbol, 1);
+    *symbol = (Symbol){.ir = {.name = name}, .kind = SYMBOL_BYTES};
+    return (Draft){.item = {.symbol = &symbol->ir, .section = section, .alignment = WORD}};
+}
+
+static void add_name(Draft *draft, Symbol *symbol) {
+    draft_address(draft, symbol, 0);
+    draft_integer(draft, profile_name(symbol), WORD);
+}
+
+static Symbol *write_record(const Counters *counters, Method *method, Image *image) {
+    IlcProfileRecord record = profile_record_for(world_body(counters->world, method));
+    Draft draft = new_draft(image, record_of(counters, method)->ir.name, SECTION_WRITABLE);
+    Symbol *symbol = symbol_from_ir(draft.item.symbol);
+    text_add_bytes(&draft.bytes, &record, sizeof record);
+    draft_zeros(&draft, (uint32_t)(ilc_profile_record_size(&record) - sizeof record));
+    draft_finish(&draft, image, "ProfileCounters");
+    return symbol;
+}
+
+void counters_write(const Counters *counters, const World *world, const char *default_path, Image *image) {
+    Draft records = new_draft(image, "ilc_profile_records", SECTION_CONSTANT);
+    vec_each (method, &counters->world->methods)
+        draft_address(&records, write_record(counters, *method, image), 0);
+    draft_address(&records, NULL, 0);
+    draft_finish(&records, image, "ProfileCounters");
+
+    uint32_t name_count = world->constructed.count + world->methods.count;
+    Draft profile = new_draft(image, "ilc_profile", SECTION_CONSTANT);
+    draft_address(&profile, symbol_from_ir(profile.item.symbol), sizeof(IlcProfile) + name_count * 2 * WORD);
+    draft_integer(&profile, name_count, WORD);
+    vec_each (type, &world->constructed)
+        add_name(&profile, symbol_for_type(SYMBOL_TYPE, *type));
+    vec_each (method, &world->methods)
+        add_name(&profile, symbol_for_method(SYMBOL_CODE, *method));
+    draft_text(&profile, default_path);
+    draft_finish(&profile, image, "ProfileCounters");
+}

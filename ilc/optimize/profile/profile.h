@@ -1,0 +1,35 @@
+// What training runs counted, matched to the program as it is now. It guides choices, and proves nothing.
+#ifndef ILC_OPTIMIZE_PROFILE_PROFILE_H
+#define ILC_OPTIMIZE_PROFILE_PROFILE_H
+
+#include "ilc/analysis/mark/world.h"
+
+typedef struct Profile Profile;
+
+// Fails, naming the file, if it cannot be read or is no profile. After this any thread may ask anything.
+Profile *profile_read(const char *path, const World *imported);
+void profile_free(Profile *profile);
+// How many of the file's methods still match, and how many have changed or gone.
+uint32_t profile_matched_count(const Profile *profile);
+uint32_t profile_stale_count(const Profile *profile);
+// Prints a line for each method that ran: its calls, its work, its assembly and its definition, between tabs.
+void profile_print(FILE *out, const Profile *profile, const World *imported);
+
+// How often the method was called, and about how many instructions it ran itself.
+float profile_calls(const Profile *profile, const Method *method);
+float profile_work(const Profile *profile, const Method *method);
+// Writes the odds of its branches into a copy of the method's imported body.
+void profile_annotate(const Profile *profile, const Method *method, IrFunction *function);
+// How often code at this position, inlined or not, runs for each call of the function. Negative if that is not known.
+float profile_weight(const Profile *profile, const IrFunction *function, IrPositionId position);
+
+typedef struct {
+    Symbol *symbol; // a receiver's type, or a delegate's code
+    float share;
+} SeenTarget;
+typedef VEC(SeenTarget) SeenTargets;
+
+// What the indirect call at this position reached, the commonest first; or NULL.
+const SeenTargets *profile_targets(const Profile *profile, const IrFunction *function, IrPositionId position);
+
+#endif

@@ -1,9 +1,0 @@
-// Declares a shared library's entry points for C and C++, with the structs and function pointers that they take.
-#ifndef ILC_REPORT_C_HEADER_H
-#define ILC_REPORT_C_HEADER_H
-
-#include "ilc/import/import.h"
-
-void c_header_write(Text *out, const Module *library, ExportList exports);
-
-#endif
