@@ -12,15 +12,23 @@ typedef struct {
     LLVMValueRef root, before;
 } Keep;
 
+// A root, and the blocks at whose starts it is needed and from which it has yet to be followed back.
+typedef struct {
+    LLVMValueRef root;
+    VEC(LLVMBasicBlockRef) blocks;
+} Need;
+
 typedef struct {
     Module *module;
     Map ranks;           // of pointers and safepoints: their order within a block
     Map last_safepoints; // by block. An invoke is not listed: it is dealt with in the blocks that it leads to
     Map derived_merges, twins;
-    Map seen; // a root with a block at whose start it is needed, or with an instruction before which it is kept
+    Map need_numbers; // by root, from one
+    Map last_visitor; // by block: a root. They are followed one at a time, so that memory does not grow with both
+    Map kept;         // a root with an instruction before which it is kept
+    VEC(Need) needs;
     VEC(Keep) keeps;
     VEC(LLVMValueRef) pending; // merges, first to be followed to their users and later to have their twins filled in
-    VEC(LLVMBasicBlockRef) blocks_to_visit;
 } Keeper;
 
 static bool is_vector(LLVMValueRef value) {
@@ -112,7 +120,7 @@ static void survey(Keeper *keeper, LLVMValueRef function) {
 // ---- From a use back to the last safepoints before it. A base that outlives those outlives the earlier ones too.
 
 static void keep_before(Keeper *keeper, LLVMValueRef root, LLVMValueRef instruction) {
-    if (!map_at(&keeper->seen, key_of_pair(root, instruction))->number++)
+    if (!map_at(&keeper->kept, key_of_pair(root, instruction))->number++)
         vec_push(&keeper->keeps, (Keep){root, instruction});
 }
 
@@ -120,13 +128,24 @@ static uint64_t rank_of(const Keeper *keeper, LLVMValueRef instruction) {
     return map_get(&keeper->ranks, key_of(instruction, 0)).number;
 }
 
+static Need *need_of(Keeper *keeper, LLVMValueRef root) {
+    uint64_t *number = &map_at(&keeper->need_numbers, key_of(root, 0))->number;
+    if (!*number) {
+        vec_push(&keeper->needs, (Need){.root = root});
+        *number = keeper->needs.count;
+    }
+    return &keeper->needs.items[*number - 1];
+}
+
 // `safepoint` is the last one in the block before the place where the root is needed, or NULL.
 static void need_in_block(Keeper *keeper, LLVMValueRef root, LLVMBasicBlockRef block, LLVMValueRef safepoint) {
     bool is_made_here = opcode_of(root) && LLVMGetInstructionParent(root) == block;
-    if (safepoint && (!is_made_here || rank_of(keeper, root) < rank_of(keeper, safepoint)))
+    if (safepoint && (!is_made_here || rank_of(keeper, root) < rank_of(keeper, safepoint))) {
         keep_before(keeper, root, LLVMGetNextInstruction(safepoint));
-    else if (!is_made_here && !map_at(&keeper->seen, key_of_pair(root, block))->number++)
-        vec_push(&keeper->blocks_to_visit, block);
+    } else if (!is_made_here) {
+        Need *need = need_of(keeper, root);
+        vec_push(&need->blocks, block);
+    }
 }
 
 static void need_at_end(Keeper *keeper, LLVMValueRef root, LLVMBasicBlockRef block) {
@@ -142,6 +161,18 @@ static void need_at_start(Keeper *keeper, LLVMValueRef root, LLVMBasicBlockRef b
     }
     each_use (edge, LLVMBasicBlockAsValue(block))
         need_at_end(keeper, root, LLVMGetInstructionParent(LLVMGetUser(edge)));
+}
+
+static void follow_back(Keeper *keeper, Need *need) {
+    while (need->blocks.count) {
+        LLVMBasicBlockRef block = vec_pop(&need->blocks);
+        void **visitor = &map_at(&keeper->last_visitor, key_of(block, 0))->pointer;
+        if (*visitor != need->root) {
+            *visitor = need->root;
+            need_at_start(keeper, need->root, block);
+        }
+    }
+    vec_free(&need->blocks);
 }
 
 static void follow_operand(Keeper *keeper, LLVMValueRef user, int index, LLVMValueRef safepoint) {
@@ -162,8 +193,6 @@ static void follow_operand(Keeper *keeper, LLVMValueRef user, int index, LLVMVal
     } else {
         need_in_block(keeper, root, block, safepoint);
     }
-    while (keeper->blocks_to_visit.count)
-        need_at_start(keeper, root, vec_pop(&keeper->blocks_to_visit));
 }
 
 static void follow_uses(Keeper *keeper, LLVMBasicBlockRef block) {
@@ -242,13 +271,17 @@ void keep_bases_alive(Module *module, LLVMValueRef function) {
     survey(&keeper, function);
     each_block (block, function)
         follow_uses(&keeper, block);
+    vec_each (need, &keeper.needs)
+        follow_back(&keeper, need);
     vec_each (keep, &keeper.keeps)
         build_keep(&keeper, *keep);
     fill_twins(&keeper);
-    Map *maps[] = {&keeper.ranks, &keeper.last_safepoints, &keeper.derived_merges, &keeper.twins, &keeper.seen};
+    Map *maps[] = {&keeper.ranks, &keeper.last_safepoints, &keeper.derived_merges,
+                   &keeper.twins, &keeper.need_numbers,    &keeper.last_visitor,
+                   &keeper.kept};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(maps[i]);
     vec_free(&keeper.keeps);
     vec_free(&keeper.pending);
-    vec_free(&keeper.blocks_to_visit);
+    vec_free(&keeper.needs);
 }
