@@ -8,9 +8,9 @@ enum { FREQUENCY_PASSES = 2 };
 
 // The class library's loops are mostly short, and nest deeply through calls, so each counts for little.
 #define MOST_LIBRARY_WEIGHT 2.0F
-#define UNUSUAL_SHARE 0.5F
+#define UNLISTED_SHARE 0.5F
 // That is for methods without usual counts, whose calls also count for less. For the others:
-#define MOST_USUAL_WEIGHT 16.0F
+#define MOST_LISTED_WEIGHT 16.0F
 #define LEAST_CALL_PROBABILITY 0.25F
 #define MOST_FREQUENCY 4096.0F
 #define FREQUENT_BY_ESTIMATE 4.0F
@@ -126,10 +126,10 @@ static bool is_foreseeable(const Method *caller, const Unit *callee) {
 }
 
 // The table has no single calls. But one method cannot call another more often than that one is called in all.
-float usual_weight(const Unit *caller, const Unit *callee, float weight) {
-    if (weight == 0 || !caller || caller->usual.calls == 0 || !is_foreseeable(caller->method, callee))
+float built_in_weight(const Unit *caller, const Unit *callee, float weight) {
+    if (weight == 0 || !caller || caller->built_in.calls == 0 || !is_foreseeable(caller->method, callee))
         return weight;
-    return fminf(callee->usual.calls / caller->usual.calls, weight > 1 ? MOST_USUAL_WEIGHT : 1);
+    return fminf(callee->built_in.calls / caller->built_in.calls, weight > 1 ? MOST_LISTED_WEIGHT : 1);
 }
 
 // Where calls are being found.
@@ -146,12 +146,12 @@ static void add_edge(const Source *source, Unit *callee, float share) {
     float weight = source->weight;
     if (!callee)
         return;
-    if (caller->usual.calls > 0 && is_foreseeable(caller->method, callee))
-        weight = usual_weight(caller, callee, weight);
-    else if (is_library(caller) && is_library(callee) && caller->usual.calls == 0)
-        weight = fminf(weight, MOST_LIBRARY_WEIGHT) * share * UNUSUAL_SHARE;
+    if (caller->built_in.calls > 0 && is_foreseeable(caller->method, callee))
+        weight = built_in_weight(caller, callee, weight);
+    else if (is_library(caller) && is_library(callee) && caller->built_in.calls == 0)
+        weight = fminf(weight, MOST_LIBRARY_WEIGHT) * share * UNLISTED_SHARE;
     else
-        weight = (is_library(caller) ? fminf(weight, MOST_USUAL_WEIGHT) : weight) * share;
+        weight = (is_library(caller) ? fminf(weight, MOST_LISTED_WEIGHT) : weight) * share;
     if (weight > 0)
         vec_push(&source->node->edges, (Edge){callee, weight});
 }
@@ -166,7 +166,7 @@ static void add_virtual_edges(const Source *source, Method *selector) {
     vec_each (target, &targets->methods) {
         Unit *callee = unit_of(source->program, target->method);
         bool is_favoured =
-            callee && (!is_library(callee) || selector->owner->arguments.count || callee->usual.calls > 0);
+            callee && (!is_library(callee) || selector->owner->arguments.count || callee->built_in.calls > 0);
         add_edge(source, callee, is_favoured ? (1 + share) / 2 : share);
     }
 }
@@ -211,7 +211,7 @@ static void find_weighted_edges(void *context, uint32_t index) {
 
 // Estimates that pass through cycles grow without meaning. Where they end, the usual counts still give an order.
 static float most_frequency(const Unit *unit) {
-    return unit->usual.calls > 0 ? unit->usual.calls / 4 : MOST_FREQUENCY;
+    return unit->built_in.calls > 0 ? unit->built_in.calls / 4 : MOST_FREQUENCY;
 }
 
 // Of the class library's generic code, only calls can show which instantiations a service runs.

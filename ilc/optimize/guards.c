@@ -11,7 +11,7 @@ enum { FEW_GUARDS = 3, MOST_GUARDS = 7, MOST_GUARDED_SIZE = 200, TINY_SIZE = 24 
 // Of the calls that a profile counted:
 #define LEAST_GUARDED_SHARE 0.12F
 #define RARE_SHARE 0.002F
-#define LEAST_USUAL_SHARE 0.6F
+#define LEAST_BUILT_IN_SHARE 0.6F
 
 typedef struct {
     uint32_t count;
@@ -110,19 +110,19 @@ static bool plan_by_profile(const Optimized *program, const IrFunction *function
 }
 
 // Among the class library's overrides, one may be called much more than the rest.
-static bool plan_by_usual_counts(const Optimized *program, const IrFunction *function, const IrInstr *call,
-                                 const Targets *targets, Plan *plan) {
+static bool plan_by_built_in_profile(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                                     const Targets *targets, Plan *plan) {
     const Target *best = NULL;
     float most = 0, all = 0;
     vec_each (target, &targets->methods) {
         const Unit *unit = unit_of(program, target->method);
         if (!unit || !is_library(unit))
             return false;
-        all += unit->usual.calls;
-        best = unit->usual.calls > most ? target : best;
-        most = fmaxf(most, unit->usual.calls);
+        all += unit->built_in.calls;
+        best = unit->built_in.calls > most ? target : best;
+        most = fmaxf(most, unit->built_in.calls);
     }
-    if (!best || most < all * LEAST_USUAL_SHARE || best->type_count > 1 ||
+    if (!best || most < all * LEAST_BUILT_IN_SHARE || best->type_count > 1 ||
         !is_worth_calling(program, function, call, best->method))
         return false;
     *plan = (Plan){1, {{symbol_for_type(SYMBOL_TYPE, best->types[0]), best->method, 0}}, .may_miss = true};
@@ -142,7 +142,7 @@ static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Pl
     const Targets *targets =
         is_virtual ? receivers_targets(program->receivers, object, ir_instr(function, code)->handle) : NULL;
     bool is_guessed = targets ? plan_virtual_call(program, function, call, targets, plan) ||
-                                    plan_by_usual_counts(program, function, call, targets, plan)
+                                    plan_by_built_in_profile(program, function, call, targets, plan)
                               : plan_delegate_call(program, function, call, plan);
     if (is_counted && (!is_guessed || !plan->otherwise || counted.count <= plan->count))
         *plan = counted;

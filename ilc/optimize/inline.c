@@ -121,7 +121,7 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
         weight = IR_LOOP_WEIGHT;
     int32_t allowance = weight > 1 ? LOOP_GROWTH : HOT_GROWTH;
     if (is_library(callee) && !is_counted &&
-        (callee->usual.calls == 0 || !is_frequent_by(inliner, weight, SURE_FACTOR)))
+        (callee->built_in.calls == 0 || !is_frequent_by(inliner, weight, SURE_FACTOR)))
         allowance = HOT_GROWTH / 2;
     if (body->has_loops || weight < 1.5F * LEAST_PROBABILITY)
         allowance /= 2;
@@ -135,7 +135,7 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
 // The class library's usual counts choose among frequent calls only, and never make a call look doomed.
 static float corrected_weight(const Inliner *inliner, const IrInstr *call, const Unit *callee, float weight) {
     const Unit *caller = unit_at_position(inliner->program, inliner->function, call->position);
-    return inliner->is_hot && weight > 0 ? fmaxf(usual_weight(caller, callee, weight), FLT_MIN) : weight;
+    return inliner->is_hot && weight > 0 ? fmaxf(built_in_weight(caller, callee, weight), FLT_MIN) : weight;
 }
 
 // Where a guess at frequency may be wrong, the program's own code still gets what the JIT would inline.

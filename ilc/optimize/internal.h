@@ -28,7 +28,7 @@ typedef struct {
     Body imported, light;
     IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
-    Usual usual;
+    BuiltInCounts built_in;
     bool serves_requests; // its usual counts are those of a service
     uint32_t level;       // above those of the callees that it may inline, recursion aside
     float frequency;      // estimated calls for each run of the program
@@ -100,7 +100,7 @@ float *block_weights(const Optimized *program, const IrFunction *function);
 bool is_frequent(const Optimized *program, const Unit *unit, float weight);
 
 // Corrects the estimated weight of a call from `caller`, which may be NULL, by what the class library usually does.
-float usual_weight(const Unit *caller, const Unit *callee, float weight);
+float built_in_weight(const Unit *caller, const Unit *callee, float weight);
 
 // ---- devirtualize.c
 

@@ -6,7 +6,7 @@
 
 enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3 };
 // Of the budget: a hot body is guessed to be USUAL_GROWTH times the light one; least_heat rises LAST_HEAT_FACTOR times.
-enum { SMALLEST_WAVE = 2000, USUAL_GROWTH = 2, LAST_HEAT_FACTOR = 256, HOT_PART_OF_PROGRAM = 40 };
+enum { SMALLEST_WAVE = 2000, EXPECTED_GROWTH = 2, LAST_HEAT_FACTOR = 256, HOT_PART_OF_PROGRAM = 40 };
 
 // LLVM's loop passes take minutes over loops nested a few hundred deep.
 enum { DEEPEST_HOT_LOOP = 24 };
@@ -15,7 +15,7 @@ enum { WARM_BUDGETS = 3 };
 // By a profile, a hot method runs this many instructions for each run of frequent code.
 enum { HOT_WORK_FACTOR = 50 };
 // By estimate, the program's own code is preferred to the library's, and there measured methods to the others.
-enum { OWN_CODE_FACTOR = 128, USUAL_FACTOR = 8, MOST_REPEATS = 64 };
+enum { OWN_CODE_FACTOR = 128, LISTED_FACTOR = 8, MOST_REPEATS = 64 };
 
 // ---- One function
 
@@ -64,12 +64,12 @@ static uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
     return method->implementation & IMPL_AGGRESSIVE_OPTIMIZATION && module && !module->is_framework ? 2 : 1;
 }
 
-static void find_usual_counts(const Optimized *program, Unit *unit) {
+static void find_built_in_counts(const Optimized *program, Unit *unit) {
     if (program->is_service)
-        unit->usual = usual_counts_in_service(unit->method);
-    unit->serves_requests = unit->usual.calls > 0;
+        unit->built_in = built_in_service_counts(unit->method);
+    unit->serves_requests = unit->built_in.calls > 0;
     if (!unit->serves_requests)
-        unit->usual = usual_counts(unit->method);
+        unit->built_in = built_in_counts(unit->method);
 }
 
 static void start_unit(void *context, uint32_t index) {
@@ -84,7 +84,7 @@ static void start_unit(void *context, uint32_t index) {
         profile_annotate(program->setup.profile, unit->method, unit->prepared);
     }
     if (unit->tier && !program->setup.profile && is_library(unit))
-        find_usual_counts(program, unit);
+        find_built_in_counts(program, unit);
     unit->imported = summarize(program, unit, function);
 }
 
@@ -136,11 +136,11 @@ static float estimated_heat(const Optimized *program, const Unit *unit) {
         return heat >= program->frequent ? heat * OWN_CODE_FACTOR : 0;
     }
     float repeats = unit->light.has_loops ? 1 : 0.5F;
-    if (unit->usual.calls > 0)
-        repeats =
-            fminf(USUAL_FACTOR * unit->usual.work / unit->usual.calls / (float)(unit->light.size + HOT_WORK_FACTOR),
-                  MOST_REPEATS) +
-            (unit->light.has_loops ? USUAL_FACTOR : 1);
+    if (unit->built_in.calls > 0)
+        repeats = fminf(LISTED_FACTOR * unit->built_in.work / unit->built_in.calls /
+                            (float)(unit->light.size + HOT_WORK_FACTOR),
+                        MOST_REPEATS) +
+                  (unit->light.has_loops ? LISTED_FACTOR : 1);
     return unit->frequency >= program->frequent && unit->frequency * repeats >= 2 * program->frequent
                ? unit->frequency * repeats
                : 0;
@@ -195,7 +195,7 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
         int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
         float least = least_heat(program, left, budget);
         for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && units[end]->heat > least)); end++) {
-            wave -= USUAL_GROWTH * units[end]->light.size;
+            wave -= EXPECTED_GROWTH * units[end]->light.size;
             units[end]->tier = 2;
         }
         if (end == first)

@@ -11,12 +11,12 @@ test_attributes_choose_tiers() {
     same "$(tier_of tiers_Program__Total)" 2
     same "$(xmllint --xpath 'count(/*/MethodCode[not(@Tier)])' map.xml)" 0
 
-    # The usual counts lead to the parser, and not to its slow path for very long numbers.
+    # The built-in profile leads to the parser, and not to its slow path for very long numbers.
     has map.xml 'Number__TryParseNumber[^"]*" .*Tier="2"'
     has map.xml 'Number__NumberToFloatingPointBitsSlow[^"]*" .*Tier="1"'
 }
 
-test_usual_counts_are_sorted() {
+test_built_in_profile_is_sorted() {
     local table
     for table in "$(dirname "${BASH_SOURCE[0]}")"/../../ilc/optimize/profile/{library,service}_counts.inc; do
         sed -nE 's/^ROW\([^"]*"(.*)"\)$/\1/p' "$table" >names

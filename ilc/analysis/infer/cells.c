@@ -1,40 +1,40 @@
 // Passes a shared fact on to the cells and methods that depend on it.
 #include "ilc/analysis/infer/internal.h"
 
-void queue_unit(Context *context, Unit *unit) {
-    if (!unit->is_queued)
-        vec_push(&context->waiting, unit);
-    unit->is_queued = true;
+void queue_callable(Inference *inference, Callable *callable) {
+    if (!callable->is_queued)
+        vec_push(&inference->waiting, callable);
+    callable->is_queued = true;
 }
 
-void write_cell(Context *context, Cell *cell, const Fact *fact) {
-    if (!add_fact(context, &cell->fact, fact) || cell->is_queued ||
+void write_cell(Inference *inference, Cell *cell, const Fact *fact) {
+    if (!add_fact(inference, &cell->fact, fact) || cell->is_queued ||
         !(cell->escapes || cell->feeds.count || cell->readers.count))
         return;
     cell->is_queued = true;
-    vec_push(&context->grown, cell);
+    vec_push(&inference->grown, cell);
 }
 
-const Fact *read_cell(Cell *cell, Unit *reader) {
+const Fact *read_cell(Cell *cell, Callable *reader) {
     if (!cell->readers.count || vec_last(&cell->readers) != reader)
         vec_push(&cell->readers, reader);
     return &cell->fact;
 }
 
-void feed_cell(Context *context, Cell *source, Cell *target) {
+void feed_cell(Inference *inference, Cell *source, Cell *target) {
     vec_push(&source->feeds, target);
-    write_cell(context, target, &source->fact);
+    write_cell(inference, target, &source->fact);
 }
 
 // A reader that still depends on the cell will read it again, so the list starts afresh.
-void spread_cell(Context *context, Cell *cell) {
+void spread_cell(Inference *inference, Cell *cell) {
     Fact fact = cell->fact;
     cell->is_queued = false;
     if (cell->escapes)
-        escape_fact(context, &fact);
+        escape_fact(inference, &fact);
     for (uint32_t i = 0; i < cell->feeds.count; i++)
-        write_cell(context, cell->feeds.items[i], &fact);
+        write_cell(inference, cell->feeds.items[i], &fact);
     vec_each (reader, &cell->readers)
-        queue_unit(context, *reader);
+        queue_callable(inference, *reader);
     cell->readers.count = 0;
 }

@@ -2,83 +2,83 @@
 // call through its type.
 #include "ilc/analysis/infer/internal.h"
 
-Fact new_delegate(Context *context, const Unit *maker, IrValue allocation, Type *type) {
-    MapValue *known = map_at(&context->delegates, key_of(maker, allocation));
+Fact new_delegate(Inference *inference, const Callable *maker, IrValue allocation, Type *type) {
+    MapValue *known = map_at(&inference->delegates, key_of(maker, allocation));
     Delegate *delegate = known->pointer;
     if (!delegate) {
-        delegate = known->pointer = arena_new(&context->arena, Delegate, 1);
+        delegate = known->pointer = arena_new(&inference->arena, Delegate, 1);
         delegate->type = type;
     }
-    if (context->setup.reflects)
-        escape_delegate(context, delegate);
+    if (inference->setup.reflects)
+        escape_delegate(inference, delegate);
     return fact_of((Atom){ATOM_DELEGATE, .delegate = delegate});
 }
 
-static void bind_to_type(Context *context, Type *type, Method *target) {
-    TypeFacts *facts = facts_of_type(context, type);
+static void bind_to_type(Inference *inference, Type *type, Method *target) {
+    TypeFacts *facts = facts_of_type(inference, type);
     if (facts->is_invoked)
-        escape_method(context, target);
+        escape_method(inference, target);
     else
         vec_push(&facts->targets, target);
 }
 
-static void bind_target(Context *context, Delegate *delegate, Method *target) {
-    if (map_at(&context->delegates, key_of_pair(delegate, target))->number++)
+static void bind_target(Inference *inference, Delegate *delegate, Method *target) {
+    if (map_at(&inference->delegates, key_of_pair(delegate, target))->number++)
         return;
     vec_push(&delegate->targets, target);
     if (delegate->is_invoked)
-        escape_method(context, target);
+        escape_method(inference, target);
     if (delegate->has_escaped)
-        bind_to_type(context, delegate->type, target);
+        bind_to_type(inference, delegate->type, target);
 }
 
-void bind_delegate(Context *context, Type *type, Delegate *delegate, const Fact *stored) {
+void bind_delegate(Inference *inference, Type *type, Delegate *delegate, const Fact *stored) {
     each_atom (atom, stored) {
         Fact one = fact_of(*atom);
         if (code_of_atom(*atom) && delegate)
-            bind_target(context, delegate, code_of_atom(*atom));
+            bind_target(inference, delegate, code_of_atom(*atom));
         else if (code_of_atom(*atom))
-            bind_to_type(context, type, code_of_atom(*atom));
+            bind_to_type(inference, type, code_of_atom(*atom));
         else
-            escape_fact(context, &one);
+            escape_fact(inference, &one);
     }
 }
 
-void escape_delegate(Context *context, Delegate *delegate) {
+void escape_delegate(Inference *inference, Delegate *delegate) {
     if (delegate->has_escaped)
         return;
     delegate->has_escaped = true;
     vec_each (target, &delegate->targets)
-        bind_to_type(context, delegate->type, *target);
+        bind_to_type(inference, delegate->type, *target);
 }
 
-void invoke_delegate_type(Context *context, Type *type) {
-    if (imports_is_forged(context->setup.imports, type))
-        type = universe_known(context->world->universe, KNOWN_DELEGATE);
-    TypeFacts *called = facts_of_type(context, type);
+void invoke_delegate_type(Inference *inference, Type *type) {
+    if (imports_is_forged(inference->setup.imports, type))
+        type = universe_known(inference->world->universe, KNOWN_DELEGATE);
+    TypeFacts *called = facts_of_type(inference, type);
     if (called->invokes)
         return;
     called->invokes = true;
-    TypeList instances = world_instances(context->world, type);
+    TypeList instances = world_instances(inference->world, type);
     for (uint32_t i = 0; i < instances.count; i++) {
-        TypeFacts *facts = facts_of_type(context, instances.items[i]);
+        TypeFacts *facts = facts_of_type(inference, instances.items[i]);
         facts->is_invoked = true;
         vec_each (target, &facts->targets)
-            escape_method(context, *target);
+            escape_method(inference, *target);
         vec_free(&facts->targets);
     }
 }
 
-void invoke_delegates(Context *context, Type *type, const Fact *delegates) {
+void invoke_delegates(Inference *inference, Type *type, const Fact *delegates) {
     if (delegates->is_any)
-        invoke_delegate_type(context, type);
+        invoke_delegate_type(inference, type);
     each_atom (atom, delegates) {
         if (atom->kind == ATOM_DELEGATE) {
             atom->delegate->is_invoked = true;
             vec_each (target, &atom->delegate->targets)
-                escape_method(context, *target);
+                escape_method(inference, *target);
         } else if (atom->kind != ATOM_NUMBER) {
-            invoke_delegate_type(context, type);
+            invoke_delegate_type(inference, type);
         }
     }
 }

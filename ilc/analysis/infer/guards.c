@@ -41,8 +41,8 @@ static void find_guards(Guards *guards, const IrFunction *function) {
         ir_find_dominators(&guards->flow);
 }
 
-static bool gets_past(const Context *context, const Guard *guard, Atom atom) {
-    Type *type = class_of_atom(context, atom);
+static bool gets_past(const Inference *inference, const Guard *guard, Atom atom) {
+    Type *type = class_of_atom(inference, atom);
     if (atom.kind == ATOM_NUMBER && atom.number == 0)
         return !guard->passes;
     if (!guard->type)
@@ -50,8 +50,8 @@ static bool gets_past(const Context *context, const Guard *guard, Atom atom) {
     return !type || type_is_assignable(type, guard->type) == guard->passes;
 }
 
-void apply_guards(const Context *context, Guards *guards, const IrFunction *function, IrBlockId block, IrValue object,
-                  Fact *fact) {
+void apply_guards(const Inference *inference, Guards *guards, const IrFunction *function, IrBlockId block,
+                  IrValue object, Fact *fact) {
     enum { MOST_TRIED = 32 }; // so that a long chain of tests takes linear time
     if (fact->count + fact->is_any < 2 || ir_type_of(function, object) != IR_PTR)
         return;
@@ -64,7 +64,7 @@ void apply_guards(const Context *context, Guards *guards, const IrFunction *func
             continue;
         uint8_t kept = 0;
         each_atom (atom, fact)
-            if (gets_past(context, guard, *atom))
+            if (gets_past(inference, guard, *atom))
                 fact->atoms[kept++] = *atom;
         fact->count = kept;
     }

@@ -8,44 +8,44 @@ static bool has_method(const World *world, const char *type_name, const char *na
 }
 
 // Arrays, strings and types are made in too many ways to follow.
-static bool appears_unseen(const Context *context, const Symbol *constructed) {
+static bool appears_unseen(const Inference *inference, const Symbol *constructed) {
     Type *type = constructed->type;
-    return context->setup.reflects || type_is_array(type) || type_is(type, KNOWN_STRING) ||
-           world_is_opaque(context->world, constructed);
+    return inference->setup.reflects || type_is_array(type) || type_is(type, KNOWN_STRING) ||
+           world_is_opaque(inference->world, constructed);
 }
 
-static void start_from(Context *context, Symbol *symbol) {
+static void start_from(Inference *inference, Symbol *symbol) {
     if (symbol->kind == SYMBOL_CONSTRUCTED) {
-        if (appears_unseen(context, symbol))
-            escape_type(context, symbol->type);
-    } else if (!world_is_opaque(context->world, symbol)) {
+        if (appears_unseen(inference, symbol))
+            escape_type(inference, symbol->type);
+    } else if (!world_is_opaque(inference->world, symbol)) {
         return;
     } else if (symbol->kind == SYMBOL_VIRTUAL_USE) {
-        selector_unit(context, symbol->method, 0, 0);
+        callable_of_selector(inference, symbol->method, 0, 0);
     } else if (symbol->kind != SYMBOL_TYPE && symbol->kind != SYMBOL_TYPE_OBJECT) {
-        escape_fact(context, (Fact[]){fact_of_symbol(context, symbol)});
+        escape_fact(inference, (Fact[]){fact_of_symbol(inference, symbol)});
     }
 }
 
-static void spread(Context *context) {
-    while (context->grown.count || context->escaping.count) {
-        if (context->grown.count)
-            spread_cell(context, vec_pop(&context->grown));
+static void spread(Inference *inference) {
+    while (inference->grown.count || inference->escaping.count) {
+        if (inference->grown.count)
+            spread_cell(inference, vec_pop(&inference->grown));
         else
-            spread_escape(context, vec_pop(&context->escaping));
+            spread_escape(inference, vec_pop(&inference->escaping));
     }
 }
 
 // Methods are visited in rounds, so that one with many causes to be visited again waits for all of them.
-static void settle(Context *context) {
-    spread(context);
-    while (context->waiting.count) {
-        __typeof__(context->waiting) round = context->waiting;
-        memset(&context->waiting, 0, sizeof context->waiting);
-        vec_each (unit, &round) {
-            (*unit)->is_queued = false;
-            visit_unit(context, *unit);
-            spread(context);
+static void settle(Inference *inference) {
+    spread(inference);
+    while (inference->waiting.count) {
+        __typeof__(inference->waiting) round = inference->waiting;
+        memset(&inference->waiting, 0, sizeof inference->waiting);
+        vec_each (callable, &round) {
+            (*callable)->is_queued = false;
+            visit_callable(inference, *callable);
+            spread(inference);
         }
         vec_free(&round);
     }
@@ -67,35 +67,35 @@ static bool casts_dynamically(const World *world) {
     return false;
 }
 
-Context *context_infer(ContextSetup setup) {
+Inference *inference_run(InferenceSetup setup) {
     const World *world = setup.world;
     if (casts_dynamically(world))
         return NULL;
     setup.reflects |= has_method(world, "System.Runtime.CompilerServices.RuntimeHelpers", "GetUninitializedObject");
-    Context *context = allocate(1, sizeof *context);
-    *context = (Context){.setup = setup, .world = world};
-    context->tracks_objects = !imports_is_forged(setup.imports, NULL) &&
-                              !has_interop_method(world, "PinnedGCHandle`1", "GetAddressOfObjectData");
-    context->pins_objects = has_interop_method(world, "GCHandle", "AddrOfPinnedObject");
+    Inference *inference = allocate(1, sizeof *inference);
+    *inference = (Inference){.setup = setup, .world = world};
+    inference->tracks_objects = !imports_is_forged(setup.imports, NULL) &&
+                                !has_interop_method(world, "PinnedGCHandle`1", "GetAddressOfObjectData");
+    inference->pins_objects = has_interop_method(world, "GCHandle", "AddrOfPinnedObject");
     if (setup.reflects)
-        invoke_delegate_type(context, universe_known(world->universe, KNOWN_DELEGATE));
+        invoke_delegate_type(inference, universe_known(world->universe, KNOWN_DELEGATE));
     vec_each (method, &world->methods)
-        context->is_watched |= unit_of(context, *method)->body->shows_variables;
+        inference->is_watched |= callable_of(inference, *method)->body->shows_variables;
     vec_each (symbol, &world->symbols)
-        start_from(context, *symbol);
-    settle(context);
-    rewrite_units(context);
-    return context;
+        start_from(inference, *symbol);
+    settle(inference);
+    rewrite_callables(inference);
+    return inference;
 }
 
-bool context_reaches(const Context *context, Method *method) {
-    const Unit *unit = map_get(&context->methods, key_of(method, 0)).pointer;
-    return unit && unit->is_entered;
+bool inference_reaches(const Inference *inference, Method *method) {
+    const Callable *callable = map_get(&inference->methods, key_of(method, 0)).pointer;
+    return callable && callable->is_entered;
 }
 
-const IrFunction *context_body(const Context *context, Method *method) {
-    const Unit *unit = map_get(&context->methods, key_of(method, 0)).pointer;
-    if (!unit)
+const IrFunction *inference_body(const Inference *inference, Method *method) {
+    const Callable *callable = map_get(&inference->methods, key_of(method, 0)).pointer;
+    if (!callable)
         internal_error("%s is needed after inference, but not before", method->name);
-    return unit->rewritten ? unit->rewritten : unit->body;
+    return callable->rewritten ? callable->rewritten : callable->body;
 }

@@ -15,16 +15,16 @@ typedef struct {
     bool checks;   // the program tests each fact as it runs, in place of relying on it
     void *context;
     bool (*is_reflected)(void *context, const Field *field);
-} ContextSetup;
+} InferenceSetup;
 
-typedef struct Context Context;
+typedef struct Inference Inference;
 
 // NULL for a program that the inference does not cover.
-Context *context_infer(ContextSetup setup);
+Inference *inference_run(InferenceSetup setup);
 
 // Whether anything calls this method of the plain world.
-bool context_reaches(const Context *context, Method *method);
+bool inference_reaches(const Inference *inference, Method *method);
 // The rewritten IR of a method of the plain world. That of one which nothing calls stops the program.
-const IrFunction *context_body(const Context *context, Method *method);
+const IrFunction *inference_body(const Inference *inference, Method *method);
 
 #endif

@@ -43,7 +43,7 @@ typedef struct {
     Atom atoms[MOST_ATOMS];
 } Fact;
 
-typedef struct Unit Unit;
+typedef struct Callable Callable;
 
 // A fact that methods share: a parameter, a result or a field.
 typedef struct Cell {
@@ -51,7 +51,7 @@ typedef struct Cell {
     bool is_queued;
     bool escapes;             // and so does whatever gets here
     VEC(struct Cell *) feeds; // they hold whatever this one does
-    VEC(Unit *) readers;      // are visited again when it grows
+    VEC(Callable *) readers;  // are visited again when it grows
 } Cell;
 
 // What the last visit of a method found: that a value is a constant, or that a block never gets to it.
@@ -62,7 +62,7 @@ typedef struct {
 } Edit;
 
 // A method, or a selector that stands for its overrides in the types that have escaped.
-struct Unit {
+struct Callable {
     Method *method;
     const IrFunction *body; // NULL for a selector
     Cell *params, *results;
@@ -77,12 +77,12 @@ struct Unit {
 
 typedef struct {
     bool has_escaped;
-    bool is_invoked;       // a delegate type
-    bool invokes;          // a call through this delegate type has been reached
-    Cell *instances;       // holds 1 once a type that passes a cast to this one has escaped
-    VEC(Cell *) tests;     // those `instances` that wait for this type to escape
-    VEC(Unit *) selectors; // the same
-    VEC(Method *) targets; // of escaped delegates of this type, until it is invoked
+    bool is_invoked;           // a delegate type
+    bool invokes;              // a call through this delegate type has been reached
+    Cell *instances;           // holds 1 once a type that passes a cast to this one has escaped
+    VEC(Cell *) tests;         // those `instances` that wait for this type to escape
+    VEC(Callable *) selectors; // the same
+    VEC(Method *) targets;     // of escaped delegates of this type, until it is invoked
 } TypeFacts;
 
 typedef struct {
@@ -106,16 +106,16 @@ typedef struct {
     IrFlow flow;
 } Guards;
 
-struct Context {
-    ContextSetup setup;
+struct Inference {
+    InferenceSetup setup;
     const World *world;
     Arena arena;
-    Map methods, selectors; // Unit, by method
+    Map methods, selectors; // Callable, by method
     Map types;              // TypeFacts
     Map fields;             // FieldFacts, by field and by definition
-    Map delegates;          // Delegate, by unit and value; and which holds which method
+    Map delegates;          // Delegate, by method and value; and which holds which method
     Map thawed;             // the statics and frozen objects whose contents have been counted
-    VEC(Unit *) units, waiting;
+    VEC(Callable *) callables, waiting;
     VEC(Cell *) grown;
     VEC(Type *) escaping;
     uint32_t depth; // of visits
@@ -141,75 +141,75 @@ static inline bool is_empty(const Fact *fact) {
 #define each_atom(atom, fact) for (const Atom *atom = (fact)->atoms; atom < (fact)->atoms + (fact)->count; atom++)
 
 // facts.c. Those that add tell whether the fact grew.
-Type *class_of_atom(const Context *context, Atom atom); // NULL unless it is an object
-Method *code_of_atom(Atom atom);                        // NULL unless it is code
+Type *class_of_atom(const Inference *inference, Atom atom); // NULL unless it is an object
+Method *code_of_atom(Atom atom);                            // NULL unless it is code
 bool may_die(Atom atom);
 bool may_be(const Fact *fact, int64_t number);
 bool add_any(Fact *fact);
-bool add_atom(Context *context, Fact *fact, Atom atom);
-bool add_fact(Context *context, Fact *fact, const Fact *more);
-void escape_fact(Context *context, const Fact *fact);
+bool add_atom(Inference *inference, Fact *fact, Atom atom);
+bool add_fact(Inference *inference, Fact *fact, const Fact *more);
+void escape_fact(Inference *inference, const Fact *fact);
 
 // cells.c
-void write_cell(Context *context, Cell *cell, const Fact *fact);
-const Fact *read_cell(Cell *cell, Unit *reader);
-void feed_cell(Context *context, Cell *source, Cell *target);
-void spread_cell(Context *context, Cell *cell);
-void queue_unit(Context *context, Unit *unit);
+void write_cell(Inference *inference, Cell *cell, const Fact *fact);
+const Fact *read_cell(Cell *cell, Callable *reader);
+void feed_cell(Inference *inference, Cell *source, Cell *target);
+void spread_cell(Inference *inference, Cell *cell);
+void queue_callable(Inference *inference, Callable *callable);
 
 // calls.c
-Unit *unit_of(Context *context, Method *method); // NULL unless the plain world has its code
-void enter_unit(Context *context, Unit *unit);
-void pass_argument(Context *context, Unit *callee, uint32_t index, const Fact *argument);
+Callable *callable_of(Inference *inference, Method *method); // NULL unless the plain world has its code
+void enter_callable(Inference *inference, Callable *callable);
+void pass_argument(Inference *inference, Callable *callee, uint32_t index, const Fact *argument);
 // For a method that may be called by code that the inference cannot see.
-void escape_method(Context *context, Method *method);
+void escape_method(Inference *inference, Method *method);
 // With no parameters, for calls that the inference cannot see.
-Unit *selector_unit(Context *context, Method *selector, uint32_t param_count, uint32_t receiver);
-void add_override(Context *context, Unit *selector, Type *type);
+Callable *callable_of_selector(Inference *inference, Method *selector, uint32_t param_count, uint32_t receiver);
+void add_override(Inference *inference, Callable *selector, Type *type);
 
 // types.c
-TypeFacts *facts_of_type(Context *context, Type *type);
-void escape_type(Context *context, Type *type);
-void spread_escape(Context *context, Type *type);
-bool may_have_instance(Context *context, Type *type, Unit *asker); // among the types that have escaped
+TypeFacts *facts_of_type(Inference *inference, Type *type);
+void escape_type(Inference *inference, Type *type);
+void spread_escape(Inference *inference, Type *type);
+bool may_have_instance(Inference *inference, Type *type, Callable *asker); // among the types that have escaped
 
 // delegates.c
-Fact new_delegate(Context *context, const Unit *maker, IrValue allocation, Type *type);
+Fact new_delegate(Inference *inference, const Callable *maker, IrValue allocation, Type *type);
 // For a store to one of a new delegate's fields. `delegate` is NULL for a frozen one.
-void bind_delegate(Context *context, Type *type, Delegate *delegate, const Fact *stored);
-void escape_delegate(Context *context, Delegate *delegate);
-void invoke_delegate_type(Context *context, Type *type);
-void invoke_delegates(Context *context, Type *type, const Fact *delegates);
+void bind_delegate(Inference *inference, Type *type, Delegate *delegate, const Fact *stored);
+void escape_delegate(Inference *inference, Delegate *delegate);
+void invoke_delegate_type(Inference *inference, Type *type);
+void invoke_delegates(Inference *inference, Type *type, const Fact *delegates);
 
 // fields.c
-FieldFacts *facts_of_field(Context *context, Field *field);
-const FieldFacts *facts_of_unread_field(const Context *context, Field *field); // NULL if anything may read it
-void write_field(Context *context, Field *field, const Fact *stored);          // of one that is tracked
+FieldFacts *facts_of_field(Inference *inference, Field *field);
+const FieldFacts *facts_of_unread_field(const Inference *inference, Field *field); // NULL if anything may read it
+void write_field(Inference *inference, Field *field, const Fact *stored);          // of one that is tracked
 // The fact for a symbol's address. What a static or a frozen object holds from the start counts as stored.
-Fact fact_of_symbol(Context *context, Symbol *symbol);
+Fact fact_of_symbol(Inference *inference, Symbol *symbol);
 
 // leaks.c
-bool is_inert(Context *context, Unit *unit, uint32_t param);
+bool is_inert(Inference *inference, Callable *callable, uint32_t param);
 // Whether each object has the field assigned before anything can read it.
-bool is_always_assigned(Context *context, Field *field);
+bool is_always_assigned(Inference *inference, Field *field);
 
 // guards.c. Takes from the object's fact what cannot get to the block.
-void apply_guards(const Context *context, Guards *guards, const IrFunction *function, IrBlockId block, IrValue object,
-                  Fact *fact);
+void apply_guards(const Inference *inference, Guards *guards, const IrFunction *function, IrBlockId block,
+                  IrValue object, Fact *fact);
 void free_guards(Guards *guards);
 
 // values.c. Gives the fact of a pure instruction that needs no memory.
-Fact compute_fact(Context *context, const IrFunction *function, const IrInstr *instr, const Fact *operands);
+Fact compute_fact(Inference *inference, const IrFunction *function, const IrInstr *instr, const Fact *operands);
 
 // Answers a comparison of strings whose operands are literals or null. False for any other call.
-bool compare_literals(const Context *context, const Method *method, const Fact *arguments, Fact *result);
+bool compare_literals(const Inference *inference, const Method *method, const Fact *arguments, Fact *result);
 Fact length_of_fact(const Fact *objects);
 
 // visit.c
-void visit_unit(Context *context, Unit *unit);
+void visit_callable(Inference *inference, Callable *callable);
 
 // rewrite.c. `facts` is by value; `ends` says where each block stops, or is zero for one that is not reached.
-void note_edits(Unit *unit, const Fact *facts, const IrValue *ends);
-void rewrite_units(Context *context);
+void note_edits(Callable *callable, const Fact *facts, const IrValue *ends);
+void rewrite_callables(Inference *inference);
 
 #endif

@@ -10,40 +10,40 @@ static Method *direct_callee(const IrFunction *function, const IrInstr *instr) {
     return code && code->kind == SYMBOL_CODE ? code->method : NULL;
 }
 
-static uint64_t inert_params(Context *context, Unit *unit, uint32_t depth);
+static uint64_t inert_params(Inference *inference, Callable *callable, uint32_t depth);
 
 // Whether the instruction neither keeps that operand nor asks for its type.
-static bool is_inert_use(Context *context, const IrFunction *function, const IrInstr *instr, uint32_t index,
+static bool is_inert_use(Inference *inference, const IrFunction *function, const IrInstr *instr, uint32_t index,
                          uint32_t depth) {
     if (instr->op == IR_OFFSET || instr->op == IR_LENGTH || instr->op == IR_KEEP_ALIVE || ir_is_comparison(instr->op))
         return true;
     Method *method = direct_callee(function, instr);
-    Unit *callee = method && depth < MOST_DEPTH ? unit_of(context, method) : NULL;
+    Callable *callee = method && depth < MOST_DEPTH ? callable_of(inference, method) : NULL;
     return callee && callee->param_count == instr->value_count - 1 && index - 1 < MOST_PARAMS &&
-           inert_params(context, callee, depth + 1) >> (index - 1) & 1;
+           inert_params(inference, callee, depth + 1) >> (index - 1) & 1;
 }
 
 // While it is being worked out, a method that is met again has none.
-static uint64_t inert_params(Context *context, Unit *unit, uint32_t depth) {
-    if (unit->knows_inert_params)
-        return unit->inert_params;
-    unit->knows_inert_params = true;
-    const IrFunction *function = unit->body;
+static uint64_t inert_params(Inference *inference, Callable *callable, uint32_t depth) {
+    if (callable->knows_inert_params)
+        return callable->inert_params;
+    callable->knows_inert_params = true;
+    const IrFunction *function = callable->body;
     uint64_t inert = UINT64_MAX;
     vec_each (instr, &function->instrs) {
         for (uint32_t i = 0; i < instr->value_count; i++) {
             const IrInstr *operand = ir_instr(function, ir_operand(function, instr, i));
             uint64_t bit =
                 operand->op == IR_PARAM && operand->number < MOST_PARAMS ? UINT64_C(1) << operand->number : 0;
-            if (inert & bit && (operand->type != IR_PTR || !is_inert_use(context, function, instr, i, depth)))
+            if (inert & bit && (operand->type != IR_PTR || !is_inert_use(inference, function, instr, i, depth)))
                 inert &= ~bit;
         }
     }
-    return unit->inert_params = inert;
+    return callable->inert_params = inert;
 }
 
-bool is_inert(Context *context, Unit *unit, uint32_t param) {
-    return param < MOST_PARAMS && inert_params(context, unit, 0) >> param & 1;
+bool is_inert(Inference *inference, Callable *callable, uint32_t param) {
+    return param < MOST_PARAMS && inert_params(inference, callable, 0) >> param & 1;
 }
 
 // ---- Constructors
@@ -78,9 +78,9 @@ static bool assigns_first(const IrFunction *function, const Field *field) {
 }
 
 // The compiler and reflection make objects without a constructor, and a finalizer sees one whose constructor threw.
-bool is_always_assigned(Context *context, Field *field) {
-    const World *world = context->world;
-    if (field->owner->module->is_framework || context->setup.reflects)
+bool is_always_assigned(Inference *inference, Field *field) {
+    const World *world = inference->world;
+    if (field->owner->module->is_framework || inference->setup.reflects)
         return false;
     TypeList instances = world_instances(world, field->owner);
     for (uint32_t i = 0; i < instances.count; i++)
@@ -89,10 +89,11 @@ bool is_always_assigned(Context *context, Field *field) {
     uint32_t constructors = 0;
     MethodList methods = type_methods(field->owner);
     for (uint32_t i = 0; i < methods.count; i++) {
-        const Unit *unit = same_text(methods.items[i]->name, ".ctor") ? unit_of(context, methods.items[i]) : NULL;
-        if (unit && !assigns_first(unit->body, field))
+        const Callable *callable =
+            same_text(methods.items[i]->name, ".ctor") ? callable_of(inference, methods.items[i]) : NULL;
+        if (callable && !assigns_first(callable->body, field))
             return false;
-        constructors += unit != NULL;
+        constructors += callable != NULL;
     }
     return constructors > 0;
 }

@@ -33,7 +33,7 @@ static bool is_worth_computing(IrOp op, const Fact *left, const Fact *right) {
     return (left->count == 1 && right->count == 1) || ir_is_comparison(op) || (op >= IR_AND && op <= IR_XOR);
 }
 
-static Fact compute_binary(Context *context, const IrInstr *instr, IrType type, const Fact *operands) {
+static Fact compute_binary(Inference *inference, const IrInstr *instr, IrType type, const Fact *operands) {
     Fact fact = {0};
     if (!is_worth_computing(instr->op, &operands[0], &operands[1]))
         return unknown(instr->type);
@@ -42,33 +42,34 @@ static Fact compute_binary(Context *context, const IrInstr *instr, IrType type, 
             int64_t result = 0;
             if (!compute_pair(instr->op, type, *left, *right, &result))
                 return unknown(instr->type);
-            add_atom(context, &fact, number_atom(ir_normalize(instr->type, result)));
+            add_atom(inference, &fact, number_atom(ir_normalize(instr->type, result)));
         }
     }
     return fact;
 }
 
 // A delegate keeps code in a field that is an integer, so code stays itself through a cast.
-static Fact compute_unary(Context *context, const IrInstr *instr, IrType type, const Fact *operand) {
+static Fact compute_unary(Inference *inference, const IrInstr *instr, IrType type, const Fact *operand) {
     Fact fact = operand->is_any ? unknown(instr->type) : (Fact){0};
     each_atom (atom, operand) {
         int64_t result = 0;
         if (instr->op == IR_BITCAST && code_of_atom(*atom)) {
-            add_atom(context, &fact, *atom);
+            add_atom(inference, &fact, *atom);
         } else if (atom->kind == ATOM_NUMBER &&
                    ir_evaluate_unary(instr->op, type, instr->type, ir_normalize(type, atom->number), &result)) {
-            add_atom(context, &fact, number_atom(ir_normalize(instr->type, result)));
+            add_atom(inference, &fact, number_atom(ir_normalize(instr->type, result)));
         } else {
             Fact one = fact_of(*atom), anything = unknown(instr->type);
-            escape_fact(context, &one);
-            add_fact(context, &fact, &anything);
+            escape_fact(inference, &one);
+            add_fact(inference, &fact, &anything);
         }
     }
     return fact;
 }
 
 // `x as T` gives only the objects that pass.
-static Fact compute_choice(Context *context, const IrFunction *function, const IrInstr *instr, const Fact *operands) {
+static Fact compute_choice(Inference *inference, const IrFunction *function, const IrInstr *instr,
+                           const Fact *operands) {
     const IrInstr *test = ir_instr(function, ir_operand(function, instr, 0));
     bool is_as = test->op == IR_IS_INSTANCE && ir_operand(function, test, 0) == ir_operand(function, instr, 1);
     Fact fact = may_be(&operands[0], 0) ? operands[2] : (Fact){0};
@@ -77,9 +78,9 @@ static Fact compute_choice(Context *context, const IrFunction *function, const I
     if (operands[1].is_any)
         add_any(&fact);
     each_atom (atom, &operands[1]) {
-        Type *type = class_of_atom(context, *atom);
+        Type *type = class_of_atom(inference, *atom);
         if (!is_as || !type || type_is_assignable(type, test->handle))
-            add_atom(context, &fact, *atom);
+            add_atom(inference, &fact, *atom);
     }
     return fact;
 }
@@ -92,8 +93,8 @@ static bool is_one_literal(const Fact *fact) {
            (is_null(*atom) || (atom->kind == ATOM_SYMBOL && atom->symbol->kind == SYMBOL_STRING));
 }
 
-bool compare_literals(const Context *context, const Method *method, const Fact *arguments, Fact *result) {
-    if (method->owner != universe_known(context->world->universe, KNOWN_STRING))
+bool compare_literals(const Inference *inference, const Method *method, const Fact *arguments, Fact *result) {
+    if (method->owner != universe_known(inference->world->universe, KNOWN_STRING))
         return false;
     bool wants_equal = same_text(method->name, "op_Equality");
     if ((!wants_equal && !same_text(method->name, "op_Inequality")) || !is_one_literal(&arguments[0]) ||
@@ -115,15 +116,15 @@ Fact length_of_fact(const Fact *objects) {
 
 // ---- Instructions
 
-Fact compute_fact(Context *context, const IrFunction *function, const IrInstr *instr, const Fact *operands) {
+Fact compute_fact(Inference *inference, const IrFunction *function, const IrInstr *instr, const Fact *operands) {
     IrOp op = instr->op;
     IrType type = ir_type_of(function, ir_operand(function, instr, 0));
     bool is_scalar = !ir_is_vector(type) && !ir_is_vector(instr->type);
     if (is_scalar && op == IR_SELECT)
-        return compute_choice(context, function, instr, operands);
+        return compute_choice(inference, function, instr, operands);
     if (is_scalar && instr->value_count == 1)
-        return compute_unary(context, instr, type, operands);
+        return compute_unary(inference, instr, type, operands);
     for (uint32_t i = 0; i < instr->value_count && !ir_is_comparison(op); i++)
-        escape_fact(context, &operands[i]);
-    return is_scalar ? compute_binary(context, instr, type, operands) : unknown(instr->type);
+        escape_fact(inference, &operands[i]);
+    return is_scalar ? compute_binary(inference, instr, type, operands) : unknown(instr->type);
 }

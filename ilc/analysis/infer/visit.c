@@ -14,16 +14,16 @@ Fact fact_of_value(Visit *visit, IrValue value, IrOp user) {
     case IR_SYMBOL:
         if (only_names && symbol_of(visit, value)->kind == SYMBOL_TYPE)
             return ANY_VALUE;
-        return fact_of_symbol(visit->context, symbol_of(visit, value));
+        return fact_of_symbol(visit->inference, symbol_of(visit, value));
     case IR_TYPE_OF:
         if (!only_names)
-            escape_fact(visit->context, &visit->facts[value]);
+            escape_fact(visit->inference, &visit->facts[value]);
         return ANY_VALUE;
-    case IR_PARAM: visit->unit->used_params |= instr->number < 64 ? UINT64_C(1) << instr->number : 0; break;
+    case IR_PARAM: visit->callable->used_params |= instr->number < 64 ? UINT64_C(1) << instr->number : 0; break;
     default: break;
     }
     Fact fact = visit->facts[value];
-    apply_guards(visit->context, &visit->guards, visit->function, visit->block, value, &fact);
+    apply_guards(visit->inference, &visit->guards, visit->function, visit->block, value, &fact);
     return fact;
 }
 
@@ -34,37 +34,37 @@ static Fact visit_new(const Visit *visit, IrValue value) {
     if (!table)
         return ANY_VALUE;
     if (type_is_delegate(table->type))
-        return new_delegate(visit->context, visit->unit, value, table->type);
+        return new_delegate(visit->inference, visit->callable, value, table->type);
     if (table->type->kind == TYPE_CLASS && type_finalizer(table->type))
-        escape_type(visit->context, table->type);
+        escape_type(visit->inference, table->type);
     return fact_of((Atom){ATOM_OBJECT, .type = table->type});
 }
 
 static Fact visit_test(const Visit *visit, Type *tested, const Fact *objects) {
     Fact answers = {0};
     each_atom (object, objects) {
-        Type *type = class_of_atom(visit->context, *object);
-        add_atom(visit->context, &answers, number_atom(type && type_is_assignable(type, tested)));
+        Type *type = class_of_atom(visit->inference, *object);
+        add_atom(visit->inference, &answers, number_atom(type && type_is_assignable(type, tested)));
     }
     if (objects->is_any) {
-        add_atom(visit->context, &answers, number_atom(0));
-        add_atom(visit->context, &answers, number_atom(may_have_instance(visit->context, tested, visit->unit)));
+        add_atom(visit->inference, &answers, number_atom(0));
+        add_atom(visit->inference, &answers, number_atom(may_have_instance(visit->inference, tested, visit->callable)));
     }
     return answers;
 }
 
 static FieldFacts *tracked_field(const Visit *visit, const IrInstr *access) {
-    FieldFacts *facts = access->handle ? facts_of_field(visit->context, access->handle) : NULL;
+    FieldFacts *facts = access->handle ? facts_of_field(visit->inference, access->handle) : NULL;
     return facts && facts->is_tracked ? facts : NULL;
 }
 
 static Fact visit_load(const Visit *visit, const IrInstr *load, const Fact *address) {
     FieldFacts *field = tracked_field(visit, load);
-    escape_fact(visit->context, address);
+    escape_fact(visit->inference, address);
     if (!field)
         return ANY_VALUE;
     field->is_read = true;
-    return *read_cell(&field->cell, visit->unit);
+    return *read_cell(&field->cell, visit->callable);
 }
 
 static void visit_store(const Visit *visit, const IrInstr *store, const Fact *operands) {
@@ -72,21 +72,22 @@ static void visit_store(const Visit *visit, const IrInstr *store, const Fact *op
     IrValue object = ir_root_of(visit->function, operand_of(visit, store, 0));
     const Atom *made = ir_instr(visit->function, object)->op == IR_NEW ? &visit->facts[object].atoms[0] : NULL;
     if (field)
-        write_field(visit->context, store->handle, &operands[1]);
+        write_field(visit->inference, store->handle, &operands[1]);
     else if (!made || made->kind != ATOM_DELEGATE)
         escape_all(visit, operands, 2);
     else if (operand_of(visit, store, 1) != object) // it holds itself only for its thunk
-        bind_delegate(visit->context, made->delegate->type, made->delegate, &operands[1]);
+        bind_delegate(visit->inference, made->delegate->type, made->delegate, &operands[1]);
 }
 
 static bool may_catch(const Visit *visit, IrBlockId block) {
     vec_each (region, &visit->function->regions) {
         const Symbol *subject = region->handler == block ? symbol_from_ir(region->symbol) : NULL;
         if (subject && region->kind == IR_REGION_CATCH)
-            return may_have_instance(visit->context, subject->type, visit->unit);
+            return may_have_instance(visit->inference, subject->type, visit->callable);
         if (subject && region->kind == IR_REGION_FILTER) {
-            escape_method(visit->context, subject->method);
-            const Fact *answers = read_cell(&unit_of(visit->context, subject->method)->results[0], visit->unit);
+            escape_method(visit->inference, subject->method);
+            const Fact *answers =
+                read_cell(&callable_of(visit->inference, subject->method)->results[0], visit->callable);
             return answers->is_any || answers->count > may_be(answers, 0);
         }
     }
@@ -116,14 +117,14 @@ static Fact evaluate(Visit *visit, IrValue value, Fact *operands) {
     case IR_KEEP_ALIVE: return ANY_VALUE;
     case IR_NEED:
         if (needed->kind == SYMBOL_CONSTRUCTED)
-            escape_type(visit->context, needed->type);
+            escape_type(visit->inference, needed->type);
         else if (needed->kind != SYMBOL_CODE)
-            escape_fact(visit->context, (Fact[]){fact_of_symbol(visit->context, instr->handle)});
+            escape_fact(visit->inference, (Fact[]){fact_of_symbol(visit->inference, instr->handle)});
         return ANY_VALUE;
     default: break;
     }
     if (instr->op >= IR_ADD && instr->op <= IR_SELECT)
-        return compute_fact(visit->context, visit->function, instr, operands);
+        return compute_fact(visit->inference, visit->function, instr, operands);
     escape_all(visit, operands, instr->value_count);
     return ANY_VALUE;
 }
@@ -148,7 +149,7 @@ static Fact *read_operands(Visit *visit, const IrInstr *instr) {
 static bool add_to_phi(Visit *visit, IrValue phi, const Fact *incoming, bool is_back_edge) {
     Fact *fact = &visit->facts[phi];
     IrType type = ir_type_of(visit->function, phi);
-    if (!add_fact(visit->context, fact, incoming))
+    if (!add_fact(visit->inference, fact, incoming))
         return false;
     if (is_back_edge && type != IR_BOOL && type != IR_PTR)
         add_any(fact);
@@ -186,7 +187,7 @@ static bool may_take(const IrInstr *end, const Fact *operand, uint32_t index) {
 
 static void visit_terminator(Visit *visit, IrBlockId block, const IrInstr *end, const Fact *operands) {
     for (uint32_t i = 0; end->op == IR_RETURN && i < end->value_count; i++)
-        write_cell(visit->context, &visit->unit->results[i], &operands[i]);
+        write_cell(visit->inference, &visit->callable->results[i], &operands[i]);
     for (uint32_t i = 0; i < end->block_count; i++)
         if (may_take(end, operands, i))
             follow_edge(visit, block, ir_blocks(visit->function, end)[i]);
@@ -222,16 +223,16 @@ static void visit_block(Visit *visit, IrBlockId block) {
     visit->ends[block] = value;
 }
 
-void visit_unit(Context *context, Unit *unit) {
-    const IrFunction *function = unit->body;
-    Visit visit = {.context = context, .unit = unit, .function = function, .must_repeat = true};
+void visit_callable(Inference *inference, Callable *callable) {
+    const IrFunction *function = callable->body;
+    Visit visit = {.inference = inference, .callable = callable, .function = function, .must_repeat = true};
     visit.facts = allocate(function->instrs.count, sizeof *visit.facts);
     visit.ends = allocate(function->blocks.count, sizeof *visit.ends);
-    unit->is_entered = true;
-    context->depth++;
+    callable->is_entered = true;
+    inference->depth++;
     for (IrValue value = 1; value < function->instrs.count; value++)
         if (ir_instr(function, value)->op == IR_PARAM)
-            visit.facts[value] = *read_cell(&unit->params[ir_instr(function, value)->number], unit);
+            visit.facts[value] = *read_cell(&callable->params[ir_instr(function, value)->number], callable);
     visit.ends[IR_ENTRY] = function->blocks.items[IR_ENTRY].first;
     while (visit.must_repeat) {
         visit.must_repeat = false;
@@ -240,8 +241,8 @@ void visit_unit(Context *context, Unit *unit) {
             if (visit.ends[block])
                 visit_block(&visit, block);
     }
-    context->depth--;
-    note_edits(unit, visit.facts, visit.ends);
+    inference->depth--;
+    note_edits(callable, visit.facts, visit.ends);
     free_guards(&visit.guards);
     free(visit.facts);
     free(visit.ends);

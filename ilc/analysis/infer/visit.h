@@ -6,8 +6,8 @@
 #include "ilc/analysis/infer/internal.h"
 
 typedef struct {
-    Context *context;
-    Unit *unit;
+    Inference *inference;
+    Callable *callable;
     const IrFunction *function;
     Fact *facts;   // by value
     IrValue *ends; // by block: where it stops, which is past its terminator if it does not; zero if it is not reached
@@ -29,7 +29,7 @@ static inline Symbol *symbol_of(const Visit *visit, IrValue value) {
 
 static inline void escape_all(const Visit *visit, const Fact *facts, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
-        escape_fact(visit->context, &facts[i]);
+        escape_fact(visit->inference, &facts[i]);
 }
 
 // visit.c

@@ -10,25 +10,25 @@ static void call_unknown(Visit *visit, const Fact *arguments, uint32_t count) {
 }
 
 // Visiting a new callee at once usually spares its caller a second visit.
-static void call_unit(Visit *visit, Unit *callee, const Fact *arguments) {
-    Context *context = visit->context;
+static void pass_through_call(Visit *visit, Callable *callee, const Fact *arguments) {
+    Inference *inference = visit->inference;
     for (uint32_t i = 0; i < callee->param_count; i++)
         if (callee->body || i != callee->receiver)
-            pass_argument(context, callee, i, &arguments[i]);
-    if (callee->body && !callee->is_entered && context->depth < MOST_NESTED_VISITS)
-        visit_unit(context, callee);
+            pass_argument(inference, callee, i, &arguments[i]);
+    if (callee->body && !callee->is_entered && inference->depth < MOST_NESTED_VISITS)
+        visit_callable(inference, callee);
     else if (callee->body)
-        enter_unit(context, callee);
+        enter_callable(inference, callee);
     for (uint32_t i = 0; i < callee->result_count; i++)
-        add_fact(context, &visit->results[i], read_cell(&callee->results[i], visit->unit));
+        add_fact(inference, &visit->results[i], read_cell(&callee->results[i], visit->callable));
 }
 
 static void call_target(Visit *visit, Method *method, const Fact *arguments, uint32_t count, IrResults results) {
-    Unit *callee = unit_of(visit->context, method);
+    Callable *callee = callable_of(visit->inference, method);
     if (callee && callee->param_count == count && callee->result_count >= ir_result_count(results)) {
-        call_unit(visit, callee, arguments);
+        pass_through_call(visit, callee, arguments);
     } else {
-        escape_method(visit->context, method);
+        escape_method(visit->inference, method);
         call_unknown(visit, arguments, count);
     }
 }
@@ -46,8 +46,8 @@ void call_each_target(Visit *visit, const Fact *operands, uint32_t count, IrResu
 }
 
 static Method *target_for(const Visit *visit, Method *selector, Atom object) {
-    Type *type = class_of_atom(visit->context, object);
-    return type ? world_target(visit->context->world, selector, type) : NULL;
+    Type *type = class_of_atom(visit->inference, object);
+    return type ? world_target(visit->inference->world, selector, type) : NULL;
 }
 
 // Each override is given only the objects that select it.
@@ -61,7 +61,7 @@ static void call_virtual(Visit *visit, const IrInstr *call, Method *selector, Fa
             call_target(visit, target, arguments, count, call->results);
     }
     if (objects.is_any)
-        call_unit(visit, selector_unit(visit->context, selector, count, receiver), arguments);
+        pass_through_call(visit, callable_of_selector(visit->inference, selector, count, receiver), arguments);
 }
 
 // A buffer for the result may come first.
@@ -81,7 +81,7 @@ static void visit_invocation(Visit *visit, const IrInstr *call) {
     Fact delegates = code->op == IR_LOAD
                          ? fact_of_value(visit, ir_root_of(visit->function, operand_of(visit, code, 0)), IR_LOAD)
                          : ANY_VALUE;
-    invoke_delegates(visit->context, call->handle, &delegates);
+    invoke_delegates(visit->inference, call->handle, &delegates);
 }
 
 Fact visit_call(Visit *visit, IrValue value, Fact *operands) {
@@ -89,7 +89,7 @@ Fact visit_call(Visit *visit, IrValue value, Fact *operands) {
     int receiver = receiver_of(visit, call);
     memset(visit->results, 0, sizeof visit->results);
     // A thunk only goes on with a call that was made through the delegate's own type.
-    if (call->handle && visit->unit->method->kind != METHOD_DELEGATE_THUNK)
+    if (call->handle && visit->callable->method->kind != METHOD_DELEGATE_THUNK)
         visit_invocation(visit, call);
     if (receiver >= 0)
         call_virtual(visit, call, ir_instr(visit->function, operand_of(visit, call, 0))->handle, operands + 1,
@@ -97,7 +97,7 @@ Fact visit_call(Visit *visit, IrValue value, Fact *operands) {
     else
         call_each_target(visit, operands, call->value_count, call->results);
     if (operands[0].count == 1 && !operands[0].is_any && code_of_atom(operands[0].atoms[0]) && call->value_count == 3)
-        compare_literals(visit->context, code_of_atom(operands[0].atoms[0]), operands + 1, &visit->results[0]);
+        compare_literals(visit->inference, code_of_atom(operands[0].atoms[0]), operands + 1, &visit->results[0]);
     if (ir_result_count(call->results) <= 1)
         return visit->results[0];
     map_at(&visit->earlier_results, (Key){value, 0})->number = visit->kept.count;
@@ -110,7 +110,7 @@ Fact take_virtual(Visit *visit, IrValue value) {
     const IrInstr *instr = ir_instr(visit->function, value);
     Fact objects = fact_of_value(visit, operand_of(visit, instr, 0), IR_VIRTUAL);
     if (objects.is_any)
-        selector_unit(visit->context, instr->handle, 0, 0);
+        callable_of_selector(visit->inference, instr->handle, 0, 0);
     return visit->facts[value];
 }
 
@@ -119,7 +119,7 @@ Fact targets_on(const Visit *visit, Method *selector, const Fact *objects) {
     each_atom (object, objects) {
         Method *target = target_for(visit, selector, *object);
         if (target)
-            add_atom(visit->context, &code, (Atom){ATOM_SYMBOL, .symbol = symbol_for_method(SYMBOL_CODE, target)});
+            add_atom(visit->inference, &code, (Atom){ATOM_SYMBOL, .symbol = symbol_for_method(SYMBOL_CODE, target)});
     }
     return code;
 }

@@ -68,10 +68,10 @@ static void import_one(void *context, uint32_t index) {
     facts->body = import_failure(imports, method, facts->failure);
 }
 
-static void fold_one(void *context, uint32_t index) {
+static void substitute_one(void *context, uint32_t index) {
     const Batch *batch = context;
     NodeFacts *facts = facts_of(batch->world, batch->nodes[index]);
-    facts->body = preinit_fold(batch->world->preinit, (IrFunction *)facts->body);
+    facts->body = preinit_substitute(batch->world->preinit, (IrFunction *)facts->body);
 }
 
 static void import_batch(World *world, const DepNode *nodes, uint32_t count) {
@@ -86,7 +86,7 @@ static void import_batch(World *world, const DepNode *nodes, uint32_t count) {
     for (uint32_t i = 0; setup->preinit && i < count; i++)
         preinit_try_all(setup->preinit, facts_of(world, nodes[i])->body);
     if (setup->preinit)
-        parallel_for(threads, count, fold_one, &(Batch){world, nodes});
+        parallel_for(threads, count, substitute_one, &(Batch){world, nodes});
     for (uint32_t i = 0; i < count; i++) {
         NodeFacts *facts = facts_of(world, nodes[i]);
         if (facts->failure && setup->failed)

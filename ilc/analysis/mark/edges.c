@@ -177,7 +177,7 @@ static void add_constructed_edges(World *world, DepNode node, Symbol *symbol) {
         require_visibly(world, symbol, NULL, code(finalizer), "finalizer");
     if (type_is_array(type))
         require_box(world, symbol, type->element); // as Array.GetValue and Array.Copy do
-    receivers_add_type(world, type);
+    overrides_add_type(world, type);
 }
 
 // ---- Statics
@@ -209,7 +209,7 @@ void add_edges_of(World *world, DepNode node) {
     case SYMBOL_CONSTRUCTED: add_constructed_edges(world, node, symbol); break;
     case SYMBOL_VIRTUAL_USE:
         vec_push(&world->selectors, symbol->method);
-        receivers_add_selector(world, symbol->method);
+        overrides_add_selector(world, symbol->method);
         break;
     case SYMBOL_TYPE_OBJECT:
         world_require(world, symbol, NULL, table(symbol->type), "stands for");

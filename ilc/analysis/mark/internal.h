@@ -21,7 +21,7 @@ typedef struct WorldState {
     VEC(NodeFacts) facts; // by node
     Map tested, folded;   // sets of types, and of methods
     Map recurrences;      // by definition: how many instantiations it has that grew from itself
-    struct Receivers *receivers;
+    struct Overrides *overrides;
     Symbol *boxer;      // boxes a value whose type is known only at run time
     Symbol *marshaller; // finds the marshalling code of such a type
 } WorldState;
@@ -40,9 +40,9 @@ void prepare_bodies(void *context, const DepNode *nodes, uint32_t count);
 // edges.c
 void add_roots(World *world);
 void add_edges_of(World *world, DepNode node);
-// receivers.c
-void receivers_start(World *world);
-void receivers_add_type(World *world, Type *type);
-void receivers_add_selector(World *world, Method *selector);
+// overrides.c
+void overrides_start(World *world);
+void overrides_add_type(World *world, Type *type);
+void overrides_add_selector(World *world, Method *selector);
 
 #endif

@@ -23,22 +23,22 @@ typedef struct {
     Audiences listeners; // on a variant definition: those of its instantiations
 } File;
 
-typedef struct Receivers {
+typedef struct Overrides {
     pthread_mutex_t lock; // for questions after the world is built
     Map files;            // by type
     Map admitted;         // by audience and type, where a type may arrive twice
     Map targets;          // Method, by selector and type
     Types arrays;
     Audiences array_listeners;
-} Receivers;
+} Overrides;
 
-void receivers_start(World *world) {
-    world->state->receivers = arena_new(&world->state->arena, Receivers, 1);
-    pthread_mutex_init(&world->state->receivers->lock, NULL);
+void overrides_start(World *world) {
+    world->state->overrides = arena_new(&world->state->arena, Overrides, 1);
+    pthread_mutex_init(&world->state->overrides->lock, NULL);
 }
 
 static File *file_of(const World *world, Type *type) {
-    MapValue *file = map_at(&world->state->receivers->files, key_of(type, 0));
+    MapValue *file = map_at(&world->state->overrides->files, key_of(type, 0));
     if (!file->pointer)
         file->pointer = arena_new(&world->state->arena, File, 1);
     return file->pointer;
@@ -50,7 +50,7 @@ static void join(World *world, Method *selector, Type *type) {
     target = target ? target : virtual_target(selector, type);
     if (setup->is_called && !setup->is_called(setup->context, target))
         return;
-    map_at(&world->state->receivers->targets, key_of_pair(selector, type))->pointer = target;
+    map_at(&world->state->overrides->targets, key_of_pair(selector, type))->pointer = target;
     require_visibly(world, symbol_for_type(SYMBOL_CONSTRUCTED, type), symbol_for_method(SYMBOL_VIRTUAL_USE, selector),
                     symbol_for_method(SYMBOL_CODE, target), "override");
 }
@@ -61,7 +61,7 @@ static bool is_variant_instance(Type *type) {
 
 static void admit(World *world, Audience *audience, Type *type) {
     if (is_variant_instance(audience->type) &&
-        map_at(&world->state->receivers->admitted, key_of_pair(audience, type))->number++)
+        map_at(&world->state->overrides->admitted, key_of_pair(audience, type))->number++)
         return;
     vec_push(&audience->instances, type);
     audience->is_sorted = false;
@@ -97,7 +97,7 @@ static bool may_hold_arrays(Type *type) {
 }
 
 static Audience *audience_of(World *world, Type *type) {
-    Receivers *receivers = world->state->receivers;
+    Overrides *overrides = world->state->overrides;
     File *file = file_of(world, type);
     if (file->audience)
         return file->audience;
@@ -112,8 +112,8 @@ static Audience *audience_of(World *world, Type *type) {
         connect_if_convertible(world, type, audience);
     }
     if ((type->kind == TYPE_INTERFACE || !type->arguments.count) && may_hold_arrays(type)) {
-        vec_push(&receivers->array_listeners, audience);
-        vec_each (array, &receivers->arrays)
+        vec_push(&overrides->array_listeners, audience);
+        vec_each (array, &overrides->arrays)
             if (type_is_assignable(*array, type))
                 admit(world, audience, *array);
     }
@@ -133,11 +133,11 @@ static void file_under(World *world, Type *supertype, Type *type) {
         admit(world, *audience, type);
 }
 
-void receivers_add_type(World *world, Type *type) {
-    Receivers *receivers = world->state->receivers;
+void overrides_add_type(World *world, Type *type) {
+    Overrides *overrides = world->state->overrides;
     if (type_is_array(type)) {
-        vec_push(&receivers->arrays, type);
-        vec_each (listener, &receivers->array_listeners)
+        vec_push(&overrides->arrays, type);
+        vec_each (listener, &overrides->array_listeners)
             if (type_is_assignable(type, (*listener)->type))
                 admit(world, *listener, type);
         return;
@@ -149,7 +149,7 @@ void receivers_add_type(World *world, Type *type) {
         file_under(world, interfaces.items[i], type);
 }
 
-void receivers_add_selector(World *world, Method *selector) {
+void overrides_add_selector(World *world, Method *selector) {
     Audience *audience = audience_of(world, selector->owner);
     vec_push(&audience->selectors, selector);
     vec_each (instance, &audience->instances)
@@ -165,18 +165,18 @@ static int by_rank(const void *first, const void *second, void *world) {
 }
 
 TypeList world_instances(const World *world, Type *type) {
-    Receivers *receivers = world->state->receivers;
-    failure_lock(&receivers->lock);
+    Overrides *overrides = world->state->overrides;
+    failure_lock(&overrides->lock);
     // A new audience has no selectors, so making one leaves the graph as it is.
     Audience *audience = audience_of((World *)world, type);
     Types *instances = &audience->instances;
     if (!audience->is_sorted && instances->count)
         qsort_r((void *)instances->items, instances->count, sizeof(Type *), by_rank, (void *)world);
     audience->is_sorted = true;
-    failure_unlock(&receivers->lock);
+    failure_unlock(&overrides->lock);
     return (TypeList){instances->items, instances->count};
 }
 
 Method *world_target(const World *world, Method *selector, Type *type) {
-    return map_get(&world->state->receivers->targets, key_of_pair(selector, type)).pointer;
+    return map_get(&world->state->overrides->targets, key_of_pair(selector, type)).pointer;
 }

@@ -80,7 +80,7 @@ World *world_build(WorldSetup setup) {
     world->state = allocate(1, sizeof *world->state);
     world->state->setup = setup;
     vec_push(&world->state->facts, (NodeFacts){0});
-    receivers_start(world);
+    overrides_start(world);
     add_roots(world);
     do
         dep_mark(world->graph, &(DepClient){world, expand, prepare_bodies});

@@ -32,6 +32,6 @@ const char *preinit_obstacle(const Preinit *preinit, Type *type);
 const Frozen *preinit_static(const Preinit *preinit, Field *field);
 // Gives the function without checks for constructors that have run, and with their read-only statics as constants. It
 // consumes its argument.
-IrFunction *preinit_fold(const Preinit *preinit, IrFunction *function);
+IrFunction *preinit_substitute(const Preinit *preinit, IrFunction *function);
 
 #endif

@@ -62,7 +62,7 @@ static bool starts_finished_constructor(const Preinit *preinit, const IrFunction
     return false;
 }
 
-IrFunction *preinit_fold(const Preinit *preinit, IrFunction *function) {
+IrFunction *preinit_substitute(const Preinit *preinit, IrFunction *function) {
     if (!preinit || !starts_finished_constructor(preinit, function))
         return function;
     IrFunction *folded = ir_rewrite(function, &(IrHooks){.replace = replace, .context = (void *)preinit});

@@ -29,7 +29,7 @@ static void show_progress(void *context, uint32_t methods) {
 }
 
 static bool is_called(void *context, Method *method) {
-    return context_reaches(((const Compilation *)context)->inference, method);
+    return inference_reaches(((const Compilation *)context)->inference, method);
 }
 
 static WorldSetup world_setup(Compilation *compilation) {
@@ -101,7 +101,7 @@ static bool is_reflected(void *context, const Field *field) {
 }
 
 static const IrFunction *find_narrowed(void *context, Method *method) {
-    return context_body(((const Compilation *)context)->inference, method);
+    return inference_body(((const Compilation *)context)->inference, method);
 }
 
 WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method)) {
@@ -126,13 +126,13 @@ static bool wants_inference(const Compilation *compilation) {
 
 static void narrow_program(Compilation *compilation) {
     console_begin_phase("infer");
-    compilation->inference = context_infer((ContextSetup){.world = compilation->plain,
-                                                          .imports = compilation->imports,
-                                                          .threads = compilation->options.threads,
-                                                          .reflects = compilation->reflection != NULL,
-                                                          .checks = compilation->options.analysis == ANALYSIS_CHECK,
-                                                          .context = compilation,
-                                                          .is_reflected = is_reflected});
+    compilation->inference = inference_run((InferenceSetup){.world = compilation->plain,
+                                                            .imports = compilation->imports,
+                                                            .threads = compilation->options.threads,
+                                                            .reflects = compilation->reflection != NULL,
+                                                            .checks = compilation->options.analysis == ANALYSIS_CHECK,
+                                                            .context = compilation,
+                                                            .is_reflected = is_reflected});
     if (compilation->inference)
         compilation->imported = world_build(later_setup(compilation, find_narrowed));
     end_marking(compilation, compilation->imported, "narrowed");

@@ -23,11 +23,11 @@ typedef struct {
     Reflection *reflection; // NULL if the program carries no metadata
     VEC(void *) abandoned;  // what was made before the program turned out to need metadata, or to set a switch
 
-    Preinit *preinit;   // NULL if every static constructor is left for run time
-    World *plain;       // over the IR as imported
-    Context *inference; // NULL if there was none
-    World *imported;    // the same, less what inference found dead; it explains the program
-    Counters *counters; // if the program is to write a profile
+    Preinit *preinit;     // NULL if every static constructor is left for run time
+    World *plain;         // over the IR as imported
+    Inference *inference; // NULL if there was none
+    World *imported;      // the same, less what inference found dead; it explains the program
+    Counters *counters;   // if the program is to write a profile
     Optimized *optimized;
     World *world; // over the optimised IR; it is what the executable holds
     Dispatch *dispatch;

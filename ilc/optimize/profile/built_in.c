@@ -3,7 +3,7 @@
 #include "ilc/front/types/names.h"
 
 typedef struct {
-    Usual counts;
+    BuiltInCounts counts;
     const char *name;
 } Row;
 
@@ -29,19 +29,19 @@ static int compare_to_row(const void *name, const void *row) {
     return strcmp(name, ((const Row *)row)->name);
 }
 
-static Usual look_up(const Row *rows, size_t count, Method *method) {
+static BuiltInCounts look_up(const Row *rows, size_t count, Method *method) {
     Text name = {0};
     const Row *row =
         name_definition(&name, method) ? bsearch(name.items, rows, count, sizeof *rows, compare_to_row) : NULL;
     vec_free(&name);
-    return row ? row->counts : (Usual){0};
+    return row ? row->counts : (BuiltInCounts){0};
 }
 
-Usual usual_counts(Method *method) {
+BuiltInCounts built_in_counts(Method *method) {
     return look_up(library_rows, COUNT_OF(library_rows), method);
 }
 
-Usual usual_counts_in_service(Method *method) {
+BuiltInCounts built_in_service_counts(Method *method) {
     return look_up(service_rows, COUNT_OF(service_rows), method);
 }
 

@@ -9,11 +9,11 @@
 // For each billion instructions of the training run, over all instantiations. Zero for a method that is not listed.
 typedef struct {
     float calls, work;
-} Usual;
+} BuiltInCounts;
 
-Usual usual_counts(Method *method);
+BuiltInCounts built_in_counts(Method *method);
 // The same for an ASP.NET service that answers requests. No loop of the program's own leads to that work.
-Usual usual_counts_in_service(Method *method);
+BuiltInCounts built_in_service_counts(Method *method);
 bool is_of_web_framework(const Method *method);
 
 // Appends the name under which a table would list a method, or returns false if the compiler made it.
