@@ -68,6 +68,9 @@ static void add_named_features(Text *list, const char *cpu) {
     llvm_cpu_features((StringRef){cpu, strlen(cpu)}, &features, false);
     for (uint32_t i = 0; i < features.count; i++)
         add_feature(list, features.items[i].text, features.items[i].length);
+    // Every 64-bit processor has SSE2, though LLVM's list for plain x86-64 does not say so.
+    if (!list_has(list->items, "sse2"))
+        add_feature(list, "sse2", strlen("sse2"));
     for (size_t i = 0; i < COUNT_OF(implications); i++)
         if (list_has(list->items, implications[i].feature) && !list_has(list->items, implications[i].implied))
             add_feature(list, implications[i].implied, strlen(implications[i].implied));
