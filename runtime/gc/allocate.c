@@ -178,12 +178,19 @@ static uintptr_t collect_and_place(size_t size) {
     return object;
 }
 
+// The gap between collections starts at one allocation and widens to the period, or a short program would have none.
+static bool is_stress_due(void) {
+    enum { ALLOCATIONS_FOR_EACH_GAP = 256 };
+    static _Atomic uint64_t allocations;
+    uint64_t count = ++allocations;
+    return count % gc_stress_period == 0 || count % gc_min(gc_stress_period, 1 + count / ALLOCATIONS_FOR_EACH_GAP) == 0;
+}
+
 // Zeroed memory that has no type yet, or zero if there is none.
 static uintptr_t find_room(size_t size) {
-    static _Atomic uint64_t stress_count;
     if (ilc_stop_requested)
         gc_stop_here();
-    if (gc_stress_period && ++stress_count % gc_stress_period == 0)
+    if (gc_stress_period && is_stress_due())
         gc_collect(GC_FOR_STRESS, size);
     uintptr_t object = place(size, false);
     return object ? object : collect_and_place(size);
