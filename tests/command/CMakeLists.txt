@@ -71,3 +71,4 @@ set_tests_properties(command/packages/make command/packages/forget PROPERTIES FI
 set_tests_properties(command/packages/debian_package command/packages/publish_with_nativeaot_settings
                      command/packages/publish_a_library command/packages/publish_after_a_translation_changes
                      PROPERTIES FIXTURES_REQUIRED packages)
+set_property(TEST command/applications/the_web_service_example PROPERTY TIMEOUT 900)

@@ -1,11 +1,11 @@
-# Whole projects, with real NuGet packages, as `dotnet build` leaves them. They are compiled at -O0, for speed.
+# Whole projects, with real NuGet packages, as `dotnet build` leaves them.
 
 # Copies a project here, builds it into out/, and compiles it to bin/app.
 compile_project() {
     cp -r "$1" project
     "$DOTNET" build project -c Release -o out --disable-build-servers -p:NuGetAudit=false >build.log || fail "$(cat build.log)"
     mkdir bin
-    exits 0 ilc "out/$(basename "$1").dll" -O0 -o bin/app
+    exits 0 ilc "out/$(basename "$1").dll" -o bin/app
     same "$(cat "$err")" ""
 }
 

@@ -38,7 +38,7 @@ test_stands_alone() {
 test_same_bytes() {
     mkdir one two
     (cd one && use zoo && ilc zoo.dll -o zoo --map map.xml --dot graph.dot --dot-scope all -j1)
-    (cd two && use zoo && ilc zoo.dll -o zoo --map map.xml --dot graph.dot --dot-scope all -j2)
+    (cd two && use zoo && ilc zoo.dll -o zoo --map map.xml --dot graph.dot --dot-scope all -j2 --no-cache)
     diff --brief --recursive one two
 }
 

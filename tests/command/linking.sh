@@ -50,7 +50,7 @@ test_no_archive_needs_a_new_glibc() {
 
 test_static_in_an_empty_root() {
     mkdir root
-    exits 0 ilc "$FIXTURES/standalone.dll" -O0 --static -o root/app
+    exits 0 ilc "$FIXTURES/standalone.dll" --static -o root/app
     same "$(cat "$err")" ""
     is_hardened root/app
     lacks headers 'INTERP|NEEDED'
@@ -78,7 +78,7 @@ test_static_says_what_cannot_work() {
 test_direct_pinvoke() {
     use natives
     make_triple
-    ilc natives.dll -O0 --direct-pinvoke triple --link triple.o
+    ilc natives.dll --direct-pinvoke triple --link triple.o
     exits 33 ./natives
 
     clang-22 -shared triple.o -o libtriple.so

@@ -18,7 +18,7 @@ test_recording_adds_what_was_missing() {
     has "$out" 'Triple.* was not compiled.*<GenericArgument Name="System.ValueType'
     same "$(wc -l <keep.xml)" 3
 
-    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -o app --keep keep.xml
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -o app --keep keep.xml
     same "$(cat "$err")" ""
     same "$(./app "$pair" method)" "$pair"$'\nValueType Object String[]'
 }
@@ -29,7 +29,7 @@ test_descriptors_and_rd_xml_as_people_save_them() {
         <type fullname="System.Version" preserve="all"/></assembly></linker>' | iconv -t UTF-16 >linker.xml
     printf '\xEF\xBB\xBF<Directives>\r\n\r\n<APPLICATION><Assembly Name="unforeseen">\r\n<Type name="%s" Dynamic="required all"/>\r\n</Assembly></APPLICATION></Directives>\r\n' \
         "$pair" >rd.xml
-    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -o app --keep linker.xml --keep rd.xml
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -o app --keep linker.xml --keep rd.xml
     same "$(cat "$err")" ""
     same "$(./app System.Text.StringBuilder System.Version "$pair")" $'\n0.0\n'"$pair"
 }
@@ -63,7 +63,7 @@ test_annotated_mode_warns_and_keeps_less() {
 }
 
 test_embedded_descriptors_and_substitutions() {
-    ilc "$FIXTURES/embedding.dll" -O0 -o app
+    ilc "$FIXTURES/embedding.dll" -o app
     same "$(./app "$pair")" $'chatty\n'"$pair"
     ilc "$FIXTURES/embedding.dll" -O0 -o app --feature Embedding.IsChatty=false
     same "$(./app)" quiet
@@ -89,6 +89,6 @@ END
 }
 
 test_a_package_invokes_the_methods_of_its_delegates() {
-    ilc "$FIXTURES/script_host.dll" -O0 -o app
+    ilc "$FIXTURES/script_host.dll" -o app
     same "$(./app)" 1999
 }

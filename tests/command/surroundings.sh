@@ -2,7 +2,7 @@
 
 test_cultures() {
     use cultures
-    exits 0 ilc cultures.dll -o cultures -O0 --feature System.Globalization.Invariant=false
+    exits 0 ilc cultures.dll -o cultures --feature System.Globalization.Invariant=false
     exits 0 ./cultures
     has "$out" '^German \(Germany\): 1\.234\.567,5 Samstag, 9\. März 2024 I Apple äpple irmak ırmak zebra$'
     has "$out" '^Turkish .* 9 Mart 2024 Cumartesi İ Apple äpple ırmak irmak zebra$'

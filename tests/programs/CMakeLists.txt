@@ -3,26 +3,34 @@
 
 # The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
-set(variants default O0 Os O3 plain check stress sanitized)
+set(variants default O0 Os O3 native sse2 plain check stress sanitized)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
 set(programs_in_Os        headline/.*)
 set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root optimizer/.*
                           soundness/.*)
+set(programs_in_native    vectors/.* core/intrinsics library/text_encodings runtime/simd_vectors)
+set(programs_in_sse2      vectors/portable core/intrinsics reported/float_to_int)
 set(programs_in_plain     headline/.* language/hidden_flows language/frozen_statics)
 set(programs_in_check     core/delegates_events core/linq_iterators language/hidden_flows pruning/facts_of_many_kinds
                           reflection/fields_properties_events runtime/async_tasks)
 set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
 set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
+# What these print depends on when collections happen.
+set(programs_not_in_stress runtime/gc_notifications runtime/thread_services)
 
-# A variant gives ilc flags, or names another build of ilc, or runs the default executable again in an environment.
+# A variant gives ilc flags, and may name another build of ilc or an environment. One that has only an environment runs
+# the default executable again.
 set(flags_of_O0 -O0 --verify-ir)
 set(flags_of_Os -Os)
 set(flags_of_O3 -O3 --cpu native --verify-ir)
+set(flags_of_native --cpu native --verify-ir)
+set(flags_of_sse2 --cpu x86-64)
 set(flags_of_plain --analysis plain)
 set(flags_of_check --analysis check --verify-ir)
 set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null)
 set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
+set(environment_of_native NEEDS_AVX2=1)
 set(environment_of_stress ILC_GC_STRESS=5000)
 
 add_test(NAME build/sanitized
@@ -44,7 +52,7 @@ function(add_program_test program variant)
     set(check ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${CMAKE_CURRENT_SOURCE_DIR}/${program}.expected)
     set(executable ${built}${variant}/${name})
     set(arguments ${built}${name}.dll ${flags_of_${variant}})
-    if(DEFINED environment_of_${variant})
+    if(DEFINED environment_of_${variant} AND NOT DEFINED flags_of_${variant})
         add_test(NAME ${test} COMMAND ${check} ${built}default/${name})
         set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED programs/${program}/default)
     elseif(DEFINED compiler_of_${variant})
@@ -74,7 +82,7 @@ foreach(source IN LISTS sources)
 
     foreach(variant IN LISTS variants)
         list(JOIN programs_in_${variant} | pattern)
-        if("${group}/${name}" MATCHES "^(${pattern})$")
+        if("${group}/${name}" MATCHES "^(${pattern})$" AND NOT "${group}/${name}" IN_LIST programs_not_in_${variant})
             add_program_test(${group}/${name} ${variant})
         endif()
     endforeach()
@@ -85,5 +93,14 @@ foreach(source IN LISTS sources)
         set_tests_properties(programs/pruning/${name}/literals
                              PROPERTIES FIXTURES_REQUIRED programs/pruning/${name}/default)
     endif()
+endforeach()
+
+# A program that is renamed must not drop out of a variant unseen.
+foreach(variant IN LISTS variants)
+    foreach(pattern IN LISTS programs_in_${variant})
+        if(NOT ";${sources};" MATCHES ";${pattern}\\.(cs|il);")
+            message(FATAL_ERROR "programs_in_${variant} has ${pattern}, which matches no program")
+        endif()
+    endforeach()
 endforeach()
 add_custom_target(test_programs ALL DEPENDS ${assemblies})

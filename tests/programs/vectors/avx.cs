@@ -1,5 +1,6 @@
 // The X86 classes that only some processors have. Each result must equal one that is worked out without the class, and
-// a class that is not supported must throw, so the output is the same everywhere.
+// a class that is not supported must throw, so the output is the same everywhere. Where NEEDS_AVX2 is set, a throw does
+// not count as right, so that the instructions themselves are sure to be tested.
 using System;
 using System.Numerics;
 using System.Runtime.Intrinsics;
@@ -35,7 +36,7 @@ Check("product", Bmi2.IsSupported, () => Bmi2.X64.MultiplyNoFlags(bits, bits), (
 Check("zeros", Lzcnt.IsSupported, () => Lzcnt.LeadingZeroCount((uint)args.Length), 32u);
 Check("aes", Aes.IsSupported, () => Aes.DecryptLast(Aes.EncryptLast(b.GetLower(), default), default), b.GetLower());
 Check("carryless", Pclmulqdq.IsSupported, () => Pclmulqdq.CarrylessMultiply(Vector128.Create(0L, 7), Vector128.Create(3L, 0), 1), Vector128.Create(9L, 0));
-Check("avx-512", Avx512F.IsSupported, () => Avx512F.Add(Vector512<int>.One, Vector512<int>.One), Vector512.Create(2));
+Check("avx-512", Avx512F.IsSupported, () => Avx512F.Add(Vector512<int>.One, Vector512<int>.One), Vector512.Create(2), isOptional: true);
 
 static unsafe Vector128<int> Gather()
 {
@@ -46,14 +47,15 @@ static unsafe Vector128<int> Gather()
 static Vector256<R> Halves<T, R>(Func<Vector128<T>, Vector128<T>, Vector128<R>> operation, Vector256<T> x, Vector256<T> y) =>
     Vector256.Create(operation(x.GetLower(), y.GetLower()), operation(x.GetUpper(), y.GetUpper()));
 
-static void Check<T>(string name, bool isSupported, Func<T> operation, T expected) where T : IEquatable<T>
+static void Check<T>(string name, bool isSupported, Func<T> operation, T expected, bool isOptional = false) where T : IEquatable<T>
 {
+    bool mayThrow = !isSupported && (isOptional || Environment.GetEnvironmentVariable("NEEDS_AVX2") == null);
     try
     {
         T result = operation();
         Console.WriteLine(isSupported && result.Equals(expected) ? $"{name} is right" : $"{name} gave {result}, not {expected}");
     }
-    catch (PlatformNotSupportedException) when (!isSupported)
+    catch (PlatformNotSupportedException) when (mayThrow)
     {
         Console.WriteLine($"{name} is right");
     }
