@@ -1,5 +1,7 @@
 # compare.py writes a random program for each seed, and holds ilc against the JIT. `./dev random` runs any seeds.
-set(seeds 2 3)
+# Each of these has caught a fault: 1 an array freed under a reference into it, 4 a reference into a box that was put on
+# the stack, and 8 a load moved above its cast. A change to the generator calls for a new choice.
+set(seeds 1 4 8)
 
 set(csc ${CSC} @${SDK_REFERENCES})
 list(TRANSFORM csc PREPEND --csc=)
