@@ -1,6 +1,4 @@
 // The command: reads a .NET program, and writes a native executable and reports on it.
-#include <errno.h>
-
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/driver/phases/linking.h"
@@ -122,8 +120,7 @@ int main(int argc, char **argv) {
     console_start(compilation.options.verbose);
     failure_set_last_resort(refuse_input);
     run_command(&compilation);
-    if (fflush(stdout) != 0 || ferror(stdout))
-        console_fail(EXIT_BAD_INPUT, "standard output: cannot write: %s", strerror(errno));
+    console_flush_output();
     outputs_commit();
     return EXIT_SUCCESS;
 }

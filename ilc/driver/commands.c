@@ -5,34 +5,40 @@
 #define NAME_HELP                                                                                \
     "NAME is a method, a type or a static field, as in C# or as in the map. It may be partial\n" \
     "and in any letter case.\n"
-#define JSON_HELP "  --json        answer in JSON\n"
-#define TOP_HELP "  --top COUNT   the most rows in each list (default 15; 0 for all)\n"
-#define LAST_HELP "  -h, --help    print this text\n"
-#define PROGRAM_HELP "\nThe options for input and code are those of a build: see ilc --help.\n"
+
+static const char BUILD_HELP[] = "Usage: ilc [PROGRAM.dll] [OPTIONS] [@FILE]\n"
+                                 "       ilc COMMAND ...\n"
+                                 "\n"
+                                 "Compiles a .NET 10 program to a native Linux x64 executable that runs without .NET.\n"
+                                 "With no PROGRAM.dll it takes the one program in the current folder.\n"
+                                 "\n"
+                                 "Commands, each with its own --help:\n"
+                                 "  why NAME              the chain of causes that keeps something in the program\n"
+                                 "  why-not NAME          the condition that failed, so that something was pruned\n"
+                                 "  size                  the executable's bytes by assembly, type and node\n"
+                                 "  diff OLD NEW          what changed between two maps\n"
+                                 "  heap SNAPSHOT         what a heap snapshot holds, and what keeps it alive\n";
 
 static const char WHY_HELP[] =
     "Usage: ilc why [PROGRAM.dll] NAME [OPTIONS]\n"
     "\n"
-    "Shows the shortest chain of causes that keeps NAME in the program. It generates no code.\n" NAME_HELP "\n"
-    "  --dot FILE    draw the chain, for Graphviz\n" TOP_HELP JSON_HELP LAST_HELP PROGRAM_HELP;
+    "Shows the shortest chain of causes that keeps NAME in the program. It generates no code.\n" NAME_HELP "\n";
 
 static const char WHY_NOT_HELP[] =
     "Usage: ilc why-not [PROGRAM.dll] NAME [OPTIONS]\n"
     "\n"
-    "Shows the condition that failed, so that NAME was pruned. It generates no code.\n" NAME_HELP
-    "\n" TOP_HELP JSON_HELP LAST_HELP PROGRAM_HELP;
+    "Shows the condition that failed, so that NAME was pruned. It generates no code.\n" NAME_HELP "\n";
 
 static const char SIZE_HELP[] =
     "Usage: ilc size [PROGRAM.dll] [NAME] [OPTIONS]\n"
     "\n"
     "Divides the executable's bytes by assembly, namespace, type and generic definition, and lists\n"
-    "the nodes that retain most: what would go if they went. With NAME, it lists what matches.\n" NAME_HELP
-    "\n" TOP_HELP JSON_HELP LAST_HELP PROGRAM_HELP;
+    "the nodes that retain most: what would go if they went. With NAME, it lists what matches.\n" NAME_HELP "\n";
 
 static const char DIFF_HELP[] = "Usage: ilc diff OLD.xml NEW.xml [OPTIONS]\n"
                                 "\n"
                                 "Shows what grew, shrank, came and went between two maps, of ilc or of NativeAOT.\n"
-                                "\n" TOP_HELP JSON_HELP LAST_HELP;
+                                "\n";
 
 static const char HEAP_HELP[] =
     "Usage: ilc heap [OLD] SNAPSHOT [OPTIONS]\n"
@@ -40,17 +46,19 @@ static const char HEAP_HELP[] =
     "Lists the types in a heap snapshot by count, own size and retained size. With two snapshots it\n"
     "shows what grew. A program that was built with --heap-snapshots writes one to $ILC_HEAP_SNAPSHOT\n"
     "at exit, and a numbered one on SIGUSR2.\n"
-    "\n"
-    "  --why TYPE    show the paths from the roots that keep objects of TYPE alive\n"
-    "  --dot FILE    with --why: draw those paths, for Graphviz\n" TOP_HELP JSON_HELP LAST_HELP;
+    "\n";
+
+static const char EXIT_STATUS[] =
+    "\nExit status: 0 on success, 1 for input that cannot be compiled, 2 for a wrong command line.\n";
+static const char SEE_BUILD[] = "\nThe options for input and code are those of a build: see ilc --help.\n";
 
 const CommandInfo command_infos[COMMAND_COUNT] = {
-    [COMMAND_BUILD] = {"", "[PROGRAM.dll]", true, 0, 0, NULL},
-    [COMMAND_WHY] = {"why", "[PROGRAM.dll] NAME", true, 1, 1, WHY_HELP},
-    [COMMAND_WHY_NOT] = {"why-not", "[PROGRAM.dll] NAME", true, 1, 1, WHY_NOT_HELP},
-    [COMMAND_SIZE] = {"size", "[PROGRAM.dll] [NAME]", true, 0, 1, SIZE_HELP},
-    [COMMAND_DIFF] = {"diff", "OLD.xml NEW.xml", false, 2, 2, DIFF_HELP},
-    [COMMAND_HEAP] = {"heap", "[OLD] SNAPSHOT", false, 1, 2, HEAP_HELP},
+    [COMMAND_BUILD] = {"", "[PROGRAM.dll]", true, 0, 0, BUILD_HELP, EXIT_STATUS},
+    [COMMAND_WHY] = {"why", "[PROGRAM.dll] NAME", true, 1, 1, WHY_HELP, SEE_BUILD},
+    [COMMAND_WHY_NOT] = {"why-not", "[PROGRAM.dll] NAME", true, 1, 1, WHY_NOT_HELP, SEE_BUILD},
+    [COMMAND_SIZE] = {"size", "[PROGRAM.dll] [NAME]", true, 0, 1, SIZE_HELP, SEE_BUILD},
+    [COMMAND_DIFF] = {"diff", "OLD.xml NEW.xml", false, 2, 2, DIFF_HELP, ""},
+    [COMMAND_HEAP] = {"heap", "[OLD] SNAPSHOT", false, 1, 2, HEAP_HELP, ""},
 };
 
 Command command_named(const char *word) {
@@ -58,39 +66,4 @@ Command command_named(const char *word) {
         if (same_text(word, command_infos[command].name))
             return command;
     return COMMAND_BUILD;
-}
-
-enum {
-    BUILD = 1 << COMMAND_BUILD,
-    WHY = 1 << COMMAND_WHY,
-    HEAP = 1 << COMMAND_HEAP,
-    EVERY_COMMAND = (1 << COMMAND_COUNT) - 1
-};
-
-// An option that is not listed is for the commands that read a program.
-static const struct {
-    const char *option;
-    uint32_t commands;
-} takers[] = {
-    {"help", EVERY_COMMAND},
-    {"json", EVERY_COMMAND & ~BUILD},
-    {"top", EVERY_COMMAND & ~BUILD},
-    {"output", BUILD},
-    {"header", BUILD},
-    {"split-debug", BUILD},
-    {"map", BUILD},
-    {"report", BUILD},
-    {"dot", BUILD | WHY | HEAP},
-    {"dot-scope", BUILD},
-    {"dot-focus", BUILD},
-    {"forbid", BUILD},
-    {"max-size", BUILD},
-    {"why", HEAP},
-};
-
-bool command_takes(Command command, const char *option) {
-    for (size_t i = 0; i < COUNT_OF(takers); i++)
-        if (same_text(takers[i].option, option))
-            return takers[i].commands & 1U << command;
-    return command_infos[command].reads_program;
 }

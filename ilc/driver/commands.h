@@ -20,14 +20,12 @@ typedef struct {
     const char *operands;                    // as the usage line spells them
     bool reads_program;                      // and so takes the options that decide what a program holds
     uint32_t fewest_operands, most_operands; // besides the program
-    const char *help;
+    const char *help_start, *help_end;       // what --help prints before and after the options
 } CommandInfo;
 
 extern const CommandInfo command_infos[COMMAND_COUNT];
 
 // COMMAND_BUILD for a word that names no command.
 Command command_named(const char *word);
-// Whether a command takes the option that has this long name; "" stands for one that has only a letter.
-bool command_takes(Command command, const char *option);
 
 #endif

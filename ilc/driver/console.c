@@ -1,5 +1,6 @@
 #include "ilc/driver/console.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -97,6 +98,11 @@ void console_say(const char *format, ...) {
     print_line("ilc: ", format, values);
     pthread_mutex_unlock(&console.lock);
     va_end(values);
+}
+
+void console_flush_output(void) {
+    if (fflush(stdout) != 0 || ferror(stdout))
+        console_fail(EXIT_BAD_INPUT, "standard output: cannot write: %s", strerror(errno));
 }
 
 void console_start(bool verbose) {

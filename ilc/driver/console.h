@@ -31,6 +31,9 @@ void console_warn(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
 // Prints "ilc: ..." even without -v.
 void console_say(const char *format, ...) PRINTF_LIKE(1);
 
+// Exits with a message if anything that was printed on standard output could not be written.
+void console_flush_output(void);
+
 void console_start(bool verbose);
 void console_begin_phase(const char *name);
 // Shown on a terminal only. Any thread may call it. A total of zero is unknown.
