@@ -2,7 +2,6 @@
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/driver/phases/linking.h"
-#include "ilc/emit/snapshot_names.h"
 #include "ilc/explain/explain.h"
 #include "ilc/explain/heap/heap.h"
 
@@ -14,7 +13,7 @@ static const char *begin_report(const char *path) {
 static void lay_out(Compilation *compilation) {
     build_image(compilation);
     if (compilation->options.heap_snapshots)
-        heap_legend_write(compilation->world, &compilation->image);
+        image_add_snapshot_names(&compilation->image, compilation->world);
 }
 
 // Accounting for the executable's bytes needs one, even if nobody wants to keep it.

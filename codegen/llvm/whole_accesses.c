@@ -4,6 +4,7 @@
 #include <llvm-c/Target.h>
 
 #include "codegen/llvm/late.h"
+#include "runtime/format/abi.h"
 
 static bool is_wide_scalar(LLVMValueRef value) {
     LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
@@ -57,8 +58,6 @@ static bool may_be_written_in_parts(LLVMValueRef value) {
 // ---- Fills and copies. LLVM joins neighbouring stores into a fill, and trims from a fill or a copy what is
 // overwritten later. The result may start or end in the middle of a word, and the vector moves that it becomes then cut
 // through fields.
-
-enum { WORD = 8 };
 
 static bool is_offset(LLVMValueRef address) {
     return (LLVMIsAConstantExpr(address) ? LLVMGetConstOpcode(address) : opcode_of(address)) == LLVMGetElementPtr;

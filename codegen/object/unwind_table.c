@@ -20,7 +20,7 @@ enum {
     CFA_RESTORED = 0xC0
 };
 
-enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, WORD = 8 };
+enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
 
 static uint32_t number_size(const uint8_t *number) {
     uint32_t size = 1;

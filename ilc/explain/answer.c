@@ -15,24 +15,6 @@ void answer_print(const json_t *answer) {
     putchar('\n');
 }
 
-json_t *text_value(const char *text) {
-    json_t *value = json_string(text);
-    if (value)
-        return value;
-    Text plain = {0};
-    for (const char *next = text; *next; next++)
-        text_add_bytes(&plain, *next & 0x80 ? "?" : next, 1);
-    value = json_string(plain.items);
-    vec_free(&plain);
-    return value;
-}
-
-json_t *take_text(Text *text) {
-    json_t *value = text_value(text->count ? text->items : "");
-    vec_free(text);
-    return value;
-}
-
 static Digits group_digits(const char *sign, int64_t number) {
     char plain[24];
     int length = snprintf(plain, sizeof plain, "%" PRIu64, number < 0 ? -(uint64_t)number : (uint64_t)number);

@@ -2,17 +2,10 @@
 #ifndef ILC_EXPLAIN_ANSWER_H
 #define ILC_EXPLAIN_ANSWER_H
 
-#include <jansson.h>
-
-#include "support/text.h"
+#include "ilc/emit/json_text.h"
 
 json_t *answer_new(void); // an object that states the version of the answers' format
 void answer_print(const json_t *answer);
-
-// A string, whatever bytes the text has: if they are not UTF-8, each one past ASCII becomes a question mark.
-json_t *text_value(const char *text);
-// The same, and empties the buffer.
-json_t *take_text(Text *text);
 
 static inline const char *text_at(const json_t *object, const char *key) {
     const char *text = json_string_value(json_object_get(object, key));

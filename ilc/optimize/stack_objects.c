@@ -1,11 +1,11 @@
 // An object that does not escape becomes a slot, whose fields simplifying then turns into values. One that is shown to
 // other code keeps its header. The collector scans slots conservatively, so it needs to be told nothing.
 #include "codegen/ir/rewrite.h"
-#include "ilc/emit/image/image.h"
+#include "ilc/front/types/object_sizes.h"
 #include "ilc/optimize/internal.h"
 #include "runtime/format/abi.h"
 
-enum { MOST_OBJECT_SIZE = 192, MOST_FRAME_SIZE = 1024, WORD = 8 };
+enum { MOST_OBJECT_SIZE = 192, MOST_FRAME_SIZE = 1024 };
 
 typedef struct {
     uint8_t *escapes;
@@ -22,12 +22,12 @@ static uint32_t size_on_stack(const IrFunction *function, const IrInstr *instr) 
     Type *type = instr->op == IR_NEW || instr->op == IR_NEW_ARRAY ? allocated_type(function, instr) : NULL;
     if (!type || (type->kind == TYPE_CLASS && type_finalizer(type)))
         return 0;
-    uint64_t size = image_base_size(type);
+    uint64_t size = type_base_size(type);
     if (instr->op == IR_NEW_ARRAY) {
         int64_t length = 0;
         if (!ir_is_const(function, ir_operand(function, instr, 1), &length) || (uint64_t)length > MOST_OBJECT_SIZE)
             return 0;
-        size = align_up(size + (uint64_t)length * image_element_size(type), WORD);
+        size = align_up(size + (uint64_t)length * type_element_size(type), WORD);
     }
     return size <= MOST_OBJECT_SIZE ? (uint32_t)size : 0;
 }

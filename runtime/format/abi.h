@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { WORD = 8 }; // the bytes of a pointer or a reference
+
 // ---- Types and objects. The class library's IL fixes all of this but IlcTypePrefix and `number`.
 
 typedef struct IlcMethodTable {

@@ -10,7 +10,7 @@ enum { ILC_SNAPSHOT_MARK_SIZE = 8, ILC_SNAPSHOT_VERSION = 1 };
 
 // What holds a root. Roots are written in this order.
 typedef enum {
-    ILC_ROOT_STATIC, // followed by its number in the legend
+    ILC_ROOT_STATIC, // followed by its number among the statics that the snapshot names
     ILC_ROOT_HANDLE,
     ILC_ROOT_PINNED_HANDLE,
     ILC_ROOT_FINALIZER_QUEUE,
@@ -30,10 +30,10 @@ typedef struct {
     uint32_t delegate_count;  // the first of the types
     uint32_t code_offsets[2]; // of the fields that may hold a delegate's method, in the order to try them
     uint64_t text_size;
-    uintptr_t addresses[]; // MethodTables, then methods, then words of statics; the legend's JSON text follows
-} IlcHeapLegend;
+    uintptr_t addresses[]; // MethodTables, then methods, then words of statics; their names follow, as JSON text
+} IlcSnapshotNames;
 
-extern const IlcHeapLegend ilc_heap_legend;
+extern const IlcSnapshotNames ilc_snapshot_names;
 void ilc_watch_for_snapshots(void);
 
 #endif

@@ -102,8 +102,9 @@ static void add_range(Census *census, IlcRootKind kind, uintptr_t low, uintptr_t
 }
 
 static void add_roots(Census *census, bool skips_own_stack) {
-    const uintptr_t *statics = ilc_heap_legend.addresses + ilc_heap_legend.type_count + ilc_heap_legend.method_count;
-    for (uint32_t i = 0; i < ilc_heap_legend.static_count; i++)
+    const uintptr_t *statics =
+        ilc_snapshot_names.addresses + ilc_snapshot_names.type_count + ilc_snapshot_names.method_count;
+    for (uint32_t i = 0; i < ilc_snapshot_names.static_count; i++)
         add_root(census, *(const uintptr_t *)statics[i], ILC_ROOT_STATIC, i);
     static const GcHandleKind kinds[] = {GC_HANDLE_DEPENDENT, GC_HANDLE_NORMAL, GC_HANDLE_PINNED};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)

@@ -6,13 +6,13 @@
 
 typedef struct {
     uintptr_t address;
-    size_t index; // in the legend's addresses
+    size_t index; // in ilc_snapshot_names.addresses
 } Known;
 
 typedef struct {
     FILE *file;
     Census census;
-    Known *known; // the legend's types and methods, by address
+    Known *known; // the types and methods that have names, by address
     size_t known_count;
 } Writer;
 
@@ -27,7 +27,7 @@ static int by_address(const void *left, const void *right) {
     return (first > second) - (first < second);
 }
 
-// One more than its index, or zero if the legend lacks it.
+// One more than its index, or zero if it has no name.
 static size_t look_up(const Writer *writer, uintptr_t address) {
     const Known *found = bsearch(&(Known){address, 0}, writer->known, writer->known_count, sizeof(Known), by_address);
     return found ? found->index + 1 : 0;
@@ -35,9 +35,9 @@ static size_t look_up(const Writer *writer, uintptr_t address) {
 
 static size_t method_of(const Writer *writer, uintptr_t delegate) {
     for (size_t i = 0; i < 2; i++) {
-        size_t number = look_up(writer, *(const uintptr_t *)(delegate + ilc_heap_legend.code_offsets[i]));
-        if (number > ilc_heap_legend.type_count)
-            return number - ilc_heap_legend.type_count;
+        size_t number = look_up(writer, *(const uintptr_t *)(delegate + ilc_snapshot_names.code_offsets[i]));
+        if (number > ilc_snapshot_names.type_count)
+            return number - ilc_snapshot_names.type_count;
     }
     return 0;
 }
@@ -52,7 +52,7 @@ static void write_object(Writer *writer, uintptr_t object) {
     size_t type = look_up(writer, (uintptr_t)gc_type_of(object));
     write_number(writer, type);
     write_number(writer, gc_size_of(object) / GC_WORD);
-    write_number(writer, type && type <= ilc_heap_legend.delegate_count ? method_of(writer, object) : 0);
+    write_number(writer, type && type <= ilc_snapshot_names.delegate_count ? method_of(writer, object) : 0);
     census_visit_references(&writer->census, object, write_reference, writer);
     write_number(writer, 0);
 }
@@ -72,9 +72,9 @@ static void write_roots(const Writer *writer) {
 static void write_contents(Writer *writer) {
     (void)fputs(ILC_SNAPSHOT_START, writer->file);
     write_number(writer, ILC_SNAPSHOT_VERSION);
-    write_number(writer, ilc_heap_legend.text_size);
-    (void)fwrite(ilc_heap_legend.addresses + writer->known_count + ilc_heap_legend.static_count, 1,
-                 ilc_heap_legend.text_size, writer->file);
+    write_number(writer, ilc_snapshot_names.text_size);
+    (void)fwrite(ilc_snapshot_names.addresses + writer->known_count + ilc_snapshot_names.static_count, 1,
+                 ilc_snapshot_names.text_size, writer->file);
     write_number(writer, writer->census.object_count);
     write_roots(writer);
     for (uintptr_t object = 0; (object = census_next(&writer->census, object));)
@@ -83,12 +83,12 @@ static void write_contents(Writer *writer) {
 }
 
 bool snapshot_write(FILE *file, bool skips_own_stack) {
-    Writer writer = {file, .known_count = (size_t)ilc_heap_legend.type_count + ilc_heap_legend.method_count};
+    Writer writer = {file, .known_count = (size_t)ilc_snapshot_names.type_count + ilc_snapshot_names.method_count};
     writer.known = calloc(writer.known_count, sizeof(Known));
     bool has_memory = writer.known && census_take(&writer.census, skips_own_stack);
     if (has_memory) {
         for (size_t i = 0; i < writer.known_count; i++)
-            writer.known[i] = (Known){ilc_heap_legend.addresses[i], i};
+            writer.known[i] = (Known){ilc_snapshot_names.addresses[i], i};
         qsort(writer.known, writer.known_count, sizeof(Known), by_address);
         write_contents(&writer);
     }

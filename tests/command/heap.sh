@@ -91,5 +91,5 @@ test_finds_what_holds_each_object() {
 
 test_other_programs_pay_nothing() {
     ilc "$FIXTURES/answer.dll" -O0 -o answer
-    lacks answer 'ILC_HEAP_SNAPSHOT|ilc_heap_legend|census'
+    lacks answer 'ILC_HEAP_SNAPSHOT|ilc_snapshot_names|census'
 }

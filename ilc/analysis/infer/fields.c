@@ -1,7 +1,6 @@
 // Which fields the inference follows, and what they hold before any code stores to them.
 #include "ilc/analysis/infer/internal.h"
-
-enum { WORD = 8 };
+#include "runtime/format/abi.h"
 
 // Only an object without references can be pinned by a GCHandle.
 static bool may_be_pinned(const Inference *inference, Type *owner) {

@@ -6,8 +6,7 @@
 #define ILC_ANALYSIS_PREINIT_INTERNAL_H
 
 #include "ilc/analysis/preinit/preinit.h"
-
-enum { WORD = 8 };
+#include "runtime/format/abi.h"
 
 typedef enum {
     BLOCK_SLOT,     // of a stack frame

@@ -1,11 +1,11 @@
-// Decides what reflection can see and call, and writes its metadata and tables. docs/reflection.md gives the rules.
+// Decides what reflection can see and call. docs/reflection.md gives the rules.
 //
 // A program is first marked without metadata. If that reaches a door into reflection, marking stops and starts again
 // with the class library's reflection switched on, so a program that reflects on nothing pays for none of it.
 #ifndef ILC_ANALYSIS_REFLECT_REFLECTION_H
 #define ILC_ANALYSIS_REFLECT_REFLECTION_H
 
-#include "ilc/emit/image/image.h"
+#include "ilc/analysis/mark/world.h"
 
 typedef struct {
     Universe *universe;
@@ -33,7 +33,5 @@ WorldExtension reflection_repeat(Reflection *reflection);
 // Whether reflection may read or write the field while the program runs. Asked once deciding has ended; `reflection`
 // may be NULL.
 bool reflection_reaches_field(const Reflection *reflection, const Field *field);
-// Adds the metadata, the tables and the member handles of the final world, whose symbols have been named.
-void reflection_write(const Reflection *reflection, Image *image, const World *world, const Dispatch *dispatch);
 
 #endif

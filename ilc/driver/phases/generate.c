@@ -5,7 +5,6 @@
 #include "ilc/driver/phases/frames.h"
 #include "ilc/driver/phases/linking.h"
 #include "ilc/emit/debug/describe.h"
-#include "ilc/emit/image/literals.h"
 #include "ilc/emit/lower/lower.h"
 
 void build_image(Compilation *compilation) {
@@ -22,11 +21,10 @@ void build_image(Compilation *compilation) {
     image_build(&compilation->image, compilation->world, compilation->dispatch, keys, values, knobs->count);
     image_add_literals(&compilation->image, compilation->world);
     if (compilation->counters)
-        counters_write(compilation->counters, compilation->world,
-                       arena_format(&compilation->arena, "%s.profile", compilation->program->name),
-                       &compilation->image);
+        image_add_counters(&compilation->image, compilation->world, compilation->counters,
+                           arena_format(&compilation->arena, "%s.profile", compilation->program->name));
     if (compilation->reflection)
-        reflection_write(compilation->reflection, &compilation->image, compilation->world, compilation->dispatch);
+        image_add_reflection(&compilation->image, compilation->world, compilation->dispatch, compilation->reflection);
     console_end_phase("%u pieces of data", compilation->image.items.count);
 }
 

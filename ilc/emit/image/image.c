@@ -1,22 +1,9 @@
 #include "ilc/emit/image/writer.h"
 #include "runtime/format/abi.h"
 
-enum { WORD = 8 };
-
-static Draft new_draft(Symbol *symbol, DataSection section) {
-    return (Draft){.item = {.symbol = &symbol->ir, .section = section, .alignment = WORD}};
-}
-
-// A symbol for constant data that only the image and the runtime know.
-static Symbol *new_symbol(Image *image, const char *name) {
-    Symbol *symbol = arena_new(&image->arena, Symbol, 1);
-    *symbol = (Symbol){.ir = {.name = name, .is_constant = true}, .kind = SYMBOL_BYTES};
-    return symbol;
-}
-
 // Frozen objects are writable, since hashing or locking one writes its header.
 static Draft new_object(Symbol *symbol, Type *type) {
-    Draft draft = new_draft(symbol, SECTION_WRITABLE);
+    Draft draft = draft_new(symbol, SECTION_WRITABLE);
     draft.item.prefix = ILC_HEADER_SIZE;
     draft_zeros(&draft, ILC_HEADER_SIZE);
     draft_address(&draft, symbol_for_type(SYMBOL_TYPE, type), 0);
@@ -93,7 +80,7 @@ static void write_frozen(ImageWriter *writer, Symbol *symbol) {
 static void write_static(ImageWriter *writer, Symbol *symbol) {
     Field *field = symbol->field;
     Type *type = field_type(field);
-    Draft draft = new_draft(symbol, SECTION_WRITABLE);
+    Draft draft = draft_new(symbol, SECTION_WRITABLE);
     draft.item.size = WORD;
     if (type_is_value(type)) {
         draft.item.size = type_layout(type)->size;
@@ -122,7 +109,7 @@ static void write_static(ImageWriter *writer, Symbol *symbol) {
 }
 
 static void write_init_state(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = new_draft(symbol, SECTION_WRITABLE);
+    Draft draft = draft_new(symbol, SECTION_WRITABLE);
     draft.item.size = WORD;
     if (!preinit_has_run(writer->world->preinit, symbol->type)) {
         draft_address(&draft, symbol_for_method(SYMBOL_CODE, type_static_constructor(symbol->type)), 0);
@@ -132,7 +119,7 @@ static void write_init_state(ImageWriter *writer, Symbol *symbol) {
 }
 
 static void write_bytes(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = new_draft(symbol, SECTION_CONSTANT);
+    Draft draft = draft_new(symbol, SECTION_CONSTANT);
     draft.item.may_fold = true;
     if (symbol->size)
         text_add_bytes(&draft.bytes, symbol->bytes, symbol->size);
@@ -140,7 +127,7 @@ static void write_bytes(ImageWriter *writer, Symbol *symbol) {
 }
 
 static void write_cell(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = new_draft(symbol, SECTION_WRITABLE);
+    Draft draft = draft_new(symbol, SECTION_WRITABLE);
     draft.item.size = WORD;
     draft_finish(&draft, writer->image, "PInvokeMethodFixup");
 }
@@ -155,8 +142,8 @@ static void (*const symbol_writers[SYMBOL_KIND_COUNT])(ImageWriter *, Symbol *) 
 
 // An IlcKnobs, followed by the texts that it points at.
 static void write_knobs(Image *image, const char *const *keys, const char *const *values, uint32_t count) {
-    Symbol *symbol = new_symbol(image, "ilc_knobs");
-    Draft draft = new_draft(symbol, SECTION_CONSTANT);
+    Draft draft = draft_named(image, "ilc_knobs", SECTION_CONSTANT);
+    Symbol *symbol = symbol_from_ir(draft.item.symbol);
     draft_integer(&draft, count, WORD);
     uint32_t text_offset = (1 + 2 * count) * WORD;
     for (uint32_t i = 0; i < 2 * count; i++) {
@@ -189,7 +176,7 @@ void image_build(Image *image, const World *world, const Dispatch *dispatch, con
                  const char *const *values, uint32_t knob_count) {
     *image = (Image){0};
     ImageWriter writer = {.image = image, .world = world, .dispatch = dispatch, .numbered = world->constructed.count};
-    writer.names = new_draft(new_symbol(image, "ilc_type_names"), SECTION_CONSTANT);
+    writer.names = draft_named(image, "ilc_type_names", SECTION_CONSTANT);
     link_array_types(&writer);
     count_holders(&writer);
     for (uint32_t i = 0; i < world->symbols.count; i++) {

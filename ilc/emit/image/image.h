@@ -3,7 +3,9 @@
 #define ILC_EMIT_IMAGE_IMAGE_H
 
 #include "codegen/codegen.h"
+#include "ilc/analysis/reflect/reflection.h"
 #include "ilc/emit/image/dispatch.h"
+#include "ilc/optimize/profile/instrument.h"
 
 typedef struct {
     Arena arena;
@@ -16,8 +18,13 @@ typedef struct {
 void image_build(Image *image, const World *world, const Dispatch *dispatch, const char *const *keys,
                  const char *const *values, uint32_t knob_count);
 
-// An object of this type takes base size + length * element size bytes. Only arrays and strings have elements.
-uint32_t image_base_size(Type *type);
-uint32_t image_element_size(Type *type);
+// Adds the table of string literals, if the program interns strings.
+void image_add_literals(Image *image, const World *world);
+// Adds reflection's metadata, its tables and the handles of members.
+void image_add_reflection(Image *image, const World *world, const Dispatch *dispatch, const Reflection *reflection);
+// Adds the records in which an instrumented program counts, and the path to which it writes them by default.
+void image_add_counters(Image *image, const World *world, const Counters *counters, const char *default_path);
+// Adds the names of types, fields, statics and handlers for heap snapshots, which brings in the runtime's part.
+void image_add_snapshot_names(Image *image, const World *world);
 
 #endif

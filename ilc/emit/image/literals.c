@@ -1,5 +1,3 @@
-#include "ilc/emit/image/literals.h"
-
 #include "ilc/emit/image/writer.h"
 
 static int compare_literals(const void *left, const void *right) {
@@ -21,9 +19,7 @@ void image_add_literals(Image *image, const World *world) {
             vec_push(&literals, world->symbols.items[i]);
     vec_sort(&literals, compare_literals);
 
-    Symbol *table = arena_new(&image->arena, Symbol, 1);
-    *table = (Symbol){.ir = {.name = "ilc_literals", .is_constant = true}, .kind = SYMBOL_BYTES};
-    Draft draft = {.item = {.symbol = &table->ir, .section = SECTION_CONSTANT, .alignment = sizeof(uint64_t)}};
+    Draft draft = draft_named(image, "ilc_literals", SECTION_CONSTANT);
     draft_integer(&draft, literals.count, sizeof(uint64_t));
     vec_each (literal, &literals)
         draft_address(&draft, *literal, 0);

@@ -10,9 +10,10 @@
 // The name entry stands where the library has its type manager. On a definition it leads to the name record
 // (name_records.c), and on an array to the next array type, in a ring. An instantiation has its definition's name.
 #include "ilc/emit/image/writer.h"
+#include "ilc/front/types/object_sizes.h"
 #include "runtime/format/abi.h"
 
-enum { WORD = 8, DISTANCE = 4, WORD_BITS = 64 };
+enum { DISTANCE = 4, WORD_BITS = 64 };
 
 // The library's values for fields of a MethodTable.
 enum { ELEMENT_NULLABLE = 18, ELEMENT_SYSTEM_ARRAY = 22 };
@@ -56,112 +57,93 @@ static uint32_t finalizer_flags(Type *type) {
 
 // ---- Flags and sizes
 
+// The first three fields of a MethodTable.
 typedef struct {
     uint32_t flags, base_size;
     Type *related;
-} Shape;
+} TableHead;
 
 static uint32_t kind_flags(uint32_t kind, uint32_t element) {
     return kind << ILC_TYPE_KIND_SHIFT | element << ILC_TYPE_ELEMENT_SHIFT;
 }
 
-static uint32_t object_size(uint32_t fields_size) {
-    uint32_t size = ILC_HEADER_SIZE + ILC_FIELDS_OFFSET + (uint32_t)align_up(fields_size, WORD);
-    return size < ILC_MIN_OBJECT_SIZE ? ILC_MIN_OBJECT_SIZE : size;
-}
-
-uint32_t image_base_size(Type *type) {
-    if (type_is(type, KNOWN_STRING))
-        return ILC_HEADER_SIZE + ILC_CHARS_OFFSET + sizeof(uint16_t);
-    if (!type_is_array(type))
-        return object_size(type_layout(type)->fields_size);
-    uint32_t bounds = type->kind == TYPE_RECTANGULAR_ARRAY ? type->rank * 2 * (uint32_t)sizeof(int32_t) : 0;
-    return ILC_HEADER_SIZE + ILC_ELEMENTS_OFFSET + bounds;
-}
-
-uint32_t image_element_size(Type *type) {
-    if (!type_is_array(type))
-        return sizeof(uint16_t);
-    return type_is_value(type->element) && !type->is_open ? type_layout(type->element)->size : WORD;
-}
-
-static Shape array_shape(Type *type) {
+static TableHead array_head(Type *type) {
     Type *element = type->element;
-    uint32_t size = image_element_size(type);
+    uint32_t size = type_element_size(type);
     if (size > UINT16_MAX)
         fail(FAILURE_TYPE_LOAD, "%s is too large to be the element of an array: it has %u bytes, and the limit is %u",
              element->name, size, UINT16_MAX);
-    Shape shape = {.flags = kind_flags(KIND_PARAMETERIZED, type->kind) | ILC_TYPE_HAS_COMPONENTS | size,
-                   .base_size = image_base_size(type),
-                   .related = element};
+    TableHead head = {.flags = kind_flags(KIND_PARAMETERIZED, type->kind) | ILC_TYPE_HAS_COMPONENTS | size,
+                      .base_size = type_base_size(type),
+                      .related = element};
     if (!element->is_open && type_holds_references(element))
-        shape.flags |= ILC_TYPE_HAS_REFERENCES;
-    return shape;
+        head.flags |= ILC_TYPE_HAS_REFERENCES;
+    return head;
 }
 
-static Shape value_shape(Type *type) {
-    Shape shape = {.flags = kind_flags(KIND_ORDINARY, type->kind), .base_size = object_size(0)};
+static TableHead value_head(Type *type) {
+    TableHead head = {.flags = kind_flags(KIND_ORDINARY, type->kind), .base_size = base_size_for(0)};
     if (type->is_open || type->kind == TYPE_VOID)
-        return shape;
+        return head;
     const Layout *layout = type_layout(type);
     if (type_is(type, KNOWN_NULLABLE)) {
         uint32_t offset = field_offset(type_find_field(type, "value"));
-        shape.flags = kind_flags(KIND_ORDINARY, ELEMENT_NULLABLE);
-        shape.flags |= (uint32_t)__builtin_ctz(offset) << ILC_TYPE_NULLABLE_OFFSET_SHIFT;
+        head.flags = kind_flags(KIND_ORDINARY, ELEMENT_NULLABLE);
+        head.flags |= (uint32_t)__builtin_ctz(offset) << ILC_TYPE_NULLABLE_OFFSET_SHIFT;
     }
-    shape.base_size = object_size(layout->size);
-    shape.flags |= (shape.base_size - ILC_HEADER_SIZE - ILC_FIELDS_OFFSET - layout->size) << ILC_TYPE_PADDING_SHIFT;
+    head.base_size = base_size_for(layout->size);
+    head.flags |= (head.base_size - ILC_HEADER_SIZE - ILC_FIELDS_OFFSET - layout->size) << ILC_TYPE_PADDING_SHIFT;
     if (layout->has_references)
-        shape.flags |= ILC_TYPE_HAS_REFERENCES;
-    return shape;
+        head.flags |= ILC_TYPE_HAS_REFERENCES;
+    return head;
 }
 
 // Nothing asks for the layout of a class that has no objects, so it is not loaded.
-static Shape class_shape(Type *type, const TypeTable *table) {
+static TableHead class_head(Type *type, const TypeTable *table) {
     uint32_t element = type_is(type, KNOWN_ARRAY) ? ELEMENT_SYSTEM_ARRAY : type->kind;
-    Shape shape = {.flags = kind_flags(KIND_ORDINARY, element), .base_size = object_size(0)};
+    TableHead head = {.flags = kind_flags(KIND_ORDINARY, element), .base_size = base_size_for(0)};
     if (type_is(type, KNOWN_STRING)) {
-        shape.flags |= ILC_TYPE_HAS_COMPONENTS | image_element_size(type);
-        shape.base_size = image_base_size(type);
+        head.flags |= ILC_TYPE_HAS_COMPONENTS | type_element_size(type);
+        head.base_size = type_base_size(type);
     } else if (table) {
-        shape.base_size = image_base_size(type);
-        shape.flags |= type_layout(type)->has_references ? ILC_TYPE_HAS_REFERENCES : 0;
-        shape.flags |= finalizer_of(table) ? finalizer_flags(type) : 0;
-        shape.flags |= type_casts_dynamically(type) ? ILC_TYPE_DYNAMIC_CASTABLE : 0;
+        head.base_size = type_base_size(type);
+        head.flags |= type_layout(type)->has_references ? ILC_TYPE_HAS_REFERENCES : 0;
+        head.flags |= finalizer_of(table) ? finalizer_flags(type) : 0;
+        head.flags |= type_casts_dynamically(type) ? ILC_TYPE_DYNAMIC_CASTABLE : 0;
     }
-    return shape;
+    return head;
 }
 
-static Shape named_shape(Type *type, const TypeTable *table) {
-    Shape shape;
+static TableHead named_head(Type *type, const TypeTable *table) {
+    TableHead head;
     if (is_generic_definition(type))
-        shape = (Shape){.flags = kind_flags(KIND_DEFINITION, type->kind), .base_size = type->parameter_count};
+        head = (TableHead){.flags = kind_flags(KIND_DEFINITION, type->kind), .base_size = type->parameter_count};
     else
-        shape = type_is_value(type) ? value_shape(type) : class_shape(type, table);
-    shape.related = type_base(type);
-    if (is_generic_definition(type) && shape.related && shape.related->is_open)
-        shape.related = NULL; // only metadata could name the parameters in it
-    shape.flags |= type->arguments.count ? ILC_TYPE_GENERIC : 0;
-    shape.flags |= counts_as_variant(type) ? ILC_TYPE_VARIANT : 0;
-    shape.flags |= type->kind == TYPE_STRUCT && type_is_byref_like(type) ? ILC_TYPE_BYREF_LIKE : 0;
-    return shape;
+        head = type_is_value(type) ? value_head(type) : class_head(type, table);
+    head.related = type_base(type);
+    if (is_generic_definition(type) && head.related && head.related->is_open)
+        head.related = NULL; // only metadata could name the parameters in it
+    head.flags |= type->arguments.count ? ILC_TYPE_GENERIC : 0;
+    head.flags |= counts_as_variant(type) ? ILC_TYPE_VARIANT : 0;
+    head.flags |= type->kind == TYPE_STRUCT && type_is_byref_like(type) ? ILC_TYPE_BYREF_LIKE : 0;
+    return head;
 }
 
-static Shape shape_of(Type *type, const TypeTable *table) {
+static TableHead head_of(Type *type, const TypeTable *table) {
     switch (type->kind) {
     case TYPE_ARRAY:
-    case TYPE_RECTANGULAR_ARRAY: return array_shape(type);
-    case TYPE_POINTER: return (Shape){kind_flags(KIND_PARAMETERIZED, TYPE_POINTER), SHAPE_POINTER, type->element};
-    case TYPE_BYREF: return (Shape){kind_flags(KIND_PARAMETERIZED, TYPE_BYREF), SHAPE_BYREF, type->element};
+    case TYPE_RECTANGULAR_ARRAY: return array_head(type);
+    case TYPE_POINTER: return (TableHead){kind_flags(KIND_PARAMETERIZED, TYPE_POINTER), SHAPE_POINTER, type->element};
+    case TYPE_BYREF: return (TableHead){kind_flags(KIND_PARAMETERIZED, TYPE_BYREF), SHAPE_BYREF, type->element};
     case TYPE_FUNCTION_POINTER:
-        return (Shape){kind_flags(KIND_FUNCTION_POINTER, TYPE_FUNCTION_POINTER),
-                       type->signature->params.count | (type->signature->is_unmanaged ? SHAPE_UNMANAGED : 0),
-                       type->signature->result};
+        return (TableHead){kind_flags(KIND_FUNCTION_POINTER, TYPE_FUNCTION_POINTER),
+                           type->signature->params.count | (type->signature->is_unmanaged ? SHAPE_UNMANAGED : 0),
+                           type->signature->result};
     case TYPE_PARAMETER:
     case TYPE_METHOD_PARAMETER:
-        return (Shape){kind_flags(KIND_ORDINARY, TYPE_CLASS), object_size(0),
-                       universe_known(type->universe, KNOWN_OBJECT)};
-    default: return named_shape(type, table);
+        return (TableHead){kind_flags(KIND_ORDINARY, TYPE_CLASS), base_size_for(0),
+                           universe_known(type->universe, KNOWN_OBJECT)};
+    default: return named_head(type, table);
     }
 }
 
@@ -169,9 +151,9 @@ static Shape shape_of(Type *type, const TypeTable *table) {
 
 // Gives IlcTypePrefix.references, after writing the bitmap if that needs one. `gap` more bytes lie between the bitmap
 // and the MethodTable.
-static uint64_t write_references(Draft *draft, Type *type, Shape shape, uint32_t gap) {
+static uint64_t write_references(Draft *draft, Type *type, TableHead head, uint32_t gap) {
     enum { INLINE_BITMAP = 1 };
-    if (!(shape.flags & ILC_TYPE_HAS_REFERENCES))
+    if (!(head.flags & ILC_TYPE_HAS_REFERENCES))
         return INLINE_BITMAP;
     if (type_is_array(type) && type_is_reference(type->element))
         return 1U << 1 | INLINE_BITMAP;
@@ -190,10 +172,10 @@ static uint64_t write_references(Draft *draft, Type *type, Shape shape, uint32_t
     return references;
 }
 
-static void write_prefix(const ImageWriter *writer, Draft *draft, const TypeTable *table, Shape shape) {
+static void write_prefix(const ImageWriter *writer, Draft *draft, const TypeTable *table, TableHead head) {
     uint32_t count = dispatch_test_byte_count(writer->dispatch);
     uint32_t padded = (uint32_t)align_up(count, WORD);
-    uint64_t references = write_references(draft, table->type, shape, padded + sizeof(IlcTypePrefix));
+    uint64_t references = write_references(draft, table->type, head, padded + sizeof(IlcTypePrefix));
     draft_zeros(draft, padded - count);
     for (uint32_t position = count; position-- > 0;)
         draft_integer(draft, table->test_bytes[position], 1);
@@ -255,19 +237,19 @@ static Symbols marked_interfaces(const ImageWriter *writer, Type *type) {
 void write_method_table(ImageWriter *writer, Symbol *symbol) {
     Type *type = symbol->type;
     const TypeTable *table = dispatch_table(writer->dispatch, type);
-    Shape shape = shape_of(type, table);
+    TableHead head = head_of(type, table);
     Symbols interfaces = marked_interfaces(writer, type);
     uint32_t slot_count = table ? table->slots.count : 0;
     if (slot_count > UINT16_MAX || interfaces.count > UINT16_MAX)
         fail(FAILURE_UNSUPPORTED, "%s needs more than %u virtual slots or interfaces", symbol->ir.name, UINT16_MAX);
 
-    Draft draft = {
-        .item = {.symbol = &symbol->ir, .section = SECTION_CONSTANT, .alignment = WORD, .holds_slots = true}};
+    Draft draft = draft_new(symbol, SECTION_CONSTANT);
+    draft.item.holds_slots = true;
     if (table)
-        write_prefix(writer, &draft, table, shape);
-    draft_integer(&draft, shape.flags, sizeof(uint32_t));
-    draft_integer(&draft, shape.base_size, sizeof(uint32_t));
-    draft_address(&draft, marked_type(writer, shape.related), 0);
+        write_prefix(writer, &draft, table, head);
+    draft_integer(&draft, head.flags, sizeof(uint32_t));
+    draft_integer(&draft, head.base_size, sizeof(uint32_t));
+    draft_address(&draft, marked_type(writer, head.related), 0);
     draft_integer(&draft, slot_count, sizeof(uint16_t));
     draft_integer(&draft, interfaces.count, sizeof(uint16_t));
     draft_integer(&draft, table ? table->number : writer->numbered++, sizeof(uint32_t));

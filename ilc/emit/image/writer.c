@@ -1,5 +1,15 @@
 #include "ilc/emit/image/writer.h"
 
+Draft draft_new(Symbol *symbol, DataSection section) {
+    return (Draft){.item = {.symbol = &symbol->ir, .section = section, .alignment = WORD}};
+}
+
+Draft draft_named(Image *image, const char *name, DataSection section) {
+    Symbol *symbol = arena_new(&image->arena, Symbol, 1);
+    *symbol = (Symbol){.ir = {.name = name, .is_constant = section == SECTION_CONSTANT}, .kind = SYMBOL_BYTES};
+    return draft_new(symbol, section);
+}
+
 void draft_integer(Draft *draft, uint64_t value, uint32_t size) {
     text_add_bytes(&draft->bytes, &value, size);
 }

@@ -3,6 +3,7 @@
 #define ILC_EMIT_IMAGE_WRITER_H
 
 #include "ilc/emit/image/image.h"
+#include "runtime/format/abi.h"
 
 // A data item whose bytes are being appended.
 typedef struct {
@@ -10,6 +11,9 @@ typedef struct {
     Text bytes;
 } Draft;
 
+Draft draft_new(Symbol *symbol, DataSection section);
+// For data that has no symbol in the world, since only the runtime or the linker knows its name.
+Draft draft_named(Image *image, const char *name, DataSection section);
 void draft_integer(Draft *draft, uint64_t value, uint32_t size);
 void draft_zeros(Draft *draft, uint32_t size);
 void draft_text(Draft *draft, const char *text); // with its terminator

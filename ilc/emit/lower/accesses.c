@@ -3,7 +3,6 @@
 #include "runtime/format/abi.h"
 
 enum {
-    WORD = 8,
     MOST_INLINE_COPY = 64,   // bytes; no more than a card, so that the two ends cover it
     UNMAPPED_LIMIT = 1 << 16 // an access below this address counts as one through null
 };

@@ -1,5 +1,6 @@
 #include "ilc/emit/image/image.h"
 #include "ilc/emit/lower/internal.h"
+#include "ilc/front/types/object_sizes.h"
 #include "runtime/format/abi.h"
 
 enum { OBJECT_ALIGNMENT = 8 };
@@ -55,9 +56,9 @@ IrValue lower_new(Lowering *lowering, const IrInstr *shape, const IrValue *value
     Type *type = allocated_type(lowering, values[0]);
     if (type->kind == TYPE_CLASS && type_finalizer(type))
         return call_allocator(lowering, "ilc_new_finalizable", values, 1, 0);
-    if (!lowering->wants_speed || image_base_size(type) > ILC_MAX_INLINE_SIZE)
+    if (!lowering->wants_speed || type_base_size(type) > ILC_MAX_INLINE_SIZE)
         return call_allocator(lowering, "ilc_new", values, 1, 0);
-    IrValue size = ir_const(builder, IR_I64, image_base_size(type));
+    IrValue size = ir_const(builder, IR_I64, type_base_size(type));
     return allocate_inline(lowering, "ilc_new", values, 1, size, ir_const(builder, IR_BOOL, 1));
 }
 
@@ -67,8 +68,8 @@ IrValue lower_new_array(Lowering *lowering, const IrInstr *shape, const IrValue 
     if (!lowering->wants_speed)
         return call_allocator(lowering, "ilc_new_array", values, 2, 0);
     Type *type = allocated_type(lowering, values[0]);
-    uint32_t base_size = image_base_size(type);
-    uint32_t element_size = image_element_size(type);
+    uint32_t base_size = type_base_size(type);
+    uint32_t element_size = type_element_size(type);
     IrValue most = ir_const(builder, IR_I64, (ILC_MAX_INLINE_SIZE - base_size) / element_size);
     IrValue is_small = ir_binary(builder, IR_ULE, values[1], most);
     int64_t holds = 0;

@@ -9,8 +9,9 @@
 #include "depgraph/retained.h"
 #include "ilc/explain/answer.h"
 #include "ilc/front/metadata/failure.h"
+#include "runtime/format/abi.h"
 
-enum { WORD = 8, SMALLEST_RECORD = 4, MOST_OBJECTS = 1 << 30, MOST_REFERENCES = INT32_MAX - 1 };
+enum { SMALLEST_RECORD = 4, MOST_OBJECTS = 1 << 30, MOST_REFERENCES = INT32_MAX - 1 };
 
 typedef struct {
     const char *path;
@@ -70,16 +71,16 @@ static void check_marks(Reader *reader) {
 }
 
 static size_t count_in(const Snapshot *snapshot, const char *list) {
-    return json_array_size(json_object_get(snapshot->legend, list));
+    return json_array_size(json_object_get(snapshot->names, list));
 }
 
-static void read_legend(Reader *reader, Snapshot *snapshot) {
-    uint64_t size = take_number(reader, UINT32_MAX, "its legend is too long");
+static void read_names(Reader *reader, Snapshot *snapshot) {
+    uint64_t size = take_number(reader, UINT32_MAX, "its list of names is too long");
     if (size <= (uint64_t)(reader->end - reader->next))
-        snapshot->legend = json_loadb((const char *)reader->next, size, 0, NULL);
+        snapshot->names = json_loadb((const char *)reader->next, size, 0, NULL);
     snapshot->type_count = (uint32_t)count_in(snapshot, "types");
     if (!snapshot->type_count)
-        damaged(reader, "its legend cannot be read");
+        damaged(reader, "its names cannot be read");
     reader->next += size;
 }
 
@@ -131,7 +132,7 @@ static void read_whole(void *context) {
     Reader *reader = context;
     Snapshot *snapshot = &reader->snapshot;
     check_marks(reader);
-    read_legend(reader, snapshot);
+    read_names(reader, snapshot);
     uint64_t count = take_number(reader, (uint64_t)(reader->end - reader->next) / SMALLEST_RECORD,
                                  "it has fewer objects than it says");
     if (count > MOST_OBJECTS)
@@ -165,7 +166,7 @@ Snapshot snapshot_read(const char *path) {
 }
 
 void snapshot_free(Snapshot *snapshot) {
-    json_decref(snapshot->legend);
+    json_decref(snapshot->names);
     dep_free_links(&snapshot->links);
     dep_free_paths(&snapshot->paths);
     free(snapshot->slots);
@@ -177,7 +178,7 @@ void snapshot_free(Snapshot *snapshot) {
 }
 
 const json_t *snapshot_entry(const Snapshot *snapshot, const char *list, uint32_t number) {
-    return number ? json_array_get(json_object_get(snapshot->legend, list), number - 1) : NULL;
+    return number ? json_array_get(json_object_get(snapshot->names, list), number - 1) : NULL;
 }
 
 const char *snapshot_type_name(const Snapshot *snapshot, uint32_t type) {

@@ -8,7 +8,7 @@
 #include "runtime/format/snapshot.h"
 
 typedef struct {
-    json_t *legend;
+    json_t *names;
     uint32_t type_count; // they are numbered from 1; type 0 is an array type that was made at run time
     DepLinks links;
     uint32_t *slots; // by link. For a root it is the IlcRootKind, or ILC_ROOT_KIND_COUNT plus the number of a static.
@@ -23,7 +23,7 @@ typedef struct {
 Snapshot snapshot_read(const char *path);
 void snapshot_free(Snapshot *snapshot);
 
-// Entries of the legend. Number 0 gives NULL.
+// Entries of the names. Number 0 gives NULL.
 const json_t *snapshot_entry(const Snapshot *snapshot, const char *list, uint32_t number);
 const char *snapshot_type_name(const Snapshot *snapshot, uint32_t type);
 

@@ -6,7 +6,7 @@ static bool is_set(const json_t *object, const char *key) {
     return json_is_true(json_object_get(object, key));
 }
 
-// The legend's entry for the static or the field that a step follows, or NULL.
+// The entry among the names for the static or the field that a step follows, or NULL.
 static const json_t *field_of(const Snapshot *snapshot, const Routes *routes, const RouteStep *step) {
     if (!step->previous)
         return step->slot < ILC_ROOT_KIND_COUNT

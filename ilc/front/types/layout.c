@@ -5,8 +5,9 @@
 // primitives from the largest down, references first, and the structs last. Offsets here count from the first field's
 // byte.
 #include "ilc/front/types/internal.h"
+#include "runtime/format/abi.h"
 
-enum { WORD = 8, OBJECT_FIELDS_START = 8, DEFAULT_PACK = 64, MAX_PACK = 128 };
+enum { OBJECT_FIELDS_START = 8, DEFAULT_PACK = 64, MAX_PACK = 128 };
 
 // An instance field.
 typedef struct {

@@ -1,10 +1,10 @@
 #include "ilc/optimize/profile/instrument.h"
 
 #include "codegen/ir/rewrite.h"
-#include "ilc/emit/image/writer.h"
 #include "ilc/optimize/profile/records.h"
+#include "runtime/format/abi.h"
 
-enum { COUNTER_ALIAS = IR_ALIAS_FIRST_DATA, WORD = 8 };
+enum { COUNTER_ALIAS = IR_ALIAS_FIRST_DATA };
 
 // Each record has a symbol of its own, so that counting code keeps the shapes that let it be shared and cached.
 struct Counters {
@@ -25,7 +25,11 @@ Counters *counters_new(const World *imported) {
     return counters;
 }
 
-static Symbol *record_of(const Counters *counters, const Method *method) {
+const World *counters_world(const Counters *counters) {
+    return counters->world;
+}
+
+Symbol *counters_record(const Counters *counters, const Method *method) {
     return map_get(&counters->records, key_of(method, 0)).pointer;
 }
 
@@ -78,7 +82,7 @@ static bool count_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
 
 IrFunction *counters_instrument(const Counters *counters, Method *method) {
     const IrFunction *body = world_body(counters->world, method);
-    Instrumenter instrumenter = {counters->world, record_of(counters, method),
+    Instrumenter instrumenter = {counters->world, counters_record(counters, method),
                                  allocate(body->instrs.count, sizeof(uint32_t))};
     uint64_t site = sizeof(IlcProfileRecord) + (body->blocks.count - 1) * sizeof(IlcProfileBlock);
     for (IrValue value = 1; value < body->instrs.count; value++) {
@@ -88,46 +92,4 @@ IrFunction *counters_instrument(const Counters *counters, Method *method) {
     IrFunction *function = ir_rewrite(body, &(IrHooks){count_instr, count_entry, &instrumenter});
     free(instrumenter.sites);
     return function;
-}
-
-// ---- Data
-
-static Draft new_draft(Image *image, const char *name, DataSection section) {
-    Symbol *symbol = arena_new(&image->arena, Symbol, 1);
-    *symbol = (Symbol){.ir = {.name = name}, .kind = SYMBOL_BYTES};
-    return (Draft){.item = {.symbol = &symbol->ir, .section = section, .alignment = WORD}};
-}
-
-static void add_name(Draft *draft, Symbol *symbol) {
-    draft_address(draft, symbol, 0);
-    draft_integer(draft, profile_name(symbol), WORD);
-}
-
-static Symbol *write_record(const Counters *counters, Method *method, Image *image) {
-    IlcProfileRecord record = profile_record_for(world_body(counters->world, method));
-    Draft draft = new_draft(image, record_of(counters, method)->ir.name, SECTION_WRITABLE);
-    Symbol *symbol = symbol_from_ir(draft.item.symbol);
-    text_add_bytes(&draft.bytes, &record, sizeof record);
-    draft_zeros(&draft, (uint32_t)(ilc_profile_record_size(&record) - sizeof record));
-    draft_finish(&draft, image, "ProfileCounters");
-    return symbol;
-}
-
-void counters_write(const Counters *counters, const World *world, const char *default_path, Image *image) {
-    Draft records = new_draft(image, "ilc_profile_records", SECTION_CONSTANT);
-    vec_each (method, &counters->world->methods)
-        draft_address(&records, write_record(counters, *method, image), 0);
-    draft_address(&records, NULL, 0);
-    draft_finish(&records, image, "ProfileCounters");
-
-    uint32_t name_count = world->constructed.count + world->methods.count;
-    Draft profile = new_draft(image, "ilc_profile", SECTION_CONSTANT);
-    draft_address(&profile, symbol_from_ir(profile.item.symbol), sizeof(IlcProfile) + name_count * 2 * WORD);
-    draft_integer(&profile, name_count, WORD);
-    vec_each (type, &world->constructed)
-        add_name(&profile, symbol_for_type(SYMBOL_TYPE, *type));
-    vec_each (method, &world->methods)
-        add_name(&profile, symbol_for_method(SYMBOL_CODE, *method));
-    draft_text(&profile, default_path);
-    draft_finish(&profile, image, "ProfileCounters");
 }

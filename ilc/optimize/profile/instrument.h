@@ -2,7 +2,7 @@
 #ifndef ILC_OPTIMIZE_PROFILE_INSTRUMENT_H
 #define ILC_OPTIMIZE_PROFILE_INSTRUMENT_H
 
-#include "ilc/emit/image/image.h"
+#include "ilc/analysis/mark/world.h"
 
 typedef struct Counters Counters;
 
@@ -10,7 +10,8 @@ typedef struct Counters Counters;
 Counters *counters_new(const World *imported);
 // Gives a counting copy of a method's imported body. Any thread may call it.
 IrFunction *counters_instrument(const Counters *counters, Method *method);
-// Adds the records to the image of the final world.
-void counters_write(const Counters *counters, const World *world, const char *default_path, Image *image);
+// The world that was given to counters_new, and the symbol by which a method of it names its record.
+const World *counters_world(const Counters *counters);
+Symbol *counters_record(const Counters *counters, const Method *method);
 
 #endif

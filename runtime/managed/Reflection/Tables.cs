@@ -1,4 +1,4 @@
-// The tables that ilc/analysis/reflect/tables.c writes.
+// The tables that ilc/emit/image/reflection_tables.c writes.
 using System;
 using System.Runtime.CompilerServices;
 using Internal.Metadata.NativeFormat;

@@ -1,8 +1,7 @@
 // What reflection needs from the importer: thunks that call methods and find statics, member handles, and the doors
 // at which a program without metadata turns out to need some.
 #include "ilc/front/import/intrinsics/intrinsics.h"
-
-enum { WORD = 8 };
+#include "runtime/format/abi.h"
 
 // ---- Invoke thunks: ref byte thunk(void *code, ref byte this, ref byte result, void *arguments)
 

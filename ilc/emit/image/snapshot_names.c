@@ -1,12 +1,10 @@
-#include "ilc/emit/snapshot_names.h"
+// The names that a program copies into its heap snapshots, as an IlcSnapshotNames and JSON text.
 
 #include "ilc/emit/image/writer.h"
-#include "ilc/explain/answer.h"
+#include "ilc/emit/json_text.h"
 #include "ilc/front/metadata/tables.h"
 #include "ilc/front/types/names.h"
 #include "runtime/format/abi.h"
-
-enum { WORD = 8 };
 
 typedef struct {
     Symbol *symbol;
@@ -17,7 +15,7 @@ typedef struct {
     const World *world;
     VEC(Address) addresses;
     json_t *types, *methods, *statics;
-} Legend;
+} Names;
 
 static json_t *type_name(Type *type) {
     Text name = {0};
@@ -90,19 +88,19 @@ static json_t *describe_fields(Type *type) {
 
 // ---- The three lists
 
-static void add_type(Legend *legend, Type *type) {
+static void add_type(Names *names, Type *type) {
     bool is_array = type_is_array(type);
     Type *holder = is_array ? (type_is_value(type->element) ? type->element : NULL) : type;
-    json_array_append_new(legend->types,
+    json_array_append_new(names->types,
                           json_pack("{so sb sb so}", "name", type_name(type), "array", is_array, "library",
                                     is_array || type->module->is_framework, "fields", describe_fields(holder)));
-    vec_push(&legend->addresses, (Address){symbol_for_type(SYMBOL_TYPE, type), 0});
+    vec_push(&names->addresses, (Address){symbol_for_type(SYMBOL_TYPE, type), 0});
 }
 
-static void add_types(Legend *legend, bool delegates) {
-    vec_each (type, &legend->world->constructed)
+static void add_types(Names *names, bool delegates) {
+    vec_each (type, &names->world->constructed)
         if (type_is_delegate(*type) == delegates)
-            add_type(legend, *type);
+            add_type(names, *type);
 }
 
 static void note_addresses_taken(const IrFunction *body, Map *taken) {
@@ -117,34 +115,37 @@ static void note_addresses_taken(const IrFunction *body, Map *taken) {
 }
 
 // Those that a delegate may call. Of the virtual ones, only the user's are worth their names.
-static void add_methods(Legend *legend) {
+static void add_methods(Names *names) {
     Map taken = {0};
-    vec_each (method, &legend->world->methods)
-        note_addresses_taken(world_body(legend->world, *method), &taken);
-    vec_each (method, &legend->world->methods) {
+    vec_each (method, &names->world->methods)
+        note_addresses_taken(world_body(names->world, *method), &taken);
+    vec_each (method, &names->world->methods) {
         Symbol *code = symbol_for_method(SYMBOL_CODE, *method);
         const Method *declared = (*method)->kind == METHOD_UNBOXING_STUB ? (*method)->target : *method;
         if (declared->kind != METHOD_DECLARED ||
             !(map_get(&taken, key_of(code, 0)).number ||
               (declared->attributes & METHOD_VIRTUAL && !declared->owner->module->is_framework)))
             continue;
-        json_array_append_new(legend->methods, json_pack("{so so}", "owner", type_name(declared->owner), "name",
-                                                         text_value(declared->name)));
-        vec_push(&legend->addresses, (Address){code, 0});
+        json_array_append_new(names->methods, json_pack("{so so}", "owner", type_name(declared->owner), "name",
+                                                        text_value(declared->name)));
+        vec_push(&names->addresses, (Address){code, 0});
     }
     map_free(&taken);
 }
 
-static void add_statics(Legend *legend) {
+static uint32_t word_of(const json_t *field) {
+    return (uint32_t)json_integer_value(json_object_get(field, "word"));
+}
+
+static void add_statics(Names *names) {
     Text path = {0};
-    vec_each (symbol, &legend->world->symbols) {
+    vec_each (symbol, &names->world->symbols) {
         if ((*symbol)->kind != SYMBOL_STATIC || field_is_thread_static((*symbol)->field))
             continue;
-        size_t first = json_array_size(legend->statics);
-        describe_field(legend->statics, (*symbol)->field, (*symbol)->field->owner, 0, &path);
-        for (size_t i = first; i < json_array_size(legend->statics); i++)
-            vec_push(&legend->addresses,
-                     (Address){*symbol, (uint32_t)number_at(json_array_get(legend->statics, i), "word") * WORD});
+        size_t first = json_array_size(names->statics);
+        describe_field(names->statics, (*symbol)->field, (*symbol)->field->owner, 0, &path);
+        for (size_t i = first; i < json_array_size(names->statics); i++)
+            vec_push(&names->addresses, (Address){*symbol, word_of(json_array_get(names->statics, i)) * WORD});
     }
     vec_free(&path);
 }
@@ -156,35 +157,32 @@ static uint32_t delegate_offset(const World *world, const char *name) {
     return field_offset(field);
 }
 
-void heap_legend_write(const World *world, Image *image) {
-    Legend legend = {world, .types = json_array(), .methods = json_array(), .statics = json_array()};
-    add_types(&legend, true);
-    size_t delegate_count = json_array_size(legend.types);
-    add_types(&legend, false);
-    add_methods(&legend);
-    add_statics(&legend);
-    json_t *whole =
-        json_pack("{so so so}", "types", legend.types, "methods", legend.methods, "statics", legend.statics);
+void image_add_snapshot_names(Image *image, const World *world) {
+    Names names = {world, .types = json_array(), .methods = json_array(), .statics = json_array()};
+    add_types(&names, true);
+    size_t delegate_count = json_array_size(names.types);
+    add_types(&names, false);
+    add_methods(&names);
+    add_statics(&names);
+    json_t *whole = json_pack("{so so so}", "types", names.types, "methods", names.methods, "statics", names.statics);
     char *text = json_dumps(whole, JSON_COMPACT);
 
-    Symbol *symbol = arena_new(&image->arena, Symbol, 1);
-    *symbol = (Symbol){.ir = {.name = "ilc_heap_legend", .is_constant = true}, .kind = SYMBOL_BYTES};
-    Draft draft = {.item = {.symbol = &symbol->ir, .section = SECTION_CONSTANT, .alignment = WORD}};
+    Draft draft = draft_named(image, "ilc_snapshot_names", SECTION_CONSTANT);
     draft_address(&draft, symbol_for_native(world->universe, "ilc_watch_for_snapshots", NATIVE_FUNCTION), 0);
-    const size_t counts[] = {json_array_size(legend.types),
-                             json_array_size(legend.methods),
-                             json_array_size(legend.statics),
+    const size_t counts[] = {json_array_size(names.types),
+                             json_array_size(names.methods),
+                             json_array_size(names.statics),
                              delegate_count,
                              delegate_offset(world, "_extraFunctionPointerOrData"),
                              delegate_offset(world, "_functionPointer")};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         draft_integer(&draft, counts[i], sizeof(uint32_t));
     draft_integer(&draft, strlen(text), sizeof(uint64_t));
-    vec_each (address, &legend.addresses)
+    vec_each (address, &names.addresses)
         draft_address(&draft, address->symbol, address->offset);
     draft_text(&draft, text);
     draft_finish(&draft, image, "HeapSnapshotLegend");
     free(text);
     json_decref(whole);
-    vec_free(&legend.addresses);
+    vec_free(&names.addresses);
 }
