@@ -5,85 +5,125 @@
 #include "ilc/explain/explain.h"
 #include "ilc/explain/heap/heap.h"
 
-// The path to write in place of a report's, or NULL if it is not asked for.
+// The temporary files that stand in for the outputs until all are written. Each is NULL if it is not asked for.
+typedef struct {
+    const char *executable, *map, *dot, *page;
+} Files;
+
 static const char *begin_report(const char *path) {
     return path ? outputs_begin(path, false) : NULL;
 }
 
-static void lay_out(Compilation *compilation) {
-    build_image(compilation);
-    if (compilation->options.heap_snapshots)
-        image_add_snapshot_names(&compilation->image, compilation->world);
-}
-
-// Accounting for the executable's bytes needs one, even if nobody wants to keep it.
-static Ledger generate_and_account(Compilation *compilation, const char *output) {
-    output = output ? output : outputs_scratch();
-    compilation->link_map = outputs_scratch();
-    generate_code(compilation, output);
-    return ledger_make(compilation, output);
-}
-
-static void build(Compilation *compilation) {
+// This comes before the long phases, so that a path that cannot be written fails at once.
+static Files begin_outputs(const Compilation *compilation) {
     const Options *options = &compilation->options;
-    load_program(compilation);
-    const char *output = options->output ? outputs_begin(options->output, true) : NULL;
-    const char *map = begin_report(options->map), *dot = begin_report(options->dot);
-    const char *page = begin_report(options->report);
-    bool needs_ledger = page || options->max_size, needs_code = output || map || needs_ledger;
-
-    if (options->kind == OUTPUT_SHARED)
+    Files files = {.executable = options->output ? outputs_begin(options->output, true) : NULL};
+    files.map = begin_report(options->map);
+    files.dot = begin_report(options->dot);
+    files.page = begin_report(options->report);
+    if (options->command == COMMAND_BUILD && options->kind == OUTPUT_SHARED)
         check_entry_points(compilation);
     if (options->header)
         write_header(compilation, begin_report(options->header));
-    analyze_program(compilation);
-    if (dot)
-        draw_graph(compilation, dot);
-    if (needs_code || options->forbidden.count || options->dumps_profile)
-        optimize_world(compilation);
+    return files;
+}
+
+static bool needs_ledger(const Options *options) {
+    return options->command == COMMAND_SIZE || options->report || options->max_size;
+}
+
+static bool needs_code(const Options *options) {
+    return options->output || options->map || needs_ledger(options);
+}
+
+// False if the command needs no later phase. `unsettled` gets what why-not can answer only after optimisation.
+static bool report_on_analysis(const Compilation *compilation, const Files *files, Symbols *unsettled) {
+    const Options *options = &compilation->options;
+    if (options->command == COMMAND_WHY) {
+        answer_why(compilation, files->dot);
+        return false;
+    }
+    if (options->command == COMMAND_WHY_NOT) {
+        *unsettled = answer_why_not(compilation);
+        return unsettled->count > 0;
+    }
+    if (files->dot)
+        draw_graph(compilation, files->dot);
+    return needs_code(options) || options->forbidden.count || options->dumps_profile;
+}
+
+// False if the command needs no later phase.
+static bool report_on_optimization(const Compilation *compilation, Symbols *unsettled) {
+    const Options *options = &compilation->options;
+    if (unsettled->count)
+        answer_survival(compilation, unsettled);
+    vec_free(unsettled);
     if (options->forbidden.count)
         check_forbidden(compilation);
-    if (!needs_code)
-        return;
-    if (options->kind == OUTPUT_STATIC)
+    if (options->command == COMMAND_BUILD && options->kind == OUTPUT_STATIC && needs_code(options))
         check_static(compilation);
-    lay_out(compilation);
-    if (needs_ledger) {
-        Ledger ledger = generate_and_account(compilation, output);
-        check_size(options, &ledger);
-        if (page)
-            write_page(compilation, &ledger, page);
-        ledger_free(&ledger);
-    } else {
-        generate_code(compilation, output);
-    }
-    if (map)
-        write_map(compilation, map);
-    for (uint32_t i = 0; output && i < compilation->inputs.native_libraries.count; i++)
+    return needs_code(options);
+}
+
+// A ledger is made from the executable and the linker's map, so it needs both even if neither is to be kept.
+static void add_scratch_files(Compilation *compilation, Files *files) {
+    if (!needs_ledger(&compilation->options))
+        return;
+    if (!files->executable)
+        files->executable = outputs_scratch();
+    compilation->link_map = outputs_scratch();
+}
+
+static void report_on_sizes(const Compilation *compilation, const Files *files) {
+    const Options *options = &compilation->options;
+    Ledger ledger = ledger_make(compilation, files->executable);
+    if (options->command == COMMAND_SIZE)
+        answer_size(options, &ledger);
+    check_size(options, &ledger);
+    if (files->page)
+        write_page(compilation, &ledger, files->page);
+    ledger_free(&ledger);
+}
+
+static void finish_outputs(const Compilation *compilation, const Files *files) {
+    const Options *options = &compilation->options;
+    if (needs_ledger(options))
+        report_on_sizes(compilation, files);
+    if (files->map)
+        write_map(compilation, files->map);
+    for (uint32_t i = 0; options->output && i < compilation->inputs.native_libraries.count; i++)
         outputs_copy_beside(options->output, compilation->inputs.native_libraries.items[i]);
 }
 
-static void why(Compilation *compilation) {
+// The phases. Every command that reads a program runs them, as far as it needs.
+static void compile(Compilation *compilation) {
     load_program(compilation);
-    const char *dot = begin_report(compilation->options.dot);
-    analyze_program(compilation);
-    answer_why(compilation, dot);
-}
+    Files files = begin_outputs(compilation);
 
-static void why_not(Compilation *compilation) {
-    load_program(compilation);
-    analyze_program(compilation);
-    answer_why_not(compilation);
-}
+    begin_marking(compilation);
+    mark_imported(compilation);
+    while (turn_on_reflection(compilation) || revise_switches(compilation))
+        mark_imported(compilation);
+    end_marking(compilation);
 
-static void size(Compilation *compilation) {
-    load_program(compilation);
-    analyze_program(compilation);
-    optimize_world(compilation);
-    lay_out(compilation);
-    Ledger ledger = generate_and_account(compilation, NULL);
-    answer_size(&compilation->options, &ledger);
-    ledger_free(&ledger);
+    if (wants_inference(compilation)) {
+        infer_flow(compilation);
+        mark_inferred(compilation);
+    }
+    end_analysis(compilation);
+    Symbols unsettled = {0};
+    if (!report_on_analysis(compilation, &files, &unsettled))
+        return;
+
+    optimize_bodies(compilation);
+    mark_optimized(compilation);
+    if (!report_on_optimization(compilation, &unsettled))
+        return;
+
+    build_image(compilation);
+    add_scratch_files(compilation, &files);
+    generate_code(compilation, files.executable);
+    finish_outputs(compilation, &files);
 }
 
 static void heap(const Options *options) {
@@ -100,12 +140,9 @@ static void heap(const Options *options) {
 
 static void run_command(Compilation *compilation) {
     switch (compilation->options.command) {
-    case COMMAND_WHY: why(compilation); break;
-    case COMMAND_WHY_NOT: why_not(compilation); break;
-    case COMMAND_SIZE: size(compilation); break;
     case COMMAND_DIFF: answer_diff(&compilation->options); break;
     case COMMAND_HEAP: heap(&compilation->options); break;
-    default: build(compilation); break;
+    default: compile(compilation); break;
     }
 }
 

@@ -6,7 +6,7 @@
 #include "ilc/driver/console.h"
 #include "ilc/driver/options.h"
 
-enum { MOST_FILES = 100 };
+enum { MOST_FILES = 100 }; // it only stops a response file that includes itself
 
 static void add_word(Arguments *arguments, Arena *arena, char *word);
 

@@ -11,7 +11,7 @@
 #include "ilc/driver/outputs.h"
 #include "support/text.h"
 
-static const double PROGRESS_INTERVAL = 0.1; // in seconds
+static const double PROGRESS_INTERVAL = 0.1; // in seconds: often enough to look alive, and still readable
 
 static struct {
     pthread_mutex_t lock;

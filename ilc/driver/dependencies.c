@@ -56,7 +56,8 @@ static void add_asset(Reader *reader, const Json *file, Asset asset) {
     vec_push(&reader->assets, asset);
 }
 
-// Of each type, a library gives the files for its most specific identifier, or else those for no system in particular.
+// Adds a library's files of one type, "runtime" or "native": those for the most specific runtime identifier that has
+// any, or else those for no system in particular.
 static void add_assets(Reader *reader, const Json *library, const char *type, Asset asset) {
     vec_each (identifier, &reader->identifiers) {
         json_each (file, json_member(library, "runtimeTargets", KIND_OBJECT)) {

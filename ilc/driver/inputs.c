@@ -1,5 +1,6 @@
-// The program's side offers its assemblies first, and there the first file with a name has it: the input, -r, what
-// deps.json lists, the input's folder. Each framework then takes the names for which the program has no newer copy.
+// Assemblies are chosen by name, in two steps. First come the program's own files, and the first with each name wins,
+// in this order: the input, -r, what deps.json lists, the input's folder. Then each framework replaces those of which
+// the program has no newer copy.
 #include "ilc/driver/inputs.h"
 
 #include <ctype.h>
@@ -28,6 +29,7 @@ static const char *const NATIVE_ARCHIVES[] = {
     "libbrotlicommon.a",
 };
 
+// The switches that are false unless the user sets them.
 static const char *const FEATURES_OFF_BY_DEFAULT[] = {
     "System.Diagnostics.Debugger.IsSupported",
     "System.Diagnostics.Tracing.EventSource.IsSupported",
@@ -41,7 +43,7 @@ static const char *const FEATURES_OFF_BY_DEFAULT[] = {
     "System.Threading.Thread.EnableAutoreleasePool",
 };
 
-// What an assembly's file has to show against a framework's copy of it.
+// Where the version of one of the program's assemblies comes from, when it is compared with a framework's copy.
 typedef enum {
     CLAIM_NONE,   // it merely lies beside the program, where the host gives it no version
     CLAIM_LISTED, // the version in deps.json
@@ -76,26 +78,16 @@ const AssemblyFile *inputs_assembly(const Inputs *inputs, const char *name) {
     return candidate && candidate->file.path ? &candidate->file : NULL;
 }
 
-static const Setting *find_knob(const Inputs *inputs, const char *name) {
-    for (uint32_t i = 0; i < inputs->knobs.count; i++)
-        if (same_text(inputs->knobs.items[i].name, name))
-            return &inputs->knobs.items[i];
-    return NULL;
-}
-
 const char *inputs_knob(const Inputs *inputs, const char *name) {
-    const Setting *knob = find_knob(inputs, name);
-    return knob ? knob->value : NULL;
-}
-
-bool inputs_user_sets_knob(const Inputs *inputs, const char *name) {
-    const Setting *knob = find_knob(inputs, name);
-    return knob && !knob->is_default;
+    vec_each (knob, &inputs->knobs)
+        if (same_text(knob->name, name))
+            return knob->value;
+    return NULL;
 }
 
 // ---- Assemblies and native files
 
-// The one that has the file's name so far. Its path is NULL if there is none.
+// The file that is chosen so far for the assembly that `path` names. Its path is NULL if there is none.
 static Candidate *candidate_for(Search *search, const char *path) {
     const char *name = path_without_extension(search->arena, path_name(path));
     MapValue *slot = map_at(&search->inputs->assemblies, name_key(name));
@@ -205,7 +197,8 @@ static void add_native_library(Search *search, const char *path) {
         warn_missing(search, path);
 }
 
-// A library's build leaves its packages where NuGet put them, so -r may have given a file that is not in its place.
+// Offers a file that deps.json lists. It need not be beside the program: the build of a library leaves its packages
+// where NuGet put them, and -r has then given the file already.
 static void offer_asset(Search *search, const Asset *asset) {
     Candidate *candidate = candidate_for(search, asset->path);
     bool is_repeated = candidate->claim == CLAIM_LISTED;

@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Map assemblies;               // by lower-case simple name
     const char *support_assembly; // what runtime/managed builds
-    Paths archives;               // the runtime, then the class library's native archives
+    Paths archives;               // the runtime, the class library's native archives, then --link
     Paths projects;               // the assemblies that are the program's own
     Paths native_libraries;       // of packages, which go beside the executable; each name once
     Settings knobs;               // ilc's defaults, then runtimeconfig.json, then --feature; each name once
@@ -24,9 +24,7 @@ typedef struct {
 void inputs_find(Inputs *inputs, Arena *arena, const Options *options);
 // Finds an assembly by its simple name, in any letter case. NULL if there is none.
 const AssemblyFile *inputs_assembly(const Inputs *inputs, const char *name);
-// A knob's value, or NULL.
+// The value of a knob, which is .NET's word for a run-time setting such as a feature switch. NULL if it is not set.
 const char *inputs_knob(const Inputs *inputs, const char *name);
-// Whether runtimeconfig.json or the command line sets the knob. False for a default of ilc's own.
-bool inputs_user_sets_knob(const Inputs *inputs, const char *name);
 
 #endif

@@ -98,8 +98,8 @@ static const char *fetch_pack(Arena *arena, const char *dotnet, const char *pack
     return has_succeeded ? NULL : complaint;
 }
 
-// The SDK publishes with the patch of the runtime that it installed, so the installed runtimes tell which patches are
-// out. So do the one that ilc was built with, and the one that the program asks for.
+// Chooses a patch without asking NuGet which exist. A pack exists for each patch that is restored already, for each
+// installed runtime, and for the one that ilc was built with. If none of those will do, the program's minimum is tried.
 static const char *best_known_patch(Arena *arena, Paths restored, const FrameworkRequest *request) {
     Paths known = {0};
     vec_each (version, &restored)
@@ -125,7 +125,7 @@ static const char *restored_pack(Arena *arena, const FrameworkRequest *request) 
         packages = path_join(arena, home ? home : "~", ".nuget/packages");
     const char *folder = path_join(arena, packages, PACK_FOLDER);
     Paths restored = {0};
-    // NuGet writes that file last. Without `dotnet`, a package that was unzipped by hand will do.
+    // NuGet writes .nupkg.metadata last, so it marks a whole package. Without `dotnet`, one unzipped by hand will do.
     add_versions(arena, &restored, folder, dotnet ? ".nupkg.metadata" : "runtimes");
     const char *at_hand = version_choose(restored, request);
     const char *best = dotnet ? best_known_patch(arena, restored, request) : at_hand;

@@ -1,4 +1,6 @@
-// YAJL parses, because it takes comments and hands over numbers as they are written.
+// YAJL parses these files, because it takes comments, keeps repeated members and hands over numbers as they are
+// written. Jansson, which builds the answers of ilc/explain, does none of that, and YAJL has no values that one can
+// build.
 #include "ilc/driver/json.h"
 
 #include <errno.h>
@@ -11,7 +13,7 @@
 
 #include "ilc/driver/console.h"
 
-enum { DEEPEST = 100 };
+enum { DEEPEST = 100 }; // it bounds the recursion here, and is below the depth at which YAJL's generator gives up
 
 typedef struct {
     Arena *arena;

@@ -9,12 +9,12 @@
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
 
 typedef enum {
-    LEVEL_DEFAULT,
-    LEVEL_NONE,
-    LEVEL_SIZE,
-    LEVEL_SPEED,
-    LEVEL_FASTEST
-} OptimizationLevel; // -O0, -Os, -O2, -O3
+    LEVEL_DEFAULT, // as -O2, but an assembly from a Debug build is not optimised
+    LEVEL_NONE,    // -O0
+    LEVEL_SIZE,    // -Os
+    LEVEL_SPEED,   // -O2
+    LEVEL_FASTEST  // -O3
+} OptimizationLevel;
 
 typedef enum { ANALYSIS_CONTEXT, ANALYSIS_PLAIN, ANALYSIS_CHECK } Analysis;
 

@@ -22,7 +22,8 @@ typedef struct {
     mode_t mode;
 } Output;
 
-// A fixed array, so that a signal handler can walk it.
+// A fixed array, so that a signal handler can walk it. A build has few outputs of its own; the rest of the room is for
+// the native libraries of packages.
 static Output outputs[256];
 static atomic_uint output_count;
 static Arena names;
@@ -115,7 +116,8 @@ void outputs_copy_beside(const char *output, const char *source) {
         copy_file(source, outputs_begin(path, true), path);
 }
 
-// Renaming comes last, since it is the step that hardly ever fails.
+// No file is renamed until every step that is likely to fail is done, so that a failure leaves the old files as they
+// were.
 void outputs_commit(void) {
     const Output *end = outputs + output_count;
     for (const Output *output = outputs; output < end; output++) {

@@ -4,7 +4,7 @@
 
 #include "ilc/driver/console.h"
 
-// Within one major version, these differ only in whether they take another patch.
+// ilc stays within one version of .NET, where the values of rollForward differ only in whether they take another patch.
 static PatchRule rule_named(const char *policy, const char *origin) {
     static const char *const rolling[] = {"LatestPatch", "Minor", "LatestMinor", "Major", "LatestMajor"};
     for (size_t i = 0; i < COUNT_OF(rolling); i++)

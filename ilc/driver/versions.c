@@ -5,7 +5,7 @@
 #include "ilc/front/metadata/failure.h"
 #include "ilc/front/metadata/tables.h"
 
-// Moves past a number and its dot. An absent number is less than zero.
+// Moves past a number and its dot. Gives -1 if there is none, so that "1.0" is older than "1.0.0".
 static long take_number(const char **cursor) {
     if (!isdigit((unsigned char)**cursor))
         return -1;
@@ -29,7 +29,7 @@ long version_major(const char *version) {
     return take_number(&version);
 }
 
-bool version_satisfies(const char *version, const FrameworkRequest *request) {
+static bool version_satisfies(const char *version, const FrameworkRequest *request) {
     int order = version_compare(version, request->minimum);
     return version_major(version) == DOTNET_MAJOR_VERSION && (request->rule == PATCH_EXACT ? order == 0 : order >= 0);
 }

@@ -25,7 +25,6 @@ typedef struct {
     const char *wanted_by; // the file that says so
 } FrameworkRequest;
 
-bool version_satisfies(const char *version, const FrameworkRequest *request);
 // The best of the versions that satisfy the request, or NULL. A release is better than any preview.
 const char *version_choose(Paths versions, const FrameworkRequest *request);
 

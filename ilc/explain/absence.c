@@ -2,26 +2,29 @@
 // a method of the program that mentions one of these and still does not need it, which is usually a folded branch.
 // If there is none, the answer is the nearest thing that nothing mentions.
 //
-// What plain marking lacks is explained in that world, which is closer to the source. What only flow inference dropped
-// is explained in the narrowed world, by way of other things that it dropped.
+// What even the marked world lacks is explained in that world, which is closer to the source. What only flow inference
+// dropped is explained in the inferred world, by way of other things that it dropped.
 #include "ilc/explain/absence.h"
 
 #include "ilc/explain/dispatch_facts.h"
 #include "ilc/front/import/survey.h"
 #include "ilc/front/types/names.h"
 
+// Both bound the time to answer for something that much of the class library mentions. Past either, the answer is the
+// best so far. A survey imports a method again, to see what became of one mention in it.
 enum { MOST_LEADS = 5000, MOST_SURVEYS = 20 };
 
+// Something absent that would have brought in what was asked about.
 typedef struct {
     Symbol *symbol;
-    uint32_t previous; // the lead that would have been needed if this were
+    uint32_t previous; // the lead that this one would have brought in
     json_t *reason;
 } Lead;
 
 typedef struct {
     Absences *absences;
     const Compilation *compilation;
-    const Catalog *plain, *catalog; // the second is of the world in which to explain
+    const Catalog *marked, *catalog; // the second is of the world in which to explain
     VEC(Lead) leads;
     Map seen;
     uint32_t current;
@@ -29,11 +32,11 @@ typedef struct {
 } Search;
 
 static bool is_inferred(const Search *search) {
-    return search->catalog != search->plain;
+    return search->catalog != search->marked;
 }
 
 static void follow(Search *search, Symbol *definition) {
-    if (is_inferred(search) && !catalog_instance(search->plain, definition))
+    if (is_inferred(search) && !catalog_instance(search->marked, definition))
         return;
     if (!map_at(&search->seen, key_of(definition, 0))->number++)
         vec_push(&search->leads, (Lead){.symbol = definition, .previous = search->current});
@@ -123,7 +126,8 @@ static bool is_telling(const LiveMention *live) {
     return live->fate != FATE_LIVE || live->branch.feature;
 }
 
-// The first that has more to tell than that it was resolved, or else the first. It has no body if there is none.
+// Looks for a method of the program that mentions the symbol. One where the mention was folded away explains more than
+// one where it was merely resolved at compile time, so it is preferred. The result has no body if there is none.
 static LiveMention find_live_mention(Search *search, Symbol *symbol) {
     MentionList mentions = mentions_of(&search->absences->mentions, symbol);
     LiveMention best = {0};
@@ -153,7 +157,7 @@ static void explain_live_mention(Search *search, Symbol *symbol, const LiveMenti
 
 // ---- Methods that would have needed it
 
-// Answers how many there are.
+// Adds the methods that mention the symbol to the leads, and gives their number.
 static uint32_t follow_users(Search *search, Symbol *symbol, Symbol **last) {
     MentionList mentions = mentions_of(&search->absences->mentions, symbol);
     uint32_t count = 0;
@@ -234,7 +238,7 @@ static const char *say_failed_condition(Search *search, Method *method, const Di
 }
 
 static bool explain_override(Search *search, Symbol *symbol) {
-    DispatchFacts facts = dispatch_facts(search->plain->world, symbol->method);
+    DispatchFacts facts = dispatch_facts(search->marked->world, symbol->method);
     if (is_inferred(search))
         facts.constructed = constructed_subtype(search->catalog->world, symbol->method->owner);
     bool is_override = facts.slots.count;
@@ -264,7 +268,7 @@ static bool explain_early_run(Search *search, Symbol *symbol) {
     const Preinit *preinit = search->compilation->preinit;
     const Type *owner = symbol->method->owner;
     bool has_run = preinit_has_run(preinit, symbol->method->owner);
-    vec_each (other, &search->plain->world->symbols) {
+    vec_each (other, &search->marked->world->symbols) {
         Type *type = subject_type(*other);
         has_run = has_run || (type && type->definition == owner && preinit_has_run(preinit, type));
     }
@@ -304,7 +308,7 @@ static bool explain_lead(Search *search) {
     return false;
 }
 
-// The last lead of the answer.
+// Gives the lead at which the answer ends.
 static uint32_t run_search(Search *search) {
     uint32_t dead_end = UINT32_MAX;
     for (; search->current < search->leads.count && search->current < MOST_LEADS; search->current++) {
@@ -318,9 +322,9 @@ static uint32_t run_search(Search *search) {
 }
 
 json_t *absence_explain(Absences *absences, Symbol *definition) {
-    const Catalog *plain = absences->mentions.catalog;
-    Search search = {absences, absences->chains->compilation, plain,
-                     .catalog = catalog_instance(plain, definition) ? absences->narrowed : plain};
+    const Catalog *marked = absences->mentions.catalog;
+    Search search = {absences, absences->chains->compilation, marked,
+                     .catalog = catalog_instance(marked, definition) ? absences->inferred : marked};
     follow(&search, definition);
     json_t *reasons = json_array();
     for (uint32_t index = run_search(&search);; index = search.leads.items[index].previous) {

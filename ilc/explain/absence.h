@@ -6,9 +6,9 @@
 #include "ilc/explain/mentions.h"
 
 typedef struct {
-    const Chains *chains;    // of the plain world
-    const Catalog *narrowed; // of what flow inference left of that
-    Mentions mentions;       // over the plain world's catalog
+    const Chains *chains;    // of the marked world
+    const Catalog *inferred; // of what flow inference left of that
+    Mentions mentions;       // over the marked world's catalog
 } Absences;
 
 // An array of reasons, each of which the next explains. A reason has the "name" and "kind" of what is absent, a

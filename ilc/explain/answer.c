@@ -4,7 +4,11 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { ANSWER_VERSION = 1, MOST_COLUMNS = 8, GAP = 2 };
+enum {
+    ANSWER_VERSION = 1,
+    MOST_COLUMNS = 8, // more than any table has
+    GAP = 2           // spaces between columns
+};
 
 json_t *answer_new(void) {
     return json_pack("{si}", "version", ANSWER_VERSION);
@@ -40,6 +44,7 @@ Digits rounded_bytes(uint64_t bytes) {
     static const char *const units[] = {"bytes", "KB", "MB", "GB", "TB"};
     double size = (double)bytes;
     size_t unit = 0;
+    // From 999.95 on, one decimal would round to "1000.0".
     for (; size >= 999.95 && unit + 1 < COUNT_OF(units); unit++)
         size /= 1000;
     Digits result;
@@ -74,7 +79,7 @@ void print_blank_line(void) {
     print_line("%s", "");
 }
 
-// In characters.
+// In characters: the continuation bytes of UTF-8 do not count.
 static int width_of(const char *text) {
     int width = 0;
     for (; *text; text++)
@@ -82,7 +87,7 @@ static int width_of(const char *text) {
     return width;
 }
 
-// Without a row, the title.
+// Gives the column's title if `row` is NULL.
 static const char *cell_text(const json_t *row, const TableColumn *column, Digits *buffer) {
     const json_t *value = json_object_get(row, column->key);
     if (!json_is_integer(value))

@@ -4,9 +4,9 @@
 #include "ilc/front/types/names.h"
 
 Chains chains_find(const Compilation *compilation, const World *world) {
-    Chains chains = {compilation, *world, .is_retold = world == compilation->imported && world != compilation->plain};
+    Chains chains = {compilation, *world, .is_retold = world == compilation->inferred && world != compilation->marked};
     if (chains.is_retold)
-        chains.world.graph = retell_graph(world, compilation->plain);
+        chains.world.graph = retell_graph(world, compilation->marked);
     chains.links = dep_links(chains.world.graph);
     chains.paths = dep_find_paths(&chains.links);
     return chains;

@@ -8,7 +8,7 @@
 
 typedef struct {
     const Compilation *compilation;
-    World world; // a copy, which may have a retold graph
+    World world; // a copy; that of the inferred world has a graph of its own, as retelling.h says
     bool is_retold;
     DepLinks links;
     DepPaths paths;

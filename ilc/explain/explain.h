@@ -3,12 +3,16 @@
 #define ILC_EXPLAIN_EXPLAIN_H
 
 #include "ilc/explain/ledger.h"
+#include "ilc/explain/search.h"
 
-// why.c; these follow analyze_program. `dot` is the path to write, or NULL.
+// why.c. `dot` is the path to write, or NULL. These need the inferred world.
 void answer_why(const Compilation *compilation, const char *dot);
-void answer_why_not(Compilation *compilation);
 void draw_graph(const Compilation *compilation, const char *dot);
-// forbid.c; this follows optimize_world
+// If that world has everything that matches the name, this prints nothing and gives the matches, for answer_survival.
+Symbols answer_why_not(const Compilation *compilation);
+// This needs the optimised world, and tells what has become of them there.
+void answer_survival(const Compilation *compilation, const Symbols *matches);
+// forbid.c; this too needs the optimised world
 void check_forbidden(const Compilation *compilation);
 // size.c
 void answer_size(const Options *options, const Ledger *ledger);

@@ -1,4 +1,4 @@
-// --forbid fails a build whose executable holds something, if only inlined.
+// --forbid fails a build whose executable holds what it names, even if that was inlined everywhere.
 #include "ilc/driver/console.h"
 #include "ilc/explain/chains.h"
 #include "ilc/explain/explain.h"
@@ -41,7 +41,7 @@ static bool print_violation(const Compilation *compilation, const Chains *chains
 }
 
 void check_forbidden(const Compilation *compilation) {
-    Chains chains = chains_find(compilation, compilation->imported);
+    Chains chains = chains_find(compilation, compilation->inferred);
     Text names = {0};
     print_to_errors();
     vec_each (name, &compilation->options.forbidden)

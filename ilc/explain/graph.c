@@ -52,46 +52,46 @@ bool graph_write(const World *world, const char *path, bool draws_everything) {
     return is_written;
 }
 
-// ---- Parts of the graph, which are copied into a graph of their own
+// ---- Details: small parts of the graph, which are copied into a graph of their own
 
 typedef struct {
     const World *world;
     const Symbol *focus;
     DotExcerpt excerpt;
     Text label;
-} Part;
+} Detail;
 
-static DepNode copy_node(Part *part, DepNode node) {
+static DepNode copy_node(Detail *detail, DepNode node) {
     if (!node)
         return 0;
-    const Symbol *symbol = dep_subject(part->world->graph, node);
-    part->label.count = 0;
-    name_symbol(&part->label, symbol);
+    const Symbol *symbol = dep_subject(detail->world->graph, node);
+    detail->label.count = 0;
+    name_symbol(&detail->label, symbol);
     bool has_mark = marks[symbol->kind].shape;
-    return excerpt_node(&part->excerpt, node,
-                        (DotLook){part->label.items, has_mark ? marks[symbol->kind].shape : "note",
-                                  has_mark ? marks[symbol->kind].style : "solid", symbol == part->focus});
+    return excerpt_node(&detail->excerpt, node,
+                        (DotLook){detail->label.items, has_mark ? marks[symbol->kind].shape : "note",
+                                  has_mark ? marks[symbol->kind].style : "solid", symbol == detail->focus});
 }
 
-static void copy_edge(Part *part, const DepEdge *edge) {
+static void copy_edge(Detail *detail, const DepEdge *edge) {
     DepEdge copy = {.reason = edge->reason};
-    copy.source = copy_node(part, edge->source);
-    copy.condition = copy_node(part, edge->condition);
-    copy.target = copy_node(part, edge->target);
-    excerpt_edge(&part->excerpt, copy);
+    copy.source = copy_node(detail, edge->source);
+    copy.condition = copy_node(detail, edge->condition);
+    copy.target = copy_node(detail, edge->target);
+    excerpt_edge(&detail->excerpt, copy);
 }
 
-static bool finish_part(Part *part, const char *path) {
-    vec_free(&part->label);
-    return excerpt_finish(&part->excerpt, path);
+static bool finish_detail(Detail *detail, const char *path) {
+    vec_free(&detail->label);
+    return excerpt_finish(&detail->excerpt, path);
 }
 
 bool graph_write_edges(const World *world, const DepEdge *const *edges, uint32_t count, const Symbol *focus,
                        const char *path) {
-    Part part = {.world = world, .focus = focus};
+    Detail detail = {.world = world, .focus = focus};
     for (uint32_t i = 0; i < count; i++)
-        copy_edge(&part, edges[i]);
-    return finish_part(&part, path);
+        copy_edge(&detail, edges[i]);
+    return finish_detail(&detail, path);
 }
 
 static bool is_users_node(const World *world, DepNode node) {
@@ -99,32 +99,34 @@ static bool is_users_node(const World *world, DepNode node) {
     return symbol && is_drawn(&(Drawing){.world = world}, symbol);
 }
 
-static void copy_side(Part *part, bool enters, uint32_t most) {
-    const DepGraph *graph = part->world->graph;
-    DepNode focus = copy_node(part, world_node(part->world, part->focus)), node = world_node(part->world, part->focus);
+// Copies at most `most` of the edges that enter the focus, or of those that leave it, and counts the rest in one node.
+static void copy_side(Detail *detail, bool enters, uint32_t most) {
+    const DepGraph *graph = detail->world->graph;
+    DepNode focus = copy_node(detail, world_node(detail->world, detail->focus)),
+            node = world_node(detail->world, detail->focus);
     uint32_t count, found = 0;
     const DepEdge *edges = dep_edges(graph, &count);
     for (int wants_users = 1; wants_users >= 0; wants_users--) {
         for (const DepEdge *edge = edges; edge != edges + count; edge++) {
             bool touches = enters ? edge->target == node : edge->source == node || edge->condition == node;
             if (touches && dep_edge_fired(graph, edge) &&
-                is_users_node(part->world, enters ? edge->source : edge->target) == wants_users && ++found <= most)
-                copy_edge(part, edge);
+                is_users_node(detail->world, enters ? edge->source : edge->target) == wants_users && ++found <= most)
+                copy_edge(detail, edge);
         }
     }
     if (found <= most)
         return;
-    part->label.count = 0;
-    text_format(&part->label, "%u more", found - most);
-    DepNode rest =
-        excerpt_node(&part->excerpt, UINT32_MAX - enters, (DotLook){part->label.items, "plaintext", "solid", false});
-    excerpt_edge(&part->excerpt, (DepEdge){.source = enters ? rest : focus, .target = enters ? focus : rest});
+    detail->label.count = 0;
+    text_format(&detail->label, "%u more", found - most);
+    DepNode rest = excerpt_node(&detail->excerpt, UINT32_MAX - enters,
+                                (DotLook){detail->label.items, "plaintext", "solid", false});
+    excerpt_edge(&detail->excerpt, (DepEdge){.source = enters ? rest : focus, .target = enters ? focus : rest});
 }
 
 bool graph_write_focus(const World *world, const Symbol *focus, bool draws_everything, const char *path) {
-    enum { READABLE = 12 };
-    Part part = {.world = world, .focus = focus, .excerpt.runs_sideways = true};
-    copy_side(&part, true, draws_everything ? UINT32_MAX : READABLE);
-    copy_side(&part, false, draws_everything ? UINT32_MAX : READABLE);
-    return finish_part(&part, path);
+    enum { READABLE = 12 }; // edges on each side, so that the picture fits on a screen
+    Detail detail = {.world = world, .focus = focus, .excerpt.runs_sideways = true};
+    copy_side(&detail, true, draws_everything ? UINT32_MAX : READABLE);
+    copy_side(&detail, false, draws_everything ? UINT32_MAX : READABLE);
+    return finish_detail(&detail, path);
 }

@@ -34,6 +34,7 @@ static void add_other(Clerk *clerk, const char *heading, const char *group, cons
     clerk->accounted += size;
 }
 
+// Takes bytes from those that are left, but never more than there are, so that the parts add up to the file's size.
 static uint64_t take(uint64_t *left, uint64_t wanted) {
     uint64_t taken = wanted < *left ? wanted : *left;
     *left -= taken;
@@ -55,7 +56,7 @@ static void add_item(Clerk *clerk, IrSymbol *symbol, uint64_t size) {
     }
 }
 
-// What code generation wrote.
+// The one object file that holds all compiled code and data.
 typedef struct {
     const char *file;
     uint64_t size, frames_size, unwind_size;
@@ -192,7 +193,7 @@ Ledger ledger_make(const Compilation *compilation, const char *executable) {
     if (!link_map_read(&map, executable, compilation->link_map))
         console_fail(EXIT_BAD_INPUT, "%s: cannot read what was linked: %s", compilation->options.input,
                      strerror(errno));
-    Clerk clerk = {.world = compilation->world, .ledger.file_size = map.file_size};
+    Clerk clerk = {.world = compilation->optimized, .ledger.file_size = map.file_size};
     clerk.sizes = allocate(dep_node_count(clerk.world->graph) + 1, sizeof(uint64_t));
     divide_file(&clerk, compilation, &map);
     add_nodes(&clerk, compilation);

@@ -8,7 +8,7 @@
 
 #include "support/text.h"
 
-enum { MOST_LENGTH_DIGITS = 12 };
+enum { MOST_LENGTH_DIGITS = 12 }; // so that a sum of millions of lengths fits in 64 bits
 
 typedef struct {
     Arena *arena;

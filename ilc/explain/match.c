@@ -4,17 +4,20 @@
 #include <ctype.h>
 #include <stdio.h>
 
-enum { MOST_NEAREST = 5, LONGEST_COMPARED = 100 };
+enum {
+    MOST_NEAREST = 5,      // suggestions, which must fit in one message
+    LONGEST_COMPARED = 100 // characters; edit distance is quadratic, and names of generics run to thousands
+};
 
 // Both are offsets of terminated strings in Name.texts.
 typedef struct {
     uint32_t word;
     uint32_t arguments; // in their angle brackets; empty if there are none
-} Part;
+} NamePart;
 
 typedef struct {
     Text texts; // in lower case; it starts with an empty one
-    VEC(Part) parts;
+    VEC(NamePart) parts;
     uint32_t parameters; // in their parentheses
     uint32_t last;       // the part that they follow
 } Name;
@@ -95,7 +98,7 @@ static uint32_t add_list(Text *texts, const char *next, const char *end) {
 // Reads one part. Brackets at its start belong to the word, as in the compiler's "<Main>b__0".
 static const char *add_part(Name *name, const char *next) {
     Text *texts = &name->texts;
-    Part part = {texts->count, 0};
+    NamePart part = {texts->count, 0};
     const char *arguments = NULL;
     while (*next && !strchr(".+:/(", *next)) {
         const char *end = *next == '<' ? skip_brackets(next) : next + 1;
@@ -154,7 +157,7 @@ static const char *without_accessor(const char *word) {
 static bool matches_at(const Name *query, const Name *name, uint32_t first) {
     const char *wanted = query->texts.items, *found = name->texts.items;
     for (uint32_t i = 0; i < query->parts.count; i++) {
-        Part one = query->parts.items[i], other = name->parts.items[first + i];
+        NamePart one = query->parts.items[i], other = name->parts.items[first + i];
         if (!same_text(wanted + one.word, found + other.word) &&
             !same_text(wanted + one.word, without_accessor(found + other.word)))
             return false;

@@ -10,7 +10,10 @@
 #include "ilc/explain/chains.h"
 #include "ilc/explain/explain.h"
 
-enum { NONE = -1, COMPRESSION_LEVEL = 4 };
+enum {
+    NONE = -1,
+    COMPRESSION_LEVEL = 4 // below zlib's default of 6, since the user waits for the page
+};
 
 extern const char page_template[]; // the build makes it from page/
 static const char MARKER[] = "%DATA%";
@@ -111,7 +114,7 @@ static void add_rows(Page *page, const Ledger *ledger) {
 // An array of two: the rows, and an object with the rest.
 static Text gather_data(const Compilation *compilation, const Ledger *ledger) {
     Page page = {
-        .chains = chains_find(compilation, compilation->imported), .groups = json_array(), .words = json_array()};
+        .chains = chains_find(compilation, compilation->inferred), .groups = json_array(), .words = json_array()};
     text_add(&page.rows, "[[");
     add_rows(&page, ledger);
     text_add(&page.rows, "],");

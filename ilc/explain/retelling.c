@@ -9,10 +9,10 @@ typedef struct Selector {
 } Selector;
 
 typedef struct {
-    const World *narrowed, *plain;
+    const World *inferred, *marked;
     DepGraph *graph;
     Arena arena;
-    Map mentions;  // the plain world's DepEdge, by the symbols of its source and target
+    Map mentions;  // the marked world's DepEdge, by the symbols of its source and target
     Map selectors; // Selector, by target
     Map calls;     // by use and target: the added node, or UNUSED
 } Retelling;
@@ -27,22 +27,23 @@ static bool is_override(const World *world, const DepEdge *edge) {
     return edge->condition && symbol_at(world, edge->condition)->kind == SYMBOL_VIRTUAL_USE;
 }
 
-static void index_plain_edge(Retelling *retelling, const DepEdge *edge) {
-    const World *plain = retelling->plain;
-    Symbol *target = symbol_at(plain, edge->target), *use = symbol_at(plain, edge->condition);
+static void index_marked_edge(Retelling *retelling, const DepEdge *edge) {
+    const World *marked = retelling->marked;
+    Symbol *target = symbol_at(marked, edge->target), *use = symbol_at(marked, edge->condition);
     if (!use && subject_method(target))
-        map_at(&retelling->mentions, key_of_pair(symbol_at(plain, edge->source), target))->pointer = (void *)edge;
-    if (!is_override(plain, edge) || map_get(&retelling->calls, key_of_pair(use, target)).number)
+        map_at(&retelling->mentions, key_of_pair(symbol_at(marked, edge->source), target))->pointer = (void *)edge;
+    if (!is_override(marked, edge) || map_get(&retelling->calls, key_of_pair(use, target)).number)
         return;
     map_at(&retelling->calls, key_of_pair(use, target))->number = UNUSED;
     MapValue *first = map_at(&retelling->selectors, key_of(target, 0));
     first->pointer = arena_copy(&retelling->arena, &(Selector){use, first->pointer}, sizeof(Selector));
 }
 
-// False if the source has this edge too.
+// Replaces a direct call that inference made with the virtual call that it came from. False if the edge is no such
+// call.
 static bool add_virtual_call(Retelling *retelling, const DepEdge *edge) {
-    Symbol *caller = symbol_at(retelling->narrowed, edge->source),
-           *target = symbol_at(retelling->narrowed, edge->target);
+    Symbol *caller = symbol_at(retelling->inferred, edge->source),
+           *target = symbol_at(retelling->inferred, edge->target);
     if (edge->condition || map_get(&retelling->mentions, key_of_pair(caller, target)).pointer)
         return false;
     for (Selector *selector = map_get(&retelling->selectors, key_of(target, 0)).pointer; selector;
@@ -60,36 +61,36 @@ static bool add_virtual_call(Retelling *retelling, const DepEdge *edge) {
 }
 
 static void add_override(Retelling *retelling, const DepEdge *edge) {
-    const World *plain = retelling->plain, *narrowed = retelling->narrowed;
-    Symbol *type = symbol_at(plain, edge->source), *target = symbol_at(plain, edge->target);
-    uint64_t call = map_get(&retelling->calls, key_of_pair(symbol_at(plain, edge->condition), target)).number;
-    if (call != UNUSED && world_has(narrowed, type))
-        dep_add_edge(retelling->graph, (DepEdge){world_node(narrowed, type), (DepNode)call,
-                                                 world_node(narrowed, target), 0, edge->reason});
+    const World *marked = retelling->marked, *inferred = retelling->inferred;
+    Symbol *type = symbol_at(marked, edge->source), *target = symbol_at(marked, edge->target);
+    uint64_t call = map_get(&retelling->calls, key_of_pair(symbol_at(marked, edge->condition), target)).number;
+    if (call != UNUSED && world_has(inferred, type))
+        dep_add_edge(retelling->graph, (DepEdge){world_node(inferred, type), (DepNode)call,
+                                                 world_node(inferred, target), 0, edge->reason});
 }
 
 static void expand_nothing(void *context, DepNode node) {
     (void)context, (void)node;
 }
 
-DepGraph *retell_graph(const World *narrowed, const World *plain) {
-    Retelling retelling = {narrowed, plain, .graph = dep_new()};
-    uint32_t count, plain_count;
-    const DepEdge *edges = dep_edges(narrowed->graph, &count), *plain_edges = dep_edges(plain->graph, &plain_count);
-    for (DepNode node = 1; node <= dep_node_count(narrowed->graph); node++)
-        dep_add_node(retelling.graph, symbol_at(narrowed, node), 0);
-    for (uint32_t i = 0; i < plain_count; i++)
-        index_plain_edge(&retelling, &plain_edges[i]);
+DepGraph *retell_graph(const World *inferred, const World *marked) {
+    Retelling retelling = {inferred, marked, .graph = dep_new()};
+    uint32_t count, marked_count;
+    const DepEdge *edges = dep_edges(inferred->graph, &count), *marked_edges = dep_edges(marked->graph, &marked_count);
+    for (DepNode node = 1; node <= dep_node_count(inferred->graph); node++)
+        dep_add_node(retelling.graph, symbol_at(inferred, node), 0);
+    for (uint32_t i = 0; i < marked_count; i++)
+        index_marked_edge(&retelling, &marked_edges[i]);
     for (uint32_t i = 0; i < count; i++)
-        if (dep_edge_fired(narrowed->graph, &edges[i]) && !add_virtual_call(&retelling, &edges[i]))
+        if (dep_edge_fired(inferred->graph, &edges[i]) && !add_virtual_call(&retelling, &edges[i]))
             dep_add_edge(retelling.graph, edges[i]);
-    for (uint32_t i = 0; i < plain_count; i++)
-        if (is_override(plain, &plain_edges[i]))
-            add_override(&retelling, &plain_edges[i]);
+    for (uint32_t i = 0; i < marked_count; i++)
+        if (is_override(marked, &marked_edges[i]))
+            add_override(&retelling, &marked_edges[i]);
     // A call stays direct if none of its receivers' types is constructed, as when the object was never needed.
     for (uint32_t i = 0; i <= count; i++) {
         dep_mark(retelling.graph, &(DepClient){.expand = expand_nothing});
-        if (i < count && dep_edge_fired(narrowed->graph, &edges[i]) && !dep_is_marked(retelling.graph, edges[i].target))
+        if (i < count && dep_edge_fired(inferred->graph, &edges[i]) && !dep_is_marked(retelling.graph, edges[i].target))
             dep_add_edge(retelling.graph, edges[i]);
     }
     map_free(&retelling.mentions);

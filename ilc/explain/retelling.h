@@ -5,8 +5,8 @@
 
 #include "ilc/analysis/mark/world.h"
 
-// A copy of the narrowed world's graph, with the same nodes marked under the same numbers. Further nodes follow, each
+// A copy of the inferred world's graph, with the same nodes marked under the same numbers. Further nodes follow, each
 // for the calls of one virtual method that lead to one target.
-DepGraph *retell_graph(const World *narrowed, const World *plain);
+DepGraph *retell_graph(const World *inferred, const World *marked);
 
 #endif

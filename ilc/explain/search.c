@@ -97,7 +97,7 @@ typedef struct {
     Matches matches;
 } Search;
 
-// One node stands for a type or a method that has several.
+// A type or a method may have several nodes. Only its constructed type or its code is then offered as a match.
 static bool is_represented(const World *world, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_TYPE)
         return world_has(world, symbol_for_type(SYMBOL_CONSTRUCTED, symbol->type));
@@ -123,7 +123,7 @@ static MatchRank rank_name(Search *search, const Symbol *symbol) {
     return rank < MATCH_WITHIN && module && strcasecmp(module->name, search->text) == 0 ? MATCH_WITHIN : rank;
 }
 
-// A name from the map has an underscore.
+// Compares with the symbol's name in map.xml. Those all have an underscore, so other queries are spared the work.
 static MatchRank rank_spelling(Search *search, const Symbol *symbol) {
     if (!strchr(search->text, '_'))
         return MATCH_NONE;

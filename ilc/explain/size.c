@@ -143,7 +143,7 @@ static _Noreturn void fail_to_find(const Ledger *ledger, Query *query, const cha
     console_fail(EXIT_BAD_INPUT, "%s", message.items);
 }
 
-// All of them, without a name.
+// The parts that match the name best, or all of them if it is NULL.
 static Parts select_parts(const Ledger *ledger, const char *name) {
     Query *query = query_new(name ? name : "");
     MatchRank best = MATCH_PARTIAL;
@@ -218,7 +218,7 @@ void answer_size(const Options *options, const Ledger *ledger) {
 }
 
 void check_size(const Options *options, const Ledger *ledger) {
-    enum { LARGEST = 8 };
+    enum { LARGEST = 8 }; // rows in each table: fewer than `ilc size` shows, since this goes into a build's log
     if (!options->max_size || ledger->file_size <= options->max_size)
         return;
     print_to_errors();

@@ -4,16 +4,17 @@
 #include "ilc/front/types/names.h"
 
 Survival survival_of(const Compilation *compilation, const Symbol *symbol) {
-    if (world_has(compilation->world, symbol))
+    if (world_has(compilation->optimized, symbol))
         return IN_EXECUTABLE;
-    bool is_inlined = symbol->kind == SYMBOL_CODE && (optimized_was_inlined(compilation->optimized, symbol->method) ||
-                                                      world_folded(compilation->world, symbol->method));
+    bool is_inlined =
+        symbol->kind == SYMBOL_CODE && (optimized_was_inlined(compilation->optimization, symbol->method) ||
+                                        world_folded(compilation->optimized, symbol->method));
     return is_inlined ? IN_CALLERS : OPTIMISED_AWAY;
 }
 
 // Names the first step of its chain that optimising removed.
 static void say_broken_step(Text *text, const Compilation *compilation, const Symbol *symbol) {
-    Chains chains = chains_find(compilation, compilation->imported);
+    Chains chains = chains_find(compilation, compilation->inferred);
     EdgeList edges = chains_edges(&chains, symbol);
     const DepEdge *const *edge = edges.items;
     while (survival_of(compilation, chains_symbol(&chains, (*edge)->target)) != OPTIMISED_AWAY)

@@ -7,7 +7,7 @@
 
 typedef enum { IN_EXECUTABLE, IN_CALLERS, OPTIMISED_AWAY } Survival;
 
-// Both follow optimize_world.
+// Both need the optimised world.
 Survival survival_of(const Compilation *compilation, const Symbol *symbol);
 json_t *survival_explain(const Compilation *compilation, const Symbol *symbol); // a reason, as absence.h has them
 

@@ -54,8 +54,8 @@ static void check_drawn(bool is_written, const Options *options) {
 
 void answer_why(const Compilation *compilation, const char *dot) {
     const Options *options = &compilation->options;
-    Symbols found = find_present(compilation->imported, options->operands.items[0]);
-    Chains chains = chains_find(compilation, compilation->imported);
+    Symbols found = find_present(compilation->inferred, options->operands.items[0]);
+    Chains chains = chains_find(compilation, compilation->inferred);
     json_t *answer = begin_answer(options->operands.items[0], found.count);
     for (uint32_t i = 0; i < found.count && i < options->top; i++) {
         json_t *match = subject_describe(found.items[i]);
@@ -80,10 +80,7 @@ void answer_why(const Compilation *compilation, const char *dot) {
     vec_free(&found);
 }
 
-// What the analysis needs may still be gone once the program is optimised.
-static json_t *explain_present(Compilation *compilation, Symbol *symbol) {
-    if (!compilation->world)
-        optimize_world(compilation);
+static json_t *explain_present(const Compilation *compilation, Symbol *symbol) {
     json_t *match = subject_describe(symbol);
     json_object_set_new(match, "present", json_boolean(survival_of(compilation, symbol) != OPTIMISED_AWAY));
     json_object_set_new(match, "reasons", json_pack("[o]", survival_explain(compilation, symbol)));
@@ -109,30 +106,47 @@ static void print_reasons(const json_t *match) {
     }
 }
 
-void answer_why_not(Compilation *compilation) {
-    const Options *options = &compilation->options;
-    const char *name = options->operands.items[0];
-    Catalog catalog = catalog_new(compilation->imported, name);
-    Matches matches = find_or_fail(&catalog, name, SEARCH_ABSENT);
-    Catalog plain = catalog_new(compilation->plain, name);
-    Chains chains = chains_find(compilation, compilation->plain);
-    Absences absences = {&chains, &catalog, {.catalog = &plain}};
-    const Symbols *found = matches.absent.count ? &matches.absent : &matches.present;
-    json_t *answer = begin_answer(name, found->count);
-    for (uint32_t i = 0; i < found->count && i < options->top; i++)
-        json_array_append_new(json_object_get(answer, "matches"), matches.absent.count
-                                                                      ? explain_absent(&absences, found->items[i])
-                                                                      : explain_present(compilation, found->items[i]));
+static void finish_why_not(const Options *options, json_t *answer) {
     if (options->json)
         answer_print(answer);
     else
         print_reasons(print_matches(answer));
     json_decref(answer);
+}
+
+static void answer_absence(const Compilation *compilation, const Catalog *inferred, const Symbols *absent) {
+    const Options *options = &compilation->options;
+    Catalog marked = catalog_new(compilation->marked, options->operands.items[0]);
+    Chains chains = chains_find(compilation, compilation->marked);
+    Absences absences = {&chains, inferred, {.catalog = &marked}};
+    json_t *answer = begin_answer(options->operands.items[0], absent->count);
+    for (uint32_t i = 0; i < absent->count && i < options->top; i++)
+        json_array_append_new(json_object_get(answer, "matches"), explain_absent(&absences, absent->items[i]));
+    finish_why_not(options, answer);
     mentions_free(&absences.mentions);
     chains_free(&chains);
-    matches_free(&matches);
-    catalog_free(&plain);
+    catalog_free(&marked);
+}
+
+Symbols answer_why_not(const Compilation *compilation) {
+    const char *name = compilation->options.operands.items[0];
+    Catalog catalog = catalog_new(compilation->inferred, name);
+    Matches matches = find_or_fail(&catalog, name, SEARCH_ABSENT);
+    if (matches.absent.count) {
+        answer_absence(compilation, &catalog, &matches.absent);
+        vec_free(&matches.present);
+    }
+    vec_free(&matches.absent);
     catalog_free(&catalog);
+    return matches.present;
+}
+
+void answer_survival(const Compilation *compilation, const Symbols *matches) {
+    const Options *options = &compilation->options;
+    json_t *answer = begin_answer(options->operands.items[0], matches->count);
+    for (uint32_t i = 0; i < matches->count && i < options->top; i++)
+        json_array_append_new(json_object_get(answer, "matches"), explain_present(compilation, matches->items[i]));
+    finish_why_not(options, answer);
 }
 
 static void draw_focus(const World *world, const Options *options, const char *dot) {
@@ -146,7 +160,7 @@ static void draw_focus(const World *world, const Options *options, const char *d
 
 void draw_graph(const Compilation *compilation, const char *dot) {
     const Options *options = &compilation->options;
-    Chains chains = chains_find(compilation, compilation->imported);
+    Chains chains = chains_find(compilation, compilation->inferred);
     if (options->dot_focus)
         draw_focus(&chains.world, options, dot);
     else

@@ -87,10 +87,10 @@ TEST(layers_the_knobs) {
     assert_string_equal(inputs_knob(&inputs, "C"), "x y");
     assert_string_equal(inputs_knob(&inputs, "D"), "0.1");
     assert_int_equal(inputs.knobs.count, default_count + 4);
-    assert_true(inputs_user_sets_knob(&inputs, "A"));
-    assert_true(inputs_user_sets_knob(&inputs, "System.Resources.UseSystemResourceKeys"));
-    assert_false(inputs_user_sets_knob(&inputs, "System.Linq.Enumerable.IsSizeOptimized"));
-    assert_false(inputs_user_sets_knob(&inputs, "Absent"));
+    vec_each (knob, &inputs.knobs) {
+        bool is_users = strlen(knob->name) == 1 || same_text(knob->name, "System.Resources.UseSystemResourceKeys");
+        assert_int_equal(knob->is_default, !is_users);
+    }
 }
 
 int main(void) {

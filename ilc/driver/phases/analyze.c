@@ -1,10 +1,11 @@
-// Finds what the program needs: by plain marking, and then by inference.
+// Finds what the program needs: by marking, and then by inference.
 #include "ilc/driver/console.h"
-#include "ilc/driver/phases/compilation.h"
+#include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
 
 // As on the JIT, a method that cannot be compiled throws if it is called. Packages often refer to assemblies that they
-// can do without; the program's own references must be there.
+// can do without, but the program's own references must be there. What the class library itself lacks is no fault of
+// the user's, and is mentioned only under -v.
 static void report_failure(void *context, Method *method, const Failure *failure) {
     Compilation *compilation = context;
     bool is_missing = failure->kind == FAILURE_MISSING_ASSEMBLY;
@@ -42,7 +43,7 @@ static WorldSetup world_setup(Compilation *compilation) {
                         .progress = show_progress};
 }
 
-// The last symbol that was marked is the one that needs metadata.
+// Marking stopped at the symbol that needs metadata. This follows its causes back to the first method of the user's.
 static void explain_metadata(const World *world) {
     Text name = {0};
     console_note("reflection metadata is needed");
@@ -57,7 +58,8 @@ static void explain_metadata(const World *world) {
     vec_free(&name);
 }
 
-// A heap snapshot must find every object in the heap, behind the static that holds it.
+// With heap snapshots no static constructor runs at compile time, since the objects that it made would lie outside the
+// heap, where no snapshot shows them.
 static void start_preinit(Compilation *compilation) {
     const Options *options = &compilation->options;
     if (options->level != LEVEL_NONE && !options->heap_snapshots)
@@ -66,35 +68,53 @@ static void start_preinit(Compilation *compilation) {
                                                           .reflects = compilation->reflection != NULL});
 }
 
-static void abandon(Compilation *compilation, World *world) {
-    world_drop_bodies(world);
-    if (compilation->preinit)
-        preinit_drop_bodies(compilation->preinit);
-    vec_push(&compilation->abandoned, world);
-}
+// ---- The first marking
+//
+// Most programs neither reflect nor set a feature switch, and are much smaller for it. So a program is marked without
+// metadata until it turns out to reflect, and with its switches folded until it turns out to set one.
 
-// A program is marked without metadata until it turns out to reflect, and with its switches folded until it turns out
-// to set one. Each discovery starts the marking again.
-static World *mark_program(Compilation *compilation) {
+void begin_marking(Compilation *compilation) {
+    console_begin_phase("analyse");
     if (compilation->options.keep_files.count)
         load_reflection(compilation);
-    for (;;) {
-        start_preinit(compilation);
-        WorldSetup setup = world_setup(compilation);
-        setup.extension = compilation->reflection ? reflection_decide(compilation->reflection) : reflection_watch();
-        World *world = world_build(setup);
-        if (world->is_abandoned) {
-            explain_metadata(world);
-            abandon(compilation, world);
-            load_reflection(compilation);
-        } else if (switches_review(&compilation->switches, world)) {
-            abandon(compilation, world);
-            reload_program(compilation);
-        } else {
-            return world;
-        }
-    }
 }
+
+void mark_imported(Compilation *compilation) {
+    start_preinit(compilation);
+    WorldSetup setup = world_setup(compilation);
+    setup.extension = compilation->reflection ? reflection_decide(compilation->reflection) : reflection_watch();
+    compilation->inferred = compilation->marked = world_build(setup);
+}
+
+// Frees the IR of a marking that will be repeated. Its graph stays until the process ends.
+static void discard_marking(Compilation *compilation) {
+    world_drop_bodies(compilation->marked);
+    if (compilation->preinit)
+        preinit_drop_bodies(compilation->preinit);
+}
+
+bool turn_on_reflection(Compilation *compilation) {
+    if (!compilation->marked->is_abandoned)
+        return false;
+    explain_metadata(compilation->marked);
+    discard_marking(compilation);
+    load_reflection(compilation);
+    return true;
+}
+
+bool revise_switches(Compilation *compilation) {
+    if (!switches_review(&compilation->switches, compilation->marked))
+        return false;
+    discard_marking(compilation);
+    reload_program(compilation);
+    return true;
+}
+
+void end_marking(const Compilation *compilation) {
+    end_phase_with(compilation, compilation->marked, "imported");
+}
+
+// ---- Inference
 
 static bool is_reflected(void *context, const Field *field) {
     return reflection_reaches_field(((const Compilation *)context)->reflection, field);
@@ -107,16 +127,17 @@ static const IrFunction *find_narrowed(void *context, Method *method) {
 WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method)) {
     WorldSetup setup = world_setup(compilation);
     setup.body = body;
-    setup.earlier = compilation->plain;
-    // A checking build fills each slot, with a body that names its method.
+    setup.earlier = compilation->marked;
+    // Under --analysis check, an override that inference finds uncalled keeps its slot, so that a call can report it.
     setup.is_called = compilation->inference && compilation->options.analysis != ANALYSIS_CHECK ? is_called : NULL;
     if (compilation->reflection)
         setup.extension = reflection_repeat(compilation->reflection);
     return setup;
 }
 
-// A debugger may set any variable, and a heap snapshot shows every field.
-static bool wants_inference(const Compilation *compilation) {
+// Inference removes variables and fields. By default it is therefore left out where a debugger may set any variable, or
+// a heap snapshot is to show every field.
+bool wants_inference(const Compilation *compilation) {
     const Options *options = &compilation->options;
     if (options->analysis != ANALYSIS_CONTEXT)
         return options->analysis == ANALYSIS_CHECK;
@@ -124,36 +145,30 @@ static bool wants_inference(const Compilation *compilation) {
            !(options->level == LEVEL_DEFAULT && module_disables_optimization(compilation->program));
 }
 
-static void narrow_program(Compilation *compilation) {
+void infer_flow(Compilation *compilation) {
     console_begin_phase("infer");
-    compilation->inference = inference_run((InferenceSetup){.world = compilation->plain,
+    compilation->inference = inference_run((InferenceSetup){.world = compilation->marked,
                                                             .imports = compilation->imports,
                                                             .threads = compilation->options.threads,
                                                             .reflects = compilation->reflection != NULL,
                                                             .checks = compilation->options.analysis == ANALYSIS_CHECK,
                                                             .context = compilation,
                                                             .is_reflected = is_reflected});
-    if (compilation->inference)
-        compilation->imported = world_build(later_setup(compilation, find_narrowed));
-    end_marking(compilation, compilation->imported, "narrowed");
 }
 
-static void note_preinit(const Compilation *compilation) {
+void mark_inferred(Compilation *compilation) {
+    if (compilation->inference)
+        compilation->inferred = world_build(later_setup(compilation, find_narrowed));
+    end_phase_with(compilation, compilation->inferred, "narrowed");
+}
+
+void end_analysis(Compilation *compilation) {
+    if (!compilation->preinit)
+        return;
+    preinit_drop_bodies(compilation->preinit);
     uint32_t left = 0;
-    vec_each (symbol, &compilation->imported->symbols)
+    vec_each (symbol, &compilation->inferred->symbols)
         left += (*symbol)->kind == SYMBOL_INIT_STATE;
     console_note("%u static constructors ran at compile time, and %u are left for run time",
                  preinit_count(compilation->preinit), left);
-}
-
-void analyze_program(Compilation *compilation) {
-    console_begin_phase("analyse");
-    compilation->imported = compilation->plain = mark_program(compilation);
-    end_marking(compilation, compilation->plain, "imported");
-    if (wants_inference(compilation))
-        narrow_program(compilation);
-    if (compilation->preinit) {
-        preinit_drop_bodies(compilation->preinit);
-        note_preinit(compilation);
-    }
 }

@@ -19,44 +19,47 @@ typedef struct {
     Switches switches;
     Imports *imports;
     Substitutions *substitutions;
-    Map warned;
+    Map warned;             // by message, since a program may be marked more than once
     Reflection *reflection; // NULL if the program carries no metadata
-    VEC(void *) abandoned;  // what was made before the program turned out to need metadata, or to set a switch
+    Preinit *preinit;       // NULL if every static constructor is left for run time
 
-    Preinit *preinit;     // NULL if every static constructor is left for run time
-    World *plain;         // over the IR as imported
-    Inference *inference; // NULL if there was none
-    World *imported;      // the same, less what inference found dead; it explains the program
-    Counters *counters;   // if the program is to write a profile
-    Optimized *optimized;
-    World *world; // over the optimised IR; it is what the executable holds
+    // Each of the three worlds is marked over IR that mentions no more than that of the one before.
+    World *marked;    // over the IR as imported
+    World *inferred;  // over the IR that inference narrowed, or `marked` if there was no inference
+    World *optimized; // over the optimised IR: what the executable holds
+
+    Inference *inference;    // NULL if there was none
+    Counters *counters;      // if the program is to write a profile
+    Optimized *optimization; // the bodies and tiers that the optimiser chose
     Dispatch *dispatch;
     Image image;
     VEC(CodeItem) code;
     const char *link_map; // where the linker is to describe its output, or NULL
 } Compilation;
 
+// The phases, in their order. compile() in ilc/main.c calls them.
+
 // load.c
 void load_program(Compilation *compilation);
-// From here on, importing and marking let the program reflect.
-void load_reflection(Compilation *compilation);
-// Forgets what was decided by the switches, which have changed.
-void reload_program(Compilation *compilation);
 // analyze.c
-void analyze_program(Compilation *compilation);
-// The setup for a world over IR that was made from the plain world's.
-WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method));
+void begin_marking(Compilation *compilation);
+void mark_imported(Compilation *compilation);
+// Each of these two is true if it withdrew an assumption of the marked world, which must then be marked anew.
+bool turn_on_reflection(Compilation *compilation);
+bool revise_switches(Compilation *compilation);
+void end_marking(const Compilation *compilation);
+bool wants_inference(const Compilation *compilation);
+void infer_flow(Compilation *compilation);
+void mark_inferred(Compilation *compilation);
+void end_analysis(Compilation *compilation);
 // optimize.c
-void optimize_world(Compilation *compilation);
-// inspect.c
-// Ends a phase that has built a world.
-void end_marking(const Compilation *compilation, const World *world, const char *phase);
-// Verifies and prints a function, if the command line asks for that.
-void inspect_function(const Compilation *compilation, const IrFunction *function, const char *phase);
+void optimize_bodies(Compilation *compilation);
+void mark_optimized(Compilation *compilation);
 // generate.c
 void build_image(Compilation *compilation);
+// Compiles and links. `output` is NULL if only the sizes of the pieces are wanted.
 void generate_code(Compilation *compilation, const char *output);
-// reports.c
+// map_nodes.c
 void write_map(const Compilation *compilation, const char *path);
 
 #endif

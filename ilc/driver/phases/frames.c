@@ -102,7 +102,8 @@ static FrameSource names_of(Frames *frames, Method *method) {
     return frame;
 }
 
-// A filter is part of its method, and a synchronized method's own body has the lines.
+// An exception filter, and the body that a synchronized method runs under its lock, are compiled as methods of their
+// own. A trace shows the method that they were taken from.
 static Method *shown_method(Method *method) {
     if (method->kind == METHOD_FILTER ||
         (method->kind == METHOD_ORIGINAL && method->target->implementation & IMPL_SYNCHRONIZED))

@@ -3,14 +3,14 @@
 
 #include "ilc/driver/console.h"
 #include "ilc/driver/phases/frames.h"
-#include "ilc/driver/phases/linking.h"
+#include "ilc/driver/phases/internal.h"
 #include "ilc/emit/debug/describe.h"
 #include "ilc/emit/lower/lower.h"
 
 void build_image(Compilation *compilation) {
     console_begin_phase("lay out");
-    world_name_symbols(compilation->world);
-    compilation->dispatch = dispatch_plan(compilation->world);
+    world_name_symbols(compilation->optimized);
+    compilation->dispatch = dispatch_plan(compilation->optimized);
     const Settings *knobs = &compilation->inputs.knobs;
     const char **keys = arena_new(&compilation->arena, const char *, knobs->count);
     const char **values = arena_new(&compilation->arena, const char *, knobs->count);
@@ -18,13 +18,16 @@ void build_image(Compilation *compilation) {
         keys[i] = knobs->items[i].name;
         values[i] = knobs->items[i].value;
     }
-    image_build(&compilation->image, compilation->world, compilation->dispatch, keys, values, knobs->count);
-    image_add_literals(&compilation->image, compilation->world);
+    image_build(&compilation->image, compilation->optimized, compilation->dispatch, keys, values, knobs->count);
+    image_add_literals(&compilation->image, compilation->optimized);
     if (compilation->counters)
-        image_add_counters(&compilation->image, compilation->world, compilation->counters,
+        image_add_counters(&compilation->image, compilation->optimized, compilation->counters,
                            arena_format(&compilation->arena, "%s.profile", compilation->program->name));
     if (compilation->reflection)
-        image_add_reflection(&compilation->image, compilation->world, compilation->dispatch, compilation->reflection);
+        image_add_reflection(&compilation->image, compilation->optimized, compilation->dispatch,
+                             compilation->reflection);
+    if (compilation->options.heap_snapshots)
+        image_add_snapshot_names(&compilation->image, compilation->optimized);
     console_end_phase("%u pieces of data", compilation->image.items.count);
 }
 
@@ -60,7 +63,7 @@ static void describe_variables(Compilation *compilation, DebugDescriber *describ
     vec_each (item, &compilation->code)
         item->debug = debug_function(describer, compilation->imports, symbol_from_ir(item->symbol)->method);
     Map statics = {0};
-    vec_each (symbol, &compilation->world->symbols)
+    vec_each (symbol, &compilation->optimized->symbols)
         if ((*symbol)->kind == SYMBOL_STATIC && !(*symbol)->field->owner->module->is_framework)
             map_at(&statics, key_of(&(*symbol)->ir, 0))->pointer = (*symbol)->field;
     vec_each (item, &compilation->image.items) {
@@ -71,7 +74,7 @@ static void describe_variables(Compilation *compilation, DebugDescriber *describ
     map_free(&statics);
 }
 
-// StackTraceSupport in a project.
+// A project sets this switch with StackTraceSupport.
 static bool omits_trace_lines(const Compilation *compilation) {
     const char *value = inputs_knob(&compilation->inputs, "System.Diagnostics.StackTrace.IsSupported");
     return value && strcasecmp(value, "false") == 0;
@@ -81,17 +84,17 @@ void generate_code(Compilation *compilation, const char *output) {
     const Options *options = &compilation->options;
     uint32_t methods[3] = {0}, instructions[3] = {0};
     console_begin_phase("generate");
-    vec_each (method, &compilation->world->methods) {
-        const IrFunction *body = world_body(compilation->world, *method);
-        uint8_t tier = optimized_tier(compilation->optimized, *method);
+    vec_each (method, &compilation->optimized->methods) {
+        const IrFunction *body = world_body(compilation->optimized, *method);
+        uint8_t tier = optimized_tier(compilation->optimization, *method);
         methods[tier]++;
         instructions[tier] += body->instrs.count;
-        bool is_warm = optimized_is_warm(compilation->optimized, *method);
+        bool is_warm = optimized_is_warm(compilation->optimization, *method);
         vec_push(&compilation->code, (CodeItem){body->symbol, tier, is_warm, .source = (void *)body});
     }
     vec_sort(&compilation->code, by_name);
     Generation generation = {compilation, frames_new(compilation->imports, options->debug_lines),
-                             lowering_plan(compilation->world, compilation->dispatch)};
+                             lowering_plan(compilation->optimized, compilation->dispatch)};
     DebugDescriber describer = {0};
     if (options->debug_lines)
         describe_variables(compilation, &describer);

@@ -1,6 +1,6 @@
 // Verifies and prints IR after a phase, for --verify-ir and --dump-ir.
 #include "ilc/driver/console.h"
-#include "ilc/driver/phases/compilation.h"
+#include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
 
 static void describe_instruction(FILE *out, const IrInstr *instr) {
@@ -20,7 +20,7 @@ static void describe_instruction(FILE *out, const IrInstr *instr) {
     vec_free(&text);
 }
 
-void inspect_function(const Compilation *compilation, const IrFunction *function, const char *phase) {
+void inspect_function(const Compilation *compilation, const IrFunction *function, const char *stage) {
     const Options *options = &compilation->options;
     char *fault = options->verify_ir ? ir_verify(function) : NULL;
     if (!fault && !options->dump_ir)
@@ -29,18 +29,18 @@ void inspect_function(const Compilation *compilation, const IrFunction *function
     name_method(&name, symbol_from_ir(function->symbol)->method);
     if (fault || strstr(name.items, options->dump_ir)) {
         flockfile(stderr);
-        (void)fprintf(stderr, "; %s, %s\n", name.items, phase);
+        (void)fprintf(stderr, "; %s, %s\n", name.items, stage);
         ir_print(stderr, function, describe_instruction);
         funlockfile(stderr);
     }
     if (fault)
-        internal_error("the %s IR of %s is wrong: %s", phase, name.items, fault);
+        internal_error("the %s IR of %s is wrong: %s", stage, name.items, fault);
     vec_free(&name);
 }
 
-void end_marking(const Compilation *compilation, const World *world, const char *phase) {
+void end_phase_with(const Compilation *compilation, const World *world, const char *stage) {
     for (uint32_t i = 0; i < world->methods.count; i++)
-        inspect_function(compilation, world_body(world, world->methods.items[i]), phase);
+        inspect_function(compilation, world_body(world, world->methods.items[i]), stage);
     console_end_phase("%u methods, %u constructed types, %u virtual methods used", world->methods.count,
                       world->constructed.count, world->selectors.count);
 }

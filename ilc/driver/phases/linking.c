@@ -6,6 +6,7 @@
 
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
+#include "ilc/driver/phases/internal.h"
 #include "ilc/emit/c_header.h"
 #include "ilc/front/types/names.h"
 
@@ -108,7 +109,7 @@ static void note_needs(const IrFunction *body, bool *is_needed) {
 }
 
 void check_static(const Compilation *compilation) {
-    const World *world = compilation->world;
+    const World *world = compilation->optimized;
     bool is_needed[COUNT_OF(system_needs)] = {0};
     Map warned = {0};
     vec_each (symbol, &world->symbols)

@@ -5,13 +5,10 @@
 
 #include "ilc/driver/phases/compilation.h"
 
-// Whether --direct-pinvoke names the import. The context is the Compilation.
-bool is_direct_pinvoke(void *context, NativeImport import);
-LinkSetup link_setup(Compilation *compilation, const char *output);
 void write_header(const Compilation *compilation, const char *path);
-// Warns of those that would take the place of a function of the C library.
+// Warns of the entry points that would take the place of a function of the C library.
 void check_entry_points(const Compilation *compilation);
-// Warns of each thing in the final world that needs files of the system.
+// Warns of each thing in the optimised world that needs files of the system.
 void check_static(const Compilation *compilation);
 
 #endif

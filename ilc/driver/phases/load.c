@@ -1,7 +1,7 @@
 // Opens the program and the class library.
 #include "ilc/analysis/reflect/xml.h"
 #include "ilc/driver/console.h"
-#include "ilc/driver/phases/linking.h"
+#include "ilc/driver/phases/internal.h"
 
 static const char *find_assembly(void *context, const char *name, bool *is_framework) {
     const Compilation *compilation = context;
@@ -12,7 +12,10 @@ static const char *find_assembly(void *context, const char *name, bool *is_frame
     return file ? file->path : NULL;
 }
 
-// ---- Three views of a switch. One that the program may set has no value to fold, and keeps what any value would.
+// ---- Feature switches, as the importer, substitution files and keep files see them
+//
+// A switch that the program may set has no value at compile time. No branch is folded by it, no substitution that
+// depends on it applies, and every entry of a keep file that depends on it does.
 
 static const char *knob_to_fold(void *context, const char *name) {
     Compilation *compilation = context;
@@ -22,7 +25,7 @@ static const char *knob_to_fold(void *context, const char *name) {
     return switches_vary(&compilation->switches, name) ? NULL : value;
 }
 
-// ILLink's files may also say what holds when a switch is not set.
+// ILLink's files may also say what holds when a switch is not set, so here even its absence is relied on.
 static const char *knob_or(Compilation *compilation, const char *name, const char *if_it_varies) {
     switches_rely_on(&compilation->switches, name);
     return switches_vary(&compilation->switches, name) ? if_it_varies : inputs_knob(&compilation->inputs, name);
@@ -46,7 +49,7 @@ static bool cpu_has(void *context, const char *feature) {
     return codegen_cpu_has(((const Compilation *)context)->options.cpu, feature);
 }
 
-// Only code at tier 0 keeps its variables.
+// A debugger can show variables only in code at tier 0, so only there are they described.
 static bool shows_variables(void *context, Method *method) {
     const Options *options = &((const Compilation *)context)->options;
     Module *module = method->owner->module;
@@ -100,7 +103,7 @@ static bool is_own(void *context, const Module *module) {
 }
 
 static void warn(void *context, const char *message) {
-    Compilation *compilation = context; // which may mark the program more than once
+    Compilation *compilation = context;
     if (!map_at(&compilation->warned, key_of_text(message, 0))->number++)
         console_warn(WARNING_REFLECTION, "%s", message);
 }
@@ -126,7 +129,6 @@ void load_reflection(Compilation *compilation) {
 }
 
 void reload_program(Compilation *compilation) {
-    vec_push(&compilation->abandoned, compilation->substitutions);
     compilation->substitutions = substitutions_new(knob_to_substitute, compilation);
     if (compilation->reflection) {
         load_reflection(compilation);
@@ -139,7 +141,7 @@ void reload_program(Compilation *compilation) {
 void load_program(Compilation *compilation) {
     console_begin_phase("load");
     inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
-    uint32_t vector_size = cpu_has(compilation, "avx2") ? 32 : 16;
+    uint32_t vector_size = cpu_has(compilation, "avx2") ? 32 : 16; // of Vector<T>, in bytes
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
     check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));

@@ -1,23 +1,24 @@
 // Optimises the program, and finds what is still needed then.
 #include "ilc/driver/console.h"
-#include "ilc/driver/phases/compilation.h"
+#include "ilc/driver/phases/internal.h"
 
-// About how many IR instructions get LLVM's full pipeline.
+// About how many IR instructions get LLVM's full pipeline, which is the slowest part of a build. The budget bounds that
+// time whatever the program's size; -O3 is for those who will wait longer.
 static const uint32_t hot_budgets[] = {[LEVEL_DEFAULT] = 16000, [LEVEL_SPEED] = 16000, [LEVEL_FASTEST] = 100000};
 
 static const IrFunction *find_optimized(void *context, Method *method) {
-    return optimized_body(((const Compilation *)context)->optimized, method);
+    return optimized_body(((const Compilation *)context)->optimization, method);
 }
 
 static const Profile *read_profile(const Compilation *compilation) {
     const char *path = compilation->options.profile;
-    const Profile *profile = path ? profile_read(path, compilation->imported) : NULL;
+    const Profile *profile = path ? profile_read(path, compilation->inferred) : NULL;
     uint32_t stale = profile ? profile_stale_count(profile) : 0;
     if (stale)
         console_warn(WARNING_STALE_PROFILE, "%s: ignored %u of its %u methods, which have changed or gone", path, stale,
                      stale + profile_matched_count(profile));
     if (compilation->options.dumps_profile)
-        profile_print(stdout, profile, compilation->imported);
+        profile_print(stdout, profile, compilation->inferred);
     return profile;
 }
 
@@ -33,13 +34,13 @@ static void note_debug_builds(const World *world) {
     map_free(&seen);
 }
 
-void optimize_world(Compilation *compilation) {
+void optimize_bodies(Compilation *compilation) {
     OptimizationLevel level = compilation->options.level;
     if (level == LEVEL_DEFAULT)
-        note_debug_builds(compilation->imported);
+        note_debug_builds(compilation->inferred);
     console_begin_phase("optimise");
     if (compilation->options.generates_profile)
-        compilation->counters = counters_new(compilation->imported);
+        compilation->counters = counters_new(compilation->inferred);
     OptimizeSetup choices = {.optimize = level != LEVEL_NONE,
                              .honor_debug_builds = level == LEVEL_DEFAULT,
                              .prefer_size = level == LEVEL_SIZE,
@@ -48,9 +49,12 @@ void optimize_world(Compilation *compilation) {
                              .profile = read_profile(compilation),
                              .imports = compilation->imports,
                              .threads = compilation->options.threads};
-    compilation->optimized = optimize_program(compilation->imported, choices);
+    compilation->optimization = optimize_program(compilation->inferred, choices);
+}
+
+void mark_optimized(Compilation *compilation) {
     WorldSetup setup = later_setup(compilation, find_optimized);
     setup.is_final = true;
-    compilation->world = world_build(setup);
-    end_marking(compilation, compilation->world, "optimised");
+    compilation->optimized = world_build(setup);
+    end_phase_with(compilation, compilation->optimized, "optimised");
 }

@@ -6,8 +6,8 @@ enum { IS_CONSULTED = 1, VARIES = 2 };
 
 static const char EVENT_SOURCES[] = "System.Diagnostics.Tracing.EventSource.IsSupported";
 
-// Setting one of these changes nothing. The JIT's runtime has read some before Main, and the others say what ilc's
-// runtime lacks, or choose between two ways to the same result.
+// These stay folded even if the program sets them, since that would change nothing. The JIT's runtime has read some
+// before Main starts. The others say what ilc's runtime lacks, or choose between two ways to the same result.
 static const char *const FIXED_SWITCHES[] = {
     EVENT_SOURCES,
     "System.Diagnostics.Debugger.IsSupported",
@@ -121,7 +121,7 @@ static bool review_setter(Review *review, const Symbol *setter) {
     return true;
 }
 
-// Without a listener no event is heard, so nothing can tell that event sources are off.
+// Event sources are off by default, which only a listener could notice. So they are turned on if the program makes one.
 static void review_listeners(Review *review) {
     vec_each (knob, &review->switches->inputs->knobs) {
         if (!knob->is_default || !same_text(knob->name, EVENT_SOURCES) || same_text(knob->value, "true") ||

@@ -3,7 +3,7 @@
 #include "ilc/explain/answer.h"
 #include "support/map.h"
 
-enum { LONG_ROUTE = 24 };
+enum { LONG_ROUTE = 24 }; // steps; past this any repeated type is a loop, which keeps routes short enough to read
 
 typedef struct {
     const Snapshot *snapshot;
@@ -11,8 +11,9 @@ typedef struct {
     Map known; // the step that follows another, by that one and its slot, type and method
 } Router;
 
-// An earlier step that the route comes back to, or zero. A collection of the class library that recurs is usually
-// another collection, so it counts only at once, or in a route that has grown long.
+// An earlier step of the same type, into which this one is folded as a loop, or zero. When a type of the class library
+// such as List<T> recurs, it is usually an unrelated object. So it is folded only if it refers directly to its own
+// type, as the nodes of a linked list do, or if the route has grown long.
 static uint32_t find_loop(const Router *router, uint32_t previous, uint32_t type) {
     const RouteStep *steps = router->routes.items;
     uint32_t length = 0, found = 0;

@@ -11,7 +11,12 @@
 #include "ilc/front/metadata/failure.h"
 #include "runtime/format/abi.h"
 
-enum { SMALLEST_RECORD = 4, MOST_OBJECTS = 1 << 30, MOST_REFERENCES = INT32_MAX - 1 };
+enum {
+    SMALLEST_RECORD = 4, // bytes: an object's type, size and method, and the zero that ends its references
+    // The graph numbers both in 32 bits.
+    MOST_OBJECTS = 1 << 30,
+    MOST_REFERENCES = INT32_MAX - 1
+};
 
 typedef struct {
     const char *path;

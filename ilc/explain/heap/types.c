@@ -62,7 +62,7 @@ static int most_retaining_first(const void *left, const void *right) {
     return first == second ? strcmp(((const Row *)left)->name, ((const Row *)right)->name) : first < second ? 1 : -1;
 }
 
-// What merely holds the leak retains more too, but does not multiply.
+// Types whose own bytes grew come first. A collection that holds leaked objects retains more too, but is not the leak.
 static int most_grown_first(const void *left, const void *right) {
     bool first = growth_of(left).own > 0, second = growth_of(right).own > 0;
     return first == second ? most_retaining_first(left, right) : first ? -1 : 1;

@@ -13,10 +13,10 @@ static int by_name(const void *first, const void *second) {
 }
 
 static void add_inlined_methods(const Compilation *compilation, MapNodes *nodes, Arena *arena) {
-    vec_each (item, &compilation->imported->methods) {
+    vec_each (item, &compilation->inferred->methods) {
         Method *method = *item;
-        if (world_has(compilation->world, symbol_for_method(SYMBOL_CODE, method)) ||
-            !(optimized_was_inlined(compilation->optimized, method) || world_folded(compilation->world, method)))
+        if (world_has(compilation->optimized, symbol_for_method(SYMBOL_CODE, method)) ||
+            !(optimized_was_inlined(compilation->optimization, method) || world_folded(compilation->optimized, method)))
             continue;
         Text name = {0};
         mangle_method(&name, method);

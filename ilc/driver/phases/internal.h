@@ -1,0 +1,28 @@
+// What the phases call of each other.
+#ifndef ILC_DRIVER_PHASES_INTERNAL_H
+#define ILC_DRIVER_PHASES_INTERNAL_H
+
+#include "ilc/driver/phases/compilation.h"
+
+// load.c
+// From here on, importing and marking let the program reflect.
+void load_reflection(Compilation *compilation);
+// Forgets what was decided by the switches, which have changed.
+void reload_program(Compilation *compilation);
+
+// analyze.c
+// The setup for marking again, over the bodies that a pass has made from those of the marked world.
+WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method));
+
+// inspect.c
+// Inspects every function of the world, and ends the phase on the console with the world's counts.
+void end_phase_with(const Compilation *compilation, const World *world, const char *stage);
+// Verifies and prints a function, if the command line asks for that. `stage` says how far its IR has come.
+void inspect_function(const Compilation *compilation, const IrFunction *function, const char *stage);
+
+// linking.c
+// Whether --direct-pinvoke names the import. The context is the Compilation.
+bool is_direct_pinvoke(void *context, NativeImport import);
+LinkSetup link_setup(Compilation *compilation, const char *output);
+
+#endif
