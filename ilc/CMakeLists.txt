@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE front CONFIGURE_DEPENDS front/*.c)
 list(REMOVE_ITEM sources ${front} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(ilc_front STATIC ${front})
-target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::MD PkgConfig::ZLIB m)
+target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::ZLIB m)
 
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})

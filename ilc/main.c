@@ -1,4 +1,6 @@
 // The command: reads a .NET program, and writes a native executable and reports on it.
+#include <unistd.h>
+
 #include "ilc/driver/console.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/driver/phases/linking.h"
@@ -146,15 +148,23 @@ static void run_command(Compilation *compilation) {
     }
 }
 
-static void refuse_input(const Failure *failure) {
-    console_fail(EXIT_BAD_INPUT, "%s", failure->message);
+// Nothing is tidied up after the first two, since tidying may need memory, or meet the same broken invariant.
+void failure_unhandled(FailureKind kind, const char *message) {
+    if (kind == FAILURE_OUT_OF_MEMORY) {
+        fputs("ilc: out of memory\n", stderr);
+        _exit(EXIT_FAILURE);
+    }
+    if (kind == FAILURE_INTERNAL) {
+        fprintf(stderr, "ilc: internal error: %s\n", message);
+        abort();
+    }
+    console_fail(EXIT_BAD_INPUT, "%s", message);
 }
 
 int main(int argc, char **argv) {
     static Compilation compilation;
     options_parse(&compilation.options, &compilation.arena, argc, argv);
     console_start(compilation.options.verbose);
-    failure_set_last_resort(refuse_input);
     run_command(&compilation);
     console_flush_output();
     outputs_commit();

@@ -1,2 +1,2 @@
-add_library(support STATIC files.c map.c memory.c parallel.c process.c text.c)
+add_library(support STATIC failure.c files.c map.c memory.c parallel.c process.c text.c unhandled.c)
 target_link_libraries(support PUBLIC PkgConfig::XXHASH Threads::Threads)

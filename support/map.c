@@ -32,8 +32,9 @@ static struct MapEntry *probe(const Map *map, Key key) {
 
 static void grow(Map *map) {
     Map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : 16;
-    map->entries = allocate(map->capacity, sizeof *map->entries);
+    uint32_t capacity = old.capacity ? old.capacity * 2 : 16;
+    map->entries = allocate(capacity, sizeof *map->entries);
+    map->capacity = capacity; // only now, so that lack of memory leaves the map as it was
     for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].used)
             *probe(map, old.entries[i].key) = old.entries[i];

@@ -4,8 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "support/failure.h"
+
+// Large enough that an arena seldom calls malloc. A request for over a quarter of it gets a chunk of its own, so at
+// most that much of a chunk is left unused.
 enum { CHUNK_SIZE = 64 * 1024 };
 
 struct ArenaChunk {
@@ -13,10 +16,8 @@ struct ArenaChunk {
 };
 
 static void *checked(void *memory) {
-    if (!memory) {
-        fputs("ilc: out of memory\n", stderr);
-        _exit(1);
-    }
+    if (!memory)
+        failure_raise(FAILURE_OUT_OF_MEMORY, "out of memory");
     return memory;
 }
 
@@ -26,16 +27,6 @@ void *allocate(size_t count, size_t size) {
 
 void *reallocate(void *memory, size_t count, size_t size) {
     return checked(reallocarray(memory, count ? count : 1, size));
-}
-
-void internal_error(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("ilc: internal error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    abort();
 }
 
 static char *add_chunk(Arena *arena, size_t size) {

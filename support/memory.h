@@ -9,11 +9,11 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-// These end the process with a message when memory runs out. New memory from `allocate` is zeroed.
+// These raise FAILURE_OUT_OF_MEMORY (failure.h) when memory runs out. New memory from `allocate` is zeroed.
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
 
-// For a broken invariant of ilc itself, never for bad input.
+// Raises FAILURE_INTERNAL: for a broken invariant of ilc itself, never for bad input.
 _Noreturn void internal_error(const char *format, ...) PRINTF_LIKE(1);
 
 // A zeroed Arena is empty. Its memory is zeroed and aligned to 8. One thread uses it at a time.

@@ -17,8 +17,10 @@ static inline void *vec_grown(void *items, uint32_t *capacity, size_t wanted, si
         return items;
     if (wanted > UINT32_MAX / 2)
         internal_error("a list has grown past %u items", UINT32_MAX / 2);
-    *capacity = wanted < 4 ? 4 : (uint32_t)(wanted + wanted / 2);
-    return reallocate(items, *capacity, item_size);
+    uint32_t room = wanted < 4 ? 4 : (uint32_t)(wanted + wanted / 2);
+    items = reallocate(items, room, item_size);
+    *capacity = room; // only now, so that lack of memory leaves the vector as it was
+    return items;
 }
 
 #define vec_reserve(vec, more)                           \

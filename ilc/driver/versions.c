@@ -2,8 +2,8 @@
 
 #include <ctype.h>
 
-#include "ilc/front/metadata/failure.h"
 #include "ilc/front/metadata/tables.h"
+#include "support/failure.h"
 
 // Moves past a number and its dot. Gives -1 if there is none, so that "1.0" is older than "1.0.0".
 static long take_number(const char **cursor) {
@@ -87,7 +87,7 @@ static void read_stamp(void *context) {
 
 VersionStamp version_stamp(Arena *arena, const char *path) {
     Reading reading = {.arena = arena, .path = path, .stamp = {.own = {"", ""}, .product = ""}};
-    attempt(read_stamp, &reading, NULL);
+    failure_try(read_stamp, &reading, NULL);
     if (reading.metadata)
         metadata_close(reading.metadata);
     return reading.stamp;

@@ -138,7 +138,7 @@ static LiveMention find_live_mention(Search *search, Symbol *symbol) {
             continue;
         LiveMention live = {search->compilation->imports, world_body(search->catalog->world, user->method),
                             mention->offset, .fate = FATE_FAILED};
-        attempt(find_fate, &live, NULL);
+        failure_try(find_fate, &live, NULL);
         best = !best.body || is_telling(&live) ? live : best;
     }
     return best;

@@ -86,10 +86,10 @@ DispatchFacts dispatch_facts(const World *world, Method *definition) {
     Inquiry inquiry = {.world = world, .method = definition};
     if (!(definition->attributes & (METHOD_VIRTUAL | METHOD_STATIC)))
         return inquiry.facts;
-    attempt(find_slots, &inquiry, NULL);
+    failure_try(find_slots, &inquiry, NULL);
     if (definition->attributes & METHOD_VIRTUAL)
         vec_push(&inquiry.facts.slots, definition);
     if (inquiry.facts.slots.count)
-        attempt(find_uses, &inquiry, NULL);
+        failure_try(find_uses, &inquiry, NULL);
     return inquiry.facts;
 }

@@ -28,7 +28,7 @@ static void read_method(void *reader) {
 static void read_type(void *mentions, Type *type) {
     MethodList methods = type_methods(type);
     for (uint32_t i = 0; i < methods.count; i++)
-        attempt(read_method, &(Reader){mentions, methods.items[i]}, NULL);
+        failure_try(read_method, &(Reader){mentions, methods.items[i]}, NULL);
 }
 
 static void read_modules(Mentions *mentions, bool is_framework, bool *is_done) {

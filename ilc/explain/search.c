@@ -29,7 +29,8 @@ static void add_references(void *context) {
         const Module *module = catalog->modules.items[i];
         uint32_t count = module->is_framework ? 0 : metadata_row_count(module->metadata, TABLE_ASSEMBLY_REF);
         for (uint32_t row = 1; row <= count; row++)
-            attempt(open_named, &(Opening){catalog, metadata_text(module->metadata, COL_ASSEMBLY_REF_NAME, row)}, NULL);
+            failure_try(open_named, &(Opening){catalog, metadata_text(module->metadata, COL_ASSEMBLY_REF_NAME, row)},
+                        NULL);
     }
 }
 
@@ -38,7 +39,7 @@ static void add_named_modules(Catalog *catalog, const char *name) {
     for (const char *next = name; *next; next++) {
         text_add_bytes(&prefix, next, 1);
         if (next[1] == '.' || !next[1])
-            attempt(open_named, &(Opening){catalog, prefix.items}, NULL);
+            failure_try(open_named, &(Opening){catalog, prefix.items}, NULL);
     }
     vec_free(&prefix);
 }
@@ -52,7 +53,7 @@ Catalog catalog_new(const World *world, const char *name) {
             add_module(&catalog, subject_module(definition));
         }
     }
-    attempt(add_references, &catalog, NULL);
+    failure_try(add_references, &catalog, NULL);
     add_named_modules(&catalog, name);
     return catalog;
 }
@@ -81,7 +82,7 @@ static void visit_type(void *context) {
 
 void each_declared_type(Module *module, void (*visit)(void *context, Type *type), void *context) {
     for (uint32_t row = 1; row <= metadata_row_count(module->metadata, TABLE_TYPE_DEF); row++)
-        attempt(visit_type, &(TypeVisit){module, row, visit, context}, NULL);
+        failure_try(visit_type, &(TypeVisit){module, row, visit, context}, NULL);
 }
 
 // ---- Searching

@@ -1,5 +1,5 @@
 // Tells the passes that know no types what a load reads, and what a check shows.
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/aliases.h"
 #include "ilc/optimize/classes.h"
 
 void mark_reference_loads(IrFunction *function) {

@@ -41,7 +41,7 @@ Module *fuzz_module(Universe *universe, const uint8_t *bytes, size_t size) {
     char name[32];
     snprintf(name, sizeof name, "%u.dll", count++);
     Opening opening = {.universe = universe, .path = fuzz_file(name, bytes, size)};
-    attempt(open_module, &opening, NULL);
+    failure_try(open_module, &opening, NULL);
     return opening.module;
 }
 

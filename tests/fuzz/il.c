@@ -24,7 +24,7 @@ static void import_row(void *context) {
     }
     ir_free_function(function);
     if (!imported)
-        fail_again(&failure);
+        failure_raise_again(&failure);
 }
 
 bool fuzz_one(const uint8_t *bytes, size_t size) {
@@ -42,6 +42,6 @@ bool fuzz_one(const uint8_t *bytes, size_t size) {
     Cursor at = {.imports = imports, .module = fuzz_module(setup.universe, bytes, size)};
     bool is_taken = at.module != NULL;
     for (at.row = 1; at.module && at.row <= metadata_row_count(at.module->metadata, TABLE_METHOD); at.row++)
-        is_taken &= attempt(import_row, &at, NULL);
+        is_taken &= failure_try(import_row, &at, NULL);
     return is_taken;
 }

@@ -21,5 +21,5 @@ bool fuzz_one(const uint8_t *bytes, size_t size) {
         ImportSetup setup = fuzz_sample();
         world = world_build((WorldSetup){.universe = setup.universe, .imports = imports_new(setup), .threads = 1});
     }
-    return attempt(read_and_apply, (void *)fuzz_file("sample.profile", bytes, size), NULL);
+    return failure_try(read_and_apply, (void *)fuzz_file("sample.profile", bytes, size), NULL);
 }

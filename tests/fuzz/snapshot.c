@@ -9,5 +9,5 @@ static void read_and_sum(void *path) {
 }
 
 bool fuzz_one(const uint8_t *bytes, size_t size) {
-    return attempt(read_and_sum, (void *)fuzz_file("sample.heap", bytes, size), NULL);
+    return failure_try(read_and_sum, (void *)fuzz_file("sample.heap", bytes, size), NULL);
 }

@@ -1,29 +1,28 @@
 // Damage may first be met on any thread of any phase.
-#include "ilc/front/metadata/failure.h"
+#include <stdio.h>
+
+#include "support/failure.h"
 #include "support/parallel.h"
 #include "tests/unit.h"
 
-#undef fail // cmocka has one too
+static char reported[64];
 
-static Failure reported;
-
-static void report_and_end_thread(const Failure *failure) {
-    reported = *failure;
+void failure_unhandled(FailureKind kind, const char *message) {
+    snprintf(reported, sizeof reported, "%d %s", kind, message);
     pthread_exit(NULL);
 }
 
 static void meet_damage(void *context, uint32_t index) {
     (void)context;
-    fail(FAILURE_BAD_FILE, "damage %u", index);
+    failure_raise(FAILURE_BAD_FILE, "damage %u", index);
 }
 
-TEST(failure_outside_an_attempt_reaches_the_last_resort) {
-    failure_set_last_resort(report_and_end_thread);
+TEST(failure_that_nothing_catches_reaches_the_program) {
     parallel_for(1, 1, meet_damage, NULL);
-    assert_string_equal(reported.message, "damage 0");
+    assert_string_equal(reported, "0 damage 0");
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(failure_outside_an_attempt_reaches_the_last_resort)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(failure_that_nothing_catches_reaches_the_program)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

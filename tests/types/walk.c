@@ -7,7 +7,7 @@ static const GenericContext no_context;
 
 static void require(bool holds, const char *what) {
     if (!holds)
-        fail(FAILURE_TYPE_LOAD, "%s", what);
+        failure_raise(FAILURE_TYPE_LOAD, "%s", what);
 }
 
 static void check_layout(Type *type) {
@@ -120,7 +120,7 @@ Walk walk_module(Module *module) {
         uint32_t count = metadata_row_count(module->metadata, loaders[at.loader].table);
         at.walk.rows += count;
         for (at.row = 1; at.row <= count; at.row++)
-            at.walk.failures += !attempt(load_row, &at, &at.walk.last_failure);
+            at.walk.failures += !failure_try(load_row, &at, &at.walk.last_failure);
     }
     return at.walk;
 }

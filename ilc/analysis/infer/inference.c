@@ -2,9 +2,7 @@
 #include "ilc/analysis/infer/internal.h"
 
 static bool has_method(const World *world, const char *type_name, const char *name) {
-    Type *type = module_find_type(universe_corelib(world->universe), type_name);
-    Method *method = type ? type_find_method(type, name, -1) : NULL;
-    return method && world_has(world, symbol_for_method(SYMBOL_CODE, method));
+    return world_has(world, symbol_for_method(SYMBOL_CODE, library_method(world->universe, type_name, name, -1)));
 }
 
 // Arrays, strings and types are made in too many ways to follow.

@@ -6,8 +6,8 @@ enum { MOST_PARAMS = 64, MOST_DEPTH = 12 };
 
 static Method *direct_callee(const IrFunction *function, const IrInstr *instr) {
     const Symbol *code =
-        instr->op == IR_CALL ? symbol_from_ir(ir_symbol_of(function, ir_operand(function, instr, 0))) : NULL;
-    return code && code->kind == SYMBOL_CODE ? code->method : NULL;
+        instr->op == IR_CALL ? symbol_of_kind(function, ir_operand(function, instr, 0), SYMBOL_CODE) : NULL;
+    return code ? code->method : NULL;
 }
 
 static uint64_t inert_params(Inference *inference, Callable *callable, uint32_t depth);

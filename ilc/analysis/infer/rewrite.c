@@ -97,9 +97,8 @@ static bool is_needless_operand(const Inference *inference, const IrFunction *fu
         return false;
     if (instr->op != IR_CALL)
         return unread_target(inference, instr);
-    const Symbol *code = symbol_from_ir(ir_symbol_of(function, ir_operand(function, instr, 0)));
-    const Callable *callee =
-        code && code->kind == SYMBOL_CODE ? map_get(&inference->methods, key_of(code->method, 0)).pointer : NULL;
+    const Symbol *code = symbol_of_kind(function, ir_operand(function, instr, 0), SYMBOL_CODE);
+    const Callable *callee = code ? map_get(&inference->methods, key_of(code->method, 0)).pointer : NULL;
     return callee && callee->is_entered && !inference->is_watched && !(callee->used_params >> (index - 1) & 1);
 }
 

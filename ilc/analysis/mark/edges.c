@@ -15,13 +15,7 @@ static Symbol *constructed(Type *type) {
 }
 
 static Symbol *library_code(World *world, const char *type_name, const char *name) {
-    Module *module = starts_with(type_name, "Ilc.") ? universe_module(world->universe, "Ilc.Support")
-                                                    : universe_corelib(world->universe);
-    Type *type = module_find_type(module, type_name);
-    Method *method = type ? type_find_method(type, name, -1) : NULL;
-    if (!method)
-        fail(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc needs", module->path, type_name, name);
-    return code(method);
+    return code(library_method(world->universe, type_name, name, -1));
 }
 
 void add_roots(World *world) {

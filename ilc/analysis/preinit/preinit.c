@@ -33,7 +33,7 @@ void refuse_for(const Machine *machine, const char *obstacle, const Symbol *subj
         text_add(&text, ", in ");
         name_method(&text, machine->method);
     }
-    fail(FAILURE_UNSUPPORTED, "%s", text_finish(&text, &machine->preinit->arena));
+    failure_raise(FAILURE_UNSUPPORTED, "%s", text_finish(&text, &machine->preinit->arena));
 }
 
 void refuse(const Machine *machine, const char *obstacle) {
@@ -90,7 +90,7 @@ bool preinit_try(Preinit *preinit, Type *type) {
     Machine machine = {.preinit = preinit, .type = type};
     Failure failure;
     preinit->nesting++;
-    outcome->has_run = attempt(run_constructor, &machine, &failure);
+    outcome->has_run = failure_try(run_constructor, &machine, &failure);
     preinit->nesting--;
     preinit->run_count += outcome->has_run;
     if (!outcome->has_run)

@@ -4,11 +4,6 @@
 #include "ilc/analysis/preinit/internal.h"
 #include "runtime/format/abi.h"
 
-static const Symbol *symbol_of_kind(const IrFunction *function, IrValue value, SymbolKind kind) {
-    const Symbol *symbol = symbol_from_ir(ir_symbol_of(function, value));
-    return symbol && symbol->kind == kind ? symbol : NULL;
-}
-
 // Zero if the bytes are no one constant.
 static IrValue constant_in(IrBuilder *builder, const Frozen *frozen, int64_t offset, IrType type) {
     int64_t size = ir_type_size(type), bits = 0;

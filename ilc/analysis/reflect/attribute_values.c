@@ -36,7 +36,7 @@ static Type *named_type(Decoder *decoder, Blob text) {
     const char *name = text_of(decoder, text);
     Type *type = module_find_type_by_spelling(decoder->module, name);
     if (!type)
-        fail(FAILURE_TYPE_LOAD, "%s: an attribute names the missing type %s", decoder->module->path, name);
+        failure_raise(FAILURE_TYPE_LOAD, "%s: an attribute names the missing type %s", decoder->module->path, name);
     return type;
 }
 
@@ -133,5 +133,5 @@ static void decode(void *context) {
 
 const Attribute *attribute_decode(Arena *arena, Module *module, uint32_t row) {
     Decoder decoder = {.arena = arena, .module = module, .row = row, .attribute = arena_new(arena, Attribute, 1)};
-    return attempt(decode, &decoder, NULL) ? decoder.attribute : NULL;
+    return failure_try(decode, &decoder, NULL) ? decoder.attribute : NULL;
 }

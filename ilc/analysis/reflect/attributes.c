@@ -90,8 +90,8 @@ static void keep_named_attribute(Reflection *reflection, Type *type) {
     const TypeFacts *facts = facts_of(reflection, type);
     for (uint32_t i = 0; i < facts->awaiting.count; i++) {
         uint64_t place = facts->awaiting.items[i];
-        attempt(keep_decoded, &(Site){reflection, reflection->modules.items[place >> 32]->module, (uint32_t)place},
-                NULL);
+        failure_try(keep_decoded, &(Site){reflection, reflection->modules.items[place >> 32]->module, (uint32_t)place},
+                    NULL);
     }
 }
 
@@ -141,7 +141,7 @@ static void chain_attributes(Reflection *reflection, ModuleFacts *facts) {
 static void consider_token(Reflection *reflection, Module *module, uint32_t token) {
     Rows rows = metadata_search(module->metadata, COL_ATTRIBUTE_PARENT, token);
     for (uint32_t row = rows.first; row < rows.end; row++)
-        attempt(consider, &(Site){reflection, module, row}, NULL);
+        failure_try(consider, &(Site){reflection, module, row}, NULL);
 }
 
 void keep_attributes(Reflection *reflection, Type *definition, bool with_members) {
@@ -157,7 +157,7 @@ void keep_attributes(Reflection *reflection, Type *definition, bool with_members
     if (!module->first_attribute)
         chain_attributes(reflection, module);
     for (uint32_t row = module->first_attribute[definition->row]; row; row = module->next_attribute[row])
-        attempt(consider, &(Site){reflection, module->module, row}, NULL);
+        failure_try(consider, &(Site){reflection, module->module, row}, NULL);
 }
 
 bool is_serialized(Reflection *reflection, Type *type) {

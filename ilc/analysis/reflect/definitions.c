@@ -280,7 +280,7 @@ void describer_run(Describer *describer, const World *world, Text *out) {
         vec_push(&scopes, (*scope)->id);
     }
     if (!records_finish(&describer->records, records_list(&describer->records, &scopes), out))
-        fail(FAILURE_UNSUPPORTED, "the reflection metadata exceeds 32 MiB; try --reflection annotated");
+        failure_raise(FAILURE_UNSUPPORTED, "the reflection metadata exceeds 32 MiB; try --reflection annotated");
 }
 
 void describer_free(Describer *describer) {

@@ -30,7 +30,7 @@ static void keep_addressed(void *context) {
 }
 
 void keep_delegate_targets(Reflection *reflection) {
-    while (!attempt(keep_addressed, reflection, NULL)) {
+    while (!failure_try(keep_addressed, reflection, NULL)) {
     }
     // A package that looks at delegates' methods, as a script engine does, may invoke those of its own.
     vec_each (method, &reflection->addressed_by_packages)

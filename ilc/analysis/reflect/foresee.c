@@ -347,7 +347,7 @@ static bool is_made(Reflection *reflection, Generic *generic) {
 static void try_each(Trial *trial, void (*step)(void *context), const Types *types, uint32_t *next) {
     while (*next < types->count) {
         trial->subject = types->items[(*next)++];
-        attempt(step, trial, NULL);
+        failure_try(step, trial, NULL);
     }
 }
 
@@ -369,7 +369,7 @@ static void meet_demands(Trial *trial) {
     if (generic->type)
         try_each(trial, try_demand, &reflection->demands, &generic->demands_seen);
     generic->is_made = generic->is_made || is_made(reflection, generic);
-    while (generic->is_made && !attempt(try_spelled, trial, NULL)) {
+    while (generic->is_made && !failure_try(try_spelled, trial, NULL)) {
     }
 }
 
@@ -385,7 +385,7 @@ void foresee_demanded(Reflection *reflection) {
 static void guess(Trial *trial) {
     Reflection *reflection = trial->reflection;
     Generic *generic = trial->generic;
-    while (generic->method && !attempt(try_namesakes, trial, NULL)) {
+    while (generic->method && !failure_try(try_namesakes, trial, NULL)) {
     }
     if (!generic->is_made || generic->data_seen == reflection->data.count)
         return;

@@ -166,7 +166,7 @@ void keep_method(Reflection *reflection, Method *method) {
     if (method->owner->is_open)
         return;
     if (method->arguments.count == method->parameter_count)
-        attempt(keep_callable, &(Member){reflection, .method = method}, NULL);
+        failure_try(keep_callable, &(Member){reflection, .method = method}, NULL);
     else
         note_generic_method(reflection, method);
 }
@@ -230,7 +230,7 @@ void keep_field(Reflection *reflection, Field *field) {
         return;
     describe_type(reflection, field->owner);
     if (!field->owner->is_open)
-        attempt(keep_accessible, &(Member){reflection, .field = field}, NULL);
+        failure_try(keep_accessible, &(Member){reflection, .field = field}, NULL);
 }
 
 // ---- Choosing members
@@ -347,7 +347,7 @@ static bool apply(Choice choice) {
     if (choice.type->kind > TYPE_ARRAY)
         return false;
     describe_type(choice.reflection, choice.type);
-    attempt(choose, &choice, NULL);
+    failure_try(choose, &choice, NULL);
     return choice.has_matched;
 }
 

@@ -232,7 +232,7 @@ static void check_version(const char *path, const xmlNode *parent) {
     for (const xmlNode *node = parent->children; node; node = node->next)
         if (node->type == XML_PI_NODE && same_text((const char *)node->name, "ilc-keep") &&
             (!node->content || !starts_with((const char *)node->content, "version=\"1\"")))
-            fail(FAILURE_BAD_FILE, "%s: is not version 1 of the keep file format; record it again", path);
+            failure_raise(FAILURE_BAD_FILE, "%s: is not version 1 of the keep file format; record it again", path);
 }
 
 // A recorded file, or one of lines from exceptions, is a list of elements with no root.
@@ -244,7 +244,7 @@ static bool may_lack_root(const char *text) {
 void read_keep_file(Reflection *reflection, const char *path) {
     Text contents = {0};
     if (!file_read(path, &contents))
-        fail(FAILURE_BAD_FILE, "%s: cannot read: %s", path, strerror(errno));
+        failure_raise(FAILURE_BAD_FILE, "%s: cannot read: %s", path, strerror(errno));
     const char *text = skip_byte_order_mark(contents.items);
     size_t size = contents.count - (size_t)(text - contents.items);
     if (strlen(text) == size && may_lack_root(text)) {

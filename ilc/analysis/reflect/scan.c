@@ -154,7 +154,7 @@ void scan_body(Reflection *reflection, Method *method, const IrFunction *body) {
     scan.is_foreseen = scan.is_own && is_foreseen_code(reflection, method);
     // An instruction that mentions an absent assembly is passed over.
     Cursor cursor = {&scan, 1};
-    while (!attempt(scan_rest, &cursor, NULL)) {
+    while (!failure_try(scan_rest, &cursor, NULL)) {
     }
     vec_each (type, &scan.open_types)
         note_generic_type(reflection, *type, scan.module, scan.makes_types);

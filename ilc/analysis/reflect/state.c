@@ -60,7 +60,7 @@ static void run_step(void *context) {
 }
 
 void try_on_type(Reflection *reflection, void (*step)(Reflection *reflection, Type *type), Type *type) {
-    attempt(run_step, &(Step){reflection, step, type}, NULL);
+    failure_try(run_step, &(Step){reflection, step, type}, NULL);
 }
 
 void for_each(Reflection *reflection, const Types *types, void (*step)(Reflection *reflection, Type *type)) {
@@ -83,12 +83,12 @@ static void search_type(void *context) {
 
 Type *try_type(Module *module, uint32_t token) {
     Search search = {.module = module, .token = token};
-    return attempt(search_type, &search, NULL) ? search.type : NULL;
+    return failure_try(search_type, &search, NULL) ? search.type : NULL;
 }
 
 Type *try_spelling(Module *home, const char *spelling) {
     Search search = {.module = home, .spelling = spelling};
-    return attempt(search_type, &search, NULL) ? search.type : NULL;
+    return failure_try(search_type, &search, NULL) ? search.type : NULL;
 }
 
 bool is_own(const Reflection *reflection, const Module *module) {

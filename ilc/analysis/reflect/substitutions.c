@@ -78,7 +78,7 @@ static void read_type(void *context) {
 static void read_children(Substitutions *substitutions, Module *module, const xmlNode *parent) {
     for (const xmlNode *node = parent->children; node; node = node->next) {
         if (applies(substitutions, node, "type"))
-            attempt(read_type, &(Element){substitutions, module, node}, NULL);
+            failure_try(read_type, &(Element){substitutions, module, node}, NULL);
         else if (applies(substitutions, node, "linker") ||
                  (applies(substitutions, node, "assembly") &&
                   same_text(xml_assembly_name(&substitutions->arena, node), module->name)))

@@ -15,8 +15,7 @@ Method *callee_of(const IrFunction *body, const IrInstr *call) {
 }
 
 Symbol *symbol_at(const Scan *scan, IrValue value, SymbolKind kind) {
-    Symbol *symbol = value ? symbol_from_ir(ir_symbol_of(scan->body, value)) : NULL;
-    return symbol && symbol->kind == kind ? symbol : NULL;
+    return value ? symbol_of_kind(scan->body, value, kind) : NULL;
 }
 
 const char *text_in(const Scan *scan, IrValue value) {

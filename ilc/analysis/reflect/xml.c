@@ -11,8 +11,8 @@ xmlDoc *xml_parse(const char *path, const char *text, size_t size) {
         return document;
     const xmlError *error = xmlGetLastError();
     const char *message = error && error->message ? error->message : "empty";
-    fail(FAILURE_BAD_FILE, "%s: invalid XML on line %d: %.*s", path, error ? error->line : 0,
-         (int)strcspn(message, "\n"), message);
+    failure_raise(FAILURE_BAD_FILE, "%s: invalid XML on line %d: %.*s", path, error ? error->line : 0,
+                  (int)strcspn(message, "\n"), message);
 }
 
 xmlDoc *xml_parse_embedded(Module *module, const char *resource) {

@@ -147,7 +147,7 @@ void debug_complete_types(DebugDescriber *describer) {
     while (describer->pending.count) {
         PendingType next = describer->pending.items[--describer->pending.count];
         Filling filling = {describer, next.type, .described = next.described};
-        if (attempt(fill, &filling, NULL) && filling.members.count) {
+        if (failure_try(fill, &filling, NULL) && filling.members.count) {
             next.described->members =
                 arena_copy(&describer->arena, filling.members.items, filling.members.count * sizeof(DebugVariable));
             next.described->member_count = filling.members.count;

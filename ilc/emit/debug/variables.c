@@ -72,7 +72,7 @@ const DebugFunction *debug_function(DebugDescriber *describer, Imports *imports,
     if (method->kind == METHOD_ORIGINAL) // the body of a synchronized method
         method = method->target;
     Description description = {describer, imports, .method = method};
-    bool is_whole = attempt(describe_method, &description, NULL);
+    bool is_whole = failure_try(describe_method, &description, NULL);
     debug_complete_types(describer);
     vec_free(&description.frame);
     vec_free(&description.named);

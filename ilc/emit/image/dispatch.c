@@ -232,7 +232,7 @@ static Method *find_judge(Universe *universe) {
     Type *casts = support ? module_find_type(support, "Ilc.Casts") : NULL;
     Method *judge = casts ? type_find_method(casts, "IsInstance", 2) : NULL;
     if (!judge)
-        fail(FAILURE_MISSING_METHOD, "Ilc.Support lacks Ilc.Casts.IsInstance");
+        failure_raise(FAILURE_MISSING_METHOD, "Ilc.Support lacks Ilc.Casts.IsInstance");
     return judge;
 }
 

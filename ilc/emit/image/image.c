@@ -14,7 +14,7 @@ static void write_type_object(ImageWriter *writer, Symbol *symbol) {
     Type *runtime_type = universe_known(writer->world->universe, KNOWN_RUNTIME_TYPE);
     Field *method_table = type_find_field(runtime_type, "_pUnderlyingEEType");
     if (!method_table)
-        fail(FAILURE_MISSING_FIELD, "System.RuntimeType lacks the field _pUnderlyingEEType");
+        failure_raise(FAILURE_MISSING_FIELD, "System.RuntimeType lacks the field _pUnderlyingEEType");
     uint32_t before = field_offset(method_table) - ILC_FIELDS_OFFSET;
 
     Draft draft = new_object(symbol, runtime_type);

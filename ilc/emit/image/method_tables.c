@@ -71,8 +71,9 @@ static TableHead array_head(Type *type) {
     Type *element = type->element;
     uint32_t size = type_element_size(type);
     if (size > UINT16_MAX)
-        fail(FAILURE_TYPE_LOAD, "%s is too large to be the element of an array: it has %u bytes, and the limit is %u",
-             element->name, size, UINT16_MAX);
+        failure_raise(FAILURE_TYPE_LOAD,
+                      "%s is too large to be the element of an array: it has %u bytes, and the limit is %u",
+                      element->name, size, UINT16_MAX);
     TableHead head = {.flags = kind_flags(KIND_PARAMETERIZED, type->kind) | ILC_TYPE_HAS_COMPONENTS | size,
                       .base_size = type_base_size(type),
                       .related = element};
@@ -241,7 +242,8 @@ void write_method_table(ImageWriter *writer, Symbol *symbol) {
     Symbols interfaces = marked_interfaces(writer, type);
     uint32_t slot_count = table ? table->slots.count : 0;
     if (slot_count > UINT16_MAX || interfaces.count > UINT16_MAX)
-        fail(FAILURE_UNSUPPORTED, "%s needs more than %u virtual slots or interfaces", symbol->ir.name, UINT16_MAX);
+        failure_raise(FAILURE_UNSUPPORTED, "%s needs more than %u virtual slots or interfaces", symbol->ir.name,
+                      UINT16_MAX);
 
     Draft draft = draft_new(symbol, SECTION_CONSTANT);
     draft.item.holds_slots = true;

@@ -153,7 +153,7 @@ static void add_statics(Names *names) {
 static uint32_t delegate_offset(const World *world, const char *name) {
     Field *field = type_find_field(universe_known(world->universe, KNOWN_DELEGATE), name);
     if (!field)
-        fail(FAILURE_MISSING_FIELD, "System.Delegate lacks the field %s", name);
+        failure_raise(FAILURE_MISSING_FIELD, "System.Delegate lacks the field %s", name);
     return field_offset(field);
 }
 

@@ -8,8 +8,8 @@
 
 #include "depgraph/retained.h"
 #include "ilc/explain/answer.h"
-#include "ilc/front/metadata/failure.h"
 #include "runtime/format/abi.h"
+#include "support/failure.h"
 
 enum {
     SMALLEST_RECORD = 4, // bytes: an object's type, size and method, and the zero that ends its references
@@ -27,7 +27,7 @@ typedef struct {
 } Reader;
 
 static _Noreturn void damaged(const Reader *reader, const char *cause) {
-    fail(FAILURE_BAD_FILE, "%s: damaged heap snapshot: %s", reader->path, cause);
+    failure_raise(FAILURE_BAD_FILE, "%s: damaged heap snapshot: %s", reader->path, cause);
 }
 
 // `cause` is the fault if the number is past `most`.
@@ -48,15 +48,15 @@ static Reader map_file(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0)
-        fail(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
+        failure_raise(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode) || !status.st_size) {
         close(file);
-        fail(FAILURE_BAD_FILE, "%s: not a heap snapshot: %s", path,
-             S_ISREG(status.st_mode) ? "it is empty" : "it is no regular file");
+        failure_raise(FAILURE_BAD_FILE, "%s: not a heap snapshot: %s", path,
+                      S_ISREG(status.st_mode) ? "it is empty" : "it is no regular file");
     }
     const uint8_t *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     if (bytes == MAP_FAILED)
-        fail(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
+        failure_raise(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
     close(file);
     return (Reader){.path = path, .next = bytes, .end = bytes + status.st_size};
 }
@@ -65,12 +65,13 @@ static Reader map_file(const char *path) {
 static void check_marks(Reader *reader) {
     const size_t mark = ILC_SNAPSHOT_MARK_SIZE, size = (size_t)(reader->end - reader->next);
     if (memcmp(reader->next, ILC_SNAPSHOT_START, size < mark ? size : mark) != 0)
-        fail(FAILURE_BAD_FILE, "%s: not a heap snapshot", reader->path);
+        failure_raise(FAILURE_BAD_FILE, "%s: not a heap snapshot", reader->path);
     if (size > mark && reader->next[mark] != ILC_SNAPSHOT_VERSION)
-        fail(FAILURE_BAD_FILE, "%s: a heap snapshot of version %u; this ilc reads version %d", reader->path,
-             reader->next[mark], ILC_SNAPSHOT_VERSION);
+        failure_raise(FAILURE_BAD_FILE, "%s: a heap snapshot of version %u; this ilc reads version %d", reader->path,
+                      reader->next[mark], ILC_SNAPSHOT_VERSION);
     if (size <= 2 * mark || memcmp(reader->end - mark, ILC_SNAPSHOT_END, mark) != 0)
-        fail(FAILURE_BAD_FILE, "%s: truncated heap snapshot: it breaks off after %zu bytes", reader->path, size);
+        failure_raise(FAILURE_BAD_FILE, "%s: truncated heap snapshot: it breaks off after %zu bytes", reader->path,
+                      size);
     reader->next += mark + 1;
     reader->end -= mark;
 }
@@ -93,7 +94,7 @@ static void read_names(Reader *reader, Snapshot *snapshot) {
 static bool take_target(Reader *reader, const Snapshot *snapshot) {
     DepNode target = (DepNode)take_number(reader, snapshot->links.node_count, "a reference leads to no object");
     if (reader->targets.count == MOST_REFERENCES)
-        fail(FAILURE_BAD_FILE, "%s: has more than %d references", reader->path, MOST_REFERENCES);
+        failure_raise(FAILURE_BAD_FILE, "%s: has more than %d references", reader->path, MOST_REFERENCES);
     if (target)
         vec_push(&reader->targets, target);
     return target;
@@ -141,7 +142,7 @@ static void read_whole(void *context) {
     uint64_t count = take_number(reader, (uint64_t)(reader->end - reader->next) / SMALLEST_RECORD,
                                  "it has fewer objects than it says");
     if (count > MOST_OBJECTS)
-        fail(FAILURE_BAD_FILE, "%s: has more than %d objects", reader->path, MOST_OBJECTS);
+        failure_raise(FAILURE_BAD_FILE, "%s: has more than %d objects", reader->path, MOST_OBJECTS);
     snapshot->links.node_count = (uint32_t)count;
     read_roots(reader, snapshot);
     read_objects(reader, snapshot);
@@ -150,14 +151,14 @@ static void read_whole(void *context) {
 Snapshot snapshot_read(const char *path) {
     Reader reader = map_file(path), whole = reader;
     Failure failure;
-    bool is_whole = attempt(read_whole, &reader, &failure);
+    bool is_whole = failure_try(read_whole, &reader, &failure);
     munmap((void *)whole.next, (size_t)(whole.end - whole.next));
     Snapshot snapshot = reader.snapshot;
     snapshot.links.targets = reader.targets.items;
     snapshot.slots = reader.slots.items;
     if (!is_whole) {
         snapshot_free(&snapshot);
-        fail_again(&failure);
+        failure_raise_again(&failure);
     }
 
     snapshot.dominators = dep_dominators(&snapshot.links);

@@ -5,7 +5,8 @@
 Operand new_array(Importer *im, Type *element, IrValue length) {
     if (element->kind == TYPE_VOID || element->kind == TYPE_BYREF || type_is_byref_like(element) ||
         size_of(element) > UINT16_MAX)
-        fail(FAILURE_TYPE_LOAD, "no array can have elements of type %s", element->name ? element->name : "byref");
+        failure_raise(FAILURE_TYPE_LOAD, "no array can have elements of type %s",
+                      element->name ? element->name : "byref");
     Type *type = type_array(element);
     IrValue array = IR_EMIT(im->builder, ((IrInstr){.op = IR_NEW_ARRAY, .type = IR_PTR, .flags = IR_NOT_NULL}),
                             method_table(im, type), coerce(im, length, IR_I64));
@@ -55,7 +56,7 @@ static void store_checked(Importer *im, Operand array, Place place, Type *elemen
                          .handle =
                              declared && value.type && type_is_assignable(value.type, declared) ? array.type : NULL};
         IR_EMIT(im->builder, check, array.value, coerce(im, value.value, IR_PTR),
-                code_of(im, library_method(im, "Ilc.Casts", "CheckStore", 2)));
+                code_of(im, library_method(im->universe, "Ilc.Casts", "CheckStore", 2)));
     }
     store_to(im, place, element, value);
 }
@@ -126,7 +127,7 @@ static Place rectangular_place(Importer *im, Type *type, const Operand *args) {
         return element_place(im, array, args[1].value, type->element);
     check_not_null(im, array);
     if (type->rank == 1) {
-        Method *finder = library_method(im, "Ilc.Arrays", "ElementOfRankOne", 2);
+        Method *finder = library_method(im->universe, "Ilc.Arrays", "ElementOfRankOne", 2);
         return (Place){.address = call_method(im, finder, (Operand[]){args[0], args[1]}).value};
     }
     for (uint32_t i = 0; i < type->rank; i++) {
@@ -167,8 +168,8 @@ bool expand_array_length(Importer *im, Call *call) {
 
 static Method *array_maker(Importer *im, Type *type, uint32_t count) {
     if (type->kind == TYPE_RECTANGULAR_ARRAY && count > type->rank)
-        return library_method(im, "Ilc.Arrays", "NewWithBounds", 3);
-    return library_method(im, "Internal.Runtime.CompilerHelpers.ArrayHelpers",
+        return library_method(im->universe, "Ilc.Arrays", "NewWithBounds", 3);
+    return library_method(im->universe, "Internal.Runtime.CompilerHelpers.ArrayHelpers",
                           type->kind == TYPE_ARRAY ? "NewObjArrayRare" : "NewObjArray", 3);
 }
 

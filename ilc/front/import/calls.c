@@ -10,28 +10,12 @@ Type *this_type(Method *method) {
     return type_is_value(method->owner) ? type_byref(method->owner) : method->owner;
 }
 
-Type *library_type(Importer *im, const char *full_name) {
-    Module *module = starts_with(full_name, "Ilc.") ? im->imports->setup.support : universe_corelib(im->universe);
-    Type *type = module_find_type(module, full_name);
-    if (!type)
-        fail(FAILURE_BAD_FILE, "%s: has no type %s, which ilc needs", module->path, full_name);
-    return type;
-}
-
-Method *library_method(Importer *im, const char *type, const char *name, int param_count) {
-    Type *owner = library_type(im, type);
-    Method *method = type_find_method(owner, name, param_count);
-    if (!method)
-        fail(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc needs", owner->module->path, type, name);
-    return method;
-}
-
 Method *instantiate_with(Method *method, Type *argument) {
     return method_instantiate(method, (TypeList){&argument, 1});
 }
 
 Operand call_helper(Importer *im, const char *name, Type *argument, Operand *args) {
-    Method *helper = library_method(im, "Ilc.Compiler", name, -1);
+    Method *helper = library_method(im->universe, "Ilc.Compiler", name, -1);
     return call_method(im, argument ? instantiate_with(helper, argument) : helper, args);
 }
 

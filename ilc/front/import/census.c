@@ -17,7 +17,7 @@ typedef struct {
 static void visit_rows(Survey *survey, uint32_t table, void (*visit)(void *survey)) {
     uint32_t count = metadata_row_count(survey->module->metadata, table);
     for (survey->row = 1; survey->row <= count; survey->row++)
-        attempt(visit, survey, NULL);
+        failure_try(visit, survey, NULL);
 }
 
 static void add_module(Survey *survey, Module *module) {

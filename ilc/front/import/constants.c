@@ -39,7 +39,8 @@ static void add_substitution(Imports *imports, const char *type_name, const char
     Type *type = module_find_type(corelib, type_name);
     Field *field = type ? type_find_field(type, name) : NULL;
     if (!field && !(type && type_find_method(type, name, -1)))
-        fail(FAILURE_BAD_FILE, "%s: has no member %s.%s, whose value ilc fixes", corelib->path, type_name, name);
+        failure_raise(FAILURE_BAD_FILE, "%s: has no member %s.%s, whose value ilc fixes", corelib->path, type_name,
+                      name);
     if (field)
         map_at(&imports->substitutions, key_of(field, 0))->number = (uint64_t)value + 1;
     MethodList methods = type_methods(type);
@@ -157,7 +158,7 @@ static bool fold_resource_string(Importer *im, Call *call) {
     Method *method = call->method;
     if (call->count == 0 || !is_resource_class(method->owner) || !same_text(method->name, "GetResourceString"))
         return false;
-    Symbol *key = symbol_in(im, call->args[0].value, SYMBOL_STRING);
+    Symbol *key = symbol_in(im->function, call->args[0].value, SYMBOL_STRING);
     call->result = call->args[0];
     if (!key || uses_resource_keys(im))
         return key != NULL;
@@ -220,9 +221,9 @@ static bool is_being_asked(const Importer *im, const Method *method) {
 
 static Constant constant_of(Importer *im, Method *method) {
     Imports *imports = im->imports;
-    pthread_mutex_lock(&imports->lock);
+    failure_lock(&imports->lock);
     const Constant *remembered = map_get(&imports->constants, key_of(method, 0)).pointer;
-    pthread_mutex_unlock(&imports->lock);
+    failure_unlock(&imports->lock);
     if (remembered || is_being_asked(im, method))
         return remembered ? *remembered : (Constant){0};
     Constant constant = {0};
@@ -231,9 +232,9 @@ static Constant constant_of(Importer *im, Method *method) {
         constant = constant_in(function);
         ir_free_function(function);
     }
-    pthread_mutex_lock(&imports->lock);
+    failure_lock(&imports->lock);
     map_at(&imports->constants, key_of(method, 0))->pointer = arena_copy(&imports->arena, &constant, sizeof constant);
-    pthread_mutex_unlock(&imports->lock);
+    failure_unlock(&imports->lock);
     return constant;
 }
 

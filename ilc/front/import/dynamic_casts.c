@@ -26,7 +26,7 @@ bool is_dynamic_interface(const Importer *im, Type *type) {
 }
 
 static Operand ask(Importer *im, const char *question, Operand *args) {
-    return call_method(im, library_method(im, "Ilc.DynamicCasts", question, -1), args);
+    return call_method(im, library_method(im->universe, "Ilc.DynamicCasts", question, -1), args);
 }
 
 IrValue test_dynamically(Importer *im, IrValue object, Type *interface, bool is_cast) {

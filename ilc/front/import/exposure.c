@@ -19,9 +19,9 @@ static Key key_for(Exposure exposure, const void *definition, uint32_t row) {
 }
 
 static void note(Imports *imports, Key key) {
-    pthread_mutex_lock(&imports->lock);
+    failure_lock(&imports->lock);
     map_at(&imports->exposed, key)->number = 1;
-    pthread_mutex_unlock(&imports->lock);
+    failure_unlock(&imports->lock);
 }
 
 static bool is_noted(const Imports *imports, Key key) {

@@ -8,7 +8,7 @@ enum { MAX_ALIASED_OFFSET = 1 << 16, MAX_FAULTING_OFFSET = 32768 };
 Field *required_field(Type *type, const char *name) {
     Field *field = type_find_field(type, name);
     if (!field)
-        fail(FAILURE_MISSING_FIELD, "the class library has no field %s.%s", type->name, name);
+        failure_raise(FAILURE_MISSING_FIELD, "the class library has no field %s.%s", type->name, name);
     return field;
 }
 
@@ -19,7 +19,7 @@ void initialize_type(Importer *im, Type *type) {
     if (!constructor || constructor == im->method || type_is(type, KNOWN_STRING))
         return;
     IR_EMIT(im->builder, ((IrInstr){.op = IR_INITIALIZE}), address_of(im, symbol_for_type(SYMBOL_INIT_STATE, type)),
-            code_of(im, library_method(im, "Ilc.Statics", "Initialize", 1)));
+            code_of(im, library_method(im->universe, "Ilc.Statics", "Initialize", 1)));
 }
 
 // The program's own module initializer runs before Main; a library's, when its code or its statics are first used.
@@ -65,7 +65,8 @@ static IrValue data_address(Importer *im, Field *field) {
 
 Place static_place(Importer *im, Field *field) {
     if (field->attributes & FIELD_LITERAL)
-        fail(FAILURE_MISSING_FIELD, "%s.%s is a constant, and has no storage", field->owner->name, field->name);
+        failure_raise(FAILURE_MISSING_FIELD, "%s.%s is a constant, and has no storage", field->owner->name,
+                      field->name);
     if (!(field->attributes & FIELD_STATIC) || field->owner->is_open)
         invalid_program(im, "a static access to a field that has no static storage");
     size_of(field_type(field));

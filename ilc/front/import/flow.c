@@ -229,8 +229,8 @@ static Scope *new_scope(Importer *im, Scope scope) {
 static Scope *handler_scope(Importer *im, const Scope *try_scope, ScopeKind kind) {
     const Clause *clause = try_scope->clause;
     if (kind == SCOPE_FINALLY && ++im->flow->finally_copies > MAX_FINALLY_COPIES)
-        fail(FAILURE_UNSUPPORTED, "%s has more than %d ways through its finally blocks", im->method->name,
-             MAX_FINALLY_COPIES);
+        failure_raise(FAILURE_UNSUPPORTED, "%s has more than %d ways through its finally blocks", im->method->name,
+                      MAX_FINALLY_COPIES);
     Scope *parent = try_scope->parent;
     while (parent && !contains(parent, clause->handler_start))
         parent = parent->parent;
@@ -423,7 +423,7 @@ static void follow(void *context) {
     for (uint32_t i = 0; i < flow->queue.count; i++) {
         import_block(im, flow->queue.items[i]);
         if (im->function->instrs.count > MAX_INSTRUCTIONS)
-            fail(FAILURE_UNSUPPORTED, "%s is larger than %d operations", im->method->name, MAX_INSTRUCTIONS);
+            failure_raise(FAILURE_UNSUPPORTED, "%s is larger than %d operations", im->method->name, MAX_INSTRUCTIONS);
     }
 }
 
@@ -431,11 +431,11 @@ void import_il(Importer *im) {
     Flow flow = {0};
     Failure failure;
     im->flow = &flow;
-    bool has_succeeded = attempt(follow, im, &failure);
+    bool has_succeeded = failure_try(follow, im, &failure);
     im->flow = NULL;
     map_free(&flow.blocks);
     map_free(&flow.exits);
     vec_free(&flow.queue);
     if (!has_succeeded)
-        fail_again(&failure);
+        failure_raise_again(&failure);
 }

@@ -81,7 +81,7 @@ static void build_declared(Importer *im) {
     } else if (source->kind != METHOD_DECLARED || !build_unsafe_accessor(im)) {
         Text name = {0};
         name_method(&name, source);
-        fail(FAILURE_UNSUPPORTED, "%s has no body, and ilc cannot supply one", text_finish(&name, &im->arena));
+        failure_raise(FAILURE_UNSUPPORTED, "%s has no body, and ilc cannot supply one", text_finish(&name, &im->arena));
     }
 }
 
@@ -117,7 +117,7 @@ static IrFunction *run_importer(Importer *im, void (*build)(void *context), Fail
     im->universe = im->imports->setup.universe;
     im->builder = &builder;
     im->function = builder.function;
-    bool is_whole = attempt(build, im, failure) && !im->must_restart;
+    bool is_whole = failure_try(build, im, failure) && !im->must_restart;
     im->builder = NULL;
     ir_builder_free(&builder);
     map_free(&im->shapes);
@@ -173,7 +173,7 @@ static void build_failure(void *context) {
     Importer *im = context;
     open_function(im);
     // If the signature itself is broken, no caller could be imported either, so any parameters will do.
-    attempt(receive_parameters, im, NULL);
+    failure_try(receive_parameters, im, NULL);
     throw_named(im, throwers[im->failure->kind], im->failure->message);
 }
 

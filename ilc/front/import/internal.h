@@ -8,6 +8,7 @@
 #include <pthread.h>
 
 #include "codegen/ir/builder.h"
+#include "ilc/front/import/aliases.h"
 #include "ilc/front/import/import.h"
 
 enum { MAX_PARTS = 6 };
@@ -47,9 +48,6 @@ typedef struct {
     uint16_t flags;
     Field *field;
 } Place;
-
-// Elements, statics and the fields at each offset of an object never overlap, whatever Unsafe.As claims their class is.
-enum { ALIAS_STEP = 16, ALIAS_ELEMENTS = ALIAS_STEP, ALIAS_STATICS = 2 * ALIAS_STEP, ALIAS_FIELDS = 3 * ALIAS_STEP };
 
 typedef struct {
     Type *type;
@@ -147,7 +145,6 @@ IrValue const_i64(Importer *im, int64_t number);
 IrValue null_pointer(Importer *im);
 IrValue address_of(Importer *im, Symbol *symbol);
 IrValue code_of(Importer *im, Method *method);
-Symbol *symbol_in(Importer *im, IrValue value, SymbolKind kind); // or NULL
 IrType type_of_value(Importer *im, IrValue value);
 // As IL converts without being asked: integers are cut or sign-extended, and pointers are integers.
 IrValue coerce(Importer *im, IrValue value, IrType type);
@@ -237,8 +234,6 @@ Operand call_constrained(Importer *im, Type *type, Method *method, Operand *args
 IrValue look_up(Importer *im, IrValue object, Method *selector);
 IrValue virtual_code(Importer *im, Operand object, Method *method);
 Operand construct(Importer *im, Method *constructor, const Operand *args);
-Type *library_type(Importer *im, const char *full_name); // from the support assembly or CoreLib
-Method *library_method(Importer *im, const char *type, const char *name, int param_count);
 Method *instantiate_with(Method *method, Type *argument);
 Operand call_helper(Importer *im, const char *name, Type *argument, Operand *args); // of Ilc.Compiler
 bool expand_call(Importer *im, Call *call); // in place, if the compiler knows the method

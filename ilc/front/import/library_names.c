@@ -214,12 +214,12 @@ static bool declares(Type *type, const char *member) {
 static void check_names(Module *module, Names names) {
     Type *type = module_find_type(module, names.type);
     if (!type)
-        fail(FAILURE_BAD_FILE, "%s: has no type %s, which ilc relies on; " ADVICE, module->path, names.type);
+        failure_raise(FAILURE_BAD_FILE, "%s: has no type %s, which ilc relies on; " ADVICE, module->path, names.type);
     for (const char *member = names.members; *member; member += strspn(member, " ")) {
         int length = (int)strcspn(member, " ");
         if (!declares(type, member))
-            fail(FAILURE_BAD_FILE, "%s: has no member %s.%.*s, which ilc relies on; " ADVICE, module->path, names.type,
-                 length, member);
+            failure_raise(FAILURE_BAD_FILE, "%s: has no member %s.%.*s, which ilc relies on; " ADVICE, module->path,
+                          names.type, length, member);
         member += length;
     }
 }
@@ -255,12 +255,12 @@ void check_library_names(Module *support) {
     for (size_t i = 0; i < COUNT_OF(other_names); i++) {
         Module *module = universe_module(support->universe, other_names[i].assembly);
         if (!module)
-            fail(FAILURE_BAD_FILE, "%s: the class library lacks the assembly %s", corelib->path,
-                 other_names[i].assembly);
+            failure_raise(FAILURE_BAD_FILE, "%s: the class library lacks the assembly %s", corelib->path,
+                          other_names[i].assembly);
         if (module->is_framework)
             check_names(module, other_names[i].names);
     }
     Failure failure;
-    if (!refers_to_a_package(support) && !attempt(resolve_references, support, &failure))
-        fail(FAILURE_BAD_FILE, "%s: lacks what ilc relies on (%s); " ADVICE, corelib->path, failure.message);
+    if (!refers_to_a_package(support) && !failure_try(resolve_references, support, &failure))
+        failure_raise(FAILURE_BAD_FILE, "%s: lacks what ilc relies on (%s); " ADVICE, corelib->path, failure.message);
 }

@@ -9,7 +9,7 @@ void check_that(Importer *im, IrValue condition, const char *exception) {
     void **thrower = &map_at(&im->throwers, key_of(exception, 0))->pointer;
     if (!*thrower)
         *thrower =
-            symbol_for_method(SYMBOL_CODE, library_method(im, "Internal.Runtime.CompilerHelpers.ThrowHelpers",
+            symbol_for_method(SYMBOL_CODE, library_method(im->universe, "Internal.Runtime.CompilerHelpers.ThrowHelpers",
                                                           arena_format(&im->arena, "Throw%sException", exception), 0));
     ir_check(im->builder, condition, &((Symbol *)*thrower)->ir);
 }
@@ -39,7 +39,7 @@ IrValue method_table_of(Importer *im, IrValue object) {
 }
 
 IrValue length_of(Importer *im, IrValue array) {
-    Symbol *literal = symbol_in(im, array, SYMBOL_STRING);
+    Symbol *literal = symbol_in(im->function, array, SYMBOL_STRING);
     if (literal)
         return const_i32(im, (int32_t)literal->size / 2);
     check_not_null(im, array);
@@ -164,7 +164,7 @@ void op_is_instance(Importer *im, const Instruction *instruction) {
 }
 
 static void check_cast(Importer *im, IrValue condition, IrValue object, Type *type) {
-    IrValue thrower = code_of(im, library_method(im, "Ilc.Casts", "ThrowInvalidCast", 2));
+    IrValue thrower = code_of(im, library_method(im->universe, "Ilc.Casts", "ThrowInvalidCast", 2));
     IR_EMIT(im->builder, ((IrInstr){.op = IR_CHECK}), condition, thrower, object, method_table(im, type));
 }
 
@@ -200,8 +200,8 @@ IrValue unbox_address(Importer *im, Operand object, Type *type) {
         ir_branch(im->builder, is_same, done, differs, IR_LIKELY);
         ir_begin(im->builder, differs);
         IrValue args[] = {object.value, method_table(im, type)};
-        ir_call(im->builder, code_of(im, library_method(im, "Ilc.Casts", "CheckUnbox", 2)), args, 2, (IrResults){0},
-                IR_UNLIKELY);
+        ir_call(im->builder, code_of(im, library_method(im->universe, "Ilc.Casts", "CheckUnbox", 2)), args, 2,
+                (IrResults){0}, IR_UNLIKELY);
         ir_jump(im->builder, done);
         ir_begin(im->builder, done);
     }
@@ -272,11 +272,11 @@ void op_make_typed_reference(Importer *im, const Instruction *instruction) {
 
 void op_typed_reference_value(Importer *im, const Instruction *instruction) {
     Operand args[] = {handle_holding(im, KNOWN_TYPE_HANDLE, method_table(im, type_operand(im, instruction))), pop(im)};
-    push(im,
-         scalar(
-             call_method(
-                 im, library_method(im, "Internal.Runtime.CompilerHelpers.TypedReferenceHelpers", "GetRefAny", 2), args)
-                 .value));
+    push(im, scalar(call_method(im,
+                                library_method(im->universe, "Internal.Runtime.CompilerHelpers.TypedReferenceHelpers",
+                                               "GetRefAny", 2),
+                                args)
+                        .value));
 }
 
 void op_typed_reference_type(Importer *im, const Instruction *instruction) {

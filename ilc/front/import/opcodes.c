@@ -184,7 +184,7 @@ static const Opcode opcodes[2 * TWO_BYTES] = {
 
 static Blob take(Blob *code, uint64_t size) {
     if (size > code->size)
-        fail(FAILURE_INVALID_PROGRAM, "invalid IL: the code ends inside an instruction");
+        failure_raise(FAILURE_INVALID_PROGRAM, "invalid IL: the code ends inside an instruction");
     return blob_take(code, (uint32_t)size);
 }
 
@@ -209,7 +209,7 @@ Instruction decode(Blob code, uint32_t offset) {
         index = TWO_BYTES + take_integer(&code, 1, false);
     const Opcode *opcode = &opcodes[index];
     if (!opcode->translate)
-        fail(FAILURE_INVALID_PROGRAM, "invalid IL: no such opcode at offset %u", offset);
+        failure_raise(FAILURE_INVALID_PROGRAM, "invalid IL: no such opcode at offset %u", offset);
 
     Instruction instruction = {.translate = opcode->translate,
                                .detail = opcode->detail,

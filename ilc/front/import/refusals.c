@@ -129,7 +129,7 @@ bool skip_refusal(Importer *im, Method *callee, uint32_t next_offset) {
         return false;
     const Signature *signature = method_signature(callee);
     Guard guard = {.im = im, .getter = callee, .offset = next_offset};
-    if (signature->result->kind != TYPE_BOOL || signature->params.count || !attempt(examine_guard, &guard, NULL) ||
+    if (signature->result->kind != TYPE_BOOL || signature->params.count || !failure_try(examine_guard, &guard, NULL) ||
         !guard.is_refusal)
         return false;
     push(im, scalar(const_i32(im, guard.answer_on_jit)));

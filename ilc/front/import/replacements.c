@@ -52,8 +52,8 @@ static void add_replacement(Imports *imports, Type *type, Method *replacement) {
     if (!entry || (rival && needs_metadata(rival->owner) == needs_metadata(replacement->owner))) {
         Text text = {0};
         name_method(&text, replacement);
-        fail(FAILURE_BAD_FILE, "%s: has no method%s for %s to replace", type->module->path, entry ? " left" : "",
-             text_finish(&text, &imports->arena));
+        failure_raise(FAILURE_BAD_FILE, "%s: has no method%s for %s to replace", type->module->path,
+                      entry ? " left" : "", text_finish(&text, &imports->arena));
     }
     if (!rival || needs_metadata(replacement->owner))
         entry->pointer = replacement;
@@ -73,7 +73,7 @@ static void add_replacements(Imports *imports, uint32_t token, Blob arguments) {
         return; // a package's copy, in any version, runs as it was written
     Type *type = module_find_type(module, type_name);
     if (!type)
-        fail(FAILURE_BAD_FILE, "%s: has no type %s, whose methods ilc replaces", module->path, type_name);
+        failure_raise(FAILURE_BAD_FILE, "%s: has no type %s, whose methods ilc replaces", module->path, type_name);
     MethodList methods = type_methods(replacer);
     for (uint32_t i = 0; i < methods.count; i++)
         if ((methods.items[i]->attributes & METHOD_ACCESS_MASK) == METHOD_PUBLIC)

@@ -51,7 +51,7 @@ static void read_operand(void *context) {
 static Reading read_instruction(Method *method, const Instruction *instruction) {
     Reading reading = {.method = method, .instruction = instruction};
     if (token_table(instruction->token))
-        attempt(read_operand, &reading, NULL);
+        failure_try(read_operand, &reading, NULL);
     return reading;
 }
 

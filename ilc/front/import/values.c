@@ -119,14 +119,6 @@ IrValue code_of(Importer *im, Method *method) {
     return address_of(im, symbol_for_method(SYMBOL_CODE, method));
 }
 
-Symbol *symbol_in(Importer *im, IrValue value, SymbolKind kind) {
-    const IrInstr *instr = ir_instr(im->function, value);
-    if (instr->op == IR_BITCAST)
-        value = ir_values(im->function, instr)[0];
-    Symbol *symbol = symbol_from_ir(ir_symbol_of(im->function, value));
-    return symbol && symbol->kind == kind ? symbol : NULL;
-}
-
 IrType type_of_value(Importer *im, IrValue value) {
     return ir_type_of(im->function, value);
 }
@@ -356,5 +348,5 @@ IrValue pop_as(Importer *im, IrType type) {
 void invalid_program(Importer *im, const char *fault) {
     Text name = {0};
     name_method(&name, im->method);
-    fail(FAILURE_INVALID_PROGRAM, "invalid IL in %s: %s", text_finish(&name, &im->arena), fault);
+    failure_raise(FAILURE_INVALID_PROGRAM, "invalid IL in %s: %s", text_finish(&name, &im->arena), fault);
 }

@@ -11,11 +11,11 @@
 enum { SECTION_HEADER_SIZE = 40, DIRECTORY_DEBUG = 6, DIRECTORY_CLI = 14, CLI_NATIVE_ENTRY_POINT = 0x10 };
 
 void metadata_damaged(const Metadata *metadata, const char *cause) {
-    fail(FAILURE_BAD_FILE, "%s: damaged assembly: %s", metadata ? metadata->path : "(memory)", cause);
+    failure_raise(FAILURE_BAD_FILE, "%s: damaged assembly: %s", metadata ? metadata->path : "(memory)", cause);
 }
 
 static _Noreturn void refuse(const Metadata *metadata, const char *cause) {
-    fail(FAILURE_BAD_FILE, "%s: %s", metadata->path, cause);
+    failure_raise(FAILURE_BAD_FILE, "%s: %s", metadata->path, cause);
 }
 
 // Gives the reason why the file cannot be mapped, or NULL.
@@ -142,10 +142,10 @@ Metadata *metadata_new(const char *path) {
 Metadata *metadata_open(const char *path) {
     Metadata *metadata = metadata_new(path);
     Failure failure;
-    if (attempt(read_assembly, metadata, &failure))
+    if (failure_try(read_assembly, metadata, &failure))
         return metadata;
     metadata_close(metadata);
-    fail_again(&failure);
+    failure_raise_again(&failure);
 }
 
 void metadata_close(Metadata *metadata) {

@@ -2,8 +2,8 @@
 #ifndef ILC_FRONT_METADATA_FILE_H
 #define ILC_FRONT_METADATA_FILE_H
 
-#include "ilc/front/metadata/failure.h"
 #include "ilc/front/metadata/tables.h"
+#include "support/failure.h"
 
 typedef struct {
     const uint8_t *bytes;

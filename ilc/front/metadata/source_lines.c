@@ -210,15 +210,15 @@ static void find_locals(void *context) {
 
 // A damaged PDB answers nothing, or less.
 static void ask(Metadata *metadata, void (*answer)(void *question), Question *question) {
-    pthread_mutex_lock(&metadata->lines_lock);
+    failure_lock(&metadata->lines_lock);
     if (!metadata->lines) {
         metadata->lines = arena_new(&metadata->arena, SourceLines, 1);
-        attempt(load_pdb, metadata, NULL);
+        failure_try(load_pdb, metadata, NULL);
     }
     SourceLines *lines = question->lines = metadata->lines;
     if (lines->methods && question->method_row - 1 < metadata_row_count(lines->pdb, TABLE_METHOD_DEBUG))
-        attempt(answer, question, NULL);
-    pthread_mutex_unlock(&metadata->lines_lock);
+        failure_try(answer, question, NULL);
+    failure_unlock(&metadata->lines_lock);
 }
 
 void metadata_source_locals(Metadata *metadata, uint32_t method_row, SourceLocals *locals) {

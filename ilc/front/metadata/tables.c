@@ -97,7 +97,7 @@ static void read_tables(Metadata *metadata, Blob stream, uint32_t *row_counts) {
         table->bytes = blob_take(&stream, table->row_count * table->row_size).bytes;
     }
     if (row_counts[TABLE_FIELD_POINTER] || row_counts[TABLE_METHOD_POINTER] || row_counts[TABLE_PARAM_POINTER])
-        fail(FAILURE_BAD_FILE, "%s: edit-and-continue metadata is not supported", metadata->path);
+        failure_raise(FAILURE_BAD_FILE, "%s: edit-and-continue metadata is not supported", metadata->path);
 }
 
 static const char *take_stream_name(Blob *headers) {

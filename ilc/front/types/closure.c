@@ -43,12 +43,12 @@ void type_load_closure(Type *type) {
     Search search = {0};
     Failure failure;
     add_types(&search, (TypeList){&type, 1});
-    bool is_loaded = !search.stack.count || attempt(load_all, &search, &failure);
+    bool is_loaded = !search.stack.count || failure_try(load_all, &search, &failure);
     for (uint32_t i = 0; is_loaded && i < search.found.count; i++)
         search.found.items[i]->state->is_closure_loaded = true;
     vec_free(&search.stack);
     vec_free(&search.found);
     map_free(&search.seen);
     if (!is_loaded)
-        fail_again(&failure);
+        failure_raise_again(&failure);
 }

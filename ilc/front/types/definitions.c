@@ -61,14 +61,14 @@ static Location locate_name(Location scope, TypeName name) {
             return (Location){module, token_row(token)};
         module = module_reference(module, token_row(token));
     }
-    fail(FAILURE_BAD_FILE, "%s: the forwarders of the type %s form a cycle", scope.module->path, name.name);
+    failure_raise(FAILURE_BAD_FILE, "%s: the forwarders of the type %s form a cycle", scope.module->path, name.name);
 }
 
 static Location locate_reference(Module *module, uint32_t row, uint32_t nesting) {
     TypeName name = metadata_type_name(module->metadata, make_token(TABLE_TYPE_REF, row));
     if (nesting > MAX_ANCESTRY)
-        fail(FAILURE_BAD_FILE, "%s: the type %s is nested in itself, or more than %d deep", module->path, name.name,
-             MAX_ANCESTRY);
+        failure_raise(FAILURE_BAD_FILE, "%s: the type %s is nested in itself, or more than %d deep", module->path,
+                      name.name, MAX_ANCESTRY);
     uint32_t token = metadata_token(module->metadata, COL_TYPE_REF_SCOPE, row);
     Location scope = {module, 0};
     if (token_table(token) == TABLE_TYPE_REF)
@@ -77,8 +77,9 @@ static Location locate_reference(Module *module, uint32_t row, uint32_t nesting)
         scope.module = module_reference(module, token_row(token));
     Location found = locate_name(scope, name);
     if (!found.row)
-        fail(FAILURE_TYPE_LOAD, "%s: refers to the type %s%s%s, which the assembly %s does not have", module->path,
-             name.namespace_name, *name.namespace_name ? "." : "", name.name, found.module->name);
+        failure_raise(FAILURE_TYPE_LOAD, "%s: refers to the type %s%s%s, which the assembly %s does not have",
+                      module->path, name.namespace_name, *name.namespace_name ? "." : "", name.name,
+                      found.module->name);
     return found;
 }
 
@@ -122,7 +123,7 @@ static TypeKind underlying_kind(const Type *type) {
         if (kind > TYPE_VOID)
             return kind;
     }
-    fail(FAILURE_TYPE_LOAD, "%s: the enum %s has no underlying type", type->module->path, type->name);
+    failure_raise(FAILURE_TYPE_LOAD, "%s: the enum %s has no underlying type", type->module->path, type->name);
 }
 
 static TypeKind struct_kind(const Type *type) {
@@ -153,8 +154,8 @@ static Type *load_enclosing(Module *module, uint32_t row) {
     uint32_t nesting = 0;
     for (uint32_t outer = enclosing; outer; outer = enclosing_row(module->metadata, outer))
         if (++nesting > MAX_ANCESTRY)
-            fail(FAILURE_BAD_FILE, "%s: the type %s is nested in itself, or more than %d deep", module->path,
-                 metadata_text(module->metadata, COL_TYPE_DEF_NAME, row), MAX_ANCESTRY);
+            failure_raise(FAILURE_BAD_FILE, "%s: the type %s is nested in itself, or more than %d deep", module->path,
+                          metadata_text(module->metadata, COL_TYPE_DEF_NAME, row), MAX_ANCESTRY);
     return type_at((Location){module, enclosing});
 }
 

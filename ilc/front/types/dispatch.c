@@ -71,7 +71,7 @@ static Method *declared_override(Type *type, Method *slot) {
     for (const NamedRow *named = methods.first; named < methods.end; named++) {
         Method *method = module_method_definition(type->module, named->row);
         // An overload that mentions a missing type can only override a method that nothing can call.
-        if ((method->state->slot || attempt(load_slot, method, NULL)) && slot_of(method) == slot)
+        if ((method->state->slot || failure_try(load_slot, method, NULL)) && slot_of(method) == slot)
             return method;
     }
     return NULL;

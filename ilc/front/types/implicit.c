@@ -9,7 +9,7 @@ static const char *const thunk_names[THUNK_KIND_COUNT] = {
 Method *delegate_invoke(Type *delegate) {
     Method *invoke = type_find_method(delegate, "Invoke", -1);
     if (!invoke || !method_signature(invoke)->has_this)
-        fail(FAILURE_TYPE_LOAD, "the delegate type %s has no Invoke method", delegate->name);
+        failure_raise(FAILURE_TYPE_LOAD, "the delegate type %s has no Invoke method", delegate->name);
     return invoke;
 }
 

@@ -39,6 +39,7 @@ struct Universe {
     Arena arena;
     VEC(Module *) modules;
     Module *corelib;
+    Module *_Atomic support; // once library_module has found it
     Type *known[KNOWN_TYPE_COUNT];
     Type *primitives[TYPE_F64 + 1];
     Memo memos[MEMO_COUNT];

@@ -144,7 +144,7 @@ static void number_overloads(void *context) {
 
 static void add_overload_number(Text *text, const Method *method) {
     Type *definition = method->owner->definition;
-    if (!definition->state->overloads && !attempt(number_overloads, definition, NULL))
+    if (!definition->state->overloads && !failure_try(number_overloads, definition, NULL))
         return;
     const Overloads *overloads = definition->state->overloads;
     uint32_t suffix = overloads->suffixes[method->row - overloads->first_row];

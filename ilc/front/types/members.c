@@ -292,8 +292,8 @@ Method *type_match_method(Type *owner, const char *name, MethodShape shape, uint
         if ((method->attributes & required) != required || method->parameter_count != shape.parameter_count)
             continue;
         // An overload that mentions a missing type is not the one wanted, since all the types of that one have loaded.
-        if (!method->state->signature &&
-            (param_count_of(owner, named->row) != shape.signature->params.count || !attempt(load_shape, method, NULL)))
+        if (!method->state->signature && (param_count_of(owner, named->row) != shape.signature->params.count ||
+                                          !failure_try(load_shape, method, NULL)))
             continue;
         MethodShape candidate = method_shape(method);
         if (candidate.modifiers == shape.modifiers &&

@@ -16,7 +16,7 @@ static void write_type(Writer *writer, Type *type);
 static void write_safely(void (*write)(void *writer), Text *text, Type *type, Method *method) {
     Writer writer = {text, text->count + MAX_NAME_GROWTH, type, method};
     text_add(text, "");
-    if (!attempt(write, &writer, NULL))
+    if (!failure_try(write, &writer, NULL))
         text_add(text, "?");
 }
 

@@ -196,8 +196,8 @@ static Type *read_element(Reader *reader, uint32_t element) {
 static Type *read_type(Reader *reader) {
     read_modifiers(reader);
     if (++reader->nesting > MAX_NESTING)
-        fail(FAILURE_BAD_FILE, "%s: a signature contains itself, or nests more than %d deep", reader->module->path,
-             MAX_NESTING);
+        failure_raise(FAILURE_BAD_FILE, "%s: a signature contains itself, or nests more than %d deep",
+                      reader->module->path, MAX_NESTING);
     Type *type = read_element(reader, take_byte(reader));
     reader->nesting--;
     return type;

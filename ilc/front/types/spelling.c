@@ -135,7 +135,8 @@ static Module *named_assembly(Parser *parser, const char *comma) {
 static Type *take_type(Parser *parser, bool may_name_assembly) {
     static const char stops[] = "+,[]*&";
     if (++parser->nesting > MAX_TYPE_DEPTH)
-        fail(FAILURE_TOO_DEEP, "%s: a type's name nests more than %d deep", parser->home->path, MAX_TYPE_DEPTH);
+        failure_raise(FAILURE_TOO_DEEP, "%s: a type's name nests more than %d deep", parser->home->path,
+                      MAX_TYPE_DEPTH);
     skip_spaces(parser);
     const char *start = parser->at;
     const char *end = end_of_type(start);

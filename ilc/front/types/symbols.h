@@ -61,6 +61,18 @@ static inline Symbol *symbol_from_ir(IrSymbol *symbol) {
     return (Symbol *)symbol;
 }
 
+// The symbol whose address the value is, if it is of this kind. Otherwise NULL.
+static inline Symbol *symbol_of_kind(const IrFunction *function, IrValue value, SymbolKind kind) {
+    Symbol *symbol = symbol_from_ir(ir_symbol_of(function, value));
+    return symbol && symbol->kind == kind ? symbol : NULL;
+}
+
+// The same for an address that may have become an integer, as in a RuntimeTypeHandle.
+static inline Symbol *symbol_in(const IrFunction *function, IrValue value, SymbolKind kind) {
+    const IrInstr *instr = ir_instr(function, value);
+    return symbol_of_kind(function, instr->op == IR_BITCAST ? ir_values(function, instr)[0] : value, kind);
+}
+
 static inline bool symbol_is_mortal(const Symbol *symbol) {
     return symbol->kind == SYMBOL_FROZEN && symbol->frozen->is_mortal;
 }

@@ -49,7 +49,7 @@ static Reference read_reference(Module *module, uint32_t row) {
     const Metadata *metadata = module->metadata;
     uint32_t parent = metadata_token(metadata, COL_MEMBER_REF_PARENT, row);
     if (token_table(parent) == TABLE_MODULE_REF)
-        fail(FAILURE_UNSUPPORTED, "%s: refers to a member of another module of its assembly", module->path);
+        failure_raise(FAILURE_UNSUPPORTED, "%s: refers to a member of another module of its assembly", module->path);
     return (Reference){module, module_type(module, parent, no_context),
                        metadata_text(metadata, COL_MEMBER_REF_NAME, row),
                        metadata_blob(metadata, COL_MEMBER_REF_SIGNATURE, row)};

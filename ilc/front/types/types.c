@@ -11,8 +11,8 @@ void type_fail(FailureKind kind, Type *type, const char *member, const char *cau
     snprintf(name, sizeof name, "%s", text.items);
     vec_free(&text);
     if (kind == FAILURE_BAD_FILE)
-        fail(kind, "%s: the type %s %s", type->module->path, name, cause);
-    fail(kind, "%s%s%s: %s", name, member ? "." : "", member ? member : "", cause);
+        failure_raise(kind, "%s: the type %s %s", type->module->path, name, cause);
+    failure_raise(kind, "%s%s%s: %s", name, member ? "." : "", member ? member : "", cause);
 }
 
 Type **list_room(Universe *universe, ListBuffer *buffer, uint32_t count) {
@@ -43,8 +43,8 @@ static void add_part(Type *model, const Type *part) {
     if (part->depth >= model->depth)
         model->depth = part->depth + 1;
     if (model->depth > MAX_TYPE_DEPTH)
-        fail(FAILURE_TOO_DEEP, "%s nests types more than %d deep", model->name ? model->name : "an array or pointer",
-             MAX_TYPE_DEPTH);
+        failure_raise(FAILURE_TOO_DEEP, "%s nests types more than %d deep",
+                      model->name ? model->name : "an array or pointer", MAX_TYPE_DEPTH);
 }
 
 Type *type_instantiate(Type *definition, TypeList arguments) {

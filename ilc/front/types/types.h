@@ -5,8 +5,8 @@
 #ifndef ILC_FRONT_TYPES_TYPES_H
 #define ILC_FRONT_TYPES_TYPES_H
 
-#include "ilc/front/metadata/failure.h"
 #include "ilc/front/metadata/metadata.h"
+#include "support/failure.h"
 #include "support/map.h"
 #include "support/text.h"
 
@@ -193,6 +193,13 @@ Type *universe_primitive(Universe *universe, TypeKind kind);
 void universe_lock(Universe *universe);
 void universe_unlock(Universe *universe);
 void *universe_allocate(Universe *universe, size_t size);
+
+// ---- What ilc itself relies on: in Ilc.Support if the type's name starts with "Ilc.", and otherwise in CoreLib.
+// These fail if it is not there.
+
+Module *library_module(Universe *universe, const char *type_name);
+Type *library_type(Universe *universe, const char *full_name);
+Method *library_method(Universe *universe, const char *type_name, const char *name, int param_count); // -1 for any
 
 // ---- Finding things. The `find` functions give NULL for what does not exist; tokens fail.
 

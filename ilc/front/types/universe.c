@@ -116,7 +116,7 @@ Module *module_reference(Module *module, uint32_t assembly_ref_row) {
     Failure failure = {.kind = FAILURE_MISSING_ASSEMBLY, .culprit = module};
     snprintf(failure.message, sizeof failure.message, "%s: refers to the assembly %s, which was not found",
              module->path, name);
-    fail_again(&failure);
+    failure_raise_again(&failure);
 }
 
 bool module_find_attribute(Module *module, uint32_t token, const char *full_name, Blob *arguments) {
@@ -138,7 +138,8 @@ bool module_disables_optimization(Module *module) {
 static Type *required_type(Module *corelib, const char *full_name) {
     Type *type = module_find_type(corelib, full_name);
     if (!type)
-        fail(FAILURE_BAD_FILE, "%s: is not the NativeAOT class library: it lacks %s", corelib->path, full_name);
+        failure_raise(FAILURE_BAD_FILE, "%s: is not the NativeAOT class library: it lacks %s", corelib->path,
+                      full_name);
     return type;
 }
 
@@ -148,11 +149,11 @@ static void load_corelib(void *context) {
     Universe *universe = context;
     Module *corelib = universe->corelib = universe_module(universe, corelib_name);
     if (!corelib)
-        fail(FAILURE_MISSING_ASSEMBLY, "the class library's %s.dll was not found", corelib_name);
+        failure_raise(FAILURE_MISSING_ASSEMBLY, "the class library's %s.dll was not found", corelib_name);
     uint32_t major = metadata_cell(corelib->metadata, COL_ASSEMBLY_MAJOR, 1);
     if (major != SUPPORTED_MAJOR_VERSION)
-        fail(FAILURE_UNSUPPORTED, "%s: is the class library of .NET %u, and ilc needs that of .NET %d", corelib->path,
-             major, SUPPORTED_MAJOR_VERSION);
+        failure_raise(FAILURE_UNSUPPORTED, "%s: is the class library of .NET %u, and ilc needs that of .NET %d",
+                      corelib->path, major, SUPPORTED_MAJOR_VERSION);
     for (size_t i = 0; i < KNOWN_TYPE_COUNT; i++)
         universe->known[i] = required_type(corelib, known_names[i]);
     for (TypeKind kind = TYPE_VOID; kind <= TYPE_F64; kind++)
@@ -165,11 +166,11 @@ Universe *universe_new(UniverseSetup setup) {
     universe->setup = setup;
     universe->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
     Failure failure;
-    if (attempt(load_corelib, universe, &failure))
+    if (failure_try(load_corelib, universe, &failure))
         return universe;
     universe_free(universe);
     failure.culprit = NULL;
-    fail_again(&failure);
+    failure_raise_again(&failure);
 }
 
 void universe_free(Universe *universe) {

@@ -52,8 +52,8 @@ typedef struct {
 
 static void read_exactly(const Reader *reader, void *bytes, size_t size) {
     if (fread(bytes, 1, size, reader->file) != size)
-        fail(FAILURE_BAD_FILE, "%s: %s", reader->path,
-             ferror(reader->file) ? strerror(errno) : "is not a profile, or was cut short");
+        failure_raise(FAILURE_BAD_FILE, "%s: %s", reader->path,
+                      ferror(reader->file) ? strerror(errno) : "is not a profile, or was cut short");
 }
 
 // A target that the program no longer has still takes its share.
@@ -86,7 +86,7 @@ static void read_record(const Reader *reader) {
     IlcProfileRecord record;
     read_exactly(reader, &record, sizeof record);
     if (record.magic != ILC_PROFILE_MAGIC)
-        fail(FAILURE_BAD_FILE, "%s: is not a profile of this version of ilc", reader->path);
+        failure_raise(FAILURE_BAD_FILE, "%s: is not a profile of this version of ilc", reader->path);
     Counted *counted = match(reader->profile, &record);
     for (uint32_t i = 0; i < record.block_count; i++) {
         IlcProfileBlock block;
@@ -170,14 +170,14 @@ void profile_free(Profile *profile) {
 Profile *profile_read(const char *path, const World *imported) {
     Reader reader = {allocate(1, sizeof(Profile)), path, fopen(path, "rbe")};
     if (!reader.file)
-        fail(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
+        failure_raise(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
     index_world(reader.profile, imported);
     Failure failure;
-    bool is_whole = attempt(read_records, &reader, &failure);
+    bool is_whole = failure_try(read_records, &reader, &failure);
     (void)fclose(reader.file);
     if (!is_whole) {
         profile_free(reader.profile);
-        fail_again(&failure);
+        failure_raise_again(&failure);
     }
     vec_each (method, &imported->methods) {
         Counted *counted = map_get(&reader.profile->by_method, key_of(*method, 0)).pointer;

@@ -37,8 +37,8 @@ static void add_entry_point(Imports *imports, uint32_t token, const char *name, 
     if (fault) {
         Text shown = {0};
         name_method(&shown, method);
-        fail(FAILURE_UNSUPPORTED, "%s: cannot export %s as %s: %s", library->path, text_finish(&shown, &imports->arena),
-             name, fault);
+        failure_raise(FAILURE_UNSUPPORTED, "%s: cannot export %s as %s: %s", library->path,
+                      text_finish(&shown, &imports->arena), name, fault);
     }
     Method *entry = library_entry_of(imports, method);
     symbol_for_method(SYMBOL_CODE, entry)->ir.is_exported = true;
@@ -59,7 +59,8 @@ void add_library_entry_points(Imports *imports) {
             add_entry_point(imports, token, arena_format(&imports->arena, "%.*s", (int)name.size, name.bytes), &taken);
     }
     if (!taken.count)
-        fail(FAILURE_UNSUPPORTED, "%s: has nothing to export: no method is [UnmanagedCallersOnly(EntryPoint = ...)]",
-             library->path);
+        failure_raise(FAILURE_UNSUPPORTED,
+                      "%s: has nothing to export: no method is [UnmanagedCallersOnly(EntryPoint = ...)]",
+                      library->path);
     map_free(&taken);
 }

@@ -109,14 +109,14 @@ static void fill_plan(void *context) {
     native->result = passed_type(plan->result);
     native->suppresses_transition = declaration->suppresses_transition;
     if (declaration->is_raw && (declaration->sets_last_error || declaration->returns_hresult))
-        fail(FAILURE_UNSUPPORTED, "SetLastError and PreserveSig=false need runtime marshalling");
+        failure_raise(FAILURE_UNSUPPORTED, "SetLastError and PreserveSig=false need runtime marshalling");
     if (declaration->returns_hresult && native->result.size)
         native->params[native->count++] = native_scalar(IR_PTR, false);
     if (declaration->returns_hresult)
         native->result = native_scalar(IR_I32, true);
     uint32_t position = declaration->culture_position;
     if (position > plan->count + 1)
-        fail(FAILURE_UNSUPPORTED, "LCIDConversion names no position");
+        failure_raise(FAILURE_UNSUPPORTED, "LCIDConversion names no position");
     if (position) {
         memmove(&native->params[position], &native->params[position - 1],
                 (++native->count - position) * sizeof *native->params);
@@ -132,10 +132,10 @@ static const char *make_plan(Importer *im, const Declaration *declaration, bool 
     plan->result = &plan->arguments[count];
     plan->native.params = arena_new(&im->arena, NativeType, count + 2);
     Failure failure;
-    if (attempt(fill_plan, plan, &failure))
+    if (failure_try(fill_plan, plan, &failure))
         return NULL;
     if (failure.kind != FAILURE_UNSUPPORTED)
-        fail_again(&failure);
+        failure_raise_again(&failure);
     Text text = {0};
     text_format(&text, plan->culprit ? "Cannot marshal 'parameter #%u' of " : "Cannot marshal 'return value' of ",
                 plan->culprit);
@@ -146,7 +146,8 @@ static const char *make_plan(Importer *im, const Declaration *declaration, bool 
 
 static Operand throw_fault(Importer *im, const char *fault, Type *result) {
     Operand message = string_operand(im, fault, strlen(fault));
-    return throw_instead(im, library_method(im, "Ilc.NativeLibraries", "ThrowUnmarshallable", 1), &message, result);
+    return throw_instead(im, library_method(im->universe, "Ilc.NativeLibraries", "ThrowUnmarshallable", 1), &message,
+                         result);
 }
 
 // ---- Steps
@@ -218,7 +219,7 @@ static IrValue pass_argument(Importer *im, const Argument *argument, Operand val
 }
 
 static void call_library(Importer *im, const char *type, const char *name, Operand *argument) {
-    call_method(im, library_method(im, type, name, argument != NULL), argument);
+    call_method(im, library_method(im->universe, type, name, argument != NULL), argument);
 }
 
 static IrValue call_with_errors(Importer *im, const Plan *plan, IrValue code, IrValue *values) {
@@ -227,7 +228,8 @@ static IrValue call_with_errors(Importer *im, const Plan *plan, IrValue code, Ir
     uint32_t position = declaration->culture_position, count = plan->count + (position != 0);
     if (position) {
         memmove(&values[position], &values[position - 1], (count - position) * sizeof *values);
-        values[position - 1] = call_method(im, library_method(im, "Ilc.NativeValue", "CultureId", 0), NULL).value;
+        values[position - 1] =
+            call_method(im, library_method(im->universe, "Ilc.NativeValue", "CultureId", 0), NULL).value;
     }
     bool has_buffer = plan->native.count > count;
     if (has_buffer)
@@ -320,10 +322,11 @@ Operand call_native_delegate(Importer *im) {
     Declaration declaration = delegate_declaration(im->method->owner);
     // The first parameter is not the delegate, but the object that holds the function's address.
     Operand wrapper = scalar(im->params[0].value);
-    Operand code = call_method(im,
-                               library_method(im, "System.Runtime.InteropServices.NativeFunctionPointerWrapper",
-                                              "get_NativeFunctionPointer", 0),
-                               &wrapper);
+    Operand code =
+        call_method(im,
+                    library_method(im->universe, "System.Runtime.InteropServices.NativeFunctionPointerWrapper",
+                                   "get_NativeFunctionPointer", 0),
+                    &wrapper);
     return marshal_call(im, &declaration, coerce(im, code.value, IR_PTR), im->params + 1);
 }
 
@@ -355,7 +358,7 @@ Method *library_entry_of(Imports *imports, Method *method) {
     Plan plan;
     const char *fault = make_plan(&im, &declaration, true, &plan);
     if (fault)
-        fail(FAILURE_UNSUPPORTED, "%s", fault);
+        failure_raise(FAILURE_UNSUPPORTED, "%s", fault);
     Method *entry = method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, ENTRY_OF_LIBRARY, method->name,
                                       entry_signature(&im, &plan.native));
     map_free(&im.shapes);
@@ -411,11 +414,12 @@ void build_native_entry(Importer *im) {
     bool is_delegate = declaration.signature->has_this;
     Operand *args = arena_new(&im->arena, Operand, plan.count + 1);
     if (is_delegate)
-        args[0] = call_method(im,
-                              instantiate_with(library_method(im, "System.Runtime.InteropServices.PInvokeMarshal",
-                                                              "GetCurrentCalleeDelegate", 0),
-                                               target->owner),
-                              NULL);
+        args[0] =
+            call_method(im,
+                        instantiate_with(library_method(im->universe, "System.Runtime.InteropServices.PInvokeMarshal",
+                                                        "GetCurrentCalleeDelegate", 0),
+                                         target->owner),
+                        NULL);
     receive_arguments(im, &plan, receive_foreign(im, &plan.native), args + is_delegate);
     IrValue result = hand_back(im, &plan, call_method(im, target, args));
     end_region(im, NULL, NULL);

@@ -92,11 +92,11 @@ NativeLayout native_layout(Importer *im, Type *type, uint32_t depth) {
         refuse_type(type, "contains itself");
     Laying laying = {im, type, depth, inherited_layout(im, type, depth), NULL};
     Failure failure;
-    if (!attempt(add_own_fields, &laying, &failure)) {
+    if (!failure_try(add_own_fields, &laying, &failure)) {
         if (failure.kind != FAILURE_UNSUPPORTED || !laying.culprit)
-            fail_again(&failure);
-        fail(FAILURE_TYPE_LOAD, "Cannot marshal field '%s' of type '%s': %s.", laying.culprit->name, type->name,
-             failure.message);
+            failure_raise_again(&failure);
+        failure_raise(FAILURE_TYPE_LOAD, "Cannot marshal field '%s' of type '%s': %s.", laying.culprit->name,
+                      type->name, failure.message);
     }
     // Vectors and Int128 are more strictly aligned than their fields.
     if (laying.layout.is_blittable && type_is_value(type))
@@ -118,7 +118,7 @@ static void lay_out(void *context) {
 // A type that has no native layout gets one of size zero, without fields.
 static NativeLayout layout_or_none(Importer *im, Type *type) {
     Laying laying = {.im = im, .type = type};
-    attempt(lay_out, &laying, NULL);
+    failure_try(lay_out, &laying, NULL);
     return laying.layout;
 }
 
@@ -132,7 +132,7 @@ static bool expand_offset(Importer *im, Call *call) {
     IrValue offset = const_i32(im, -1);
     for (const NativeField *field = layout.fields; field < layout.fields + layout.count; field++) {
         Operand names[] = {call->args[0], string_operand(im, field->field->name, strlen(field->field->name))};
-        Operand is_same = call_method(im, library_method(im, "System.String", "op_Equality", 2), names);
+        Operand is_same = call_method(im, library_method(im->universe, "System.String", "op_Equality", 2), names);
         offset = ir_select(im->builder, is_not_null(im, is_same), const_i32(im, (int32_t)field->offset), offset);
     }
     call->result = scalar(offset);
@@ -240,7 +240,7 @@ static bool expand_custom_instance(Importer *im, Call *call) {
 }
 
 static bool expand_select(Importer *im, Call *call) {
-    Method *generic = library_method(im, "Ilc.TypeMarshaller", "Of", 1);
+    Method *generic = library_method(im->universe, "Ilc.TypeMarshaller", "Of", 1);
     IrValue code = look_up(im, call->args[0].value, marshalling_selector(generic));
     call->result = call_code(im, code, method_signature(call->method), call->args, 0);
     return true;

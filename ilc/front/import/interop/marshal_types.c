@@ -89,7 +89,7 @@ void refuse_type(Type *type, const char *reason) {
     name_type(&text, type);
     snprintf(name, sizeof name, "%s", text.items);
     vec_free(&text);
-    fail(FAILURE_UNSUPPORTED, "%s %s", name, reason);
+    failure_raise(FAILURE_UNSUPPORTED, "%s %s", name, reason);
 }
 
 static _Noreturn void refuse_request(const Request *request) {
@@ -106,7 +106,7 @@ static Marshaller with_converter(const Request *request, NativeType native, cons
                                  Type *second) {
     Importer *im = request->im;
     Type *arguments[] = {first, second};
-    Type *converter = library_type(im, arena_format(&im->arena, "Ilc.Converters.%s", name));
+    Type *converter = library_type(im->universe, arena_format(&im->arena, "Ilc.Converters.%s", name));
     if (first)
         converter = type_instantiate(converter, (TypeList){arguments, second ? 2 : 1});
     return (Marshaller){.type = request->type, .native = native, .converter = converter};
@@ -269,7 +269,7 @@ static Marshaller struct_marshaller(const Request *request) {
 }
 
 static bool derives_from(const Request *request, const char *name) {
-    return type_derives_from(request->type, library_type(request->im, name));
+    return type_derives_from(request->type, library_type(request->im->universe, name));
 }
 
 static Marshaller handle_marshaller(const Request *request, bool is_safe) {
@@ -329,7 +329,7 @@ static Marshaller custom_marshaller(Request *request) {
         arena_format(&request->im->arena, "%.*s", (int)name.size, name.bytes ? (const char *)name.bytes : "");
     Type *marshaler = module_find_type_by_spelling(request->usage.module, spelling);
     if (!marshaler)
-        fail(FAILURE_TYPE_LOAD, "the custom marshaler %s is not found", spelling);
+        failure_raise(FAILURE_TYPE_LOAD, "the custom marshaler %s is not found", spelling);
     if (!type_is_reference(request->type) || request->usage.use >= USE_FIELD)
         refuse_request(request);
     Marshaller marshaller = with_converter(request, native_scalar(IR_PTR, false), "Custom`2", request->type, marshaler);
@@ -371,7 +371,7 @@ Marshaller choose_marshaller(Importer *im, Type *type, Usage usage) {
 // ---- Calling a converter
 
 void set_site_field(Importer *im, IrValue site, const char *name, Operand value) {
-    Field *field = required_field(library_type(im, "Ilc.Site"), name);
+    Field *field = required_field(library_type(im->universe, "Ilc.Site"), name);
     store_to(im, field_place(im, scalar(site), field), field_type(field), value);
 }
 
@@ -380,7 +380,7 @@ void set_site_count(Importer *im, IrValue site, IrValue count) {
 }
 
 IrValue new_site(Importer *im, const Marshaller *marshaller) {
-    Type *type = library_type(im, "Ilc.Site");
+    Type *type = library_type(im->universe, "Ilc.Site");
     IrValue site = new_temporary(im, type);
     zero_at(im, frame_place(site), type);
     set_site_count(im, site, const_i32(im, (int32_t)marshaller->count));

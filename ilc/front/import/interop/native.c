@@ -98,7 +98,7 @@ static IrValue bind_lazily(Importer *im, NativeImport import) {
     Operand args[] = {string_operand(im, import.library, strlen(import.library)),
                       string_operand(im, import.entry, strlen(import.entry)), scalar(method_table(im, method->owner)),
                       scalar(const_i32(im, search_path(method)))};
-    Operand found = call_method(im, library_method(im, "Ilc.NativeLibraries", "Find", COUNT_OF(args)), args);
+    Operand found = call_method(im, library_method(im->universe, "Ilc.NativeLibraries", "Find", COUNT_OF(args)), args);
     ir_store(im->builder, cell, coerce(im, found.value, IR_PTR), IR_ALIAS_ANY, IR_VOLATILE);
     ir_jump(im->builder, bound);
     ir_begin(im->builder, bound);

@@ -134,8 +134,8 @@ typedef struct {
 static Seat *seat_parameter(Importer *im, Seating *seating, NativeType type) {
     uint32_t words = word_count(type), vectors = 0, *counts = seating->counts;
     if (counts[AREA_STACK] + words > MAX_STACK_WORDS)
-        fail(FAILURE_UNSUPPORTED, "%s passes more than %d bytes to native code", im->method->name,
-             MAX_STACK_WORDS * WORD);
+        failure_raise(FAILURE_UNSUPPORTED, "%s passes more than %d bytes to native code", im->method->name,
+                      MAX_STACK_WORDS * WORD);
     for (uint32_t i = 0; i < words && !is_in_memory(type); i++)
         vectors += is_vector_word(type, i);
     bool on_stack = is_in_memory(type) || counts[AREA_VECTOR] + vectors > VECTOR_REGISTERS ||
@@ -181,7 +181,7 @@ static const Signature *word_signature(Importer *im, const Seating *seating, uin
             word_type(im, i >= first_vector && i < first_vector + seating->counts[AREA_VECTOR] ? IR_F64 : IR_I64);
     Type *pair[] = {word_type(im, seating->results.types[0]), word_type(im, seating->results.types[1])};
     Type *result = seating->results.types[1]
-                       ? type_instantiate(library_type(im, "System.ValueTuple`2"), (TypeList){pair, 2})
+                       ? type_instantiate(library_type(im->universe, "System.ValueTuple`2"), (TypeList){pair, 2})
                        : pair[0];
     return signature_intern(im->universe, (Signature){.result = result, .params = {params, count}});
 }
@@ -213,8 +213,8 @@ static IrValue call_words(Importer *im, IrValue code, const Seating *seating, Ir
                           bool suppresses_transition) {
     if (suppresses_transition)
         return ir_call(im->builder, code, words, seating->total, seating->results, IR_NO_THROW);
-    Method *stub = method_synthesize(METHOD_NATIVE_CALL, library_type(im, "Ilc.NativeLibraries"), NULL, 0, "Call",
-                                     word_signature(im, seating, 1));
+    Method *stub = method_synthesize(METHOD_NATIVE_CALL, library_type(im->universe, "Ilc.NativeLibraries"), NULL, 0,
+                                     "Call", word_signature(im, seating, 1));
     words[seating->total] = coerce(im, code, IR_I64);
     return ir_call(im->builder, code_of(im, stub), words, seating->total + 1, seating->results, 0);
 }

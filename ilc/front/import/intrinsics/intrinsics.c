@@ -3,8 +3,7 @@
 
 void add_intrinsics(Imports *imports, const Intrinsic *rows, size_t count) {
     for (const Intrinsic *row = rows; row < rows + count; row++) {
-        Module *module =
-            starts_with(row->type, "Ilc.") ? imports->setup.support : universe_corelib(imports->setup.universe);
+        Module *module = library_module(imports->setup.universe, row->type);
         Type *type = module_find_type(module, row->type);
         MethodList methods = type ? type_methods(type) : (MethodList){0};
         bool is_matched = false;
@@ -15,7 +14,8 @@ void add_intrinsics(Imports *imports, const Intrinsic *rows, size_t count) {
             is_matched = true;
         }
         if (!is_matched)
-            fail(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc expands", module->path, row->type, row->method);
+            failure_raise(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc expands", module->path, row->type,
+                          row->method);
     }
 }
 

@@ -35,7 +35,7 @@ static const ComparerFamily families[] = {[ORDER] = {"System.IComparable`1", "Co
                                           [EQUALITY] = {"System.IEquatable`1", "EqualityComparer`1"}};
 
 static Type *instance_of(Importer *im, const char *definition, Type *argument) {
-    return type_instantiate(library_type(im, definition), (TypeList){&argument, 1});
+    return type_instantiate(library_type(im->universe, definition), (TypeList){&argument, 1});
 }
 
 static bool implements_for_itself(Importer *im, Type *type, int family) {
@@ -44,7 +44,7 @@ static bool implements_for_itself(Importer *im, Type *type, int family) {
 
 static Type *default_comparer_type(Importer *im, Type *type, int family) {
     if (family == EQUALITY && type_is(type, KNOWN_STRING))
-        return library_type(im, "System.Collections.Generic.StringEqualityComparer");
+        return library_type(im->universe, "System.Collections.Generic.StringEqualityComparer");
     const char *prefix = "Object";
     if (implements_for_itself(im, type, family))
         prefix = "Generic";
@@ -84,7 +84,7 @@ static bool sort_comparable(Importer *im, Call *call) {
     if (!method_signature(call->method)->has_this || !implements_for_itself(im, helper->arguments.items[0], ORDER))
         return false;
     const char *name = arena_format(&im->arena, "System.Collections.Generic.Generic%s", helper->name);
-    Method *method = library_method(im, name, call->method->name, (int)call->count - 1);
+    Method *method = library_method(im->universe, name, call->method->name, (int)call->count - 1);
     method = method_on(type_instantiate(method->owner, helper->arguments), method);
     return give_operand(call, call_method(im, method, call->args));
 }
@@ -121,7 +121,7 @@ static bool has_flag(Importer *im, Call *call) {
 // ---- Others
 
 static IrValue is_overridden(Importer *im, const Call *call, const char *name) {
-    Method *method = library_method(im, "System.IO.Stream", name, -1);
+    Method *method = library_method(im->universe, "System.IO.Stream", name, -1);
     return ir_binary(im->builder, IR_NE, virtual_code(im, call->args[0], method), code_of(im, method));
 }
 

@@ -4,7 +4,7 @@
 // The type that `typeof` named, or NULL.
 static Type *named_type(Importer *im, const Call *call, uint32_t index) {
     Operand operand = call->args[index];
-    Symbol *symbol = operand.boxed_as ? NULL : symbol_in(im, operand.value, SYMBOL_TYPE_OBJECT);
+    Symbol *symbol = operand.boxed_as ? NULL : symbol_in(im->function, operand.value, SYMBOL_TYPE_OBJECT);
     return symbol ? symbol->type : NULL;
 }
 
@@ -13,7 +13,7 @@ static bool give_type(Importer *im, Call *call, Type *type) {
 }
 
 static bool type_from_handle(Importer *im, Call *call) {
-    Symbol *table = symbol_in(im, argument(im, call, 0), SYMBOL_TYPE);
+    Symbol *table = symbol_in(im->function, argument(im, call, 0), SYMBOL_TYPE);
     return table && give_type(im, call, table->type);
 }
 
@@ -29,7 +29,7 @@ static bool handle_of_type(Importer *im, Call *call) {
 }
 
 static Method *type_finder(Importer *im) {
-    return library_method(im, "System.Type", "GetTypeFromMethodTable", 1);
+    return library_method(im->universe, "System.Type", "GetTypeFromMethodTable", 1);
 }
 
 static bool type_of_object(Importer *im, Call *call) {
@@ -51,7 +51,8 @@ static IrValue table_behind(Importer *im, const Call *call, uint32_t index) {
     if (type)
         return method_table(im, type);
     IrInstr made = *ir_instr(im->function, call->args[index].value);
-    Symbol *callee = made.op == IR_CALL ? symbol_in(im, ir_values(im->function, &made)[0], SYMBOL_CODE) : NULL;
+    Symbol *callee =
+        made.op == IR_CALL ? symbol_in(im->function, ir_values(im->function, &made)[0], SYMBOL_CODE) : NULL;
     return callee && callee->method == type_finder(im) ? ir_values(im->function, &made)[1] : 0;
 }
 
@@ -189,7 +190,7 @@ static bool executing_assembly(Importer *im, Call *call) {
         return false;
     Operand handle = type_handle(im, im->method->owner->definition);
     Method *helper =
-        library_method(im, "Internal.Runtime.CompilerHelpers.ReflectionHelpers", "GetExecutingAssembly", 1);
+        library_method(im->universe, "Internal.Runtime.CompilerHelpers.ReflectionHelpers", "GetExecutingAssembly", 1);
     return give_operand(call, call_method(im, helper, &handle));
 }
 
@@ -203,7 +204,7 @@ static bool type_by_name(Importer *im, Call *call) {
     for (uint32_t i = 1; i < call->count; i++)
         args[i + 1] = call->args[i];
     bool has_resolvers = call->count > 1 && parameter_type(call, 1)->kind != TYPE_BOOL;
-    Method *helper = library_method(im, "Internal.Runtime.CompilerHelpers.ReflectionHelpers",
+    Method *helper = library_method(im->universe, "Internal.Runtime.CompilerHelpers.ReflectionHelpers",
                                     has_resolvers ? "ExtensibleGetType" : "GetType", -1);
     return give_operand(call, call_method(im, helper, args));
 }

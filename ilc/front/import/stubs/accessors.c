@@ -21,8 +21,8 @@ static const char *describe(Importer *im, Type *type) {
 }
 
 static _Noreturn void misused(Importer *im) {
-    fail(FAILURE_BAD_DECLARATION, "Invalid usage of UnsafeAccessorAttribute on %s.%s.", describe(im, im->source->owner),
-         im->source->name);
+    failure_raise(FAILURE_BAD_DECLARATION, "Invalid usage of UnsafeAccessorAttribute on %s.%s.",
+                  describe(im, im->source->owner), im->source->name);
 }
 
 static Type *instantiated(Importer *im, Type *type) {
@@ -44,15 +44,15 @@ static Type *real_type(Importer *im, Type *declared, uint32_t sequence) {
     const char *spelling = attribute_text(&im->arena, &arguments);
     Type *type = spelling ? module_find_type_by_spelling(module, spelling) : NULL;
     if (!type)
-        fail(FAILURE_TYPE_LOAD, "Could not resolve type '%s', which %s accesses", spelling ? spelling : "",
-             im->source->name);
+        failure_raise(FAILURE_TYPE_LOAD, "Could not resolve type '%s', which %s accesses", spelling ? spelling : "",
+                      im->source->name);
     bool stands_in = pointee(declared)->kind == TYPE_POINTER
                          ? pointee(type)->kind == TYPE_POINTER
                          : type_is(pointee(declared), KNOWN_OBJECT) && !type_is_value(pointee(type));
     if (!stands_in || (declared->kind == TYPE_BYREF) != (type->kind == TYPE_BYREF) ||
         (!sequence && type->kind == TYPE_BYREF))
-        fail(FAILURE_UNSUPPORTED, "Invalid usage of UnsafeAccessorTypeAttribute: %s cannot stand for %s in %s",
-             describe(im, declared), spelling, im->source->name);
+        failure_raise(FAILURE_UNSUPPORTED, "Invalid usage of UnsafeAccessorTypeAttribute: %s cannot stand for %s in %s",
+                      describe(im, declared), spelling, im->source->name);
     return type;
 }
 
@@ -98,7 +98,7 @@ static Field *find_field(Importer *im, const Accessor *accessor) {
             field_type(field) == accessor->result->element)
             return type_fields(accessor->target).items[i];
     }
-    fail(FAILURE_MISSING_FIELD, "Field not found: '%s.%s'.", describe(im, accessor->target), accessor->name);
+    failure_raise(FAILURE_MISSING_FIELD, "Field not found: '%s.%s'.", describe(im, accessor->target), accessor->name);
 }
 
 // ---- Methods
@@ -124,12 +124,13 @@ static Method *find_method(Importer *im, const Accessor *accessor) {
         if (!matches(im, accessor, methods.items[i]))
             continue;
         if (found)
-            fail(FAILURE_UNSUPPORTED, "%s.%s has overloads that differ only in custom modifiers",
-                 describe(im, accessor->target), accessor->name);
+            failure_raise(FAILURE_UNSUPPORTED, "%s.%s has overloads that differ only in custom modifiers",
+                          describe(im, accessor->target), accessor->name);
         found = methods.items[i];
     }
     if (!found)
-        fail(FAILURE_MISSING_METHOD, "Method not found: '%s.%s'.", describe(im, accessor->target), accessor->name);
+        failure_raise(FAILURE_MISSING_METHOD, "Method not found: '%s.%s'.", describe(im, accessor->target),
+                      accessor->name);
     return found->parameter_count ? method_instantiate(found, im->source->arguments) : found;
 }
 

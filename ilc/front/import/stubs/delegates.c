@@ -29,7 +29,7 @@ static Operand bind_thunk(Importer *im, Type *type, ThunkKind kind, Operand targ
 }
 
 static Operand bind_instance(Importer *im, Type *type, Operand target, IrValue code) {
-    Method *thrower = library_method(im, "Ilc.Delegates", "ThrowNullTarget", 0);
+    Method *thrower = library_method(im->universe, "Ilc.Delegates", "ThrowNullTarget", 0);
     ir_check(im->builder, is_not_null(im, target), &symbol_for_method(SYMBOL_CODE, thrower)->ir);
     Operand delegate = allocate_object(im, type);
     set(im, delegate, first_field, target);
@@ -53,7 +53,7 @@ Operand construct_delegate(Importer *im, Type *type, Operand target, Operand cod
     if (code.is_struct || target.is_struct)
         invalid_program(im, "a delegate of a struct");
     IrValue address = coerce(im, code.value, IR_PTR);
-    Symbol *symbol = symbol_in(im, address, SYMBOL_CODE);
+    Symbol *symbol = symbol_in(im->function, address, SYMBOL_CODE);
     Method *method = symbol ? symbol->method : code.method;
     if (!method)
         return bind_unknown(im, type, target, address);
@@ -99,7 +99,7 @@ static Operand invoke(Importer *im, Type *type, const Signature *signature, Oper
 static IrValue select_thunk(Importer *im, Operand delegate, Operand which) {
     int64_t kind = 0;
     if (!ir_is_const(im->function, which.value, &kind))
-        fail(FAILURE_UNSUPPORTED, "Delegate.GetThunk is called with a kind that is not constant");
+        failure_raise(FAILURE_UNSUPPORTED, "Delegate.GetThunk is called with a kind that is not constant");
     if (kind < 0 || kind == THUNK_SHARED_GENERIC || kind > THUNK_OBJECT_ARRAY)
         return null_pointer(im);
     return look_up(im, delegate.value, thunk_selector(im->universe, (ThunkKind)kind));
@@ -120,8 +120,8 @@ bool expand_delegate_method(Importer *im, Call *call) {
     }
     if (!same_text(method->name, "BeginInvoke") && !same_text(method->name, "EndInvoke"))
         return false;
-    call->result =
-        throw_instead(im, library_method(im, "Ilc.Delegates", "ThrowAsynchronous", 0), NULL, signature->result);
+    call->result = throw_instead(im, library_method(im->universe, "Ilc.Delegates", "ThrowAsynchronous", 0), NULL,
+                                 signature->result);
     return true;
 }
 
@@ -182,7 +182,8 @@ static Operand call_open_instance(Importer *im) {
     TypeList params = im->signature->params;
     bool has_object = params.count && type_is_reference(params.items[0]);
     Operand args[] = {im->params[0], has_object ? im->params[1] : scalar(null_pointer(im))};
-    Operand code = call_method(im, library_method(im, "System.Delegate", "GetActualTargetFunctionPointer", 1), args);
+    Operand code =
+        call_method(im, library_method(im->universe, "System.Delegate", "GetActualTargetFunctionPointer", 1), args);
     return call_open(im, coerce(im, code.value, IR_PTR));
 }
 
@@ -214,7 +215,8 @@ static Operand call_with_array(Importer *im) {
     for (uint32_t i = 0; i < params.count; i++)
         can_box &= fits_in_object(without_byref(params.items[i]));
     if (!can_box)
-        return throw_instead(im, library_method(im, "Ilc.Delegates", "ThrowUnboxable", 1), im->params, result);
+        return throw_instead(im, library_method(im->universe, "Ilc.Delegates", "ThrowUnboxable", 1), im->params,
+                             result);
 
     Operand array = new_array(im, object, const_i64(im, params.count));
     for (uint32_t i = 0; i < params.count; i++) {
@@ -226,7 +228,7 @@ static Operand call_with_array(Importer *im) {
     }
     begin_region(im, IR_REGION_CLEANUP);
     Operand args[] = {im->params[0], array};
-    Operand boxed = call_method(im, library_method(im, "Ilc.Delegates", "CallHandler", 2), args);
+    Operand boxed = call_method(im, library_method(im->universe, "Ilc.Delegates", "CallHandler", 2), args);
     end_region(im, copy_back, &array);
     return result->kind == TYPE_VOID ? (Operand){0} : unbox_any(im, boxed, result);
 }

@@ -112,7 +112,7 @@ static bool current_method(Importer *im, Call *call) {
     if (caller == call->method)
         return false;
     Operand handle = scalar(address_of(im, symbol_for_method(SYMBOL_METHOD_HANDLE, caller->definition)));
-    return give_operand(call, call_method(im, library_method(im, "Ilc.Handles", "MethodOf", 1), &handle));
+    return give_operand(call, call_method(im, library_method(im->universe, "Ilc.Handles", "MethodOf", 1), &handle));
 }
 
 // These methods of RuntimeType turn to metadata only for a type that has no MethodTable.
@@ -160,8 +160,8 @@ static bool door(Importer *im, Call *call) {
     if (im->imports->setup.has_metadata)
         return false;
     const char *method = answers_from_method_table(im) ? "NotReached" : "Door";
-    ir_call(im->builder, code_of(im, library_method(im, "Ilc.NoMetadata", method, 0)), NULL, 0, (IrResults){0},
-            IR_NO_RETURN);
+    ir_call(im->builder, code_of(im, library_method(im->universe, "Ilc.NoMetadata", method, 0)), NULL, 0,
+            (IrResults){0}, IR_NO_RETURN);
     im->has_stopped = true;
     return give(im, call, null_pointer(im));
 }

@@ -92,7 +92,7 @@ static void resolve(void *context) {
 
 Method *virtual_target(Method *selector, Type *type) {
     Lookup lookup = {.selector = selector, .type = type};
-    return attempt(resolve, &lookup, NULL) ? lookup.target : no_target_stub(selector, RESOLUTION_MISSING);
+    return failure_try(resolve, &lookup, NULL) ? lookup.target : no_target_stub(selector, RESOLUTION_MISSING);
 }
 
 static void describe_field(Importer *im, Field *field) {

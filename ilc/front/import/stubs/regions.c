@@ -51,7 +51,7 @@ static bool sees_wrappers(const Importer *im) {
 
 Operand unwrap_exception(Importer *im, Operand exception) {
     return sees_wrappers(im) ? exception
-                             : call_method(im, library_method(im, "Ilc.Exceptions", "Unwrap", 1), &exception);
+                             : call_method(im, library_method(im->universe, "Ilc.Exceptions", "Unwrap", 1), &exception);
 }
 
 Type *caught_type(Importer *im, const Clause *clause) {
@@ -65,7 +65,7 @@ bool needs_filter(Importer *im, const Clause *clause) {
         return clause->kind == CLAUSE_FILTER;
     // The type alone decides if it takes everything, or takes neither a wrapper nor what one may hold.
     Type *caught = caught_type(im, clause),
-         *wrapper = library_type(im, "System.Runtime.CompilerServices.RuntimeWrappedException");
+         *wrapper = library_type(im->universe, "System.Runtime.CompilerServices.RuntimeWrappedException");
     return !type_is(caught, KNOWN_OBJECT) &&
            (type_derives_from(wrapper, caught) || !type_derives_from(caught, type_base(wrapper)));
 }

@@ -37,14 +37,14 @@ void build_no_target(Importer *im) {
 }
 
 static void release_lock(Importer *im, void *lock) {
-    call_method(im, library_method(im, "System.Threading.Monitor", "Exit", 1), (Operand[]){*(Operand *)lock});
+    call_method(im, library_method(im->universe, "System.Threading.Monitor", "Exit", 1), (Operand[]){*(Operand *)lock});
 }
 
 void build_synchronized(Importer *im) {
     Operand lock = im->signature->has_this ? im->params[0] : type_object(im, im->method->owner);
     if (im->signature->has_this && type_is_value(im->method->owner))
-        fail(FAILURE_TYPE_LOAD, "%s is synchronized, but belongs to a struct", im->method->name);
-    call_method(im, library_method(im, "System.Threading.Monitor", "Enter", 1), (Operand[]){lock});
+        failure_raise(FAILURE_TYPE_LOAD, "%s is synchronized, but belongs to a struct", im->method->name);
+    call_method(im, library_method(im->universe, "System.Threading.Monitor", "Enter", 1), (Operand[]){lock});
     begin_region(im, IR_REGION_CLEANUP);
     Operand result = call_method(im, original_of(im->method), copy_of_params(im));
     end_region(im, release_lock, &lock);
@@ -70,7 +70,7 @@ void add_startup(Imports *imports) {
 }
 
 static Operand call_startup(Importer *im, const char *name, Operand *args) {
-    return call_method(im, library_method(im, "Ilc.Startup", name, -1), args);
+    return call_method(im, library_method(im->universe, "Ilc.Startup", name, -1), args);
 }
 
 void build_startup(Importer *im) {

@@ -96,7 +96,8 @@ void load_vector_intrinsics(Imports *imports) {
     missing = missing ? missing : add_rows(imports, &x86_table, &declared);
     map_free(&declared);
     if (missing)
-        fail(FAILURE_BAD_FILE, "%s: has no vector class or operation %s, which ilc expands", corelib->path, missing);
+        failure_raise(FAILURE_BAD_FILE, "%s: has no vector class or operation %s, which ilc expands", corelib->path,
+                      missing);
 }
 
 bool cpu_has(Importer *im, const char *feature) {
@@ -278,7 +279,7 @@ bool expand_vector_method(Importer *im, Call *call) {
     if (method == im->method && im->body.code.size && !replacement_of(im->imports, method)) {
         Text spelled = {0};
         name_method(&spelled, method);
-        fail(FAILURE_UNSUPPORTED, "ilc has no instruction for %s", text_finish(&spelled, &im->arena));
+        failure_raise(FAILURE_UNSUPPORTED, "ilc has no instruction for %s", text_finish(&spelled, &im->arena));
     }
     return false;
 }
