@@ -23,6 +23,34 @@ test_recording_adds_what_was_missing() {
     same "$(./app "$pair" method)" "$pair"$'\nValueType Object String[]'
 }
 
+# The first round finds that types do not list their members, and the second that those members were not compiled.
+test_every_recorded_line_is_accepted() {
+    touch keep.xml
+    for _ in 1 2 3; do
+        exits 0 ilc "$FIXTURES/recorded.dll" -O0 -o app --reflection annotated --keep keep.xml
+        lacks "$err" 'matches nothing'
+        ILC_RECORD_MISSING=keep.xml exits 0 ./app
+    done
+    has keep.xml '<Property Name="Secret">'
+    has "$out" '^function pointer: .* no keep file can name it'
+    same "$(grep -v '^function pointer' "$out")" "$("$DOTNET" "$FIXTURES/recorded.dll" | grep -v '^function pointer')"
+}
+
+test_a_stored_record_may_have_a_property_as_a_method() {
+    echo '<Type Name="Locker, recorded"><Method Name="Secret"></Method></Type>' >keep.xml
+    exits 0 ilc "$FIXTURES/recorded.dll" -O0 -o app --reflection annotated --keep keep.xml
+    lacks "$err" 'matches nothing'
+    exits 0 ./app
+    has "$out" '^property: 1$'
+}
+
+test_the_name_of_an_assembly_may_have_spaces() {
+    cp "$FIXTURES/library.dll" 'my library.dll'
+    echo '<Assembly Name="my library" preserve="nothing"/>' >keep.xml
+    exits 0 ilc "$FIXTURES/answer.dll" -r 'my library.dll' -O0 --dot /dev/null --keep keep.xml
+    same "$(cat "$err")" ""
+}
+
 test_descriptors_and_rd_xml_as_people_save_them() {
     printf '<?xml version="1.0" encoding="utf-16"?>\n<linker><assembly fullname="System.Runtime">
         <type fullname="System.Text.StringBuilder"><method name=".ctor"/></type>

@@ -49,6 +49,35 @@ static void keep_on_instantiations(Reflection *reflection, Type *type, Members k
     facts->is_in_keep_file = reflection->has_generics_in_keep_files = true;
 }
 
+// Keeps the accessors of the type's own properties or events of this name. They are looked up in the metadata, since
+// their names need not follow from it: the getter of an explicit implementation "I.P" is "I.get_P".
+static bool keep_accessors(Reflection *reflection, Type *type, Members kind, const char *name) {
+    MethodList methods = type->module ? type_methods(type) : (MethodList){0};
+    if (!methods.count)
+        return false;
+    const Metadata *metadata = type->module->metadata;
+    bool is_event = kind == ALL_EVENTS, has_matched = false;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_SEMANTICS); row++) {
+        uint32_t index = metadata_cell(metadata, COL_SEMANTICS_METHOD, row) - methods.items[0]->row;
+        uint32_t member = index < methods.count ? metadata_token(metadata, COL_SEMANTICS_ASSOCIATION, row) : 0;
+        if (token_table(member) == (is_event ? TABLE_EVENT : TABLE_PROPERTY) &&
+            same_text(metadata_text(metadata, is_event ? COL_EVENT_NAME : COL_PROPERTY_NAME, token_row(member)),
+                      name)) {
+            keep_method(reflection, methods.items[index]);
+            has_matched = true;
+        }
+    }
+    return has_matched;
+}
+
+static bool keep_by_name(Reflection *reflection, Type *type, Members kind, const char *name) {
+    bool has_matched = keep_named_members(reflection, type, kind, name);
+    if (kind == ALL_PROPERTIES || kind == ALL_EVENTS)
+        return keep_accessors(reflection, type, kind, name) || has_matched;
+    // Stored records may have a property as a <Method>.
+    return has_matched || (kind & ALL_METHODS && keep_accessors(reflection, type, ALL_PROPERTIES, name));
+}
+
 static void read_member(const Place *place, const xmlNode *node, Members kind) {
     const char *name = xml_member_name(&place->reflection->arena, node);
     Types arguments = {0};
@@ -66,7 +95,7 @@ static void read_member(const Place *place, const xmlNode *node, Members kind) {
         keep_on_instantiations(place->reflection, type, kind);
         has_matched |= arguments.count ? keep_instantiations(place->reflection, type, name,
                                                              (TypeList){arguments.items, arguments.count})
-                                       : keep_named_members(place->reflection, type, kind, name);
+                                       : keep_by_name(place->reflection, type, kind, name);
     }
     if (!has_matched)
         warn_unmatched(place, node, name);
@@ -77,6 +106,8 @@ static void keep_whole(Reflection *reflection, Type *type, Members members) {
     keep_members(reflection, type, members);
     if (type->kind == TYPE_ARRAY)
         keep_array_of(reflection, type->element);
+    else if ((type->kind == TYPE_POINTER || type->kind == TYPE_BYREF) && !type->is_open)
+        keep_symbol(reflection, symbol_for_type(SYMBOL_TYPE, type), "a keep file names it");
     else if (type->module && !type->is_open && type_is_delegate(type))
         keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, type), "a keep file names it");
 }
@@ -159,7 +190,8 @@ static void read_type(Place place, const xmlNode *node) {
     const char *name = xml_type_name(arena, node);
     Members members = members_asked(&place, node) & ~(3 * PUBLIC_NESTED_TYPES);
     Types types = {0};
-    if (strchr(name, '*') && !strchr(name, '[')) { // among type arguments, a star makes a pointer
+    // A pattern has neither type arguments nor an assembly. In a name that has either, a star makes a pointer.
+    if (strchr(name, '*') && !strpbrk(name, "[,")) {
         types = types_matching(&place, name);
     } else if (xml_is(node, "namespace")) {
         types = declared_types(&place, starts_with, *name ? arena_format(arena, "%s.", name) : "");

@@ -3,8 +3,10 @@
 
 Module *find_assembly(Reflection *reflection, const char *name) {
     name += strspn(name, " ");
-    return universe_module(reflection->setup.universe,
-                           arena_format(&reflection->arena, "%.*s", (int)strcspn(name, ", "), name));
+    int length = (int)strcspn(name, ",");
+    while (length && name[length - 1] == ' ')
+        length--;
+    return universe_module(reflection->setup.universe, arena_format(&reflection->arena, "%.*s", length, name));
 }
 
 // The name may lead through an assembly that only forwards the type.

@@ -12,24 +12,22 @@ static class Missing
     static readonly HashSet<string> recorded = [];
 
     internal static NotSupportedException Type(Type type) =>
-        For("The type '" + type + "'", "<Type Name=\"" + NameOf(type) + "\" Dynamic=\"Required All\"/>");
+        For("The type '" + type + "'", "<Type Name=\"" + NameOf(type) + "\" Dynamic=\"Required All\"/>", type);
 
     internal static NotSupportedException Members(Type definition) =>
         For("The list of the members of '" + definition + "'",
-            "<Type Name=\"" + NameOf(definition) + "\" Dynamic=\"Required Public\"/>");
+            "<Type Name=\"" + NameOf(definition) + "\" Dynamic=\"Required Public\"/>", definition);
 
     internal static NotSupportedException Member(MemberInfo member)
     {
-        string kind = member is FieldInfo ? "Field" : "Method";
+        string kind = member switch { FieldInfo => "Field", PropertyInfo => "Property", EventInfo => "Event", _ => "Method" };
+        Type[] arguments = member is MethodInfo { IsConstructedGenericMethod: true } method ? method.GetGenericArguments() : [];
         var line = new StringBuilder("<Type Name=\"" + NameOf(member.DeclaringType!) + "\">");
         line.Append("<" + kind + " Name=\"" + Escape(member.Name) + "\">");
-        if (member is MethodInfo { IsGenericMethod: true } method)
-        {
-            foreach (Type argument in method.GetGenericArguments())
-                line.Append("<GenericArgument Name=\"" + NameOf(argument) + "\"/>");
-        }
+        foreach (Type argument in arguments)
+            line.Append("<GenericArgument Name=\"" + NameOf(argument) + "\"/>");
         line.Append("</" + kind + "></Type>");
-        return For("'" + member + "' of '" + member.DeclaringType + "'", line.ToString());
+        return For("'" + member + "' of '" + member.DeclaringType + "'", line.ToString(), [member.DeclaringType!, .. arguments]);
     }
 
     internal static NotSupportedException Resource(Assembly assembly, string name) =>
@@ -44,8 +42,16 @@ static class Missing
         new("The method of a delegate of type '" + callback.GetType() +
             "' was not compiled for reflection. Name the type that declares it in a file, and compile with --keep FILE.");
 
-    static NotSupportedException For(string subject, string line)
+    // Nothing is recorded that ilc could not read back: XML cannot hold control characters, which obfuscators put in names.
+    static NotSupportedException For(string subject, string line, params ReadOnlySpan<Type> named)
     {
+        bool isReadable = true;
+        foreach (char character in line)
+            isReadable &= character is >= ' ' and < '\uFFFE';
+        foreach (Type type in named)
+            isReadable &= HasName(type);
+        if (!isReadable)
+            return new(subject + " was not compiled for reflection, and no keep file can name it. Mention it in the program, or keep its assembly.");
         lock (recorded)
         {
             if (recorded.Add(line))
@@ -74,6 +80,11 @@ static class Missing
                 Interop.Sys.Write(file, start, bytes.Length);
         }
     }
+
+    // The syntax of type names has no way to write a function pointer or a generic parameter.
+    static bool HasName(Type type) =>
+        type.GetElementType() is { } element ? HasName(element) :
+        !type.IsFunctionPointer && !type.IsGenericParameter && Array.TrueForAll(type.GenericTypeArguments, HasName);
 
     static string NameOf(Type type) => Escape(Spell(type));
 
