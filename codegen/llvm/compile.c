@@ -16,7 +16,7 @@
 
 static const char light_pipeline[] = "function(sroa,early-cse,simplifycfg<switch-range-to-icmp>)";
 
-// The function passes of LLVM's -O3, in its order.
+// The function passes of LLVM's -O3, in its order. The last one is for strips.c.
 static const char full_pipeline[] =
     "function(sroa,early-cse<memssa>," COMBINE "," TIDY ",jump-threading,correlated-propagation," TIDY "," COMBINE
     ",aggressive-instcombine,reassociate,constraint-elimination,"
@@ -29,7 +29,7 @@ static const char full_pipeline[] =
     "simplifycfg<forward-switch-cond;switch-range-to-icmp;switch-to-arithmetic;switch-to-lookup;no-keep-loops;"
     "hoist-common-insts;sink-common-insts>,slp-vectorizer,vector-combine," COMBINE ","
     "loop-unroll<O3>,sroa<preserve-cfg>,infer-alignment," COMBINE ",loop-mssa(licm),loop-sink,instsimplify,"
-    "div-rem-pairs," TIDY ")";
+    "div-rem-pairs," TIDY ",lcssa)";
 
 static const struct {
     const char *pipeline;

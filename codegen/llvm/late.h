@@ -15,6 +15,11 @@ void probe_before_libc(Module *module, LLVMValueRef function); // probes.c
 
 // Ends the builder's block with a poll, after which control goes to `next`.
 void build_poll(Module *module, LLVMBasicBlockRef next);
+// Bounds the time between the polls of a counted loop without a poll in each round, or answers false if it is no such
+// loop. `headers` holds each block that an edge without a poll leads back to.
+bool poll_between_strips(Module *module, LLVMBasicBlockRef header, LLVMBasicBlockRef latch, const Map *headers);
+// Makes every jump to one block go to another. It leaves phis as they are.
+void redirect_edges(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 // Builds a use of a scalar or a vector that LLVM can neither remove nor move.
 void build_opaque_use(Module *module, LLVMValueRef value);
 

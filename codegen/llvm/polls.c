@@ -1,6 +1,6 @@
 // A thread must reach a safepoint in bounded time, so every cycle of a function's blocks has one. A poll stops LLVM
-// from vectorising or unrolling a loop, so most loops get theirs only afterwards, once for each round of the loop that
-// is left.
+// from vectorising or unrolling a loop, so most loops get theirs only afterwards: between strips if the loop is hot and
+// counted (strips.c), and else in each round of the loop that is left.
 //
 // A late poll is sound because LLVM has cached nothing that a collection changes: objects never move, and each access
 // to a card or an allocation cursor is volatile. It must not come between a store and the marking of its card, so a
@@ -51,7 +51,7 @@ static bool is_provided_for(Module *module, LLVMBasicBlockRef block) {
     return false;
 }
 
-typedef enum { UNSEEN, ON_PATH, FINISHED, POLLED } BlockState;
+typedef enum { UNSEEN, ON_PATH, FINISHED } BlockState;
 
 typedef struct {
     LLVMBasicBlockRef block;
@@ -63,14 +63,19 @@ typedef struct {
     Module *module;
     Map states;
     VEC(Step) path;
-    VEC(LLVMBasicBlockRef) headers;
+    VEC(LLVMBasicBlockRef) headers; // the targets of those edges
+    Map latches;                    // by header: the source of its edge, or `several`
 } Search;
+
+static char several;
 
 static void reach(Search *search, LLVMBasicBlockRef block) {
     uint64_t *state = &map_at(&search->states, key_of(block, 0))->number;
     if (*state == ON_PATH) {
-        *state = POLLED;
-        vec_push(&search->headers, block);
+        void **latch = &map_at(&search->latches, key_of(block, 0))->pointer;
+        if (!*latch)
+            vec_push(&search->headers, block);
+        *latch = *latch ? (void *)&several : vec_last(&search->path).block;
     } else if (*state == UNSEEN) {
         *state = is_provided_for(search->module, block) ? FINISHED : ON_PATH;
         if (*state == ON_PATH)
@@ -90,16 +95,20 @@ static void search_from(Search *search, LLVMBasicBlockRef root) {
     }
 }
 
+void redirect_edges(LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
+    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(from)));) {
+        LLVMValueRef jump = LLVMGetUser(use);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
+            if (LLVMGetSuccessor(jump, i) == from)
+                LLVMSetSuccessor(jump, i, to);
+    }
+}
+
 // A new block takes over the header's phis and the edges into it. The test that ends the loop thus stays at its
 // bottom, where the code generator wants it.
 static void poll_before(Module *module, LLVMBasicBlockRef header) {
     LLVMBasicBlockRef poll = LLVMInsertBasicBlockInContext(module->context, header, "");
-    for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(header)));) {
-        LLVMValueRef jump = LLVMGetUser(use);
-        for (unsigned i = 0; i < LLVMGetNumSuccessors(jump); i++)
-            if (LLVMGetSuccessor(jump, i) == header)
-                LLVMSetSuccessor(jump, i, poll);
-    }
+    redirect_edges(header, poll);
     LLVMValueRef body = start_of_body(header);
     LLVMPositionBuilderAtEnd(module->builder, poll);
     LLVMSetCurrentDebugLocation2(module->builder, NULL);
@@ -114,8 +123,12 @@ void poll_in_cycles(Module *module, LLVMValueRef function) {
     Search search = {.module = module};
     each_block (block, function)
         search_from(&search, block);
-    vec_each (header, &search.headers)
-        poll_before(module, *header);
+    vec_each (header, &search.headers) {
+        void *latch = map_get(&search.latches, key_of(*header, 0)).pointer;
+        if (module->tier < 2 || latch == &several || !poll_between_strips(module, *header, latch, &search.latches))
+            poll_before(module, *header);
+    }
+    map_free(&search.latches);
     map_free(&search.states);
     vec_free(&search.path);
     vec_free(&search.headers);

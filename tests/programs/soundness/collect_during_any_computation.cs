@@ -62,6 +62,14 @@ static unsafe class Program
         return sum;
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining | MethodImplOptions.AggressiveOptimization)]
+    static long MissedLimit(uint limit)
+    {
+        long sum = 0;
+        for (uint i = 0; i != limit; i += 2) sum = sum * 3 + i;
+        return sum;
+    }
+
     static long Shuffling(object[] items)
     {
         for (long i = 0; i < long.MaxValue; i++) items[i & 3] = items[(i + 1) & 3];
@@ -89,6 +97,7 @@ static unsafe class Program
         pointer = &ByPointer;
         CollectDuring("vectorised", () => Vectorised(long.MaxValue - zero));
         CollectDuring("zero step", () => ZeroStep([1, 2, 3], zero));
+        CollectDuring("missed limit", () => MissedLimit(7 + (uint)zero));
         CollectDuring("references", () => Shuffling(["a", "b", "c", args]));
         CollectDuring("virtual", () => first.Move(deep));
         CollectDuring("interface", () => first.Play(deep));
