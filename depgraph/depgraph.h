@@ -28,7 +28,7 @@ typedef struct {
     void (*prepare)(void *context, const DepNode *nodes, uint32_t count);
 } DepClient;
 
-enum { DEP_PHASE_COUNT = 4 };
+enum { DEP_PHASE_COUNT = 4 }; // sizes an array; a client uses as many as it needs
 
 DepGraph *dep_new(void);
 void dep_free(DepGraph *graph);

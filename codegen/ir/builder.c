@@ -5,7 +5,7 @@
 #include "codegen/ir/edit.h"
 #include "codegen/ir/fold.h"
 
-enum { MOST_FOLDED_OPERANDS = 3 };
+enum { MOST_FOLDED_OPERANDS = 3 }; // those of a SELECT, the most that ir_fold has a rule for
 
 void ir_builder_free(IrBuilder *builder) {
     map_free(&builder->floating);

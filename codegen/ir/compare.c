@@ -2,6 +2,7 @@
 #include "codegen/ir/edit.h"
 #include "codegen/ir/fold.h"
 
+// How far operands are followed. The builder asks at each comparison and remembers nothing, so this stays small.
 enum { RANGE_DEPTH = 3 };
 
 static int64_t smaller(int64_t a, int64_t b) {

@@ -4,6 +4,7 @@
 
 #include "codegen/ir/edit.h"
 
+// Each load and store searches the cells, and each block saves them, so only the latest are kept.
 enum { IR_MOST_CELLS = 24 };
 
 typedef struct {

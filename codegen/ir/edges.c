@@ -4,7 +4,12 @@
 
 #include "codegen/ir/copier.h"
 
-enum { MOST_SKIPPED_BLOCKS = 8, MOST_SKIPPED_INSTRS = 3, MOST_SELECTS = 2, MOST_CHECK_OPERANDS = 6 };
+enum {
+    MOST_SKIPPED_BLOCKS = 8, // for one edge, so that many edges into one long chain take linear time
+    MOST_SKIPPED_INSTRS = 3, // a comparison and its conversions, which are copied once for each edge
+    MOST_SELECTS = 2,        // a branch becomes selects only if they are few, since each is computed on both paths
+    MOST_CHECK_OPERANDS = 6  // a condition, a method that throws, and up to four arguments for its message
+};
 
 typedef struct {
     IrBlockId target; // in the source

@@ -12,6 +12,11 @@ static inline IrValue ir_operand(const IrFunction *function, const IrInstr *inst
     return ir_values(function, instr)[index];
 }
 
+static inline bool ir_is_null(const IrFunction *function, IrValue value) {
+    const IrInstr *instr = ir_instr(function, value);
+    return instr->op == IR_CONST && instr->type == IR_PTR && instr->number == 0;
+}
+
 static inline bool ir_is_comparison(IrOp op) {
     return op >= IR_EQ && op <= IR_ULE;
 }
@@ -69,6 +74,9 @@ bool ir_promote_slots(IrFunction *function);
 bool ir_drop_needless_regions(IrFunction *function);
 // Also removes every IR_SAME.
 bool ir_drop_trivial_phis(IrFunction *function);
+
+// Frees its code and tables, and leaves its parameters.
+void ir_free_body(IrFunction *function);
 
 // Makes the function compact, without folding.
 void ir_sweep(IrFunction *function);

@@ -4,9 +4,11 @@
 #include "codegen/ir/edit.h"
 #include "codegen/ir/passes.h"
 
+// Loops that nest more deeply than this are mostly short, and would otherwise outweigh all else.
 enum { DEEPEST_COUNTED_LOOP = 4 };
 
-#define ODDS_STEP 1.25F // in powers of two
+// In powers of two. The seven steps to either side of even then reach odds of about 430 to 1.
+#define ODDS_STEP 1.25F
 
 uint16_t ir_odds_flags(float probability) {
     float most = IR_EVEN_ODDS - 1;

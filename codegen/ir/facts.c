@@ -1,6 +1,8 @@
 // Two kinds of fact are kept: relations between two values, and bounds on one.
 #include "codegen/ir/facts.h"
 
+// Bounds on searches that remember nothing. They reach the counter of a nested loop that starts from the outer one's,
+// and the parts of a condition such as `a & b & c`.
 enum { INDUCTION_DEPTH = 4, MOST_PHI_INPUTS = 4, CONDITION_DEPTH = 3 };
 
 // A comparison of integers or pointers. Any other condition is {IR_NOP, condition, its truth}.
@@ -133,8 +135,7 @@ static void remember(IrFacts *facts, Relation relation) {
 // A null pointer is written as value zero, so that a type test can speak of it without a constant.
 static IrValue compared_value(const IrFunction *function, const IrInstr *instr, uint32_t index) {
     IrValue value = operand_of(function, instr, index);
-    const IrInstr *operand = ir_instr(function, value);
-    return operand->op == IR_CONST && operand->type == IR_PTR && operand->number == 0 ? 0 : value;
+    return ir_is_null(function, value) ? 0 : value;
 }
 
 static Relation relation_for(const IrFunction *function, IrValue condition, bool holds) {

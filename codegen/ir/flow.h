@@ -43,4 +43,13 @@ static inline bool ir_is_back_edge(const IrFlow *flow, IrBlockId from, IrBlockId
     return flow->blocks[to].rank <= flow->blocks[from].rank;
 }
 
+// The block that can be entered only by this side of a BRANCH, so that all which it dominates knows the condition. Side
+// 0 is the true one. Zero if there is no such block, or if `end` is another terminator.
+static inline IrBlockId ir_block_behind(const IrFlow *flow, const IrFunction *function, const IrInstr *end,
+                                        uint32_t side) {
+    const IrBlockId *targets = ir_blocks(function, end);
+    bool is_fork = end->op == IR_BRANCH && targets[0] != targets[1];
+    return is_fork && flow->blocks[targets[side]].predecessor_count == 1 ? targets[side] : 0;
+}
+
 #endif

@@ -43,16 +43,20 @@ IrFunction *ir_clone(const IrFunction *function) {
     return copy;
 }
 
-void ir_free_function(IrFunction *function) {
-    if (!function)
-        return;
-    vec_free(&function->params);
+void ir_free_body(IrFunction *function) {
     vec_free(&function->instrs);
     vec_free(&function->operands);
     vec_free(&function->blocks);
     vec_free(&function->regions);
     vec_free(&function->slots);
     vec_free(&function->positions);
+}
+
+void ir_free_function(IrFunction *function) {
+    if (!function)
+        return;
+    vec_free(&function->params);
+    ir_free_body(function);
     free(function);
 }
 

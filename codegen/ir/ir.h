@@ -185,7 +185,7 @@ enum {
     IR_ALLOCATES = 8192    // CALL: of the allocator, which soon reaches a safepoint
 };
 
-// A CALL that is left when guesses at its target fail.
+// On the indirect CALL that remains behind the tests for its likely targets, so that it is not guarded again.
 enum { IR_GUARDED = IR_LIKELY };
 
 // The top four flags of a BRANCH may hold measured odds, on a logarithmic scale on which 8 is even and 0 is unknown.

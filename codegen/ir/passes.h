@@ -43,6 +43,7 @@ typedef uint64_t IrBorrowedArguments(void *context, const IrFunction *function, 
 // Gives an array, to free, with the IrEscape of each value that is not an OFFSET. `borrowed` may be NULL.
 uint8_t *ir_find_escapes(const IrFunction *function, IrBorrowedArguments *borrowed, void *context);
 
+// How many times a loop is guessed to run: enough that code on a branch within it outweighs the code around it.
 enum { IR_LOOP_WEIGHT = 8 };
 
 // Gives an array, to free, with an estimate of how often each block runs in one call. It is zero for handlers, unlikely

@@ -5,7 +5,10 @@
 #include "codegen/ir/facts.h"
 #include "codegen/ir/passes.h"
 
-enum { MOST_NUMBERED_OPERANDS = 3, ADDED_VALUES = 2 };
+enum {
+    MOST_NUMBERED_OPERANDS = 3, // those of a SELECT; the key of a value has room for no more
+    ADDED_VALUES = 2            // the constants true and false, which are all that the walk emits
+};
 
 typedef struct {
     uint32_t first, count;

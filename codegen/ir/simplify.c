@@ -3,6 +3,7 @@
 #include "codegen/ir/copier.h"
 #include "codegen/ir/passes.h"
 
+// Each round copies the function, so this bounds the time for one that keeps showing a little more.
 enum { MOST_ROUNDS = 10 };
 
 static IrFunction *settle(IrFunction *function, bool promotes) {

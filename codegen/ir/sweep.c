@@ -196,11 +196,6 @@ void ir_sweep(IrFunction *function) {
     free(sweep.values);
     free(sweep.live);
     ir_flow_free(&sweep.flow);
-    vec_free(&function->instrs);
-    vec_free(&function->operands);
-    vec_free(&function->blocks);
-    vec_free(&function->regions);
-    vec_free(&function->slots);
-    vec_free(&function->positions);
+    ir_free_body(function);
     *function = sweep.new;
 }

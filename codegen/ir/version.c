@@ -8,13 +8,17 @@
 #include "codegen/ir/loop_copy.h"
 #include "codegen/ir/passes.h"
 
-enum { MOST_LOOP_INSTRS = 300, MOST_VERSIONED_LOOPS = 24, LINE_DEPTH = 5 };
+enum {
+    MOST_LOOP_INSTRS = 300,    // a loop's code doubles, and in a larger one the checks are a small part of the work
+    MOST_VERSIONED_LOOPS = 24, // each one costs a new analysis of the whole function
+    LINE_DEPTH = 5             // of the arithmetic in an index; enough for (y + dy) * width + x + dx
+};
 
 // How sure it is that the first iteration gets somewhere, once the tests so far have passed. Past a cast that stays in
 // the loop, an object may be of another class than the code takes it for.
 typedef enum { CERTAIN, UNLESS_CHECKED, UNLESS_MISCAST, PERHAPS } Certainty;
 
-// scale * counter + offset
+// A linear function of the counter: scale * counter + offset.
 typedef struct {
     IrValue scale, offset;
 } Line;

@@ -1,5 +1,6 @@
 #include "ilc/optimize/classes.h"
 
+// How far and how widely phis are followed. Nothing is remembered, so these bound the work of each question.
 enum { MERGE_DEPTH = 3, MOST_MERGED = 8 };
 
 void classes_free(Classes *classes) {
@@ -10,11 +11,6 @@ void classes_free(Classes *classes) {
 
 static IrValue input(const IrFunction *function, const IrInstr *instr, uint32_t index) {
     return ir_original(function, ir_operand(function, instr, index));
-}
-
-static bool is_null(const IrFunction *function, IrValue value) {
-    int64_t number = 0;
-    return ir_is_const(function, value, &number) && number == 0;
 }
 
 static KnownClass declared(const Classes *classes, Type *type) {
@@ -46,7 +42,7 @@ static KnownClass class_of_result(const Classes *classes, const IrInstr *call) {
     return exact ? (KnownClass){exact, true} : declared(classes, method_signature(callee->method)->result);
 }
 
-// A struct that is given in memory has its address passed before `this`.
+// A method that returns a struct in memory takes the address for it as parameter 0, before `this`.
 static KnownClass class_of_parameter(const Classes *classes, const IrInstr *param) {
     Method *method = classes->unit->method;
     if (param->number != 0 || method->kind != METHOD_DECLARED)
@@ -64,7 +60,7 @@ static KnownClass class_of_merge(const Classes *classes, IrValue merge, uint32_t
     KnownClass all = {0};
     for (uint32_t i = first; depth > 0 && instr->value_count <= MOST_MERGED && i < instr->value_count; i++) {
         IrValue value = input(function, instr, i);
-        if (value == merge || is_null(function, value))
+        if (value == merge || ir_is_null(function, value))
             continue;
         KnownClass one = origin(classes, value, depth - 1);
         if (!one.type || (all.type && (all.type != one.type || all.is_exact != one.is_exact)))
@@ -79,7 +75,7 @@ static KnownClass class_of_choice(const Classes *classes, IrValue select, int de
     const IrInstr *instr = ir_instr(function, select), *test = ir_instr(function, input(function, instr, 0));
     KnownClass merged = class_of_merge(classes, select, 1, depth);
     bool is_as = test->op == IR_IS_INSTANCE && input(function, test, 0) == input(function, instr, 1) &&
-                 is_null(function, input(function, instr, 2));
+                 ir_is_null(function, input(function, instr, 2));
     Receivers *receivers = classes->program->receivers;
     return is_as ? receivers_narrower(receivers, merged, receivers_bound(receivers, test->handle)) : merged;
 }
@@ -120,7 +116,7 @@ static const IrInstr *without_null_case(const IrFunction *function, const IrInst
     for (uint32_t i = 0; condition->op == IR_OR && i < 2; i++) {
         const IrInstr *nullity = ir_instr(function, input(function, condition, i));
         const IrInstr *test = ir_instr(function, input(function, condition, 1 - i));
-        if (nullity->op == IR_EQ && test->op == IR_IS_INSTANCE && is_null(function, input(function, nullity, 1)) &&
+        if (nullity->op == IR_EQ && test->op == IR_IS_INSTANCE && ir_is_null(function, input(function, nullity, 1)) &&
             input(function, nullity, 0) == input(function, test, 0))
             return test;
     }
@@ -151,10 +147,11 @@ static void find_tests(Classes *classes) {
                 learn(classes, input(function, ir_instr(function, value), 0), true,
                       (PassedTest){.block = block, .after = value});
         const IrInstr *end = ir_terminator(function, block);
-        const IrBlockId *targets = ir_blocks(function, end);
-        for (uint32_t i = 0; end->op == IR_BRANCH && targets[0] != targets[1] && i < 2; i++)
-            if (classes->flow.blocks[targets[i]].predecessor_count == 1)
-                learn(classes, input(function, end, 0), i == 0, (PassedTest){.block = targets[i]});
+        for (uint32_t side = 0; side < 2; side++) {
+            IrBlockId behind = ir_block_behind(&classes->flow, function, end, side);
+            if (behind)
+                learn(classes, input(function, end, 0), side == 0, (PassedTest){.block = behind});
+        }
     }
     if (classes->tests.count)
         ir_find_dominators(&classes->flow);

@@ -6,12 +6,12 @@
 
 typedef struct {
     KnownClass known;
-    IrBlockId block; // it holds in the blocks that this dominates,
-    IrValue after;   // but in this one only after that instruction
-    uint32_t previous;
+    IrBlockId block;   // it holds in the blocks that this dominates,
+    IrValue after;     // but in this one only after that instruction
+    uint32_t previous; // the same value's test before this one, counted from one
 } PassedTest;
 
-// Start one with its first three fields, on a compact function.
+// Set the first three fields, and leave the rest zero. The function must be compact.
 typedef struct {
     const Optimized *program;
     const Unit *unit;

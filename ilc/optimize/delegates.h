@@ -1,4 +1,4 @@
-// Which code the program puts into each type of delegate. Reflection can put in any other, so this is only a guess.
+// Which methods the program binds to each type of delegate. Reflection can bind any other, so this is only a guess.
 #ifndef ILC_OPTIMIZE_DELEGATES_H
 #define ILC_OPTIMIZE_DELEGATES_H
 

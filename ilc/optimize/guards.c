@@ -5,12 +5,16 @@
 #include "codegen/ir/rewrite.h"
 #include "ilc/optimize/classes.h"
 
-// A call gets more than FEW_GUARDS only if that leaves no call at all, since each target is tiny.
+// Each guard is a branch that the later targets pay for, so a call gets few. It gets up to MOST_GUARDS only if all its
+// targets are the program's own and tiny, so that no call is left. A guard pays only through inlining, so some target
+// must be no larger than MOST_GUARDED_SIZE, which is about the most that inline.c allows a call in a loop.
 enum { FEW_GUARDS = 3, MOST_GUARDS = 7, MOST_GUARDED_SIZE = 200, TINY_SIZE = 24 };
 
-// Of the calls that a profile counted:
+// Of the calls that a profile counted. A target with a smaller share would slow the others by more than it gains.
 #define LEAST_GUARDED_SHARE 0.12F
+// If the guards miss no more than this, the remaining call is laid out as cold code.
 #define RARE_SHARE 0.002F
+// The built-in profile counts calls from everywhere and not from this place, so only a clear majority is believed.
 #define LEAST_BUILT_IN_SHARE 0.6F
 
 typedef struct {
@@ -21,7 +25,7 @@ typedef struct {
         uint16_t odds; // as the flags of its branch
     } guards[MOST_GUARDS];
     Method *otherwise; // or NULL to make the call as it was
-    bool may_miss;     // often
+    bool may_miss;     // the guards fail often enough that the remaining call is not cold
 } Plan;
 
 typedef struct {
@@ -37,7 +41,7 @@ static bool is_worth_calling(const Optimized *program, const IrFunction *functio
            call_matches(function, call, unit->light.function);
 }
 
-// The target with the most types needs no guard.
+// If every target is known, the one that the most types lead to is called when the other guards fail, and needs none.
 static bool plan_virtual_call(const Optimized *program, const IrFunction *function, const IrInstr *call,
                               const Targets *targets, Plan *plan) {
     if (targets->methods.count == 0 || targets->methods.count > MOST_GUARDS + 1)

@@ -5,29 +5,31 @@
 #include "codegen/ir/rewrite.h"
 #include "ilc/optimize/internal.h"
 
+// A call's growth is the size of the callee less that of the call. Each call has an allowance for it.
 enum {
-    // How much a call may grow by at tier 1.
-    LIGHT_GROWTH = 2,
-    LIGHT_ARGUMENT_BONUS = 4,
-    SMALL_GROWTH = 12,
-    LIBRARY_REQUEST_GROWTH = 12, // the class library asks for inlining nearly everywhere
-    LIGHT_CANDIDATE_SIZE = 80,   // as imported; inlining and folding may shrink it to fit
-    // The same for a frequent call at tier 2.
-    HOT_GROWTH = 50,
-    LOOP_GROWTH = 160,
-    HOT_ARGUMENT_BONUS = 60,
-    REQUEST_GROWTH = 600,
-    RECURSION_GROWTH = 70,
-    // No function grows beyond these.
+    // At tier 1, which is most of the program, inlining must not make the executable larger.
+    LIGHT_GROWTH = 2,            // admits accessors and wrappers; a constant argument earns as much again
+    LIGHT_ARGUMENT_BONUS = 4,    // for the address of a local, which may then stay in registers
+    SMALL_GROWTH = 12,           // for the program's own small helpers, in a loop or a hot method
+    LIBRARY_REQUEST_GROWTH = 12, // the class library has AggressiveInlining nearly everywhere, so it earns little
+    LIGHT_CANDIDATE_SIZE = 80,   // as imported; inlining and folding may shrink a callee this large until it fits
+
+    // At tier 2, a frequent call trades size for speed.
+    HOT_GROWTH = 50,         // a callee this small spends a good part of its time on being called
+    LOOP_GROWTH = 160,       // in a loop, inlining also lets checks and loads move out of it
+    HOT_ARGUMENT_BONUS = 60, // inlining may remove an allocation, or make a virtual call direct
+    REQUEST_GROWTH = 600,    // AggressiveInlining is honoured for all but huge callees
+    RECURSION_GROWTH = 70,   // a small recursive method is unrolled once
+
+    // Limits on the caller, since LLVM's time grows faster than a function's size.
     MOST_HOT_SIZE = 1400,
-    MODEST_GROWTH = 400,
-    MOST_SIZE = 6000,
-    MOST_DEPTH = 40,
-    // How many times frequent a call must be for the class library to be inlined freely, and, by a profile, to be
-    // treated
-    // as one in a loop.
-    SURE_FACTOR = 8,
-    DOMINANT_FACTOR = 200
+    MODEST_GROWTH = 400, // beyond twice its size, for a function with no loop and no profile
+    MOST_SIZE = 6000,    // even for tiny callees and those that ask for inlining
+    MOST_DEPTH = 40,     // of nested inlining; this ends recursion through ever new generic instantiations
+
+    // As multiples of the frequency at which code counts as frequent.
+    SURE_FACTOR = 8,      // from here on an estimate is trusted enough to inline the class library freely
+    DOMINANT_FACTOR = 200 // from here on a call that a profile counted is treated as one in a loop
 };
 
 typedef struct {
@@ -56,7 +58,8 @@ bool may_inline_lightly(const Unit *unit) {
     return unit->imported.can_inline && (unit->imported.size <= LIGHT_CANDIDATE_SIZE || asks_for_inlining(unit));
 }
 
-// How many of the frames at this position belong to the method. A chain that is too deep counts as full of it.
+// How many of the frames at this position belong to the method. In a chain that is too deep all of them count,
+// which stops further inlining.
 static uint32_t times_entered(const IrFunction *function, IrPositionId position, const Method *method) {
     uint32_t count = 0, depth = 0;
     for (; position; position = function->positions.items[position].inlined_at, depth++)
@@ -126,13 +129,13 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
     if (body->has_loops || weight < 1.5F * LEAST_PROBABILITY)
         allowance /= 2;
     if (body->has_loops && !is_library(callee) && callee != inliner->unit)
-        return arguments.locals ? allowance : allowance / 2; // it is hot itself, and has the registers to itself
+        return arguments.locals ? allowance : allowance / 2; // its loop gets more registers in a function of its own
     if (arguments.locals || arguments.objects || body->gives_fresh)
         allowance += HOT_ARGUMENT_BONUS;
     return allowance + (arguments.constants ? HOT_ARGUMENT_BONUS / 4 : 0);
 }
 
-// The class library's usual counts choose among frequent calls only, and never make a call look doomed.
+// The built-in profile corrects weights only at tier 2. It never gives zero, which would mean a path that throws.
 static float corrected_weight(const Inliner *inliner, const IrInstr *call, const Unit *callee, float weight) {
     const Unit *caller = unit_at_position(inliner->program, inliner->function, call->position);
     return inliner->is_hot && weight > 0 ? fmaxf(built_in_weight(caller, callee, weight), FLT_MIN) : weight;

@@ -1,7 +1,8 @@
 // What the parts of the optimiser share.
 //
-// Each method first gets a light body, callees before callers, by steps that do not make code larger. That is its final
-// body at tier 1. A hot method then gets a second one, into which light bodies are inlined from the top down.
+// Each method first gets a "light" body, callees before callers, by steps that hardly make code larger. That is its
+// final body at tier 1. A hot method then gets a "hot" body for tier 2, into which light bodies are inlined from the
+// top down.
 #ifndef ILC_OPTIMIZE_INTERNAL_H
 #define ILC_OPTIMIZE_INTERNAL_H
 
@@ -18,22 +19,23 @@ typedef struct {
     uint32_t size;
     bool can_inline, has_loops;
     bool always_throws;
-    bool gives_not_null, gives_fresh; // on every path; an object that it allocated, on some path
+    bool gives_not_null, gives_fresh; // its result is never null; it may be a new object
     Type *exact_result;               // of the object that it gives, if that is always of one type
     uint64_t borrowed;                // bit n: it keeps no copy of argument n
 } Body;
 
+// A method, with its bodies and all that the optimiser decides about it.
 typedef struct {
     Method *method;
     Body imported, light;
     IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
     BuiltInCounts built_in;
-    bool serves_requests; // its usual counts are those of a service
+    bool serves_requests; // `built_in` comes from the table for ASP.NET services
     uint32_t level;       // above those of the callees that it may inline, recursion aside
     float frequency;      // estimated calls for each run of the program
-    bool is_warm;
-    float heat; // its claim on the budget for tier 2; zero for none
+    bool is_warm;         // see optimized_is_warm
+    float heat;           // its claim on the budget for tier 2; zero for none
     uint8_t tier;
     _Atomic bool was_inlined;
 } Unit;
@@ -70,7 +72,7 @@ static inline Unit *callee_of(const Optimized *program, const IrFunction *functi
     return unit_at(program, function, ir_operand(function, call, 0));
 }
 
-// Which body that is depends on levels alone, and so not on how threads are timed.
+// The light body if its level is finished, or else the imported one. The choice cannot depend on how threads are timed.
 static inline const Body *best_body(const Optimized *program, const Unit *unit) {
     return unit->level < program->level ? &unit->light : &unit->imported;
 }
@@ -88,9 +90,12 @@ uint64_t borrowed_arguments(void *context, const IrFunction *function, const IrI
 // Whether the call passes and takes what the function declares. One through a function pointer need not.
 bool call_matches(const IrFunction *function, const IrInstr *call, const IrFunction *callee);
 
-// ---- call_graph.c
+// ---- levels.c
 
 void assign_levels(Optimized *program);
+
+// ---- frequency.c
+
 // Needs the light bodies.
 void estimate_frequencies(Optimized *program);
 
@@ -99,7 +104,7 @@ float *block_weights(const Optimized *program, const IrFunction *function);
 // Whether code that runs this often in each call of the unit is worth making larger.
 bool is_frequent(const Optimized *program, const Unit *unit, float weight);
 
-// Corrects the estimated weight of a call from `caller`, which may be NULL, by what the class library usually does.
+// Corrects the estimated weight of a call from `caller`, which may be NULL, by the built-in profile.
 float built_in_weight(const Unit *caller, const Unit *callee, float weight);
 
 // ---- devirtualize.c
@@ -128,7 +133,8 @@ IrFunction *inline_calls(const Optimized *program, const Unit *unit, const IrFun
 // ---- stack_objects.c: puts objects that do not outlive the call into stack slots.
 IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *function, bool is_hot);
 
-// No live path is thought less probable than this. So any in a loop has a weight above one.
+// No path that returns is thought less probable than this. It is just above 1 / IR_LOOP_WEIGHT, so that a weight above
+// one means "in a loop".
 #define LEAST_PROBABILITY 0.14F
 
 #endif

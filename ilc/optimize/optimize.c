@@ -4,17 +4,30 @@
 #include "ilc/optimize/internal.h"
 #include "support/parallel.h"
 
+// These bound the time spent on one function; the rounds stop sooner once nothing changes. A round inlines one more
+// level of calls. Light bodies need few, since their callees are done already. Taking an object off the heap can free
+// the objects in its fields, for the next round.
 enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3 };
-// Of the budget: a hot body is guessed to be USUAL_GROWTH times the light one; least_heat rises LAST_HEAT_FACTOR times.
-enum { SMALLEST_WAVE = 2000, EXPECTED_GROWTH = 2, LAST_HEAT_FACTOR = 256, HOT_PART_OF_PROGRAM = 40 };
+
+// How the budget for tier 2 is spent. Sizes are those of ir_size.
+enum {
+    HOT_PART_OF_PROGRAM = 40, // the budget grows by the program's size over this
+    EXPECTED_GROWTH = 2,      // a hot body is guessed to be this many times the light one, until it is made
+    SMALLEST_WAVE = 2000,     // a rest below this goes in one wave, since a smaller one would leave threads idle
+    LAST_HEAT_FACTOR = 256    // the last of the budget asks for this many times the heat that the first does
+};
 
 // LLVM's loop passes take minutes over loops nested a few hundred deep.
 enum { DEEPEST_HOT_LOOP = 24 };
-// The hottest methods that would fill this many budgets count as warm.
+// The hottest methods that would fill this many budgets count as warm: near misses, which should not be made slower to
+// save space.
 enum { WARM_BUDGETS = 3 };
-// By a profile, a hot method runs this many instructions for each run of frequent code.
+// The size of a small method. With a profile, a hot method must run at least this many instructions for each run of
+// frequent code. It is also added to each size, for what LLVM spends on any function, so tiny ones gain no edge.
 enum { HOT_WORK_FACTOR = 50 };
-// By estimate, the program's own code is preferred to the library's, and there measured methods to the others.
+// Without a profile, the program's own code is served first, since its loops are the best evidence there is. In the
+// class library, a method that the built-in profile lists is preferred to one that is only guessed at. MOST_REPEATS
+// keeps one that looped long in training from outranking the program's own.
 enum { OWN_CODE_FACTOR = 128, LISTED_FACTOR = 8, MOST_REPEATS = 64 };
 
 // ---- One function
@@ -60,7 +73,8 @@ static uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
     if (!setup->optimize || (method->implementation & IMPL_NO_OPTIMIZATION) ||
         (setup->honor_debug_builds && module && module_disables_optimization(module)))
         return 0;
-    // The class library asks only to get past the JIT's first tier, and does so for every `await` of a program.
+    // The class library uses AggressiveOptimization only to skip the JIT's first tier, and on code that each `await` of
+    // a program instantiates.
     return method->implementation & IMPL_AGGRESSIVE_OPTIMIZATION && module && !module->is_framework ? 2 : 1;
 }
 
@@ -123,7 +137,8 @@ static void make_light_bodies(Optimized *program, Unit **units) {
 
 // ---- Hot bodies
 
-// A light body holds the code of the callees that were inlined into it, so its own work is not all.
+// The profile credits a method only with its own instructions. Its light body also holds those of inlined callees, so
+// half of that body is taken to run in each call too.
 static float counted_heat(const Optimized *program, const Unit *unit) {
     float work = profile_work(program->setup.profile, unit->method) + unit->frequency * (float)unit->light.size / 2;
     return work >= program->frequent * HOT_WORK_FACTOR ? work / (float)(unit->light.size + HOT_WORK_FACTOR) : 0;
@@ -176,7 +191,8 @@ static int64_t whole_budget(const Optimized *program) {
     return program->setup.hot_budget ? program->setup.hot_budget + size / HOT_PART_OF_PROGRAM : 0;
 }
 
-// A guess must be the surer, the more of the budget is gone. So a program without deep loops spends little.
+// Without a profile, the heat that a method needs rises as the budget is spent. So a program without deep loops leaves
+// most of the budget unused, and builds quickly.
 static float least_heat(const Optimized *program, int64_t left, int64_t budget) {
     float spent = 1 - (float)left / (float)(budget + 1);
     return program->setup.profile ? 0 : program->frequent * powf(LAST_HEAT_FACTOR, spent);

@@ -2,21 +2,18 @@
 
 #include <pthread.h>
 
+// A test is settled by trying each possible type only if they are few. Many take long, and seldom agree.
 enum { MOST_TESTED_TYPES = 32 };
 
 struct Receivers {
     const World *world;
-    bool has_dynamic_casts; // some object decides for itself which interfaces it has
-    pthread_mutex_t lock;   // for what follows
+    pthread_mutex_t lock; // for what follows
     Map targets;
 };
 
 Receivers *receivers_new(const World *world) {
     Receivers *receivers = allocate(1, sizeof *receivers);
-    Type *castable =
-        module_find_type(universe_corelib(world->universe), "System.Runtime.InteropServices.IDynamicInterfaceCastable");
     receivers->world = world;
-    receivers->has_dynamic_casts = castable && world_instances(world, castable).count;
     pthread_mutex_init(&receivers->lock, NULL);
     return receivers;
 }
@@ -35,12 +32,13 @@ static bool fits_some_array(Type *type) {
 
 // Whether the world lists the type of each object that passes a cast to `type`.
 static bool is_closed(const Receivers *receivers, Type *type) {
-    if (receivers->has_dynamic_casts && type->kind == TYPE_INTERFACE)
+    if (receivers->world->has_dynamic_casts && type->kind == TYPE_INTERFACE)
         return false;
     return !receivers->world->makes_array_types || !fits_some_array(type);
 }
 
-// A class with no instances is laid over other objects, as the class library does with Array<T>.
+// A class with no instances says nothing about an object: the class library passes other objects off as such classes,
+// as it does arrays as Array<T>.
 KnownClass receivers_bound(Receivers *receivers, Type *type) {
     if (type->is_open || type_is(type, KNOWN_OBJECT) || type_is(type, KNOWN_GENERIC_ARRAY))
         return (KnownClass){0};
@@ -70,7 +68,7 @@ static IrAnswer test_each(TypeList types, Type *tested) {
 IrAnswer receivers_test(Receivers *receivers, KnownClass object, Type *tested) {
     if (object.type && type_is_assignable(object.type, tested))
         return IR_TRUE;
-    if (receivers->has_dynamic_casts && tested->kind == TYPE_INTERFACE)
+    if (receivers->world->has_dynamic_casts && tested->kind == TYPE_INTERFACE)
         return IR_UNKNOWN;
     if (object.is_exact || (is_closed(receivers, tested) && !world_instances(receivers->world, tested).count))
         return IR_FALSE;
@@ -111,7 +109,7 @@ static Targets *find_targets(const Receivers *receivers, KnownClass object, Meth
 }
 
 const Targets *receivers_targets(Receivers *receivers, KnownClass object, Method *selector) {
-    if (!object.is_exact && object.type && receivers->has_dynamic_casts && object.type->kind == TYPE_INTERFACE)
+    if (!object.is_exact && object.type && receivers->world->has_dynamic_casts && object.type->kind == TYPE_INTERFACE)
         object.type = NULL;
     Key key = key_of(selector, (uintptr_t)object.type + object.is_exact);
     pthread_mutex_lock(&receivers->lock);

@@ -5,6 +5,8 @@
 #include "ilc/optimize/internal.h"
 #include "runtime/format/abi.h"
 
+// In bytes. Enumerators, closures and short parameter arrays fit. The limit on the frame keeps deep recursion from
+// overflowing a stack that is large enough on the JIT.
 enum { MOST_OBJECT_SIZE = 192, MOST_FRAME_SIZE = 1024 };
 
 typedef struct {
@@ -59,7 +61,8 @@ static bool allocates(const IrFunction *function) {
     return false;
 }
 
-// A light body keeps the objects that it only lends: inlining it may let them vanish altogether.
+// A light body leaves on the heap the objects that it lends to callees. Once it is inlined into a hot body, with those
+// callees, the objects may vanish altogether.
 IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *function, bool is_hot) {
     if (!allocates(function))
         return NULL;

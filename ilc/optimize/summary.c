@@ -1,7 +1,10 @@
 // What callers may know of a function without looking into it.
 #include "ilc/optimize/classes.h"
 
-enum { MOST_INLINED_FRAME = 512, MOST_BORROWED = 64 };
+enum {
+    MOST_INLINED_FRAME = 512, // in bytes; a caller would carry a larger one even on paths that never make the call
+    MOST_BORROWED = 64        // the bits of Body.borrowed
+};
 
 bool call_matches(const IrFunction *function, const IrInstr *call, const IrFunction *callee) {
     if (call->value_count != callee->params.count + 1)

@@ -27,7 +27,8 @@ void enter_callable(Inference *inference, Callable *callable) {
     callable->is_entered = true;
 }
 
-// A base class's constructor sees every type that derives from it, which must not crowd them out of its fact.
+// An inert parameter is given an object without its type. Otherwise a base class's constructor, which sees every
+// derived type, would overflow its fact and make them all escape.
 void pass_argument(Inference *inference, Callable *callee, uint32_t index, const Fact *argument) {
     Fact passed = *argument;
     for (uint32_t i = 0; i < passed.count; i++)

@@ -7,7 +7,7 @@ static bool may_be_pinned(const Inference *inference, Type *owner) {
     return inference->pins_objects && !type_layout(owner)->has_references;
 }
 
-// The runtime, the image or native code writes these, or their objects are laid over others.
+// The runtime, the image or native code writes these, or code passes other objects off as their class.
 static bool has_foreign_writers(const Inference *inference, Type *owner) {
     static const char *const classes[] = {"Object",      "String",        "Array",          "Delegate",
                                           "RuntimeType", "WeakReference", "WeakReference`1"};
@@ -95,7 +95,7 @@ static Fact frozen_number(const Frozen *frozen, uint32_t offset, Type *type) {
     return fact_of(number_atom((int64_t)(bits << spare) >> spare));
 }
 
-// Notes in `followed` which of the pointers it is.
+// Counts what a field of frozen data holds as stored to it. If that is a pointer, notes so in `followed`.
 static void thaw_field(Inference *inference, const Frozen *frozen, Field *field, uint32_t offset, bool *followed) {
     if (!facts_of_field(inference, field)->is_tracked)
         return;

@@ -2,17 +2,12 @@
 #include "codegen/ir/edit.h"
 #include "ilc/analysis/infer/internal.h"
 
-static bool is_null_constant(const IrFunction *function, IrValue value) {
-    const IrInstr *instr = ir_instr(function, value);
-    return instr->op == IR_CONST && instr->type == IR_PTR && instr->number == 0;
-}
-
 // The guard for the side on which the condition holds; its object is zero if there is none.
 static Guard guard_of(const IrFunction *function, IrValue condition) {
     const IrInstr *test = ir_instr(function, condition);
     if (test->op == IR_IS_INSTANCE)
         return (Guard){.object = ir_operand(function, test, 0), .type = test->handle, .passes = true};
-    if ((test->op == IR_EQ || test->op == IR_NE) && is_null_constant(function, ir_operand(function, test, 1)))
+    if ((test->op == IR_EQ || test->op == IR_NE) && ir_is_null(function, ir_operand(function, test, 1)))
         return (Guard){.object = ir_operand(function, test, 0), .passes = test->op == IR_NE};
     return (Guard){0};
 }
@@ -28,11 +23,10 @@ static void find_guards(Guards *guards, const IrFunction *function) {
     guards->flow = ir_flow(function);
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
         const IrInstr *end = ir_terminator(function, block);
-        const IrBlockId *targets = ir_blocks(function, end);
         Guard guard = end->op == IR_BRANCH ? guard_of(function, ir_operand(function, end, 0)) : (Guard){0};
-        for (uint32_t side = 0; guard.object && targets[0] != targets[1] && side < 2; side++) {
-            guard.block = targets[side];
-            if (guards->flow.blocks[guard.block].predecessor_count == 1)
+        for (uint32_t side = 0; guard.object && side < 2; side++) {
+            guard.block = ir_block_behind(&guards->flow, function, end, side);
+            if (guard.block)
                 add_guard(guards, guard);
             guard.passes = !guard.passes;
         }

@@ -58,16 +58,9 @@ static bool has_interop_method(const World *world, const char *type_name, const 
     return false;
 }
 
-static bool casts_dynamically(const World *world) {
-    vec_each (type, &world->constructed)
-        if (type_casts_dynamically(*type))
-            return true;
-    return false;
-}
-
 Inference *inference_run(InferenceSetup setup) {
     const World *world = setup.world;
-    if (casts_dynamically(world))
+    if (world->has_dynamic_casts)
         return NULL;
     setup.reflects |= has_method(world, "System.Runtime.CompilerServices.RuntimeHelpers", "GetUninitializedObject");
     Inference *inference = allocate(1, sizeof *inference);

@@ -34,6 +34,8 @@ typedef struct {
     };
 } Atom;
 
+// Room for null and a few classes, or for the cases of a small enum. A fact can grow only this often before it is
+// "any", which bounds how often a method is visited again.
 enum { MOST_ATOMS = 4 };
 
 // A zeroed fact is empty: no value has got there.
@@ -61,14 +63,15 @@ typedef struct {
     Atom constant;
 } Edit;
 
-// A method, or a selector that stands for its overrides in the types that have escaped.
+// A method, or a selector (a virtual method as its callers name it), which stands for its overrides in the types that
+// have escaped.
 struct Callable {
     Method *method;
     const IrFunction *body; // NULL for a selector
     Cell *params, *results;
     uint32_t param_count, result_count;
     uint32_t receiver;     // a selector's parameter that holds the object
-    uint64_t inert_params; // a bit for each that cannot leak
+    uint64_t inert_params; // a bit for each; see is_inert
     uint64_t used_params;  // a bit for each that reached code mentions
     bool is_entered, is_opaque, is_queued, knows_inert_params;
     VEC(Edit) edits;
@@ -77,11 +80,11 @@ struct Callable {
 
 typedef struct {
     bool has_escaped;
-    bool is_invoked;           // a delegate type
+    bool is_invoked;           // the escaped delegates of this type may be called
     bool invokes;              // a call through this delegate type has been reached
     Cell *instances;           // holds 1 once a type that passes a cast to this one has escaped
     VEC(Cell *) tests;         // those `instances` that wait for this type to escape
-    VEC(Callable *) selectors; // the same
+    VEC(Callable *) selectors; // those that wait for it too, to add its overrides
     VEC(Method *) targets;     // of escaped delegates of this type, until it is invoked
 } TypeFacts;
 
@@ -188,7 +191,7 @@ void write_field(Inference *inference, Field *field, const Fact *stored);       
 // The fact for a symbol's address. What a static or a frozen object holds from the start counts as stored.
 Fact fact_of_symbol(Inference *inference, Symbol *symbol);
 
-// leaks.c
+// leaks.c. A parameter is inert if the method neither keeps the object nor asks for its type.
 bool is_inert(Inference *inference, Callable *callable, uint32_t param);
 // Whether each object has the field assigned before anything can read it.
 bool is_always_assigned(Inference *inference, Field *field);

@@ -2,7 +2,10 @@
 #include "codegen/ir/edit.h"
 #include "ilc/analysis/infer/internal.h"
 
-enum { MOST_PARAMS = 64, MOST_DEPTH = 12 };
+enum {
+    MOST_PARAMS = 64, // the bits of Callable.inert_params
+    MOST_DEPTH = 12   // of calls followed by recursion; a deeper callee is assumed to keep its arguments
+};
 
 static Method *direct_callee(const IrFunction *function, const IrInstr *instr) {
     const Symbol *code =
@@ -23,7 +26,7 @@ static bool is_inert_use(Inference *inference, const IrFunction *function, const
            inert_params(inference, callee, depth + 1) >> (index - 1) & 1;
 }
 
-// While it is being worked out, a method that is met again has none.
+// A recursive call finds the bits still zero, which is the safe answer.
 static uint64_t inert_params(Inference *inference, Callable *callable, uint32_t depth) {
     if (callable->knows_inert_params)
         return callable->inert_params;

@@ -145,7 +145,7 @@ static Fact *read_operands(Visit *visit, const IrInstr *instr) {
 
 // ---- Control
 
-// A number that changes in a loop is given up at once.
+// A number that changes in a loop becomes "any" at once, which saves a round for each value that it would take.
 static bool add_to_phi(Visit *visit, IrValue phi, const Fact *incoming, bool is_back_edge) {
     Fact *fact = &visit->facts[phi];
     IrType type = ir_type_of(visit->function, phi);

@@ -12,7 +12,7 @@ typedef struct {
     Fact *facts;   // by value
     IrValue *ends; // by block: where it stops, which is past its terminator if it does not; zero if it is not reached
     Fact results[IR_MAX_RESULTS]; // of the last call
-    Map earlier_results;          // where those of each call with several results start in `kept`, plus one
+    Map earlier_results;          // where those of each call with several results start in `kept`
     VEC(Fact) kept, operands;
     Guards guards;
     IrBlockId block;

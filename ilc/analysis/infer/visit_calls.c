@@ -1,6 +1,7 @@
 // Follows the facts into a call's targets. Each target adds to the visit's `results`.
 #include "ilc/analysis/infer/visit.h"
 
+// Guards the compiler's own stack. A callee that lies deeper waits in the queue.
 enum { MOST_NESTED_VISITS = 100 };
 
 static void call_unknown(Visit *visit, const Fact *arguments, uint32_t count) {

@@ -5,6 +5,7 @@
 
 // A definition may always recur on a growing argument a few times. It may then go on, down to MAX_RECURSION_DEPTH,
 // while it has few such instantiations in all: recursion that branches would otherwise take exponential time.
+// MAX_DEPTH stops nesting that grows in any other way.
 enum { FREE_RECURRENCES = 4, MAX_RECURRING = 200, MAX_RECURSION_DEPTH = 40, MAX_DEPTH = 100 };
 
 static Method *method_at(const World *world, DepNode node) {
@@ -80,7 +81,7 @@ static void import_batch(World *world, const DepNode *nodes, uint32_t count) {
         if (is_runaway(world, nodes[i]))
             facts_of(world, nodes[i])->failure =
                 recursion_failure(method_at(world, nodes[i]), facts_of(world, nodes[i])->depth);
-    enum { WORTH_THREADS = 16 };
+    enum { WORTH_THREADS = 16 }; // a chain of calls gives many small batches, each less work than starting threads
     uint32_t threads = count < WORTH_THREADS ? 1 : setup->threads;
     parallel_for(threads, count, import_one, &(Batch){world, nodes});
     for (uint32_t i = 0; setup->preinit && i < count; i++)

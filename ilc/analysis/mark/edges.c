@@ -53,16 +53,21 @@ static void mention(const Walk *walk, Symbol *symbol, const char *reason) {
                                         .reason = reason});
 }
 
+// An array can be allocated from its type alone, as GC.AllocateArray does, so naming the type constructs it.
+static bool names_array_type(const Symbol *symbol) {
+    return (symbol->kind == SYMBOL_TYPE || symbol->kind == SYMBOL_TYPE_OBJECT) && type_is_array(symbol->type) &&
+           !symbol->type->is_open;
+}
+
 static void mention_operand(const Walk *walk, Symbol *symbol, uint32_t index) {
     static const char *const reasons[SYMBOL_KIND_COUNT] = {
         [SYMBOL_CODE] = "takes the address", [SYMBOL_TYPE] = "names",     [SYMBOL_TYPE_OBJECT] = "typeof",
         [SYMBOL_STATIC] = "accesses",        [SYMBOL_STRING] = "literal", [SYMBOL_INIT_STATE] = "initialises"};
     IrOp op = walk->instr->op;
-    bool is_type = symbol->kind == SYMBOL_TYPE || symbol->kind == SYMBOL_TYPE_OBJECT;
     if (op == IR_NEW || op == IR_NEW_ARRAY)
         mention(walk, constructed(symbol->type), "allocates");
-    else if (is_type && op != IR_CHECK && type_is_array(symbol->type) && !symbol->type->is_open)
-        mention(walk, constructed(symbol->type), "may allocate"); // as GC.AllocateArray does, from the type alone
+    else if (op != IR_CHECK && names_array_type(symbol))
+        mention(walk, constructed(symbol->type), "may allocate");
     else if (symbol->kind == SYMBOL_CODE &&
              ((op == IR_CALL && index == 0) || ir_op_traits[op] & IR_MANAGED || op == IR_CHECK))
         mention(walk, symbol, "calls");
@@ -77,7 +82,8 @@ static void mention_test(const Walk *walk, Type *type) {
         vec_push(&world->tested, type);
 }
 
-// A method is needed without being mentioned when a call to it was folded: it is in the first world, but has no code.
+// A NEED of a method stands for a call that was folded to a constant. The method stays marked until the final world,
+// which gives it no code.
 static void mention_need(const Walk *walk, Symbol *symbol) {
     if (symbol->kind == SYMBOL_CODE)
         map_at(&walk->world->state->folded, key_of(symbol->method, 0))->number = 1;
@@ -165,6 +171,7 @@ static void add_constructed_edges(World *world, DepNode node, Symbol *symbol) {
     Type *type = symbol->type;
     facts_of(world, node)->rank = world->constructed.count;
     vec_push(&world->constructed, type);
+    world->has_dynamic_casts |= type_casts_dynamically(type);
     world_require(world, symbol, NULL, table(type), "its MethodTable");
     Method *finalizer = type_finalizer(type);
     if (finalizer)
@@ -188,9 +195,8 @@ static void add_frozen_edges(World *world, Symbol *symbol, const Frozen *frozen)
         require_visibly(world, symbol, NULL, constructed(frozen->type), "frozen");
     for (uint32_t i = 0; frozen && i < frozen->pointer_count; i++) {
         Symbol *target = frozen->pointers[i].target;
-        bool is_type = target->kind == SYMBOL_TYPE || target->kind == SYMBOL_TYPE_OBJECT;
         require_visibly(world, symbol, NULL, target, "holds");
-        if (is_type && type_is_array(target->type) && !target->type->is_open)
+        if (names_array_type(target))
             require_visibly(world, symbol, NULL, constructed(target->type), "may allocate");
     }
 }

@@ -33,7 +33,7 @@ static inline NodeFacts *facts_of(const World *world, DepNode node) {
 // world.c
 DepNode node_for(World *world, Symbol *symbol);
 void add_edge(World *world, DepEdge edge);
-// As world_require, for a need that inference follows by itself.
+// As world_require, but the target does not become opaque, since the inference has a rule of its own for this need.
 void require_visibly(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason);
 // bodies.c
 void prepare_bodies(void *context, const DepNode *nodes, uint32_t count);

@@ -5,7 +5,7 @@
 #include "ilc/analysis/mark/internal.h"
 #include "ilc/front/types/names.h"
 
-enum { SHOWN_CHARACTERS = 24 };
+enum { SHOWN_CHARACTERS = 24 }; // of a literal: enough to recognise it in a map, while a hash keeps the name unique
 
 static void name_table(Text *name, Type *type) {
     Text plain = {0};

@@ -1,8 +1,9 @@
 // Joins the virtual methods that are called with the types that are constructed, without trying every pair.
 //
-// A constructed type is filed under each of its bases and interfaces. An Audience is the set of constructed types that
-// pass a cast to one type. It is fed by that type's own file and, if the type is variant, by those of the other
-// instantiations that convert to it. Arrays follow rules of their own, so they are tested one by one.
+// Each type has a File, which lists the constructed types that derive from it or implement it. A type that declares a
+// called method, or that someone asks about, also has an Audience: the constructed types that pass a cast to it. An
+// audience is fed by its type's own file and, if the type is variant, by those of the other instantiations that convert
+// to it. Arrays follow rules of their own, so they are tested one by one.
 #include "ilc/analysis/mark/internal.h"
 
 typedef VEC(Type *) Types;

@@ -53,7 +53,8 @@ struct World {
     // Array types may be made while the program runs. They are in no list here, so no test that one of them could
     // pass may be folded, and it has no slot but those of object[].
     bool makes_array_types;
-    bool is_abandoned; // set by an extension: marking stops, and the world is of no use
+    bool has_dynamic_casts; // some constructed type decides at run time which interfaces it has
+    bool is_abandoned;      // set by an extension: marking stops, and the world is of no use
     struct WorldState *state;
 };
 

@@ -2,7 +2,12 @@
 #include "codegen/ir/edit.h"
 #include "ilc/analysis/preinit/internal.h"
 
-enum { MAX_STEPS = 300000, MAX_CALL_DEPTH = 48, MAX_OPERANDS = 48 };
+// A constructor that passes one of these is left for run time.
+enum {
+    MAX_STEPS = 300000,  // enough to fill a table of thousands of entries, while an endless loop costs the build little
+    MAX_CALL_DEPTH = 48, // guards the compiler's own stack
+    MAX_OPERANDS = 48    // sizes a buffer in each frame; only a call can have so many
+};
 
 typedef struct {
     Machine *machine;

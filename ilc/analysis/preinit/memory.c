@@ -3,6 +3,7 @@
 #include "ilc/analysis/preinit/internal.h"
 #include "runtime/format/abi.h"
 
+// For one constructor, garbage included, since the interpreter frees nothing until the run ends.
 enum { MAX_ALLOCATED = 4 << 20 };
 
 Block *new_block_of(Machine *machine, BlockKind kind, uint64_t size) {
@@ -72,6 +73,7 @@ static Block *borrow(Machine *machine, BlockKind kind, const uint8_t *bytes, uin
     return block;
 }
 
+// type_layout would give the same for a class, but only by laying out its fields, whose types may fail to load.
 static uint32_t static_size(Field *field) {
     return type_is_value(field_type(field)) ? type_layout(field_type(field))->size : WORD;
 }
@@ -226,7 +228,7 @@ static void copy_pointers(Machine *machine, Value target, Value source, uint64_t
 
 // Bulk work counts as steps, so that a loop of it also ends in time.
 static bool start_bulk(Machine *machine, uint64_t size) {
-    enum { BYTES_FOR_A_STEP = 64 };
+    enum { BYTES_FOR_A_STEP = 64 }; // a cache line, for about the cost of interpreting one instruction
     machine->steps += (uint32_t)((size < MAX_ALLOCATED ? size : MAX_ALLOCATED) / BYTES_FOR_A_STEP);
     return size > 0;
 }

@@ -2,6 +2,7 @@
 #include "ilc/analysis/preinit/internal.h"
 #include "ilc/front/types/names.h"
 
+// Of constructors that wait for others. Each holds an interpreter on the compiler's own stack.
 enum { MAX_NESTING = 24 };
 
 typedef struct {
@@ -63,7 +64,10 @@ const IrFunction *body_to_run(Machine *machine, Method *method) {
 }
 
 static void run_constructor(void *context) {
-    enum { BYTES_FOR_AN_INSTRUCTION = 4, MAX_TYPE_DEPTH = 8 };
+    enum {
+        BYTES_FOR_AN_INSTRUCTION = 4, // a rough size of machine code, to weigh against the data that replaces it
+        MAX_TYPE_DEPTH = 8            // the constructor of C<T> may need that of C<C<T>>, and so on without end
+    };
     Machine *machine = context;
     Module *module = machine->type->module;
     if (machine->preinit->setup.honors_debug_builds && !module->is_framework && module_disables_optimization(module))

@@ -1,5 +1,6 @@
-// Where the class library usually spends its time. Without a profile of the program, this keeps the estimate from
-// losing its way in the library's deep calls. `./dev train` measures the tables, *_counts.inc.
+// The built-in profile: how often training runs called each method of the class library. It serves when the program has
+// no profile of its own, since loop depth is a poor guide to the library's deep and mostly cold calls. `./dev train`
+// writes the tables, *_counts.inc.
 #ifndef ILC_OPTIMIZE_PROFILE_BUILT_IN_H
 #define ILC_OPTIMIZE_PROFILE_BUILT_IN_H
 
@@ -8,7 +9,8 @@
 
 // For each billion instructions of the training run, over all instantiations. Zero for a method that is not listed.
 typedef struct {
-    float calls, work;
+    float calls;
+    float work; // the instructions that it ran itself
 } BuiltInCounts;
 
 BuiltInCounts built_in_counts(Method *method);

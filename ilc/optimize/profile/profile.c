@@ -6,6 +6,7 @@
 #include "ilc/optimize/profile/built_in.h"
 #include "ilc/optimize/profile/records.h"
 
+// The odds of a branch that ran less often than this are mostly chance, so it keeps its static guess.
 enum { FEWEST_BRANCHINGS = 20 };
 
 typedef struct {
