@@ -83,7 +83,7 @@ static bool handles(const IlcRegion *region, const IlcContext *context, Trace *t
     case ILC_REGION_FILTER: {
         flush_trace(trace);
         void *(*locate)(uintptr_t frame_pointer) = follow(&region->locator);
-        return ilc_call_filter(locate(context->registers[ILC_RBP]), trace->exception, subject) != 0;
+        return ilc_call_filter(locate(context->registers[ILC_FRAME_POINTER]), trace->exception, subject) != 0;
     }
     case ILC_REGION_BOUNDARY: report_unhandled(trace);
     default: return false;

@@ -3,10 +3,10 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include "runtime/fatal.h"
 #include "runtime/format/abi.h"
+#include "runtime/processor.h"
 #include "runtime/stack_walk.h"
 #include "runtime/threads.h"
 
@@ -41,15 +41,6 @@ void ilc_release_thread(void) {
     signal_stack = NULL;
 }
 
-// Once the handler returns, the faulting instruction calls ilc_throw_at_fault. Its frame is never resumed, so what it
-// kept below the stack pointer may be lost.
-static void throw_on_return(greg_t *registers, IlcFault fault) {
-    registers[REG_RSP] -= sizeof(greg_t);
-    *(greg_t *)registers[REG_RSP] = registers[REG_RIP] + 1; // return addresses are looked up one byte earlier
-    registers[REG_RDI] = fault;
-    registers[REG_RIP] = (greg_t)ilc_throw_at_fault;
-}
-
 // The host of a library may have a handler of its own, as may a second library.
 static void pass_on(int number, siginfo_t *info, void *context) {
     const struct sigaction *former = number == SIGSEGV ? &former_segv : &former_bus;
@@ -64,20 +55,21 @@ static void pass_on(int number, siginfo_t *info, void *context) {
 }
 
 static void on_fault(int number, siginfo_t *info, void *context) {
-    greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
-    uintptr_t address = (uintptr_t)info->si_addr, code = registers[REG_RIP];
+    IlcInterruption at = ilc_interruption(context);
+    uintptr_t address = (uintptr_t)info->si_addr;
     bool is_fault = info->si_code > 0; // and not sent by kill
-    if (is_fault && address - (registers[REG_RSP] - STACK_REACH) < 2 * STACK_REACH) {
+    if (is_fault && address - (at.stack - STACK_REACH) < 2 * STACK_REACH) {
         uintptr_t low = 0, high = 0;
         ilc_stack_bounds(&low, &high);
         if (address < low + STACK_REACH) {
             ilc_print("Stack overflow.\n");
-            ilc_print_frames(code + 1, registers[REG_RBP]);
+            ilc_print_frames(at.code + 1, at.frame_pointer);
             abort();
         }
     }
-    if (is_fault && code >= (uintptr_t)__ehdr_start && code < (uintptr_t)etext && ilc_in_managed_mode()) {
-        throw_on_return(registers, address < NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
+    if (is_fault && at.code >= (uintptr_t)__ehdr_start && at.code < (uintptr_t)etext && ilc_in_managed_mode()) {
+        ilc_call_on_return(context, ilc_throw_at_fault,
+                           address < NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
         return;
     }
     pass_on(number, info, context);

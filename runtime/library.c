@@ -5,8 +5,8 @@
 
 #include "runtime/faults.h"
 #include "runtime/format/abi.h"
-#include "runtime/gc/collect.h"
-#include "runtime/x64/processor.h"
+#include "runtime/gc/gc.h"
+#include "runtime/processor.h"
 
 static int argument_count;
 static char **arguments;

@@ -1,9 +1,7 @@
 // What the class library asks about the process and the machine. It fixes these names and signatures.
 #include "runtime/machine.h"
 
-#include <cpuid.h>
 #include <dlfcn.h>
-#include <immintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -13,6 +11,7 @@
 
 #include "runtime/cgroup.h"
 #include "runtime/format/abi.h"
+#include "runtime/processor.h"
 #include "runtime/settings.h"
 
 uint32_t RhGetKnobValues(const char *const **keys, const char *const **values) {
@@ -49,15 +48,11 @@ intptr_t RhGetDefaultStackSize(void) {
 void RhSpinWait(int32_t iterations) {
 #pragma nounroll
     while (iterations-- > 0)
-        _mm_pause();
+        ilc_pause();
 }
 
 int32_t RhYield(void) {
     return sched_yield() == 0;
-}
-
-void RhCpuIdEx(uint32_t results[4], uint32_t leaf, uint32_t subleaf) {
-    __cpuid_count(leaf, subleaf, results[0], results[1], results[2], results[3]);
 }
 
 uint64_t RhCurrentOSThreadId(void) {

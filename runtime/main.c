@@ -3,8 +3,8 @@
 
 #include "runtime/faults.h"
 #include "runtime/format/abi.h"
+#include "runtime/processor.h"
 #include "runtime/threads.h"
-#include "runtime/x64/processor.h"
 
 int main(int argc, char **argv) {
     ilc_check_processor();

@@ -3,6 +3,8 @@
 #include <stdint.h>
 #include <sys/random.h>
 
+#include "runtime/processor.h"
+
 // Gives zero, or -1 for a failure.
 int32_t SystemNative_GetCryptographicallySecureRandomBytes(uint8_t *buffer, int32_t size) {
     for (int32_t done = 0; done < size;) {
@@ -19,5 +21,5 @@ void SystemNative_GetNonCryptographicallySecureRandomBytes(uint8_t *buffer, int3
     if (SystemNative_GetCryptographicallySecureRandomBytes(buffer, size) == 0)
         return;
     for (int32_t i = 0; i < size; i++)
-        buffer[i] = (uint8_t)(__builtin_ia32_rdtsc() * 0x9E3779B97F4A7C15 >> 56);
+        buffer[i] = (uint8_t)(ilc_cycle_count() * 0x9E3779B97F4A7C15 >> 56);
 }

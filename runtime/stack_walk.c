@@ -15,7 +15,8 @@ static Walk begin_walk(uintptr_t address, uintptr_t frame_pointer) {
     return walk;
 }
 
-// Native code may keep anything in rbp, so each link is checked. The address becomes zero at the end.
+// Native code may keep anything in the frame pointer's register, so each link is checked. The address becomes zero at
+// the end.
 __attribute__((noinline)) static void step_out(Walk *walk) {
     const uintptr_t *link = (const uintptr_t *)walk->frame_pointer;
     walk->address = 0;

@@ -1,6 +1,5 @@
 #include "runtime/threads.h"
 
-#include <cpuid.h>
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
@@ -14,15 +13,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/gc/collect.h"
-#include "runtime/gc/world.h"
+#include "runtime/gc/gc.h"
 #include "runtime/machine.h"
 
 _Atomic uint8_t ilc_stop_requested;
 _Thread_local _Atomic uintptr_t ilc_stack_top;
 GcThread *gc_threads;
-uint64_t gc_departed_bytes;
-bool gc_has_xsave; // ilc_poll reads it
 
 static _Thread_local GcThread current;
 static pthread_mutex_t world_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -40,18 +36,11 @@ void gc_unlock_world(void) {
     pthread_mutex_unlock(&world_lock);
 }
 
-// cpuid is slow in a virtual machine, so a program with one thread never asks.
-static void detect_xsave(void) {
-    unsigned a = 0, b = 0, c = 0, d = 0;
-    __cpuid(1, a, b, c, d);
-    gc_has_xsave = c & bit_OSXSAVE;
-}
-
 static void wait_for_safepoint(const GcThread *thread) {
     enum { SPINS = 200, YIELDS = 100, NAP_MICROSECONDS = 20 };
     for (uint64_t tries = 0; !*thread->stack_top; tries++) {
         if (tries < SPINS)
-            __builtin_ia32_pause();
+            ilc_pause();
         else if (tries < SPINS + YIELDS)
             sched_yield();
         else
@@ -117,7 +106,7 @@ static void find_main_stack(void) {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_STACK, &limit);
     current.stack_base = (uintptr_t)__libc_stack_end;
-    current.stack_high = gc_align_up((uintptr_t)name + strlen(name), GC_PAGE_SIZE);
+    current.stack_high = __builtin_align_up((uintptr_t)name + strlen(name), getauxval(AT_PAGESZ));
     current.stack_low = current.stack_high - (limit.rlim_cur < most ? limit.rlim_cur : most);
 }
 
@@ -126,7 +115,7 @@ static void find_stack(void) {
     void *low = NULL;
     size_t size = 0;
     if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        gc_fail("cannot find the stack of a new thread");
+        ilc_fatal("Fatal error. cannot find the stack of a new thread");
     pthread_attr_getstack(&attributes, &low, &size);
     pthread_attr_destroy(&attributes);
     current.stack_low = (uintptr_t)low;
@@ -152,8 +141,7 @@ static void detach(void *unused) {
     if (exit_callback)
         exit_callback();
     gc_lock_world();
-    gc_retire_allocator(current.allocator);
-    gc_departed_bytes += gc_allocated_bytes(current.allocator);
+    gc_drop_allocator(current.allocator);
     GcThread **link = &gc_threads;
     while (*link != &current)
         link = &(*link)->next;
@@ -164,9 +152,9 @@ static void detach(void *unused) {
 }
 
 static void prepare_for_threads(void) {
-    detect_xsave();
+    ilc_prepare_polls();
     if (pthread_key_create(&exit_key, detach) != 0)
-        gc_fail("cannot watch for the exit of threads");
+        ilc_fatal("Fatal error. cannot watch for the exit of threads");
 }
 
 __attribute__((noinline)) static void attach_new_thread(void) {

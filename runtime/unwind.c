@@ -1,4 +1,4 @@
-// Reads the tables as LLVM and its linker write them for a position-independent x86-64 program: each pointer in them is
+// Reads the tables as LLVM and its linker write them for a position-independent program: each pointer in them is
 // a 32-bit distance from itself. Anything else ends the process.
 #include "runtime/unwind.h"
 
@@ -7,30 +7,10 @@
 #include <string.h>
 
 #include "runtime/fatal.h"
+#include "runtime/format/call_frames.h"
 #include "support/leb128.h"
 
 extern const Elf64_Ehdr __ehdr_start; // the linker's name for the start of the executable
-
-enum { ENCODING_NUMBER = 0x01, ENCODING_DISTANCE = 0x1B, ENCODING_OMITTED = 0xFF };
-
-enum {
-    CFA_NOP = 0x00,
-    CFA_ADVANCE_1 = 0x02,
-    CFA_ADVANCE_2 = 0x03,
-    CFA_ADVANCE_4 = 0x04,
-    CFA_REMEMBER = 0x0A,
-    CFA_RECALL = 0x0B,
-    CFA_DEFINE = 0x0C,
-    CFA_DEFINE_REGISTER = 0x0D,
-    CFA_DEFINE_OFFSET = 0x0E,
-    CFA_ARGUMENT_SIZE = 0x2E,
-    // These three have an operand in their low six bits.
-    CFA_ADVANCE = 0x40,
-    CFA_SAVED = 0x80,
-    CFA_RESTORED = 0xC0
-};
-
-enum { DWARF_RBX = 3, DWARF_RBP = 6, DWARF_R12 = 12, DWARF_R15 = 15 };
 
 // .eh_frame_hdr. Its entries are distances from its start, sorted by function.
 typedef struct {
@@ -42,7 +22,7 @@ typedef struct {
     } entries[];
 } Index;
 
-// The start of an FDE.
+// The start of an FDE, DWARF's description of one function's frame.
 typedef struct {
     uint32_t size, common_part;
     int32_t function;
@@ -91,11 +71,10 @@ static const Description *find_description(uintptr_t address, uint64_t *offset) 
     return *offset < description->function_size ? description : NULL;
 }
 
-static void set_saved(IlcSite *site, uint32_t name, uint64_t words) {
-    if (name == DWARF_RBX || name == DWARF_RBP)
-        site->saved[name == DWARF_RBX ? ILC_RBX : ILC_RBP] = (int16_t)words;
-    else if (name >= DWARF_R12 && name <= DWARF_R15)
-        site->saved[ILC_R12 + name - DWARF_R12] = (int16_t)words;
+static void set_saved(IlcSite *site, uint32_t dwarf_number, uint64_t words) {
+    uint32_t saved = ilc_saved_register(dwarf_number);
+    if (saved < ILC_SAVED_REGISTERS)
+        site->saved[saved] = (int16_t)words;
 }
 
 // Follows one instruction, and gives the number of code bytes that it moves on by.
@@ -112,7 +91,7 @@ static uint32_t follow_instruction(const uint8_t **cursor, IlcSite *site, IlcSit
     case CFA_DEFINE_REGISTER:
     case CFA_DEFINE_OFFSET:
         if (code != CFA_DEFINE_OFFSET)
-            site->uses_rbp = *(*cursor)++ == DWARF_RBP;
+            site->uses_frame_pointer = ilc_saved_register(*(*cursor)++) == ILC_FRAME_POINTER;
         if (code != CFA_DEFINE_REGISTER)
             site->frame_size = (uint32_t)read_number(cursor);
         break;
@@ -155,7 +134,7 @@ __attribute__((minsize, noinline)) static bool read_site(uintptr_t address, IlcS
     const Description *description = find_description(address - 1, &offset);
     if (!description)
         return false;
-    *site = (IlcSite){.frame_size = sizeof(void *)}; // as on entry to any function
+    *site = (IlcSite){.frame_size = ILC_ENTRY_FRAME_SIZE};
     const uint8_t *cursor = description->rest + 1 + description->rest[0];
     const uint8_t *end = (const uint8_t *)&description->common_part + description->size;
     IlcSite remembered = *site;
@@ -177,6 +156,7 @@ static struct {
 } cache[(1 << CACHE_BITS) + CACHE_PROBES];
 
 bool ilc_find_site(uintptr_t address, IlcSite *site) {
+    // Fibonacci hashing: the factor is 2^64 over the golden ratio.
     uint64_t first = address * 0x9E3779B97F4A7C15U >> (64 - CACHE_BITS), next = first;
     uintptr_t key = ENTRY_BUSY;
     for (; next < first + CACHE_PROBES && (key = cache[next].address) != ENTRY_FREE; next++) {

@@ -6,8 +6,7 @@
 #define RUNTIME_UNWIND_H
 
 #include "runtime/format/abi.h"
-
-enum { ILC_RBX, ILC_RBP, ILC_R12, ILC_R13, ILC_R14, ILC_R15, ILC_SAVED_REGISTERS };
+#include "runtime/processor.h"
 
 // A frame, as it stands once its call returns. context.S knows this layout.
 typedef struct {
@@ -18,18 +17,18 @@ typedef struct {
 // What holds at one return address.
 typedef struct {
     int32_t landing, region;            // distances from the address; no landing pad if `region` is zero
-    uint32_t frame_size;                // from the stack pointer, or from rbp, to the caller's stack pointer
+    uint32_t frame_size;                // from the stack pointer, or the frame pointer, to the caller's
     uint16_t argument_size;             // bytes pushed for the call, which a landing pad does not expect
     uint16_t frame_count;               // ilc_frame_count
     int16_t saved[ILC_SAVED_REGISTERS]; // words below the caller's stack pointer, or zero if the register is unchanged
-    bool uses_rbp;
+    bool uses_frame_pointer;
 } IlcSite;
 
 // False if the address lies outside the executable.
 bool ilc_find_site(uintptr_t address, IlcSite *site);
 
 static inline uintptr_t ilc_caller_stack(const IlcContext *context, const IlcSite *site) {
-    return (site->uses_rbp ? context->registers[ILC_RBP] : context->stack) + site->frame_size;
+    return (site->uses_frame_pointer ? context->registers[ILC_FRAME_POINTER] : context->stack) + site->frame_size;
 }
 
 static inline void ilc_step_out(IlcContext *context, const IlcSite *site) {
@@ -37,7 +36,7 @@ static inline void ilc_step_out(IlcContext *context, const IlcSite *site) {
     for (int i = 0; i < ILC_SAVED_REGISTERS; i++)
         if (site->saved[i])
             context->registers[i] = stack[-site->saved[i]];
-    context->address = stack[-1];
+    context->address = ilc_return_address(stack);
     context->stack = (uintptr_t)stack;
 }
 

@@ -6,12 +6,12 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "runtime/embedder.h"
 #include "runtime/gc/collect.h"
 #include "runtime/gc/finalize.h"
 #include "runtime/gc/no_gc_region.h"
 #include "runtime/gc/policy.h"
 #include "runtime/gc/spans.h"
-#include "runtime/gc/world.h"
 
 enum {
     ZEROING_STEP = 1024,
@@ -65,6 +65,13 @@ void gc_retire_allocator(GcAllocator *allocator) {
         leave_hole(allocator, lane);
         lane->span = NULL;
     }
+}
+
+uint64_t gc_departed_bytes;
+
+void gc_drop_allocator(GcAllocator *allocator) {
+    gc_retire_allocator(allocator);
+    gc_departed_bytes += gc_allocated_bytes(allocator);
 }
 
 uint64_t gc_allocated_bytes(const GcAllocator *allocator) {

@@ -2,11 +2,11 @@
 #ifndef RUNTIME_GC_ALLOCATE_H
 #define RUNTIME_GC_ALLOCATE_H
 
+#include "runtime/gc/gc.h"
 #include "runtime/gc/heap.h"
 
-typedef struct GcAllocator GcAllocator;
+extern uint64_t gc_departed_bytes; // what the threads that have exited allocated
 
-GcAllocator *gc_make_allocator(void); // for the calling thread
 // Gives up the thread's spans. It needs the world's lock, and the thread in native mode.
 void gc_retire_allocator(GcAllocator *allocator);
 

@@ -1,14 +1,14 @@
 // Stores of references that generated code and the class library leave to the runtime.
-#include <emmintrin.h>
 #include <stdatomic.h>
 #include <string.h>
 
+#include "runtime/embedder.h"
 #include "runtime/gc/heap.h"
 
 uint8_t ilc_cards[ILC_CARD_COUNT] __attribute__((aligned(GC_PAGE_SIZE)));
 
 // Sixteen bytes move at once, which never splits an aligned word. Being volatile, they cannot become a call of memmove.
-typedef volatile __m128i_u Pair;
+typedef volatile IlcWordPair Pair;
 typedef volatile uintptr_t __attribute__((may_alias, aligned(1))) Word;
 
 static void mark_cards(uintptr_t start, size_t size) {
@@ -60,7 +60,7 @@ IlcObject *RhpCheckedLockCmpXchg(_Atomic(IlcObject *) *place, IlcObject *value, 
 
 void *RhpGcSafeZeroMemory(void *memory, size_t size) {
     size_t done = 0;
-    for (; done + GC_WORD <= size; done += GC_WORD)
+    for (; done + WORD <= size; done += WORD)
         *(Word *)((uintptr_t)memory + done) = 0;
     memset((char *)memory + done, 0, size - done);
     return memory;

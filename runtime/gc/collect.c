@@ -3,6 +3,8 @@
 #include <sched.h>
 #include <string.h>
 
+#include "runtime/embedder.h"
+#include "runtime/gc/allocate.h"
 #include "runtime/gc/finalize.h"
 #include "runtime/gc/handles.h"
 #include "runtime/gc/mark.h"
@@ -12,8 +14,6 @@
 #include "runtime/gc/roots.h"
 #include "runtime/gc/spans.h"
 #include "runtime/gc/verify.h"
-#include "runtime/gc/world.h"
-#include "runtime/threads.h"
 
 enum { STRESS_FULL_PERIOD = 4, REASON_BITS = 8 };
 
@@ -23,6 +23,10 @@ void gc_start(void) {
     gc_history.start_time = gc_nanoseconds();
     gc_reserve_heap();
     gc_start_policy();
+}
+
+bool gc_has_started(void) {
+    return gc_heap.size != 0;
 }
 
 static int32_t generation_for(GcReason reason, size_t wanted) {

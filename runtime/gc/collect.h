@@ -38,8 +38,6 @@ typedef struct {
 
 extern GcHistory gc_history;
 
-void gc_start(void);
-
 // Called in managed mode. `wanted` is the size of the allocation that waits, if one does.
 void gc_collect(GcReason reason, size_t wanted);
 // Called in native mode.

@@ -2,12 +2,13 @@
 // those that take a lock in native mode.
 #include <string.h>
 
+#include "runtime/embedder.h"
+#include "runtime/gc/allocate.h"
 #include "runtime/gc/collect.h"
 #include "runtime/gc/limits.h"
 #include "runtime/gc/no_gc_region.h"
 #include "runtime/gc/policy.h"
 #include "runtime/gc/spans.h"
-#include "runtime/gc/world.h"
 
 enum { NANOSECONDS_PER_TICK = 100, NANOSECONDS_PER_MILLISECOND = 1000000 };
 

@@ -2,9 +2,9 @@
 
 #include <pthread.h>
 
+#include "runtime/embedder.h"
 #include "runtime/gc/handles.h"
 #include "runtime/gc/mark.h"
-#include "runtime/gc/world.h"
 
 typedef struct {
     GcList objects;

@@ -6,7 +6,7 @@
 #define LARGEST_HEAP ((size_t)ILC_CARD_COUNT << ILC_CARD_SHIFT) // so that no two of its addresses share a card
 #define SMALLEST_HEAP (32 * GC_MB)
 #define HUGE_PAGE (2 * GC_MB)
-#define BYTES_PER_MARK_BYTE ((size_t)GC_WORD * 8)
+#define BYTES_PER_MARK_BYTE ((size_t)WORD * 8)
 
 GcHeap gc_heap;
 
@@ -53,7 +53,7 @@ static void raise_top(size_t page) {
     if (is_passing(page, HUGE_PAGE))
         madvise((void *)(gc_heap.base + HUGE_PAGE), gc_heap.size - HUGE_PAGE, MADV_HUGEPAGE);
     if (is_passing(page, HUGE_PAGE * BYTES_PER_MARK_BYTE))
-        madvise(&gc_heap.marks[gc_heap.base / GC_WORD / 64], gc_heap.size / BYTES_PER_MARK_BYTE, MADV_HUGEPAGE);
+        madvise(&gc_heap.marks[gc_heap.base / WORD / 64], gc_heap.size / BYTES_PER_MARK_BYTE, MADV_HUGEPAGE);
     gc_heap.top_page = gc_max(gc_heap.top_page, page);
 }
 
@@ -107,7 +107,7 @@ static void release_run(size_t first, size_t end) {
     if (from == to || madvise((void *)from, to - from, MADV_DONTNEED) != 0)
         return;
     gc_heap.resident_pages -= gc_fill_bits(resident, first, end, false);
-    release_table(&gc_heap.marks[from / GC_WORD / 64], &gc_heap.marks[to / GC_WORD / 64]);
+    release_table(&gc_heap.marks[from / WORD / 64], &gc_heap.marks[to / WORD / 64]);
     release_table(&gc_heap.spans[first], &gc_heap.spans[end]);
     release_table(gc_card_of(from), gc_card_of(to));
 }

@@ -10,7 +10,6 @@
 #include "runtime/gc/support.h"
 
 enum {
-    GC_WORD = 8,
     GC_PAGE_SIZE = 4096,
     GC_SPAN_PAGES = 8,       // the most in a span of small objects
     GC_MAX_SMALL_SIZE = 8184 // counts the header, as every size does
@@ -35,7 +34,7 @@ typedef struct GcSpan {
 typedef struct {
     uintptr_t base;
     size_t size;
-    uint64_t *marks; // indexed by address / GC_WORD
+    uint64_t *marks; // indexed by address / WORD
     uint64_t *used;  // a bit for each page that is in a span
     uint32_t *heads; // for each used page, the first page of its span
     GcSpan *spans;   // indexed by first page
@@ -79,7 +78,7 @@ static inline uintptr_t gc_span_end(const GcSpan *span) {
 }
 
 static inline bool gc_is_marked(uintptr_t address) {
-    return gc_bit(gc_heap.marks, address / GC_WORD);
+    return gc_bit(gc_heap.marks, address / WORD);
 }
 
 static inline bool gc_is_condemned(uintptr_t address) {
@@ -88,12 +87,12 @@ static inline bool gc_is_condemned(uintptr_t address) {
 
 // The first word in [from, to) that is marked, or not. `to` if there is none.
 static inline uintptr_t gc_find_mark(uintptr_t from, uintptr_t to, bool value) {
-    return gc_find_bit(gc_heap.marks, from / GC_WORD, to / GC_WORD, value) * GC_WORD;
+    return gc_find_bit(gc_heap.marks, from / WORD, to / WORD, value) * WORD;
 }
 
 // Where the run of marked, or unmarked, words that ends just before `to` begins.
 static inline uintptr_t gc_mark_run_start(uintptr_t from, uintptr_t to, bool value) {
-    return gc_run_start(gc_heap.marks, from / GC_WORD, to / GC_WORD, value) * GC_WORD;
+    return gc_run_start(gc_heap.marks, from / WORD, to / WORD, value) * WORD;
 }
 
 static inline uint8_t *gc_card_of(uintptr_t address) {
@@ -127,7 +126,7 @@ static inline const IlcMethodTable *gc_type_of(uintptr_t object) {
 }
 
 static inline size_t gc_array_size(const IlcMethodTable *type, size_t length) {
-    return gc_align_up(type->base_size + length * (uint16_t)type->flags, GC_WORD);
+    return gc_align_up(type->base_size + length * (uint16_t)type->flags, WORD);
 }
 
 static inline size_t gc_size_of(uintptr_t object) {

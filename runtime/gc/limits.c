@@ -5,8 +5,7 @@
 #include <string.h>
 #include <sys/sysinfo.h>
 
-#include "runtime/cgroup.h"
-#include "runtime/settings.h"
+#include "runtime/embedder.h"
 
 #define LEAST_CONTAINER_LIMIT (20 * GC_MB)
 

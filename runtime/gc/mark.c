@@ -36,8 +36,8 @@ static _Atomic size_t marked_bytes;
 HOT Marker open_marker(GcList *list) {
     uintptr_t items = (uintptr_t)list->items;
     return (Marker){list,
-                    (uintptr_t *)(items + list->count * GC_WORD),
-                    (uintptr_t *)(items + list->capacity * GC_WORD),
+                    (uintptr_t *)(items + list->count * WORD),
+                    (uintptr_t *)(items + list->capacity * WORD),
                     gc_heap.base,
                     gc_heap.size,
                     gc_heap.marks};
@@ -60,7 +60,7 @@ HOT void follow(Marker *marker, uintptr_t place) {
     uintptr_t object = *(const uintptr_t *)place;
     if (object - marker->base < marker->size) {
         *marker->top = object;
-        marker->top += !gc_bit(marker->marks, object / GC_WORD);
+        marker->top += !gc_bit(marker->marks, object / WORD);
     } else if (__builtin_expect(gc_is_condemned(object), 0)) {
         *marker->top++ = object + REST_TAG;
     }
@@ -69,7 +69,7 @@ HOT void follow(Marker *marker, uintptr_t place) {
 // Bit n of `words` stands for word n from `start`.
 HOT void follow_words(Marker *marker, uintptr_t start, uint64_t words) {
     for (; words; words &= words - 1)
-        follow(marker, start + (size_t)__builtin_ctzll(words) * GC_WORD);
+        follow(marker, start + (size_t)__builtin_ctzll(words) * WORD);
 }
 
 // Follows the references of an object that lie in [from, to), which ends inside it, and maybe a few around them.
@@ -83,18 +83,18 @@ static void scan_part(GcList *list, uintptr_t object, uintptr_t from, uintptr_t 
     if (from >= to)
         return;
     Marker marker = open_marker(list);
-    make_room(&marker, (to - from) / GC_WORD + 2 * 64);
-    if (stride == GC_WORD) {
-        for (; from < to; from += GC_WORD)
+    make_room(&marker, (to - from) / WORD + 2 * 64);
+    if (stride == WORD) {
+        for (; from < to; from += WORD)
             follow(&marker, from);
     } else if (references & 1) {
         for (from -= (from - first) % stride; from < to; from += stride)
             follow_words(&marker, from, references >> 1);
     } else {
-        for (size_t offset = (from - first) % stride; from < to; from += GC_WORD) {
-            if (gc_is_reference_word(type, offset / GC_WORD))
+        for (size_t offset = (from - first) % stride; from < to; from += WORD) {
+            if (gc_is_reference_word(type, offset / WORD))
                 follow(&marker, from);
-            offset = offset + GC_WORD == stride ? 0 : offset + GC_WORD;
+            offset = offset + WORD == stride ? 0 : offset + WORD;
         }
     }
     close_marker(&marker);
@@ -126,8 +126,8 @@ HOT void set_bits(uint64_t *word, uint64_t bits, bool is_shared) {
 
 // Marks `count` words. False if they were marked already. Only a shared bitmap needs atomic operations.
 HOT bool try_mark(uint64_t *marks, uintptr_t object, size_t count, bool is_shared) {
-    uint64_t *word = &marks[object / GC_WORD / 64];
-    size_t shift = object / GC_WORD % 64;
+    uint64_t *word = &marks[object / WORD / 64];
+    size_t shift = object / WORD % 64;
     uint64_t bits = (count < 64 ? ((uint64_t)1 << count) - 1 : ~(uint64_t)0) << shift;
     uint64_t old = __atomic_load_n(word, __ATOMIC_RELAXED);
     do {
@@ -173,7 +173,7 @@ __attribute__((noinline)) static size_t visit_other(GcList *list, uintptr_t item
     size_t size = item & REST_TAG ? SIZE_MAX : gc_size_of(item);
     if (size > GC_MAX_SMALL_SIZE)
         return visit_large(list, item);
-    if (!try_mark(gc_heap.marks, item, size / GC_WORD - 1, is_shared))
+    if (!try_mark(gc_heap.marks, item, size / WORD - 1, is_shared))
         return 0;
     if (gc_type_of(item)->flags & ILC_TYPE_HAS_REFERENCES)
         scan_part(list, item, item, item + size - ILC_HEADER_SIZE);
@@ -184,8 +184,8 @@ HOT size_t visit(Marker *marker, uintptr_t item, bool is_shared) {
     if (!(item & REST_TAG)) {
         const IlcMethodTable *type = gc_type_of(item);
         size_t size = type->base_size;
-        if (__builtin_expect(!(type->flags & ILC_TYPE_HAS_COMPONENTS) && size <= 64 * GC_WORD, 1)) {
-            if (!try_mark(marker->marks, item, size / GC_WORD - 1, is_shared))
+        if (__builtin_expect(!(type->flags & ILC_TYPE_HAS_COMPONENTS) && size <= 64 * WORD, 1)) {
+            if (!try_mark(marker->marks, item, size / WORD - 1, is_shared))
                 return 0;
             make_room(marker, 64);
             follow_words(marker, item + ILC_FIELDS_OFFSET, gc_references_of(type) >> 1);

@@ -4,12 +4,12 @@
 
 #include <stdatomic.h>
 
+#include "runtime/embedder.h"
 #include "runtime/gc/collect.h"
 #include "runtime/gc/finalize.h"
 #include "runtime/gc/limits.h"
 #include "runtime/gc/policy.h"
 #include "runtime/gc/spans.h"
-#include "runtime/gc/world.h"
 
 // The class library's record of GC.RegisterNoGCRegionCallback. Running it frees it, so an abandoned one runs too.
 typedef struct {

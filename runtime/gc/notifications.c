@@ -6,7 +6,8 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "runtime/gc/world.h"
+#include "runtime/embedder.h"
+#include "runtime/gc/support.h"
 
 typedef enum { SUCCEEDED, FAILED, CANCELED, TIMED_OUT, NOT_APPLICABLE } Status; // GCNotificationStatus
 typedef enum { APPROACH, COMPLETION, NO_EVENT } Event;

@@ -19,13 +19,13 @@ static void consider(Search *search, uintptr_t address) {
     if (!gc_bit(gc_heap.used, gc_page_of(address)))
         return;
     const GcSpan *span = gc_span_of(address);
-    uintptr_t start = gc_span_start(span), word = address & -(uintptr_t)GC_WORD;
+    uintptr_t start = gc_span_start(span), word = address & -(uintptr_t)WORD;
     if (span->is_large) {
         if ((span->is_young || search->wants_old) && address < gc_end_of(start + ILC_HEADER_SIZE))
             gc_push(search->objects, start + ILC_HEADER_SIZE);
     } else if (span->has_old && (gc_is_marked(word) || gc_is_marked(word + ILC_HEADER_SIZE))) {
         if (search->wants_old)
-            gc_push(search->objects, gc_mark_run_start(start, word + GC_WORD, true));
+            gc_push(search->objects, gc_mark_run_start(start, word + WORD, true));
     } else if (span->is_young && address < start + span->visited) {
         gc_push(&search->suspects, address);
     }
@@ -33,7 +33,7 @@ static void consider(Search *search, uintptr_t address) {
 
 static void search_range(Search *search, uintptr_t low, uintptr_t high) {
     size_t size = gc_heap.top_page * GC_PAGE_SIZE;
-    for (uintptr_t place = gc_align_up(low, GC_WORD); place + GC_WORD <= high; place += GC_WORD) {
+    for (uintptr_t place = gc_align_up(low, WORD); place + WORD <= high; place += WORD) {
         uintptr_t address = *(const volatile uintptr_t *)place - 1;
         if (address - gc_heap.base < size)
             consider(search, address);
@@ -92,7 +92,7 @@ uintptr_t gc_stack_top_of(const GcThread *thread) {
     // A thread that is on its way back reads as managed for a moment, before it sees the stop.
     uintptr_t top = 0;
     while (!(top = *thread->stack_top))
-        __builtin_ia32_pause();
+        ilc_pause();
     if (top < thread->stack_low || top > thread->stack_base)
         gc_fail("managed code runs on a stack that is not its thread's");
     return top;

@@ -2,7 +2,8 @@
 #ifndef RUNTIME_GC_ROOTS_H
 #define RUNTIME_GC_ROOTS_H
 
-#include "runtime/gc/world.h"
+#include "runtime/embedder.h"
+#include "runtime/gc/heap.h"
 
 // The linker defines these, if the program has such statics.
 extern const char gc_roots_start[] __asm__("__start_" ILC_ROOTS_SECTION) __attribute__((weak));

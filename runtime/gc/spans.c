@@ -1,9 +1,9 @@
 #include "runtime/gc/spans.h"
 
-#include <emmintrin.h>
 #include <pthread.h>
 #include <string.h>
 
+#include "runtime/embedder.h"
 #include "runtime/gc/generations.h"
 #include "runtime/gc/policy.h"
 
@@ -31,10 +31,7 @@ static void push_span(GcSpan **list, GcSpan *span) {
 
 // A bit for each of the next 16 lines that has no mark.
 static uint32_t free_lines_at(uintptr_t line) {
-    const __m128i_u *marks = (const __m128i_u *)((const uint16_t *)gc_heap.marks + line / LINE_SIZE);
-    __m128i zero = _mm_setzero_si128();
-    return (uint32_t)_mm_movemask_epi8(
-        _mm_packs_epi16(_mm_cmpeq_epi16(marks[0], zero), _mm_cmpeq_epi16(marks[1], zero)));
+    return ilc_find_zeros((const uint16_t *)gc_heap.marks + line / LINE_SIZE);
 }
 
 GcHole gc_next_hole(uintptr_t from, uintptr_t span_end) {
@@ -102,9 +99,9 @@ GcSpan *gc_acquire_span(size_t size) {
 
 void gc_clear_marks(void) {
     for (GcSpan *span = gc_next_span(NULL); span; span = gc_next_span(span)) {
-        size_t words = span->is_large ? 1 : span->pages * (GC_PAGE_SIZE / GC_WORD / 64);
+        size_t words = span->is_large ? 1 : span->pages * (GC_PAGE_SIZE / WORD / 64);
         if (span->has_old)
-            memset(&gc_heap.marks[gc_span_start(span) / GC_WORD / 64], 0, words * sizeof(uint64_t));
+            memset(&gc_heap.marks[gc_span_start(span) / WORD / 64], 0, words * sizeof(uint64_t));
     }
 }
 

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "runtime/fatal.h"
+#include "runtime/embedder.h"
 
 #define SHORT_LIST (8 * GC_KB)
 

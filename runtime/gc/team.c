@@ -5,8 +5,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "runtime/gc/world.h"
-#include "runtime/machine.h"
+#include "runtime/embedder.h"
 
 enum { MAX_MEMBERS = 8, SPINS = 200 };
 
@@ -33,7 +32,7 @@ static void move_items(GcList *to, GcList *from, size_t count) {
 
 static void back_off(uint32_t tries) {
     if (tries < SPINS)
-        __builtin_ia32_pause();
+        ilc_pause();
     else
         sched_yield();
 }

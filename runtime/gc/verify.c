@@ -9,8 +9,8 @@ enum { POISON = 0xDB };
 
 static bool is_live(uintptr_t object) {
     if (!gc_in_heap(object))
-        return object % GC_WORD == 0;
-    return object % GC_WORD == 0 && gc_bit(gc_heap.used, gc_page_of(object)) && gc_is_marked(object) &&
+        return object % WORD == 0;
+    return object % WORD == 0 && gc_bit(gc_heap.used, gc_page_of(object)) && gc_is_marked(object) &&
            !gc_is_marked(object - ILC_HEADER_SIZE);
 }
 
@@ -20,7 +20,7 @@ static void verify_references(uintptr_t object, uintptr_t end) {
     bool is_array = type->flags & ILC_TYPE_HAS_COMPONENTS;
     const uintptr_t *place =
         (const uintptr_t *)(object + (is_array ? type->base_size - ILC_HEADER_SIZE : ILC_FIELDS_OFFSET));
-    size_t period = is_array ? (uint16_t)type->flags / GC_WORD : SIZE_MAX;
+    size_t period = is_array ? (uint16_t)type->flags / WORD : SIZE_MAX;
     for (size_t word = 0; (uintptr_t)place < end; place++, word = word + 1 == period ? 0 : word + 1)
         if (gc_is_reference_word(type, word) && !is_live(*place))
             gc_fail(
@@ -31,9 +31,9 @@ static void verify_references(uintptr_t object, uintptr_t end) {
 // `end` is where the marks say that it ends, or for a large object the end of its span.
 static void verify_object(uintptr_t object, uintptr_t end, bool is_large) {
     uintptr_t type = (uintptr_t)gc_type_of(object);
-    if (type < GC_PAGE_SIZE || type % GC_WORD || gc_in_heap(type))
+    if (type < GC_PAGE_SIZE || type % WORD || gc_in_heap(type))
         gc_fail("heap corruption: the object at %#zx has the type %#zx", object, type);
-    if (gc_align_up(gc_end_of(object), is_large ? GC_PAGE_SIZE : GC_WORD) != end)
+    if (gc_align_up(gc_end_of(object), is_large ? GC_PAGE_SIZE : WORD) != end)
         gc_fail("heap corruption: the object at %#zx has changed its size", object);
     if (gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
         verify_references(object, gc_end_of(object));

@@ -1,5 +1,5 @@
 // Asks the C library, which has read the features already: in a virtual machine, each cpuid takes tens of microseconds.
-#include "runtime/x64/processor.h"
+#include "runtime/processor.h"
 
 #include <stdlib.h>
 #include <string.h>

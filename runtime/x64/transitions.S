@@ -1,5 +1,5 @@
 // The ways out of managed mode and back. Each leaves the registers that may hold references on the stack, and then
-// publishes the stack pointer in ilc_stack_top (gc/world.h).
+// publishes the stack pointer in ilc_stack_top (embedder.h).
 #include "runtime/x64/assembly.inc"
 
 .macro leave_frame
@@ -75,7 +75,7 @@ function ilc_poll
     rep stosq
     mov $VECTOR_STATE, %eax
     xor %edx, %edx
-    cmpb $0, gc_has_xsave(%rip)
+    cmpb $0, ilc_has_xsave(%rip)
     je 1f
     xsave64 (%rsp)
     jmp 2f
@@ -83,7 +83,7 @@ function ilc_poll
 2:  call gc_stop_here
     mov $VECTOR_STATE, %eax
     xor %edx, %edx
-    cmpb $0, gc_has_xsave(%rip)
+    cmpb $0, ilc_has_xsave(%rip)
     je 3f
     xrstor64 (%rsp)
     jmp 4f

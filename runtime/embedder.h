@@ -1,8 +1,18 @@
-// What the collector knows of threads, and how it stops them. threads.c and transitions.S define all of this.
-#ifndef RUNTIME_GC_WORLD_H
-#define RUNTIME_GC_WORLD_H
+// All that the collector may ask of the rest of the runtime, which embeds it. No file of runtime/gc includes another
+// header from outside that folder, but for the formats. What the runtime asks in return is in runtime/gc/gc.h.
+#ifndef RUNTIME_EMBEDDER_H
+#define RUNTIME_EMBEDDER_H
 
-#include "runtime/gc/allocate.h"
+#include "runtime/cgroup.h"    // the container's limit on memory
+#include "runtime/fatal.h"     // ending the process with a message
+#include "runtime/machine.h"   // how many processors may mark
+#include "runtime/processor.h" // the few instructions that C lacks
+#include "runtime/settings.h"  // the program's limits on the heap
+#include "runtime/threads.h"   // the bounds of the calling thread's stack
+
+// ---- The attached threads, and how to stop them. threads.c and transitions.S define these.
+
+typedef struct GcAllocator GcAllocator;
 
 // Zero in managed mode. In native mode, the lowest address of the stack that the collector must read.
 extern _Thread_local _Atomic uintptr_t ilc_stack_top;
@@ -18,7 +28,6 @@ typedef struct GcThread {
 
 // The attached threads. The list changes only under the world's lock.
 extern GcThread *gc_threads;
-extern uint64_t gc_departed_bytes; // what the threads that have exited allocated
 
 // Calls the function in native mode, where it may block. A safepoint.
 void gc_call_outside(void (*function)(void *), void *argument);

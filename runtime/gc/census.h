@@ -1,7 +1,7 @@
 // Finds and numbers the objects that the roots reach. It changes nothing that the program or the collector can see.
 // Everything here needs a stopped world.
-#ifndef RUNTIME_SNAPSHOT_CENSUS_H
-#define RUNTIME_SNAPSHOT_CENSUS_H
+#ifndef RUNTIME_GC_CENSUS_H
+#define RUNTIME_GC_CENSUS_H
 
 #include "runtime/format/snapshot.h"
 #include "runtime/gc/heap.h"

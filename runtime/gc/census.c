@@ -1,16 +1,17 @@
-#include "runtime/snapshot/census.h"
+#include "runtime/gc/census.h"
 
 #include <stdlib.h>
 
+#include "runtime/embedder.h"
+#include "runtime/gc/allocate.h"
 #include "runtime/gc/finalize.h"
 #include "runtime/gc/handles.h"
 #include "runtime/gc/roots.h"
-#include "runtime/gc/world.h"
 
 enum { BITS = 64 };
 
 static size_t bit_of(uintptr_t object) {
-    return (object - gc_heap.base) / GC_WORD;
+    return (object - gc_heap.base) / WORD;
 }
 
 // ---- References
@@ -43,7 +44,7 @@ void census_visit_references(const Census *census, uintptr_t object, CensusVisit
     const uintptr_t *place =
         (const uintptr_t *)(object + (is_array ? type->base_size - ILC_HEADER_SIZE : ILC_FIELDS_OFFSET));
     const uintptr_t *end = (const uintptr_t *)gc_end_of(object);
-    size_t period = is_array ? (uint16_t)type->flags / GC_WORD : SIZE_MAX;
+    size_t period = is_array ? (uint16_t)type->flags / WORD : SIZE_MAX;
     for (size_t word = 0; place < end; place++, word = word + 1 == period ? 0 : word + 1)
         if (gc_is_reference_word(type, word) && gc_in_heap(*place))
             visit(context, *place, word + 1);
@@ -121,7 +122,7 @@ static void add_roots(Census *census, bool skips_own_stack) {
 // ---- The census
 
 bool census_take(Census *census, bool skips_own_stack) {
-    *census = (Census){.word_count = gc_heap.top_page * GC_PAGE_SIZE / GC_WORD / BITS + 1};
+    *census = (Census){.word_count = gc_heap.top_page * GC_PAGE_SIZE / WORD / BITS + 1};
     census->reached = calloc(census->word_count, sizeof(uint64_t));
     census->before = calloc(census->word_count, sizeof(uint64_t));
     if (!census->reached || !census->before)
@@ -156,7 +157,7 @@ const CensusRoot *census_roots(const Census *census, size_t *count) {
 uintptr_t census_next(const Census *census, uintptr_t object) {
     size_t end = census->word_count * BITS;
     size_t bit = gc_find_bit(census->reached, object ? bit_of(object) + 1 : 0, end, true);
-    return bit == end ? 0 : gc_heap.base + bit * GC_WORD;
+    return bit == end ? 0 : gc_heap.base + bit * WORD;
 }
 
 uint64_t census_number(const Census *census, uintptr_t object) {

@@ -9,8 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/format/snapshot.h"
-#include "runtime/gc/world.h"
-#include "runtime/snapshot/write.h"
+#include "runtime/gc/gc.h"
 #include "runtime/threads.h"
 
 static char *chosen_path; // absolute, since the program may change its folder; NULL if there is none
@@ -26,7 +25,7 @@ static bool write_file(const char *path, bool skips_own_stack) {
     if (!file)
         return false;
     gc_stop_world();
-    bool is_written = snapshot_write(file, skips_own_stack);
+    bool is_written = gc_write_snapshot(file, skips_own_stack);
     int error = errno;
     gc_resume_world();
     errno = error;
@@ -59,7 +58,7 @@ static void serve(void *context) {
 
 // A thread that is in managed mode here has returned from Main. A library has no heap until it is first called.
 static void take_snapshot(const char *path) {
-    if (!gc_heap.size)
+    if (!gc_has_started())
         return;
     Request request = {path, ilc_in_managed_mode()};
     IlcTransition transition;
@@ -101,10 +100,10 @@ __attribute__((constructor)) void ilc_watch_for_snapshots(void) {
         bool is_relative = path[0] != '/' && getcwd(folder, sizeof folder);
         if (asprintf(&chosen_path, "%s%s%s", folder, is_relative ? "/" : "", path) < 0 ||
             atexit(on_exit_of_program) != 0)
-            gc_fail("cannot prepare for heap snapshots");
+            ilc_fatal("Fatal error. cannot prepare for heap snapshots");
     }
     sem_init(&signals, 0, 0);
     if (!gc_start_thread(serve_signals, "heap snapshots"))
-        gc_fail("cannot start the thread that writes heap snapshots");
+        ilc_fatal("Fatal error. cannot start the thread that writes heap snapshots");
     sigaction(SIGUSR2, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
 }

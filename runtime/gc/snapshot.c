@@ -1,8 +1,8 @@
-#include "runtime/snapshot/write.h"
-
+// Writes the heap to a stream, in the format that docs/formats.md describes.
 #include <stdlib.h>
 
-#include "runtime/snapshot/census.h"
+#include "runtime/gc/census.h"
+#include "runtime/gc/gc.h"
 
 typedef struct {
     uintptr_t address;
@@ -51,7 +51,7 @@ static void write_reference(void *context, uintptr_t target, size_t slot) {
 static void write_object(Writer *writer, uintptr_t object) {
     size_t type = look_up(writer, (uintptr_t)gc_type_of(object));
     write_number(writer, type);
-    write_number(writer, gc_size_of(object) / GC_WORD);
+    write_number(writer, gc_size_of(object) / WORD);
     write_number(writer, type && type <= ilc_snapshot_names.delegate_count ? method_of(writer, object) : 0);
     census_visit_references(&writer->census, object, write_reference, writer);
     write_number(writer, 0);
@@ -82,7 +82,7 @@ static void write_contents(Writer *writer) {
     (void)fputs(ILC_SNAPSHOT_END, writer->file);
 }
 
-bool snapshot_write(FILE *file, bool skips_own_stack) {
+bool gc_write_snapshot(FILE *file, bool skips_own_stack) {
     Writer writer = {file, .known_count = (size_t)ilc_snapshot_names.type_count + ilc_snapshot_names.method_count};
     writer.known = calloc(writer.known_count, sizeof(Known));
     bool has_memory = writer.known && census_take(&writer.census, skips_own_stack);
