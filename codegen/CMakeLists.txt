@@ -28,14 +28,9 @@ endforeach()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/codegen/ir/[^/]*$")
 
-# Cached code is only valid for the sources that made it.
-file(GLOB_RECURSE hashed CONFIGURE_DEPENDS *.[ch] ../runtime/format/*.h)
+include(HashSources.cmake)
+hash_codegen_sources(${PROJECT_SOURCE_DIR} sources_hash hashed CONFIGURE_DEPENDS)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${hashed})
-set(sources_hash "")
-foreach(path IN LISTS hashed)
-    file(SHA256 ${path} file_hash)
-    string(SHA256 sources_hash ${sources_hash}${file_hash})
-endforeach()
 set_source_files_properties(reuse/cache.c PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${sources_hash}")
 
 add_library(codegen STATIC ${sources})

@@ -1,17 +1,18 @@
-// A build finds the shape of each function, folds equal functions, shares bodies among similar ones, compiles what the
+// A build finds the shape of each function, merges equal functions, shares bodies among similar ones, compiles what the
 // cache lacks, lays everything out in one object, and links. Neither threads nor the cache change a byte of the result.
 #include <errno.h>
 #include <sha2.h>
 #include <unistd.h>
 
 #include "codegen/dwarf/debug_info.h"
-#include "codegen/files.h"
+#include "codegen/error.h"
 #include "codegen/llvm/compile.h"
 #include "codegen/llvm/target.h"
 #include "codegen/object/frame_table.h"
 #include "codegen/object/layout.h"
 #include "codegen/object/link.h"
 #include "codegen/object/unwind_table.h"
+#include "codegen/processor.h"
 #include "codegen/reuse/merge.h"
 #include "codegen/reuse/schedule.h"
 #include "codegen/reuse/share.h"
@@ -106,7 +107,7 @@ static void describe_item(void *context, uint32_t index) {
         return;
     }
     const Function *holder = &build->functions[index];
-    holder = holder->folded_into ? holder->folded_into : holder;
+    holder = holder->merged_into ? holder->merged_into : holder;
     const MachineCode *code = (holder->body ? holder->body : holder)->code;
     describe_bytes(job, &job->code[index].emitted, code_bytes(code), code_pieces(code)->size);
 }
@@ -131,7 +132,7 @@ static void lay_out(Build *build, ObjectFile *object) {
     parallel_for(job->threads, job->code_count + job->data_count, describe_item, build);
     lay_out_data(object, job->data, job->data_count);
     Functions placed = lay_out_code(object, &build->all);
-    job->counts.folded = build->all.count - placed.count;
+    job->counts.merged = build->all.count - placed.count;
     vec_each (function, &placed) {
         job->counts.shared += (*function)->body != NULL;
         if ((*function)->shape.entry_count) // a shared body counts towards the first of its users
@@ -174,12 +175,12 @@ static void clean_up(Build *build) {
 
 char *codegen_build(CodegenJob *job, const char *output) {
     if (!codegen_knows_cpu(job->cpu))
-        return codegen_error("%s is not an x86-64 processor that LLVM knows", job->cpu);
+        return codegen_error("%s is not an %s processor that LLVM knows", job->cpu, processor.name);
     Build build = {job, allocate(job->code_count + 1, sizeof(Function)), .cache = cache_open(job)};
     find_shapes(&build);
     char *error = check_program(&build);
     if (!error) {
-        fold_functions(job, build.functions, &build.by_symbol);
+        merge_functions(job, build.functions, &build.by_symbol);
         share_functions(job, &build.all, &build.by_symbol, &build.arena);
         error = compile_functions(job, &build.all, build.cache);
     }

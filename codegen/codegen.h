@@ -10,7 +10,7 @@ enum { CODEGEN_HASH_SIZE = 32 };
 // What became of a function or of data: filled in by codegen_build.
 typedef struct {
     uint64_t size;   // in memory; for a function, of the code that does its work
-    uint64_t stored; // what it adds to the file, which is less if it is folded, shared, packed or all zeros
+    uint64_t stored; // what it adds to the file, which is less if it is merged, shared, packed or all zeros
     uint8_t hash[CODEGEN_HASH_SIZE]; // SHA-256 of its bytes before relocation
 } Emitted;
 
@@ -47,7 +47,7 @@ typedef struct {
     const uint8_t *bytes;        // NULL for zeros
     VEC(Relocation) relocations; // in any order
     bool holds_slots;            // its functions are virtual targets, whose addresses are compared only for one object
-    bool may_fold;               // its address means nothing, so equal constants may be one
+    bool may_merge;              // its address means nothing, so equal constants may be one
     const DebugVariable *debug;  // NULL unless a debugger is to see it
     Emitted emitted;
 } DataItem;
@@ -68,7 +68,7 @@ typedef struct {
 typedef struct {
     uint32_t shapes;
     uint32_t compiled; // the shapes that were not in the cache
-    uint32_t folded;   // functions that share the code of an equal one in the executable
+    uint32_t merged;   // functions that share the code of an equal one in the executable
     uint32_t shared;   // functions that are a thunk to a body that serves several
     uint64_t frame_table_size, unwind_table_size;
 } CodegenCounts;

@@ -10,7 +10,7 @@ typedef struct Function {
     uint32_t order; // the index of its item
     Shape shape;
     bool is_addressed;            // something holds its address
-    struct Function *folded_into; // NULL if it has code of its own in the executable
+    struct Function *merged_into; // NULL if it has code of its own in the executable
     struct Function *body;        // if that code is only a thunk
 
     Key code_key; // equal for functions that have the same machine code

@@ -1,5 +1,5 @@
 // Constants, arithmetic, comparisons, conversions, vector operations and intrinsics.
-#include "codegen/files.h"
+#include "codegen/error.h"
 #include "codegen/llvm/translate.h"
 
 enum { MAX_LANES = 64 };

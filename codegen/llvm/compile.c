@@ -3,7 +3,7 @@
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
-#include "codegen/files.h"
+#include "codegen/error.h"
 #include "codegen/llvm/extract.h"
 #include "codegen/llvm/late.h"
 #include "codegen/llvm/target.h"

@@ -5,6 +5,8 @@
 
 #include "codegen/numbers.h"
 #include "codegen/object/unwind_table.h"
+#include "codegen/processor.h"
+#include "runtime/format/call_frames.h"
 #include "support/map.h"
 
 enum { CLAUSE_ENCODING_OFFSET = 1 }; // in a list of call sites
@@ -85,7 +87,7 @@ static void add_fixups(Extractor *extractor, uint32_t piece) {
         Fixup fixup = {piece, (uint32_t)relocation->r_offset, .type = (uint16_t)ELF64_R_TYPE(relocation->r_info)};
         aim(extractor, &fixup, relocation);
         vec_push(&extractor->fixups, fixup);
-        if (fixup.type == R_X86_64_64)
+        if (fixup.type == processor.address_relocation)
             extractor->pieces.items[piece].kind = PIECE_ADDRESSES;
     }
 }

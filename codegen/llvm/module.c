@@ -2,9 +2,9 @@
 
 #include <llvm-c/DebugInfo.h>
 
-#include "codegen/files.h"
+#include "codegen/error.h"
 #include "codegen/llvm/extract.h"
-#include "codegen/llvm/target.h"
+#include "codegen/processor.h"
 
 enum {
     ASYNCHRONOUS_UNWIND_TABLE = 2,
@@ -95,7 +95,7 @@ void module_start(Module *module, LLVMTargetMachineRef machine) {
     LLVMContextSetDiagnosticHandler(context, on_diagnostic, module);
     module->llvm = LLVMModuleCreateWithNameInContext("", context);
     module->builder = LLVMCreateBuilderInContext(context);
-    LLVMSetTarget(module->llvm, TARGET_TRIPLE);
+    LLVMSetTarget(module->llvm, processor.triple);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
     LLVMSetModuleDataLayout(module->llvm, layout);
     LLVMDisposeTargetData(layout);

@@ -1,11 +1,9 @@
-// The processor that code is made for.
+// LLVM's view of the model of processor that code is made for.
 #ifndef CODEGEN_LLVM_TARGET_H
 #define CODEGEN_LLVM_TARGET_H
 
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
-
-#define TARGET_TRIPLE "x86_64-unknown-linux-gnu"
 
 // Starts LLVM, and says whether it is to tune machine code for speed. LLVM keeps that for the whole process, so nothing
 // may be compiling.

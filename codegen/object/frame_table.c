@@ -3,6 +3,7 @@
 #include <lz4hc.h>
 
 #include "codegen/numbers.h"
+#include "codegen/processor.h"
 #include "runtime/format/frame_table.h"
 
 enum { GROUP_SIZE = 32 }; // functions that a look-up may have to step over
@@ -159,7 +160,7 @@ void write_frame_table(ObjectFile *object, const Functions *functions, bool omit
                   writer.names.count);
     Place group = {start.area, start.offset + offsetof(IlcFrameTable, groups)};
     for (uint32_t first = 0; first < functions->count; first += GROUP_SIZE, group.offset += sizeof(IlcFrameGroup))
-        object_refer(object, group, R_X86_64_PC32, object_area_symbol(object, AREA_CODE),
+        object_refer(object, group, processor.distance_relocation, object_area_symbol(object, AREA_CODE),
                      functions->items[first]->offset);
 
     vec_free(&table);

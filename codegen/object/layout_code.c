@@ -1,12 +1,9 @@
 #include "codegen/object/layout.h"
 
 #include "codegen/object/unwind_table.h"
+#include "codegen/processor.h"
 
-enum {
-    ADDRESS_ALIGNMENT = 4, // the class library gives a meaning to bit 1 of a code address
-    RETURN = 0xC3,
-    TRAP = 0xCC
-};
+enum { ADDRESS_ALIGNMENT = 4 }; // the class library gives a meaning to bit 1 of a code address
 
 typedef struct {
     ObjectFile *object;
@@ -63,8 +60,8 @@ static void place_function(CodeLayout *layout, Function *function) {
     for (uint32_t i = 0; i < code->piece_count; i++)
         vec_push(&layout->places, place_piece(layout, &pieces[i], code_bytes(code) + pieces[i].start));
     // If it ends in a call, the return address must still lie inside it.
-    if (!function->body && (!pieces[0].size || code_bytes(code)[pieces[0].size - 1] != RETURN))
-        object_append(layout->object, AREA_CODE, (uint8_t[]){TRAP}, 1, 1);
+    if (!function->body && !processor.ends_in_return(code_bytes(code), pieces[0].size))
+        object_append(layout->object, AREA_CODE, &processor.trap, 1, 1);
     for (uint32_t i = 0; i < code->fixup_count; i++)
         add_fixup(layout, function, &code_fixups(code)[i]);
     function->offset = layout->places.items[0].offset;
@@ -75,7 +72,7 @@ static void place_function(CodeLayout *layout, Function *function) {
 Functions lay_out_code(ObjectFile *object, const Functions *functions) {
     Functions placed = {0};
     vec_each (function, functions)
-        if (!(*function)->folded_into)
+        if (!(*function)->merged_into)
             vec_push(&placed, *function);
     vec_sort(&placed, compare_functions);
 
@@ -86,7 +83,7 @@ Functions lay_out_code(ObjectFile *object, const Functions *functions) {
         placed.items[i]->end =
             i + 1 < placed.count ? placed.items[i + 1]->offset : object->areas[AREA_CODE].bytes.count;
     vec_each (function, functions) {
-        const Function *holder = (*function)->folded_into ? (*function)->folded_into : *function;
+        const Function *holder = (*function)->merged_into ? (*function)->merged_into : *function;
         object_define(object, (*function)->item->symbol, (Place){AREA_CODE, holder->offset},
                       code_pieces(holder->code)->size);
     }

@@ -1,12 +1,13 @@
 #include "codegen/object/layout.h"
 #include "codegen/object/pack.h"
+#include "codegen/processor.h"
 #include "runtime/format/packed_data.h"
 
 typedef struct {
     ObjectFile *object;
     PackedItems packed;
     uint32_t constant_size; // of the packed items
-    Map constants;          // from the contents of those that may fold to an offset, plus one
+    Map constants;          // from the contents of those that may merge to an offset, plus one
 } DataLayout;
 
 static bool is_zero(const DataItem *item) {
@@ -77,8 +78,8 @@ static void place_data(DataLayout *layout, DataItem *item) {
     ObjectFile *object = layout->object;
     Area area = area_of(item);
     uint64_t before = object_size(object);
-    bool may_fold = item->may_fold && area == AREA_READ_ONLY && !item->relocations.count;
-    Place start = may_fold ? append_unless_present(layout, item) : append_item(object, item, area);
+    bool may_merge = item->may_merge && area == AREA_READ_ONLY && !item->relocations.count;
+    Place start = may_merge ? append_unless_present(layout, item) : append_item(object, item, area);
     object_define(object, item->symbol, (Place){area, start.offset + item->prefix}, item->size - item->prefix);
     item->emitted.stored = object_size(object) - before;
     if (area == AREA_UNPACKED) {
@@ -87,8 +88,8 @@ static void place_data(DataLayout *layout, DataItem *item) {
     }
     vec_each (relocation, &item->relocations)
         object_refer(object, (Place){area, start.offset + relocation->offset},
-                     relocation->is_relative ? R_X86_64_PC32 : R_X86_64_64, object_symbol(object, relocation->target),
-                     relocation->addend);
+                     relocation->is_relative ? processor.distance_relocation : processor.address_relocation,
+                     object_symbol(object, relocation->target), relocation->addend);
 }
 
 void lay_out_data(ObjectFile *object, DataItem *items, uint32_t count) {

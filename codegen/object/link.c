@@ -4,7 +4,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "codegen/files.h"
+#include "codegen/error.h"
+#include "codegen/processor.h"
 #include "support/process.h"
 
 typedef VEC(const char *) Arguments;
@@ -17,8 +18,7 @@ static const char *const always[] = {
     "-L", PATH_GCC_FOLDER, "-L", PATH_LIBC_FOLDER, NULL};
 
 static const char *const *const kind_options[] = {
-    [OUTPUT_EXECUTABLE] = (const char *const[]){
-        "-pie", "--dynamic-linker=/lib64/ld-linux-x86-64.so.2", PATH_LIBC_FOLDER "/Scrt1.o", NULL},
+    [OUTPUT_EXECUTABLE] = (const char *const[]){"-pie", PATH_LIBC_FOLDER "/Scrt1.o", NULL},
     // Loaders before glibc 2.36 refuse packed relocations, so only an executable that relocates itself has them.
     [OUTPUT_STATIC] = (const char *const[]){
         "-static", "-pie", "--no-dynamic-linker", "-z", "pack-relative-relocs", (PATH_LIBC_FOLDER "/rcrt1.o"), NULL},
@@ -54,6 +54,8 @@ static void add_options(Arguments *arguments, Arena *arena, const CodegenJob *jo
     add_all(arguments, always);
     add_all(arguments, kind_options[job->link.kind]);
     vec_push(arguments, arena_format(arena, "--threads=%u", job->threads ? job->threads : 1));
+    if (job->link.kind == OUTPUT_EXECUTABLE)
+        vec_push(arguments, arena_format(arena, "--dynamic-linker=%s", processor.loader));
     if (job->link.kind == OUTPUT_SHARED)
         vec_push(arguments, arena_format(arena, "--soname=%s", job->link.name));
     if (job->debug_lines)

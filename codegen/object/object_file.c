@@ -1,10 +1,14 @@
 #include "codegen/object/object_file.h"
 
-#include "codegen/files.h"
-#include "codegen/numbers.h"
-#include "runtime/format/abi.h"
+#include <errno.h>
 
-enum { LOADED = SHF_ALLOC | SHF_GNU_RETAIN, WRITTEN = LOADED | SHF_WRITE, TRAP = 0xCC };
+#include "codegen/error.h"
+#include "codegen/numbers.h"
+#include "codegen/processor.h"
+#include "runtime/format/abi.h"
+#include "support/files.h"
+
+enum { LOADED = SHF_ALLOC | SHF_GNU_RETAIN, WRITTEN = LOADED | SHF_WRITE };
 
 static const struct {
     const char *relocations; // ".rela", then the area's own name
@@ -21,7 +25,7 @@ static const struct {
     [AREA_ROOTS] = {".rela" ILC_ROOTS_SECTION, SHT_PROGBITS, WRITTEN},
     [AREA_MORTALS] = {".rela" ILC_MORTALS_SECTION, SHT_PROGBITS, WRITTEN},
     [AREA_THREAD] = {".rela.tbss", SHT_NOBITS, WRITTEN | SHF_TLS},
-    [AREA_UNWIND] = {".rela.eh_frame", SHT_X86_64_UNWIND, SHF_ALLOC},
+    [AREA_UNWIND] = {".rela.eh_frame", SHT_PROGBITS, SHF_ALLOC},
     [AREA_DEBUG_ABBREVIATIONS] = {".rela.debug_abbrev", SHT_PROGBITS, 0},
     [AREA_DEBUG_INFO] = {".rela.debug_info", SHT_PROGBITS, 0},
     [AREA_DEBUG_LINES] = {".rela.debug_line", SHT_PROGBITS, 0},
@@ -43,7 +47,7 @@ Place object_append(ObjectFile *object, Area area, const void *bytes, uint32_t s
         section->zeros = (uint32_t)align_up(section->zeros, alignment) + size;
         return (Place){area, section->zeros - size};
     }
-    write_padding(&section->bytes, alignment, area == AREA_CODE ? TRAP : 0);
+    write_padding(&section->bytes, alignment, area == AREA_CODE ? processor.trap : 0);
     vec_reserve(&section->bytes, size);
     Place place = {area, section->bytes.count};
     if (bytes)
@@ -155,7 +159,8 @@ static void append_area(ObjectFile *object, Area area, Text *file, Elf64_Shdr *h
         return;
     uint32_t index = section_of(area), name = add_name(object, areas[area].relocations);
     uint32_t least_alignment = areas[area].flags ? 8 : 1;
-    headers[index] = (Elf64_Shdr){name + strlen(".rela"), areas[area].type, areas[area].flags,
+    uint32_t type = area == AREA_UNWIND ? processor.unwind_section_type : areas[area].type;
+    headers[index] = (Elf64_Shdr){name + strlen(".rela"), type, areas[area].flags,
                                   .sh_addralign = section->alignment > 8 ? section->alignment : least_alignment};
     append_section(file, &headers[index], section->bytes.items, size);
     if (section->relocations.count) {
@@ -174,7 +179,7 @@ static void append_area(ObjectFile *object, Area area, Text *file, Elf64_Shdr *h
 static Text lay_out_file(ObjectFile *object) {
     Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                          .e_type = ET_REL,
-                         .e_machine = EM_X86_64,
+                         .e_machine = processor.elf_machine,
                          .e_version = EV_CURRENT,
                          .e_shoff = sizeof header,
                          .e_ehsize = sizeof header,
@@ -205,7 +210,7 @@ static Text lay_out_file(ObjectFile *object) {
 
 char *object_write(ObjectFile *object, const char *path) {
     Text file = lay_out_file(object);
-    char *error = codegen_write_file(path, file.items, file.count);
+    char *error = file_write(path, &file) ? NULL : codegen_error("%s: %s", path, strerror(errno));
     vec_free(&file);
     return error;
 }

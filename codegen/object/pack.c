@@ -3,6 +3,7 @@
 #include "codegen/object/pack.h"
 
 #include "codegen/numbers.h"
+#include "codegen/processor.h"
 #include "codegen/reuse/shape.h"
 #include "runtime/format/packed_data.h"
 
@@ -176,7 +177,8 @@ static void pack_item(Packer *packer, DataItem *item, uint32_t offset) {
 }
 
 static void add_distance(ObjectFile *object, Place start, size_t offset, ObjectSymbol target, int32_t addend) {
-    object_refer(object, (Place){start.area, start.offset + (uint32_t)offset}, R_X86_64_PC32, target, addend);
+    object_refer(object, (Place){start.area, start.offset + (uint32_t)offset}, processor.distance_relocation, target,
+                 addend);
 }
 
 void write_packed_data(ObjectFile *object, const PackedItems *items, uint32_t constant_size) {

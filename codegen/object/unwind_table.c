@@ -1,26 +1,9 @@
 #include "codegen/object/unwind_table.h"
 
 #include "codegen/numbers.h"
+#include "codegen/processor.h"
 #include "runtime/format/abi.h"
-
-enum {
-    CFA_NOP = 0x00,
-    CFA_ADVANCE_1 = 0x02,
-    CFA_ADVANCE_2 = 0x03,
-    CFA_ADVANCE_4 = 0x04,
-    CFA_REMEMBER = 0x0A,
-    CFA_RECALL = 0x0B,
-    CFA_DEFINE = 0x0C,
-    CFA_DEFINE_REGISTER = 0x0D,
-    CFA_DEFINE_OFFSET = 0x0E,
-    CFA_ARGUMENT_SIZE = 0x2E,
-    // These three have an operand in their low six bits.
-    CFA_ADVANCE = 0x40,
-    CFA_SAVED = 0x80,
-    CFA_RESTORED = 0xC0
-};
-
-enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
+#include "runtime/format/call_frames.h"
 
 static uint32_t number_size(const uint8_t *number) {
     uint32_t size = 1;
@@ -59,9 +42,9 @@ void copy_unwind_rules(Text *out, const uint8_t *rules, uint32_t size, bool make
         else if (opcode_of(rules + at) == CFA_SAVED)
             saved_words[rules[at] - CFA_SAVED] = rules[at + 1];
     }
-    if (!saved_words[DWARF_RBP]) // a leaf without a frame, which no exception meets
+    if (!saved_words[processor.frame_pointer]) // a leaf without a frame, which no exception meets
         return;
-    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, DWARF_RBP, 2 * WORD}, 3);
+    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, processor.frame_pointer, processor.frame_pointer_depth}, 3);
     for (size_t name = 0; name < COUNT_OF(saved_words); name++)
         if (saved_words[name])
             text_add_bytes(out, (uint8_t[]){CFA_SAVED + name, saved_words[name]}, 2);
@@ -80,7 +63,8 @@ static Place end_of_table(const ObjectFile *object) {
 }
 
 static void write_distance(ObjectFile *object, Place target) {
-    object_refer(object, end_of_table(object), R_X86_64_PC32, object_area_symbol(object, target.area), target.offset);
+    object_refer(object, end_of_table(object), processor.distance_relocation, object_area_symbol(object, target.area),
+                 target.offset);
     write_integer(&object->areas[AREA_UNWIND].bytes, 0, sizeof(int32_t));
 }
 
@@ -89,24 +73,27 @@ static void finish_entry(Text *out, uint32_t start) {
     patch_length(out, start);
 }
 
-// Gives the offset of what all entries have in common.
+// Writes a CIE, which holds what entries have in common, and gives its offset. The letters of `extras` announce the
+// data that follows: its size (z), the personality routine (P), and how entries point to call sites (L) and to code
+// (R).
 static uint32_t write_common_part(ObjectFile *object, bool has_call_sites) {
-    enum { VERSION = 1, CODE_FACTOR = 1, DATA_FACTOR = 0x80 - WORD };
+    enum { VERSION = 1, CODE_FACTOR = 1, DATA_FACTOR = 0x80 - WORD }; // the last is -8 as a signed LEB128
     Text *out = &object->areas[AREA_UNWIND].bytes;
     uint32_t start = out->count;
     write_integer(out, 0, 2 * sizeof(uint32_t));
     write_integer(out, VERSION, 1);
     const char *extras = has_call_sites ? "zPLR" : "zR";
     text_add_bytes(out, extras, strlen(extras) + 1);
-    text_add_bytes(out, (uint8_t[]){CODE_FACTOR, DATA_FACTOR, DWARF_RETURN_ADDRESS, has_call_sites ? 7 : 1}, 4);
+    text_add_bytes(out, (uint8_t[]){CODE_FACTOR, DATA_FACTOR, processor.return_address, has_call_sites ? 7 : 1}, 4);
     if (has_call_sites) {
         write_integer(out, ENCODING_DISTANCE, 1);
-        object_refer(object, end_of_table(object), R_X86_64_PC32, object_native_symbol(object, ILC_PERSONALITY), 0);
+        object_refer(object, end_of_table(object), processor.distance_relocation,
+                     object_native_symbol(object, ILC_PERSONALITY), 0);
         write_integer(out, 0, sizeof(int32_t));
         write_integer(out, ENCODING_DISTANCE, 1);
     }
-    text_add_bytes(out,
-                   (uint8_t[]){ENCODING_DISTANCE, CFA_DEFINE, DWARF_RSP, WORD, CFA_SAVED + DWARF_RETURN_ADDRESS, 1}, 6);
+    write_integer(out, ENCODING_DISTANCE, 1);
+    text_add_bytes(out, processor.entry_rules, processor.entry_rules_size);
     finish_entry(out, start);
     return start;
 }

@@ -1,13 +1,11 @@
 // Writes .eh_frame. An exception only meets a function after its prologue, where one set of rules holds: the frame is
-// at rbp, and some registers lie below it. So a run of functions that save the same registers takes a single entry.
+// at the frame pointer, and some registers lie below it. So a run of functions that save the same registers takes a
+// single entry.
 #ifndef CODEGEN_OBJECT_UNWIND_TABLE_H
 #define CODEGEN_OBJECT_UNWIND_TABLE_H
 
 #include "codegen/function.h"
 #include "codegen/object/object_file.h"
-
-// DWARF's ways to store a pointer: not at all, or as a 32-bit distance from itself.
-enum { ENCODING_OMITTED = 0xFF, ENCODING_DISTANCE = 0x1B };
 
 // Appends LLVM's rules for one function, without their padding. Uniform rules describe only the function's body.
 void copy_unwind_rules(Text *out, const uint8_t *rules, uint32_t size, bool make_uniform);

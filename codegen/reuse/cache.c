@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "codegen/files.h"
 #include "codegen/llvm/target.h"
 #include "codegen/numbers.h"
+#include "support/files.h"
 
 #define PACK_PREFIX "pack-"
 
@@ -98,7 +98,7 @@ Cache *cache_open(const CodegenJob *job) {
     cache->folder = arena_format(&cache->arena, "%s/code", job->cache_folder);
     cache->limit = job->cache_limit ? job->cache_limit : DEFAULT_LIMIT;
     char *target = target_identity(job->cpu);
-    // CMakeLists.txt hashes the sources that turn a shape into code.
+    // HashSources.cmake hashes the sources that turn a shape into code.
     cache->salt = key_of_text(arena_format(&cache->arena, "%s %s %d %d %d", SOURCES_HASH, target, job->prefer_size,
                                            job->debug_lines, job->link.kind == OUTPUT_SHARED),
                               0);
@@ -173,10 +173,8 @@ static void write_pack(Cache *cache, const Functions *functions) {
     int file = mkostemp(draft, O_CLOEXEC);
     if (file >= 0) {
         close(file);
-        char *error = codegen_write_file(draft, pack.items, pack.count);
-        if (error || rename(draft, path) != 0)
+        if (!file_write(draft, &pack) || rename(draft, path) != 0)
             unlink(draft);
-        free(error);
     }
     vec_free(&pack);
 }

@@ -1,5 +1,5 @@
 // Functions start in classes by what they are, and the classes are split by those of their callees until none splits.
-// So functions that call one another in a cycle fold too.
+// So functions that call one another in a cycle merge too.
 #include "codegen/reuse/merge.h"
 
 typedef struct {
@@ -9,26 +9,26 @@ typedef struct {
     bool *is_pinned;   // by function
     uint32_t *classes; // by function: the index of the first in its class
     VEC(Key) parts;
-} Folder;
+} Merger;
 
-static Function *function_of(const Folder *folder, const IrSymbol *symbol) {
-    return symbol->is_function ? map_get(folder->by_symbol, key_of(symbol, 0)).pointer : NULL;
+static Function *function_of(const Merger *merger, const IrSymbol *symbol) {
+    return symbol->is_function ? map_get(merger->by_symbol, key_of(symbol, 0)).pointer : NULL;
 }
 
 static Key own_frame(const Function *function) {
     return frame_at_site(&function->shape.frames, 0)->key;
 }
 
-static void pin(Folder *folder, Function *function) {
+static void pin(Merger *merger, Function *function) {
     function->is_addressed = true;
-    folder->is_pinned[function - folder->functions] = true;
+    merger->is_pinned[function - merger->functions] = true;
 }
 
 // Addresses from slots are only compared for one object. So they need only differ between methods that traces tell
 // apart, and within one table.
-static void note_data(Folder *folder, const DataItem *item, Map *seen) {
+static void note_data(Merger *merger, const DataItem *item, Map *seen) {
     vec_each (relocation, &item->relocations) {
-        Function *function = function_of(folder, relocation->target);
+        Function *function = function_of(merger, relocation->target);
         if (!function)
             continue;
         function->is_addressed = true;
@@ -37,56 +37,56 @@ static void note_data(Folder *folder, const DataItem *item, Map *seen) {
         if (!first->pointer)
             first->pointer = function;
         if (!item->holds_slots || first->pointer != function)
-            pin(folder, function);
+            pin(merger, function);
     }
 }
 
-static void note_addresses(Folder *folder) {
-    for (uint32_t i = 0; i < folder->job->code_count; i++) {
-        vec_each (mention, &folder->functions[i].shape.mentions) {
-            Function *function = mention->is_only_called ? NULL : function_of(folder, mention->symbol);
+static void note_addresses(Merger *merger) {
+    for (uint32_t i = 0; i < merger->job->code_count; i++) {
+        vec_each (mention, &merger->functions[i].shape.mentions) {
+            Function *function = mention->is_only_called ? NULL : function_of(merger, mention->symbol);
             if (function)
-                pin(folder, function);
+                pin(merger, function);
         }
     }
     Map seen = {0};
-    for (uint32_t i = 0; i < folder->job->data_count; i++)
-        note_data(folder, &folder->job->data[i], &seen);
+    for (uint32_t i = 0; i < merger->job->data_count; i++)
+        note_data(merger, &merger->job->data[i], &seen);
     map_free(&seen);
 }
 
-static void describe_alone(Folder *folder, uint32_t index) {
-    const Function *function = &folder->functions[index];
+static void describe_alone(Merger *merger, uint32_t index) {
+    const Function *function = &merger->functions[index];
     const FunctionFrames *frames = &function->shape.frames;
-    vec_push(&folder->parts, function->shape.key);
-    if (folder->is_pinned[index] || folder->job->debug_lines)
-        vec_push(&folder->parts, key_of(function, 0));
+    vec_push(&merger->parts, function->shape.key);
+    if (merger->is_pinned[index] || merger->job->debug_lines)
+        vec_push(&merger->parts, key_of(function, 0));
     for (SiteId site = 0; (frames->is_traced || function->is_addressed) && site < frames->sites.count; site++)
-        vec_push(&folder->parts, frame_at_site(frames, site)->key);
+        vec_push(&merger->parts, frame_at_site(frames, site)->key);
     vec_each (mention, &function->shape.mentions)
-        vec_push(&folder->parts, key_of(function_of(folder, mention->symbol) ? NULL : mention->symbol, 0));
+        vec_push(&merger->parts, key_of(function_of(merger, mention->symbol) ? NULL : mention->symbol, 0));
 }
 
-static void describe_by_callees(Folder *folder, uint32_t index) {
-    vec_push(&folder->parts, (Key){folder->classes[index], 0});
-    vec_each (mention, &folder->functions[index].shape.mentions) {
-        const Function *callee = function_of(folder, mention->symbol);
+static void describe_by_callees(Merger *merger, uint32_t index) {
+    vec_push(&merger->parts, (Key){merger->classes[index], 0});
+    vec_each (mention, &merger->functions[index].shape.mentions) {
+        const Function *callee = function_of(merger, mention->symbol);
         if (callee)
-            vec_push(&folder->parts, (Key){folder->classes[callee - folder->functions], 0});
+            vec_push(&merger->parts, (Key){merger->classes[callee - merger->functions], 0});
     }
 }
 
 typedef VEC(uint32_t) Indices;
 
 // Sorts the candidates into classes, and keeps those that still have company. True if any changed its class.
-static bool split(Folder *folder, Indices *candidates, void (*describe)(Folder *folder, uint32_t index)) {
+static bool split(Merger *merger, Indices *candidates, void (*describe)(Merger *merger, uint32_t index)) {
     Map firsts = {0};
     uint32_t *classes = allocate(candidates->count + 1, sizeof *classes);
-    bool *has_company = allocate(folder->job->code_count + 1, sizeof *has_company);
+    bool *has_company = allocate(merger->job->code_count + 1, sizeof *has_company);
     for (uint32_t i = 0; i < candidates->count; i++) {
-        folder->parts.count = 0;
-        describe(folder, candidates->items[i]);
-        MapValue *first = map_at(&firsts, key_of_bytes(folder->parts.items, folder->parts.count * sizeof(Key), 0));
+        merger->parts.count = 0;
+        describe(merger, candidates->items[i]);
+        MapValue *first = map_at(&firsts, key_of_bytes(merger->parts.items, merger->parts.count * sizeof(Key), 0));
         if (first->number)
             has_company[first->number - 1] = true;
         else
@@ -96,8 +96,8 @@ static bool split(Folder *folder, Indices *candidates, void (*describe)(Folder *
     bool has_changed = false;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < candidates->count; i++) {
-        has_changed |= folder->classes[candidates->items[i]] != classes[i];
-        folder->classes[candidates->items[i]] = classes[i];
+        has_changed |= merger->classes[candidates->items[i]] != classes[i];
+        merger->classes[candidates->items[i]] = classes[i];
         if (has_company[classes[i]])
             candidates->items[kept++] = candidates->items[i];
     }
@@ -108,23 +108,23 @@ static bool split(Folder *folder, Indices *candidates, void (*describe)(Folder *
     return has_changed;
 }
 
-void fold_functions(const CodegenJob *job, Function *functions, const Map *by_symbol) {
-    Folder folder = {job, functions, by_symbol, allocate(job->code_count + 1, sizeof(bool)),
+void merge_functions(const CodegenJob *job, Function *functions, const Map *by_symbol) {
+    Merger merger = {job, functions, by_symbol, allocate(job->code_count + 1, sizeof(bool)),
                      .classes = allocate(job->code_count + 1, sizeof(uint32_t))};
-    note_addresses(&folder);
+    note_addresses(&merger);
     Indices candidates = {0};
     for (uint32_t i = 0; i < job->code_count; i++)
         vec_push(&candidates, i);
-    split(&folder, &candidates, describe_alone);
-    while (split(&folder, &candidates, describe_by_callees)) {
+    split(&merger, &candidates, describe_alone);
+    while (split(&merger, &candidates, describe_by_callees)) {
     }
     vec_each (index, &candidates) {
-        Function *first = &functions[folder.classes[*index]];
+        Function *first = &functions[merger.classes[*index]];
         first->is_addressed |= functions[*index].is_addressed;
-        functions[*index].folded_into = first == &functions[*index] ? NULL : first;
+        functions[*index].merged_into = first == &functions[*index] ? NULL : first;
     }
     vec_free(&candidates);
-    vec_free(&folder.parts);
-    free(folder.classes);
-    free(folder.is_pinned);
+    vec_free(&merger.parts);
+    free(merger.classes);
+    free(merger.is_pinned);
 }

@@ -5,7 +5,7 @@
 
 #include "codegen/function.h"
 
-// Sets `is_addressed` and `folded_into`. `by_symbol` leads from key_of(symbol, 0) to a Function.
-void fold_functions(const CodegenJob *job, Function *functions, const Map *by_symbol);
+// Sets `is_addressed` and `merged_into`. `by_symbol` leads from key_of(symbol, 0) to a Function.
+void merge_functions(const CodegenJob *job, Function *functions, const Map *by_symbol);
 
 #endif

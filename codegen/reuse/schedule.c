@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "codegen/files.h"
+#include "codegen/error.h"
 #include "codegen/llvm/compile.h"
 #include "support/parallel.h"
 
@@ -26,7 +26,7 @@ static void choose_shapes(Schedule *schedule) {
     Map firsts = {0};
     vec_each (item, schedule->functions) {
         Function *function = *item;
-        if (function->folded_into || function->body)
+        if (function->merged_into || function->body)
             continue;
         MapValue *first = map_at(&firsts, function->code_key);
         if (!first->pointer) {

@@ -4,7 +4,7 @@
 
 #include "codegen/reuse/cache.h"
 
-// Gives code to each function that is neither folded nor a thunk. Returns an error as text to free, or NULL.
+// Gives code to each function that is neither merged nor a thunk. Returns an error as text to free, or NULL.
 char *compile_functions(CodegenJob *job, const Functions *functions, Cache *cache);
 
 #endif

@@ -1,13 +1,11 @@
 // Instantiations of a generic method often have one shape, and differ in the types, statics and callees they mention.
 // Where it saves space, they become one body that finds those symbols in a table. Each keeps a table of its own, and a
-// thunk of two instructions that passes it in r10, LLVM's `nest` register. So callers and addresses stay as they were.
+// short thunk that passes it in LLVM's `nest` register. So callers and addresses stay as they were.
 #include "codegen/reuse/share.h"
 
-#include <elf.h>
+#include "codegen/processor.h"
 
-static const uint8_t thunk_bytes[] = {0x4C, 0x8D, 0x15, 0, 0, 0, 0, // lea table(%rip), %r10
-                                      0xE9, 0,    0,    0, 0};      // jmp body
-enum { TABLE_FIELD = 3, BODY_FIELD = 8, FIELD_SIZE = 4 };
+enum { FIELD_SIZE = 4 }; // of an entry in a table
 
 // Estimates, in bytes.
 enum {
@@ -23,13 +21,13 @@ typedef struct {
     VEC(Key) parts;
 } Sharer;
 
-static IrSymbol *symbol_after_folding(const Sharer *sharer, IrSymbol *symbol) {
+static IrSymbol *symbol_after_merging(const Sharer *sharer, IrSymbol *symbol) {
     const Function *function = symbol->is_function ? map_get(sharer->by_symbol, key_of(symbol, 0)).pointer : NULL;
-    return function && function->folded_into ? function->folded_into->item->symbol : symbol;
+    return function && function->merged_into ? function->merged_into->item->symbol : symbol;
 }
 
 static bool may_share(const CodegenJob *job, const Function *function) {
-    return function->shape.tier == 1 && !function->item->is_warm && !function->folded_into &&
+    return function->shape.tier == 1 && !function->item->is_warm && !function->merged_into &&
            !function->shape.has_tail_call && !job->debug_lines;
 }
 
@@ -42,14 +40,14 @@ static Key group_key(Sharer *sharer, const Function *function) {
         vec_push(&sharer->parts, frame_at_site(frames, site)->key);
     vec_each (mention, &function->shape.mentions)
         if (mention->is_fixed)
-            vec_push(&sharer->parts, key_of(symbol_after_folding(sharer, mention->symbol), 0));
+            vec_push(&sharer->parts, key_of(symbol_after_merging(sharer, mention->symbol), 0));
     return key_of_bytes(sharer->parts.items, sharer->parts.count * sizeof(Key), 0);
 }
 
 static bool mentions_differ(const Sharer *sharer, const Functions *group, uint32_t number) {
-    const IrSymbol *first = symbol_after_folding(sharer, group->items[0]->shape.mentions.items[number].symbol);
+    const IrSymbol *first = symbol_after_merging(sharer, group->items[0]->shape.mentions.items[number].symbol);
     vec_each (member, group)
-        if (symbol_after_folding(sharer, (*member)->shape.mentions.items[number].symbol) != first)
+        if (symbol_after_merging(sharer, (*member)->shape.mentions.items[number].symbol) != first)
             return true;
     return false;
 }
@@ -65,21 +63,21 @@ static bool saves_space(const Functions *group, const Table *table) {
 // Its mention 0 is the body, and the others fill the table with their distances from its start.
 static const MachineCode *make_thunk(Arena *arena, uint32_t entries) {
     MachineCode header = {.piece_count = 2,
-                          .fixup_count = 2 + entries,
-                          .byte_count = sizeof thunk_bytes + entries * FIELD_SIZE,
+                          .fixup_count = processor.thunk.fixup_count + entries,
+                          .byte_count = processor.thunk.size + entries * FIELD_SIZE,
                           .is_uniform = true};
     MachineCode *code = arena_allocate(arena, sizeof header + header.piece_count * sizeof(Piece) +
                                                   header.fixup_count * sizeof(Fixup) + header.byte_count);
     *code = header;
     Piece *pieces = (Piece *)code_pieces(code);
-    pieces[0] = (Piece){0, sizeof thunk_bytes, 1, .kind = PIECE_CODE};
-    pieces[1] = (Piece){sizeof thunk_bytes, entries * FIELD_SIZE, FIELD_SIZE, .kind = PIECE_CONSTANT};
+    pieces[0] = (Piece){0, processor.thunk.size, processor.thunk.alignment, .kind = PIECE_CODE};
+    pieces[1] = (Piece){processor.thunk.size, entries * FIELD_SIZE, FIELD_SIZE, .kind = PIECE_CONSTANT};
     Fixup *fixups = (Fixup *)code_fixups(code);
-    fixups[0] = (Fixup){0, TABLE_FIELD, R_X86_64_PC32, TARGET_PIECE, 1, -FIELD_SIZE};
-    fixups[1] = (Fixup){0, BODY_FIELD, R_X86_64_PC32, TARGET_MENTION, 0, -FIELD_SIZE};
+    memcpy(fixups, processor.thunk.fixups, processor.thunk.fixup_count * sizeof *fixups);
     for (uint32_t i = 0; i < entries; i++)
-        fixups[2 + i] = (Fixup){1, i * FIELD_SIZE, R_X86_64_PC32, TARGET_MENTION, 1 + i, (int32_t)i * FIELD_SIZE};
-    memcpy((uint8_t *)code_bytes(code), thunk_bytes, sizeof thunk_bytes);
+        fixups[processor.thunk.fixup_count + i] =
+            (Fixup){1, i * FIELD_SIZE, processor.distance_relocation, TARGET_MENTION, 1 + i, (int32_t)i * FIELD_SIZE};
+    memcpy((uint8_t *)code_bytes(code), processor.thunk.bytes, processor.thunk.size);
     return code;
 }
 

@@ -5,7 +5,7 @@
 #include "codegen/function.h"
 
 // Adds the bodies to `functions`, and turns those that use them into thunks. Both live in the arena. Call it after
-// fold_functions, with the same map.
+// merge_functions, with the same map.
 void share_functions(const CodegenJob *job, Functions *functions, const Map *by_symbol, Arena *arena);
 
 #endif

@@ -8,7 +8,7 @@ target_compile_definitions(test_codegen_program PRIVATE HOST_ARCHIVE="$<TARGET_F
 target_link_libraries(test_codegen_program PUBLIC codegen PkgConfig::CMOCKA PkgConfig::MD)
 add_dependencies(test_codegen_program test_codegen_host)
 
-foreach(name instructions exceptions executables sharing data)
+foreach(name instructions exceptions executables sharing data llvm_internals)
     add_executable(test_codegen_${name} ${name}.c)
     target_link_libraries(test_codegen_${name} PRIVATE test_codegen_program)
     add_test(NAME codegen/${name} COMMAND test_codegen_${name})
@@ -16,3 +16,11 @@ foreach(name instructions exceptions executables sharing data)
 endforeach()
 find_program(DWARF_DUMP llvm-dwarfdump-22 REQUIRED)
 target_compile_definitions(test_codegen_executables PRIVATE DWARF_DUMP="${DWARF_DUMP}")
+find_program(LLC llc-22 REQUIRED)
+target_compile_definitions(test_codegen_llvm_internals PRIVATE LLC="${LLC}")
+target_include_directories(test_codegen_llvm_internals SYSTEM PRIVATE $<TARGET_PROPERTY:codegen,INCLUDE_DIRECTORIES>)
+
+add_test(NAME codegen/cache_key
+         COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -D WORK=${CMAKE_CURRENT_BINARY_DIR}/cache_key
+                 -D LIBRARY=$<TARGET_FILE:codegen> "-DSOURCES=$<TARGET_PROPERTY:codegen,SOURCES>;$<TARGET_PROPERTY:ir,SOURCES>"
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/cache_key.cmake)

@@ -1,4 +1,4 @@
-// Data reaches the running program as it was given, however it is packed or folded.
+// Data reaches the running program as it was given, however it is packed or merged.
 #include "tests/codegen/program.h"
 
 enum { ITEM_COUNT = 60, MOST_SIZE = 600 };
@@ -87,11 +87,11 @@ TEST(zeros_take_no_room_in_the_file) {
     expect_output_as_built("0 ");
 }
 
-TEST(equal_constants_fold_only_if_they_may) {
+TEST(equal_constants_merge_only_if_they_may) {
     static const char *const names[] = {"a", "b", "c"};
     IrBuilder *main = add_function("test_main", NO_RESULTS);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        add_data(names[i], SECTION_CONSTANT, "same", sizeof "same")->may_fold = i < 2;
+        add_data(names[i], SECTION_CONSTANT, "same", sizeof "same")->may_merge = i < 2;
         CALL(main, "host_print_text", NO_RESULTS, address_of(main, names[i]));
     }
     return_value(main, 0);
@@ -105,7 +105,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(packed_data_is_what_was_given),
         program_test(zeros_take_no_room_in_the_file),
-        program_test(equal_constants_fold_only_if_they_may),
+        program_test(equal_constants_merge_only_if_they_may),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// Functions of one shape are compiled once, equal ones are folded, and the cache keeps code between builds.
+// Functions of one shape are compiled once, equal ones are merged, and the cache keeps code between builds.
 #include <glob.h>
 #include <unistd.h>
 
@@ -27,10 +27,10 @@ TEST(one_shape_serves_different_symbols) {
     return_value(add_main_calling((const char *[]){"a", "b"}, 2), 0);
     expect_output_at_each_tier("apple pear ");
     assert_int_equal(job.counts.shapes, 2);
-    assert_int_equal(job.counts.folded, 0);
+    assert_int_equal(job.counts.merged, 0);
 }
 
-TEST(equal_functions_fold_unless_a_trace_could_tell) {
+TEST(equal_functions_merge_unless_a_trace_could_tell) {
     add_instance("inner a", "inner", "host_trace", "apple");
     add_instance("inner b", "inner", "host_trace", "apple");
     add_instance("inner c", "other", "host_trace", "apple");
@@ -40,7 +40,7 @@ TEST(equal_functions_fold_unless_a_trace_could_tell) {
     return_value(add_main_calling((const char *[]){"b", "c"}, 2), 0);
     expect_output_at_each_tier("T.inner():t.cs:1 T.outer():t.cs:1 T.test_main():t.cs:1 "
                                "T.other():t.cs:1 T.outer():t.cs:1 T.test_main():t.cs:1 ");
-    assert_int_equal(job.counts.folded, 2);
+    assert_int_equal(job.counts.merged, 2);
 }
 
 // Large enough to be worth sharing. It mentions `data` and `callee` in calls and in a phi.
@@ -107,7 +107,7 @@ TEST(addresses_that_may_be_compared_differ) {
     print(main, ir_binary(main, IR_AND, ir_unary(main, IR_BITCAST, IR_I64, second), ir_const(main, IR_I64, 3)));
     return_value(main, 0);
     expect_output_at_each_tier("0 0 0 ");
-    assert_int_equal(job.counts.folded, 1); // "e" into "c"
+    assert_int_equal(job.counts.merged, 1); // "e" into "c"
 }
 
 // Its constant lies in a pool that the functions of a module share.
@@ -238,7 +238,7 @@ TEST(a_huge_function_is_compiled_as_at_tier_0) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(one_shape_serves_different_symbols),
-        program_test(equal_functions_fold_unless_a_trace_could_tell),
+        program_test(equal_functions_merge_unless_a_trace_could_tell),
         program_test(similar_functions_share_a_body_and_keep_their_symbols_and_frames),
         program_test(addresses_that_may_be_compared_differ),
         program_test(a_rebuild_compiles_only_what_changed),

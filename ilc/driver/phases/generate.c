@@ -126,5 +126,5 @@ void generate_code(Compilation *compilation, const char *output) {
     console_end_phase("%u, %u and %u methods at tiers 0, 1 and 2, of %u, %u and %u operations; %u shapes, %u compiled; "
                       "%u methods folded, %u shared",
                       methods[0], methods[1], methods[2], instructions[0], instructions[1], instructions[2],
-                      job.counts.shapes, job.counts.compiled, job.counts.folded, job.counts.shared);
+                      job.counts.shapes, job.counts.compiled, job.counts.merged, job.counts.shared);
 }

@@ -93,7 +93,7 @@ static void write_static(ImageWriter *writer, Symbol *symbol) {
         kind = "FieldRvaData";
         text_add_bytes(&draft.bytes, initial.bytes, initial.size);
         draft.item.alignment = draft.item.alignment < WORD ? WORD : draft.item.alignment;
-        draft.item.may_fold = field->attributes & FIELD_READ_ONLY;
+        draft.item.may_merge = field->attributes & FIELD_READ_ONLY;
         if (field->attributes & FIELD_READ_ONLY)
             draft.item.section = SECTION_CONSTANT;
     } else if (field_is_thread_static(field)) {
@@ -120,7 +120,7 @@ static void write_init_state(ImageWriter *writer, Symbol *symbol) {
 
 static void write_bytes(ImageWriter *writer, Symbol *symbol) {
     Draft draft = draft_new(symbol, SECTION_CONSTANT);
-    draft.item.may_fold = true;
+    draft.item.may_merge = true;
     if (symbol->size)
         text_add_bytes(&draft.bytes, symbol->bytes, symbol->size);
     draft_finish(&draft, writer->image, "Blob");

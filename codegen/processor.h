@@ -1,0 +1,58 @@
+// All that code generation must know about a kind of processor. A folder such as codegen/x64 defines it.
+#ifndef CODEGEN_PROCESSOR_H
+#define CODEGEN_PROCESSOR_H
+
+#include "codegen/machine_code.h"
+#include "support/text.h"
+
+// An option of LLVM that turns one pass on or off.
+typedef struct {
+    const char *name;
+    bool when_tuning; // its value for code that is tuned for speed; other code gets the opposite
+} PassSwitch;
+
+// What LLVM's C API has no way to ask or to say.
+typedef struct {
+    bool (*knows_model)(const char *model); // a name for --cpu
+    // Calls `add` with LLVM's name for each feature of a known model, perhaps more than once.
+    void (*list_features)(const char *model, void (*add)(Text *list, const char *name, size_t length), Text *list);
+    const char *const *options; // for all code; ends with NULL
+    const PassSwitch *switches; // ends with a NULL name
+} LlvmInternals;
+
+typedef struct {
+    const char *name;              // for messages
+    const char *triple;            // LLVM's name for the processor and the system
+    const char *vector_constraint; // asks inline assembly for a register that holds a float or a vector
+    const LlvmInternals *llvm;
+
+    // ---- ELF
+    const char *loader; // the dynamic linker's path
+    uint16_t elf_machine;
+    uint32_t unwind_section_type;
+    uint16_t address_relocation;  // a 64-bit address
+    uint16_t distance_relocation; // the 32-bit distance from the field to its target
+    uint16_t offset_relocation;   // a 32-bit offset into a section of debug data
+
+    // ---- Code
+    uint8_t trap; // a byte that faults when it is run, which fills the gaps between functions
+    bool (*ends_in_return)(const uint8_t *code, uint32_t size);
+    // Puts the address of its piece 1 in LLVM's `nest` register, and jumps to its mention 0.
+    struct {
+        const uint8_t *bytes;
+        uint32_t size, alignment;
+        const Fixup *fixups;
+        uint32_t fixup_count;
+    } thunk;
+
+    // ---- DWARF
+    uint8_t frame_pointer, return_address; // their numbers as registers
+    uint8_t frame_pointer_depth;           // how many bytes it points below the caller's stack pointer
+    // The call-frame instructions that hold on entry to any function, which go in the CIE.
+    const uint8_t *entry_rules;
+    uint32_t entry_rules_size;
+} Processor;
+
+extern const Processor processor;
+
+#endif

@@ -1,0 +1,91 @@
+// The two things that ilc needs of LLVM and that its C API does not promise. tests/codegen/llvm_internals.c fails if
+// LLVM changes either.
+#include "codegen/x64/internal.h"
+
+// ---- Models of processor
+//
+// The C API describes only the host. Given a model that it does not know, it ends the process, and it does not say what
+// features a known one has. So two functions of llvm/TargetParser/X86TargetParser.h are bound by their C++ names. Those
+// spell out the parameters' types, so a changed signature fails to link.
+
+typedef struct {
+    const char *text;
+    size_t length;
+} StringRef;
+
+typedef struct {
+    StringRef *items;
+    uint32_t count, capacity;
+} SmallVector;
+
+int llvm_parse_cpu(StringRef cpu, bool only_64_bit) __asm__("_ZN4llvm3X8612parseArchX86ENS_9StringRefEb");
+void llvm_cpu_features(StringRef cpu, SmallVector *features, bool with_plus) __asm__(
+    "_ZN4llvm3X8617getFeaturesForCPUENS_9StringRefERNS_15SmallVectorImplIS1_EEb");
+
+enum { MAX_FEATURES = 512 }; // LLVM has under 200, so it never grows the vector
+
+// LLVM's lists for the x86-64 levels leave out what a feature implies. Here each implies those after it.
+static const char *const ladder[] = {"avx512vl", "avx512f", "avx2", "avx",  "sse4.2",
+                                     "sse4.1",   "ssse3",   "sse3", "sse2", "sse"};
+
+static bool knows_model(const char *model) {
+    return llvm_parse_cpu((StringRef){model, strlen(model)}, true) != 0;
+}
+
+static bool has_feature(const SmallVector *features, const char *name) {
+    for (const StringRef *feature = features->items; feature < features->items + features->count; feature++)
+        if (feature->length == strlen(name) && memcmp(feature->text, name, feature->length) == 0)
+            return true;
+    return false;
+}
+
+static void list_features(const char *model, void (*add)(Text *list, const char *name, size_t length), Text *list) {
+    StringRef names[MAX_FEATURES];
+    SmallVector features = {names, 0, MAX_FEATURES};
+    llvm_cpu_features((StringRef){model, strlen(model)}, &features, false);
+    for (uint32_t i = 0; i < features.count; i++)
+        add(list, features.items[i].text, features.items[i].length);
+    // Every 64-bit processor has SSE2, though LLVM's list for plain x86-64 does not say so.
+    add(list, "sse2", strlen("sse2"));
+    bool is_implied = false;
+    for (size_t i = 0; i < COUNT_OF(ladder); i++) {
+        is_implied |= has_feature(&features, ladder[i]) || same_text(ladder[i], "sse2");
+        if (is_implied)
+            add(list, ladder[i], strlen(ladder[i]));
+    }
+}
+
+// ---- Options
+//
+// The C API cannot choose the passes that follow instruction selection, and no attribute of a function turns these off
+// alone: `optnone` drops every optimisation, and with `optsize` or `minsize` most of them still run. What is left is
+// LLVM's command line. It holds for the whole process, so the tiers are compiled one after another. LLVM passes over an
+// option that it does not know without a word.
+
+// clang-format off
+static const char *const options[] = {
+    // Code that is never reached traps rather than run on, unless a call that cannot return comes first.
+    "-trap-unreachable", "-no-trap-after-noreturn",
+    // These passes take time, and find nothing in managed code.
+    "-disable-mergeicmps", "-disable-partial-libcall-inlining", "-disable-replace-with-vec-lib",
+    "-disable-early-ifcvt", "-disable-post-ra", "-x86-tile-ra=0",
+    // This one cuts a copy into pieces with no regard for the fields in it, and so tears them.
+    "-x86-disable-avoid-SFB",
+    NULL};
+// clang-format on
+
+// Passes that tune loops and the order of instructions. They take a sixth of the time, and do not make code smaller.
+static const PassSwitch switches[] = {{"disable-lsr", false},
+                                      {"disable-constant-hoisting", false},
+                                      {"disable-early-taildup", false},
+                                      {"disable-tail-duplicate", false},
+                                      {"disable-machine-licm", false},
+                                      {"disable-postra-machine-licm", false},
+                                      {"disable-postra-machine-sink", false},
+                                      {"disable-x86-domain-reassignment", false},
+                                      {"enable-misched", true},
+                                      {"x86-cmov-converter", true},
+                                      {"x86-machine-combiner", true},
+                                      {NULL, false}};
+
+const LlvmInternals x64_llvm_internals = {knows_model, list_features, options, switches};

@@ -1,0 +1,48 @@
+// x86-64 on Linux, by the System V ABI.
+#include <elf.h>
+
+#include "codegen/x64/internal.h"
+#include "runtime/format/abi.h"
+#include "runtime/format/call_frames.h"
+
+enum { RET = 0xC3, INT3 = 0xCC };
+enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
+
+// Other instructions may end in the same byte, but a direct call cannot: its last four bytes are a fixup, and still
+// zero.
+static bool ends_in_return(const uint8_t *code, uint32_t size) {
+    return size && code[size - 1] == RET;
+}
+
+// The processor counts a distance from the end of its instruction, which is four bytes past the field.
+static const uint8_t thunk_bytes[] = {0x4C, 0x8D, 0x15, 0, 0, 0, 0, // lea table(%rip), %r10
+                                      0xE9, 0,    0,    0, 0};      // jmp body
+static const Fixup thunk_fixups[] = {{0, 3, R_X86_64_PC32, TARGET_PIECE, 1, -4},
+                                     {0, 8, R_X86_64_PC32, TARGET_MENTION, 0, -4}};
+
+// A call has pushed one word, the return address.
+static const uint8_t entry_rules[] = {CFA_DEFINE, DWARF_RSP, WORD, CFA_SAVED + DWARF_RETURN_ADDRESS, 1};
+
+const Processor processor = {
+    .name = "x86-64",
+    .triple = "x86_64-unknown-linux-gnu",
+    .vector_constraint = "x",
+    .llvm = &x64_llvm_internals,
+
+    .loader = "/lib64/ld-linux-x86-64.so.2",
+    .elf_machine = EM_X86_64,
+    .unwind_section_type = SHT_X86_64_UNWIND,
+    .address_relocation = R_X86_64_64,
+    .distance_relocation = R_X86_64_PC32,
+    .offset_relocation = R_X86_64_32,
+
+    .trap = INT3,
+    .ends_in_return = ends_in_return,
+    .thunk = {thunk_bytes, sizeof thunk_bytes, 1, thunk_fixups, COUNT_OF(thunk_fixups)},
+
+    .frame_pointer = DWARF_RBP,
+    .return_address = DWARF_RETURN_ADDRESS,
+    .frame_pointer_depth = 2 * WORD,
+    .entry_rules = entry_rules,
+    .entry_rules_size = sizeof entry_rules,
+};
