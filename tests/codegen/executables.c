@@ -139,7 +139,8 @@ TEST(the_executable_is_hardened) {
             packs_relocations |= entry->d_tag == DT_RELR;
         }
     }
-    assert_true(has_relro && binds_now && packs_relocations);
+    assert_true(has_relro && binds_now);
+    assert_false(packs_relocations); // the loader of glibc 2.34 refuses those
     assert_null(memmem(bytes.items, bytes.count, "libgcc_s.so", strlen("libgcc_s.so")));
 }
 
