@@ -113,18 +113,15 @@ static void describe_item(void *context, uint32_t index) {
 }
 
 // Adds what code generation itself owes the runtime.
-static void add_tables(CodegenJob *job, ObjectFile *object, const Functions *placed) {
+static void add_tables(const CodegenJob *job, ObjectFile *object, const Functions *placed) {
     static const IrSymbol features_symbol = {.name = "ilc_cpu_features"};
     char *features = target_features(job->cpu);
     uint32_t size = (uint32_t)strlen(features) + 1;
     object_define(object, &features_symbol, object_append(object, AREA_READ_ONLY, features, size, 1), size);
     free(features);
 
-    uint64_t before = object_size(object);
     write_frame_table(object, placed, job->omits_trace_lines);
-    job->counts.frame_table_size = object_size(object) - before;
     write_unwind_table(object, placed);
-    job->counts.unwind_table_size = object->areas[AREA_UNWIND].bytes.count;
 }
 
 static void lay_out(Build *build, ObjectFile *object) {

@@ -70,7 +70,6 @@ typedef struct {
     uint32_t compiled; // the shapes that were not in the cache
     uint32_t merged;   // functions that share the code of an equal one in the executable
     uint32_t shared;   // functions that are a thunk to a body that serves several
-    uint64_t frame_table_size, unwind_table_size;
 } CodegenCounts;
 
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_STATIC, OUTPUT_SHARED } OutputKind;

@@ -5,7 +5,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-enum { ANY_HANDLE = 1, NAP_MICROSECONDS = 200000 };
+enum {
+    ANY_HANDLE = 1,
+    NAP_MICROSECONDS = 200000 // keeps a listener's thread idle, and still lets it stop soon
+};
 
 // The arguments are ignored, and the caller removes them.
 #define ANSWERS(name, result) \

@@ -32,6 +32,7 @@ static _Thread_local uint32_t spares_used;
 // The flags of ilc_managed_add_frames.
 enum { FIRST_FRAME = 1, FIRST_RETHROWN_FRAME = 2 };
 
+// Frames go to the exception in batches, since each call grows an array. Most traces fit in one.
 enum { TRACE_BATCH = 32 };
 typedef struct {
     IlcObject *exception;
@@ -58,7 +59,8 @@ static const void *follow(const int32_t *distance) {
     return *distance ? (const char *)distance + *distance : NULL;
 }
 
-// An instruction is left to fault only outside every region, but may lie amid the calls of one.
+// A frame that has faulted is in no region, since accesses inside one have explicit null checks. The table of call
+// sites may still cover the faulting instruction, if it lies between two calls of one region.
 static const IlcRegion *innermost_region(const IlcContext *context, const IlcSite *site, uintptr_t callee_address) {
     if (!site->region || callee_address == (uintptr_t)ilc_after_fault)
         return NULL;

@@ -15,9 +15,8 @@ _Noreturn void ilc_throw_at_fault(int32_t fault); // in context.S
 extern __attribute__((visibility("hidden"))) const char __ehdr_start[], etext[];
 
 enum {
-    NULL_PAGES_SIZE = 64 * 1024,
-    SIGNAL_STACK_SIZE = 64 * 1024,
-    STACK_REACH = 64 * 1024 // frames are probed page by page, so an overflow faults this near the stack pointer
+    SIGNAL_STACK_SIZE = 64 * 1024, // holds the kernel's copy of all registers, and the printing of a trace
+    STACK_REACH = 64 * 1024        // frames are probed page by page, so an overflow faults this near the stack pointer
 };
 
 static _Thread_local void *signal_stack;
@@ -69,7 +68,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     }
     if (is_fault && at.code >= (uintptr_t)__ehdr_start && at.code < (uintptr_t)etext && ilc_in_managed_mode()) {
         ilc_call_on_return(context, ilc_throw_at_fault,
-                           address < NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
+                           address < ILC_NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
         return;
     }
     pass_on(number, info, context);

@@ -6,7 +6,7 @@
 
 #include "runtime/format/abi.h"
 
-enum { LONGEST_VARIABLE = 64 };
+enum { LONGEST_VARIABLE = 64 }; // of the names that the runtime asks for, with the prefix
 
 static uint64_t parse_number(const char *text, int base) {
     errno = 0;

@@ -72,6 +72,7 @@ static uint32_t count_repeats(Walk walk, uint32_t period) {
 }
 
 __attribute__((minsize)) void ilc_print_frames(uintptr_t address, uintptr_t frame_pointer) {
+    // The stack has overflowed, so it is mostly one cycle of calls. These bound the search for it, and the output.
     enum { MAX_PERIOD = 64, MIN_REPEATS = 4, MAX_ENTRIES = 500 };
     static const char rule[] = "--------------------------------\n";
     Walk walk = begin_walk(address, frame_pointer);

@@ -37,6 +37,7 @@ void gc_unlock_world(void) {
 }
 
 static void wait_for_safepoint(const GcThread *thread) {
+    // A running thread polls almost at once. Any other needs a processor, so the waiter then gives up its own.
     enum { SPINS = 200, YIELDS = 100, NAP_MICROSECONDS = 20 };
     for (uint64_t tries = 0; !*thread->stack_top; tries++) {
         if (tries < SPINS)

@@ -148,7 +148,8 @@ __attribute__((minsize, noinline)) static bool read_site(uintptr_t address, IlcS
     return true;
 }
 
-// An entry is written once, so readers take no lock. When an address finds no room, it is read anew each time.
+// Room for the call sites that exceptions commonly pass; pages that are never used cost nothing. An entry is written
+// once, so readers take no lock. When an address finds no room, it is read anew each time.
 enum { CACHE_BITS = 12, CACHE_PROBES = 4, ENTRY_FREE = 0, ENTRY_BUSY = 1 };
 static struct {
     _Atomic uintptr_t address;

@@ -6,7 +6,7 @@
 #include "codegen/processor.h"
 #include "runtime/format/frame_table.h"
 
-enum { GROUP_SIZE = 32 }; // functions that a look-up may have to step over
+enum { GROUP_SIZE = 32 }; // functions for each entry of the index: more saves space, and a look-up steps over them
 
 typedef struct {
     Text functions, frames, names;

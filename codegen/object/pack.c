@@ -31,7 +31,9 @@ static uint32_t size_of(const Relocation *relocation) {
     return relocation->is_relative ? sizeof(int32_t) : sizeof(uint64_t);
 }
 
-// What the loader must write to anyway, unless most of its pages would stay as the file has them.
+// Data that holds addresses must be written to at start-up anyway, so unpacking it costs little more. That does not
+// hold for a large item with few addresses, most of whose pages would have stayed as the file has them. Only the loader
+// can find a foreign symbol.
 bool is_worth_packing(const DataItem *item) {
     if (item->section != SECTION_CONSTANT && item->section != SECTION_WRITABLE)
         return false;
@@ -171,7 +173,8 @@ static void pack_item(Packer *packer, DataItem *item, uint32_t offset) {
     pack_bytes(packer, item, done, item->size);
     item->emitted.stored += packer->steps.count - before;
     packer->position = offset + item->size;
-    // A large array of zeros ends the dense part.
+    // The runtime asks for the dense part's pages all at once. A large array of zeros, which spans many pages in few
+    // bytes of steps, ends that part.
     if (packer->position / ILC_PAGE_SIZE <= packer->steps.count / 256 + 2)
         packer->dense_size = packer->position;
 }

@@ -17,9 +17,9 @@
 #define PACK_PREFIX "pack-"
 
 enum {
-    MAX_PACKS = 64,     // a miss searches each
-    MAX_PACKS_USED = 8, // a build that needs more gathers its code in one
-    DEFAULT_LIMIT = 512 << 20
+    MAX_PACKS = 64,           // a miss searches each, so their number bounds its cost
+    MAX_PACKS_USED = 8,       // a build that needs more copies its code into one, so that the others can go
+    DEFAULT_LIMIT = 512 << 20 // bytes, so that a cache that nobody looks after cannot fill a disk
 };
 
 typedef struct {

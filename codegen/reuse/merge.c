@@ -1,5 +1,6 @@
-// Functions start in classes by what they are, and the classes are split by those of their callees until none splits.
-// So functions that call one another in a cycle merge too.
+// Partition refinement, as in a linker's identical code folding. Functions start in classes by their own contents, and
+// the classes are split by those of their callees until none splits. So functions that call one another in a cycle
+// merge too.
 #include "codegen/reuse/merge.h"
 
 typedef struct {
@@ -24,8 +25,9 @@ static void pin(Merger *merger, Function *function) {
     merger->is_pinned[function - merger->functions] = true;
 }
 
-// Addresses from slots are only compared for one object. So they need only differ between methods that traces tell
-// apart, and within one table.
+// A function whose address lies in data is pinned: it keeps an address of its own. Virtual slots are the exception,
+// since their addresses are compared only for one object, as when two delegates are. So a function in a slot is pinned
+// only if its table has another that it could be merged with.
 static void note_data(Merger *merger, const DataItem *item, Map *seen) {
     vec_each (relocation, &item->relocations) {
         Function *function = function_of(merger, relocation->target);
@@ -78,7 +80,7 @@ static void describe_by_callees(Merger *merger, uint32_t index) {
 
 typedef VEC(uint32_t) Indices;
 
-// Sorts the candidates into classes, and keeps those that still have company. True if any changed its class.
+// Sorts the candidates into classes, and keeps those that are not alone in theirs. True if any changed its class.
 static bool split(Merger *merger, Indices *candidates, void (*describe)(Merger *merger, uint32_t index)) {
     Map firsts = {0};
     uint32_t *classes = allocate(candidates->count + 1, sizeof *classes);

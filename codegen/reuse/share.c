@@ -9,10 +9,10 @@ enum { FIELD_SIZE = 4 }; // of an entry in a table
 
 // Estimates, in bytes.
 enum {
-    INSTRUCTION_SIZE = 3,
-    THUNK_COST = 32, // twice its size, since it also takes time
-    BODY_COST = 8,   // to keep the table in a register
-    LOOK_UP_COST = 8
+    INSTRUCTION_SIZE = 3, // the machine code for one operation of the IR
+    THUNK_COST = 32,      // over twice its size, since it also takes time
+    BODY_COST = 8,        // to keep the table in a register
+    LOOK_UP_COST = 8      // to load one entry and add it to the table's address
 };
 
 typedef struct {

@@ -96,7 +96,8 @@ void ilc_copy_references(void *target, const void *source, size_t size);
 // ---- Safepoints and native code.
 
 extern _Atomic uint8_t ilc_stop_requested;
-// Called by a poll when that is set. Preserves every register but r11 and the flags, vector registers included.
+// Called by a poll when that is set. As LLVM's preserve_all convention asks, it keeps every register, vector registers
+// included, but the flags and one scratch register (r11 on x64).
 void ilc_poll(void);
 
 // Zeroes the stack where the caller's next callee will have its frame. Not a safepoint.
@@ -127,6 +128,9 @@ typedef struct {
     int32_t subject; // the class caught (none: every exception), or int32_t filter(void *shared, IlcObject *exception)
     int32_t locator; // for a filter, void *locator(void *frame_pointer), which gives `shared`
 } IlcRegion;
+
+// An access below this address counts as one through null, as it does on the JIT.
+enum { ILC_NULL_PAGES_SIZE = 64 * 1024 };
 
 typedef struct IlcThrow IlcThrow; // one exception in flight; a landing pad receives it as its exception pointer
 

@@ -14,10 +14,10 @@
 #include "runtime/gc/spans.h"
 
 enum {
-    ZEROING_STEP = 1024,
+    ZEROING_STEP = 1024, // small enough that the bytes are still in the cache when objects are put there
     PREFETCH_DISTANCE = 2 * ZEROING_STEP,
     CACHE_LINE = 64,
-    MAX_ARRAY_LENGTH = 0x7FFFFFC7,
+    MAX_ARRAY_LENGTH = 0x7FFFFFC7, // this and the next are .NET's
     MAX_STRING_LENGTH = 0x3FFFFFDF,
     MAX_FULL_COLLECTIONS = 4 // for one allocation, while other threads take what each frees
 };

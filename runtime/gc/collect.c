@@ -15,7 +15,10 @@
 #include "runtime/gc/spans.h"
 #include "runtime/gc/verify.h"
 
-enum { STRESS_FULL_PERIOD = 4, REASON_BITS = 8 };
+enum {
+    STRESS_FULL_PERIOD = 4, // most collections under stress are minor, since only those depend on the write barrier
+    REASON_BITS = 8         // of a packed request
+};
 
 GcHistory gc_history;
 
@@ -119,7 +122,7 @@ static void collect(GcReason reason, size_t wanted) {
 
 // Pointers that the program has dropped would otherwise turn up again, in the unwritten slots of later frames.
 __attribute__((noinline)) static void clear_dead_stack(void) {
-    enum { CLEARED = 16384 };
+    enum { CLEARED = 16384 }; // bytes, meant to cover the frames that the collection has just left
     uintptr_t low = 0, high = 0;
     ilc_stack_bounds(&low, &high);
     if ((uintptr_t)&low - low > 4 * CLEARED)

@@ -10,8 +10,6 @@
 #include "runtime/gc/policy.h"
 #include "runtime/gc/spans.h"
 
-enum { NANOSECONDS_PER_TICK = 100, NANOSECONDS_PER_MILLISECOND = 1000000 };
-
 // ---- Collecting
 
 // runtime/managed calls this in place of RhCollect, whose frames would hold stale pointers.

@@ -14,7 +14,7 @@ struct GcHandle {
     };
 };
 
-enum { CHUNK_SIZE = 4096, CHUNK_HANDLES = 240 };
+enum { CHUNK_SIZE = 4096, CHUNK_HANDLES = 240 }; // as many as fit
 
 // Aligned to its size, so that a handle leads to its chunk.
 typedef struct Chunk {
@@ -48,7 +48,7 @@ static void add_free(GcHandle *handle) {
 }
 
 static void add_chunk(void) {
-    enum { MAPPED_CHUNKS = 64 };
+    enum { MAPPED_CHUNKS = 64 }; // for each system call
     static uintptr_t spare, spare_end;
     if (spare == spare_end) {
         spare_end = spare = (uintptr_t)gc_map((size_t)MAPPED_CHUNKS * CHUNK_SIZE);

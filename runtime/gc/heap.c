@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #define LARGEST_HEAP ((size_t)ILC_CARD_COUNT << ILC_CARD_SHIFT) // so that no two of its addresses share a card
-#define SMALLEST_HEAP (32 * GC_MB)
-#define HUGE_PAGE (2 * GC_MB)
+#define SMALLEST_HEAP (32 * GC_MB) // the least that is tried, where the address space is limited
+#define HUGE_PAGE (2 * GC_MB)      // the heap asks for these only past its first, so that a small program stays small
 #define BYTES_PER_MARK_BYTE ((size_t)WORD * 8)
 
 GcHeap gc_heap;

@@ -7,7 +7,7 @@
 
 #include "runtime/embedder.h"
 
-#define LEAST_CONTAINER_LIMIT (20 * GC_MB)
+#define LEAST_CONTAINER_LIMIT (20 * GC_MB) // as in .NET
 
 // Both are zero until they are known.
 static _Atomic size_t heap_limit;
@@ -115,7 +115,7 @@ size_t gc_used_memory(void) {
 }
 
 uint64_t gc_high_load_percent(void) {
-    enum { USUAL = 90, MOST = 99 };
+    enum { USUAL = 90, MOST = 99 }; // as in .NET
     uint64_t percent = gc_setting(GC_HIGH_LOAD_PERCENT);
     return percent ? gc_min(percent, MOST) : USUAL;
 }

@@ -9,14 +9,14 @@
 #include "runtime/gc/team.h"
 
 enum {
-    REST_TAG = 1,
-    SLICE_SIZE = 4096,   // how much of a large object is scanned at once
+    REST_TAG = 1,        // added to an item that is the rest of a large object, or else a mortal frozen object
+    SLICE_SIZE = 4096,   // how much of a large object is scanned at once, so that threads can share it
     PREFETCH_DEPTH = 16, // objects on their way into the cache
     PREFETCH_REACH = 32, // a small object may end in the next cache line
-    BATCH = 512,         // objects between two looks at the team
-    SOLO_BATCHES = 16,   // before help is called
+    BATCH = 512,         // objects marked before a thread checks whether another needs work
+    SOLO_BATCHES = 16,   // before other threads are woken, which a small collection would not repay
     CARD_SIZE = 1 << ILC_CARD_SHIFT,
-    CARD_CHUNK_PAGES = 128
+    CARD_CHUNK_PAGES = 128 // whose cards a thread claims with one atomic addition
 };
 
 // Lives in registers while a loop runs: stores to the stack could otherwise alias the heap's description.

@@ -11,7 +11,6 @@
 
 typedef enum { SUCCEEDED, FAILED, CANCELED, TIMED_OUT, NOT_APPLICABLE } Status; // GCNotificationStatus
 typedef enum { APPROACH, COMPLETION, NO_EVENT } Event;
-enum { NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t change = PTHREAD_COND_INITIALIZER;

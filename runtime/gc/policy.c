@@ -4,11 +4,12 @@
 
 #include "runtime/gc/limits.h"
 
-#define MIN_BUDGET (4 * GC_MB)
-#define USUAL_MAX_BUDGET (16 * GC_MB) // more only for a big heap
-#define MAX_BUDGET (64 * GC_MB)
-#define MIN_HEADROOM (12 * GC_MB)
-#define RESERVE (512 * GC_KB)
+// The budget is what the program may allocate between two collections.
+#define MIN_BUDGET (4 * GC_MB)        // young objects then stay in the processor's cache
+#define USUAL_MAX_BUDGET (16 * GC_MB) // bounds what garbage adds to a small program's memory
+#define MAX_BUDGET (64 * GC_MB)       // for a big heap; bounds the pause of a minor collection
+#define MIN_HEADROOM (12 * GC_MB)     // beyond what is alive, so that a small heap is seldom collected in full
+#define RESERVE (512 * GC_KB)         // held back from the limit, so that a handler of OutOfMemoryException can run
 
 enum {
     BUDGET_PER_WORK = 32, // bytes allocated for each byte that a minor collection has to mark
@@ -18,7 +19,7 @@ enum {
 uint64_t gc_stress_period;
 
 // Old and young objects together stay under the ceiling, which each full collection sets. As old ones pile up the
-// budget shrinks, until a full collection is the better deal.
+// budget shrinks, until a full collection costs less than the many minor ones.
 static size_t ceiling = MIN_HEADROOM, full_threshold = MIN_HEADROOM - MIN_BUDGET;
 static _Atomic size_t budget = MIN_BUDGET, extended_budget;
 static _Atomic size_t old_bytes;
@@ -99,6 +100,7 @@ void gc_adapt_policy(const GcOutcome *outcome) {
     old_bytes = outcome->old_bytes;
     if (!outcome->is_full && !outcome->is_asked)
         usual_work = (usual_work + outcome->marked_bytes + outcome->carded_bytes / CARDED_PER_MARKED) / 2;
+    // Room in proportion to what is alive keeps the cost of full collections in proportion to allocation.
     if (outcome->is_full)
         ceiling = old_bytes + old_bytes / 8 * 5 + MIN_HEADROOM;
     size_t desired = desired_budget(outcome->thread_count);

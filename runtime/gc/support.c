@@ -7,7 +7,7 @@
 
 #include "runtime/embedder.h"
 
-#define SHORT_LIST (8 * GC_KB)
+#define SHORT_LIST (8 * GC_KB) // items: a list grows by whole multiples of this, so that it is seldom remapped
 
 size_t gc_fill_bits(uint64_t *bits, size_t from, size_t to, bool value) {
     size_t changed = 0;
@@ -39,6 +39,7 @@ void gc_grow_list(GcList *list, size_t more) {
     resize_list(list, gc_align_up(2 * list->count + more, SHORT_LIST));
 }
 
+// A list of moderate size keeps its memory, which the next collection is likely to need again.
 void gc_trim_list(GcList *list) {
     if (list->count == 0 && list->capacity > 16 * SHORT_LIST)
         resize_list(list, SHORT_LIST);
@@ -53,7 +54,7 @@ void gc_free_list(GcList *list) {
 uint64_t gc_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 void gc_fail(const char *format, ...) {

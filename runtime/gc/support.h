@@ -69,6 +69,8 @@ static inline void gc_push(GcList *list, uintptr_t item) {
 }
 
 void *gc_map(size_t size); // zeroed pages that cost nothing until they are written, or NULL
+
+enum { NANOSECONDS_PER_TICK = 100, NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
 uint64_t gc_nanoseconds(void);
 
 __attribute__((format(printf, 1, 2), cold)) _Noreturn void gc_fail(const char *format, ...);

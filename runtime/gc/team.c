@@ -7,7 +7,10 @@
 
 #include "runtime/embedder.h"
 
-enum { MAX_MEMBERS = 8, SPINS = 200 };
+enum {
+    MAX_MEMBERS = 8, // all share one pool of work and its lock
+    SPINS = 200      // a wait is mostly short; in a longer one, the thread that is waited for may need the processor
+};
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static pthread_cond_t job_posted = PTHREAD_COND_INITIALIZER;

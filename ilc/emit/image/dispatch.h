@@ -22,6 +22,7 @@ typedef enum {
     TEST_BYTE     // its test byte at `position` holds `value`
 } TestKind;
 
+// Comparing types saves a load from the MethodTable, which is worth one more comparison but not several.
 enum { MAX_COMPARED_TYPES = 2 };
 
 typedef struct {

@@ -13,12 +13,12 @@
 #include "ilc/front/types/object_sizes.h"
 #include "runtime/format/abi.h"
 
-enum { DISTANCE = 4, WORD_BITS = 64 };
+enum { DISTANCE = 4, WORD_BITS = 64 }; // the bytes of a relative pointer, and the bits of a word
 
 // The library's values for fields of a MethodTable.
 enum { ELEMENT_NULLABLE = 18, ELEMENT_SYSTEM_ARRAY = 22 };
 enum { KIND_ORDINARY, KIND_FUNCTION_POINTER, KIND_PARAMETERIZED, KIND_DEFINITION };
-enum { SHAPE_POINTER, SHAPE_BYREF };
+enum { SHAPE_POINTER, SHAPE_BYREF }; // these three stand where another type has its base size
 #define SHAPE_UNMANAGED 0x80000000U
 enum { VARIANCE_MASK = 3 }; // of a generic parameter's attributes, whose values the library shares
 

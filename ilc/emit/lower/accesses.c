@@ -2,13 +2,11 @@
 #include "ilc/emit/lower/internal.h"
 #include "runtime/format/abi.h"
 
-enum {
-    MOST_INLINE_COPY = 64,   // bytes; no more than a card, so that the two ends cover it
-    UNMAPPED_LIMIT = 1 << 16 // an access below this address counts as one through null
-};
+// In bytes. It is no more than a card, so that marking the cards of its two ends covers a copy.
+enum { MOST_INLINE_COPY = 64 };
 
 // ---- Null checks. A fault cannot land in a handler of its own function, so inside a region the check is explicit.
-// So it is in hot code, where LLVM would move the access, or others past it, unless a branch stood in the way.
+// Hot code checks explicitly too, since only a branch keeps LLVM from moving the access, or others past it.
 
 static IrSymbol *null_thrower(const Lowering *lowering) {
     Module *corelib = universe_corelib(lowering->world->universe);
@@ -19,7 +17,8 @@ static IrSymbol *null_thrower(const Lowering *lowering) {
     return &symbol_for_method(SYMBOL_CODE, thrower)->ir;
 }
 
-// `is_empty` says that the access touches no bytes, and so cannot fault.
+// Throws if the pointer is null, unless a check of the same base dominates this one. `is_empty` says that the access
+// touches no bytes, and so cannot fault.
 static void check_operand(Lowering *lowering, uint32_t index, IrValue is_empty) {
     IrBuilder *builder = lowering->builder;
     const IrFunction *source = lowering->rewrite->source;
@@ -35,7 +34,7 @@ static void check_operand(Lowering *lowering, uint32_t index, IrValue is_empty) 
 
     IrValue pointer = ir_copy_of(lowering->rewrite, base);
     bool is_computed = ir_instr(source, base)->op == IR_OFFSET && !ir_is_not_null(source, base);
-    IrValue is_valid = is_computed ? ir_binary(builder, IR_ULE, ir_const(builder, IR_I64, UNMAPPED_LIMIT),
+    IrValue is_valid = is_computed ? ir_binary(builder, IR_ULE, ir_const(builder, IR_I64, ILC_NULL_PAGES_SIZE),
                                                ir_unary(builder, IR_BITCAST, IR_I64, pointer))
                                    : ir_binary(builder, IR_NE, pointer, ir_const(builder, IR_PTR, 0));
     ir_check(builder, ir_binary(builder, IR_OR, is_valid, is_empty), null_thrower(lowering));

@@ -3,8 +3,6 @@
 #include "ilc/front/types/object_sizes.h"
 #include "runtime/format/abi.h"
 
-enum { OBJECT_ALIGNMENT = 8 };
-
 static Type *allocated_type(const Lowering *lowering, IrValue value) {
     IrSymbol *symbol = ir_symbol_of(lowering->builder->function, value);
     if (!symbol || symbol_from_ir(symbol)->kind != SYMBOL_TYPE)
@@ -77,7 +75,7 @@ IrValue lower_new_array(Lowering *lowering, const IrInstr *shape, const IrValue 
         return call_allocator(lowering, "ilc_new_array", values, 2, 0);
 
     IrValue size = ir_binary(builder, IR_MUL, values[1], ir_const(builder, IR_I64, element_size));
-    size = ir_binary(builder, IR_ADD, size, ir_const(builder, IR_I64, base_size + OBJECT_ALIGNMENT - 1));
-    size = ir_binary(builder, IR_AND, size, ir_const(builder, IR_I64, -OBJECT_ALIGNMENT));
+    size = ir_binary(builder, IR_ADD, size, ir_const(builder, IR_I64, base_size + WORD - 1));
+    size = ir_binary(builder, IR_AND, size, ir_const(builder, IR_I64, -WORD));
     return allocate_inline(lowering, "ilc_new_array", values, 2, size, is_small);
 }

@@ -16,16 +16,10 @@ Loops loops_find(const IrFunction *function) {
         return loops;
     ir_find_loops(&loops.flow);
     loops.outer = allocate(function->blocks.count, sizeof(IrBlockId));
-    loops.made_in = allocate(function->instrs.count, sizeof(IrBlockId));
     for (uint32_t i = 0; i < loops.flow.count; i++) {
         IrBlockId block = loops.flow.order[i];
         if (loops.flow.blocks[block].is_loop_header)
             loops.outer[block] = find_outer(&loops.flow, block);
-        ir_each_phi (phi, function, block)
-            loops.made_in[phi] = block;
-        ir_each_instr (value, function, block)
-            if (!ir_has_trait(ir_instr(function, value), IR_FLOATS))
-                loops.made_in[value] = block;
     }
     return loops;
 }
@@ -33,12 +27,4 @@ Loops loops_find(const IrFunction *function) {
 void loops_free(Loops *loops) {
     ir_flow_free(&loops->flow);
     free(loops->outer);
-    free(loops->made_in);
-}
-
-bool loop_holds(const Loops *loops, IrBlockId loop, IrBlockId block) {
-    IrBlockId around = loops->flow.blocks[block].loop;
-    while (around && around != loop)
-        around = loops->outer[around];
-    return around != 0;
 }

@@ -8,7 +8,8 @@ enum {
     HOLDS_SAFEPOINT = 1, // a poll, or an allocation: repeating that soon takes the allocator's slow path
     HOLDS_BARRIER = 2,
     HOLDS_CALL = 4, // of managed code
-    HOLDS_WORK = 8  // more than a copy can skip when it threads a jump
+    HOLDS_WORK =
+        8 // more than tests and jumps. A poll in a block without work would keep jumps from being threaded past it
 };
 
 typedef struct {

@@ -2,7 +2,9 @@
 
 #include "codegen/ir/edit.h"
 
-enum { MOST_CALLS = 6 }; // unoptimised, the class library takes up to three
+// How many calls deep a request to collect is looked for. Unoptimised, the class library takes up to three, which
+// leaves as many for the program's own helpers.
+enum { MOST_CALLS = 6 };
 
 static bool calls_any(const IrFunction *function, const Map *callees) {
     for (IrValue value = 1; value < function->instrs.count; value++) {
@@ -14,7 +16,8 @@ static bool calls_any(const IrFunction *function, const Map *callees) {
     return false;
 }
 
-// What the rest of the class library collects for its own ends is not worth clearing for.
+// Only the program's code and System.GC count. Other parts of the class library also collect now and then, but no
+// program expects an object to die there.
 static bool may_ask(const Method *method) {
     const Type *owner = method->owner;
     return (owner->module && !owner->module->is_framework) || same_text(method->name, "RhCollect") ||
