@@ -2,7 +2,7 @@
 #include "codegen/error.h"
 #include "codegen/llvm/translate.h"
 
-enum { MAX_LANES = 64 };
+enum { MAX_LANES = 64 }; // the bytes of a 512-bit vector
 
 // Where there is no opcode for floats, the one for integers works on their bits.
 static const struct {
@@ -64,9 +64,9 @@ static LLVMValueRef constant_splat(LLVMValueRef lane, uint32_t count) {
     return count == 1 ? lane : LLVMConstVector(lanes, count);
 }
 
-LLVMValueRef build_constant(Module *module, IrType type, int64_t number) {
+LLVMValueRef build_constant(LlvmModule *module, IrType type, int64_t number) {
     IrType lane_type = ir_lane_type(type);
-    LLVMValueRef lane = module_integer(module, integer_type_like(lane_type), number);
+    LLVMValueRef lane = llvm_integer(module, integer_type_like(lane_type), number);
     if (lane_type == IR_PTR)
         lane = LLVMConstIntToPtr(lane, module->types[IR_PTR]);
     else if (ir_is_float(type))
@@ -108,7 +108,7 @@ static LLVMValueRef build_fits(Translator *translator, const IrInstr *instr) {
     LLVMValueRef left = integer_operand(translator, instr, 0);
     LLVMValueRef arguments[] = {left, integer_operand(translator, instr, 1)};
     LLVMTypeRef type = LLVMTypeOf(left);
-    LLVMValueRef pair = module_call_intrinsic(translator->module, intrinsics[instr->op], &type, 1, arguments, 2);
+    LLVMValueRef pair = llvm_call_intrinsic(translator->module, intrinsics[instr->op], &type, 1, arguments, 2);
     return LLVMBuildNot(translator->builder, LLVMBuildExtractValue(translator->builder, pair, 1, ""), "");
 }
 
@@ -144,7 +144,7 @@ static LLVMValueRef build_bitcast(Translator *translator, const IrInstr *instr) 
 static LLVMValueRef build_float_to_integer(Translator *translator, const IrInstr *instr) {
     LLVMValueRef value = operand(translator, instr, 0);
     LLVMTypeRef types[] = {type_of(translator, instr->type), LLVMTypeOf(value)};
-    return module_call_intrinsic(translator->module, intrinsics[instr->op], types, 2, &value, 1);
+    return llvm_call_intrinsic(translator->module, intrinsics[instr->op], types, 2, &value, 1);
 }
 
 // One i1 for each lane of the first operand.
@@ -165,7 +165,7 @@ static LLVMValueRef build_sign_bits(Translator *translator, const IrInstr *instr
 static LLVMValueRef build_splat(Translator *translator, const IrInstr *instr) {
     LLVMValueRef nothing = LLVMGetPoison(type_of(translator, instr->type));
     LLVMValueRef first = LLVMBuildInsertElement(translator->builder, nothing, operand(translator, instr, 0),
-                                                module_integer(translator->module, IR_I32, 0), "");
+                                                llvm_integer(translator->module, IR_I32, 0), "");
     LLVMValueRef zeros = LLVMConstNull(type_of(translator, ir_vector_type(IR_I32, ir_lane_count(instr->type))));
     return LLVMBuildShuffleVector(translator->builder, first, nothing, zeros, "");
 }
@@ -192,7 +192,7 @@ static LLVMValueRef build_choice(Translator *translator, const IrInstr *instr) {
 
 // LLVM gives a new declaration its attributes only if the name and the signature are those of an intrinsic.
 static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr) {
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     LLVMValueRef *arguments = all_operands(translator, instr);
     LLVMTypeRef *types = arena_new(&translator->arena, LLVMTypeRef, instr->value_count);
     for (uint32_t i = 0; i < instr->value_count; i++)
@@ -203,8 +203,8 @@ static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr
         function = LLVMAddFunction(module->llvm, instr->text, type);
     if (!LLVMGetIntrinsicID(function) || LLVMGlobalGetValueType(function) != type ||
         !LLVMGetAttributeCountAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex))
-        module_fail(module, codegen_error("%s: LLVM has no intrinsic %s with these operands", translator->symbol->name,
-                                          instr->text));
+        llvm_fail(module, codegen_error("%s: LLVM has no intrinsic %s with these operands", translator->symbol->name,
+                                        instr->text));
     LLVMValueRef call = LLVMBuildCall2(translator->builder, type, function, arguments, instr->value_count, "");
     locate(translator, call, instr);
     return call;

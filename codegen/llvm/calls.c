@@ -28,25 +28,25 @@ typedef struct {
 
 static LLVMValueRef callee_of(Translator *translator, const IrInstr *instr, CallShape shape, LLVMTypeRef type) {
     if (shape.runtime_function)
-        return module_runtime_symbol(translator->module, shape.runtime_function, type);
+        return llvm_runtime_symbol(translator->module, shape.runtime_function, type);
     return operand(translator, instr, shape.first_argument - 1);
 }
 
 static void set_call_attributes(Translator *translator, LLVMValueRef call, CallShape shape) {
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     LLVMSetInstructionCallConv(call, calling_convention(shape.results));
     if (shape.flags & IR_NO_THROW)
-        module_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
+        llvm_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
     if (shape.flags & IR_ALLOCATES)
-        module_add_attribute(module, call, ATTRIBUTE_ALLOCATES);
+        llvm_add_attribute(module, call, ATTRIBUTE_ALLOCATES);
     if (shape.flags & IR_NO_RETURN)
-        module_add_attribute(module, call, ATTRIBUTE_NO_RETURN);
+        llvm_add_attribute(module, call, ATTRIBUTE_NO_RETURN);
     if (shape.flags & (IR_NO_RETURN | IR_UNLIKELY))
-        module_add_attribute(module, call, ATTRIBUTE_COLD);
+        llvm_add_attribute(module, call, ATTRIBUTE_COLD);
     if (shape.flags & IR_NOT_NULL && LLVMTypeOf(call) == module->types[IR_PTR])
-        module_add_attribute_at(module, call, LLVMAttributeReturnIndex, ATTRIBUTE_NOT_NULL);
+        llvm_add_attribute_at(module, call, LLVMAttributeReturnIndex, ATTRIBUTE_NOT_NULL);
     if (translator->scope) // two calls merged into one would lose their frames
-        module_add_attribute(module, call, ATTRIBUTE_NO_MERGE);
+        llvm_add_attribute(module, call, ATTRIBUTE_NO_MERGE);
 }
 
 // In a region this is an invoke, after which the builder stands in a new block.
@@ -117,22 +117,22 @@ void translate_resume(Translator *translator, const IrInstr *instr) {
 
 // Makes void *locator(void *frame_pointer), which gives the shared slot of the current function.
 static LLVMValueRef make_locator(Translator *translator) {
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     LLVMTypeRef pointer = module->types[IR_PTR];
     LLVMValueRef locator = LLVMAddFunction(module->llvm, "", LLVMFunctionType(pointer, &pointer, 1, false));
     LLVMSetLinkage(locator, LLVMPrivateLinkage);
     const char *section = LLVMGetValueName2(translator->llvm, &(size_t){0});
     LLVMSetSection(locator, arena_format(&module->arena, ".text.locator.%s", section));
-    module_add_attribute(module, locator, ATTRIBUTE_NO_UNWIND);
-    module_add_attribute(module, locator, ATTRIBUTE_SMALL);
+    llvm_add_attribute(module, locator, ATTRIBUTE_NO_UNWIND);
+    llvm_add_attribute(module, locator, ATTRIBUTE_SMALL);
 
     LLVMBasicBlockRef current = LLVMGetInsertBlock(module->builder);
     LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(module->builder);
     LLVMPositionBuilderAtEnd(module->builder, LLVMAppendBasicBlockInContext(module->context, locator, ""));
     LLVMSetCurrentDebugLocation2(module->builder, NULL);
-    LLVMValueRef arguments[] = {translator->llvm, LLVMGetParam(locator, 0), module_integer(module, IR_I32, 0)};
+    LLVMValueRef arguments[] = {translator->llvm, LLVMGetParam(locator, 0), llvm_integer(module, IR_I32, 0)};
     LLVMBuildRet(module->builder, translator->function->shared_slot
-                                      ? module_call_intrinsic(module, "llvm.localrecover", NULL, 0, arguments, 3)
+                                      ? llvm_call_intrinsic(module, "llvm.localrecover", NULL, 0, arguments, 3)
                                       : LLVMConstNull(pointer));
     LLVMPositionBuilderAtEnd(module->builder, current);
     LLVMSetCurrentDebugLocation2(module->builder, location);
@@ -140,11 +140,11 @@ static LLVMValueRef make_locator(Translator *translator) {
 }
 
 // The distance from a field of the region to the target, or zero for no target.
-static LLVMValueRef distance_to(Module *module, LLVMValueRef target, LLVMValueRef region, size_t field) {
+static LLVMValueRef distance_to(LlvmModule *module, LLVMValueRef target, LLVMValueRef region, size_t field) {
     if (!target)
-        return module_integer(module, IR_I32, 0);
+        return llvm_integer(module, IR_I32, 0);
     LLVMTypeRef word = module->types[IR_I64];
-    LLVMValueRef offset = module_integer(module, IR_I64, (int64_t)field);
+    LLVMValueRef offset = llvm_integer(module, IR_I64, (int64_t)field);
     LLVMValueRef from = LLVMConstPtrToInt(LLVMConstGEP2(module->types[IR_I8], region, &offset, 1), word);
     return LLVMConstTrunc(LLVMConstSub(LLVMConstPtrToInt(target, word), from), module->types[IR_I32]);
 }
@@ -157,17 +157,17 @@ static LLVMValueRef region_constant(Translator *translator, IrRegionId id) {
                                           [IR_REGION_BOUNDARY] = ILC_REGION_BOUNDARY};
     if (!id || translator->regions[id])
         return translator->regions[id];
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     const IrRegion *region = &translator->function->regions.items[id];
     LLVMValueRef parent = region_constant(translator, region->parent);
-    LLVMValueRef subject = region->symbol ? module_mention(module, translator->shape, region->symbol) : NULL;
+    LLVMValueRef subject = region->symbol ? llvm_mention(module, translator->shape, region->symbol) : NULL;
     LLVMValueRef locator = NULL;
     if (region->kind == IR_REGION_FILTER)
         locator = translator->locator = translator->locator ? translator->locator : make_locator(translator);
 
     LLVMTypeRef field_type = module->types[IR_I32];
     LLVMValueRef global = LLVMAddGlobal(module->llvm, LLVMArrayType2(field_type, sizeof(IlcRegion) / 4), "");
-    LLVMValueRef fields[] = {module_integer(module, IR_I32, kinds[region->kind]),
+    LLVMValueRef fields[] = {llvm_integer(module, IR_I32, kinds[region->kind]),
                              distance_to(module, parent, global, offsetof(IlcRegion, parent)),
                              distance_to(module, subject, global, offsetof(IlcRegion, subject)),
                              distance_to(module, locator, global, offsetof(IlcRegion, locator))};

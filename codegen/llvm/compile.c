@@ -38,7 +38,7 @@ static const struct {
     {NULL, LLVMCodeGenLevelNone}, {light_pipeline, LLVMCodeGenLevelLess}, {full_pipeline, LLVMCodeGenLevelAggressive}};
 
 // Each function is lowered a second time, since a large program's would not all fit in memory.
-static void translate_batch(Module *module, const Batch *batch, Translated *translated) {
+static void translate_batch(LlvmModule *module, const Batch *batch, Translated *translated) {
     for (uint32_t i = 0; i < batch->functions.count && !module->error; i++) {
         const Function *function = batch->functions.items[i];
         Shape shape;
@@ -53,10 +53,10 @@ static void translate_batch(Module *module, const Batch *batch, Translated *tran
         ir_free_function(lowered);
         shape_free(&shape);
     }
-    module_finish(module);
+    llvm_module_finish(module);
 }
 
-static void dump(Module *module, const Batch *batch, const char *stage) {
+static void dump(LlvmModule *module, const Batch *batch, const char *stage) {
     if (!module->job->llvm_dump_folder)
         return;
     const char *path = arena_format(&module->arena, "%s/module%u.tier%u.%s.ll", module->job->llvm_dump_folder,
@@ -64,11 +64,11 @@ static void dump(Module *module, const Batch *batch, const char *stage) {
     char *message = NULL;
     if (LLVMPrintModuleToFile(module->llvm, path, &message) ||
         LLVMVerifyModule(module->llvm, LLVMReturnStatusAction, &message))
-        module_fail(module, codegen_error("%s: %s", path, message));
+        llvm_fail(module, codegen_error("%s: %s", path, message));
     LLVMDisposeMessage(message);
 }
 
-static void optimize(Module *module, LLVMTargetMachineRef machine) {
+static void optimize(LlvmModule *module, LLVMTargetMachineRef machine) {
     if (!tiers[module->tier].pipeline)
         return;
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
@@ -78,7 +78,7 @@ static void optimize(Module *module, LLVMTargetMachineRef machine) {
     LLVMDisposePassBuilderOptions(options);
 }
 
-static void run_late_passes(Module *module, const Batch *batch, const Translated *translated) {
+static void run_late_passes(LlvmModule *module, const Batch *batch, const Translated *translated) {
     for (uint32_t i = 0; i < batch->functions.count; i++) {
         poll_in_cycles(module, translated[i].llvm);
         keep_bases_alive(module, translated[i].llvm);
@@ -88,11 +88,11 @@ static void run_late_passes(Module *module, const Batch *batch, const Translated
     }
 }
 
-static void prepare_to_emit(Module *module, const Batch *batch, const Translated *translated) {
+static void prepare_to_emit(LlvmModule *module, const Batch *batch, const Translated *translated) {
     // A fault is unwound like a call, so it too must come after the prologue.
     for (uint32_t i = 0; i < batch->functions.count; i++)
         if (translated[i].may_fault)
-            module_add_attribute(module, translated[i].llvm, ATTRIBUTE_NO_SHRINK_WRAP);
+            llvm_add_attribute(module, translated[i].llvm, ATTRIBUTE_NO_SHRINK_WRAP);
     // Regions, and the tables that passes have made of switches, each get a section to be cut out by.
     uint32_t count = 0;
     for (LLVMValueRef global = LLVMGetFirstGlobal(module->llvm); global; global = LLVMGetNextGlobal(global))
@@ -128,7 +128,7 @@ static void extract_functions(const CodegenJob *job, Batch *batch, const Transla
     elf_free(&object);
 }
 
-static void emit(Module *module, Batch *batch, const Translated *translated, LLVMTargetMachineRef machine) {
+static void emit(LlvmModule *module, Batch *batch, const Translated *translated, LLVMTargetMachineRef machine) {
     LLVMMemoryBufferRef buffer = NULL;
     char *message = NULL;
     prepare_to_emit(module, batch, translated);
@@ -140,8 +140,8 @@ static void emit(Module *module, Batch *batch, const Translated *translated, LLV
 }
 
 static void compile_module(const CodegenJob *job, Batch *batch, LLVMTargetMachineRef machine) {
-    Module module = {.job = job, .tier = batch->tier};
-    module_start(&module, machine);
+    LlvmModule module = {.job = job, .tier = batch->tier};
+    llvm_module_start(&module, machine);
     Translated *translated = arena_new(&module.arena, Translated, batch->functions.count);
     translate_batch(&module, batch, translated);
     if (!module.error)
@@ -153,7 +153,7 @@ static void compile_module(const CodegenJob *job, Batch *batch, LLVMTargetMachin
         emit(&module, batch, translated, machine);
     }
     batch->error = module.error;
-    module_free(&module);
+    llvm_module_free(&module);
 }
 
 void compile_prepare(uint8_t tier) {

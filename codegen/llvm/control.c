@@ -18,7 +18,8 @@ typedef struct {
 
 // A group of its own makes LLVM put the function, its jump tables and its call sites in sections of their own.
 // A shared body takes its table as one more parameter.
-static LLVMValueRef declare_function(Module *module, uint32_t number, const IrFunction *function, bool takes_table) {
+static LLVMValueRef declare_function(LlvmModule *module, uint32_t number, const IrFunction *function,
+                                     bool takes_table) {
     uint32_t count = function->params.count;
     LLVMTypeRef *params = arena_new(&module->arena, LLVMTypeRef, count + 1);
     for (uint32_t i = 0; i < count; i++)
@@ -26,23 +27,23 @@ static LLVMValueRef declare_function(Module *module, uint32_t number, const IrFu
     params[count] = module->types[IR_PTR];
     LLVMTypeRef type =
         LLVMFunctionType(llvm_results_type(module, function->results), params, count + takes_table, false);
-    const char *name = module_name(module, FUNCTION_PREFIX, number, function->symbol);
+    const char *name = llvm_name(module, FUNCTION_PREFIX, number, function->symbol);
     LLVMValueRef llvm = LLVMAddFunction(module->llvm, name, type);
     LLVMSetVisibility(llvm, LLVMHiddenVisibility);
     LLVMSetComdat(llvm, LLVMGetOrInsertComdat(module->llvm, name));
     if (takes_table)
-        module_add_attribute_at(module, llvm, count + 1, ATTRIBUTE_NEST);
+        llvm_add_attribute_at(module, llvm, count + 1, ATTRIBUTE_NEST);
     return llvm;
 }
 
 static LLVMValueRef make_floating(Translator *translator, const IrInstr *instr) {
     switch (instr->op) {
     case IR_CONST: return build_constant(translator->module, instr->type, instr->number);
-    case IR_SYMBOL: return module_mention(translator->module, translator->shape, instr->symbol);
+    case IR_SYMBOL: return llvm_mention(translator->module, translator->shape, instr->symbol);
     case IR_SLOT: return translator->slots[instr->number];
     case IR_PARAM:
         if (instr->flags & IR_NOT_NULL && instr->type == IR_PTR)
-            module_add_attribute_at(translator->module, translator->llvm, instr->number + 1, ATTRIBUTE_NOT_NULL);
+            llvm_add_attribute_at(translator->module, translator->llvm, instr->number + 1, ATTRIBUTE_NOT_NULL);
         return LLVMGetParam(translator->llvm, instr->number);
     default: internal_error("%s uses a %s that has no value there", translator->symbol->name, ir_op_names[instr->op]);
     }
@@ -50,12 +51,12 @@ static LLVMValueRef make_floating(Translator *translator, const IrInstr *instr) 
 
 // Each entry is a distance from the start of the table.
 static LLVMValueRef look_up(Translator *translator, uint32_t entry) {
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     LLVMBuilderRef builder = translator->builder;
-    LLVMValueRef table = LLVMGetLastParam(translator->llvm), index = module_integer(module, IR_I64, entry);
+    LLVMValueRef table = LLVMGetLastParam(translator->llvm), index = llvm_integer(module, IR_I64, entry);
     LLVMValueRef place = LLVMBuildGEP2(builder, module->types[IR_I32], table, &index, 1, "");
     LLVMValueRef distance = LLVMBuildLoad2(builder, module->types[IR_I32], place, "");
-    module_set_metadata(module, distance, METADATA_INVARIANT, NULL, 0);
+    llvm_set_metadata(module, distance, METADATA_INVARIANT, NULL, 0);
     distance = LLVMBuildSExt(builder, distance, module->types[IR_I64], "");
     return LLVMBuildGEP2(builder, module->types[IR_I8], table, &distance, 1, "");
 }
@@ -99,18 +100,18 @@ LLVMBasicBlockRef add_next_block(Translator *translator) {
     return block;
 }
 
-enum { EVEN_WEIGHT = 1000 };
+enum { EVEN_WEIGHT = 1000 }; // LLVM's weights are integers, so odds are scaled to keep three decimals
 
 void build_branch(Translator *translator, LLVMValueRef condition, LLVMBasicBlockRef if_true, LLVMBasicBlockRef if_false,
                   uint16_t flags) {
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     LLVMValueRef branch = LLVMBuildCondBr(translator->builder, condition, if_true, if_false);
     if (flags & (IR_LIKELY | IR_UNLIKELY))
         LLVMSetMetadata(branch, module->metadata_kinds[METADATA_WEIGHTS],
                         flags & IR_LIKELY ? module->likely : module->unlikely);
     else if (flags >> IR_ODDS_SHIFT)
         LLVMSetMetadata(branch, module->metadata_kinds[METADATA_WEIGHTS],
-                        branch_weights(module, (int64_t)(ir_odds(flags) * EVEN_WEIGHT), EVEN_WEIGHT));
+                        llvm_branch_weights(module, (int64_t)(ir_odds(flags) * EVEN_WEIGHT), EVEN_WEIGHT));
 }
 
 static bool is_begun(const IrFunction *function, IrBlockId block) {
@@ -155,7 +156,7 @@ static Survey survey_blocks(Translator *translator, const BlockList *order) {
 }
 
 static void set_attributes(Translator *translator, const Survey *survey) {
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     bool is_small = module->job->prefer_size;
     // A filter's locator counts from the frame pointer, and a tail call cannot leave a realigned frame.
     bool may_realign = module->tier == 2 && !translator->function->shared_slot && !survey->has_tail_call;
@@ -174,17 +175,17 @@ static void set_attributes(Translator *translator, const Survey *survey) {
     };
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (wanted[attribute])
-            module_add_attribute(module, translator->llvm, attribute);
+            llvm_add_attribute(module, translator->llvm, attribute);
     LLVMSetFunctionCallConv(translator->llvm, calling_convention(translator->function->results));
     if (survey->has_region) {
         LLVMTypeRef type = LLVMFunctionType(module->types[IR_I32], NULL, 0, true);
-        LLVMSetPersonalityFn(translator->llvm, module_runtime_symbol(module, ILC_PERSONALITY, type));
+        LLVMSetPersonalityFn(translator->llvm, llvm_runtime_symbol(module, ILC_PERSONALITY, type));
     }
 }
 
 static void make_blocks_and_slots(Translator *translator) {
     const IrFunction *function = translator->function;
-    Module *module = translator->module;
+    LlvmModule *module = translator->module;
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++)
         if (translator->blocks[block].is_reached)
             translator->blocks[block].first = LLVMAppendBasicBlockInContext(module->context, translator->llvm, "");
@@ -197,7 +198,7 @@ static void make_blocks_and_slots(Translator *translator) {
         LLVMSetAlignment(translator->slots[i], slot.alignment ? slot.alignment : 1);
     }
     if (function->shared_slot)
-        module_call_intrinsic(module, "llvm.localescape", NULL, 0, &translator->slots[function->shared_slot], 1);
+        llvm_call_intrinsic(module, "llvm.localescape", NULL, 0, &translator->slots[function->shared_slot], 1);
 }
 
 // llvm.localescape leaves the slot's offset in a label that only the assembler sees.
@@ -224,7 +225,7 @@ static void translate_switch(Translator *translator, const IrInstr *instr) {
     for (uint32_t i = 0; i < cases; i++) {
         if (targets[i] == targets[cases])
             continue;
-        LLVMAddCase(choice, module_integer(translator->module, IR_I32, i), target_of(translator, instr, i));
+        LLVMAddCase(choice, llvm_integer(translator->module, IR_I32, i), target_of(translator, instr, i));
         count_edge(translator, instr, targets[i]);
     }
 }
@@ -383,7 +384,7 @@ static void translate_blocks(Translator *translator, const BlockList *order) {
                 feed_phi(translator, *block, phi);
 }
 
-Translated translate_function(Module *module, uint32_t number, const IrFunction *function, const Shape *shape) {
+Translated translate_function(LlvmModule *module, uint32_t number, const IrFunction *function, const Shape *shape) {
     Translator translator = {module,   module->builder,
                              function, function->symbol,
                              shape,    .llvm = declare_function(module, number, function, shape->entry_count)};
@@ -395,7 +396,7 @@ Translated translate_function(Module *module, uint32_t number, const IrFunction 
     BlockList order = find_blocks(&translator);
     Survey survey = survey_blocks(&translator, &order);
     if (survey.sites_differ || module->job->debug_lines)
-        translator.scope = module_add_scope(module, translator.llvm);
+        translator.scope = llvm_add_scope(module, translator.llvm);
     set_attributes(&translator, &survey);
     make_blocks_and_slots(&translator);
     if (function->shared_slot && module->job->debug_lines)

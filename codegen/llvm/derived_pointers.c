@@ -20,7 +20,7 @@ typedef struct {
 } Need;
 
 typedef struct {
-    Module *module;
+    LlvmModule *module;
     Map ranks;           // of pointers and safepoints: their order within a block
     Map last_safepoints; // by block. An invoke is not listed: it is dealt with in the blocks that it leads to
     Map derived_merges, twins;
@@ -211,11 +211,11 @@ static void follow_uses(Keeper *keeper, LLVMBasicBlockRef block) {
 
 // A vector of addresses may be derived from one base, which then stands in every lane.
 static LLVMValueRef in_every_lane(Keeper *keeper, LLVMValueRef base, LLVMValueRef addresses) {
-    Module *module = keeper->module;
+    LlvmModule *module = keeper->module;
     LLVMPositionBuilderBefore(module->builder, addresses);
     LLVMValueRef bases = LLVMGetPoison(LLVMTypeOf(addresses));
     for (unsigned lane = 0; lane < LLVMGetVectorSize(LLVMTypeOf(addresses)); lane++)
-        bases = LLVMBuildInsertElement(module->builder, bases, base, module_integer(module, IR_I32, lane), "");
+        bases = LLVMBuildInsertElement(module->builder, bases, base, llvm_integer(module, IR_I32, lane), "");
     return bases;
 }
 
@@ -248,28 +248,28 @@ static void fill_twins(Keeper *keeper) {
 }
 
 // llvm.fake.use would not serve: code generation hoists it out of loops.
-void build_opaque_use(Module *module, LLVMValueRef value) {
+void build_opaque_use(LlvmModule *module, LLVMValueRef value) {
     LLVMTypeRef argument = LLVMTypeOf(value), type = LLVMFunctionType(module->types[IR_VOID], &argument, 1, false);
     LLVMTypeKind kind = LLVMGetTypeKind(argument);
     const char *register_class =
         kind == LLVMPointerTypeKind || kind == LLVMIntegerTypeKind ? "r" : processor.vector_constraint;
     LLVMValueRef code = LLVMGetInlineAsm(type, "", 0, register_class, strlen(register_class), true, false,
                                          LLVMInlineAsmDialectATT, false);
-    module_add_attribute(module, LLVMBuildCall2(module->builder, type, code, &value, 1, ""), ATTRIBUTE_NO_UNWIND);
+    llvm_add_attribute(module, LLVMBuildCall2(module->builder, type, code, &value, 1, ""), ATTRIBUTE_NO_UNWIND);
 }
 
 static void build_keep(Keeper *keeper, Keep keep) {
-    Module *module = keeper->module;
+    LlvmModule *module = keeper->module;
     LLVMValueRef base = base_of(keeper, keep.root);
     LLVMPositionBuilderBefore(module->builder, keep.before);
     if (!is_vector(base))
         build_opaque_use(module, base);
     for (unsigned lane = 0; is_vector(base) && lane < LLVMGetVectorSize(LLVMTypeOf(base)); lane++)
         build_opaque_use(module,
-                         LLVMBuildExtractElement(module->builder, base, module_integer(module, IR_I32, lane), ""));
+                         LLVMBuildExtractElement(module->builder, base, llvm_integer(module, IR_I32, lane), ""));
 }
 
-void keep_bases_alive(Module *module, LLVMValueRef function) {
+void keep_bases_alive(LlvmModule *module, LLVMValueRef function) {
     Keeper keeper = {.module = module};
     survey(&keeper, function);
     each_block (block, function)

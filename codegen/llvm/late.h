@@ -7,21 +7,21 @@
 #include "support/text.h"
 
 // Run these in this order: a poll is a safepoint, across which bases are kept.
-void poll_in_cycles(Module *module, LLVMValueRef function);      // polls.c
-void keep_bases_alive(Module *module, LLVMValueRef function);    // derived_pointers.c
-void keep_accesses_whole(Module *module, LLVMValueRef function); // whole_accesses.c
+void poll_in_cycles(LlvmModule *module, LLVMValueRef function);      // polls.c
+void keep_bases_alive(LlvmModule *module, LLVMValueRef function);    // derived_pointers.c
+void keep_accesses_whole(LlvmModule *module, LLVMValueRef function); // whole_accesses.c
 // Only at tier 2, for a function with accesses that may fault.
-void probe_before_libc(Module *module, LLVMValueRef function); // probes.c
+void probe_before_libc(LlvmModule *module, LLVMValueRef function); // probes.c
 
 // Ends the builder's block with a poll, after which control goes to `next`.
-void build_poll(Module *module, LLVMBasicBlockRef next);
+void build_poll(LlvmModule *module, LLVMBasicBlockRef next);
 // Bounds the time between the polls of a counted loop without a poll in each round, or answers false if it is no such
 // loop. `headers` holds each block that an edge without a poll leads back to.
-bool poll_between_strips(Module *module, LLVMBasicBlockRef header, LLVMBasicBlockRef latch, const Map *headers);
+bool poll_between_strips(LlvmModule *module, LLVMBasicBlockRef header, LLVMBasicBlockRef latch, const Map *headers);
 // Makes every jump to one block go to another. It leaves phis as they are.
 void redirect_edges(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 // Builds a use of a scalar or a vector that LLVM can neither remove nor move.
-void build_opaque_use(Module *module, LLVMValueRef value);
+void build_opaque_use(LlvmModule *module, LLVMValueRef value);
 
 #define each_block(block, function) \
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))

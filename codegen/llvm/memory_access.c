@@ -40,18 +40,18 @@ static void describe_access(Translator *translator, LLVMValueRef access, const I
         LLVMSetOrdering(access, ordering);
     if (must_stay_in_place(translator, instr))
         LLVMSetVolatile(access, true);
-    module_set_alias(translator->module, access, instr->alias);
+    llvm_set_alias(translator->module, access, instr->alias);
     locate(translator, access, instr);
 }
 
-static void describe_loaded_value(Module *module, LLVMValueRef load, const IrInstr *instr) {
+static void describe_loaded_value(LlvmModule *module, LLVMValueRef load, const IrInstr *instr) {
     if (instr->flags & IR_NOT_NULL && instr->type == IR_PTR)
-        module_set_metadata(module, load, METADATA_NOT_NULL, NULL, 0);
+        llvm_set_metadata(module, load, METADATA_NOT_NULL, NULL, 0);
     if (instr->flags & IR_NOT_NEGATIVE && instr->type >= IR_I8 && instr->type <= IR_I64) {
         int64_t sign_bit = (int64_t)(1ULL << (8 * ir_type_size(instr->type) - 1));
-        LLVMMetadataRef range[] = {LLVMValueAsMetadata(module_integer(module, instr->type, 0)),
-                                   LLVMValueAsMetadata(module_integer(module, instr->type, sign_bit))};
-        module_set_metadata(module, load, METADATA_RANGE, range, COUNT_OF(range));
+        LLVMMetadataRef range[] = {LLVMValueAsMetadata(llvm_integer(module, instr->type, 0)),
+                                   LLVMValueAsMetadata(llvm_integer(module, instr->type, sign_bit))};
+        llvm_set_metadata(module, load, METADATA_RANGE, range, COUNT_OF(range));
     }
 }
 

@@ -10,7 +10,7 @@ enum {
     ASYNCHRONOUS_UNWIND_TABLE = 2,
     // `memory` has two bits, read and write, for each kind of location. Inaccessible memory is the second kind.
     READ_ALL_WRITE_INACCESSIBLE = 0x555 | 2 << 2,
-    LIKELY_WEIGHT = 2000
+    LIKELY_WEIGHT = 2000 // to 1, as Clang weighs __builtin_expect
 };
 
 static const struct {
@@ -47,7 +47,7 @@ static const char *const metadata_names[METADATA_COUNT] = {[METADATA_ALIAS] = "t
                                                            [METADATA_RANGE] = "range",
                                                            [METADATA_WEIGHTS] = "prof"};
 
-void module_fail(Module *module, char *error) {
+void llvm_fail(LlvmModule *module, char *error) {
     if (module->error)
         free(error);
     else
@@ -58,24 +58,24 @@ static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *module) {
     if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
         return;
     char *description = LLVMGetDiagInfoDescription(diagnostic);
-    module_fail(module, codegen_error("LLVM: %s", description));
+    llvm_fail(module, codegen_error("LLVM: %s", description));
     LLVMDisposeMessage(description);
 }
 
-static LLVMMetadataRef number_metadata(Module *module, IrType type, int64_t number) {
-    return LLVMValueAsMetadata(module_integer(module, type, number));
+static LLVMMetadataRef number_metadata(LlvmModule *module, IrType type, int64_t number) {
+    return LLVMValueAsMetadata(llvm_integer(module, type, number));
 }
 
-static LLVMMetadataRef text_metadata(Module *module, const char *text) {
+static LLVMMetadataRef text_metadata(LlvmModule *module, const char *text) {
     return LLVMMDStringInContext2(module->context, text, strlen(text));
 }
 
-static void add_flag(Module *module, const char *name, int64_t number) {
+static void add_flag(LlvmModule *module, const char *name, int64_t number) {
     LLVMAddModuleFlag(module->llvm, LLVMModuleFlagBehaviorWarning, name, strlen(name),
                       number_metadata(module, IR_I32, number));
 }
 
-LLVMValueRef branch_weights(Module *module, int64_t if_true, int64_t if_false) {
+LLVMValueRef llvm_branch_weights(LlvmModule *module, int64_t if_true, int64_t if_false) {
     LLVMMetadataRef items[] = {text_metadata(module, "branch_weights"), number_metadata(module, IR_I32, if_true),
                                number_metadata(module, IR_I32, if_false)};
     return LLVMMetadataAsValue(module->context, LLVMMDNodeInContext2(module->context, items, COUNT_OF(items)));
@@ -89,7 +89,7 @@ static LLVMAttributeRef make_attribute(LLVMContextRef context, Attribute attribu
                                    attribute_rows[attribute].number);
 }
 
-void module_start(Module *module, LLVMTargetMachineRef machine) {
+void llvm_module_start(LlvmModule *module, LLVMTargetMachineRef machine) {
     LLVMContextRef context = module->context = LLVMContextCreate();
     LLVMContextSetDiscardValueNames(context, true);
     LLVMContextSetDiagnosticHandler(context, on_diagnostic, module);
@@ -112,14 +112,14 @@ void module_start(Module *module, LLVMTargetMachineRef machine) {
     for (MetadataKind kind = 0; kind < METADATA_COUNT; kind++)
         module->metadata_kinds[kind] =
             LLVMGetMDKindIDInContext(context, metadata_names[kind], strlen(metadata_names[kind]));
-    module->likely = branch_weights(module, LIKELY_WEIGHT, 1);
-    module->unlikely = branch_weights(module, 1, LIKELY_WEIGHT);
+    module->likely = llvm_branch_weights(module, LIKELY_WEIGHT, 1);
+    module->unlikely = llvm_branch_weights(module, 1, LIKELY_WEIGHT);
     add_flag(module, "PIC Level", 2);
     if (module->job->link.kind != OUTPUT_SHARED)
         add_flag(module, "PIE Level", 2);
 }
 
-void module_finish(Module *module) {
+void llvm_module_finish(LlvmModule *module) {
     if (!module->debug)
         return;
     LLVMDIBuilderFinalize(module->debug);
@@ -127,7 +127,7 @@ void module_finish(Module *module) {
     module->debug = NULL;
 }
 
-void module_free(Module *module) {
+void llvm_module_free(LlvmModule *module) {
     LLVMDisposeBuilder(module->builder);
     LLVMDisposeModule(module->llvm);
     LLVMContextDispose(module->context);
@@ -136,13 +136,13 @@ void module_free(Module *module) {
     arena_free(&module->arena);
 }
 
-LLVMTypeRef llvm_type(Module *module, IrType type) {
+LLVMTypeRef llvm_type(LlvmModule *module, IrType type) {
     if (!module->types[type])
         module->types[type] = LLVMVectorType(module->types[ir_lane_type(type)], ir_lane_count(type));
     return module->types[type];
 }
 
-LLVMTypeRef llvm_results_type(Module *module, IrResults results) {
+LLVMTypeRef llvm_results_type(LlvmModule *module, IrResults results) {
     uint32_t count = ir_result_count(results);
     if (count <= 1)
         return llvm_type(module, results.types[0]);
@@ -152,17 +152,17 @@ LLVMTypeRef llvm_results_type(Module *module, IrResults results) {
     return LLVMStructTypeInContext(module->context, types, count, false);
 }
 
-LLVMValueRef module_integer(Module *module, IrType type, int64_t number) {
+LLVMValueRef llvm_integer(LlvmModule *module, IrType type, int64_t number) {
     uint32_t bits = type == IR_BOOL ? 1 : 8 * ir_type_size(type);
     return LLVMConstInt(module->types[type], (uint64_t)number & UINT64_MAX >> (64 - bits), false);
 }
 
-const char *module_name(Module *module, const char *prefix, uint32_t number, const IrSymbol *symbol) {
+const char *llvm_name(LlvmModule *module, const char *prefix, uint32_t number, const IrSymbol *symbol) {
     return arena_format(&module->arena, "%s%u.%s", prefix, number, module->job->llvm_dump_folder ? symbol->name : "");
 }
 
 // LLVM adds a suffix to a name that is taken, as by the same number in another class.
-LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *symbol) {
+LLVMValueRef llvm_mention(LlvmModule *module, const Shape *shape, const IrSymbol *symbol) {
     uint32_t number = shape_mention_number(shape, symbol);
     SymbolClass class = class_of_symbol(symbol);
     Key key = key_of(module->job->llvm_dump_folder ? symbol : NULL, (uint64_t)number << 8 | class);
@@ -170,7 +170,7 @@ LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *
     if (known->pointer)
         return known->pointer;
     LLVMValueRef global =
-        LLVMAddGlobal(module->llvm, module->types[IR_I8], module_name(module, MENTION_PREFIX, number, symbol));
+        LLVMAddGlobal(module->llvm, module->types[IR_I8], llvm_name(module, MENTION_PREFIX, number, symbol));
     LLVMSetGlobalConstant(global, class == CLASS_CONSTANT);
     if (class == CLASS_THREAD_LOCAL)
         LLVMSetThreadLocalMode(global, module->job->link.kind == OUTPUT_SHARED ? LLVMLocalDynamicTLSModel
@@ -180,7 +180,7 @@ LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *
     return known->pointer = global;
 }
 
-LLVMValueRef module_runtime_symbol(Module *module, const char *name, LLVMTypeRef type) {
+LLVMValueRef llvm_runtime_symbol(LlvmModule *module, const char *name, LLVMTypeRef type) {
     LLVMValueRef global = type ? LLVMGetNamedFunction(module->llvm, name) : LLVMGetNamedGlobal(module->llvm, name);
     if (global)
         return global;
@@ -189,37 +189,37 @@ LLVMValueRef module_runtime_symbol(Module *module, const char *name, LLVMTypeRef
     return global;
 }
 
-LLVMValueRef module_call_intrinsic(Module *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,
-                                   LLVMValueRef *arguments, uint32_t argument_count) {
+LLVMValueRef llvm_call_intrinsic(LlvmModule *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,
+                                 LLVMValueRef *arguments, uint32_t argument_count) {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     LLVMValueRef function = LLVMGetIntrinsicDeclaration(module->llvm, id, overloads, overload_count);
     return LLVMBuildCall2(module->builder, LLVMGlobalGetValueType(function), function, arguments, argument_count, "");
 }
 
-void module_add_attribute_at(Module *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute) {
+void llvm_add_attribute_at(LlvmModule *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute) {
     if (LLVMIsAFunction(value))
         LLVMAddAttributeAtIndex(value, index, module->attributes[attribute]);
     else
         LLVMAddCallSiteAttribute(value, index, module->attributes[attribute]);
 }
 
-void module_add_attribute(Module *module, LLVMValueRef value, Attribute attribute) {
-    module_add_attribute_at(module, value, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute);
+void llvm_add_attribute(LlvmModule *module, LLVMValueRef value, Attribute attribute) {
+    llvm_add_attribute_at(module, value, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute);
 }
 
-bool module_call_has(LLVMValueRef call, Attribute attribute) {
+bool llvm_call_has(LLVMValueRef call, Attribute attribute) {
     const char *name = attribute_rows[attribute].name;
     return LLVMGetCallSiteStringAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, name, strlen(name));
 }
 
-void module_set_metadata(Module *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
-                         size_t count) {
+void llvm_set_metadata(LlvmModule *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
+                       size_t count) {
     LLVMMetadataRef node = LLVMMDNodeInContext2(module->context, items, count);
     LLVMSetMetadata(instruction, module->metadata_kinds[kind], LLVMMetadataAsValue(module->context, node));
 }
 
 // Classes form a tree, in which two overlap only if one lies above the other.
-static LLVMMetadataRef alias_type(Module *module, uint64_t alias) {
+static LLVMMetadataRef alias_type(LlvmModule *module, uint64_t alias) {
     LLVMMetadataRef type = map_get(&module->alias_types, key_of(module, alias)).pointer;
     if (type)
         return type;
@@ -237,15 +237,15 @@ static LLVMMetadataRef alias_type(Module *module, uint64_t alias) {
     return type;
 }
 
-void module_set_alias(Module *module, LLVMValueRef instruction, uint64_t alias) {
+void llvm_set_alias(LlvmModule *module, LLVMValueRef instruction, uint64_t alias) {
     if (module->tier == 0)
         return;
     LLVMMetadataRef type = alias_type(module, alias);
     LLVMMetadataRef tag[] = {type, type, number_metadata(module, IR_I64, 0)};
-    module_set_metadata(module, instruction, METADATA_ALIAS, tag, COUNT_OF(tag));
+    llvm_set_metadata(module, instruction, METADATA_ALIAS, tag, COUNT_OF(tag));
 }
 
-static void start_debug_info(Module *module) {
+static void start_debug_info(LlvmModule *module) {
     add_flag(module, "Debug Info Version", LLVMDebugMetadataVersion());
     add_flag(module, "Dwarf Version", 4);
     module->debug = LLVMCreateDIBuilder(module->llvm);
@@ -255,7 +255,7 @@ static void start_debug_info(Module *module) {
                                    "", 0, LLVMDWARFEmissionLineTablesOnly, 0, false, false, "", 0, "", 0);
 }
 
-LLVMMetadataRef module_add_scope(Module *module, LLVMValueRef function) {
+LLVMMetadataRef llvm_add_scope(LlvmModule *module, LLVMValueRef function) {
     if (!module->debug)
         start_debug_info(module);
     LLVMMetadataRef scope =

@@ -43,7 +43,7 @@ typedef enum {
 // An alias class beyond those of the IR.
 #define ALIAS_STOP_REQUEST (1ULL << 32)
 
-// Set the first two fields, then call module_start.
+// Set the first two fields, then call llvm_module_start.
 typedef struct {
     const CodegenJob *job;
     uint8_t tier;
@@ -60,41 +60,41 @@ typedef struct {
     Map mentions, alias_types;
     LLVMDIBuilderRef debug; // NULL until a function needs lines
     LLVMMetadataRef debug_file, debug_type;
-} Module;
+} LlvmModule;
 
-void module_start(Module *module, LLVMTargetMachineRef machine);
+void llvm_module_start(LlvmModule *module, LLVMTargetMachineRef machine);
 // Call when every function is translated.
-void module_finish(Module *module);
+void llvm_module_finish(LlvmModule *module);
 // Frees all but the error.
-void module_free(Module *module);
+void llvm_module_free(LlvmModule *module);
 // Takes an error, which may be NULL.
-void module_fail(Module *module, char *error);
+void llvm_fail(LlvmModule *module, char *error);
 
-LLVMTypeRef llvm_type(Module *module, IrType type);
-LLVMTypeRef llvm_results_type(Module *module, IrResults results);
-LLVMValueRef module_integer(Module *module, IrType type, int64_t number);
+LLVMTypeRef llvm_type(LlvmModule *module, IrType type);
+LLVMTypeRef llvm_results_type(LlvmModule *module, IrResults results);
+LLVMValueRef llvm_integer(LlvmModule *module, IrType type, int64_t number);
 
 // A name for the module that starts with the prefix and the number. In a dump it ends with the symbol's.
-const char *module_name(Module *module, const char *prefix, uint32_t number, const IrSymbol *symbol);
+const char *llvm_name(LlvmModule *module, const char *prefix, uint32_t number, const IrSymbol *symbol);
 // Stands for the symbol, and tells LLVM only its class. Even a function is declared as data.
-LLVMValueRef module_mention(Module *module, const Shape *shape, const IrSymbol *symbol);
+LLVMValueRef llvm_mention(LlvmModule *module, const Shape *shape, const IrSymbol *symbol);
 // A function of the runtime if it has a type, else a variable.
-LLVMValueRef module_runtime_symbol(Module *module, const char *name, LLVMTypeRef type);
+LLVMValueRef llvm_runtime_symbol(LlvmModule *module, const char *name, LLVMTypeRef type);
 // Calls an intrinsic by its name without types, which `overloads` supplies.
-LLVMValueRef module_call_intrinsic(Module *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,
-                                   LLVMValueRef *arguments, uint32_t argument_count);
+LLVMValueRef llvm_call_intrinsic(LlvmModule *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,
+                                 LLVMValueRef *arguments, uint32_t argument_count);
 
 // These apply to a function or to a call.
-void module_add_attribute(Module *module, LLVMValueRef value, Attribute attribute);
-void module_add_attribute_at(Module *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute);
+void llvm_add_attribute(LlvmModule *module, LLVMValueRef value, Attribute attribute);
+void llvm_add_attribute_at(LlvmModule *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute);
 // For an attribute that LLVM knows only as a string.
-bool module_call_has(LLVMValueRef call, Attribute attribute);
+bool llvm_call_has(LLVMValueRef call, Attribute attribute);
 
-void module_set_metadata(Module *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
-                         size_t count);
-LLVMValueRef branch_weights(Module *module, int64_t if_true, int64_t if_false);
-void module_set_alias(Module *module, LLVMValueRef instruction, uint64_t alias);
+void llvm_set_metadata(LlvmModule *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
+                       size_t count);
+LLVMValueRef llvm_branch_weights(LlvmModule *module, int64_t if_true, int64_t if_false);
+void llvm_set_alias(LlvmModule *module, LLVMValueRef instruction, uint64_t alias);
 // Gives the function a scope for its debug locations.
-LLVMMetadataRef module_add_scope(Module *module, LLVMValueRef function);
+LLVMMetadataRef llvm_add_scope(LlvmModule *module, LLVMValueRef function);
 
 #endif

@@ -10,42 +10,42 @@
 static const char stop_request[] = "ilc_stop_requested";
 
 // The call reads all memory and writes none. So loads may leave a loop that polls, while stores stay before the poll.
-void build_poll(Module *module, LLVMBasicBlockRef next) {
+void build_poll(LlvmModule *module, LLVMBasicBlockRef next) {
     LLVMBuilderRef builder = module->builder;
     LLVMValueRef request =
-        LLVMBuildLoad2(builder, module->types[IR_I8], module_runtime_symbol(module, stop_request, NULL), "");
+        LLVMBuildLoad2(builder, module->types[IR_I8], llvm_runtime_symbol(module, stop_request, NULL), "");
     LLVMSetVolatile(request, true);
-    module_set_alias(module, request, ALIAS_STOP_REQUEST);
+    llvm_set_alias(module, request, ALIAS_STOP_REQUEST);
     LLVMBasicBlockRef stop = LLVMAppendBasicBlockInContext(module->context, LLVMGetBasicBlockParent(next), "");
     LLVMValueRef branch = LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, request, ""), next, stop);
     LLVMSetMetadata(branch, module->metadata_kinds[METADATA_WEIGHTS], module->likely);
 
     LLVMPositionBuilderAtEnd(builder, stop);
     LLVMTypeRef type = LLVMFunctionType(module->types[IR_VOID], NULL, 0, false);
-    LLVMValueRef call = LLVMBuildCall2(builder, type, module_runtime_symbol(module, "ilc_poll", type), NULL, 0, "");
+    LLVMValueRef call = LLVMBuildCall2(builder, type, llvm_runtime_symbol(module, "ilc_poll", type), NULL, 0, "");
     LLVMSetInstructionCallConv(call, LLVMPreserveAllCallConv);
     static const Attribute attributes[] = {ATTRIBUTE_COLD, ATTRIBUTE_NO_UNWIND, ATTRIBUTE_WILL_RETURN,
                                            ATTRIBUTE_ONLY_READS};
     for (size_t i = 0; i < COUNT_OF(attributes); i++)
-        module_add_attribute(module, call, attributes[i]);
+        llvm_add_attribute(module, call, attributes[i]);
     LLVMBuildBr(builder, next);
 }
 
 // The program's own volatile stores of pointers and bytes are atomic, so one that is not writes a cursor or a card.
-static bool writes_collector_state(const Module *module, LLVMValueRef store) {
+static bool writes_collector_state(const LlvmModule *module, LLVMValueRef store) {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(store, 0));
     return LLVMGetVolatile(store) && LLVMGetOrdering(store) == LLVMAtomicOrderingNotAtomic &&
            (type == module->types[IR_PTR] || type == module->types[IR_I8]);
 }
 
 // Whether every cycle through the block already has a poll, or allocates and so soon takes the allocator's slow path.
-static bool is_provided_for(Module *module, LLVMBasicBlockRef block) {
+static bool is_provided_for(LlvmModule *module, LLVMBasicBlockRef block) {
     each_instruction (instruction, block) {
         LLVMOpcode opcode = opcode_of(instruction);
         if ((opcode == LLVMStore && writes_collector_state(module, instruction)) ||
             (opcode == LLVMLoad && LLVMGetVolatile(instruction) &&
              LLVMGetOperand(instruction, 0) == LLVMGetNamedGlobal(module->llvm, stop_request)) ||
-            ((opcode == LLVMCall || opcode == LLVMInvoke) && module_call_has(instruction, ATTRIBUTE_ALLOCATES)))
+            ((opcode == LLVMCall || opcode == LLVMInvoke) && llvm_call_has(instruction, ATTRIBUTE_ALLOCATES)))
             return true;
     }
     return false;
@@ -60,7 +60,7 @@ typedef struct {
 
 // A depth-first search. Every cycle has an edge back to a block on the search's path.
 typedef struct {
-    Module *module;
+    LlvmModule *module;
     Map states;
     VEC(Step) path;
     VEC(LLVMBasicBlockRef) headers; // the targets of those edges
@@ -106,7 +106,7 @@ void redirect_edges(LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
 
 // A new block takes over the header's phis and the edges into it. The test that ends the loop thus stays at its
 // bottom, where the code generator wants it.
-static void poll_before(Module *module, LLVMBasicBlockRef header) {
+static void poll_before(LlvmModule *module, LLVMBasicBlockRef header) {
     LLVMBasicBlockRef poll = LLVMInsertBasicBlockInContext(module->context, header, "");
     redirect_edges(header, poll);
     LLVMValueRef body = start_of_body(header);
@@ -119,7 +119,7 @@ static void poll_before(Module *module, LLVMBasicBlockRef header) {
     build_poll(module, header);
 }
 
-void poll_in_cycles(Module *module, LLVMValueRef function) {
+void poll_in_cycles(LlvmModule *module, LLVMValueRef function) {
     Search search = {.module = module};
     each_block (block, function)
         search_from(&search, block);

@@ -6,7 +6,7 @@
 enum { MOST_INLINE_BYTES = 64 };
 
 // `size` may be NULL. With a size of zero the pointer may be anything, so a byte of the runtime is read instead.
-static void probe(Module *module, LLVMValueRef call, unsigned operand, LLVMValueRef size) {
+static void probe(LlvmModule *module, LLVMValueRef call, unsigned operand, LLVMValueRef size) {
     LLVMBuilderRef builder = module->builder;
     LLVMValueRef pointer = LLVMGetOperand(call, operand);
     if (LLVMIsAAllocaInst(pointer))
@@ -14,11 +14,11 @@ static void probe(Module *module, LLVMValueRef call, unsigned operand, LLVMValue
     LLVMPositionBuilderBefore(builder, call);
     if (size)
         pointer = LLVMBuildSelect(builder, LLVMBuildIsNotNull(builder, size, ""), pointer,
-                                  module_runtime_symbol(module, "ilc_stop_requested", NULL), "");
+                                  llvm_runtime_symbol(module, "ilc_stop_requested", NULL), "");
     LLVMSetVolatile(LLVMBuildLoad2(builder, module->types[IR_I8], pointer, ""), true);
 }
 
-static void probe_operands(Module *module, LLVMValueRef call) {
+static void probe_operands(LlvmModule *module, LLVMValueRef call) {
     if (is_call_of(call, "strlen") || is_call_of(call, "wcslen"))
         probe(module, call, 0, NULL);
     if (!LLVMIsAMemIntrinsic(call))
@@ -31,7 +31,7 @@ static void probe_operands(Module *module, LLVMValueRef call) {
     probe(module, call, 0, size);
 }
 
-void probe_before_libc(Module *module, LLVMValueRef function) {
+void probe_before_libc(LlvmModule *module, LLVMValueRef function) {
     each_block (block, function)
         each_instruction (instruction, block)
             probe_operands(module, instruction);

@@ -26,7 +26,7 @@
 enum { ROUNDS = 2048, MOST_INSTRUCTIONS = 60 };
 
 typedef struct {
-    Module *module;
+    LlvmModule *module;
     LLVMBasicBlockRef entry, header, latch, exit;
     VEC(LLVMBasicBlockRef) blocks;
     Map copies; // has each block as a key. Once the loop is copied, it gives the copy of each block and instruction
@@ -258,7 +258,7 @@ static LLVMValueRef nest_phis(Loop *loop, LLVMBasicBlockRef outer, LLVMBasicBloc
 }
 
 static void cut(Loop *loop) {
-    Module *module = loop->module;
+    LlvmModule *module = loop->module;
     LLVMBuilderRef builder = module->builder;
     LLVMValueRef function = LLVMGetBasicBlockParent(loop->header);
     LLVMBasicBlockRef outer = LLVMInsertBasicBlockInContext(module->context, loop->header, "");
@@ -375,7 +375,7 @@ static void add_version_in_strips(Loop *loop, LLVMBasicBlockRef choice, LLVMValu
     cut(&copy);
 }
 
-bool poll_between_strips(Module *module, LLVMBasicBlockRef header, LLVMBasicBlockRef latch, const Map *headers) {
+bool poll_between_strips(LlvmModule *module, LLVMBasicBlockRef header, LLVMBasicBlockRef latch, const Map *headers) {
     Loop loop = {.module = module, .header = header, .latch = latch};
     bool is_counted = recognise(&loop, headers);
     if (is_counted) {

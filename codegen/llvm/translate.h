@@ -12,7 +12,7 @@ typedef struct {
 } Translated;
 
 // `function` and `shape` come from shape_lower. `number` names the function in the module.
-Translated translate_function(Module *module, uint32_t number, const IrFunction *function, const Shape *shape);
+Translated translate_function(LlvmModule *module, uint32_t number, const IrFunction *function, const Shape *shape);
 
 // A check or a call in a region ends an LLVM block, so one block of the IR becomes a chain of them.
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
 } BlockChain;
 
 typedef struct {
-    Module *module;
+    LlvmModule *module;
     LLVMBuilderRef builder;
     const IrFunction *function;
     const IrSymbol *symbol;
@@ -57,7 +57,7 @@ void build_branch(Translator *translator, LLVMValueRef condition, LLVMBasicBlock
                   uint16_t flags);
 
 // ---- arithmetic.c
-LLVMValueRef build_constant(Module *module, IrType type, int64_t number);
+LLVMValueRef build_constant(LlvmModule *module, IrType type, int64_t number);
 // Floats and pointers as integers of their size, lane by lane, and back. Integers pass through.
 IrType integer_type_like(IrType type);
 LLVMValueRef to_integer(Translator *translator, LLVMValueRef value, IrType type);

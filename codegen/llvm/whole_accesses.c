@@ -64,7 +64,7 @@ static bool is_offset(LLVMValueRef address) {
 }
 
 // This tells where the words are: whatever holds a field of that size starts at one, in an array too.
-static uint64_t constant_offset_of(const Module *module, LLVMValueRef address) {
+static uint64_t constant_offset_of(const LlvmModule *module, LLVMValueRef address) {
     uint64_t offset = 0;
     for (; is_offset(address); address = LLVMGetOperand(address, 0)) {
         if (LLVMGetNumOperands(address) != 2 || !LLVMIsAConstantInt(LLVMGetOperand(address, 1)))
@@ -85,12 +85,12 @@ static uint64_t next_piece(uint64_t offset, uint64_t size) {
     return piece;
 }
 
-static LLVMValueRef build_step(Module *module, LLVMValueRef pointer, uint64_t bytes) {
-    LLVMValueRef index = module_integer(module, IR_I64, (int64_t)bytes);
+static LLVMValueRef build_step(LlvmModule *module, LLVMValueRef pointer, uint64_t bytes) {
+    LLVMValueRef index = llvm_integer(module, IR_I64, (int64_t)bytes);
     return LLVMBuildGEP2(module->builder, module->types[IR_I8], pointer, &index, 1, "");
 }
 
-static void split_at_words(Module *module, LLVMValueRef call) {
+static void split_at_words(LlvmModule *module, LLVMValueRef call) {
     LLVMValueRef target = LLVMGetOperand(call, 0), source = LLVMGetOperand(call, 1), count = LLVMGetOperand(call, 2);
     uint64_t offset = constant_offset_of(module, target), size = LLVMConstIntGetZExtValue(count);
     if (size < 2 || (offset | size) % WORD == 0)
@@ -98,7 +98,7 @@ static void split_at_words(Module *module, LLVMValueRef call) {
     LLVMPositionBuilderBefore(module->builder, call);
     for (uint64_t done = 0, piece = 0; done < size; done += piece) {
         piece = next_piece(offset + done, size - done);
-        count = module_integer(module, IR_I64, (int64_t)piece);
+        count = llvm_integer(module, IR_I64, (int64_t)piece);
         LLVMValueRef part = build_step(module, target, done);
         if (LLVMIsAMemSetInst(call))
             LLVMBuildMemSet(module->builder, part, source, count, 1);
@@ -108,7 +108,7 @@ static void split_at_words(Module *module, LLVMValueRef call) {
     LLVMInstructionEraseFromParent(call);
 }
 
-static void keep_access_whole(Module *module, LLVMValueRef access) {
+static void keep_access_whole(LlvmModule *module, LLVMValueRef access) {
     LLVMOpcode opcode = opcode_of(access);
     if (opcode == LLVMLoad || opcode == LLVMStore) {
         LLVMValueRef value = opcode == LLVMLoad ? access : LLVMGetOperand(access, 0);
@@ -120,7 +120,7 @@ static void keep_access_whole(Module *module, LLVMValueRef access) {
     }
 }
 
-void keep_accesses_whole(Module *module, LLVMValueRef function) {
+void keep_accesses_whole(LlvmModule *module, LLVMValueRef function) {
     each_block (block, function) {
         for (LLVMValueRef access = LLVMGetFirstInstruction(block), next = NULL; access; access = next) {
             next = LLVMGetNextInstruction(access);
