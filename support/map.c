@@ -19,6 +19,7 @@ Key key_of_text(const char *text, uint64_t seed) {
     return key_of_bytes(text, strlen(text), seed);
 }
 
+// Linear probing from a Fibonacci hash, which spreads keys that are aligned addresses. The table is never full.
 static struct MapEntry *probe(const Map *map, Key key) {
     const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
     uint64_t mixed = key.first * golden_ratio;

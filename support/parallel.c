@@ -7,6 +7,7 @@
 
 #include "support/memory.h"
 
+// Some passes recurse once for each block of a method. Pages of the stack that are never reached take no memory.
 enum { STACK_SIZE = 64 << 20 };
 
 typedef struct {

@@ -1,8 +1,12 @@
 #include "support/text.h"
 
-#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
+// Only ICU's macros are used, so nothing of it is linked. A static executable could not load iconv's converters.
+#include <unicode/utf16.h>
+#include <unicode/utf8.h>
+
+typedef uint16_t UnalignedUnit __attribute__((aligned(1))); // strings in an assembly lie at any offset
 
 void text_add_bytes(Text *text, const void *bytes, size_t size) {
     vec_reserve(text, size + 1);
@@ -17,19 +21,27 @@ void text_add(Text *text, const char *string) {
 }
 
 void text_add_utf16(Text *text, const uint8_t *bytes, uint32_t size) {
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-16LE");
-    if ((intptr_t)converter == -1)
-        internal_error("the C library cannot convert UTF-16 to UTF-8");
-    size_t left = size;
-    size_t room = 2 * left;
-    vec_reserve(text, room + 1);
-    char *source = (char *)bytes;
-    char *next = text->items + text->count;
-    if (size)
-        iconv(converter, &source, &left, &next, &room);
-    iconv_close(converter);
-    *next = '\0';
-    text->count = (uint32_t)(next - text->items);
+    uint32_t count = size / sizeof(uint16_t);
+    vec_reserve(text, 3 * (size_t)count + 1); // the most bytes that one unit needs
+    const UnalignedUnit *units = (const UnalignedUnit *)bytes;
+    for (uint32_t i = 0; i < count;) {
+        UChar32 character = 0;
+        U16_NEXT(units, i, count, character);
+        if (!U_IS_SURROGATE(character))
+            U8_APPEND_UNSAFE(text->items, text->count, character);
+    }
+    text->items[text->count] = '\0';
+}
+
+uint32_t utf16_from_utf8(uint16_t *units, const char *utf8, uint32_t size) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < size;) {
+        UChar32 character = 0;
+        U8_NEXT(utf8, i, size, character); // NOLINT(bugprone-inc-dec-in-conditions): inside ICU's macro
+        if (character >= 0)
+            U16_APPEND_UNSAFE(units, count, character);
+    }
+    return count;
 }
 
 void text_format(Text *text, const char *format, ...) {

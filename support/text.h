@@ -14,6 +14,9 @@ void text_add(Text *text, const char *string);
 void text_add_utf16(Text *text, const uint8_t *bytes, uint32_t size); // as UTF-8, without lone surrogates
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
 
+// Gives the count of units, which is at most `size`. Bytes that are not valid UTF-8 are left out.
+uint32_t utf16_from_utf8(uint16_t *units, const char *utf8, uint32_t size);
+
 // Moves the contents into the arena as a terminated string, and empties the buffer.
 char *text_finish(Text *text, Arena *arena);
 

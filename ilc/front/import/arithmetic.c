@@ -1,7 +1,12 @@
 // Arithmetic, comparisons and conversions (ECMA-335 III.1.5 and III.3).
+#include "ilc/front/import/arithmetic.h"
+
 #include <math.h>
 
+#include "ilc/front/import/exposure.h"
+#include "ilc/front/import/objects.h"
 #include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/values.h"
 
 static IrValue binary(Importer *im, IrOp op, IrValue left, IrValue right) {
     return ir_binary(im->builder, op, left, right);
@@ -16,14 +21,14 @@ static IrType unify(Importer *im, IrValue *left, IrValue *right, bool is_unsigne
         *left = convert_number(im, *left, TYPE_U64);
         *right = convert_number(im, *right, TYPE_U64);
     }
-    *left = coerce(im, *left, type);
-    *right = coerce(im, *right, type);
+    *left = coerce_value(im, *left, type);
+    *right = coerce_value(im, *right, type);
     return type;
 }
 
 static IrType pop_pair(Importer *im, IrValue *left, IrValue *right, bool is_unsigned) {
-    *right = pop_as(im, IR_VOID);
-    *left = pop_as(im, IR_VOID);
+    *right = stack_pop_as(im, IR_VOID);
+    *left = stack_pop_as(im, IR_VOID);
     return unify(im, left, right, is_unsigned);
 }
 
@@ -34,18 +39,18 @@ static void require_integer(Importer *im, IrType type) {
 
 // A pointer plus a number stays a pointer, so that LLVM knows what it points into.
 void op_add(Importer *im, const Instruction *instruction) {
-    IrValue right = pop_as(im, IR_VOID), left = pop_as(im, IR_VOID);
+    IrValue right = stack_pop_as(im, IR_VOID), left = stack_pop_as(im, IR_VOID);
     bool is_left_pointer = type_of_value(im, left) == IR_PTR, is_right_pointer = type_of_value(im, right) == IR_PTR;
     if (is_left_pointer != is_right_pointer && (is_left_pointer || instruction->detail == IR_ADD)) {
-        IrValue bytes = coerce(im, is_left_pointer ? right : left, IR_I64);
+        IrValue bytes = coerce_value(im, is_left_pointer ? right : left, IR_I64);
         if (instruction->detail == IR_SUB)
             bytes = ir_unary(im->builder, IR_NEG, IR_I64, bytes);
-        push(im, scalar(IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR}),
-                                is_left_pointer ? left : right, bytes)));
+        stack_push(im, scalar_operand(IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR}),
+                                              is_left_pointer ? left : right, bytes)));
         return;
     }
     unify(im, &left, &right, false);
-    push(im, scalar(binary(im, (IrOp)instruction->detail, left, right)));
+    stack_push(im, scalar_operand(binary(im, (IrOp)instruction->detail, left, right)));
 }
 
 void op_binary(Importer *im, const Instruction *instruction) {
@@ -53,7 +58,7 @@ void op_binary(Importer *im, const Instruction *instruction) {
     IrType type = pop_pair(im, &left, &right, false);
     if (instruction->detail != IR_MUL)
         require_integer(im, type);
-    push(im, scalar(binary(im, (IrOp)instruction->detail, left, right)));
+    stack_push(im, scalar_operand(binary(im, (IrOp)instruction->detail, left, right)));
 }
 
 void op_divide(Importer *im, const Instruction *instruction) {
@@ -63,28 +68,28 @@ void op_divide(Importer *im, const Instruction *instruction) {
     if (!is_signed)
         require_integer(im, type);
     if (!ir_is_float(type))
-        check_that(im, binary(im, IR_NE, right, ir_const(im->builder, type, 0)), "DivideByZero");
+        emit_check(im, binary(im, IR_NE, right, ir_const(im->builder, type, 0)), "DivideByZero");
     if (!ir_is_float(type) && is_signed) {
         IrValue lowest = ir_const(im->builder, type, type == IR_I32 ? INT32_MIN : INT64_MIN);
-        check_that(im,
+        emit_check(im,
                    binary(im, IR_OR, binary(im, IR_NE, right, ir_const(im->builder, type, -1)),
                           binary(im, IR_NE, left, lowest)),
                    "Overflow");
     }
-    push(im, scalar(binary(im, (IrOp)instruction->detail, left, right)));
+    stack_push(im, scalar_operand(binary(im, (IrOp)instruction->detail, left, right)));
 }
 
 static IrValue pop_number(Importer *im) {
-    IrValue value = pop_as(im, IR_VOID);
-    return type_of_value(im, value) == IR_PTR ? coerce(im, value, IR_I64) : value;
+    IrValue value = stack_pop_as(im, IR_VOID);
+    return type_of_value(im, value) == IR_PTR ? coerce_value(im, value, IR_I64) : value;
 }
 
 void op_shift(Importer *im, const Instruction *instruction) {
     IrValue count = pop_number(im), value = pop_number(im);
     IrType type = type_of_value(im, value);
     require_integer(im, type);
-    count = binary(im, IR_AND, coerce(im, count, type), ir_const(im->builder, type, ir_type_size(type) * 8 - 1));
-    push(im, scalar(binary(im, (IrOp)instruction->detail, value, count)));
+    count = binary(im, IR_AND, coerce_value(im, count, type), ir_const(im->builder, type, ir_type_size(type) * 8 - 1));
+    stack_push(im, scalar_operand(binary(im, (IrOp)instruction->detail, value, count)));
 }
 
 void op_checked(Importer *im, const Instruction *instruction) {
@@ -94,21 +99,21 @@ void op_checked(Importer *im, const Instruction *instruction) {
     IrValue left = 0, right = 0;
     require_integer(im,
                     pop_pair(im, &left, &right, fits == IR_UADD_FITS || fits == IR_USUB_FITS || fits == IR_UMUL_FITS));
-    check_that(im, binary(im, fits, left, right), "Overflow");
-    push(im, scalar(binary(im, operations[fits], left, right)));
+    emit_check(im, binary(im, fits, left, right), "Overflow");
+    stack_push(im, scalar_operand(binary(im, operations[fits], left, right)));
 }
 
 void op_negate(Importer *im, const Instruction *instruction) {
     (void)instruction;
     IrValue value = pop_number(im);
-    push(im, scalar(ir_unary(im->builder, IR_NEG, type_of_value(im, value), value)));
+    stack_push(im, scalar_operand(ir_unary(im->builder, IR_NEG, type_of_value(im, value), value)));
 }
 
 void op_not(Importer *im, const Instruction *instruction) {
     (void)instruction;
     IrValue value = pop_number(im);
     require_integer(im, type_of_value(im, value));
-    push(im, scalar(binary(im, IR_XOR, value, ir_const(im->builder, type_of_value(im, value), -1))));
+    stack_push(im, scalar_operand(binary(im, IR_XOR, value, ir_const(im->builder, type_of_value(im, value), -1))));
 }
 
 static bool is_zero(Importer *im, Operand operand) {
@@ -117,9 +122,9 @@ static bool is_zero(Importer *im, Operand operand) {
            ir_is_const(im->function, operand.value, &number) && number == 0;
 }
 
-IrValue pop_comparison(Importer *im, int detail, bool is_branch) {
+IrValue stack_pop_comparison(Importer *im, int detail, bool is_branch) {
     IrOp op = (IrOp)(detail & DETAIL_MASK);
-    Operand second = pop_unboxed(im), first = pop_unboxed(im);
+    Operand second = stack_pop_unboxed(im), first = stack_pop_unboxed(im);
     Operand left = detail & SWAPPED ? second : first, right = detail & SWAPPED ? first : second;
     // `0 < x`, unsigned, is how IL spells `x != null`.
     bool is_equality = op == IR_EQ || op == IR_NE;
@@ -127,9 +132,9 @@ IrValue pop_comparison(Importer *im, int detail, bool is_branch) {
         IrValue is_set = is_not_null(im, is_zero(im, left) ? right : left);
         return op == IR_EQ ? ir_not(im->builder, is_set) : is_set;
     }
-    push(im, left);
-    push(im, right);
-    IrValue b = pop_as(im, IR_VOID), a = pop_as(im, IR_VOID);
+    stack_push(im, left);
+    stack_push(im, right);
+    IrValue b = stack_pop_as(im, IR_VOID), a = stack_pop_as(im, IR_VOID);
     // On the JIT, only the unsigned branches extend an int32 with zeros to compare it with a native int.
     if (type_of_value(im, a) != type_of_value(im, b))
         unify(im, &a, &b, is_branch && (op == IR_NE || op == IR_ULT || op == IR_ULE));
@@ -137,20 +142,16 @@ IrValue pop_comparison(Importer *im, int detail, bool is_branch) {
 }
 
 void op_compare(Importer *im, const Instruction *instruction) {
-    push(im, truth_value(im, pop_comparison(im, instruction->detail, false)));
-}
-
-static bool is_signed_kind(TypeKind kind) {
-    return kind == TYPE_I8 || kind == TYPE_I16 || kind == TYPE_I32 || kind == TYPE_I64 || kind == TYPE_NINT;
+    stack_push(im, truth_value(im, stack_pop_comparison(im, instruction->detail, false)));
 }
 
 IrValue convert_number(Importer *im, IrValue value, TypeKind kind) {
-    Type *target = primitive(im, kind);
+    Type *target = primitive_type(im, kind);
     IrType from = type_of_value(im, value), to = scalar_type(target);
     if (from == IR_PTR) {
         if (kind == TYPE_NINT || kind == TYPE_NUINT)
             return value;
-        return convert_number(im, coerce(im, value, IR_I64), kind);
+        return convert_number(im, coerce_value(im, value, IR_I64), kind);
     }
     if (ir_is_float(to))
         return ir_unary(im->builder, ir_is_float(from) ? IR_FLOAT_RESIZE : IR_INT_TO_FLOAT, to, value);
@@ -162,12 +163,12 @@ IrValue convert_number(Importer *im, IrValue value, TypeKind kind) {
     } else if (to == IR_I64 && !is_signed_kind(kind)) {
         value = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, value);
     }
-    value = coerce(im, value, to);
-    return from_parts(im, target, &value).value;
+    value = coerce_value(im, value, to);
+    return operand_from_parts(im, target, &value).value;
 }
 
 static IrValue float_fits(Importer *im, IrValue value, int bits, bool is_signed) {
-    value = coerce(im, value, IR_F64);
+    value = coerce_value(im, value, IR_F64);
     double limit = ldexp(1, bits - is_signed);
     // No double lies between -2^63 and one less, so there the bound is the next double down.
     double below = is_signed ? fmin(-limit - 1, nextafter(-limit, -INFINITY)) : -1;
@@ -190,34 +191,36 @@ void op_convert(Importer *im, const Instruction *instruction) {
     const Type *declared = im->stack.count ? vec_last(&im->stack).type : NULL;
     if (declared && declared->kind == TYPE_BYREF)
         expose_pointee(im, declared->element);
-    IrValue value = pop_as(im, IR_VOID);
+    IrValue value = stack_pop_as(im, IR_VOID);
     if (instruction->detail & CHECKED) {
-        int bits = (int)size_of(primitive(im, kind)) * 8;
+        int bits = (int)value_size(primitive_type(im, kind)) * 8;
         bool was_signed = !(instruction->detail & UNSIGNED_SOURCE);
         if (ir_is_float(type_of_value(im, value))) {
-            check_that(im, float_fits(im, value, bits, is_signed_kind(kind)), "Overflow");
+            emit_check(im, float_fits(im, value, bits, is_signed_kind(kind)), "Overflow");
         } else {
             value = convert_number(im, value, was_signed ? TYPE_I64 : TYPE_U64);
-            check_that(im, integer_fits(im, value, was_signed, bits, is_signed_kind(kind)), "Overflow");
+            emit_check(im, integer_fits(im, value, was_signed, bits, is_signed_kind(kind)), "Overflow");
         }
     }
     value = convert_number(im, value, kind);
-    push(im, object_of_type(value, type_of_value(im, value) == IR_PTR ? type_pointer(primitive(im, TYPE_VOID)) : NULL));
+    stack_push(im, object_of_type(
+                       value, type_of_value(im, value) == IR_PTR ? type_pointer(primitive_type(im, TYPE_VOID)) : NULL));
 }
 
-// Followed by conv.r4, it rounds once.
+// conv.r.un. If conv.r4 follows, it converts straight to a float, so that the value is rounded only once.
 void op_convert_unsigned(Importer *im, const Instruction *instruction) {
     IrValue value = pop_number(im);
-    Instruction next = decode(im->body.code, instruction->next);
+    Instruction next = decode_instruction(im->body.code, instruction->next);
     IrType type = next.translate == op_convert && next.detail == TYPE_F32 ? IR_F32 : IR_F64;
-    push(im, scalar(ir_unary(im->builder, ir_is_float(type_of_value(im, value)) ? IR_FLOAT_RESIZE : IR_UINT_TO_FLOAT,
-                             type, value)));
+    stack_push(im, scalar_operand(ir_unary(im->builder,
+                                           ir_is_float(type_of_value(im, value)) ? IR_FLOAT_RESIZE : IR_UINT_TO_FLOAT,
+                                           type, value)));
 }
 
 void op_check_finite(Importer *im, const Instruction *instruction) {
     (void)instruction;
-    IrValue value = pop_as(im, IR_VOID);
-    IrValue difference = binary(im, IR_SUB, coerce(im, value, IR_F64), coerce(im, value, IR_F64));
-    check_that(im, binary(im, IR_EQ, difference, ir_float(im->builder, IR_F64, 0)), "Overflow");
-    push(im, scalar(value));
+    IrValue value = stack_pop_as(im, IR_VOID);
+    IrValue difference = binary(im, IR_SUB, coerce_value(im, value, IR_F64), coerce_value(im, value, IR_F64));
+    emit_check(im, binary(im, IR_EQ, difference, ir_float(im->builder, IR_F64, 0)), "Overflow");
+    stack_push(im, scalar_operand(value));
 }

@@ -1,8 +1,25 @@
 // Calls: direct, virtual, constrained and indirect; constructors; and the addresses of methods.
+#include "ilc/front/import/calls.h"
+
+#include "ilc/front/import/arrays.h"
+#include "ilc/front/import/constants.h"
+#include "ilc/front/import/dynamic_casts.h"
+#include "ilc/front/import/exposure.h"
+#include "ilc/front/import/frame.h"
+#include "ilc/front/import/interop/interop.h"
+#include "ilc/front/import/intrinsics/intrinsics.h"
+#include "ilc/front/import/objects.h"
 #include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/refusals.h"
+#include "ilc/front/import/replacements.h"
+#include "ilc/front/import/stubs/delegates.h"
+#include "ilc/front/import/values.h"
 #include "runtime/format/abi.h"
 
-enum { OPCODE_THROW = 0x7A, MAX_THROWER_SIZE = 256 };
+enum { OPCODE_THROW = 0x7A };
+// A callee is decoded at every call to see whether it always throws. Helpers that only throw are short, so a longer
+// method is not worth that time.
+enum { MAX_THROWER_SIZE = 256 };
 
 Type *this_type(Method *method) {
     if (method->kind == METHOD_UNBOXING_STUB || method->kind == METHOD_FIELD_HELPER || method->kind == METHOD_NO_TARGET)
@@ -22,7 +39,7 @@ Operand call_helper(Importer *im, const char *name, Type *argument, Operand *arg
 // A tail call may not leave anything of this frame in use, and must give exactly this function's results.
 static bool can_be_tail(Importer *im, const Signature *signature) {
     for (uint32_t i = 0; i < signature->params.count; i++)
-        if (shape_of(im, signature->params.items[i])->in_memory)
+        if (value_form(im, signature->params.items[i])->in_memory)
             return false;
     Type *own = im->signature->result, *other = signature->result;
     bool has_same_result = own == other || (type_is_reference(own) && type_is_reference(other));
@@ -38,18 +55,18 @@ Operand call_code(Importer *im, IrValue code, const Signature *signature, Operan
         flags &= ~IR_TAIL;
     IrValue *values = arena_new(&im->arena, IrValue, (signature->params.count + 1) * MAX_PARTS), buffer = 0;
     uint32_t count = 0;
-    const Shape *result = shape_of(im, signature->result);
+    const ValueForm *result = value_form(im, signature->result);
     IrResults results = {0};
-    if (result->in_memory || result->count > IR_MAX_RESULTS)
+    if (needs_result_buffer(result))
         buffer = values[count++] = flags & IR_TAIL ? im->result_buffer : new_temporary(im, signature->result);
     for (uint32_t i = 0; i < result->count && !buffer; i++)
         results.types[i] = result->parts[i].type;
     if (signature->has_this)
-        to_parts(im, *args++, known(im, KNOWN_OBJECT), &values[count++]);
+        operand_to_parts(im, *args++, known_type(im, KNOWN_OBJECT), &values[count++]);
     for (uint32_t i = 0; i < signature->params.count; i++) {
-        const Shape *shape = shape_of(im, signature->params.items[i]);
-        to_parts(im, args[i], signature->params.items[i], &values[count]);
-        count += shape->in_memory ? 1 : shape->count;
+        const ValueForm *form = value_form(im, signature->params.items[i]);
+        operand_to_parts(im, args[i], signature->params.items[i], &values[count]);
+        count += form->in_memory ? 1 : form->count;
     }
 
     IrValue call = ir_call(im->builder, code, values, count, results, flags), parts[MAX_PARTS] = {buffer};
@@ -60,22 +77,18 @@ Operand call_code(Importer *im, IrValue code, const Signature *signature, Operan
         return (Operand){0};
     }
     im->has_stopped |= (flags & IR_NO_RETURN) != 0;
-    return buffer && !result->in_memory ? load_from(im, frame_place(buffer), signature->result)
-                                        : from_parts(im, signature->result, parts);
+    return buffer && !result->in_memory ? load_operand(im, frame_place(buffer), signature->result)
+                                        : operand_from_parts(im, signature->result, parts);
 }
 
 static bool always_throws(Importer *im, Method *method) {
-    const Metadata *metadata = method->kind == METHOD_DECLARED ? method->owner->module->metadata : NULL;
-    if (!metadata || !metadata_has_body(metadata, method->row) || may_be_intrinsic(im->imports, method) ||
-        replacement_of(im->imports, method))
+    if (method->kind != METHOD_DECLARED || may_be_intrinsic(im->imports, method) || replacement_of(im->imports, method))
         return false;
-    MethodBody body = {0};
-    metadata_body(metadata, method->row, &body);
-    vec_free(&body.clauses);
-    if (body.code.size == 0 || body.code.size > MAX_THROWER_SIZE || body.code.bytes[body.code.size - 1] != OPCODE_THROW)
+    Blob code = method_il(method);
+    if (code.size == 0 || code.size > MAX_THROWER_SIZE || code.bytes[code.size - 1] != OPCODE_THROW)
         return false;
-    for (uint32_t offset = 0; offset < body.code.size;) {
-        Instruction instruction = decode(body.code, offset);
+    for (uint32_t offset = 0; offset < code.size;) {
+        Instruction instruction = decode_instruction(code, offset);
         if (instruction.translate == op_return || instruction.translate == op_jump_to_method)
             return false;
         offset = instruction.next;
@@ -91,10 +104,7 @@ bool expand_call(Importer *im, Call *call) {
         return false;
     if ((method->implementation & IMPL_CODE_MASK) == IMPL_RUNTIME && type_is_delegate(method->owner))
         return expand_delegate_method(im, call);
-    if (expand_intrinsic(im, call))
-        return true;
-    bool is_external = !metadata_has_body(method->owner->module->metadata, method->row);
-    return is_external && !replacement_of(im->imports, method) && expand_runtime_import(im, call);
+    return expand_intrinsic(im, call) || expand_runtime_import(im, call);
 }
 
 static Operand call_directly(Importer *im, Method *method, Operand *args, uint16_t flags) {
@@ -109,7 +119,7 @@ static Operand call_directly(Importer *im, Method *method, Operand *args, uint16
     Call call = {.method = method, .args = args, .count = signature->params.count + signature->has_this};
     if (expand_call(im, &call) || fold_constant_call(im, &call))
         return call.result;
-    return call_code(im, code_of(im, method), signature, args, always_throws(im, method) ? IR_NO_RETURN : flags);
+    return call_code(im, code_address(im, method), signature, args, always_throws(im, method) ? IR_NO_RETURN : flags);
 }
 
 Operand call_method(Importer *im, Method *method, Operand *args) {
@@ -126,8 +136,8 @@ static bool is_overridable(const Method *method) {
     return method->attributes & METHOD_VIRTUAL && !is_sealed && !is_get_thunk(method);
 }
 
-// What the object's declared type tells: the one method that can run, or else the override that stands for the slot,
-// so that only that class's subclasses have to fill it.
+// Narrows a virtual call by the object's declared type. If only one method can run, gives it and sets `is_final`.
+// Otherwise gives the nearest override, so that only the subclasses of that class have to fill the slot.
 static Method *narrow(Operand object, Method *method, bool *is_final) {
     Type *type = object.type;
     Method *target = NULL;
@@ -144,37 +154,37 @@ static Method *narrow(Operand object, Method *method, bool *is_final) {
     return *is_final || is_class_slot ? target : method;
 }
 
-IrValue look_up(Importer *im, IrValue object, Method *selector) {
+IrValue look_up_virtual(Importer *im, IrValue object, Method *selector) {
     return IR_EMIT(im->builder, ((IrInstr){.op = IR_VIRTUAL, .type = IR_PTR, .flags = IR_NOT_NULL, .handle = selector}),
                    object);
 }
 
 static IrValue find_code(Importer *im, IrValue object, Method *selector) {
-    return (is_dynamic_interface(im, selector->owner) ? look_up_dynamically : look_up)(im, object, selector);
+    return (is_dynamic_interface(im, selector->owner) ? look_up_dynamically : look_up_virtual)(im, object, selector);
 }
 
 IrValue virtual_code(Importer *im, Operand object, Method *method) {
     bool is_final = false;
     method = narrow(object, method, &is_final);
-    check_not_null(im, coerce(im, object.value, IR_PTR));
+    check_not_null(im, coerce_value(im, object.value, IR_PTR));
     if (!is_final)
         return find_code(im, object.value, method);
-    return code_of(im, type_is_value(method->owner) ? method_unboxing_stub(method) : method);
+    return code_address(im, type_is_value(method->owner) ? method_unboxing_stub(method) : method);
 }
 
 // Calls a virtual method on a value that is known by its address, and boxes it only if the target needs an object.
 static Operand call_on_value(Importer *im, Type *type, Method *method, Operand *args, uint16_t flags) {
     Method *target = method;
     if (type->is_enum && type_is(method_slot(method)->owner, KNOWN_OBJECT) && same_text(method->name, "GetHashCode"))
-        type = primitive(im, type->kind);
+        type = primitive_type(im, type->kind);
     Resolution resolution = method->attributes & METHOD_VIRTUAL ? method_resolve(method, type, &target) : RESOLVED;
     if (resolution != RESOLVED)
-        return call_code(im, code_of(im, no_target_stub(method, resolution)), method_signature(method), args,
+        return call_code(im, code_address(im, no_target_stub(method, resolution)), method_signature(method), args,
                          IR_NO_RETURN);
     if (!type_is_value(target->owner)) {
-        args[0] = box_later(load_from(im, place_at(im, args[0], type), type), type);
+        args[0] = box_later(load_operand(im, place_at_pointer(im, args[0], type), type), type);
         if (nullable_argument(type))
-            check_that(im, is_not_null(im, args[0]), "NullReference");
+            emit_check(im, is_not_null(im, args[0]), "NullReference");
         flags = 0;
     }
     return call_directly(im, target, args, flags);
@@ -198,20 +208,20 @@ static Operand dispatch(Importer *im, Method *method, Operand *args, uint16_t fl
     if (boxed && !nullable_argument(boxed) && type_is_assignable(boxed, method->owner) &&
         !may_return_reference(signature)) {
         args[0].boxed_as = NULL;
-        args[0] = scalar(spill(im, args[0], boxed));
+        args[0] = scalar_operand(spill_operand(im, args[0], boxed));
         return call_on_value(im, boxed, method, args, 0);
     }
-    args[0] = settle(im, args[0]);
+    args[0] = settle_box(im, args[0]);
     if (args[0].is_struct)
         invalid_program(im, "a virtual call on a struct");
     bool is_final = false;
-    Method *target = narrow(as_written(im, args[0]), method, &is_final);
-    IrValue object = coerce(im, args[0].value, IR_PTR);
+    Method *target = narrow(forget_exact_class(im, args[0]), method, &is_final);
+    IrValue object = coerce_value(im, args[0].value, IR_PTR);
     check_not_null(im, object);
     if (!is_final && !type_is_delegate(target->owner) && !type_is_value(target->owner))
         return call_code(im, find_code(im, object, target), signature, args, flags);
     if (type_is_value(target->owner) && !type_is_value(method->owner))
-        args[0] = scalar(inside(im, object, const_i64(im, ILC_FIELDS_OFFSET)));
+        args[0] = scalar_operand(address_inside(im, object, const_i64(im, ILC_FIELDS_OFFSET)));
     return call_directly(im, target, args, flags);
 }
 
@@ -230,7 +240,7 @@ Operand call_constrained(Importer *im, Type *type, Method *method, Operand *args
         return call_method(im, resolve_static(type, method), args);
     if (type_is_value(type))
         return call_on_value(im, type, method, args, 0);
-    args[0] = load_from(im, place_at(im, args[0], type), type);
+    args[0] = load_operand(im, place_at_pointer(im, args[0], type), type);
     return call_virtual(im, method, args);
 }
 
@@ -238,13 +248,13 @@ Operand call_constrained(Importer *im, Type *type, Method *method, Operand *args
 static Operand *pop_arguments(Importer *im, uint32_t count) {
     Operand *args = arena_new(&im->arena, Operand, count + 1) + 1;
     while (count > 0)
-        args[--count] = pop_unboxed(im);
+        args[--count] = stack_pop_unboxed(im);
     return args;
 }
 
 static void push_result(Importer *im, const Signature *signature, Operand result) {
     if (signature->result->kind != TYPE_VOID && im->builder->block)
-        push(im, result);
+        stack_push(im, result);
 }
 
 static Method *method_operand(Importer *im, const Instruction *instruction) {
@@ -285,7 +295,7 @@ void op_call_virtual(Importer *im, const Instruction *instruction) {
 
 void op_call_indirect(Importer *im, const Instruction *instruction) {
     const Signature *signature = module_call_signature(im->source->owner->module, instruction->token, im->context);
-    IrValue code = pop_as(im, IR_PTR);
+    IrValue code = stack_pop_as(im, IR_PTR);
     Operand *args = pop_arguments(im, signature->params.count + signature->has_this);
     check_not_null(im, code);
     if (!signature->is_unmanaged)
@@ -301,7 +311,7 @@ void op_jump_to_method(Importer *im, const Instruction *instruction) {
     if (signature->params.count + signature->has_this != im->arguments.count)
         invalid_program(im, "a jump to a method with another signature");
     vec_each (argument, &im->arguments)
-        push(im, load_from(im, frame_place(argument->address), argument->type));
+        stack_push(im, load_operand(im, frame_place(argument->address), argument->type));
     Operand result = call_directly(im, method, pop_arguments(im, im->arguments.count), IR_TAIL);
     if (im->builder->block)
         emit_return(im, result);
@@ -322,7 +332,7 @@ static Method *string_factory(Importer *im, Method *constructor) {
     invalid_program(im, "an unknown constructor of String");
 }
 
-Operand construct(Importer *im, Method *constructor, const Operand *args) {
+Operand construct_object(Importer *im, Method *constructor, const Operand *args) {
     Type *type = constructor->owner;
     const Signature *signature = method_signature(constructor);
     uint32_t count = signature->params.count;
@@ -330,7 +340,7 @@ Operand construct(Importer *im, Method *constructor, const Operand *args) {
         invalid_program(im, "newobj of a static method");
     Operand *all = arena_new(&im->arena, Operand, count + 1);
     for (uint32_t i = 0; i < count; i++)
-        all[i + 1] = settle(im, args[i]);
+        all[i + 1] = settle_box(im, args[i]);
     if (type_is_array(type))
         return call_method(im, constructor, all);
     if (type_is(type, KNOWN_STRING))
@@ -343,17 +353,18 @@ Operand construct(Importer *im, Method *constructor, const Operand *args) {
         return object;
     }
     IrValue value = new_temporary(im, type);
-    zero_at(im, frame_place(value), type);
-    all[0] = scalar(value);
+    zero_place(im, frame_place(value), type);
+    all[0] = scalar_operand(value);
     call_method(im, constructor, all);
-    return shape_of(im, type)->in_memory ? from_parts(im, type, &value) : load_from(im, frame_place(value), type);
+    return value_form(im, type)->in_memory ? operand_from_parts(im, type, &value)
+                                           : load_operand(im, frame_place(value), type);
 }
 
 void op_new_object(Importer *im, const Instruction *instruction) {
     Method *constructor = method_operand(im, instruction);
-    Operand made = construct(im, constructor, pop_arguments(im, method_signature(constructor)->params.count));
+    Operand made = construct_object(im, constructor, pop_arguments(im, method_signature(constructor)->params.count));
     bool is_opaque = made.is_exact && im->imports->setup.keeps_dispatch && !im->source->owner->module->is_framework;
-    push(im, is_opaque ? scalar(made.value) : made);
+    stack_push(im, is_opaque ? scalar_operand(made.value) : made);
 }
 
 void op_load_function(Importer *im, const Instruction *instruction) {
@@ -363,15 +374,17 @@ void op_load_function(Importer *im, const Instruction *instruction) {
         invalid_program(im, "the address of an open generic method");
     bool is_native = method->attributes & METHOD_STATIC && method->kind == METHOD_DECLARED &&
                      method_has_attribute(method, "System.Runtime.InteropServices.UnmanagedCallersOnlyAttribute");
-    push(im, (Operand){.value = is_native ? native_entry_of(im, method) : code_of(im, method), .method = method});
+    stack_push(
+        im, (Operand){.value = is_native ? native_entry_of(im, method) : code_address(im, method), .method = method});
 }
 
 void op_load_virtual_function(Importer *im, const Instruction *instruction) {
     Method *method = method_operand(im, instruction);
-    Operand object = pop(im);
+    Operand object = stack_pop(im);
     if (object.is_struct)
         invalid_program(im, "a virtual call on a struct");
     // As on the JIT, a null object is then left for the delegate's constructor to refuse.
     bool is_fixed = !is_overridable(method) && method->owner->kind == TYPE_CLASS;
-    push(im, (Operand){.value = is_fixed ? code_of(im, method) : virtual_code(im, object, method), .method = method});
+    stack_push(im, (Operand){.value = is_fixed ? code_address(im, method) : virtual_code(im, object, method),
+                             .method = method});
 }

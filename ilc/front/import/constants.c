@@ -1,9 +1,20 @@
 // Calls and fields whose values are known while importing: feature switches, resource strings and tiny methods.
+#include "ilc/front/import/constants.h"
+
 #include <strings.h>
 
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/replacements.h"
+#include "ilc/front/import/values.h"
 
-enum { MAX_CONSTANT_SIZE = 48, MAX_GENERIC_CONSTANT_SIZE = 512, MAX_CONSTANT_NESTING = 6, MAX_ASKERS = 200 };
+// A method without arguments is imported ahead of its turn to see whether it returns a constant, so that branches on it
+// fold. These limits keep that extra work small.
+enum {
+    MAX_CONSTANT_SIZE = 48,          // bytes of IL: enough for a property that combines a few others
+    MAX_GENERIC_CONSTANT_SIZE = 512, // a generic one may be a long chain of `typeof(T) ==` tests, which all fold
+    MAX_CONSTANT_NESTING = 6,        // of generic arguments, so that a method which asks a deeper copy of itself ends
+    MAX_ASKERS = 200                 // imports within imports, each of which takes stack
+};
 
 // A member of CoreLib, with every overload, that gives `value` if the switch has that `setting` or there is no switch.
 static const struct {
@@ -61,7 +72,7 @@ void load_substitutions(Imports *imports) {
 
 static Operand number_of_type(Importer *im, Type *type, int64_t number) {
     IrValue value = ir_const(im->builder, scalar_type(type), number);
-    return from_parts(im, type, &value);
+    return operand_from_parts(im, type, &value);
 }
 
 bool fold_constant_field(Importer *im, Field *field, Operand *value) {
@@ -149,7 +160,7 @@ bool substitute_call(Importer *im, Call *call) {
         value = uses_resource_keys(im);
     else if (!entry && !(call->count == 0 && (feature_value(im, method, &value) || package_value(im, method, &value))))
         return false;
-    call->result = scalar(const_i32(im, value));
+    call->result = scalar_operand(const_i32(im, value));
     return true;
 }
 
@@ -201,14 +212,8 @@ static bool may_be_constant(Importer *im, Method *method) {
     if (!has_plain_result || method->implementation & (IMPL_NO_INLINING | IMPL_NO_OPTIMIZATION) ||
         method_depth(method) > MAX_CONSTANT_NESTING)
         return false;
-    Method *source = imports_source(im->imports, method);
-    const Metadata *metadata = source->owner->module->metadata;
-    if (!metadata_has_body(metadata, source->row))
-        return false;
-    MethodBody body = {0};
-    metadata_body(metadata, source->row, &body);
-    vec_free(&body.clauses);
-    return body.code.size <= (method_depth(method) ? MAX_GENERIC_CONSTANT_SIZE : MAX_CONSTANT_SIZE);
+    uint32_t size = method_il(imports_source(im->imports, method)).size;
+    return size && size <= (method_depth(method) ? MAX_GENERIC_CONSTANT_SIZE : MAX_CONSTANT_SIZE);
 }
 
 // Methods that call each other in a cycle are none of them constant, so the answer is the same whoever asks first.
@@ -247,9 +252,9 @@ bool fold_constant_call(Importer *im, Call *call) {
     Constant constant = call->count == 0 ? constant_of(im, method) : (Constant){0};
     if (!constant.is_known)
         return false;
-    need(im, symbol_for_method(SYMBOL_CODE, method)); // so that the map lists it
+    emit_need(im, symbol_for_method(SYMBOL_CODE, method)); // so that the map lists it
     Type *type = method_signature(method)->result;
-    call->result = constant.literal ? object_of_type(address_of(im, constant.literal), type)
+    call->result = constant.literal ? object_of_type(symbol_address(im, constant.literal), type)
                                     : number_of_type(im, type, constant.number);
     return true;
 }

@@ -2,13 +2,15 @@
 //
 // The class library is trusted to keep within the field whose address it has, and mostly casts an object to a class
 // that it really has. The program's own unsafe code may mean anything.
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/exposure.h"
+
+#include "ilc/front/import/values.h"
 
 typedef enum {
     EXPOSED_FIELD, // its address is taken
     FORGED,        // other objects are passed off as this class, or the reverse. With no class, as any
     OVERLAID,      // the bytes of this struct may have been written as another type
-    ENTERED,       // the program takes the address of a field of this class
+    ENTERED,       // the program takes the address of a field of this class, from which it might reach the others
     ENTERED_BELOW, // or of a class that derives from it
     STRAYING       // the program may reach beyond what a byref points at
 } Exposure;
@@ -132,12 +134,12 @@ void expose_union(Importer *im, Field *field) {
     if ((field->owner->attributes & TYPE_LAYOUT_MASK) != TYPE_EXPLICIT || field->attributes & FIELD_STATIC ||
         !type_holds_references(field_type(field)))
         return;
-    uint32_t start = field_offset(field), end = start + size_of(field_type(field));
+    uint32_t start = field_offset(field), end = start + value_size(field_type(field));
     FieldList fields = type_fields(field->owner);
     for (uint32_t i = 0; i < fields.count; i++) {
         Field *other = fields.items[i];
         if (other != field && !(other->attributes & FIELD_STATIC) && field_offset(other) < end &&
-            start < field_offset(other) + size_of(field_type(other)))
+            start < field_offset(other) + value_size(field_type(other)))
             expose_bytes(im, field_type(field));
     }
 }

@@ -1,9 +1,22 @@
 // Instance fields, statics, and when static constructors run (ECMA-335 I.8.9.5).
+#include "ilc/front/import/fields.h"
+
+#include "ilc/front/import/arrays.h"
+#include "ilc/front/import/constants.h"
+#include "ilc/front/import/exposure.h"
+#include "ilc/front/import/objects.h"
 #include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/values.h"
 #include "ilc/front/metadata/tables.h"
 #include "runtime/format/abi.h"
 
-enum { MAX_ALIASED_OFFSET = 1 << 16, MAX_FAULTING_OFFSET = 32768 };
+enum {
+    // A field further in than this gets no alias class of its own, so that the numbers of classes cannot overflow.
+    MAX_ALIASED_OFFSET = 1 << 16,
+    // A fault is taken for a null reference only within 64 KiB of address zero. A field further in than half of that
+    // gets an explicit check, which leaves the other half for offsets within the field.
+    MAX_FAULTING_OFFSET = 32768
+};
 
 Field *required_field(Type *type, const char *name) {
     Field *field = type_find_field(type, name);
@@ -14,12 +27,12 @@ Field *required_field(Type *type, const char *name) {
 
 void initialize_type(Importer *im, Type *type) {
     Method *constructor = type_static_constructor(type);
-    // Even the library's eager constructors run at first use, since our runner depends on none. String's only sets
-    // Empty.
+    // Even the constructors that the class library asks to have run at start-up run at first use, since the code that
+    // runs them depends on none. String's is skipped: it only sets Empty, whose loads are folded.
     if (!constructor || constructor == im->method || type_is(type, KNOWN_STRING))
         return;
-    IR_EMIT(im->builder, ((IrInstr){.op = IR_INITIALIZE}), address_of(im, symbol_for_type(SYMBOL_INIT_STATE, type)),
-            code_of(im, library_method(im->universe, "Ilc.Statics", "Initialize", 1)));
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_INITIALIZE}), symbol_address(im, symbol_for_type(SYMBOL_INIT_STATE, type)),
+            code_address(im, library_method(im->universe, "Ilc.Statics", "Initialize", 1)));
 }
 
 // The program's own module initializer runs before Main; a library's, when its code or its statics are first used.
@@ -39,12 +52,13 @@ void initialize_on_entry(Importer *im) {
         initialize_type(im, owner);
 }
 
-// Fields with initial data may overlap (II.16.3). One that lies within a writable one uses the largest such as storage.
+// Fields with initial data may overlap (II.16.3), and a write to one must then show in the other. So a field that lies
+// within writable ones is stored inside the largest of them.
 static IrValue data_address(Importer *im, Field *field) {
     Module *module = field->owner->module;
     const Metadata *metadata = module->metadata;
     uint32_t own_row = metadata_search_one(metadata, COL_FIELD_RVA_FIELD, make_token(TABLE_FIELD, field->row));
-    uint64_t start = metadata_cell(metadata, COL_FIELD_RVA_RVA, own_row), end = start + size_of(field_type(field));
+    uint64_t start = metadata_cell(metadata, COL_FIELD_RVA_RVA, own_row), end = start + value_size(field_type(field));
     Field *host = field;
     uint64_t host_start = start, host_size = 0;
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_FIELD_RVA); row++) {
@@ -53,14 +67,14 @@ static IrValue data_address(Importer *im, Field *field) {
         if (other_start > start || metadata_cell(metadata, COL_FIELD_FLAGS, token_row(token)) & FIELD_READ_ONLY)
             continue;
         Field *other = module_field(module, token, (GenericContext){0});
-        uint64_t size = size_of(field_type(other));
+        uint64_t size = value_size(field_type(other));
         if (other_start + size >= end && size > host_size) {
             host = other;
             host_start = other_start;
             host_size = size;
         }
     }
-    return ir_offset(im->builder, address_of(im, symbol_for_field(host)), (int64_t)(start - host_start));
+    return ir_offset(im->builder, symbol_address(im, symbol_for_field(host)), (int64_t)(start - host_start));
 }
 
 Place static_place(Importer *im, Field *field) {
@@ -69,7 +83,7 @@ Place static_place(Importer *im, Field *field) {
                       field->name);
     if (!(field->attributes & FIELD_STATIC) || field->owner->is_open)
         invalid_program(im, "a static access to a field that has no static storage");
-    size_of(field_type(field));
+    value_size(field_type(field));
     if (field->owner->module != im->method->owner->module)
         initialize_module(im, field->owner->module);
     if (!(field->attributes & FIELD_HAS_RVA) || !field->owner->module->is_framework)
@@ -77,17 +91,17 @@ Place static_place(Importer *im, Field *field) {
     uint16_t flags = im->is_volatile ? IR_VOLATILE : 0;
     if (field->attributes & FIELD_HAS_RVA && !field->owner->module->is_framework)
         return (Place){data_address(im, field), IR_ALIAS_ANY, flags, field};
-    return (Place){address_of(im, symbol_for_field(field)), ALIAS_STATICS, flags, field};
+    return (Place){symbol_address(im, symbol_for_field(field)), ALIAS_STATICS, flags, field};
 }
 
 static Place place_in_object(Importer *im, Operand owner, Field *field) {
     if (owner.is_struct)
         invalid_program(im, "a struct where an object belongs");
-    IrValue object = coerce(im, owner.value, IR_PTR);
+    IrValue object = coerce_value(im, owner.value, IR_PTR);
     uint32_t offset = field_offset(field);
     check_not_null(im, object);
     bool may_overlap = (field->owner->attributes & TYPE_LAYOUT_MASK) == TYPE_EXPLICIT || offset >= MAX_ALIASED_OFFSET;
-    return (Place){inside(im, object, const_i64(im, offset)),
+    return (Place){address_inside(im, object, const_i64(im, offset)),
                    may_overlap ? IR_ALIAS_ANY : ALIAS_FIELDS + offset * ALIAS_STEP, im->is_volatile ? IR_VOLATILE : 0,
                    field};
 }
@@ -101,8 +115,8 @@ Place field_place(Importer *im, Operand owner, Field *field) {
     // IL may read a primitive's or a struct's field from the value itself.
     IrType held = owner.is_struct ? IR_VOID : type_of_value(im, owner.value);
     if (owner.is_struct || held == IR_I32 || ir_is_float(held))
-        owner = scalar(spill(im, owner, owner.is_struct ? owner.type : field->owner));
-    Place place = place_at(im, owner, field->owner);
+        owner = scalar_operand(spill_operand(im, owner, owner.is_struct ? owner.type : field->owner));
+    Place place = place_at_pointer(im, owner, field->owner);
     uint32_t offset = field_offset(field);
     if (offset >= MAX_FAULTING_OFFSET)
         check_fault(im, place);
@@ -111,7 +125,7 @@ Place field_place(Importer *im, Operand owner, Field *field) {
     else if (place.alias >= ALIAS_FIELDS)
         place.alias += offset * ALIAS_STEP;
     place.address = place.flags & IR_MAY_FAULT ? ir_offset(im->builder, place.address, offset)
-                                               : inside(im, place.address, const_i64(im, offset));
+                                               : address_inside(im, place.address, const_i64(im, offset));
     place.field = field;
     return place;
 }
@@ -130,16 +144,16 @@ static bool is_length(Field *field) {
 static void push_address(Importer *im, Place place, Field *field) {
     Type *type = field_type(field);
     expose_field(im, field);
-    push(im, (Operand){.value = place.address,
-                       .type = type->kind == TYPE_BYREF ? NULL : type_byref(type),
-                       .alias = type->kind == TYPE_BYREF ? IR_ALIAS_ANY : place.alias});
+    stack_push(im, (Operand){.value = place.address,
+                             .type = type->kind == TYPE_BYREF ? NULL : type_byref(type),
+                             .alias = type->kind == TYPE_BYREF ? IR_ALIAS_ANY : place.alias});
 }
 
 // C# reads a field of a large argument or local by first loading all of it. The original serves as well as the copy
 // that was just made, which is then dropped as unused.
 static Operand before_copying(Importer *im, Operand owner) {
     const IrFunction *function = im->function;
-    if (!owner.is_struct || owner.boxed_as || !shape_of(im, owner.type)->in_memory || !im->builder->block)
+    if (!owner.is_struct || owner.boxed_as || !value_form(im, owner.type)->in_memory || !im->builder->block)
         return owner;
     IrValue last = function->instrs.count - 1;
     const IrInstr *copy = ir_instr(function, last);
@@ -154,20 +168,20 @@ static Operand before_copying(Importer *im, Operand owner) {
 
 void op_load_field(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
-    Operand owner = pop(im);
+    Operand owner = stack_pop(im);
     if (is_length(field) && type_is(field->owner, KNOWN_STRING))
-        push(im, scalar(length_of(im, coerce(im, owner.value, IR_PTR))));
+        stack_push(im, scalar_operand(load_length(im, coerce_value(im, owner.value, IR_PTR))));
     else if (is_length(field))
-        push(im, scalar(element_count_of(im, coerce(im, owner.value, IR_PTR))));
+        stack_push(im, scalar_operand(load_element_count(im, coerce_value(im, owner.value, IR_PTR))));
     else if (type_is(field->owner, KNOWN_OBJECT))
-        push(im, scalar(method_table_of(im, coerce(im, owner.value, IR_PTR))));
+        stack_push(im, scalar_operand(load_method_table(im, coerce_value(im, owner.value, IR_PTR))));
     else
-        push(im, load_from(im, field_place(im, before_copying(im, owner), field), field_type(field)));
+        stack_push(im, load_operand(im, field_place(im, before_copying(im, owner), field), field_type(field)));
 }
 
 void op_field_address(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
-    Operand owner = pop(im);
+    Operand owner = stack_pop(im);
     Place place = field_place(im, owner, field);
     // A null byref throws here, but a null pointer may be offset, as `&((S*)0)->field` does.
     if (owner.type && owner.type->kind == TYPE_BYREF && !im->source->owner->module->is_framework)
@@ -177,15 +191,16 @@ void op_field_address(Importer *im, const Instruction *instruction) {
 
 void op_store_field(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
-    Operand value = pop(im);
-    store_to(im, field_place(im, pop(im), field), field_type(field), value);
+    Operand value = stack_pop(im);
+    store_operand(im, field_place(im, stack_pop(im), field), field_type(field), value);
 }
 
 void op_load_static(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
     Operand value = {0};
-    push(im,
-         fold_constant_field(im, field, &value) ? value : load_from(im, static_place(im, field), field_type(field)));
+    stack_push(im, fold_constant_field(im, field, &value)
+                       ? value
+                       : load_operand(im, static_place(im, field), field_type(field)));
 }
 
 void op_static_address(Importer *im, const Instruction *instruction) {
@@ -194,12 +209,12 @@ void op_static_address(Importer *im, const Instruction *instruction) {
     Place place = static_place(im, field);
     // The reference may outlive this method, so a field whose loads are folded gets its value here.
     if (fold_constant_field(im, field, &value))
-        store_to(im, place, field_type(field), value);
+        store_operand(im, place, field_type(field), value);
     push_address(im, place, field);
 }
 
 void op_store_static(Importer *im, const Instruction *instruction) {
     Field *field = field_operand(im, instruction);
-    Operand value = pop(im);
-    store_to(im, static_place(im, field), field_type(field), value);
+    Operand value = stack_pop(im);
+    store_operand(im, static_place(im, field), field_type(field), value);
 }

@@ -3,8 +3,17 @@
 // A block is imported within a Scope: the method, a try, or one copy of a handler. A finally block is copied once for
 // exceptions and once for each place that a `leave` goes on to, so no copy has to ask where to continue. What is on the
 // stack passes straight to a block with one predecessor, and through slots to any other.
-#include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/flow.h"
 
+#include "ilc/front/import/arithmetic.h"
+#include "ilc/front/import/frame.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/stubs/regions.h"
+#include "ilc/front/import/values.h"
+
+// Copying nested finally blocks can multiply the size of a method. These make such a method fail by name, before it
+// takes all memory.
 enum { MAX_INSTRUCTIONS = 1 << 24, MAX_FINALLY_COPIES = 20000 };
 
 typedef enum { SCOPE_METHOD, SCOPE_TRY, SCOPE_CATCH, SCOPE_FINALLY } ScopeKind;
@@ -76,7 +85,7 @@ static void scan(Importer *im) {
     Mark *marks = im->flow->marks = arena_new(&im->arena, Mark, size + 1);
     marks[0].predecessors = 1;
     for (uint32_t offset = 0; offset < size;) {
-        Instruction instruction = decode(im->body.code, offset);
+        Instruction instruction = decode_instruction(im->body.code, offset);
         marks[offset].is_instruction = true;
         im->keeps_frame |= instruction.translate == op_stack_allocate;
         if (instruction.has_target)
@@ -127,11 +136,11 @@ static Type *slot_type(Importer *im, Operand operand) {
     if (operand.is_struct)
         return operand.type;
     switch (type_of_value(im, operand.value)) {
-    case IR_PTR: return known(im, KNOWN_OBJECT);
-    case IR_I32: return primitive(im, TYPE_I32);
-    case IR_F32: return primitive(im, TYPE_F32);
-    case IR_F64: return primitive(im, TYPE_F64);
-    default: return primitive(im, TYPE_I64);
+    case IR_PTR: return known_type(im, KNOWN_OBJECT);
+    case IR_I32: return primitive_type(im, TYPE_I32);
+    case IR_F32: return primitive_type(im, TYPE_F32);
+    case IR_F64: return primitive_type(im, TYPE_F64);
+    default: return primitive_type(im, TYPE_I64);
     }
 }
 
@@ -153,17 +162,17 @@ static Pending *add_pending(Importer *im, Scope *scope, uint32_t offset) {
 static void pass_through_slot(Importer *im, const Pending *pending, uint32_t index) {
     Operand operand = im->stack.items[index], slot = pending->stack[index];
     Type *own = slot_type(im, operand);
-    if (!operand.is_struct && size_of(own) > size_of(slot.type)) {
+    if (!operand.is_struct && value_size(own) > value_size(slot.type)) {
         map_at(im->widened, key_of(NULL, (uint64_t)pending->offset << 32 | index))->pointer = own;
         im->must_restart = true;
     }
-    store_to(im, frame_place(slot.value), slot.type, operand);
+    store_operand(im, frame_place(slot.value), slot.type, operand);
 }
 
 // The block to go to for `offset`, once it has been handed the stack.
 static IrBlockId edge_to(Importer *im, Scope *scope, uint32_t offset) {
     for (uint32_t i = 0; i < im->stack.count; i++)
-        im->stack.items[i] = settle(im, im->stack.items[i]);
+        im->stack.items[i] = settle_box(im, im->stack.items[i]);
     Pending *pending = map_get(&im->flow->blocks, key_of(scope, offset)).pointer;
     if (!pending)
         pending = add_pending(im, scope, offset);
@@ -193,22 +202,22 @@ static void branch(Importer *im, IrValue condition, const Instruction *instructi
 }
 
 void op_branch_on_value(Importer *im, const Instruction *instruction) {
-    IrValue is_set = is_not_null(im, pop_unboxed(im));
+    IrValue is_set = is_not_null(im, stack_pop_unboxed(im));
     branch(im, instruction->detail ? is_set : ir_not(im->builder, is_set), instruction);
 }
 
 void op_branch_on_comparison(Importer *im, const Instruction *instruction) {
-    branch(im, pop_comparison(im, instruction->detail, true), instruction);
+    branch(im, stack_pop_comparison(im, instruction->detail, true), instruction);
 }
 
 void op_switch(Importer *im, const Instruction *instruction) {
-    IrValue index = pop_as(im, IR_VOID);
+    IrValue index = stack_pop_as(im, IR_VOID);
     uint32_t count = instruction->table.size / 4;
     if (type_of_value(im, index) != IR_I32) {
-        index = coerce(im, index, IR_I64);
+        index = coerce_value(im, index, IR_I64);
         index = ir_select(im->builder, ir_binary(im->builder, IR_ULT, index, const_i64(im, count)), index,
                           const_i64(im, count));
-        index = coerce(im, index, IR_I32);
+        index = coerce_value(im, index, IR_I32);
     }
     int64_t chosen = 0;
     if (ir_is_const(im->function, index, &chosen)) {
@@ -283,18 +292,18 @@ void op_end_filter(Importer *im, const Instruction *instruction) {
     (void)instruction;
     if (im->method->kind != METHOD_FILTER)
         invalid_program(im, "endfilter outside a filter");
-    emit_return(im, pop(im));
+    emit_return(im, stack_pop(im));
 }
 
 static void throw_with(Importer *im, const char *thrower, IrValue exception) {
-    IrValue code = address_of(im, symbol_for_native(im->universe, thrower, NATIVE_FUNCTION));
+    IrValue code = symbol_address(im, symbol_for_native(im->universe, thrower, NATIVE_FUNCTION));
     ir_call(im->builder, code, &exception, 1, (IrResults){0}, IR_NO_RETURN);
     ir_unreachable(im->builder);
 }
 
 void op_throw(Importer *im, const Instruction *instruction) {
     (void)instruction;
-    throw_with(im, "ilc_throw", pop_as(im, IR_PTR));
+    throw_with(im, "ilc_throw", stack_pop_as(im, IR_PTR));
 }
 
 void op_rethrow(Importer *im, const Instruction *instruction) {
@@ -308,9 +317,9 @@ void op_rethrow(Importer *im, const Instruction *instruction) {
 }
 
 static Method *filter_method(Importer *im, const Clause *clause) {
-    Type *params[] = {type_byref(primitive(im, TYPE_U8)), known(im, KNOWN_OBJECT)};
+    Type *params[] = {type_byref(primitive_type(im, TYPE_U8)), known_type(im, KNOWN_OBJECT)};
     const Signature *signature =
-        signature_intern(im->universe, (Signature){.result = primitive(im, TYPE_I32), .params = {params, 2}});
+        signature_intern(im->universe, (Signature){.result = primitive_type(im, TYPE_I32), .params = {params, 2}});
     return method_synthesize(METHOD_FILTER, im->method->owner, im->method, (uint32_t)(clause - im->body.clauses.items),
                              "Filter", signature);
 }
@@ -335,9 +344,9 @@ static void enter_handler(Importer *im, const Scope *try_scope, IrRegion region)
     if (scope->kind == SCOPE_CATCH) {
         scope->exception =
             IR_EMIT(im->builder, ((IrInstr){.op = IR_CATCH, .type = IR_PTR, .flags = IR_NOT_NULL}), scope->exception);
-        push(im, region.kind == IR_REGION_CATCH && region.symbol
-                     ? object_of_type(scope->exception, symbol_from_ir(region.symbol)->type)
-                     : unwrap_exception(im, scalar(scope->exception)));
+        stack_push(im, region.kind == IR_REGION_CATCH && region.symbol
+                           ? object_of_type(scope->exception, symbol_from_ir(region.symbol)->type)
+                           : unwrap_exception(im, scalar_operand(scope->exception)));
     }
     ir_jump(im->builder, edge_to(im, scope, scope->start));
 }
@@ -387,15 +396,15 @@ static void import_block(Importer *im, const Pending *pending) {
     for (uint32_t i = 0; i < pending->depth; i++) {
         Operand operand = pending->stack[i];
         if (im->flow->marks[pending->offset].predecessors > 1) {
-            operand = load_from(im, frame_place(operand.value), operand.type);
+            operand = load_operand(im, frame_place(operand.value), operand.type);
             operand.type = operand.is_struct ? operand.type : NULL;
         }
-        push(im, operand);
+        stack_push(im, operand);
     }
     if (enter_try(im, pending->scope, pending->offset))
         return;
     for (uint32_t offset = pending->offset; im->builder->block;) {
-        Instruction instruction = decode(im->body.code, offset);
+        Instruction instruction = decode_instruction(im->body.code, offset);
         translate_one(im, &instruction);
         offset = instruction.next;
         if (im->builder->block && (im->flow->marks[offset].starts_block || offset == im->body.code.size))
@@ -416,7 +425,7 @@ static void follow(void *context) {
         }
         flow->scope->start = clause->filter_start;
         flow->scope->end = clause->handler_start;
-        push(im, thrown);
+        stack_push(im, thrown);
     }
     scan(im);
     go_to(im, flow->scope->start);

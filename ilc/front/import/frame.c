@@ -2,26 +2,36 @@
 //
 // The convention: a result of more than four scalars is written through a first, hidden parameter. Then comes each
 // argument, as its scalars or as the address of a copy that the callee may change.
-#include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/frame.h"
 
+#include "ilc/front/import/arithmetic.h"
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/exposure.h"
+#include "ilc/front/import/flow.h"
+#include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/stubs/regions.h"
+#include "ilc/front/import/values.h"
+
+// A stackalloc of a constant size up to this becomes a slot of the frame, which the optimiser can see into. A slot
+// takes its room on every call, even on paths that do not reach the stackalloc, so a larger one is made on demand.
 enum { MAX_FIXED_STACK_ALLOCATION = 1024 };
 
 static Operand receive(Importer *im, Type *type, uint16_t flags) {
-    const Shape *shape = shape_of(im, type);
+    const ValueForm *form = value_form(im, type);
     IrValue parts[MAX_PARTS] = {0};
     if (type->kind == TYPE_VOID)
         invalid_program(im, "a parameter of type void");
-    if (shape->in_memory)
+    if (form->in_memory)
         parts[0] = ir_add_param(im->builder, IR_PTR, IR_NOT_NULL);
-    for (uint32_t i = 0; i < shape->count; i++)
-        parts[i] = ir_add_param(im->builder, shape->parts[i].type, flags);
-    return from_parts(im, type, parts);
+    for (uint32_t i = 0; i < form->count; i++)
+        parts[i] = ir_add_param(im->builder, form->parts[i].type, flags);
+    return operand_from_parts(im, type, parts);
 }
 
 void begin_function(Importer *im) {
     const Signature *signature = im->signature;
-    const Shape *result = shape_of(im, signature->result);
-    if (result->in_memory || result->count > IR_MAX_RESULTS)
+    const ValueForm *result = value_form(im, signature->result);
+    if (needs_result_buffer(result))
         im->result_buffer = ir_add_param(im->builder, IR_PTR, IR_NOT_NULL);
     else
         for (uint32_t i = 0; i < result->count; i++)
@@ -41,9 +51,9 @@ void emit_return(Importer *im, Operand result) {
     Type *type = im->signature->result;
     IrValue parts[MAX_PARTS] = {0};
     if (im->result_buffer)
-        store_to(im, frame_place(im->result_buffer), type, result);
+        store_operand(im, frame_place(im->result_buffer), type, result);
     else if (type->kind != TYPE_VOID)
-        to_parts(im, result, type, parts);
+        operand_to_parts(im, result, type, parts);
     ir_return(im->builder, parts, ir_result_count(im->function->results));
 }
 
@@ -64,7 +74,7 @@ static bool shows_variables(const Importer *im) {
 }
 
 static uint64_t room_for(const Variable *variable) {
-    return align_up(size_of(variable->type), 8);
+    return align_up(value_size(variable->type), 8);
 }
 
 static IrValue shared_slot_of(Importer *im) {
@@ -78,7 +88,7 @@ static IrValue shared_slot_of(Importer *im) {
 static void share_variable(Importer *im, Variable *variable, uint64_t *size) {
     if (!variable || variable->address)
         return;
-    variable->address = inside(im, shared_slot_of(im), const_i64(im, (int64_t)*size));
+    variable->address = address_inside(im, shared_slot_of(im), const_i64(im, (int64_t)*size));
     *size += room_for(variable);
 }
 
@@ -99,7 +109,7 @@ static void place_shared_variables(Importer *im) {
         if (clause->kind != CLAUSE_FILTER)
             continue;
         for (uint32_t offset = clause->filter_start; offset < clause->handler_start;) {
-            Instruction instruction = decode(im->body.code, offset);
+            Instruction instruction = decode_instruction(im->body.code, offset);
             share_variable(im, variable_of(im, &instruction), &size);
             offset = instruction.next;
         }
@@ -151,34 +161,35 @@ void declare_variables(Importer *im) {
     for (uint32_t i = 0; i < im->arguments.count; i++) {
         Variable *argument = &im->arguments.items[i];
         if (argument->address)
-            store_to(im, frame_place(argument->address), argument->type, im->params[i]);
+            store_operand(im, frame_place(argument->address), argument->type, im->params[i]);
         else
-            argument->address = spill(im, im->params[i], argument->type);
+            argument->address = spill_operand(im, im->params[i], argument->type);
     }
     vec_each (local, &im->locals) {
         im->keeps_frame |= local->is_pinned;
         if (!local->address)
             local->address = new_temporary(im, local->type);
         if (im->body.zeroes_locals || local->is_pinned || type_holds_references(local->type))
-            zero_at(im, frame_place(local->address), local->type);
+            zero_place(im, frame_place(local->address), local->type);
     }
 }
 
 void op_load_argument(Importer *im, const Instruction *instruction) {
     Variable *variable = variable_of(im, instruction);
-    push(im, load_from(im, frame_place(variable->address), variable->type));
+    stack_push(im, load_operand(im, frame_place(variable->address), variable->type));
 }
 
 void op_argument_address(Importer *im, const Instruction *instruction) {
     const Variable *variable = variable_of(im, instruction);
-    if (instruction->next < im->body.code.size && decode(im->body.code, instruction->next).translate == op_convert)
+    if (instruction->next < im->body.code.size &&
+        decode_instruction(im->body.code, instruction->next).translate == op_convert)
         expose_bytes(im, variable->type);
-    push(im, scalar(variable->address));
+    stack_push(im, scalar_operand(variable->address));
 }
 
 void op_store_argument(Importer *im, const Instruction *instruction) {
     Variable *variable = variable_of(im, instruction);
-    store_to(im, frame_place(variable->address), variable->type, pop(im));
+    store_operand(im, frame_place(variable->address), variable->type, stack_pop(im));
 }
 
 void op_load_local(Importer *im, const Instruction *instruction) {
@@ -196,7 +207,7 @@ static void release_pin(Importer *im, const Variable *local) {
                 ir_load(im->builder, IR_PTR, local->address, IR_ALIAS_ANY, 0));
 }
 
-void release_pins(Importer *im) {
+static void release_pins(Importer *im) {
     vec_each (local, &im->locals)
         release_pin(im, local);
 }
@@ -210,7 +221,7 @@ void op_return(Importer *im, const Instruction *instruction) {
     (void)instruction;
     if (im->method->kind == METHOD_FILTER || im->function->blocks.items[im->builder->block].region)
         invalid_program(im, "a return from a protected block");
-    Operand result = im->signature->result->kind == TYPE_VOID ? (Operand){0} : pop(im);
+    Operand result = im->signature->result->kind == TYPE_VOID ? (Operand){0} : stack_pop(im);
     if (im->stack.count)
         invalid_program(im, "a return leaves values on the stack");
     release_pins(im);
@@ -218,7 +229,7 @@ void op_return(Importer *im, const Instruction *instruction) {
 }
 
 void op_stack_allocate(Importer *im, const Instruction *instruction) {
-    IrValue size = convert_number(im, pop_as(im, IR_VOID), TYPE_U64), memory = 0;
+    IrValue size = convert_number(im, stack_pop_as(im, IR_VOID), TYPE_U64), memory = 0;
     if (is_in_handler(im))
         invalid_program(im, "localloc in a handler");
     int64_t bytes = 0;
@@ -230,6 +241,6 @@ void op_stack_allocate(Importer *im, const Instruction *instruction) {
     if (im->body.zeroes_locals)
         IR_EMIT(im->builder, ((IrInstr){.op = IR_FILL}), memory, ir_const(im->builder, IR_I8, 0), size);
     // As on the JIT, no bytes give a null pointer.
-    push(im, scalar(ir_select(im->builder, ir_binary(im->builder, IR_EQ, size, const_i64(im, 0)), null_pointer(im),
-                              memory)));
+    stack_push(im, scalar_operand(ir_select(im->builder, ir_binary(im->builder, IR_EQ, size, const_i64(im, 0)),
+                                            null_pointer(im), memory)));
 }

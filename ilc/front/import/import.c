@@ -1,5 +1,16 @@
 // Chooses where a method's body comes from, and runs the importer over it.
-#include "ilc/front/import/interop/internal.h"
+#include "ilc/front/import/import.h"
+
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/constants.h"
+#include "ilc/front/import/fields.h"
+#include "ilc/front/import/flow.h"
+#include "ilc/front/import/frame.h"
+#include "ilc/front/import/interop/interop.h"
+#include "ilc/front/import/intrinsics/intrinsics.h"
+#include "ilc/front/import/replacements.h"
+#include "ilc/front/import/stubs/delegates.h"
+#include "ilc/front/import/stubs/stubs.h"
 #include "ilc/front/types/names.h"
 
 Imports *imports_new(ImportSetup setup) {
@@ -52,12 +63,11 @@ static void build_from_il(Importer *im) {
     import_il(im);
 }
 
-// The body of a method that is expanded at each call, for those who take its address.
+// A method that is expanded in place at each call still needs a body of its own if its address is taken.
 static bool build_by_expanding(Importer *im, Method *method) {
     Call call = {.method = method, .count = im->param_count};
     call.args = arena_copy(&im->arena, im->params, im->param_count * sizeof *im->params);
-    bool is_expanded = expand_call(im, &call) || substitute_call(im, &call) ||
-                       (im->method->kind == METHOD_ORIGINAL && expand_runtime_import(im, &call));
+    bool is_expanded = expand_call(im, &call) || substitute_call(im, &call);
     if (is_expanded && im->builder->block && im->has_stopped)
         ir_unreachable(im->builder);
     else if (is_expanded && im->builder->block)
@@ -120,7 +130,7 @@ static IrFunction *run_importer(Importer *im, void (*build)(void *context), Fail
     bool is_whole = failure_try(build, im, failure) && !im->must_restart;
     im->builder = NULL;
     ir_builder_free(&builder);
-    map_free(&im->shapes);
+    map_free(&im->forms);
     map_free(&im->throwers);
     vec_free(&im->body.clauses);
     vec_free(&im->local_types);

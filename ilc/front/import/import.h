@@ -34,6 +34,9 @@ typedef struct {
     uint32_t count;
 } ExportList;
 
+// The bytes of a Vector<T> on a processor, for UniverseSetup. `cpu_has` is as in ImportSetup.
+uint32_t processor_vector_size(bool (*cpu_has)(void *context, const char *feature), void *context);
+
 // Fails unless the class library has every name that the passes and the support assembly rely on.
 void check_library_names(Module *support);
 
@@ -78,14 +81,16 @@ Method *initializer_of(Type *type);
 // Where an argument, counting `this`, starts among the scalars that the method's IR takes.
 uint32_t scalar_position(Method *method, uint32_t index);
 
-// Once importing has ended: whether a byref or a pointer may reach the field, and whether IL passes off other objects
-// as this class or the reverse. For no class, whether it might do that to any.
+// Once importing has ended: whether a byref or a pointer may reach the field.
 bool imports_is_exposed(const Imports *imports, const Field *field);
+// Whether an unchecked cast passes off other objects as this class, or the reverse. With NULL for the type: whether the
+// program's unsafe code might do that to any class.
 bool imports_is_forged(const Imports *imports, Type *type);
 // Whether a struct lies in a union, or is read as another type, so that its fields may hold objects of any class.
 bool imports_is_overlaid(const Imports *imports, Type *type);
 
-// Any thread may call these. If a method cannot be imported, the result is NULL and `failure` says why.
+// Any thread may call these. If a method cannot be imported, the result is NULL and `failure` says why. Lack of memory
+// and internal errors are raised instead, for failure_try_all, since they say nothing about the method.
 IrFunction *import_method(Imports *imports, Method *method, Failure *failure);
 // A body that throws the exception which the JIT would for that failure.
 IrFunction *import_failure(Imports *imports, Method *method, const Failure *failure);

@@ -1,8 +1,14 @@
 // Objects and their types: allocation, boxing, casts, tokens and typed references.
+#include "ilc/front/import/objects.h"
+
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/dynamic_casts.h"
+#include "ilc/front/import/fields.h"
 #include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/values.h"
 #include "runtime/format/abi.h"
 
-void check_that(Importer *im, IrValue condition, const char *exception) {
+void emit_check(Importer *im, IrValue condition, const char *exception) {
     int64_t holds = 0;
     if (ir_is_const(im->function, condition, &holds) && holds)
         return;
@@ -15,7 +21,7 @@ void check_that(Importer *im, IrValue condition, const char *exception) {
 }
 
 void check_not_null(Importer *im, IrValue pointer) {
-    check_that(im, ir_binary(im->builder, IR_NE, pointer, null_pointer(im)), "NullReference");
+    emit_check(im, ir_binary(im->builder, IR_NE, pointer, null_pointer(im)), "NullReference");
 }
 
 void check_fault(Importer *im, Place place) {
@@ -28,17 +34,17 @@ void check_fault(Importer *im, Place place) {
     check_not_null(im, place.address);
 }
 
-IrValue method_table(Importer *im, Type *type) {
+IrValue method_table_address(Importer *im, Type *type) {
     type_load_closure(type);
-    return address_of(im, symbol_for_type(SYMBOL_TYPE, type));
+    return symbol_address(im, symbol_for_type(SYMBOL_TYPE, type));
 }
 
-IrValue method_table_of(Importer *im, IrValue object) {
+IrValue load_method_table(Importer *im, IrValue object) {
     check_not_null(im, object);
     return IR_EMIT(im->builder, ((IrInstr){.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL}), object);
 }
 
-IrValue length_of(Importer *im, IrValue array) {
+IrValue load_length(Importer *im, IrValue array) {
     Symbol *literal = symbol_in(im->function, array, SYMBOL_STRING);
     if (literal)
         return const_i32(im, (int32_t)literal->size / 2);
@@ -48,23 +54,24 @@ IrValue length_of(Importer *im, IrValue array) {
 
 Operand type_object(Importer *im, Type *type) {
     type_load_closure(type);
-    return object_of_type(address_of(im, symbol_for_type(SYMBOL_TYPE_OBJECT, type)), known(im, KNOWN_RUNTIME_TYPE));
+    return object_of_type(symbol_address(im, symbol_for_type(SYMBOL_TYPE_OBJECT, type)),
+                          known_type(im, KNOWN_RUNTIME_TYPE));
 }
 
 Operand allocate_object(Importer *im, Type *type) {
     if (type->is_open || type->attributes & TYPE_ABSTRACT || type->kind == TYPE_VOID || type_is_byref_like(type))
         invalid_program(im, "an object of an abstract, open or stack-only type");
     type_layout(type);
-    IrValue object =
-        IR_EMIT(im->builder, ((IrInstr){.op = IR_NEW, .type = IR_PTR, .flags = IR_NOT_NULL}), method_table(im, type));
+    IrValue object = IR_EMIT(im->builder, ((IrInstr){.op = IR_NEW, .type = IR_PTR, .flags = IR_NOT_NULL}),
+                             method_table_address(im, type));
     return (Operand){.value = object, .type = type, .is_exact = true};
 }
 
-Operand as_written(const Importer *im, Operand object) {
+Operand forget_exact_class(const Importer *im, Operand object) {
     bool is_users = im->source->owner->module && !im->source->owner->module->is_framework;
     if (is_users && object.is_exact && object.type && object.type->kind == TYPE_CLASS && !type_is_exact(object.type) &&
         ir_instr(im->function, object.value)->op == IR_NEW)
-        return scalar(object.value);
+        return scalar_operand(object.value);
     return object;
 }
 
@@ -82,7 +89,7 @@ static Operand without_box(Operand operand) {
     return operand;
 }
 
-Operand settle(Importer *im, Operand operand) {
+Operand settle_box(Importer *im, Operand operand) {
     Type *type = operand.boxed_as;
     if (!type)
         return operand;
@@ -90,7 +97,7 @@ Operand settle(Importer *im, Operand operand) {
     if (nullable_argument(type))
         return call_helper(im, "BoxNullable", nullable_argument(type), &operand);
     Operand box = allocate_object(im, type);
-    store_to(im, frame_place(inside(im, box.value, const_i64(im, ILC_FIELDS_OFFSET))), type, operand);
+    store_operand(im, frame_place(address_inside(im, box.value, const_i64(im, ILC_FIELDS_OFFSET))), type, operand);
     return box;
 }
 
@@ -98,8 +105,8 @@ IrValue is_not_null(Importer *im, Operand operand) {
     if (operand.boxed_as && !nullable_argument(operand.boxed_as))
         return ir_const(im->builder, IR_BOOL, true);
     if (operand.boxed_as)
-        operand =
-            load_from(im, frame_place(spill(im, without_box(operand), operand.boxed_as)), primitive(im, TYPE_BOOL));
+        operand = load_operand(im, frame_place(spill_operand(im, without_box(operand), operand.boxed_as)),
+                               primitive_type(im, TYPE_BOOL));
     if (operand.is_struct)
         invalid_program(im, "a branch on a struct");
     // `x as T != null` is the type test itself.
@@ -111,15 +118,15 @@ IrValue is_not_null(Importer *im, Operand operand) {
 
 void op_box(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
-    Operand value = pop(im);
+    Operand value = stack_pop(im);
     if (type->kind == TYPE_POINTER || type->kind == TYPE_FUNCTION_POINTER || type->kind == TYPE_BYREF)
         invalid_program(im, "a box of a pointer");
     if (!value.type && type_is_reference(type))
         value.type = type;
-    push(im, box_later(value, type));
+    stack_push(im, box_later(value, type));
 }
 
-static Type *as_boxed(Type *type) {
+Type *type_when_boxed(Type *type) {
     return nullable_argument(type) ? nullable_argument(type) : type;
 }
 
@@ -134,9 +141,9 @@ static IrValue test_type(Importer *im, Operand object, Type *type, bool is_cast)
         return is_not_null(im, object);
     if (is_dynamic_interface(im, type))
         return test_dynamically(im, object.value, type, is_cast);
-    if (as_written(im, object).is_exact)
+    if (forget_exact_class(im, object).is_exact)
         return type_is_assignable(object.type, type) ? is_not_null(im, object) : ir_const(im->builder, IR_BOOL, false);
-    return is_instance(im, coerce(im, object.value, IR_PTR), type);
+    return is_instance(im, coerce_value(im, object.value, IR_PTR), type);
 }
 
 static Operand narrowed(Operand object, Type *type) {
@@ -146,32 +153,33 @@ static Operand narrowed(Operand object, Type *type) {
 }
 
 static Operand pop_object(Importer *im) {
-    Operand object = pop_unboxed(im);
+    Operand object = stack_pop_unboxed(im);
     if (!object.boxed_as && (object.is_struct || type_of_value(im, object.value) != IR_PTR))
         invalid_program(im, "a value where an object belongs");
     return object;
 }
 
 void op_is_instance(Importer *im, const Instruction *instruction) {
-    Type *type = as_boxed(type_operand(im, instruction));
+    Type *type = type_when_boxed(type_operand(im, instruction));
     Operand object = pop_object(im);
     if (object.boxed_as) {
-        push(im, type_is_assignable(as_boxed(object.boxed_as), type) ? object : scalar(null_pointer(im)));
+        stack_push(im, type_is_assignable(type_when_boxed(object.boxed_as), type) ? object
+                                                                                  : scalar_operand(null_pointer(im)));
         return;
     }
     IrValue result = ir_select(im->builder, test_type(im, object, type, false), object.value, null_pointer(im));
-    push(im, object_of_type(result, type_is_reference(type) ? type : NULL));
+    stack_push(im, object_of_type(result, type_is_reference(type) ? type : NULL));
 }
 
 static void check_cast(Importer *im, IrValue condition, IrValue object, Type *type) {
-    IrValue thrower = code_of(im, library_method(im->universe, "Ilc.Casts", "ThrowInvalidCast", 2));
-    IR_EMIT(im->builder, ((IrInstr){.op = IR_CHECK}), condition, thrower, object, method_table(im, type));
+    IrValue thrower = code_address(im, library_method(im->universe, "Ilc.Casts", "ThrowInvalidCast", 2));
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_CHECK}), condition, thrower, object, method_table_address(im, type));
 }
 
 static Operand cast(Importer *im, Operand object, Type *type) {
-    if (object.boxed_as && type_is_assignable(as_boxed(object.boxed_as), type))
+    if (object.boxed_as && type_is_assignable(type_when_boxed(object.boxed_as), type))
         return object;
-    object = settle(im, object);
+    object = settle_box(im, object);
     if (type_is(type, KNOWN_OBJECT) ||
         (object.type && type_is_reference(object.type) && type_is_assignable(object.type, type)))
         return object;
@@ -181,36 +189,37 @@ static Operand cast(Importer *im, Operand object, Type *type) {
 }
 
 void op_cast(Importer *im, const Instruction *instruction) {
-    Type *type = as_boxed(type_operand(im, instruction));
-    push(im, cast(im, pop_object(im), type));
+    Type *type = type_when_boxed(type_operand(im, instruction));
+    stack_push(im, cast(im, pop_object(im), type));
 }
 
 IrValue unbox_address(Importer *im, Operand object, Type *type) {
     if (!type_is_value(type))
         invalid_program(im, "an unbox of a class");
-    object = settle(im, object);
+    object = settle_box(im, object);
     if (nullable_argument(type))
-        return spill(im, call_helper(im, "UnboxNullable", nullable_argument(type), &object), type);
-    IrValue is_same = ir_binary(im->builder, IR_EQ, method_table_of(im, object.value), method_table(im, type));
+        return spill_operand(im, call_helper(im, "UnboxNullable", nullable_argument(type), &object), type);
+    IrValue is_same =
+        ir_binary(im->builder, IR_EQ, load_method_table(im, object.value), method_table_address(im, type));
     if (type->kind == TYPE_STRUCT) {
         check_cast(im, is_same, object.value, type);
     } else {
         // An enum and its underlying type unbox as each other.
-        IrBlockId differs = new_block(im), done = new_block(im);
+        IrBlockId differs = new_block_here(im), done = new_block_here(im);
         ir_branch(im->builder, is_same, done, differs, IR_LIKELY);
         ir_begin(im->builder, differs);
-        IrValue args[] = {object.value, method_table(im, type)};
-        ir_call(im->builder, code_of(im, library_method(im->universe, "Ilc.Casts", "CheckUnbox", 2)), args, 2,
+        IrValue args[] = {object.value, method_table_address(im, type)};
+        ir_call(im->builder, code_address(im, library_method(im->universe, "Ilc.Casts", "CheckUnbox", 2)), args, 2,
                 (IrResults){0}, IR_UNLIKELY);
         ir_jump(im->builder, done);
         ir_begin(im->builder, done);
     }
-    return inside(im, object.value, const_i64(im, ILC_FIELDS_OFFSET));
+    return address_inside(im, object.value, const_i64(im, ILC_FIELDS_OFFSET));
 }
 
 void op_unbox(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
-    push(im, scalar(unbox_address(im, pop_object(im), type)));
+    stack_push(im, scalar_operand(unbox_address(im, pop_object(im), type)));
 }
 
 Operand unbox_any(Importer *im, Operand object, Type *type) {
@@ -220,67 +229,70 @@ Operand unbox_any(Importer *im, Operand object, Type *type) {
     if (boxed == type && type->kind == TYPE_STRUCT)
         return without_box(object);
     if (boxed && boxed->kind == type->kind && type->kind != TYPE_STRUCT) {
-        IrValue value = coerce(im, object.value, scalar_type(type));
-        return from_parts(im, type, &value);
+        IrValue value = coerce_value(im, object.value, scalar_type(type));
+        return operand_from_parts(im, type, &value);
     }
-    return load_from(im, frame_place(unbox_address(im, object, type)), type);
+    return load_operand(im, frame_place(unbox_address(im, object, type)), type);
 }
 
 void op_unbox_any(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
-    push(im, unbox_any(im, pop_object(im), type));
+    stack_push(im, unbox_any(im, pop_object(im), type));
 }
 
-static Operand handle_holding(Importer *im, KnownType handle, IrValue pointer) {
-    IrValue word = coerce(im, pointer, shape_of(im, known(im, handle))->parts[0].type);
-    return from_parts(im, known(im, handle), &word);
+Operand handle_holding(Importer *im, KnownType handle, IrValue pointer) {
+    IrValue word = coerce_value(im, pointer, value_form(im, known_type(im, handle))->parts[0].type);
+    return operand_from_parts(im, known_type(im, handle), &word);
 }
 
 void op_load_token(Importer *im, const Instruction *instruction) {
     Module *module = im->source->owner->module;
-    uint32_t token = instruction->token, table = token >> 24;
+    uint32_t token = instruction->token, table = token_table(token);
     Operand handle = {0};
     if (table == TOKEN_TYPE_DEF || table == TOKEN_TYPE_REF || table == TOKEN_TYPE_SPEC) {
-        handle = handle_holding(im, KNOWN_TYPE_HANDLE, method_table(im, module_type(module, token, im->context)));
+        handle =
+            handle_holding(im, KNOWN_TYPE_HANDLE, method_table_address(im, module_type(module, token, im->context)));
     } else if (module_token_is_field(module, token)) {
         Field *field = module_field(module, token, im->context);
-        handle = handle_holding(im, KNOWN_FIELD_HANDLE, address_of(im, symbol_for_field_handle(field)));
+        handle = handle_holding(im, KNOWN_FIELD_HANDLE, symbol_address(im, symbol_for_field_handle(field)));
         handle.field = field;
     } else {
         Method *method = module_method(module, token, im->context);
-        handle =
-            handle_holding(im, KNOWN_METHOD_HANDLE, address_of(im, symbol_for_method(SYMBOL_METHOD_HANDLE, method)));
+        handle = handle_holding(im, KNOWN_METHOD_HANDLE,
+                                symbol_address(im, symbol_for_method(SYMBOL_METHOD_HANDLE, method)));
         handle.method = method;
     }
-    push(im, handle);
+    stack_push(im, handle);
 }
 
 void op_make_typed_reference(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
     // TypedReference.ToObject boxes by the handle alone.
     if (type_is_value(type) && !type_is_byref_like(type))
-        need(im, symbol_for_type(SYMBOL_CONSTRUCTED, as_boxed(type)));
-    Operand args[] = {pop(im), scalar(method_table(im, type))};
-    Operand reference = {.value = new_temporary(im, known(im, KNOWN_TYPED_REFERENCE))};
+        emit_need(im, symbol_for_type(SYMBOL_CONSTRUCTED, type_when_boxed(type)));
+    Operand args[] = {stack_pop(im), scalar_operand(method_table_address(im, type))};
+    Operand reference = {.value = new_temporary(im, known_type(im, KNOWN_TYPED_REFERENCE))};
     const char *const names[] = {"_value", "_typeHandle"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Field *field = required_field(known(im, KNOWN_TYPED_REFERENCE), names[i]);
-        store_to(im, field_place(im, reference, field), field_type(field), args[i]);
+        Field *field = required_field(known_type(im, KNOWN_TYPED_REFERENCE), names[i]);
+        store_operand(im, field_place(im, reference, field), field_type(field), args[i]);
     }
-    push(im, load_from(im, frame_place(reference.value), known(im, KNOWN_TYPED_REFERENCE)));
+    stack_push(im, load_operand(im, frame_place(reference.value), known_type(im, KNOWN_TYPED_REFERENCE)));
 }
 
 void op_typed_reference_value(Importer *im, const Instruction *instruction) {
-    Operand args[] = {handle_holding(im, KNOWN_TYPE_HANDLE, method_table(im, type_operand(im, instruction))), pop(im)};
-    push(im, scalar(call_method(im,
-                                library_method(im->universe, "Internal.Runtime.CompilerHelpers.TypedReferenceHelpers",
-                                               "GetRefAny", 2),
-                                args)
-                        .value));
+    Operand args[] = {handle_holding(im, KNOWN_TYPE_HANDLE, method_table_address(im, type_operand(im, instruction))),
+                      stack_pop(im)};
+    stack_push(im, scalar_operand(call_method(im,
+                                              library_method(im->universe,
+                                                             "Internal.Runtime.CompilerHelpers.TypedReferenceHelpers",
+                                                             "GetRefAny", 2),
+                                              args)
+                                      .value));
 }
 
 void op_typed_reference_type(Importer *im, const Instruction *instruction) {
     (void)instruction;
-    Field *field = required_field(known(im, KNOWN_TYPED_REFERENCE), "_typeHandle");
-    push(im, load_from(im, field_place(im, pop(im), field), field_type(field)));
+    Field *field = required_field(known_type(im, KNOWN_TYPED_REFERENCE), "_typeHandle");
+    stack_push(im, load_operand(im, field_place(im, stack_pop(im), field), field_type(field)));
 }

@@ -1,11 +1,28 @@
 // Decodes IL, and translates the instructions that only move values.
 #include "ilc/front/import/opcodes.h"
 
+#include "ilc/front/import/arithmetic.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/values.h"
+
+MethodBody method_body(const Method *method) {
+    MethodBody body = {0};
+    if (method->kind == METHOD_DECLARED && metadata_has_body(method->owner->module->metadata, method->row))
+        metadata_body(method->owner->module->metadata, method->row, &body);
+    return body;
+}
+
+Blob method_il(const Method *method) {
+    MethodBody body = method_body(method);
+    vec_free(&body.clauses);
+    return body.code;
+}
+
 Type *type_operand(Importer *im, const Instruction *instruction) {
     if (instruction->detail == TYPE_CLASS)
-        return known(im, KNOWN_OBJECT);
+        return known_type(im, KNOWN_OBJECT);
     if (instruction->detail)
-        return primitive(im, (TypeKind)instruction->detail);
+        return primitive_type(im, (TypeKind)instruction->detail);
     return module_type(im->source->owner->module, instruction->token, im->context);
 }
 
@@ -19,36 +36,37 @@ static void op_unsupported(Importer *im, const Instruction *instruction) {
 }
 
 void op_integer(Importer *im, const Instruction *instruction) {
-    push(im, scalar(const_i32(im, (int32_t)instruction->number)));
+    stack_push(im, scalar_operand(const_i32(im, (int32_t)instruction->number)));
 }
 
 static void op_constant(Importer *im, const Instruction *instruction) {
-    push(im, scalar(ir_const(im->builder, (IrType)instruction->detail, instruction->number)));
+    stack_push(im, scalar_operand(ir_const(im->builder, (IrType)instruction->detail, instruction->number)));
 }
 
 static void op_float32(Importer *im, const Instruction *instruction) {
-    push(im, scalar(ir_unary(im->builder, IR_BITCAST, IR_F32, const_i32(im, (int32_t)instruction->number))));
+    stack_push(im,
+               scalar_operand(ir_unary(im->builder, IR_BITCAST, IR_F32, const_i32(im, (int32_t)instruction->number))));
 }
 
 static void op_string(Importer *im, const Instruction *instruction) {
     Blob text = metadata_user_string(im->source->owner->module->metadata, instruction->token);
     Symbol *literal = symbol_for_bytes(im->universe, SYMBOL_STRING, text.bytes, text.size);
-    push(im, object_of_type(address_of(im, literal), known(im, KNOWN_STRING)));
+    stack_push(im, object_of_type(symbol_address(im, literal), known_type(im, KNOWN_STRING)));
 }
 
 static void op_duplicate(Importer *im, const Instruction *instruction) {
     (void)instruction;
-    Operand top = pop(im);
-    push(im, top);
-    if (top.is_struct && shape_of(im, top.type)->in_memory)
-        top = load_from(im, frame_place(top.value), top.type);
-    push(im, top);
+    Operand top = stack_pop(im);
+    stack_push(im, top);
+    if (top.is_struct && value_form(im, top.type)->in_memory)
+        top = load_operand(im, frame_place(top.value), top.type);
+    stack_push(im, top);
 }
 
 // Loading through a pointer and dropping the result is how IL asks for a null check.
 static void op_drop(Importer *im, const Instruction *instruction) {
     (void)instruction;
-    const IrInstr *made = ir_instr(im->function, pop_unboxed(im).value);
+    const IrInstr *made = ir_instr(im->function, stack_pop_unboxed(im).value);
     if (made->op == IR_ZERO_EXTEND || made->op == IR_SIGN_EXTEND)
         made = ir_instr(im->function, ir_values(im->function, made)[0]);
     if (made->op == IR_LOAD)
@@ -57,18 +75,18 @@ static void op_drop(Importer *im, const Instruction *instruction) {
 
 static void op_load(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
-    Operand pointer = pop(im);
-    Operand value = load_from(im, place_at(im, pointer, type), type);
+    Operand pointer = stack_pop(im);
+    Operand value = load_operand(im, place_at_pointer(im, pointer, type), type);
     if (instruction->detail == TYPE_CLASS && pointer.type && pointer.type->kind == TYPE_BYREF &&
         type_is_reference(pointer.type->element))
         value.type = pointer.type->element;
-    push(im, value);
+    stack_push(im, value);
 }
 
 static void op_store(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
-    Operand value = pop(im);
-    store_to(im, place_at(im, pop(im), type), type, value);
+    Operand value = stack_pop(im);
+    store_operand(im, place_at_pointer(im, stack_pop(im), type), type, value);
 }
 
 static void op_copy_object(Importer *im, const Instruction *instruction) {
@@ -78,17 +96,17 @@ static void op_copy_object(Importer *im, const Instruction *instruction) {
 
 static void op_zero_object(Importer *im, const Instruction *instruction) {
     Type *type = type_operand(im, instruction);
-    zero_at(im, place_at(im, pop(im), type), type);
+    zero_place(im, place_at_pointer(im, stack_pop(im), type), type);
 }
 
 static void op_block(Importer *im, const Instruction *instruction) {
-    IrValue size = convert_number(im, pop_as(im, IR_VOID), TYPE_U64);
-    IrValue source = pop_as(im, instruction->detail == IR_COPY ? IR_PTR : IR_I8);
-    IR_EMIT(im->builder, ((IrInstr){.op = (uint8_t)instruction->detail}), pop_as(im, IR_PTR), source, size);
+    IrValue size = convert_number(im, stack_pop_as(im, IR_VOID), TYPE_U64);
+    IrValue source = stack_pop_as(im, instruction->detail == IR_COPY ? IR_PTR : IR_I8);
+    IR_EMIT(im->builder, ((IrInstr){.op = (uint8_t)instruction->detail}), stack_pop_as(im, IR_PTR), source, size);
 }
 
 static void op_size(Importer *im, const Instruction *instruction) {
-    push(im, scalar(const_i32(im, (int32_t)size_of(type_operand(im, instruction)))));
+    stack_push(im, scalar_operand(const_i32(im, (int32_t)value_size(type_operand(im, instruction)))));
 }
 
 enum { PREFIX_IGNORED, PREFIX_VOLATILE, PREFIX_TAIL, PREFIX_READONLY, PREFIX_CONSTRAINED };
@@ -195,7 +213,7 @@ static int64_t take_integer(Blob *code, uint32_t size, bool is_signed) {
     return is_signed ? (int64_t)(bits << spare) >> spare : (int64_t)bits;
 }
 
-Instruction decode(Blob code, uint32_t offset) {
+Instruction decode_instruction(Blob code, uint32_t offset) {
     static const struct {
         uint8_t size;
         bool is_signed;

@@ -36,7 +36,11 @@ struct Instruction {
 // A `detail` is a TypeKind or an IrOp, with these added.
 enum { DETAIL_MASK = 0xFF, SWAPPED = 0x100, CHECKED = 0x200, UNSIGNED_SOURCE = 0x400 };
 
-Instruction decode(Blob code, uint32_t offset);
+// Both are empty for a method without IL. The caller frees the body's clauses.
+MethodBody method_body(const Method *method);
+Blob method_il(const Method *method);
+
+Instruction decode_instruction(Blob code, uint32_t offset);
 uint32_t switch_target(const Instruction *instruction, uint32_t index);
 Type *type_operand(Importer *im, const Instruction *instruction); // by its token, or by its detail
 
@@ -48,13 +52,9 @@ Translate op_load_argument, op_argument_address, op_store_argument, op_load_loca
 // flow.c
 Translate op_jump, op_branch_on_value, op_branch_on_comparison, op_switch, op_leave, op_end_finally, op_end_filter,
     op_throw, op_rethrow;
-bool is_in_handler(Importer *im);
-bool is_in_loop(Importer *im, uint32_t offset);
 // arithmetic.c
 Translate op_add, op_binary, op_divide, op_shift, op_checked, op_negate, op_not, op_compare, op_convert,
     op_convert_unsigned, op_check_finite;
-IrValue pop_comparison(Importer *im, int detail, bool is_branch);
-IrValue convert_number(Importer *im, IrValue value, TypeKind kind);
 // objects.c
 Translate op_box, op_unbox, op_unbox_any, op_cast, op_is_instance, op_load_token, op_make_typed_reference,
     op_typed_reference_value, op_typed_reference_type;

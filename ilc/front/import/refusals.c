@@ -2,19 +2,21 @@
 //
 //     if (!RuntimeFeature.IsDynamicCodeSupported && argument.IsValueType) throw new InvalidOperationException(...);
 //
-// ilc compiles the instantiations that it foresees, over value types too, and any other fails by name. So it skips such
+// ilc compiles the instantiations that it predicts, over value types too, and any other fails by name. So it skips such
 // a refusal, as the JIT does. Code that does anything else for lack of a JIT, such as taking a slower way, still runs.
+#include "ilc/front/import/refusals.h"
+
+#include "ilc/front/import/constants.h"
 #include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/values.h"
 
 static const char DYNAMIC_CODE_SWITCH[] = "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported";
 
-enum { LONGEST_REFUSAL = 256 };
+enum { LONGEST_REFUSAL = 256 }; // in bytes of IL: a test and a throw are short, so longer code is not examined
 
 // Empty if the method has none, or has exception handlers.
 static Blob plain_code(Method *method) {
-    MethodBody body = {0};
-    if (method->kind == METHOD_DECLARED && metadata_has_body(method->owner->module->metadata, method->row))
-        metadata_body(method->owner->module->metadata, method->row, &body);
+    MethodBody body = method_body(method);
     Blob code = body.clauses.count ? (Blob){0} : body.code;
     vec_free(&body.clauses);
     return code;
@@ -47,7 +49,7 @@ static bool asks_for_a_jit(Method *method, bool *answer_on_jit) {
     if (is_dynamic_code_switch(method))
         return true;
     Blob code = is_static_getter(method) ? plain_code(method) : (Blob){0};
-    Instruction first = code.size ? decode(code, 0) : (Instruction){0};
+    Instruction first = code.size ? decode_instruction(code, 0) : (Instruction){0};
     if (first.translate != op_call)
         return false;
     blob_take(&code, first.next);
@@ -93,7 +95,7 @@ static bool only_checks(Guard *guard, Method *method, Blob code, uint32_t start,
     if (start >= code.size || code.size - start > LONGEST_REFUSAL)
         return false;
     for (uint32_t offset = start; offset < code.size;) {
-        Instruction step = decode(code, offset);
+        Instruction step = decode_instruction(code, offset);
         offset = step.next;
         if (step.translate == op_throw) {
             guard->throws = true;
@@ -115,7 +117,7 @@ static bool only_checks(Guard *guard, Method *method, Blob code, uint32_t start,
 static void examine_guard(void *context) {
     Guard *guard = context;
     Blob code = guard->im->body.code;
-    Instruction branch = decode(code, guard->offset);
+    Instruction branch = decode_instruction(code, guard->offset);
     if (branch.translate != op_branch_on_value || branch.target > code.size ||
         !asks_for_a_jit(guard->getter, &guard->answer_on_jit) || branch.detail != guard->answer_on_jit)
         return;
@@ -132,6 +134,6 @@ bool skip_refusal(Importer *im, Method *callee, uint32_t next_offset) {
     if (signature->result->kind != TYPE_BOOL || signature->params.count || !failure_try(examine_guard, &guard, NULL) ||
         !guard.is_refusal)
         return false;
-    push(im, scalar(const_i32(im, guard.answer_on_jit)));
+    stack_push(im, scalar_operand(const_i32(im, guard.answer_on_jit)));
     return true;
 }

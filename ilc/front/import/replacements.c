@@ -1,5 +1,6 @@
 // Reads from attributes which methods runtime/managed replaces and exports, and which ones CoreLib exports.
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/replacements.h"
+
 #include "ilc/front/metadata/tables.h"
 #include "ilc/front/types/names.h"
 

@@ -2,9 +2,11 @@
 // that the other cannot reach, and no instruction of the IR comes from there.
 #include "ilc/front/import/survey.h"
 
+#include "ilc/front/import/constants.h"
 #include "ilc/front/import/opcodes.h"
 
-enum { MOST_CALLS_TO_A_SWITCH = 3 };
+// A switch is often read through a small property or two. These limit how far an explanation searches for one.
+enum { MAX_CALLS_TO_A_SWITCH = 3, MAX_PROPERTY_SIZE = 48 };
 
 // ---- Mentions
 
@@ -55,24 +57,10 @@ static Reading read_instruction(Method *method, const Instruction *instruction) 
     return reading;
 }
 
-// The caller frees its clauses. It is empty for a method without IL.
-static MethodBody body_of(const Method *method) {
-    MethodBody body = {0};
-    if (method->kind == METHOD_DECLARED && metadata_has_body(method->owner->module->metadata, method->row))
-        metadata_body(method->owner->module->metadata, method->row, &body);
-    return body;
-}
-
-static Blob code_in(const Method *method) {
-    MethodBody body = body_of(method);
-    vec_free(&body.clauses);
-    return body.code;
-}
-
 void survey_mentions(Method *method, void (*mention)(void *context, Symbol *symbol, uint32_t offset), void *context) {
-    Blob code = code_in(method);
+    Blob code = method_il(method);
     for (uint32_t offset = 0; offset < code.size;) {
-        Instruction instruction = decode(code, offset);
+        Instruction instruction = decode_instruction(code, offset);
         Reading reading = read_instruction(method, &instruction);
         if (reading.symbol)
             mention(context, reading.symbol, offset);
@@ -84,13 +72,11 @@ void survey_mentions(Method *method, void (*mention)(void *context, Symbol *symb
 
 // ---- Conditions
 
-// A switch is often read through a small property or two.
 static const char *switch_behind(Imports *imports, const Symbol *tested, uint32_t calls_left) {
-    enum { MOST_BYTES = 48 };
     const char *feature = deciding_switch(imports, tested);
-    Blob code = tested->kind == SYMBOL_CODE && calls_left ? code_in(tested->method) : (Blob){0};
-    for (uint32_t offset = 0; !feature && code.size <= MOST_BYTES && offset < code.size;) {
-        Instruction instruction = decode(code, offset);
+    Blob code = tested->kind == SYMBOL_CODE && calls_left ? method_il(tested->method) : (Blob){0};
+    for (uint32_t offset = 0; !feature && code.size <= MAX_PROPERTY_SIZE && offset < code.size;) {
+        Instruction instruction = decode_instruction(code, offset);
         const Symbol *inner = read_instruction(tested->method, &instruction).symbol;
         feature = inner ? switch_behind(imports, inner, calls_left - 1) : NULL;
         offset = instruction.next;
@@ -99,7 +85,7 @@ static const char *switch_behind(Imports *imports, const Symbol *tested, uint32_
 }
 
 static const char *switch_at(Imports *imports, Method *method, Blob code, uint32_t offset) {
-    Instruction instruction = decode(code, offset);
+    Instruction instruction = decode_instruction(code, offset);
     const Symbol *symbol = read_instruction(method, &instruction).symbol;
     return symbol ? deciding_switch(imports, symbol) : NULL;
 }
@@ -110,7 +96,7 @@ static bool is_conditional(const Instruction *instruction) {
 
 static void find_condition(Imports *imports, Method *method, Blob code, FoldedBranch *branch) {
     for (uint32_t offset = 0; offset < branch->offset;) {
-        Instruction instruction = decode(code, offset);
+        Instruction instruction = decode_instruction(code, offset);
         Symbol *symbol = read_instruction(method, &instruction).symbol;
         if (instruction.has_target || !instruction.falls_through || instruction.table.size)
             branch->tested = NULL;
@@ -119,7 +105,7 @@ static void find_condition(Imports *imports, Method *method, Blob code, FoldedBr
         offset = instruction.next;
     }
     if (branch->tested)
-        branch->feature = switch_behind(imports, branch->tested, MOST_CALLS_TO_A_SWITCH);
+        branch->feature = switch_behind(imports, branch->tested, MAX_CALLS_TO_A_SWITCH);
 }
 
 // ---- Branches
@@ -150,7 +136,7 @@ static void mark_side(const Survey *survey, uint32_t start, uint32_t barrier, ui
         if (offset >= survey->body.code.size || offset == barrier || survey->marks[offset] & side)
             continue;
         survey->marks[offset] |= side;
-        Instruction instruction = decode(survey->body.code, offset);
+        Instruction instruction = decode_instruction(survey->body.code, offset);
         for (uint32_t i = 0; i < successor_count(&instruction); i++)
             vec_push(&waiting, successor(&instruction, i));
         vec_each (clause, &survey->body.clauses)
@@ -173,10 +159,10 @@ static bool side_hides(const Survey *survey, const Instruction *branch, uint32_t
     return marks[hidden] == ON_THIS_SIDE;
 }
 
-// The first is the outermost.
+// Finds the folded branch that hides the IL at `hidden`. Of several, the first in the code is the outermost.
 static bool find_hiding_branch(const Survey *survey, uint32_t hidden, uint32_t *found) {
     for (uint32_t offset = 0; offset < survey->body.code.size;) {
-        Instruction instruction = decode(survey->body.code, offset);
+        Instruction instruction = decode_instruction(survey->body.code, offset);
         bool may_be_folded = is_conditional(&instruction) && !(survey->marks[offset] & HAS_IR_BRANCH);
         *found = offset;
         for (uint32_t i = 0; may_be_folded && i < successor_count(&instruction); i++)
@@ -207,7 +193,7 @@ Fate survey_fate(Imports *imports, const IrFunction *function, uint32_t offset, 
     if (!imported)
         return FATE_FAILED;
     ir_free_function(imported);
-    Survey survey = {.body = body_of(method)};
+    Survey survey = {.body = method_body(method)};
     survey.marks = allocate(survey.body.code.size + 1, 1);
     mark_instructions(&survey, function);
     bool is_folded = !survey.marks[offset] && find_hiding_branch(&survey, offset, &branch->offset);

@@ -1,16 +1,20 @@
-// Operands: their shapes, and moving them between the stack and memory.
-#include <iconv.h>
+// Operands: their forms, and moving them between the stack and memory.
+#include "ilc/front/import/values.h"
 
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/exposure.h"
+#include "ilc/front/import/objects.h"
 #include "ilc/front/types/names.h"
 
-enum { MAX_CHUNKED_SIZE = 32, MAX_STACK_DEPTH = 65536 };
+enum {
+    MAX_CHUNKED_SIZE = 32,  // of a struct that is held as plain words: four, as many as a function can return
+    MAX_STACK_DEPTH = 65536 // a method's header gives its deepest stack in 16 bits
+};
 
-Type *primitive(Importer *im, TypeKind kind) {
+Type *primitive_type(Importer *im, TypeKind kind) {
     return universe_primitive(im->universe, kind);
 }
 
-Type *known(Importer *im, KnownType which) {
+Type *known_type(Importer *im, KnownType which) {
     return universe_known(im->universe, which);
 }
 
@@ -22,17 +26,17 @@ IrType scalar_type(const Type *type) {
     return type->kind < TYPE_STRUCT ? primitives[type->kind] : IR_PTR;
 }
 
-uint32_t size_of(Type *type) {
+uint32_t value_size(Type *type) {
     return type->kind == TYPE_STRUCT || type->kind == TYPE_VOID ? type_layout(type)->size
                                                                 : ir_type_size(scalar_type(type));
 }
 
-static bool add_part(Shape *shape, uint32_t offset, IrType type, bool is_reference) {
-    if (shape->count == MAX_PARTS)
+static bool add_part(ValueForm *form, uint32_t offset, IrType type, bool is_reference) {
+    if (form->count == MAX_PARTS)
         return false;
-    shape->parts[shape->count].offset = offset;
-    shape->parts[shape->count].type = type;
-    shape->parts[shape->count++].is_reference = is_reference;
+    form->parts[form->count].offset = offset;
+    form->parts[form->count].type = type;
+    form->parts[form->count++].is_reference = is_reference;
     return true;
 }
 
@@ -40,63 +44,65 @@ static bool is_register_vector(const Type *type) {
     return type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR);
 }
 
-static bool add_chunks(Shape *shape, Type *type, uint32_t start) {
+static bool add_chunks(ValueForm *form, Type *type, uint32_t start) {
     static const IrType widths[] = {IR_I64, IR_I32, IR_I16, IR_I8};
-    uint32_t size = size_of(type);
+    uint32_t size = value_size(type);
     uint64_t references = 0;
     if (size > MAX_CHUNKED_SIZE)
         return false;
     type_reference_words(type, &references);
-    shape->is_chunked = true;
+    form->is_chunked = true;
     uint32_t offset = 0;
     for (size_t i = 0; i < COUNT_OF(widths); i++)
         for (; offset + ir_type_size(widths[i]) <= size; offset += ir_type_size(widths[i])) {
             bool is_reference = references >> (offset / 8) & 1;
-            if (!add_part(shape, start + offset, is_reference ? IR_PTR : widths[i], is_reference))
+            if (!add_part(form, start + offset, is_reference ? IR_PTR : widths[i], is_reference))
                 return false;
         }
     return true;
 }
 
-static bool add_fields(Shape *shape, Type *type, uint32_t start) {
+static bool add_fields(ValueForm *form, Type *type, uint32_t start) {
     if (type->kind != TYPE_STRUCT)
-        return add_part(shape, start, scalar_type(type), type_is_reference(type));
+        return add_part(form, start, scalar_type(type), type_is_reference(type));
     const Layout *layout = type_layout(type);
     if (is_register_vector(type)) {
-        shape->is_chunked = true;
-        return add_part(shape, start, ir_vector_type(IR_I64, layout->size / 8), false);
+        form->is_chunked = true;
+        return add_part(form, start, ir_vector_type(IR_I64, layout->size / 8), false);
     }
     if (layout->is_irregular && !type_is(type, KNOWN_VECTOR512))
-        return add_chunks(shape, type, start);
+        return add_chunks(form, type, start);
     FieldList fields = type_fields(type);
     for (uint32_t i = 0; i < fields.count; i++) {
         Field *field = fields.items[i];
-        if (!(field->attributes & FIELD_STATIC) && !add_fields(shape, field_type(field), start + field_offset(field)))
+        if (!(field->attributes & FIELD_STATIC) && !add_fields(form, field_type(field), start + field_offset(field)))
             return false;
     }
     return true;
 }
 
-static Shape compute_shape(Type *type) {
-    Shape fields = {0}, chunks = {0};
+// A struct is held as its fields if they are few. One of at most 16 bytes whose fields are too many to return in
+// registers is held as words instead, as is one with too many fields altogether. Any other lies in memory.
+static ValueForm compute_form(Type *type) {
+    ValueForm fields = {0}, chunks = {0};
     if (type->kind == TYPE_VOID)
         return fields;
     bool fits = add_fields(&fields, type, 0);
-    if (fits && (fields.count <= IR_MAX_RESULTS || size_of(type) > 16))
+    if (fits && (fields.count <= IR_MAX_RESULTS || value_size(type) > 16))
         return fields;
-    return add_chunks(&chunks, type, 0) ? chunks : (Shape){.in_memory = true};
+    return add_chunks(&chunks, type, 0) ? chunks : (ValueForm){.in_memory = true};
 }
 
-const Shape *shape_of(Importer *im, Type *type) {
-    Shape *shape = map_get(&im->shapes, key_of(type, 0)).pointer;
-    if (shape)
-        return shape;
+const ValueForm *value_form(Importer *im, Type *type) {
+    ValueForm *form = map_get(&im->forms, key_of(type, 0)).pointer;
+    if (form)
+        return form;
     if (type->is_open && type->kind != TYPE_CLASS && type->kind != TYPE_INTERFACE)
         invalid_program(im, "a value of an open generic type");
-    shape = arena_new(&im->arena, Shape, 1);
-    *shape = compute_shape(type);
-    map_at(&im->shapes, key_of(type, 0))->pointer = shape;
-    return shape;
+    form = arena_new(&im->arena, ValueForm, 1);
+    *form = compute_form(type);
+    map_at(&im->forms, key_of(type, 0))->pointer = form;
+    return form;
 }
 
 IrValue const_i32(Importer *im, int32_t number) {
@@ -111,19 +117,19 @@ IrValue null_pointer(Importer *im) {
     return ir_const(im->builder, IR_PTR, 0);
 }
 
-IrValue address_of(Importer *im, Symbol *symbol) {
+IrValue symbol_address(Importer *im, Symbol *symbol) {
     return ir_symbol(im->builder, &symbol->ir);
 }
 
-IrValue code_of(Importer *im, Method *method) {
-    return address_of(im, symbol_for_method(SYMBOL_CODE, method));
+IrValue code_address(Importer *im, Method *method) {
+    return symbol_address(im, symbol_for_method(SYMBOL_CODE, method));
 }
 
 IrType type_of_value(Importer *im, IrValue value) {
     return ir_type_of(im->function, value);
 }
 
-IrValue coerce(Importer *im, IrValue value, IrType type) {
+IrValue coerce_value(Importer *im, IrValue value, IrType type) {
     IrType from = type_of_value(im, value);
     if (from == type)
         return value;
@@ -132,36 +138,36 @@ IrValue coerce(Importer *im, IrValue value, IrType type) {
     if (ir_is_float(type))
         return ir_unary(im->builder, IR_FLOAT_RESIZE, type, value);
     if (from == IR_PTR)
-        return coerce(im, ir_unary(im->builder, IR_BITCAST, IR_I64, value), type);
+        return coerce_value(im, ir_unary(im->builder, IR_BITCAST, IR_I64, value), type);
     if (type == IR_PTR)
-        return ir_unary(im->builder, IR_BITCAST, IR_PTR, coerce(im, value, IR_I64));
+        return ir_unary(im->builder, IR_BITCAST, IR_PTR, coerce_value(im, value, IR_I64));
     return ir_unary(im->builder, ir_type_size(type) < ir_type_size(from) ? IR_TRUNCATE : IR_SIGN_EXTEND, type, value);
 }
 
-IrValue inside(Importer *im, IrValue object, IrValue bytes) {
+IrValue address_inside(Importer *im, IrValue object, IrValue bytes) {
     return IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR, .flags = IR_NOT_NULL | IR_NO_WRAP}), object,
                    bytes);
 }
 
 IrValue new_temporary(Importer *im, Type *type) {
     uint32_t alignment = type->kind == TYPE_STRUCT ? type_layout(type)->alignment : 8;
-    return ir_slot(im->builder, ir_add_slot(im->function, size_of(type), alignment > 8 ? 16 : 8));
+    return ir_slot(im->builder, ir_add_slot(im->function, value_size(type), alignment > 8 ? 16 : 8));
 }
 
-IrBlockId new_block(Importer *im) {
+IrBlockId new_block_here(Importer *im) {
     return ir_add_block(im->function, im->function->blocks.items[im->builder->block].region);
 }
 
-void need(Importer *im, Symbol *symbol) {
+void emit_need(Importer *im, Symbol *symbol) {
     ir_emit(im->builder, (IrInstr){.op = IR_NEED, .handle = symbol}, NULL);
 }
 
-Operand scalar(IrValue value) {
+Operand scalar_operand(IrValue value) {
     return (Operand){.value = value};
 }
 
 Operand truth_value(Importer *im, IrValue condition) {
-    return scalar(ir_unary(im->builder, IR_ZERO_EXTEND, IR_I32, condition));
+    return scalar_operand(ir_unary(im->builder, IR_ZERO_EXTEND, IR_I32, condition));
 }
 
 Operand object_of_type(IrValue value, Type *type) {
@@ -169,24 +175,19 @@ Operand object_of_type(IrValue value, Type *type) {
 }
 
 Operand string_operand(Importer *im, const char *utf8, size_t size) {
-    size_t capacity = size * 2, room = capacity;
-    char *units = arena_allocate(&im->arena, capacity), *next = units, *source = (char *)utf8;
-    iconv_t converter = iconv_open("UTF-16LE//IGNORE", "UTF-8");
-    if ((intptr_t)converter == -1)
-        internal_error("the C library cannot convert UTF-8 to UTF-16");
-    iconv(converter, &source, &size, &next, &room);
-    iconv_close(converter);
-    Symbol *literal = symbol_for_bytes(im->universe, SYMBOL_STRING, units, (uint32_t)(capacity - room));
-    return object_of_type(address_of(im, literal), known(im, KNOWN_STRING));
+    uint16_t *units = arena_new(&im->arena, uint16_t, size);
+    uint32_t count = utf16_from_utf8(units, utf8, (uint32_t)size);
+    Symbol *literal = symbol_for_bytes(im->universe, SYMBOL_STRING, units, count * sizeof *units);
+    return object_of_type(symbol_address(im, literal), known_type(im, KNOWN_STRING));
 }
 
-Operand from_parts(Importer *im, Type *type, const IrValue *parts) {
+Operand operand_from_parts(Importer *im, Type *type, const IrValue *parts) {
     if (type->kind == TYPE_VOID)
         return (Operand){0};
     Operand operand = {.value = parts[0], .type = type, .is_struct = type->kind == TYPE_STRUCT};
     if (operand.is_struct) {
-        memcpy(operand.parts, parts, shape_of(im, type)->count * sizeof *parts);
-    } else if (size_of(type) < 4) {
+        memcpy(operand.parts, parts, value_form(im, type)->count * sizeof *parts);
+    } else if (value_size(type) < 4) {
         bool is_signed = type->kind == TYPE_I8 || type->kind == TYPE_I16;
         operand.value = ir_unary(im->builder, is_signed ? IR_SIGN_EXTEND : IR_ZERO_EXTEND, IR_I32, parts[0]);
     }
@@ -195,29 +196,29 @@ Operand from_parts(Importer *im, Type *type, const IrValue *parts) {
 
 // IL may pass a struct where another of its size is declared, and a handle struct for the integer in it.
 static Operand reinterpret(Importer *im, Operand operand, Type *type) {
-    Type *own = operand.is_struct ? operand.type : primitive(im, TYPE_NINT);
-    if (size_of(own) != size_of(type))
+    Type *own = operand.is_struct ? operand.type : primitive_type(im, TYPE_NINT);
+    if (value_size(own) != value_size(type))
         invalid_program(im, "a value of the wrong type");
-    return load_from(im, frame_place(spill(im, operand, own)), type);
+    return load_operand(im, frame_place(spill_operand(im, operand, own)), type);
 }
 
-void to_parts(Importer *im, Operand operand, Type *type, IrValue *parts) {
-    operand = settle(im, operand);
+void operand_to_parts(Importer *im, Operand operand, Type *type, IrValue *parts) {
+    operand = settle_box(im, operand);
     if (operand.is_struct ? operand.type != type : type->kind == TYPE_STRUCT)
         operand = reinterpret(im, operand, type);
-    const Shape *shape = shape_of(im, type);
+    const ValueForm *form = value_form(im, type);
     if (type->kind == TYPE_STRUCT)
-        memcpy(parts, operand.parts, (shape->in_memory ? 1 : shape->count) * sizeof *parts);
+        memcpy(parts, operand.parts, (form->in_memory ? 1 : form->count) * sizeof *parts);
     else
-        parts[0] = coerce(im, operand.value, scalar_type(type));
+        parts[0] = coerce_value(im, operand.value, scalar_type(type));
 }
 
-Place place_at(Importer *im, Operand pointer, Type *type) {
+Place place_at_pointer(Importer *im, Operand pointer, Type *type) {
     if (pointer.is_struct)
         invalid_program(im, "a struct where an address belongs");
     if (type_of_value(im, pointer.value) == IR_I64 || (pointer.type && pointer.type->kind == TYPE_POINTER))
         expose_bytes(im, type);
-    Place place = {.address = coerce(im, pointer.value, IR_PTR), .flags = im->is_volatile ? IR_VOLATILE : 0};
+    Place place = {.address = coerce_value(im, pointer.value, IR_PTR), .flags = im->is_volatile ? IR_VOLATILE : 0};
     if (!ir_is_not_null(im->function, place.address))
         place.flags |= IR_MAY_FAULT;
     Type *pointee = pointer.alias && pointer.type ? pointer.type->element : NULL;
@@ -231,13 +232,13 @@ Place frame_place(IrValue address) {
     return (Place){.address = address};
 }
 
-static IrInstr access_of(IrOp op, Place place, const Shape *shape, uint32_t part) {
-    IrType type = shape->parts[part].type;
+static IrInstr access_of(IrOp op, Place place, const ValueForm *form, uint32_t part) {
+    IrType type = form->parts[part].type;
     IrInstr access = {.op = op, .type = op == IR_LOAD ? type : IR_VOID, .flags = place.flags, .handle = place.field};
     if (ir_lane_count(type) > 1)
         access.flags &= ~IR_VOLATILE;
-    if (place.alias && !shape->is_chunked)
-        access.alias = place.alias + type + (place.alias >= ALIAS_FIELDS ? shape->parts[part].offset * ALIAS_STEP : 0);
+    if (place.alias && !form->is_chunked)
+        access.alias = place.alias + type + (place.alias >= ALIAS_FIELDS ? form->parts[part].offset * ALIAS_STEP : 0);
     return access;
 }
 
@@ -250,27 +251,28 @@ static bool is_in_frame(Importer *im, IrValue address) {
 
 static void copy_memory(Importer *im, IrValue target, IrValue source, Type *type) {
     uint16_t flags = type_holds_references(type) && !is_in_frame(im, target) ? IR_BARRIER : 0;
-    IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY, .flags = flags}), target, source, const_i64(im, size_of(type)));
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY, .flags = flags}), target, source, const_i64(im, value_size(type)));
 }
 
-// The processor catches a null pointer only near address zero.
-static void check_if_unsure(Importer *im, Place place, const Shape *shape) {
-    if (shape->in_memory || shape->count == 0)
+// A load or a store of a scalar faults on a null pointer by itself. A copy of a large struct may start far from address
+// zero, and an empty struct touches no memory, so those two are checked.
+static void check_if_unsure(Importer *im, Place place, const ValueForm *form) {
+    if (form->in_memory || form->count == 0)
         check_fault(im, place);
 }
 
-Operand load_from(Importer *im, Place place, Type *type) {
-    const Shape *shape = shape_of(im, type);
+Operand load_operand(Importer *im, Place place, Type *type) {
+    const ValueForm *form = value_form(im, type);
     IrValue parts[MAX_PARTS] = {0};
-    check_if_unsure(im, place, shape);
-    if (shape->in_memory) {
+    check_if_unsure(im, place, form);
+    if (form->in_memory) {
         parts[0] = new_temporary(im, type);
         copy_memory(im, parts[0], place.address, type);
     }
-    for (uint32_t i = 0; i < shape->count; i++)
-        parts[i] = IR_EMIT(im->builder, access_of(IR_LOAD, place, shape, i),
-                           ir_offset(im->builder, place.address, shape->parts[i].offset));
-    return from_parts(im, type, parts);
+    for (uint32_t i = 0; i < form->count; i++)
+        parts[i] = IR_EMIT(im->builder, access_of(IR_LOAD, place, form, i),
+                           ir_offset(im->builder, place.address, form->parts[i].offset));
+    return operand_from_parts(im, type, parts);
 }
 
 static bool may_be_in_heap(Importer *im, IrValue object) {
@@ -278,71 +280,72 @@ static bool may_be_in_heap(Importer *im, IrValue object) {
     return op != IR_CONST && op != IR_SYMBOL;
 }
 
-static void store_parts(Importer *im, Place place, const Shape *shape, const IrValue *parts) {
-    for (uint32_t i = 0; i < shape->count; i++) {
-        IrInstr store = access_of(IR_STORE, place, shape, i);
-        if (shape->parts[i].is_reference && may_be_in_heap(im, parts[i]) && !is_in_frame(im, place.address))
+static void store_parts(Importer *im, Place place, const ValueForm *form, const IrValue *parts) {
+    for (uint32_t i = 0; i < form->count; i++) {
+        IrInstr store = access_of(IR_STORE, place, form, i);
+        if (form->parts[i].is_reference && may_be_in_heap(im, parts[i]) && !is_in_frame(im, place.address))
             store.flags |= IR_BARRIER;
-        IR_EMIT(im->builder, store, ir_offset(im->builder, place.address, shape->parts[i].offset), parts[i]);
+        IR_EMIT(im->builder, store, ir_offset(im->builder, place.address, form->parts[i].offset), parts[i]);
     }
 }
 
-void store_to(Importer *im, Place place, Type *type, Operand operand) {
-    const Shape *shape = shape_of(im, type);
+void store_operand(Importer *im, Place place, Type *type, Operand operand) {
+    const ValueForm *form = value_form(im, type);
     IrValue parts[MAX_PARTS] = {0};
-    to_parts(im, operand, type, parts);
-    check_if_unsure(im, place, shape);
-    if (shape->in_memory)
+    operand_to_parts(im, operand, type, parts);
+    check_if_unsure(im, place, form);
+    if (form->in_memory)
         copy_memory(im, place.address, parts[0], type);
-    store_parts(im, place, shape, parts);
+    store_parts(im, place, form, parts);
 }
 
-void zero_at(Importer *im, Place place, Type *type) {
-    const Shape *shape = shape_of(im, type);
+void zero_place(Importer *im, Place place, Type *type) {
+    const ValueForm *form = value_form(im, type);
     IrValue parts[MAX_PARTS] = {0};
-    check_if_unsure(im, place, shape);
+    check_if_unsure(im, place, form);
     // Padding is cleared too, since programs compare and hash the bytes of structs.
     uint32_t covered = 0;
-    for (uint32_t i = 0; i < shape->count; i++) {
-        parts[i] = ir_const(im->builder, shape->parts[i].type, 0);
-        covered += ir_type_size(shape->parts[i].type);
+    for (uint32_t i = 0; i < form->count; i++) {
+        parts[i] = ir_const(im->builder, form->parts[i].type, 0);
+        covered += ir_type_size(form->parts[i].type);
     }
-    if (shape->in_memory || (covered < size_of(type) && !type_holds_references(type) && !type_layout(type)->has_byrefs))
+    if (form->in_memory ||
+        (covered < value_size(type) && !type_holds_references(type) && !type_layout(type)->has_byrefs))
         IR_EMIT(im->builder, ((IrInstr){.op = IR_FILL, .flags = place.flags & IR_MAY_FAULT}), place.address,
-                ir_const(im->builder, IR_I8, 0), const_i64(im, size_of(type)));
+                ir_const(im->builder, IR_I8, 0), const_i64(im, value_size(type)));
     else
-        store_parts(im, place, shape, parts);
+        store_parts(im, place, form, parts);
 }
 
-IrValue spill(Importer *im, Operand operand, Type *type) {
-    if (operand.is_struct && operand.type == type && !operand.boxed_as && shape_of(im, type)->in_memory)
+IrValue spill_operand(Importer *im, Operand operand, Type *type) {
+    if (operand.is_struct && operand.type == type && !operand.boxed_as && value_form(im, type)->in_memory)
         return operand.value;
     IrValue address = new_temporary(im, type);
-    store_to(im, frame_place(address), type, operand);
+    store_operand(im, frame_place(address), type, operand);
     return address;
 }
 
-void push(Importer *im, Operand operand) {
+void stack_push(Importer *im, Operand operand) {
     if (im->stack.count == MAX_STACK_DEPTH)
         invalid_program(im, "the stack overflows");
     vec_push(&im->stack, operand);
 }
 
-Operand pop_unboxed(Importer *im) {
+Operand stack_pop_unboxed(Importer *im) {
     if (im->stack.count == 0)
         invalid_program(im, "the stack underflows");
     return vec_pop(&im->stack);
 }
 
-Operand pop(Importer *im) {
-    return settle(im, pop_unboxed(im));
+Operand stack_pop(Importer *im) {
+    return settle_box(im, stack_pop_unboxed(im));
 }
 
-IrValue pop_as(Importer *im, IrType type) {
-    Operand operand = pop(im);
+IrValue stack_pop_as(Importer *im, IrType type) {
+    Operand operand = stack_pop(im);
     if (operand.is_struct)
         invalid_program(im, "a struct where a number or an object belongs");
-    return type == IR_VOID ? operand.value : coerce(im, operand.value, type);
+    return type == IR_VOID ? operand.value : coerce_value(im, operand.value, type);
 }
 
 void invalid_program(Importer *im, const char *fault) {

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "ilc/front/metadata/file.h"
+#include "ilc/front/metadata/internal.h"
 
 Blob blob_take(Blob *blob, uint32_t size) {
     if (size > blob->size)

@@ -1,5 +1,5 @@
 // Method headers and exception clauses (ECMA-335 II.25.4).
-#include "ilc/front/metadata/file.h"
+#include "ilc/front/metadata/internal.h"
 
 enum { HEADER_FORMAT = 3, HEADER_TINY = 2, HEADER_FAT = 3, HEADER_HAS_SECTIONS = 8, HEADER_ZEROES_LOCALS = 0x10 };
 enum { SECTION_CLAUSES = 1, SECTION_FAT = 0x40, SECTION_HAS_NEXT = 0x80 };

@@ -1,12 +1,12 @@
 // Opens an assembly: maps the file, and follows its PE headers (ECMA-335 II.25) to the metadata.
-#include "ilc/front/metadata/file.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "ilc/front/metadata/internal.h"
 
 enum { SECTION_HEADER_SIZE = 40, DIRECTORY_DEBUG = 6, DIRECTORY_CLI = 14, CLI_NATIVE_ENTRY_POINT = 0x10 };
 

@@ -142,7 +142,8 @@ bool metadata_resource(const Metadata *metadata, uint32_t index, const char **na
 // Looks a key up in a .resources file. Gives a string's UTF-8.
 bool resources_find_string(Blob resources, const uint16_t *key, uint32_t key_length, Blob *value);
 
-// By the portable PDB, embedded or beside the assembly and matching it. False if there is none, or it is damaged.
+// Reads the portable PDB that is embedded in the assembly, or lies beside it and matches it. False if there is none, or
+// it is damaged.
 bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,
                           uint32_t *line);
 // Whether the C# compiler added this code, which then only borrows the line of the statement before it.

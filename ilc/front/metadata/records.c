@@ -1,5 +1,5 @@
 // Facts that take a few cells to find: attributes, parameters, native imports and accessors.
-#include "ilc/front/metadata/file.h"
+#include "ilc/front/metadata/internal.h"
 #include "support/text.h"
 
 enum { SEMANTICS_GETTER = 2, GENERIC_INSTANCE = 0x15 };

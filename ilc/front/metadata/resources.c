@@ -1,7 +1,7 @@
 // Embedded resources, and the strings of the .resources format.
 #include <string.h>
 
-#include "ilc/front/metadata/file.h"
+#include "ilc/front/metadata/internal.h"
 
 static const uint32_t resources_magic = 0xBEEFCACE;
 enum { RESOURCES_VERSION = 2, RESOURCE_TYPE_STRING = 1 };
@@ -18,7 +18,7 @@ bool metadata_resource(const Metadata *metadata, uint32_t index, const char **na
     return false;
 }
 
-// Seven bits to a byte, lowest first.
+// An integer as BinaryWriter.Write7BitEncodedInt writes it: seven bits to a byte, lowest first.
 static uint32_t take_number(Blob *blob) {
     uint32_t value = 0;
     for (uint32_t shift = 0; shift < 32; shift += 7) {

@@ -1,12 +1,16 @@
 // Source lines and names of locals from a portable PDB, which is metadata of its own.
 #include <zlib.h>
 
-#include "ilc/front/metadata/file.h"
+#include "ilc/front/metadata/internal.h"
 #include "support/text.h"
 
 enum { DEBUG_ENTRY_SIZE = 28, DEBUG_CODE_VIEW = 2, DEBUG_EMBEDDED_PDB = 17 };
 enum { LOCAL_IS_HIDDEN = 1 };
-enum { MAX_DEFLATE_RATIO = 1032, MAX_DOCUMENT_NAME = 4096 };
+// Both keep a damaged PDB from taking much memory.
+enum {
+    MAX_DEFLATE_RATIO = 1032, // the most that deflate can compress
+    MAX_DOCUMENT_NAME = 4096  // the longest path on Linux
+};
 
 typedef struct {
     uint32_t il_offset, document, line;
@@ -23,6 +27,7 @@ typedef struct SourceLines {
     MethodLines *methods;   // by row; NULL unless the PDB has been read
     const char **documents; // by row
     Text scratch;
+    bool is_sought; // the search for the PDB ran to its end, whatever it found
 } SourceLines;
 
 // ---- Finding the PDB
@@ -83,12 +88,13 @@ void source_lines_free(SourceLines *lines) {
     for (uint32_t row = 1; lines->methods && row <= metadata_row_count(lines->pdb, TABLE_METHOD_DEBUG); row++)
         vec_free(&lines->methods[row].points);
     vec_free(&lines->scratch);
-    metadata_close(lines->pdb);
+    if (lines->pdb)
+        metadata_close(lines->pdb);
 }
 
 // ---- Reading it
 
-// Each record holds differences from the one before.
+// Decodes the sequence points, which map offsets in the IL to lines. Each record holds differences from the one before.
 static void decode_points(const Metadata *pdb, uint32_t row, MethodLines *method) {
     Blob records = metadata_blob(pdb, COL_METHOD_DEBUG_POINTS, row);
     if (!records.size)
@@ -208,14 +214,15 @@ static void find_locals(void *context) {
     }
 }
 
-// A damaged PDB answers nothing, or less.
+// A missing or damaged PDB is no error: the question is left without an answer, or with part of one.
 static void ask(Metadata *metadata, void (*answer)(void *question), Question *question) {
     failure_lock(&metadata->lines_lock);
-    if (!metadata->lines) {
+    if (!metadata->lines)
         metadata->lines = arena_new(&metadata->arena, SourceLines, 1);
-        failure_try(load_pdb, metadata, NULL);
-    }
     SourceLines *lines = question->lines = metadata->lines;
+    if (!lines->is_sought)
+        failure_try(load_pdb, metadata, NULL);
+    lines->is_sought = true;
     if (lines->methods && question->method_row - 1 < metadata_row_count(lines->pdb, TABLE_METHOD_DEBUG))
         failure_try(answer, question, NULL);
     failure_unlock(&metadata->lines_lock);

@@ -2,7 +2,7 @@
 // what it refers to.
 #include "ilc/front/metadata/tables.h"
 
-#include "ilc/front/metadata/file.h"
+#include "ilc/front/metadata/internal.h"
 #include "support/text.h"
 
 #define COLUMN_SHAPE(table, column, contents) {TABLE_##table, contents},

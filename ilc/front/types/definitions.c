@@ -3,7 +3,7 @@
 
 enum { TYPE_VISIBILITY_MASK = 7, TYPE_NESTED_PUBLIC = 2, TYPE_IS_INTERFACE = 0x20, PARAMETER_VARIANCE_MASK = 3 };
 
-const Primitive primitives[TYPE_F64 + 1] = {
+const Primitive primitive_facts[TYPE_F64 + 1] = {
     [TYPE_VOID] = {"Void", "void", "Void", 1},         [TYPE_BOOL] = {"Boolean", "bool", "Bool", 1},
     [TYPE_CHAR] = {"Char", "char", "Char", 2},         [TYPE_I8] = {"SByte", "sbyte", "Int8", 1},
     [TYPE_U8] = {"Byte", "byte", "UInt8", 1},          [TYPE_I16] = {"Int16", "short", "Int16", 2},
@@ -89,7 +89,7 @@ static Type *type_at(Location location) {
 
 Type *module_type_reference(Module *module, uint32_t row) {
     Published *place = module_row(module, make_token(TABLE_TYPE_REF, row));
-    return *place ? *place : publish(place, type_at(locate_reference(module, row, 0)));
+    return *place ? *place : publish_once(place, type_at(locate_reference(module, row, 0)));
 }
 
 Type *module_find_top_level(Module *module, TypeName name) {
@@ -100,7 +100,7 @@ Type *type_find_nested(Type *enclosing, TypeName name) {
     return type_at(locate_name((Location){enclosing->module, enclosing->row}, name));
 }
 
-// ---- Making a definition's type. Its kind must not depend on any other type being made.
+// ---- Making the type of a definition. Its kind is read from names alone, so that making it needs no other type.
 
 // Whether the token is CoreLib's type of this name in System.
 static bool is_system_type(Module *module, uint32_t token, const char *name) {
@@ -129,7 +129,7 @@ static TypeKind underlying_kind(const Type *type) {
 static TypeKind struct_kind(const Type *type) {
     if (type->module == type->universe->corelib && same_text(type->namespace_name, "System"))
         for (TypeKind kind = TYPE_VOID; kind <= TYPE_F64; kind++)
-            if (same_text(type->name, primitives[kind].name))
+            if (same_text(type->name, primitive_facts[kind].name))
                 return kind;
     return TYPE_STRUCT;
 }
@@ -182,7 +182,7 @@ static Type *make_definition(Module *module, uint32_t row) {
 
 Type *module_definition(Module *module, uint32_t row) {
     Published *place = module_row(module, make_token(TABLE_TYPE_DEF, row));
-    return *place ? *place : publish(place, make_definition(module, row));
+    return *place ? *place : publish_once(place, make_definition(module, row));
 }
 
 uint16_t type_parameter_attributes(Type *definition, uint32_t index) {

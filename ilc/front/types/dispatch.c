@@ -149,13 +149,13 @@ static Method *explicit_implementation(Type *definition, Type *open_interface, M
 
 static Method *implicit_implementation(Type *definition, Type *open_interface, Method *method) {
     const uint16_t required = METHOD_VIRTUAL | METHOD_PUBLIC;
-    if (method->attributes & METHOD_STATIC || !list_contains(type_declared_interfaces(definition), open_interface))
+    if (method->attributes & METHOD_STATIC || !type_list_contains(type_declared_interfaces(definition), open_interface))
         return NULL;
     MethodShape shape = method_shape(method);
     shape.signature = signature_substitute(shape.signature, type_context(open_interface));
     // A class that implements an interface again keeps its base's choices, but for the methods that it declares.
     Type *base = type_base(definition);
-    if (base && list_contains(type_interfaces(base), open_interface))
+    if (base && type_list_contains(type_interfaces(base), open_interface))
         return type_match_method(definition, method->name, shape, required);
     return match_inherited(definition, method->name, shape, required);
 }
@@ -179,7 +179,7 @@ static bool serves(Type *interface, Type *wanted, bool allows_variance) {
            (allows_variance && interface->definition == wanted->definition && type_is_assignable(interface, wanted));
 }
 
-// What `type` itself, a class or an interface, says about the call.
+// The implementation that `type` itself, a class or an interface, declares for the call, or NULL.
 static Method *own_implementation(Type *type, Method *call, bool allows_variance) {
     TypeList interfaces = type_interfaces(type->definition);
     for (uint32_t i = 0; i < interfaces.count; i++) {

@@ -65,7 +65,7 @@ typedef struct {
 
 static const Interfaces *load_interfaces(Type *type, uint32_t nesting);
 
-bool list_contains(TypeList list, const Type *type) {
+bool type_list_contains(TypeList list, const Type *type) {
     for (uint32_t i = 0; i < list.count; i++)
         if (list.items[i] == type)
             return true;
@@ -90,7 +90,7 @@ static TypeList merged(Universe *universe, TypeList first, TypeList second) {
     TypeSet set = {0};
     add_all(&set, first);
     add_all(&set, second);
-    TypeList list = list_copy(universe, (TypeList){set.types.items, set.types.count});
+    TypeList list = type_list_copy(universe, (TypeList){set.types.items, set.types.count});
     vec_free(&set.types);
     map_free(&set.seen);
     return list;
@@ -125,7 +125,7 @@ static Interfaces definition_interfaces(Type *definition, uint32_t nesting) {
         add_all(&set, (TypeList){&interface, 1});
         add_all(&set, type_interfaces(interface));
     }
-    result.declared = list_copy(universe, (TypeList){set.types.items, set.types.count});
+    result.declared = type_list_copy(universe, (TypeList){set.types.items, set.types.count});
     vec_free(&set.types);
     map_free(&set.seen);
     result.all = inherited.count ? merged(universe, inherited, result.declared) : result.declared;
@@ -149,7 +149,7 @@ static Interfaces find_interfaces(Type *type, uint32_t nesting) {
         return type_is_array(type) ? *load_interfaces(known_types[KNOWN_ARRAY], 0) : (Interfaces){0};
     const Interfaces *open = load_interfaces(type->definition, nesting);
     ListBuffer buffer;
-    TypeList substituted = list_substitute(open->all, type_context(type), &buffer);
+    TypeList substituted = type_list_substitute(open->all, type_context(type), &buffer);
     return (Interfaces){.all = merged(type->universe, (TypeList){0}, substituted), .height = open->height};
 }
 
@@ -157,7 +157,7 @@ static const Interfaces *load_interfaces(Type *type, uint32_t nesting) {
     if (type->state->interfaces)
         return type->state->interfaces;
     Interfaces interfaces = find_interfaces(type, nesting);
-    return publish(&type->state->interfaces, universe_copy(type->universe, &interfaces, sizeof interfaces));
+    return publish_once(&type->state->interfaces, universe_copy(type->universe, &interfaces, sizeof interfaces));
 }
 
 TypeList type_interfaces(Type *type) {
@@ -213,7 +213,8 @@ static bool converts_by_variance(Type *from, Type *to, const Pending *pending) {
     if (cast.depth > MAX_ANCESTRY)
         type_fail(FAILURE_TOO_DEEP, to, NULL, "a cast to it depends on more than 1024 others");
     bool holds = are_arguments_compatible(&cast);
-    if (holds || !pending) // otherwise it may have failed only for an outer cast's sake
+    // Within another cast, a "no" may only mean that the outer one is still being decided, so it is not remembered.
+    if (holds || !pending)
         universe_remember(to->universe, MEMO_VARIANCE, key, holds ? to : from);
     return holds;
 }

@@ -1,6 +1,7 @@
 // Methods that each type gets without declaring them, and the selectors that find them by an object's type.
 //
-// A selector stands where a virtual method would, so a program pays only for the kinds that it asks for.
+// A selector is a virtual method that the compiler makes up. It takes a slot only if the program calls it, so a program
+// pays only for the kinds that it uses.
 #ifndef ILC_FRONT_TYPES_IMPLICIT_H
 #define ILC_FRONT_TYPES_IMPLICIT_H
 

@@ -1,8 +1,8 @@
 // What the files of this folder share.
 //
 // Whatever loads lazily is computed without a lock, and published only when it is whole: by an atomic store if any
-// thread's result will do, and otherwise through `publish` or a memo, where the first result wins. So reading takes no
-// lock, and a failure leaves nothing behind. Cycles in bad metadata run into the limits on nesting.
+// thread's result will do, and otherwise through `publish_once` or a memo, where the first result wins. So reading
+// takes no lock, and a failure leaves nothing behind. Cycles in bad metadata run into the limits on nesting.
 #ifndef ILC_FRONT_TYPES_INTERNAL_H
 #define ILC_FRONT_TYPES_INTERNAL_H
 
@@ -12,12 +12,14 @@
 #include "ilc/front/types/memo.h"
 #include "ilc/front/types/types.h"
 
+// The first three lie far above what programs use. They end a recursion that would not end by itself, in damaged
+// metadata or in generics that grow for ever, before it overflows the stack.
 enum {
-    MAX_TYPE_DEPTH = 200, // of arguments and elements
-    MAX_NESTING = 256,    // of signatures and forwarders
-    MAX_ANCESTRY = 1024,  // of base classes, base interfaces, nested types and structs within structs
-    MAX_INTERFACES = 65535,
-    MAX_RANK = 32
+    MAX_TYPE_DEPTH = 200,   // of arguments and elements
+    MAX_NESTING = 256,      // of signatures and forwarders
+    MAX_ANCESTRY = 1024,    // of base classes, base interfaces, nested types and structs within structs
+    MAX_INTERFACES = 65535, // a MethodTable counts them in 16 bits
+    MAX_RANK = 32           // of an array, as on the JIT
 };
 
 typedef enum {
@@ -35,7 +37,7 @@ typedef enum {
 
 struct Universe {
     UniverseSetup setup;
-    pthread_mutex_t lock;
+    pthread_mutex_t lock; // recursive; guards the arena, the list of modules, and adding to the memos
     Arena arena;
     VEC(Module *) modules;
     Module *corelib;
@@ -75,15 +77,16 @@ typedef struct TypeState {
     Type *enclosing;
     Rows parameters; // in GenericParam
     bool is_variant;
-    _Atomic uint8_t byref_like; // a Known
+    _Atomic uint8_t byref_like; // a LazyBool
     _Atomic uint32_t ancestry;  // the length of its chain of classes, once that is known to end
     Published indexes[INDEX_COUNT], overloads;
 } TypeState;
 
-typedef enum { NOT_KNOWN, KNOWN_FALSE, KNOWN_TRUE } Known;
+// A bool that is worked out when it is first asked for.
+typedef enum { LAZY_UNSET, LAZY_FALSE, LAZY_TRUE } LazyBool;
 
-static inline Known known(bool answer) {
-    return answer ? KNOWN_TRUE : KNOWN_FALSE;
+static inline LazyBool lazy_bool(bool answer) {
+    return answer ? LAZY_TRUE : LAZY_FALSE;
 }
 
 typedef struct MethodState {
@@ -99,12 +102,12 @@ typedef struct FieldState {
     Field *definition;
     Type *_Atomic type;
     Published symbol, handle;
-    _Atomic uint8_t thread_static; // a Known
+    _Atomic uint8_t thread_static; // a LazyBool
 } FieldState;
 
 // ---- universe.c
 
-void *publish(Published *place, void *value); // gives the first value that was published there
+void *publish_once(Published *place, void *value); // gives the first value that was published there
 void *universe_remember(Universe *universe, MemoKind memo, Key key, void *value);
 void *universe_copy(Universe *universe, const void *bytes, size_t size);
 Published *module_row(Module *module, uint32_t token); // fails unless the row exists
@@ -137,21 +140,22 @@ typedef struct {
     const char *name, *keyword, *mangled; // in the class library, in C# and in symbols
     uint8_t size;
 } Primitive;
-extern const Primitive primitives[TYPE_F64 + 1];
+extern const Primitive primitive_facts[TYPE_F64 + 1];
 
 // ---- types.c
 
-// Room for a list that is being built. A long one goes in the universe, so that a failure leaves nothing to free.
+// Room on the stack for a list that is being built, which is enough for nearly every signature. A longer list goes in
+// the universe, so that a failure leaves nothing to free.
 typedef struct {
     Type *items[16];
 } ListBuffer;
-Type **list_room(Universe *universe, ListBuffer *buffer, uint32_t count);
-TypeList list_copy(Universe *universe, TypeList list);
+Type **type_list_room(Universe *universe, ListBuffer *buffer, uint32_t count);
+TypeList type_list_copy(Universe *universe, TypeList list);
 
 Type *type_publishable(Type model); // a copy in the universe, with its state
 Type *type_parameter(Universe *universe, TypeKind kind, uint32_t index);
 Type *type_function_pointer(const Signature *signature);
-TypeList list_substitute(TypeList list, GenericContext context, ListBuffer *buffer);
+TypeList type_list_substitute(TypeList list, GenericContext context, ListBuffer *buffer);
 const Signature *signature_substitute(const Signature *signature, GenericContext context);
 
 static inline GenericContext type_context(const Type *type) {
@@ -192,7 +196,7 @@ TypeList read_method_arguments(Module *module, Blob blob);
 Type *type_ancestor(Type *type, const Type *definition); // the instantiation of it that is `type` or a base, or NULL
 // The interfaces that a definition lists itself, with those that they inherit.
 TypeList type_declared_interfaces(Type *definition);
-bool list_contains(TypeList list, const Type *type);
+bool type_list_contains(TypeList list, const Type *type);
 
 // ---- members.c
 
@@ -216,6 +220,6 @@ enum { MAX_NAME_GROWTH = 2048 };
 typedef struct {
     const char *description, *prefix;
 } Derivation;
-extern const Derivation derivations[METHOD_KIND_COUNT];
+extern const Derivation method_derivations[METHOD_KIND_COUNT];
 
 #endif

@@ -7,7 +7,11 @@
 #include "ilc/front/types/internal.h"
 #include "runtime/format/abi.h"
 
-enum { OBJECT_FIELDS_START = 8, DEFAULT_PACK = 64, MAX_PACK = 128 };
+enum { OBJECT_FIELDS_START = 8 };
+enum {
+    DEFAULT_PACK = 64, // the alignment of Vector512, which is the strictest, so that it limits no field
+    MAX_PACK = 128     // II.22.8
+};
 
 // An instance field.
 typedef struct {
@@ -59,7 +63,7 @@ static uint32_t checked_size(Type *type, uint64_t size) {
 static Layout scalar_layout(Type *type) {
     if (type->kind >= TYPE_PARAMETER)
         refuse(type, "a generic parameter has no layout");
-    uint32_t size = type->kind < TYPE_STRUCT ? primitives[type->kind].size : WORD;
+    uint32_t size = type->kind < TYPE_STRUCT ? primitive_facts[type->kind].size : WORD;
     return (Layout){.size = size,
                     .alignment = size,
                     .fields_size = size,
@@ -316,7 +320,8 @@ static void repeat_inline_array(Builder *builder) {
     builder->end = (uint64_t)checked_size(type, builder->end) * (uint32_t)length;
 }
 
-// What the fields of the class library's vectors and wide integers do not say.
+// The class library's vectors and 128-bit integers are aligned more strictly than their fields ask, and the size of
+// Vector<T> depends on the processor.
 static void adjust_known_struct(Builder *builder) {
     Type *type = builder->type;
     if (type->module != type->universe->corelib)
@@ -385,7 +390,7 @@ static const Placement *load_placement(Type *type, uint32_t nesting) {
         placement.layout = (Layout){.size = WORD, .alignment = WORD};
     else
         placement.layout = scalar_layout(type);
-    return publish(&type->state->layout, universe_copy(type->universe, &placement, sizeof placement));
+    return publish_once(&type->state->layout, universe_copy(type->universe, &placement, sizeof placement));
 }
 
 const Layout *type_layout(Type *type) {

@@ -61,7 +61,7 @@ static void add_type(Text *text, Type *type, uint32_t limit) {
     if (text->count > limit) {
         text_add(text, "_");
     } else if (type->kind < TYPE_STRUCT && !type->is_enum) {
-        text_add(text, primitives[type->kind].mangled);
+        text_add(text, primitive_facts[type->kind].mangled);
     } else if (type_is(type, KNOWN_OBJECT) || type_is(type, KNOWN_STRING)) {
         text_add(text, type->name);
     } else if (type->definition) {
@@ -139,7 +139,7 @@ static void number_overloads(void *context) {
     }
     vec_free(&name);
     map_free(&taken);
-    publish(&definition->state->overloads, overloads);
+    publish_once(&definition->state->overloads, overloads);
 }
 
 static void add_overload_number(Text *text, const Method *method) {
@@ -154,8 +154,8 @@ static void add_overload_number(Text *text, const Method *method) {
 
 void mangle_method(Text *text, Method *method) {
     uint32_t limit = text->count + MAX_NAME_GROWTH;
-    if (method->target && derivations[method->kind].prefix) {
-        text_add(text, derivations[method->kind].prefix);
+    if (method->target && method_derivations[method->kind].prefix) {
+        text_add(text, method_derivations[method->kind].prefix);
         mangle_method(text, method->target);
         if (method->kind == METHOD_FILTER || method->kind == METHOD_NO_TARGET)
             text_format(text, "_%u", method->number);

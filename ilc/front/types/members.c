@@ -31,7 +31,7 @@ Method *module_method_definition(Module *module, uint32_t row) {
                     .implementation = (uint16_t)metadata_cell(metadata, COL_METHOD_IMPL_FLAGS, row),
                     .parameter_count =
                         read_method_counts(metadata_blob(metadata, COL_METHOD_SIGNATURE, row)).generic_parameters};
-    return publish(place, method_publishable(model));
+    return publish_once(place, method_publishable(model));
 }
 
 Method *method_with(Method *definition, Type *owner, TypeList arguments) {
@@ -47,7 +47,7 @@ Method *method_with(Method *definition, Type *owner, TypeList arguments) {
         type_fail(FAILURE_MISSING_METHOD, owner, definition->name, "is not a method of this type");
     Method model = *definition;
     model.owner = owner;
-    model.arguments = arguments.count ? list_copy(universe, arguments) : (TypeList){0};
+    model.arguments = arguments.count ? type_list_copy(universe, arguments) : (TypeList){0};
     return universe_remember(universe, MEMO_MEMBERS, key, method_publishable(model));
 }
 
@@ -95,7 +95,8 @@ Method *method_synthesize(MethodKind kind, Type *owner, Method *target, uint32_t
     Method *method = universe_recall(universe, MEMO_MEMBERS, key);
     if (method)
         return method;
-    // The frame of a crossing must be its own, and hold no references.
+    // A stub between managed and native code is never inlined, since the collector must find no references in its
+    // frame.
     bool is_crossing = kind == METHOD_NATIVE_CALL || kind == METHOD_NATIVE_ENTRY;
     method = method_publishable((Method){.owner = owner,
                                          .kind = kind,
@@ -139,7 +140,7 @@ Field *module_field_definition(Module *module, uint32_t row) {
                    .name = metadata_text(metadata, COL_FIELD_NAME, row),
                    .row = row,
                    .attributes = (uint16_t)metadata_cell(metadata, COL_FIELD_FLAGS, row)};
-    return publish(place, field_publishable(model, NULL));
+    return publish_once(place, field_publishable(model, NULL));
 }
 
 Field *field_on(Type *owner, Field *field) {
@@ -170,10 +171,10 @@ bool field_has_attribute(Field *field, const char *full_name) {
 
 bool field_is_thread_static(Field *field) {
     FieldState *state = field->state->definition->state;
-    if (state->thread_static == NOT_KNOWN)
+    if (state->thread_static == LAZY_UNSET)
         state->thread_static =
-            known(field->attributes & FIELD_STATIC && field_has_attribute(field, "System.ThreadStaticAttribute"));
-    return state->thread_static == KNOWN_TRUE;
+            lazy_bool(field->attributes & FIELD_STATIC && field_has_attribute(field, "System.ThreadStaticAttribute"));
+    return state->thread_static == LAZY_TRUE;
 }
 
 bool field_initial_bytes(Field *field, Blob *bytes) {
@@ -209,7 +210,7 @@ MethodList type_methods(Type *type) {
         Method **methods = (Method **)universe_allocate(type->universe, count * sizeof(Method *));
         for (uint32_t i = 0; i < count; i++)
             methods[i] = method_on(type, module_method_definition(type->module, rows.first + i));
-        publish(&type->state->methods, (void *)methods);
+        publish_once(&type->state->methods, (void *)methods);
     }
     return (MethodList){(Method **)type->state->methods, count};
 }
@@ -221,7 +222,7 @@ FieldList type_fields(Type *type) {
         Field **fields = (Field **)universe_allocate(type->universe, count * sizeof(Field *));
         for (uint32_t i = 0; i < count; i++)
             fields[i] = field_on(type, module_field_definition(type->module, rows.first + i));
-        publish(&type->state->fields, (void *)fields);
+        publish_once(&type->state->fields, (void *)fields);
     }
     return (FieldList){(Field **)type->state->fields, count};
 }
@@ -257,7 +258,7 @@ static const NamedRows *name_index(Type *definition, IndexKind kind) {
         sorted[i] = (NamedRow){row_name(metadata, kind, rows.first + i), rows.first + i};
     qsort(sorted, count, sizeof *sorted, compare_named_rows);
     NamedRows index = {sorted, sorted + count};
-    return publish(place, universe_copy(definition->universe, &index, sizeof index));
+    return publish_once(place, universe_copy(definition->universe, &index, sizeof index));
 }
 
 NamedRows type_rows_named(Type *definition, IndexKind kind, const char *name) {

@@ -78,7 +78,7 @@ static void write_level(Writer *writer, Type *type, Type *level) {
 
 static const char *keyword_of(const Type *type) {
     if (type->kind < TYPE_STRUCT && !type->is_enum)
-        return primitives[type->kind].keyword;
+        return primitive_facts[type->kind].keyword;
     if (type_is(type, KNOWN_STRING))
         return "string";
     return type_is(type, KNOWN_OBJECT) ? "object" : NULL;
@@ -150,14 +150,14 @@ void name_type(Text *text, Type *type) {
     write_safely(write_subject_type, text, type, NULL);
 }
 
-const Derivation derivations[METHOD_KIND_COUNT] = {
+const Derivation method_derivations[METHOD_KIND_COUNT] = {
     [METHOD_UNBOXING_STUB] = {"unboxing stub", "unbox_"}, [METHOD_FILTER] = {"filter", "filter_"},
     [METHOD_ORIGINAL] = {"original", "original_"},        [METHOD_NATIVE_ENTRY] = {"native entry", "entry_"},
     [METHOD_DISPATCHER] = {"dispatcher", "dispatch_"},    [METHOD_NO_TARGET] = {"no implementation", "unimplemented_"},
 };
 
 static bool is_derived(const Method *method) {
-    return method->target && derivations[method->kind].description;
+    return method->target && method_derivations[method->kind].description;
 }
 
 void name_method(Text *text, Method *method) {
@@ -166,7 +166,7 @@ void name_method(Text *text, Method *method) {
         return;
     }
     name_method(text, method->target);
-    text_format(text, " [%s", derivations[method->kind].description);
+    text_format(text, " [%s", method_derivations[method->kind].description);
     if (method->kind == METHOD_FILTER)
         text_format(text, " %u", method->number);
     text_add(text, "]");

@@ -116,12 +116,12 @@ static Type *open_type(Module *module, uint32_t token, uint32_t nesting) {
     Reader reader = {.module = module,
                      .blob = metadata_blob(module->metadata, COL_TYPE_SPEC_SIGNATURE, token_row(token)),
                      .nesting = nesting};
-    return publish(place, read_type(&reader));
+    return publish_once(place, read_type(&reader));
 }
 
 static TypeList read_list(Reader *reader, ListBuffer *buffer) {
     uint32_t count = take_count(reader);
-    Type **items = list_room(reader->module->universe, buffer, count);
+    Type **items = type_list_room(reader->module->universe, buffer, count);
     for (uint32_t i = 0; i < count; i++)
         items[i] = read_type(reader);
     return (TypeList){items, count};
@@ -160,7 +160,7 @@ static MethodShape read_method(Reader *reader) {
     signature.suppresses_transition = reader->saw_suppression;
     signature.result = read_type(reader);
     ListBuffer buffer;
-    Type **params = list_room(reader->module->universe, &buffer, count);
+    Type **params = type_list_room(reader->module->universe, &buffer, count);
     for (uint32_t i = 0; i < count; i++) {
         reader->param_index += reader->nesting == 0;
         params[i] = read_type(reader);
@@ -229,7 +229,7 @@ MethodCounts read_method_counts(Blob blob) {
 TypeList read_method_arguments(Module *module, Blob blob) {
     Reader reader = start(module, blob, CONVENTION_ARGUMENTS);
     ListBuffer buffer;
-    return list_copy(module->universe, read_list(&reader, &buffer));
+    return type_list_copy(module->universe, read_list(&reader, &buffer));
 }
 
 bool is_field_signature(Blob blob) {

@@ -1,7 +1,7 @@
 // Finds types by their names in reflection's syntax: "Name.Space.Outer`1+Inner[[Argument, Assembly]][], Assembly".
 #include "ilc/front/types/internal.h"
 
-enum { MAX_NAME_LENGTH = 1024 }; // of one type's or assembly's own name
+enum { MAX_NAME_LENGTH = 1024 }; // of one type's or assembly's own name; C# allows none longer
 
 typedef struct {
     Module *home;
@@ -85,7 +85,7 @@ static Type *take_type(Parser *parser, bool may_name_assembly);
 static Type *take_arguments(Parser *parser, Type *definition) {
     ListBuffer buffer;
     uint32_t count = definition->parameter_count;
-    Type **arguments = list_room(definition->universe, &buffer, count);
+    Type **arguments = type_list_room(definition->universe, &buffer, count);
     for (uint32_t i = 0; i < count; i++) {
         if (!accept(parser, i ? ',' : '['))
             return NULL;

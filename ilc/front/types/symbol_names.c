@@ -1,6 +1,6 @@
 #include "ilc/front/types/names.h"
 
-enum { SHOWN_CHARACTERS = 60 };
+enum { SHOWN_CHARACTERS = 60 }; // of a literal: enough to recognise it, on one line of a report
 
 static void quote_literal(Text *text, const Symbol *symbol) {
     text_add(text, "\"");

@@ -25,8 +25,8 @@ Symbol *symbol_for_type(SymbolKind kind, Type *type) {
     Published *place = &type->state->symbols[places[kind]];
     if (*place)
         return *place;
-    return publish(place,
-                   keep(type->universe, (Symbol){.ir.is_constant = kind == SYMBOL_TYPE, .kind = kind, .type = type}));
+    return publish_once(
+        place, keep(type->universe, (Symbol){.ir.is_constant = kind == SYMBOL_TYPE, .kind = kind, .type = type}));
 }
 
 Symbol *symbol_for_method(SymbolKind kind, Method *method) {
@@ -34,7 +34,7 @@ Symbol *symbol_for_method(SymbolKind kind, Method *method) {
     if (*place)
         return *place;
     Symbol model = {.ir.is_function = kind == SYMBOL_CODE, .kind = kind, .method = method};
-    return publish(place, keep(method->owner->universe, model));
+    return publish_once(place, keep(method->owner->universe, model));
 }
 
 Symbol *symbol_for_field(Field *field) {
@@ -44,14 +44,14 @@ Symbol *symbol_for_field(Field *field) {
                     .ir.is_constant = field->attributes & FIELD_HAS_RVA && field->attributes & FIELD_READ_ONLY,
                     .kind = SYMBOL_STATIC,
                     .field = field};
-    return publish(&field->state->symbol, keep(field->owner->universe, model));
+    return publish_once(&field->state->symbol, keep(field->owner->universe, model));
 }
 
 Symbol *symbol_for_field_handle(Field *field) {
     if (field->state->handle)
         return field->state->handle;
-    return publish(&field->state->handle,
-                   keep(field->owner->universe, (Symbol){.kind = SYMBOL_FIELD_HANDLE, .field = field}));
+    return publish_once(&field->state->handle,
+                        keep(field->owner->universe, (Symbol){.kind = SYMBOL_FIELD_HANDLE, .field = field}));
 }
 
 Symbol *symbol_for_bytes(Universe *universe, SymbolKind kind, const void *bytes, uint32_t size) {

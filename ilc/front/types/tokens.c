@@ -25,7 +25,7 @@ static Method *array_accessor(Type *array, const char *name, uint32_t count) {
     if (accessor == ACCESSOR_COUNT || !accessor_takes(accessor, array, count))
         return NULL;
     ListBuffer buffer;
-    Type **params = list_room(universe, &buffer, count);
+    Type **params = type_list_room(universe, &buffer, count);
     for (uint32_t i = 0; i < count; i++)
         params[i] = accessor == ACCESSOR_SET && i == array->rank ? array->element : universe->primitives[TYPE_I32];
     Signature signature = {.result = universe->primitives[TYPE_VOID], .params = {params, count}, .has_this = true};
@@ -55,7 +55,8 @@ static Reference read_reference(Module *module, uint32_t row) {
                        metadata_blob(metadata, COL_MEMBER_REF_SIGNATURE, row)};
 }
 
-// Where the search starts. From a definition, the bases are spelled with the parameters that the signature uses.
+// The type in which the search for a member starts. It is the definition, so that its bases mention the same generic
+// parameters as the reference's signature.
 static Type *first_scope(Type *parent) {
     return parent->definition ? parent->definition : type_base(parent);
 }
@@ -112,7 +113,7 @@ static Method *referenced_method(Module *module, uint32_t token, GenericContext 
             reference.parent = type_substitute(reference.parent, context);
             return match_method(reference);
         }
-        method = publish(place, match_method(reference));
+        method = publish_once(place, match_method(reference));
     }
     Type *owner = type_substitute(method->owner, context);
     if (owner == method->owner)
@@ -130,11 +131,11 @@ static Method *instantiated_method(Module *module, uint32_t token, GenericContex
     if (!open) {
         Blob blob = metadata_blob(module->metadata, COL_METHOD_SPEC_ARGUMENTS, token_row(token));
         TypeList list = read_method_arguments(module, blob);
-        open = publish(place, universe_copy(module->universe, &list, sizeof list));
+        open = publish_once(place, universe_copy(module->universe, &list, sizeof list));
     }
     uint32_t generic = metadata_token(module->metadata, COL_METHOD_SPEC_METHOD, token_row(token));
     ListBuffer buffer;
-    return method_instantiate(module_method(module, generic, context), list_substitute(*open, context, &buffer));
+    return method_instantiate(module_method(module, generic, context), type_list_substitute(*open, context, &buffer));
 }
 
 Method *module_method(Module *module, uint32_t token, GenericContext context) {
@@ -159,7 +160,7 @@ Field *module_field(Module *module, uint32_t token, GenericContext context) {
             reference.parent = type_substitute(reference.parent, context);
             return match_field(reference);
         }
-        field = publish(place, match_field(reference));
+        field = publish_once(place, match_field(reference));
     }
     return field->owner->is_open ? field_on(type_substitute(field->owner, context), field) : field;
 }

@@ -15,12 +15,12 @@ void type_fail(FailureKind kind, Type *type, const char *member, const char *cau
     failure_raise(kind, "%s%s%s: %s", name, member ? "." : "", member ? member : "", cause);
 }
 
-Type **list_room(Universe *universe, ListBuffer *buffer, uint32_t count) {
+Type **type_list_room(Universe *universe, ListBuffer *buffer, uint32_t count) {
     return count <= COUNT_OF(buffer->items) ? buffer->items
                                             : (Type **)universe_allocate(universe, count * sizeof(Type *));
 }
 
-TypeList list_copy(Universe *universe, TypeList list) {
+TypeList type_list_copy(Universe *universe, TypeList list) {
     return (TypeList){(Type **)universe_copy(universe, (const void *)list.items, list.count * sizeof(Type *)),
                       list.count};
 }
@@ -62,7 +62,7 @@ Type *type_instantiate(Type *definition, TypeList arguments) {
     model.is_open = false;
     for (uint32_t i = 0; i < arguments.count; i++)
         add_part(&model, arguments.items[i]);
-    model.arguments = list_copy(universe, arguments);
+    model.arguments = type_list_copy(universe, arguments);
     return universe_remember(universe, MEMO_TYPES, key, type_publishable(model));
 }
 
@@ -124,7 +124,7 @@ const Signature *signature_intern(Universe *universe, Signature signature) {
     const Signature *interned = universe_recall(universe, MEMO_SIGNATURES, key);
     if (interned)
         return interned;
-    signature.params = list_copy(universe, signature.params);
+    signature.params = type_list_copy(universe, signature.params);
     return universe_remember(universe, MEMO_SIGNATURES, key, universe_copy(universe, &signature, sizeof signature));
 }
 
@@ -134,10 +134,10 @@ static bool is_empty(GenericContext context) {
     return !context.type_arguments.count && !context.method_arguments.count;
 }
 
-TypeList list_substitute(TypeList list, GenericContext context, ListBuffer *buffer) {
+TypeList type_list_substitute(TypeList list, GenericContext context, ListBuffer *buffer) {
     if (!list.count)
         return list;
-    Type **items = list_room(list.items[0]->universe, buffer, list.count);
+    Type **items = type_list_room(list.items[0]->universe, buffer, list.count);
     for (uint32_t i = 0; i < list.count; i++)
         items[i] = type_substitute(list.items[i], context);
     return (TypeList){items, list.count};
@@ -149,7 +149,7 @@ const Signature *signature_substitute(const Signature *signature, GenericContext
     ListBuffer buffer;
     Signature result = *signature;
     result.result = type_substitute(signature->result, context);
-    result.params = list_substitute(signature->params, context, &buffer);
+    result.params = type_list_substitute(signature->params, context, &buffer);
     return signature_intern(result.result->universe, result);
 }
 
@@ -173,7 +173,7 @@ Type *type_substitute(Type *type, GenericContext context) {
     case TYPE_BYREF: return type_byref(type_substitute(type->element, context));
     case TYPE_POINTER: return type_pointer(type_substitute(type->element, context));
     case TYPE_FUNCTION_POINTER: return type_function_pointer(signature_substitute(type->signature, context));
-    default: return type_instantiate(type->definition, list_substitute(type->arguments, context, &buffer));
+    default: return type_instantiate(type->definition, type_list_substitute(type->arguments, context, &buffer));
     }
 }
 
@@ -202,9 +202,9 @@ bool type_is_byref_like(Type *type) {
     if (type->kind != TYPE_STRUCT)
         return false;
     TypeState *state = type->definition->state;
-    if (state->byref_like == NOT_KNOWN)
-        state->byref_like = known(type_has_attribute(type, "System.Runtime.CompilerServices.IsByRefLikeAttribute"));
-    return state->byref_like == KNOWN_TRUE;
+    if (state->byref_like == LAZY_UNSET)
+        state->byref_like = lazy_bool(type_has_attribute(type, "System.Runtime.CompilerServices.IsByRefLikeAttribute"));
+    return state->byref_like == LAZY_TRUE;
 }
 
 bool type_is_variant(Type *type) {

@@ -1,7 +1,8 @@
 // The program's types, methods and fields: one object for each, made on first mention and compared by address.
 //
-// Every instantiation is its own object. Any thread may call anything here, and anything may fail (failure.h). The
-// members of the structs are valid from creation; all else is loaded when a function asks for it.
+// Every instantiation is its own object. Any thread may call anything here, and anything may fail (see
+// support/failure.h). The members of the structs are valid from creation; all else is loaded when a function asks for
+// it.
 #ifndef ILC_FRONT_TYPES_TYPES_H
 #define ILC_FRONT_TYPES_TYPES_H
 
@@ -189,9 +190,7 @@ Module *universe_module(Universe *universe, const char *name);                  
 Module *universe_corelib(Universe *universe);
 Type *universe_known(Universe *universe, KnownType which);
 Type *universe_primitive(Universe *universe, TypeKind kind);
-// One recursive lock guards all loading. Memory from universe_allocate is zeroed, and lasts as long as the universe.
-void universe_lock(Universe *universe);
-void universe_unlock(Universe *universe);
+// The memory is zeroed, and lasts as long as the universe.
 void *universe_allocate(Universe *universe, size_t size);
 
 // ---- What ilc itself relies on: in Ilc.Support if the type's name starts with "Ilc.", and otherwise in CoreLib.
@@ -279,7 +278,7 @@ Method *type_finalizer(Type *type); // NULL unless something overrides Object.Fi
 
 // ---- Layout, as on the JIT for whatever a program can observe
 
-enum { MAX_TYPE_SIZE = 1 << 30 };
+enum { MAX_TYPE_SIZE = 1 << 30 }; // so that the sum of two sizes or offsets cannot overflow 32 bits
 
 typedef struct {
     uint32_t size, alignment; // as a local, field or element: 8 for a reference

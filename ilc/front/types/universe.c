@@ -7,11 +7,11 @@
 enum { SUPPORTED_MAJOR_VERSION = 10 };
 static const char corelib_name[] = "System.Private.CoreLib";
 
-void universe_lock(Universe *universe) {
+static void universe_lock(Universe *universe) {
     failure_lock(&universe->lock);
 }
 
-void universe_unlock(Universe *universe) {
+static void universe_unlock(Universe *universe) {
     failure_unlock(&universe->lock);
 }
 
@@ -34,7 +34,7 @@ void *universe_remember(Universe *universe, MemoKind memo, Key key, void *value)
     return value;
 }
 
-void *publish(Published *place, void *value) {
+void *publish_once(Published *place, void *value) {
     void *first = NULL;
     return atomic_compare_exchange_strong(place, &first, value) ? value : first;
 }
@@ -112,7 +112,7 @@ Module *module_reference(Module *module, uint32_t assembly_ref_row) {
     const char *name = metadata_text(module->metadata, COL_ASSEMBLY_REF_NAME, assembly_ref_row);
     Module *target = universe_module(module->universe, name);
     if (target)
-        return publish(place, target);
+        return publish_once(place, target);
     Failure failure = {.kind = FAILURE_MISSING_ASSEMBLY, .culprit = module};
     snprintf(failure.message, sizeof failure.message, "%s: refers to the assembly %s, which was not found",
              module->path, name);
@@ -158,7 +158,7 @@ static void load_corelib(void *context) {
         universe->known[i] = required_type(corelib, known_names[i]);
     for (TypeKind kind = TYPE_VOID; kind <= TYPE_F64; kind++)
         universe->primitives[kind] =
-            required_type(corelib, arena_format(&universe->arena, "System.%s", primitives[kind].name));
+            required_type(corelib, arena_format(&universe->arena, "System.%s", primitive_facts[kind].name));
 }
 
 Universe *universe_new(UniverseSetup setup) {

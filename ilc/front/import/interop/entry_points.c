@@ -1,5 +1,6 @@
 // Finds the entry points of a shared library: its [UnmanagedCallersOnly] methods that have an EntryPoint.
 #include "ilc/front/import/interop/internal.h"
+#include "ilc/front/import/interop/interop.h"
 #include "ilc/front/types/names.h"
 
 enum { ARGUMENT_ARRAY = 0x1D }; // II.23.3

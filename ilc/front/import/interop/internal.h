@@ -61,13 +61,13 @@ Marshaller raw_marshaller(Type *type);
 _Noreturn void refuse_type(Type *type, const char *reason);
 
 // The state that the steps of one conversion share: an Ilc.Site.
-IrValue new_site(Importer *im, const Marshaller *marshaller);
+IrValue new_marshal_site(Importer *im, const Marshaller *marshaller);
 void set_site_count(Importer *im, IrValue site, IrValue count);
 void set_site_field(Importer *im, IrValue site, const char *name, Operand value);
 // Whether the converter has a method of IConverter, and a call of it if so.
-bool has_step(const Marshaller *marshaller, const char *step);
-void convert(Importer *im, const Marshaller *marshaller, const char *step, IrValue managed, IrValue native,
-             IrValue site);
+bool has_marshal_step(const Marshaller *marshaller, const char *step);
+void emit_marshal_step(Importer *im, const Marshaller *marshaller, const char *step, IrValue managed, IrValue native,
+                       IrValue site);
 
 // ---- marshal_layouts.c
 
@@ -76,13 +76,8 @@ NativeLayout native_layout(Importer *im, Type *type, uint32_t depth);
 // ---- marshal_calls.c. What cannot be marshalled throws MarshalDirectiveException when it is reached.
 
 Declaration plain_declaration(Module *module, Method *method, const Signature *signature);
-Declaration delegate_declaration(Type *delegate);
 Operand marshal_call(Importer *im, const Declaration *declaration, IrValue code, Operand *args);
 // What a shared library exports for an [UnmanagedCallersOnly] method. This one fails at once.
 Method *library_entry_of(Imports *imports, Method *method);
-
-// ---- library.c
-
-void add_library_entry_points(Imports *imports);
 
 #endif

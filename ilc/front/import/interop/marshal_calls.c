@@ -1,5 +1,12 @@
 // Calls between managed and native code, with their arguments converted on the way.
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/exposure.h"
 #include "ilc/front/import/interop/internal.h"
+#include "ilc/front/import/interop/interop.h"
+#include "ilc/front/import/interop/native_abi.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/stubs/regions.h"
+#include "ilc/front/import/values.h"
 #include "ilc/front/types/implicit.h"
 #include "ilc/front/types/names.h"
 
@@ -35,7 +42,7 @@ Declaration plain_declaration(Module *module, Method *method, const Signature *s
                          .suppresses_transition = signature->suppresses_transition};
 }
 
-Declaration delegate_declaration(Type *delegate) {
+static Declaration delegate_declaration(Type *delegate) {
     Method *invoke = delegate_invoke(delegate);
     Declaration declaration = plain_declaration(delegate->module, invoke, method_signature(invoke));
     Blob blob = {0};
@@ -73,11 +80,11 @@ static Argument plan_argument(Plan *plan, Type *type, uint32_t sequence) {
     argument.is_out = row.attributes & PARAMETER_OUT ||
                       (!(row.attributes & PARAMETER_IN) && (argument.is_byref || argument.marshaller.is_updated));
     // Only an object's contents can come back through a parameter that is passed by value.
-    if (!argument.is_byref && !has_step(&argument.marshaller, "Update")) {
+    if (!argument.is_byref && !has_marshal_step(&argument.marshaller, "Update")) {
         argument.is_in = true;
         argument.is_out = false;
     }
-    if (argument.is_byref && argument.marshaller.converter && !has_step(&argument.marshaller, "Read"))
+    if (argument.is_byref && argument.marshaller.converter && !has_marshal_step(&argument.marshaller, "Read"))
         refuse_type(type, "cannot be passed by reference");
     if (argument.is_byref && !sequence && argument.marshaller.converter)
         refuse_type(type, "is a reference to something that needs converting");
@@ -153,19 +160,19 @@ static Operand throw_fault(Importer *im, const char *fault, Type *result) {
 // ---- Steps
 
 static void step(Importer *im, const Argument *argument, const char *name) {
-    convert(im, &argument->marshaller, name, argument->managed, argument->native, argument->site);
+    emit_marshal_step(im, &argument->marshaller, name, argument->managed, argument->native, argument->site);
 }
 
 static IrValue zeroed_temporary(Importer *im, Type *type) {
     IrValue address = new_temporary(im, type);
-    zero_at(im, frame_place(address), type);
+    zero_place(im, frame_place(address), type);
     return address;
 }
 
 static void prepare(Importer *im, Argument *argument, IrValue managed, IrValue native) {
     argument->managed = managed ? managed : zeroed_temporary(im, argument->marshaller.type);
     argument->native = native ? native : native_temporary(im, argument->marshaller.native);
-    argument->site = new_site(im, &argument->marshaller);
+    argument->site = new_marshal_site(im, &argument->marshaller);
 }
 
 static IrValue load_native(Importer *im, NativeType type, IrValue address) {
@@ -189,8 +196,8 @@ static void make_managed(Importer *im, const Plan *plan, const Argument *argumen
         const Argument *counter = &plan->arguments[marshaller->count_parameter - 1];
         Operand value = args[marshaller->count_parameter - 1];
         if (counter->is_byref)
-            value = load_from(im, place_at(im, value, counter->marshaller.type), counter->marshaller.type);
-        count = ir_binary(im->builder, IR_ADD, count, coerce(im, value.value, IR_I32));
+            value = load_operand(im, place_at_pointer(im, value, counter->marshaller.type), counter->marshaller.type);
+        count = ir_binary(im->builder, IR_ADD, count, coerce_value(im, value.value, IR_I32));
     }
     if (type_is_array(marshaller->type))
         set_site_count(im, argument->site, count);
@@ -206,11 +213,11 @@ static bool is_pinned(const Argument *argument) {
 static IrValue pass_argument(Importer *im, const Argument *argument, Operand value) {
     const Marshaller *marshaller = &argument->marshaller;
     if (is_pinned(argument)) {
-        IrValue contents = ir_offset(im->builder, coerce(im, value.value, IR_PTR), marshaller->pin_offset);
+        IrValue contents = ir_offset(im->builder, coerce_value(im, value.value, IR_PTR), marshaller->pin_offset);
         return ir_select(im->builder, is_not_null(im, value), contents, null_pointer(im));
     }
     if (!argument->site)
-        return argument->is_byref ? coerce(im, value.value, IR_PTR) : to_native_bits(im, value, marshaller->type);
+        return argument->is_byref ? coerce_value(im, value.value, IR_PTR) : to_native_bits(im, value, marshaller->type);
     if (argument->is_in || !argument->is_byref)
         step(im, argument, argument->is_in ? "Write" : "Allocate");
     if (argument->is_out && argument->is_byref)
@@ -265,7 +272,7 @@ static void free_arguments(Importer *im, void *context) {
         step(im, argument, "Finish");
         step(im, argument, "Free");
         if (argument->marshaller.borrows && argument != plan->result)
-            call_library(im, "Ilc.Loans", "Close", (Operand[]){scalar(argument->site)});
+            call_library(im, "Ilc.Loans", "Close", (Operand[]){scalar_operand(argument->site)});
     }
 }
 
@@ -276,14 +283,15 @@ static bool prepare_outbound(Importer *im, const Plan *plan, Operand *args) {
         prepare(im, plan->result, 0, 0);
     for (uint32_t i = 0; i < plan->count; i++) {
         Argument *argument = &plan->arguments[i];
-        args[i] = settle(im, args[i]);
+        args[i] = settle_box(im, args[i]);
         if (!argument->marshaller.converter || is_pinned(argument))
             continue;
         prepare(im, argument,
-                argument->is_byref ? coerce(im, args[i].value, IR_PTR) : spill(im, args[i], argument->marshaller.type),
+                argument->is_byref ? coerce_value(im, args[i].value, IR_PTR)
+                                   : spill_operand(im, args[i], argument->marshaller.type),
                 0);
         if (argument->marshaller.borrows)
-            call_library(im, "Ilc.Loans", "Open", (Operand[]){scalar(argument->site)});
+            call_library(im, "Ilc.Loans", "Open", (Operand[]){scalar_operand(argument->site)});
         converts = true;
     }
     return converts;
@@ -314,20 +322,20 @@ Operand marshal_call(Importer *im, const Declaration *declaration, IrValue code,
         finish_argument(im, &plan, &plan.arguments[i], args);
     if (converts)
         end_region(im, free_arguments, &plan);
-    return result->site ? load_from(im, frame_place(result->managed), result_type)
+    return result->site ? load_operand(im, frame_place(result->managed), result_type)
                         : from_native_bits(im, value, result_type);
 }
 
 Operand call_native_delegate(Importer *im) {
     Declaration declaration = delegate_declaration(im->method->owner);
     // The first parameter is not the delegate, but the object that holds the function's address.
-    Operand wrapper = scalar(im->params[0].value);
+    Operand wrapper = scalar_operand(im->params[0].value);
     Operand code =
         call_method(im,
                     library_method(im->universe, "System.Runtime.InteropServices.NativeFunctionPointerWrapper",
                                    "get_NativeFunctionPointer", 0),
                     &wrapper);
-    return marshal_call(im, &declaration, coerce(im, code.value, IR_PTR), im->params + 1);
+    return marshal_call(im, &declaration, coerce_value(im, code.value, IR_PTR), im->params + 1);
 }
 
 // ---- From native to managed code
@@ -347,9 +355,9 @@ IrValue native_entry_of(Importer *im, Method *method) {
     Plan plan;
     const char *fault = make_plan(im, &declaration, true, &plan);
     if (fault)
-        return coerce(im, throw_fault(im, fault, primitive(im, TYPE_NINT)).value, IR_PTR);
-    return code_of(im, method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, 0, method->name,
-                                         entry_signature(im, &plan.native)));
+        return coerce_value(im, throw_fault(im, fault, primitive_type(im, TYPE_NINT)).value, IR_PTR);
+    return code_address(im, method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, 0, method->name,
+                                              entry_signature(im, &plan.native)));
 }
 
 Method *library_entry_of(Imports *imports, Method *method) {
@@ -361,7 +369,7 @@ Method *library_entry_of(Imports *imports, Method *method) {
         failure_raise(FAILURE_UNSUPPORTED, "%s", fault);
     Method *entry = method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, ENTRY_OF_LIBRARY, method->name,
                                       entry_signature(&im, &plan.native));
-    map_free(&im.shapes);
+    map_free(&im.forms);
     arena_free(&im.arena);
     return entry;
 }
@@ -379,8 +387,8 @@ static void receive_arguments(Importer *im, const Plan *plan, const IrValue *val
             store_native(im, argument->marshaller.native, argument->native, values[i]);
         if (argument->is_in || !argument->is_byref)
             make_managed(im, plan, argument, args, argument->is_in ? "Read" : "Make");
-        args[i] = argument->is_byref ? scalar(argument->managed)
-                                     : load_from(im, frame_place(argument->managed), argument->marshaller.type);
+        args[i] = argument->is_byref ? scalar_operand(argument->managed)
+                                     : load_operand(im, frame_place(argument->managed), argument->marshaller.type);
     }
 }
 
@@ -388,7 +396,7 @@ static IrValue hand_back(Importer *im, const Plan *plan, Operand value) {
     Argument *result = plan->result;
     Type *type = plan->declaration->signature->result;
     if (result->marshaller.converter) {
-        prepare(im, result, spill(im, value, type), 0);
+        prepare(im, result, spill_operand(im, value, type), 0);
         step(im, result, "Write");
     }
     for (const Argument *argument = plan->arguments; argument < result; argument++) {
@@ -409,7 +417,7 @@ void build_native_entry(Importer *im) {
     Plan plan;
     make_plan(im, &declaration, true, &plan); // native_entry_of has found no fault
     IrValue transition = new_transition(im);
-    cross(im, im->method->number == ENTRY_OF_LIBRARY ? "ilc_enter_library" : "ilc_enter_managed", transition);
+    switch_mode(im, im->method->number == ENTRY_OF_LIBRARY ? "ilc_enter_library" : "ilc_enter_managed", transition);
     begin_region(im, IR_REGION_BOUNDARY);
     bool is_delegate = declaration.signature->has_this;
     Operand *args = arena_new(&im->arena, Operand, plan.count + 1);
@@ -423,6 +431,6 @@ void build_native_entry(Importer *im) {
     receive_arguments(im, &plan, receive_foreign(im, &plan.native), args + is_delegate);
     IrValue result = hand_back(im, &plan, call_method(im, target, args));
     end_region(im, NULL, NULL);
-    cross(im, "ilc_leave_managed", transition);
+    switch_mode(im, "ilc_leave_managed", transition);
     return_foreign(im, &plan.native, result);
 }

@@ -1,10 +1,19 @@
 // The native layout of structs and classes, and the methods of Ilc.Layouts, which C# cannot write for any type T.
+#include "ilc/front/import/calls.h"
 #include "ilc/front/import/interop/internal.h"
+#include "ilc/front/import/interop/interop.h"
+#include "ilc/front/import/interop/native_abi.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/values.h"
 #include "ilc/front/metadata/tables.h"
 #include "ilc/front/types/implicit.h"
 #include "runtime/format/abi.h"
 
-enum { MAX_NESTING = 64, TYPE_CHARSET_MASK = 0x30000 };
+enum { TYPE_CHARSET_MASK = 0x30000 }; // II.23.1.15
+enum {
+    MAX_NESTING = 64
+}; // a class with a layout is embedded in native memory, so one that holds itself would never end
 
 typedef struct {
     Importer *im;
@@ -123,7 +132,7 @@ static NativeLayout layout_or_none(Importer *im, Type *type) {
 }
 
 static bool expand_size(Importer *im, Call *call) {
-    call->result = scalar(const_i32(im, (int32_t)layout_or_none(im, subject(call)).native.size));
+    call->result = scalar_operand(const_i32(im, (int32_t)layout_or_none(im, subject(call)).native.size));
     return true;
 }
 
@@ -135,7 +144,7 @@ static bool expand_offset(Importer *im, Call *call) {
         Operand is_same = call_method(im, library_method(im->universe, "System.String", "op_Equality", 2), names);
         offset = ir_select(im->builder, is_not_null(im, is_same), const_i32(im, (int32_t)field->offset), offset);
     }
-    call->result = scalar(offset);
+    call->result = scalar_operand(offset);
     return true;
 }
 
@@ -153,8 +162,8 @@ static bool expand_step(Importer *im, Call *call) {
     static const char *const steps[] = {"Write", "Read", "Free"};
     Type *type = subject(call);
     NativeLayout layout = layout_or_none(im, type);
-    IrValue whole = coerce(im, call->args[0].value, IR_PTR),
-            fields = coerce(im, call->args[call->detail != STEP_FREE].value, IR_PTR);
+    IrValue whole = coerce_value(im, call->args[0].value, IR_PTR),
+            fields = coerce_value(im, call->args[call->detail != STEP_FREE].value, IR_PTR);
     if (layout.is_blittable) {
         copy_bits(im, call->detail, fields, whole, layout.native.size);
         return true;
@@ -163,16 +172,16 @@ static bool expand_step(Importer *im, Call *call) {
         const Marshaller *marshaller = &field->marshaller;
         uint32_t offset = field_offset(field->field) - (type_is_value(type) ? 0 : ILC_FIELDS_OFFSET);
         for (int64_t i = 0; i < repeat_count(type); i++) {
-            IrValue managed = ir_offset(im->builder, fields, offset + i * size_of(marshaller->type));
+            IrValue managed = ir_offset(im->builder, fields, offset + i * value_size(marshaller->type));
             IrValue native = ir_offset(im->builder, whole, field->offset + i * marshaller->native.size);
             if (!marshaller->converter) {
                 copy_bits(im, call->detail, managed, native, marshaller->native.size);
                 continue;
             }
-            IrValue site = new_site(im, marshaller);
+            IrValue site = new_marshal_site(im, marshaller);
             if (marshaller->borrows && call->detail == STEP_WRITE)
                 set_site_field(im, site, "Loans", call->args[2]);
-            convert(im, marshaller, steps[call->detail], managed, native, site);
+            emit_marshal_step(im, marshaller, steps[call->detail], managed, native, site);
         }
     }
     return true;
@@ -184,7 +193,7 @@ static bool can_allocate(Type *type) {
 }
 
 static bool expand_allocate(Importer *im, Call *call) {
-    call->result = can_allocate(subject(call)) ? allocate_object(im, subject(call)) : scalar(null_pointer(im));
+    call->result = can_allocate(subject(call)) ? allocate_object(im, subject(call)) : scalar_operand(null_pointer(im));
     return true;
 }
 
@@ -193,13 +202,13 @@ static bool expand_construct(Importer *im, Call *call) {
     Method *constructor = can_allocate(type) ? type_find_method(type, ".ctor", 0) : NULL;
     if (type_is_value(type))
         return expand_allocate(im, call);
-    call->result = constructor ? construct(im, constructor, NULL) : scalar(null_pointer(im));
+    call->result = constructor ? construct_object(im, constructor, NULL) : scalar_operand(null_pointer(im));
     return true;
 }
 
 static bool expand_is_extended(Importer *im, Call *call) {
     bool is_extended = map_get(&im->imports->census.extended_layouts, key_of(subject(call), 0)).number;
-    call->result = scalar(const_i32(im, is_extended));
+    call->result = scalar_operand(const_i32(im, is_extended));
     return true;
 }
 
@@ -208,21 +217,23 @@ static bool is_plain_delegate(Type *type) {
 }
 
 static bool expand_is_delegate(Importer *im, Call *call) {
-    call->result = scalar(const_i32(im, is_plain_delegate(subject(call))));
+    call->result = scalar_operand(const_i32(im, is_plain_delegate(subject(call))));
     return true;
 }
 
 static bool expand_native_entry(Importer *im, Call *call) {
     Type *type = subject(call);
-    call->result = scalar(is_plain_delegate(type) ? coerce(im, native_entry_of(im, delegate_invoke(type)), IR_I64)
-                                                  : const_i64(im, 0));
+    call->result =
+        scalar_operand(is_plain_delegate(type) ? coerce_value(im, native_entry_of(im, delegate_invoke(type)), IR_I64)
+                                               : const_i64(im, 0));
     return true;
 }
 
 static bool expand_native_thunk(Importer *im, Call *call) {
     Type *type = subject(call);
-    call->result = scalar(is_plain_delegate(type) ? coerce(im, code_of(im, delegate_thunk(type, THUNK_NATIVE)), IR_I64)
-                                                  : const_i64(im, 0));
+    call->result = scalar_operand(is_plain_delegate(type)
+                                      ? coerce_value(im, code_address(im, delegate_thunk(type, THUNK_NATIVE)), IR_I64)
+                                      : const_i64(im, 0));
     return true;
 }
 
@@ -235,13 +246,13 @@ static bool expand_custom_instance(Importer *im, Call *call) {
         call->result = call_method(im, method, call->args);
         return true;
     }
-    call->result = scalar(null_pointer(im));
+    call->result = scalar_operand(null_pointer(im));
     return true;
 }
 
 static bool expand_select(Importer *im, Call *call) {
     Method *generic = library_method(im->universe, "Ilc.TypeMarshaller", "Of", 1);
-    IrValue code = look_up(im, call->args[0].value, marshalling_selector(generic));
+    IrValue code = look_up_virtual(im, call->args[0].value, marshalling_selector(generic));
     call->result = call_code(im, code, method_signature(call->method), call->args, 0);
     return true;
 }

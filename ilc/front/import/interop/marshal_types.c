@@ -1,5 +1,9 @@
 // Chooses how a value is marshalled, from its type, its MarshalAs and where it is declared.
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/fields.h"
 #include "ilc/front/import/interop/internal.h"
+#include "ilc/front/import/interop/native_abi.h"
+#include "ilc/front/import/values.h"
 #include "ilc/front/types/names.h"
 #include "runtime/format/abi.h"
 
@@ -293,7 +297,7 @@ static Marshaller any_marshaller(const Request *request) {
     Importer *im = request->im;
     bool is_wide = request->usage.is_unicode;
     Marshaller marshaller = with_converter(request, native_scalar(IR_PTR, false), "Any`1",
-                                           primitive(im, is_wide ? TYPE_CHAR : TYPE_U8), NULL);
+                                           primitive_type(im, is_wide ? TYPE_CHAR : TYPE_U8), NULL);
     marshaller.is_outbound = marshaller.borrows = true;
     return marshaller;
 }
@@ -372,35 +376,35 @@ Marshaller choose_marshaller(Importer *im, Type *type, Usage usage) {
 
 void set_site_field(Importer *im, IrValue site, const char *name, Operand value) {
     Field *field = required_field(library_type(im->universe, "Ilc.Site"), name);
-    store_to(im, field_place(im, scalar(site), field), field_type(field), value);
+    store_operand(im, field_place(im, scalar_operand(site), field), field_type(field), value);
 }
 
 void set_site_count(Importer *im, IrValue site, IrValue count) {
-    set_site_field(im, site, "Count", scalar(count));
+    set_site_field(im, site, "Count", scalar_operand(count));
 }
 
-IrValue new_site(Importer *im, const Marshaller *marshaller) {
+IrValue new_marshal_site(Importer *im, const Marshaller *marshaller) {
     Type *type = library_type(im->universe, "Ilc.Site");
     IrValue site = new_temporary(im, type);
-    zero_at(im, frame_place(site), type);
+    zero_place(im, frame_place(site), type);
     set_site_count(im, site, const_i32(im, (int32_t)marshaller->count));
-    set_site_field(im, site, "Stride", scalar(const_i32(im, (int32_t)marshaller->stride)));
+    set_site_field(im, site, "Stride", scalar_operand(const_i32(im, (int32_t)marshaller->stride)));
     if (marshaller->cookie.size)
         set_site_field(im, site, "Cookie",
                        string_operand(im, (const char *)marshaller->cookie.bytes, marshaller->cookie.size));
     return site;
 }
 
-bool has_step(const Marshaller *marshaller, const char *step) {
+bool has_marshal_step(const Marshaller *marshaller, const char *step) {
     return marshaller->converter && type_find_method(marshaller->converter, step, -1);
 }
 
-void convert(Importer *im, const Marshaller *marshaller, const char *step, IrValue managed, IrValue native,
-             IrValue site) {
-    if (!has_step(marshaller, step))
+void emit_marshal_step(Importer *im, const Marshaller *marshaller, const char *step, IrValue managed, IrValue native,
+                       IrValue site) {
+    if (!has_marshal_step(marshaller, step))
         return;
     // Each converter implements one interface, and its argument is the type that the converter takes.
     Method *method = type_find_method(type_interfaces(marshaller->converter).items[0], step, -1);
-    Operand args[] = {scalar(native), scalar(site), scalar(managed)};
+    Operand args[] = {scalar_operand(native), scalar_operand(site), scalar_operand(managed)};
     call_constrained(im, marshaller->converter, method, args);
 }

@@ -1,6 +1,13 @@
 // Finds the native functions that a program imports: the runtime's, the linked archives', and those of shared
 // libraries.
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/frame.h"
 #include "ilc/front/import/interop/internal.h"
+#include "ilc/front/import/interop/interop.h"
+#include "ilc/front/import/interop/native_abi.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/replacements.h"
+#include "ilc/front/import/values.h"
 
 // II.23.1.8
 enum { IMPORT_CHARSET_MASK = 6, IMPORT_UNICODE = 4, IMPORT_SETS_LAST_ERROR = 0x40 };
@@ -15,10 +22,10 @@ static const char *const linked_libraries[] = {
 };
 
 static IrValue native_function(Importer *im, const char *name) {
-    return address_of(im, symbol_for_native(im->universe, name, NATIVE_FUNCTION));
+    return symbol_address(im, symbol_for_native(im->universe, name, NATIVE_FUNCTION));
 }
 
-// ---- The runtime, which is called in managed mode
+// ---- Functions of the runtime, which are called directly, with no transition to native code
 
 static const char *runtime_name(Importer *im, Method *method) {
     Module *module = method->owner->module;
@@ -37,10 +44,10 @@ static const Signature *widen_arguments(Importer *im, const Signature *signature
     Type **params = arena_new(&im->arena, Type *, signature->params.count);
     for (uint32_t i = 0; i < signature->params.count; i++) {
         Type *type = params[i] = signature->params.items[i];
-        if (type->kind == TYPE_STRUCT || size_of(type) >= 4)
+        if (type->kind == TYPE_STRUCT || value_size(type) >= 4)
             continue;
         args[i] = from_native_bits(im, to_native_bits(im, args[i], type), type);
-        params[i] = primitive(im, TYPE_I32);
+        params[i] = primitive_type(im, TYPE_I32);
     }
     wide->params.items = params;
     return wide;
@@ -90,16 +97,17 @@ static int32_t search_path(Method *method) {
 // The first call finds the function, and leaves its address in the method's cell.
 static IrValue bind_lazily(Importer *im, NativeImport import) {
     Method *method = im->method;
-    IrValue cell = address_of(im, symbol_for_method(SYMBOL_CELL, method));
-    IrValue is_bound = is_not_null(im, scalar(ir_load(im->builder, IR_PTR, cell, IR_ALIAS_ANY, IR_VOLATILE)));
-    IrBlockId bind = new_block(im), bound = new_block(im);
+    IrValue cell = symbol_address(im, symbol_for_method(SYMBOL_CELL, method));
+    IrValue is_bound = is_not_null(im, scalar_operand(ir_load(im->builder, IR_PTR, cell, IR_ALIAS_ANY, IR_VOLATILE)));
+    IrBlockId bind = new_block_here(im), bound = new_block_here(im);
     ir_branch(im->builder, is_bound, bound, bind, IR_LIKELY);
     ir_begin(im->builder, bind);
     Operand args[] = {string_operand(im, import.library, strlen(import.library)),
-                      string_operand(im, import.entry, strlen(import.entry)), scalar(method_table(im, method->owner)),
-                      scalar(const_i32(im, search_path(method)))};
+                      string_operand(im, import.entry, strlen(import.entry)),
+                      scalar_operand(method_table_address(im, method->owner)),
+                      scalar_operand(const_i32(im, search_path(method)))};
     Operand found = call_method(im, library_method(im->universe, "Ilc.NativeLibraries", "Find", COUNT_OF(args)), args);
-    ir_store(im->builder, cell, coerce(im, found.value, IR_PTR), IR_ALIAS_ANY, IR_VOLATILE);
+    ir_store(im->builder, cell, coerce_value(im, found.value, IR_PTR), IR_ALIAS_ANY, IR_VOLATILE);
     ir_jump(im->builder, bound);
     ir_begin(im->builder, bound);
     return ir_load(im->builder, IR_PTR, cell, IR_ALIAS_ANY, IR_VOLATILE);

@@ -1,8 +1,6 @@
-// The System V convention for x86-64, and crossing into native code.
+// C's calling convention, which ../x64/system_v.c implements, and the transition to and from native code.
 //
-// Arguments are cut into words here, so that the IR needs no structs: a call passes the words for integer registers,
-// then those for vector registers, then those that C would put on the stack. A native value is an IrValue of its scalar
-// type, or for a struct the address of a native_temporary.
+// A native value is an IrValue of its scalar type, or for a struct the address of a native_temporary.
 #ifndef ILC_FRONT_IMPORT_INTEROP_NATIVE_ABI_H
 #define ILC_FRONT_IMPORT_INTEROP_NATIVE_ABI_H
 
@@ -41,8 +39,8 @@ const Signature *entry_signature(Importer *im, const NativeSignature *signature)
 IrValue *receive_foreign(Importer *im, const NativeSignature *signature);
 void return_foreign(Importer *im, const NativeSignature *signature, IrValue result);
 
-// Calls one of the runtime's four functions that take an IlcTransition.
-IrValue new_transition(Importer *im);
-void cross(Importer *im, const char *function, IrValue transition);
+IrValue new_transition(Importer *im); // a slot for an IlcTransition
+// Calls one of the runtime's functions that take it, and switch the thread between managed and native mode.
+void switch_mode(Importer *im, const char *function, IrValue transition);
 
 #endif

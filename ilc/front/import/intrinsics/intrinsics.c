@@ -1,5 +1,11 @@
-// Finds the expansion of a call, if it has one. The tables are in *_intrinsics.c and vector*.c.
+// Finds the expansion of a call, if it has one. The tables are in the other files of this folder, and in ../vectors.
 #include "ilc/front/import/intrinsics/intrinsics.h"
+
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/stubs/delegates.h"
+#include "ilc/front/import/values.h"
+#include "ilc/front/import/vectors/vectors.h"
 
 void add_intrinsics(Imports *imports, const Intrinsic *rows, size_t count) {
     for (const Intrinsic *row = rows; row < rows + count; row++) {
@@ -33,15 +39,11 @@ static const Intrinsic *row_of(const Imports *imports, Method *method) {
 }
 
 bool may_be_intrinsic(const Imports *imports, Method *method) {
-    if (method->kind != METHOD_DECLARED)
-        return method->kind == METHOD_ARRAY_ACCESSOR;
     return row_of(imports, method) || is_vector_method(method);
 }
 
 bool expand_intrinsic(Importer *im, Call *call) {
     Method *method = call->method;
-    if (method->kind != METHOD_DECLARED)
-        return method->kind == METHOD_ARRAY_ACCESSOR && expand_array_accessor(im, call);
     const Intrinsic *row = row_of(im->imports, method);
     if (row) {
         call->detail = row->detail;
@@ -50,32 +52,29 @@ bool expand_intrinsic(Importer *im, Call *call) {
     }
     if (is_vector_method(method) && expand_vector_method(im, call))
         return true;
-    if ((type_is_delegate(method->owner) || type_is(method->owner, KNOWN_DELEGATE)) && expand_delegate_method(im, call))
-        return true;
-    Module *module = method->owner->module;
-    return module->is_framework && !metadata_has_body(module->metadata, method->row) &&
-           !replacement_of(im->imports, method) && expand_runtime_import(im, call);
+    return (type_is_delegate(method->owner) || type_is(method->owner, KNOWN_DELEGATE)) &&
+           expand_delegate_method(im, call);
 }
 
-Type *parameter_type(const Call *call, uint32_t index) {
+Type *call_parameter_type(const Call *call, uint32_t index) {
     const Signature *signature = method_signature(call->method);
     if (signature->has_this && index == 0)
         return this_type(call->method);
     return signature->params.items[index - signature->has_this];
 }
 
-Type *result_type(const Call *call) {
+Type *call_result_type(const Call *call) {
     return method_signature(call->method)->result;
 }
 
-Type *generic_argument(const Call *call, uint32_t index) {
+Type *call_generic_argument(const Call *call, uint32_t index) {
     const Method *method = call->method;
     return (method->arguments.count ? method->arguments : method->owner->arguments).items[index];
 }
 
-IrValue argument(Importer *im, const Call *call, uint32_t index) {
+IrValue call_argument(Importer *im, const Call *call, uint32_t index) {
     IrValue parts[MAX_PARTS] = {0};
-    to_parts(im, call->args[index], parameter_type(call, index), parts);
+    operand_to_parts(im, call->args[index], call_parameter_type(call, index), parts);
     return parts[0];
 }
 
@@ -84,16 +83,16 @@ bool give_operand(Call *call, Operand result) {
     return true;
 }
 
-bool give(Importer *im, Call *call, IrValue value) {
-    Type *type = result_type(call);
+bool give_value(Importer *im, Call *call, IrValue value) {
+    Type *type = call_result_type(call);
     if (type_of_value(im, value) == IR_BOOL)
         return give_operand(call, truth_value(im, value));
-    value = coerce(im, value, scalar_type(type));
-    return give_operand(call, from_parts(im, type, &value));
+    value = coerce_value(im, value, scalar_type(type));
+    return give_operand(call, operand_from_parts(im, type, &value));
 }
 
 bool give_truth(Importer *im, Call *call, bool truth) {
-    return give_operand(call, scalar(const_i32(im, truth)));
+    return give_operand(call, scalar_operand(const_i32(im, truth)));
 }
 
 IrValue emit_intrinsic(Importer *im, const char *name, IrType result, const IrValue *values, uint32_t count) {

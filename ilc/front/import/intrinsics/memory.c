@@ -1,11 +1,16 @@
 // Intrinsics on addresses: Unsafe, spans, constant data, atomic operations and fences.
-#include "ilc/front/import/intrinsics/intrinsics.h"
+#include "ilc/front/import/arrays.h"
+#include "ilc/front/import/exposure.h"
+#include "ilc/front/import/fields.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/values.h"
 #include "runtime/format/abi.h"
 
-// ---- Unsafe. What it gives has neither a known type nor an alias class, since it is often used to lie.
+// ---- Unsafe. Its results have neither a known type nor an alias class, since it serves to read one type as another.
 
 static bool same_address(Importer *im, Call *call) {
-    return give_operand(call, scalar(argument(im, call, 0)));
+    return give_operand(call, scalar_operand(call_argument(im, call, 0)));
 }
 
 static bool cast_unchecked(Importer *im, Call *call) {
@@ -20,85 +25,87 @@ static bool nothing(Importer *im, Call *call) {
 }
 
 static bool size_of_argument(Importer *im, Call *call) {
-    return give(im, call, const_i32(im, (int32_t)size_of(generic_argument(call, 0))));
+    return give_value(im, call, const_i32(im, (int32_t)value_size(call_generic_argument(call, 0))));
 }
 
 enum { IN_ELEMENTS = 1, BACKWARDS = 2 };
 
 static bool move_address(Importer *im, Call *call) {
-    IrValue address = argument(im, call, 0), bytes = coerce(im, argument(im, call, 1), IR_I64);
+    IrValue address = call_argument(im, call, 0), bytes = coerce_value(im, call_argument(im, call, 1), IR_I64);
     if (call->detail & IN_ELEMENTS)
-        bytes = ir_binary(im->builder, IR_MUL, bytes, const_i64(im, size_of(generic_argument(call, 0))));
+        bytes = ir_binary(im->builder, IR_MUL, bytes, const_i64(im, value_size(call_generic_argument(call, 0))));
     if (call->detail & BACKWARDS)
         bytes = ir_unary(im->builder, IR_NEG, IR_I64, bytes);
-    bool stays_inside = result_type(call)->kind == TYPE_BYREF && ir_is_not_null(im->function, address);
+    bool stays_inside = call_result_type(call)->kind == TYPE_BYREF && ir_is_not_null(im->function, address);
     IrInstr offset = {.op = IR_OFFSET, .type = IR_PTR, .flags = stays_inside ? IR_NOT_NULL : 0};
-    return give_operand(call, scalar(IR_EMIT(im->builder, offset, address, bytes)));
+    return give_operand(call, scalar_operand(IR_EMIT(im->builder, offset, address, bytes)));
 }
 
 static bool distance(Importer *im, Call *call) {
-    IrValue origin = coerce(im, argument(im, call, 0), IR_I64), target = coerce(im, argument(im, call, 1), IR_I64);
-    return give(im, call, ir_binary(im->builder, IR_SUB, target, origin));
+    IrValue origin = coerce_value(im, call_argument(im, call, 0), IR_I64),
+            target = coerce_value(im, call_argument(im, call, 1), IR_I64);
+    return give_value(im, call, ir_binary(im->builder, IR_SUB, target, origin));
 }
 
 enum { REVERSED = 0x100 };
 
 static bool compare_addresses(Importer *im, Call *call) {
     bool is_reversed = call->detail & REVERSED;
-    IrValue left = argument(im, call, is_reversed), right = argument(im, call, !is_reversed);
-    return give(im, call, ir_binary(im->builder, (IrOp)(call->detail & ~REVERSED), left, right));
+    IrValue left = call_argument(im, call, is_reversed), right = call_argument(im, call, !is_reversed);
+    return give_value(im, call, ir_binary(im->builder, (IrOp)(call->detail & ~REVERSED), left, right));
 }
 
 static bool null_reference(Importer *im, Call *call) {
-    return give_operand(call, scalar(null_pointer(im)));
+    return give_operand(call, scalar_operand(null_pointer(im)));
 }
 
 static bool is_null_reference(Importer *im, Call *call) {
-    return give(im, call, ir_binary(im->builder, IR_EQ, argument(im, call, 0), null_pointer(im)));
+    return give_value(im, call, ir_binary(im->builder, IR_EQ, call_argument(im, call, 0), null_pointer(im)));
 }
 
 static Place place_of(Importer *im, const Call *call, uint32_t index, Type *type) {
-    Place place = place_at(im, call->args[index], type);
+    Place place = place_at_pointer(im, call->args[index], type);
     place.flags |= (uint16_t)call->detail;
     return place;
 }
 
 static bool read_value(Importer *im, Call *call) {
-    return give_operand(call, load_from(im, place_of(im, call, 0, result_type(call)), result_type(call)));
+    return give_operand(call, load_operand(im, place_of(im, call, 0, call_result_type(call)), call_result_type(call)));
 }
 
 static bool write_value(Importer *im, Call *call) {
-    Type *type = parameter_type(call, 1);
-    store_to(im, place_of(im, call, 0, type), type, call->args[1]);
+    Type *type = call_parameter_type(call, 1);
+    store_operand(im, place_of(im, call, 0, type), type, call->args[1]);
     return true;
 }
 
 static bool copy_value(Importer *im, Call *call) {
-    Type *type = generic_argument(call, 0);
-    store_to(im, place_of(im, call, 0, type), type, load_from(im, place_of(im, call, 1, type), type));
+    Type *type = call_generic_argument(call, 0);
+    store_operand(im, place_of(im, call, 0, type), type, load_operand(im, place_of(im, call, 1, type), type));
     return true;
 }
 
 static bool copy_or_fill(Importer *im, Call *call) {
-    IrValue size = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, argument(im, call, 2));
-    IR_EMIT(im->builder, ((IrInstr){.op = (uint8_t)call->detail}), argument(im, call, 0), argument(im, call, 1), size);
+    IrValue size = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, call_argument(im, call, 2));
+    IR_EMIT(im->builder, ((IrInstr){.op = (uint8_t)call->detail}), call_argument(im, call, 0),
+            call_argument(im, call, 1), size);
     return true;
 }
 
 static bool cast_bits(Importer *im, Call *call) {
-    Type *from = parameter_type(call, 0), *to = result_type(call);
-    if (!type_is_value(from) || !type_is_value(to) || size_of(from) != size_of(to))
+    Type *from = call_parameter_type(call, 0), *to = call_result_type(call);
+    if (!type_is_value(from) || !type_is_value(to) || value_size(from) != value_size(to))
         return false;
-    const Shape *source = shape_of(im, from), *target = shape_of(im, to);
-    if (source->count != 1 || target->count != 1 || ir_type_size(source->parts[0].type) != size_of(from) ||
-        ir_type_size(target->parts[0].type) != size_of(to))
-        return give_operand(call, load_from(im, frame_place(spill(im, call->args[0], from)), to));
-    IrValue bits = ir_unary(im->builder, IR_BITCAST, target->parts[0].type, argument(im, call, 0));
-    return give_operand(call, from_parts(im, to, &bits));
+    const ValueForm *source = value_form(im, from), *target = value_form(im, to);
+    if (source->count != 1 || target->count != 1 || ir_type_size(source->parts[0].type) != value_size(from) ||
+        ir_type_size(target->parts[0].type) != value_size(to))
+        return give_operand(call, load_operand(im, frame_place(spill_operand(im, call->args[0], from)), to));
+    IrValue bits = ir_unary(im->builder, IR_BITCAST, target->parts[0].type, call_argument(im, call, 0));
+    return give_operand(call, operand_from_parts(im, to, &bits));
 }
 
 static bool unbox(Importer *im, Call *call) {
-    return give_operand(call, scalar(unbox_address(im, call->args[0], generic_argument(call, 0))));
+    return give_operand(call, scalar_operand(unbox_address(im, call->args[0], call_generic_argument(call, 0))));
 }
 
 // ---- Arrays, strings and spans
@@ -106,27 +113,27 @@ static bool unbox(Importer *im, Call *call) {
 static bool array_data(Importer *im, Call *call) {
     if (!call->method->arguments.count)
         return false;
-    IrValue array = argument(im, call, 0);
+    IrValue array = call_argument(im, call, 0);
     check_not_null(im, array);
-    return give_operand(call, scalar(inside(im, array, const_i64(im, ILC_ELEMENTS_OFFSET))));
+    return give_operand(call, scalar_operand(address_inside(im, array, const_i64(im, ILC_ELEMENTS_OFFSET))));
 }
 
 static bool length(Importer *im, Call *call) {
-    return give(im, call, length_of(im, argument(im, call, 0)));
+    return give_value(im, call, load_length(im, call_argument(im, call, 0)));
 }
 
 static IrValue checked_element(Importer *im, IrValue first, IrValue count, IrValue index, uint32_t size) {
-    check_that(im, ir_binary(im->builder, IR_ULT, index, count), "IndexOutOfRange");
+    emit_check(im, ir_binary(im->builder, IR_ULT, index, count), "IndexOutOfRange");
     IrValue wide = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, index);
     IrInstr product = {.op = IR_MUL, .type = IR_I64, .flags = IR_NO_WRAP};
-    return inside(im, first, IR_EMIT(im->builder, product, wide, const_i64(im, size)));
+    return address_inside(im, first, IR_EMIT(im->builder, product, wide, const_i64(im, size)));
 }
 
 static bool string_character(Importer *im, Call *call) {
-    IrValue string = argument(im, call, 0), count = length_of(im, string);
-    IrValue first = inside(im, string, const_i64(im, ILC_CHARS_OFFSET));
-    IrValue address = checked_element(im, first, count, argument(im, call, 1), sizeof(uint16_t));
-    return give(im, call, ir_load(im->builder, IR_I16, address, IR_ALIAS_ANY, 0));
+    IrValue string = call_argument(im, call, 0), count = load_length(im, string);
+    IrValue first = address_inside(im, string, const_i64(im, ILC_CHARS_OFFSET));
+    IrValue address = checked_element(im, first, count, call_argument(im, call, 1), sizeof(uint16_t));
+    return give_value(im, call, ir_load(im->builder, IR_I16, address, IR_ALIAS_ANY, 0));
 }
 
 static IrValue span_field(Importer *im, const Call *call, const char *name, IrType type, uint16_t flags) {
@@ -135,14 +142,15 @@ static IrValue span_field(Importer *im, const Call *call, const char *name, IrTy
 }
 
 static bool span_length(Importer *im, Call *call) {
-    return give(im, call, span_field(im, call, "_length", IR_I32, IR_NOT_NEGATIVE));
+    return give_value(im, call, span_field(im, call, "_length", IR_I32, IR_NOT_NEGATIVE));
 }
 
 static bool span_element(Importer *im, Call *call) {
     IrValue count = span_field(im, call, "_length", IR_I32, IR_NOT_NEGATIVE);
     IrValue first = span_field(im, call, "_reference", IR_PTR, 0);
-    IrValue address = checked_element(im, first, count, argument(im, call, 1), size_of(generic_argument(call, 0)));
-    return give_operand(call, object_of_type(address, result_type(call)));
+    IrValue address =
+        checked_element(im, first, count, call_argument(im, call, 1), value_size(call_generic_argument(call, 0)));
+    return give_operand(call, object_of_type(address, call_result_type(call)));
 }
 
 // Constant data comes as the handle of the field that holds it.
@@ -150,41 +158,41 @@ static bool data_of(Importer *im, Operand handle, IrValue *address, uint32_t *si
     Blob bytes = {0};
     if (!handle.field || !field_initial_bytes(handle.field, &bytes))
         return false;
-    *address = address_of(im, symbol_for_field(handle.field));
+    *address = symbol_address(im, symbol_for_field(handle.field));
     *size = bytes.size;
     return true;
 }
 
 static bool initialize_array(Importer *im, Call *call) {
     Type *type = call->args[0].type;
-    IrValue array = argument(im, call, 0), data = 0;
+    IrValue array = call_argument(im, call, 0), data = 0;
     uint32_t available = 0;
     if (!type || !type_is_array(type) || type->element->kind >= TYPE_STRUCT ||
         !data_of(im, call->args[1], &data, &available))
         return false;
-    IrValue count = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, length_of(im, array));
-    IrValue size = ir_binary(im->builder, IR_MUL, count, const_i64(im, size_of(type->element)));
-    check_that(im, ir_binary(im->builder, IR_ULE, size, const_i64(im, available)), "Argument");
+    IrValue count = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, load_length(im, array));
+    IrValue size = ir_binary(im->builder, IR_MUL, count, const_i64(im, value_size(type->element)));
+    emit_check(im, ir_binary(im->builder, IR_ULE, size, const_i64(im, available)), "Argument");
     uint32_t bounds = type->kind == TYPE_RECTANGULAR_ARRAY ? 2 * (uint32_t)sizeof(int32_t) * type->rank : 0;
-    IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY}), inside(im, array, const_i64(im, ILC_ELEMENTS_OFFSET + bounds)),
-            data, size);
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY}),
+            address_inside(im, array, const_i64(im, ILC_ELEMENTS_OFFSET + bounds)), data, size);
     return true;
 }
 
 static bool create_span(Importer *im, Call *call) {
-    Type *element = generic_argument(call, 0);
+    Type *element = call_generic_argument(call, 0);
     IrValue data = 0;
     uint32_t size = 0;
     if (element->kind >= TYPE_STRUCT || !data_of(im, call->args[0], &data, &size))
         return false;
-    IrValue parts[MAX_PARTS] = {data, const_i32(im, (int32_t)(size / size_of(element)))};
-    return give_operand(call, from_parts(im, result_type(call), parts));
+    IrValue parts[MAX_PARTS] = {data, const_i32(im, (int32_t)(size / value_size(element)))};
+    return give_operand(call, operand_from_parts(im, call_result_type(call), parts));
 }
 
 // ---- Threads
 
 static bool atomic(Importer *im, Call *call) {
-    Type *type = result_type(call);
+    Type *type = call_result_type(call);
     if (type->kind == TYPE_STRUCT)
         return false;
     IrInstr access = {.op = (uint8_t)call->detail, .type = scalar_type(type), .value_count = call->count};
@@ -192,9 +200,9 @@ static bool atomic(Importer *im, Call *call) {
         access.flags = IR_BARRIER;
     IrValue values[3] = {0};
     for (uint32_t i = 0; i < call->count; i++)
-        values[i] = argument(im, call, i);
-    check_fault(im, place_at(im, call->args[0], type));
-    return give(im, call, ir_emit(im->builder, access, values));
+        values[i] = call_argument(im, call, i);
+    check_fault(im, place_at_pointer(im, call->args[0], type));
+    return give_value(im, call, ir_emit(im->builder, access, values));
 }
 
 static bool fence(Importer *im, Call *call) {
@@ -209,7 +217,7 @@ static bool poll(Importer *im, Call *call) {
 }
 
 static bool keep_alive(Importer *im, Call *call) {
-    IR_EMIT(im->builder, ((IrInstr){.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE}), argument(im, call, 0));
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE}), call_argument(im, call, 0));
     return true;
 }
 

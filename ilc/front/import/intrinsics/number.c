@@ -1,5 +1,7 @@
 // Intrinsics on numbers: Math, counting and moving bits, and conversions.
-#include "ilc/front/import/intrinsics/intrinsics.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/processor.h"
+#include "ilc/front/import/values.h"
 
 // Operations that LLVM has under the same name for each type of number.
 // clang-format off
@@ -14,67 +16,68 @@ static const char *const names[] = {NAMED_OPERATIONS(AS_TEXT)};
 
 static bool float_function(Importer *im, Call *call) {
     uint32_t count = call->detail == LLVM_fma ? 3 : call->detail == LLVM_copysign ? 2 : 1;
-    if (call->count != count || !is_float_type(result_type(call)))
+    if (call->count != count || !is_float_type(call_result_type(call)))
         return false;
     IrValue values[3] = {0};
     for (uint32_t i = 0; i < count; i++)
-        values[i] = argument(im, call, i);
-    return give(im, call, emit_overloaded(im, names[call->detail], values, count));
+        values[i] = call_argument(im, call, i);
+    return give_value(im, call, emit_overloaded(im, names[call->detail], values, count));
 }
 
 enum { SMALLER, LARGER };
 
 static bool extreme(Importer *im, Call *call) {
-    Type *type = result_type(call);
+    Type *type = call_result_type(call);
     if (type->kind == TYPE_STRUCT)
         return false;
-    IrValue left = argument(im, call, 0), right = argument(im, call, 1);
+    IrValue left = call_argument(im, call, 0), right = call_argument(im, call, 1);
     if (is_float_type(type))
-        return give(im, call, emit_overloaded(im, call->detail == LARGER ? "maximum" : "minimum", VALUES(left, right)));
+        return give_value(im, call,
+                          emit_overloaded(im, call->detail == LARGER ? "maximum" : "minimum", VALUES(left, right)));
     IrValue is_less = ir_binary(im->builder, is_signed_type(type) ? IR_LT : IR_ULT, left, right);
     bool wants_larger = call->detail == LARGER;
-    return give(im, call, ir_select(im->builder, is_less, wants_larger ? right : left, wants_larger ? left : right));
+    return give_value(im, call,
+                      ir_select(im->builder, is_less, wants_larger ? right : left, wants_larger ? left : right));
 }
 
-// An estimate may be exact.
+// The exact value is a valid estimate. The detail is true for the reciprocal of the square root.
 static bool reciprocal(Importer *im, Call *call) {
-    IrValue value = argument(im, call, 0);
+    IrValue value = call_argument(im, call, 0);
     if (call->detail)
         value = emit_overloaded(im, "sqrt", &value, 1);
-    return give(im, call, ir_binary(im->builder, IR_DIV, ir_float(im->builder, type_of_value(im, value), 1), value));
+    return give_value(im, call,
+                      ir_binary(im->builder, IR_DIV, ir_float(im->builder, type_of_value(im, value), 1), value));
 }
 
 static bool multiply_add(Importer *im, Call *call) {
-    IrValue left = argument(im, call, 0), right = argument(im, call, 1), addend = argument(im, call, 2);
-    if (cpu_has(im, "fma"))
-        return give(im, call, emit_overloaded(im, "fma", VALUES(left, right, addend)));
-    return give(im, call, ir_binary(im->builder, IR_ADD, ir_binary(im->builder, IR_MUL, left, right), addend));
+    IrValue left = call_argument(im, call, 0), right = call_argument(im, call, 1), addend = call_argument(im, call, 2);
+    if (processor_has_fma(im))
+        return give_value(im, call, emit_overloaded(im, "fma", VALUES(left, right, addend)));
+    return give_value(im, call, ir_binary(im->builder, IR_ADD, ir_binary(im->builder, IR_MUL, left, right), addend));
 }
 
-// The processor has conversions only to signed integers of 32 and 64 bits. The others saturate.
+// A value that is out of range gives whatever the processor does. Where it has no such instruction, it saturates.
 static bool convert_natively(Importer *im, Call *call) {
-    Type *target = result_type(call);
+    Type *target = call_result_type(call);
     if (!is_integer_type(target))
         return false;
-    IrValue value = argument(im, call, 0);
-    IrType from = type_of_value(im, value), to = scalar_type(target);
-    if (!is_signed_type(target) || to < IR_I32)
-        return give(im, call,
-                    ir_unary(im->builder, is_signed_type(target) ? IR_FLOAT_TO_INT : IR_FLOAT_TO_UINT, to, value));
-    const char *name = arena_format(&im->arena, "llvm.x86.%s%s", from == IR_F32 ? "sse.cvttss2si" : "sse2.cvttsd2si",
-                                    to == IR_I64 ? "64" : "");
-    IrValue vector = ir_unary(im->builder, IR_SPLAT, ir_vector_type(from, 16 / ir_type_size(from)), value);
-    return give(im, call, emit_intrinsic(im, name, to, &vector, 1));
+    IrValue value = call_argument(im, call, 0);
+    IrValue result = processor_truncate(im, value, target);
+    if (!result)
+        result = ir_unary(im->builder, is_signed_type(target) ? IR_FLOAT_TO_INT : IR_FLOAT_TO_UINT, scalar_type(target),
+                          value);
+    return give_value(im, call, result);
 }
 
 // The overload that the others call: ulong BigMul(ulong, ulong, out ulong low).
 static bool wide_product(Importer *im, Call *call) {
-    Type *word = primitive(im, TYPE_U64);
-    if (call->count != 3 || parameter_type(call, 0) != word || parameter_type(call, 1) != word)
+    Type *word = primitive_type(im, TYPE_U64);
+    if (call->count != 3 || call_parameter_type(call, 0) != word || call_parameter_type(call, 1) != word)
         return false;
-    IrValue left = argument(im, call, 0), right = argument(im, call, 1);
-    store_to(im, place_at(im, call->args[2], word), word, scalar(ir_binary(im->builder, IR_MUL, left, right)));
-    return give(im, call, ir_binary(im->builder, IR_UMUL_HIGH, left, right));
+    IrValue left = call_argument(im, call, 0), right = call_argument(im, call, 1);
+    store_operand(im, place_at_pointer(im, call->args[2], word), word,
+                  scalar_operand(ir_binary(im->builder, IR_MUL, left, right)));
+    return give_value(im, call, ir_binary(im->builder, IR_UMUL_HIGH, left, right));
 }
 
 // Constants are counted here, since branches on the count must fold.
@@ -96,27 +99,28 @@ static IrValue count_of(Importer *im, int operation, IrValue value) {
 }
 
 static bool count_bits(Importer *im, Call *call) {
-    return give(im, call, count_of(im, call->detail, argument(im, call, 0)));
+    return give_value(im, call, count_of(im, call->detail, call_argument(im, call, 0)));
 }
 
 static bool highest_bit(Importer *im, Call *call) {
-    IrValue value = argument(im, call, 0);
+    IrValue value = call_argument(im, call, 0);
     IrType type = type_of_value(im, value);
     IrValue zeros = count_of(im, LLVM_ctlz, ir_binary(im->builder, IR_OR, value, ir_const(im->builder, type, 1)));
-    return give(im, call,
-                ir_binary(im->builder, IR_XOR, zeros, ir_const(im->builder, type, 8 * ir_type_size(type) - 1)));
+    return give_value(im, call,
+                      ir_binary(im->builder, IR_XOR, zeros, ir_const(im->builder, type, 8 * ir_type_size(type) - 1)));
 }
 
 static bool rotate(Importer *im, Call *call) {
-    IrValue value = argument(im, call, 0), count = coerce(im, argument(im, call, 1), type_of_value(im, value));
-    return give(im, call, emit_overloaded(im, names[call->detail], VALUES(value, value, count)));
+    IrValue value = call_argument(im, call, 0),
+            count = coerce_value(im, call_argument(im, call, 1), type_of_value(im, value));
+    return give_value(im, call, emit_overloaded(im, names[call->detail], VALUES(value, value, count)));
 }
 
 static bool swap_bytes(Importer *im, Call *call) {
-    if (!is_integer_type(result_type(call)) || size_of(result_type(call)) == 1)
+    if (!is_integer_type(call_result_type(call)) || value_size(call_result_type(call)) == 1)
         return false;
-    IrValue value = argument(im, call, 0);
-    return give(im, call, emit_overloaded(im, names[LLVM_bswap], &value, 1));
+    IrValue value = call_argument(im, call, 0);
+    return give_value(im, call, emit_overloaded(im, names[LLVM_bswap], &value, 1));
 }
 
 #define MATH(name, expand, detail)           \

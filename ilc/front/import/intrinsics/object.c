@@ -1,27 +1,30 @@
 // What the class library would otherwise do by reflection or by boxing: `new T()`, default comparers and enums.
-#include "ilc/front/import/intrinsics/intrinsics.h"
-
-enum { MEMBER_ACCESS_MASK = 7 };
+#include "ilc/front/import/arrays.h"
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/fields.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/values.h"
 
 static Method *default_constructor(Type *type) {
     if ((type->kind != TYPE_CLASS && type->kind != TYPE_STRUCT) || type->attributes & TYPE_ABSTRACT)
         return NULL;
     Method *constructor = type_find_method(type, ".ctor", 0);
-    return constructor && (constructor->attributes & MEMBER_ACCESS_MASK) == METHOD_PUBLIC ? constructor : NULL;
+    return constructor && (constructor->attributes & METHOD_ACCESS_MASK) == METHOD_PUBLIC ? constructor : NULL;
 }
 
 static bool has_default_constructor(Importer *im, Call *call) {
-    return give_truth(im, call, default_constructor(generic_argument(call, 0)) != NULL);
+    return give_truth(im, call, default_constructor(call_generic_argument(call, 0)) != NULL);
 }
 
 static bool has_any_default_constructor(Importer *im, Call *call) {
-    Type *type = generic_argument(call, 0);
+    Type *type = call_generic_argument(call, 0);
     return give_truth(im, call, type->kind == TYPE_CLASS && type_find_method(type, ".ctor", 0));
 }
 
 static bool construct_by_default(Importer *im, Call *call) {
-    Method *constructor = default_constructor(generic_argument(call, 0));
-    return constructor && give_operand(call, construct(im, constructor, NULL));
+    Method *constructor = default_constructor(call_generic_argument(call, 0));
+    return constructor && give_operand(call, construct_object(im, constructor, NULL));
 }
 
 // ---- Comparers
@@ -53,13 +56,14 @@ static Type *default_comparer_type(Importer *im, Type *type, int family) {
     else if (nullable_argument(type))
         prefix = "Nullable";
     const char *name = arena_format(&im->arena, "System.Collections.Generic.%s%s", prefix, families[family].suffix);
-    return instance_of(im, name, nullable_argument(type) ? nullable_argument(type) : type);
+    return instance_of(im, name, type_when_boxed(type));
 }
 
 static bool create_comparer(Importer *im, Call *call) {
     if (call->count != 0)
         return false;
-    return give_operand(call, allocate_object(im, default_comparer_type(im, generic_argument(call, 0), call->detail)));
+    return give_operand(call,
+                        allocate_object(im, default_comparer_type(im, call_generic_argument(call, 0), call->detail)));
 }
 
 // The exact type makes each call on the comparer direct.
@@ -67,14 +71,14 @@ static bool default_comparer(Importer *im, Call *call) {
     Field *field = required_field(call->method->owner, "<Default>k__BackingField");
     Place place = static_place(im, field);
     place.flags |= IR_NOT_NULL;
-    Operand comparer = load_from(im, place, field_type(field));
-    comparer.type = default_comparer_type(im, generic_argument(call, 0), call->detail);
+    Operand comparer = load_operand(im, place, field_type(field));
+    comparer.type = default_comparer_type(im, call_generic_argument(call, 0), call->detail);
     comparer.is_exact = true;
     return give_operand(call, comparer);
 }
 
 static bool comparer_unless_struct(Importer *im, Call *call) {
-    return type_is_value(generic_argument(call, 0)) && give(im, call, null_pointer(im));
+    return type_is_value(call_generic_argument(call, 0)) && give_value(im, call, null_pointer(im));
 }
 
 // The class library has sorts that compare keys directly, but leaves choosing them to the compiler. Neither helper
@@ -92,17 +96,17 @@ static bool sort_comparable(Importer *im, Call *call) {
 // ---- Enums
 
 static bool integers_equal(Importer *im, Call *call) {
-    return is_integer_type(generic_argument(call, 0)) &&
-           give(im, call, ir_binary(im->builder, IR_EQ, argument(im, call, 0), argument(im, call, 1)));
+    return is_integer_type(call_generic_argument(call, 0)) &&
+           give_value(im, call, ir_binary(im->builder, IR_EQ, call_argument(im, call, 0), call_argument(im, call, 1)));
 }
 
 static bool compare_enums(Importer *im, Call *call) {
-    Type *underlying = primitive(im, generic_argument(call, 0)->kind);
+    Type *underlying = primitive_type(im, call_generic_argument(call, 0)->kind);
     MethodList methods = type_methods(underlying);
     for (uint32_t i = 0; i < methods.count; i++) {
         Method *method = methods.items[i];
         if (same_text(method->name, "CompareTo") && method_signature(method)->params.items[0] == underlying) {
-            Operand args[] = {scalar(spill(im, call->args[0], underlying)), call->args[1]};
+            Operand args[] = {scalar_operand(spill_operand(im, call->args[0], underlying)), call->args[1]};
             return give_operand(call, call_method(im, method, args));
         }
     }
@@ -113,16 +117,16 @@ static bool has_flag(Importer *im, Call *call) {
     Type *type = call->args[0].boxed_as;
     if (!type || !is_integer_type(type) || call->args[1].boxed_as != type)
         return false;
-    IrValue value = coerce(im, call->args[0].value, scalar_type(type));
-    IrValue flag = coerce(im, call->args[1].value, scalar_type(type));
-    return give(im, call, ir_binary(im->builder, IR_EQ, ir_binary(im->builder, IR_AND, value, flag), flag));
+    IrValue value = coerce_value(im, call->args[0].value, scalar_type(type));
+    IrValue flag = coerce_value(im, call->args[1].value, scalar_type(type));
+    return give_value(im, call, ir_binary(im->builder, IR_EQ, ir_binary(im->builder, IR_AND, value, flag), flag));
 }
 
 // ---- Others
 
 static IrValue is_overridden(Importer *im, const Call *call, const char *name) {
     Method *method = library_method(im->universe, "System.IO.Stream", name, -1);
-    return ir_binary(im->builder, IR_NE, virtual_code(im, call->args[0], method), code_of(im, method));
+    return ir_binary(im->builder, IR_NE, virtual_code(im, call->args[0], method), code_address(im, method));
 }
 
 enum { READING, WRITING };
@@ -130,7 +134,7 @@ enum { READING, WRITING };
 static bool overrides_begin_or_end(Importer *im, Call *call) {
     IrValue begin = is_overridden(im, call, call->detail == READING ? "BeginRead" : "BeginWrite");
     IrValue end = is_overridden(im, call, call->detail == READING ? "EndRead" : "EndWrite");
-    return give(im, call, ir_binary(im->builder, IR_OR, begin, end));
+    return give_value(im, call, ir_binary(im->builder, IR_OR, begin, end));
 }
 
 static bool debug_break(Importer *im, Call *call) {

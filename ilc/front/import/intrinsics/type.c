@@ -1,5 +1,8 @@
 // Questions about types, which are answered while importing so that the branches for other types are never read.
-#include "ilc/front/import/intrinsics/intrinsics.h"
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/values.h"
 
 // The type that `typeof` named, or NULL.
 static Type *named_type(Importer *im, const Call *call, uint32_t index) {
@@ -13,14 +16,12 @@ static bool give_type(Importer *im, Call *call, Type *type) {
 }
 
 static bool type_from_handle(Importer *im, Call *call) {
-    Symbol *table = symbol_in(im->function, argument(im, call, 0), SYMBOL_TYPE);
+    Symbol *table = symbol_in(im->function, call_argument(im, call, 0), SYMBOL_TYPE);
     return table && give_type(im, call, table->type);
 }
 
 static Operand type_handle(Importer *im, Type *type) {
-    Type *handle = known(im, KNOWN_TYPE_HANDLE);
-    IrValue word = coerce(im, method_table(im, type), shape_of(im, handle)->parts[0].type);
-    return from_parts(im, handle, &word);
+    return handle_holding(im, KNOWN_TYPE_HANDLE, method_table_address(im, type));
 }
 
 static bool handle_of_type(Importer *im, Call *call) {
@@ -36,12 +37,12 @@ static bool type_of_object(Importer *im, Call *call) {
     Operand object = call->args[0];
     if (object.boxed_as && !nullable_argument(object.boxed_as))
         return give_type(im, call, object.boxed_as);
-    object = settle(im, object);
+    object = settle_box(im, object);
     if (object.is_exact) {
         check_not_null(im, object.value);
         return give_type(im, call, object.type);
     }
-    Operand table = scalar(method_table_of(im, coerce(im, object.value, IR_PTR)));
+    Operand table = scalar_operand(load_method_table(im, coerce_value(im, object.value, IR_PTR)));
     return give_operand(call, call_method(im, type_finder(im), &table));
 }
 
@@ -49,7 +50,7 @@ static bool type_of_object(Importer *im, Call *call) {
 static IrValue table_behind(Importer *im, const Call *call, uint32_t index) {
     Type *type = named_type(im, call, index);
     if (type)
-        return method_table(im, type);
+        return method_table_address(im, type);
     IrInstr made = *ir_instr(im->function, call->args[index].value);
     Symbol *callee =
         made.op == IR_CALL ? symbol_in(im->function, ir_values(im->function, &made)[0], SYMBOL_CODE) : NULL;
@@ -69,7 +70,7 @@ static bool is_used(Importer *im, IrValue value) {
     return false;
 }
 
-// Finding a Type has no effect, so the call goes if only the comparison wanted it.
+// The call that finds the Type of a MethodTable has no side effect, so it is removed if only the comparison used it.
 static void drop_if_unused(Importer *im, IrValue value) {
     IrInstr *made = ir_instr(im->function, value);
     if (made->op == IR_CALL && value >= im->function->blocks.items[im->builder->block].first && !is_used(im, value))
@@ -85,13 +86,13 @@ static bool compare_types(Importer *im, Call *call) {
     if (left_table && right_table) {
         drop_if_unused(im, call->args[0].value);
         drop_if_unused(im, call->args[1].value);
-        return give(im, call, ir_binary(im->builder, op, left_table, right_table));
+        return give_value(im, call, ir_binary(im->builder, op, left_table, right_table));
     }
-    // Only two types that are both of a program's own making are compared by Equals.
-    IrValue first = argument(im, call, 0), second = argument(im, call, 1);
+    // Types are compared by address, unless both might be the program's own subclasses of Type, which need Equals.
+    IrValue first = call_argument(im, call, 0), second = call_argument(im, call, 1);
     if (!left_table && !right_table && first != null_pointer(im) && second != null_pointer(im))
         return false;
-    return give(im, call, ir_binary(im->builder, op, first, second));
+    return give_value(im, call, ir_binary(im->builder, op, first, second));
 }
 
 typedef enum {
@@ -131,7 +132,7 @@ static bool ask_type(Importer *im, Call *call) {
 }
 
 static bool ask_generic_argument(Importer *im, Call *call) {
-    return give_truth(im, call, answer(generic_argument(call, 0), (Question)call->detail));
+    return give_truth(im, call, answer(call_generic_argument(call, 0), (Question)call->detail));
 }
 
 static bool is_ordinary(const Type *type) {
@@ -147,14 +148,15 @@ static bool is_assignable(Importer *im, Call *call) {
 
 static bool underlying_type(Importer *im, Call *call) {
     Type *type = named_type(im, call, 0);
-    return is_ordinary(type) && type->is_enum && give_type(im, call, primitive(im, type->kind));
+    return is_ordinary(type) && type->is_enum && give_type(im, call, primitive_type(im, type->kind));
 }
 
 static bool underlying_of_nullable(Importer *im, Call *call) {
     Type *type = named_type(im, call, 0);
     if (!is_ordinary(type))
         return false;
-    return nullable_argument(type) ? give_type(im, call, nullable_argument(type)) : give(im, call, null_pointer(im));
+    return nullable_argument(type) ? give_type(im, call, nullable_argument(type))
+                                   : give_value(im, call, null_pointer(im));
 }
 
 static bool generic_definition(Importer *im, Call *call) {
@@ -167,16 +169,17 @@ static bool type_code(Importer *im, Call *call) {
     enum { CODE_BOOLEAN = 3, CODE_SINGLE = 13 };
     Type *type = named_type(im, call, 0);
     if (is_ordinary(type) && type->kind <= TYPE_U64)
-        return give(im, call, const_i32(im, CODE_BOOLEAN + (int32_t)type->kind - TYPE_BOOL));
-    return type && is_float_type(type) && give(im, call, const_i32(im, CODE_SINGLE + (int32_t)type->kind - TYPE_F32));
+        return give_value(im, call, const_i32(im, CODE_BOOLEAN + (int32_t)type->kind - TYPE_BOOL));
+    return type && is_float_type(type) &&
+           give_value(im, call, const_i32(im, CODE_SINGLE + (int32_t)type->kind - TYPE_F32));
 }
 
 static bool table_of_argument(Importer *im, Call *call) {
-    return give(im, call, method_table(im, generic_argument(call, 0)));
+    return give_value(im, call, method_table_address(im, call_generic_argument(call, 0)));
 }
 
 static bool table_of_object(Importer *im, Call *call) {
-    return give(im, call, method_table_of(im, argument(im, call, 0)));
+    return give_value(im, call, load_method_table(im, call_argument(im, call, 0)));
 }
 
 static bool constant_truth(Importer *im, Call *call) {
@@ -199,11 +202,11 @@ static bool type_by_name(Importer *im, Call *call) {
     if (method_signature(call->method)->has_this || im->method->owner == call->method->owner)
         return false;
     const char *assembly = im->method->owner->module->name;
-    Operand no = scalar(const_i32(im, false));
+    Operand no = scalar_operand(const_i32(im, false));
     Operand args[] = {call->args[0], string_operand(im, assembly, strlen(assembly)), no, no, no, no};
     for (uint32_t i = 1; i < call->count; i++)
         args[i + 1] = call->args[i];
-    bool has_resolvers = call->count > 1 && parameter_type(call, 1)->kind != TYPE_BOOL;
+    bool has_resolvers = call->count > 1 && call_parameter_type(call, 1)->kind != TYPE_BOOL;
     Method *helper = library_method(im->universe, "Internal.Runtime.CompilerHelpers.ReflectionHelpers",
                                     has_resolvers ? "ExtensibleGetType" : "GetType", -1);
     return give_operand(call, call_method(im, helper, args));

@@ -1,6 +1,13 @@
 // The bodies of [UnsafeAccessor] methods. As on the JIT, a member is matched before generic arguments are put in, and
 // only among those that the target type itself declares.
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/exposure.h"
+#include "ilc/front/import/fields.h"
+#include "ilc/front/import/frame.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/replacements.h"
+#include "ilc/front/import/stubs/stubs.h"
+#include "ilc/front/import/values.h"
 #include "ilc/front/types/names.h"
 
 // System.Runtime.CompilerServices.UnsafeAccessorKind
@@ -29,10 +36,6 @@ static Type *instantiated(Importer *im, Type *type) {
     return type_substitute(type, method_context(im->source));
 }
 
-static Type *pointee(Type *type) {
-    return type->kind == TYPE_BYREF ? type->element : type;
-}
-
 // A parameter may be declared as object or void*, and name its real type in an attribute.
 static Type *real_type(Importer *im, Type *declared, uint32_t sequence) {
     Module *module = im->source->owner->module;
@@ -46,9 +49,9 @@ static Type *real_type(Importer *im, Type *declared, uint32_t sequence) {
     if (!type)
         failure_raise(FAILURE_TYPE_LOAD, "Could not resolve type '%s', which %s accesses", spelling ? spelling : "",
                       im->source->name);
-    bool stands_in = pointee(declared)->kind == TYPE_POINTER
-                         ? pointee(type)->kind == TYPE_POINTER
-                         : type_is(pointee(declared), KNOWN_OBJECT) && !type_is_value(pointee(type));
+    bool stands_in = without_byref(declared)->kind == TYPE_POINTER
+                         ? without_byref(type)->kind == TYPE_POINTER
+                         : type_is(without_byref(declared), KNOWN_OBJECT) && !type_is_value(without_byref(type));
     if (!stands_in || (declared->kind == TYPE_BYREF) != (type->kind == TYPE_BYREF) ||
         (!sequence && type->kind == TYPE_BYREF))
         failure_raise(FAILURE_UNSUPPORTED, "Invalid usage of UnsafeAccessorTypeAttribute: %s cannot stand for %s in %s",
@@ -78,10 +81,10 @@ static Accessor read_accessor(Importer *im, Blob arguments) {
 
     Type *first = is_constructor ? accessor.result : accessor.params[0];
     bool has_instance = accessor.kind == ACCESS_METHOD || accessor.kind == ACCESS_FIELD;
-    if (!pointee(first)->module || (is_constructor && (first->kind == TYPE_BYREF || first->kind == TYPE_VOID)) ||
+    if (!without_byref(first)->module || (is_constructor && (first->kind == TYPE_BYREF || first->kind == TYPE_VOID)) ||
         (has_instance && type_is_value(first)))
         misused(im);
-    accessor.target = instantiated(im, pointee(first));
+    accessor.target = instantiated(im, without_byref(first));
     return accessor;
 }
 
@@ -140,16 +143,17 @@ static Operand *checked_arguments(Importer *im, const Accessor *accessor) {
     bool ignores_first = accessor->kind == ACCESS_STATIC_METHOD || accessor->kind == ACCESS_STATIC_FIELD;
     for (uint32_t i = ignores_first; i < accessor->count; i++) {
         Type *declared = im->signature->params.items[i], *type = instantiated(im, accessor->params[i]);
-        if (type == declared || !type_is_reference(pointee(declared)))
+        if (type == declared || !type_is_reference(without_byref(declared)))
             continue;
         if (type->kind == TYPE_BYREF)
-            unbox_any(im, load_from(im, place_at(im, args[i], declared->element), declared->element), type->element);
+            unbox_any(im, load_operand(im, place_at_pointer(im, args[i], declared->element), declared->element),
+                      type->element);
         else
             args[i] = unbox_any(im, args[i], type);
     }
     if (!ignores_first && accessor->kind != ACCESS_CONSTRUCTOR && accessor->params[0]->kind == TYPE_BYREF &&
         type_is_reference(accessor->target))
-        args[0] = load_from(im, place_at(im, args[0], accessor->target), accessor->target);
+        args[0] = load_operand(im, place_at_pointer(im, args[0], accessor->target), accessor->target);
     return args;
 }
 
@@ -159,12 +163,12 @@ static Operand reach(Importer *im, const Accessor *accessor) {
         expose_field(im, field);
         Place place = field_place(im, checked_arguments(im, accessor)[0], field);
         check_fault(im, place);
-        return scalar(place.address);
+        return scalar_operand(place.address);
     }
     Method *method = find_method(im, accessor);
     Operand *args = checked_arguments(im, accessor);
     if (accessor->kind == ACCESS_CONSTRUCTOR)
-        return construct(im, method, args);
+        return construct_object(im, method, args);
     if (accessor->kind == ACCESS_STATIC_METHOD)
         return call_method(im, method, args + 1);
     return type_is_value(accessor->target) ? call_method(im, method, args) : call_virtual(im, method, args);

@@ -1,5 +1,9 @@
 // Overrides that no metadata shows. ValueType's Equals and GetHashCode walk a struct's fields through one of them.
+#include "ilc/front/import/frame.h"
+#include "ilc/front/import/objects.h"
 #include "ilc/front/import/opcodes.h"
+#include "ilc/front/import/stubs/stubs.h"
+#include "ilc/front/import/values.h"
 
 static bool is_instance_field(const Field *field) {
     return !(field->attributes & FIELD_STATIC);
@@ -23,24 +27,22 @@ static bool compares_as_bytes(Type *type) {
         if (!compares_as_bytes(member) ||
             (member->kind == TYPE_STRUCT && (overrides(member, "Equals") || overrides(member, "GetHashCode"))))
             return false;
-        covered += size_of(member);
+        covered += value_size(member);
     }
     // A fixed buffer is one field in a larger struct.
-    return covered == size_of(type) ||
+    return covered == value_size(type) ||
            type_has_attribute(type, "System.Runtime.CompilerServices.UnsafeValueTypeAttribute");
 }
 
+// Whether a struct's method boxes and then calls a method of ValueType, as `base.Equals(other)` does.
 static bool calls_base(Method *method) {
-    Module *module = method->owner->module;
-    if (!metadata_has_body(module->metadata, method->row) || method->attributes & METHOD_STATIC ||
-        method->parameter_count)
+    if (method->attributes & METHOD_STATIC || method->parameter_count)
         return false;
-    MethodBody body = {0};
-    metadata_body(module->metadata, method->row, &body);
-    vec_free(&body.clauses);
+    Module *module = method->owner->module;
+    Blob code = method_il(method);
     bool follows_box = false;
-    for (uint32_t offset = 0; offset < body.code.size;) {
-        Instruction instruction = decode(body.code, offset);
+    for (uint32_t offset = 0; offset < code.size;) {
+        Instruction instruction = decode_instruction(code, offset);
         follows_box |= instruction.translate == op_box;
         if (follows_box && instruction.translate == op_call &&
             type_is(module_method(module, instruction.token, method_context(method))->owner, KNOWN_VALUE_TYPE))
@@ -50,7 +52,8 @@ static bool calls_base(Method *method) {
     return false;
 }
 
-// Walking fields boxes them, which would keep code for all of their types.
+// Whether ValueType's own Equals or GetHashCode can run on the struct. They box each field, which keeps code for the
+// types of all of them, so a struct on which they cannot run is given no list of fields.
 static bool may_walk_fields(Type *type) {
     if (!overrides(type, "Equals") || !overrides(type, "GetHashCode"))
         return true;
@@ -98,13 +101,13 @@ Method *virtual_target(Method *selector, Type *type) {
 static void describe_field(Importer *im, Field *field) {
     Type *type = field_type(field);
     if (type_is_reference(type))
-        type = known(im, KNOWN_OBJECT);
+        type = known_type(im, KNOWN_OBJECT);
     else if (!type_is_value(type))
-        type = primitive(im, TYPE_NINT);
+        type = primitive_type(im, TYPE_NINT);
     if (type_is_value(type))
-        need(im, symbol_for_type(SYMBOL_CONSTRUCTED, nullable_argument(type) ? nullable_argument(type) : type));
-    ir_store(im->builder, im->params[2].value, method_table(im, type), IR_ALIAS_ANY, 0);
-    emit_return(im, scalar(const_i32(im, (int32_t)field_offset(field))));
+        emit_need(im, symbol_for_type(SYMBOL_CONSTRUCTED, type_when_boxed(type)));
+    ir_store(im->builder, im->params[2].value, method_table_address(im, type), IR_ALIAS_ANY, 0);
+    emit_return(im, scalar_operand(const_i32(im, (int32_t)field_offset(field))));
 }
 
 // int __GetFieldHelper(int index, out MethodTable* type) gives a field's offset, or for any other index their count.
@@ -118,7 +121,7 @@ void build_field_helper(Importer *im) {
     uint32_t count = 0;
     for (uint32_t i = 0; i <= fields.count; i++)
         if (i == fields.count || is_instance_field(fields.items[i]))
-            cases[count++] = new_block(im);
+            cases[count++] = new_block_here(im);
     ir_switch(im->builder, im->params[1].value, cases, count);
     for (uint32_t i = 0; i < fields.count; i++)
         if (is_instance_field(fields.items[i])) {
@@ -126,5 +129,5 @@ void build_field_helper(Importer *im) {
             describe_field(im, fields.items[i]);
         }
     ir_begin(im->builder, *cases);
-    emit_return(im, scalar(const_i32(im, (int32_t)count - 1)));
+    emit_return(im, scalar_operand(const_i32(im, (int32_t)count - 1)));
 }

@@ -1,10 +1,13 @@
 // Protected regions and throws in the bodies that the compiler supplies, and what IL's handlers see of a throw.
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/stubs/regions.h"
+
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/values.h"
 
 void begin_region(Importer *im, IrRegionKind kind) {
     IrRegionId parent = im->function->blocks.items[im->builder->block].region;
     IrRegionId region =
-        ir_add_region(im->function, (IrRegion){.kind = kind, .parent = parent, .handler = new_block(im)});
+        ir_add_region(im->function, (IrRegion){.kind = kind, .parent = parent, .handler = new_block_here(im)});
     IrBlockId body = ir_add_block(im->function, region);
     ir_try(im->builder, region, body);
     ir_begin(im->builder, body);
@@ -27,16 +30,16 @@ void end_region(Importer *im, void (*cleanup)(Importer *im, void *context), void
 }
 
 Operand throw_instead(Importer *im, Method *thrower, Operand *args, Type *result) {
-    call_code(im, code_of(im, thrower), method_signature(thrower), args, IR_NO_RETURN);
+    call_code(im, code_address(im, thrower), method_signature(thrower), args, IR_NO_RETURN);
     if (result->kind == TYPE_VOID)
         return (Operand){0};
     Place unreached = frame_place(new_temporary(im, result));
-    zero_at(im, unreached, result);
-    return load_from(im, unreached, result);
+    zero_place(im, unreached, result);
+    return load_operand(im, unreached, result);
 }
 
-// ---- Objects that are no exceptions. Each is thrown inside a RuntimeWrappedException. C# asks to catch it so, and the
-// handlers of an assembly that does not ask see the object itself.
+// ---- Thrown objects that do not derive from Exception. Each is wrapped in a RuntimeWrappedException. An assembly that
+// asks for it, as C# does, catches the wrapper. The handlers of any other see the object itself.
 
 static bool sees_wrappers(const Importer *im) {
     Module *module = im->source->owner->module;
@@ -63,7 +66,7 @@ Type *caught_type(Importer *im, const Clause *clause) {
 bool needs_filter(Importer *im, const Clause *clause) {
     if (clause->kind != CLAUSE_CATCH || sees_wrappers(im))
         return clause->kind == CLAUSE_FILTER;
-    // The type alone decides if it takes everything, or takes neither a wrapper nor what one may hold.
+    // No filter is needed if the clause catches everything, or a kind of Exception that the wrapper is not.
     Type *caught = caught_type(im, clause),
          *wrapper = library_type(im->universe, "System.Runtime.CompilerServices.RuntimeWrappedException");
     return !type_is(caught, KNOWN_OBJECT) &&

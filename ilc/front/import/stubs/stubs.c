@@ -1,5 +1,13 @@
 // Small bodies that the compiler supplies: start-up, unboxing, locking, and those that only throw.
-#include "ilc/front/import/internal.h"
+#include "ilc/front/import/stubs/stubs.h"
+
+#include "ilc/front/import/calls.h"
+#include "ilc/front/import/fields.h"
+#include "ilc/front/import/frame.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/replacements.h"
+#include "ilc/front/import/stubs/regions.h"
+#include "ilc/front/import/values.h"
 #include "ilc/front/types/names.h"
 #include "runtime/format/abi.h"
 
@@ -24,7 +32,7 @@ void throw_named(Importer *im, const char *thrower, const char *message) {
 
 void build_unboxing_stub(Importer *im) {
     Operand *args = copy_of_params(im);
-    args[0] = scalar(inside(im, args[0].value, const_i64(im, ILC_FIELDS_OFFSET)));
+    args[0] = scalar_operand(address_inside(im, args[0].value, const_i64(im, ILC_FIELDS_OFFSET)));
     return_unless_stopped(im, call_method(im, im->method->target, args));
 }
 
@@ -82,12 +90,12 @@ void build_startup(Importer *im) {
     call_startup(im, "Initialize", copy_of_params(im));
     initialize_type(im, im->method->owner); // the module initializer
     if (!entry) {
-        emit_return(im, scalar(const_i32(im, 0)));
+        emit_return(im, scalar_operand(const_i32(im, 0)));
         return;
     }
     const Signature *signature = method_signature(entry);
     Operand operand = signature->params.count ? call_startup(im, "Arguments", NULL) : (Operand){0};
-    operand = call_code(im, code_of(im, entry), signature, &operand, 0);
+    operand = call_code(im, code_address(im, entry), signature, &operand, 0);
     if (signature->result->kind != TYPE_VOID)
         call_startup(im, "SetExitCode", &operand);
     emit_return(im, call_startup(im, "Shutdown", NULL));

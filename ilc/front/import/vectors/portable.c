@@ -1,5 +1,9 @@
 // Vector128, Vector256 and Vector<T>. What has no row here is written in the class library in terms of what has.
-#include "ilc/front/import/vectors/internal.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/processor.h"
+#include "ilc/front/import/values.h"
+#include "ilc/front/import/vectors/operations.h"
 
 static IrValue lanes_const(VectorCall *v, int64_t number) {
     return ir_const(v->builder, v->type, number);
@@ -21,7 +25,7 @@ static IrValue lane_number(VectorCall *v, uint32_t number) {
 }
 
 static IrValue ones(VectorCall *v) {
-    return splat(v, lane_number(v, 1), v->type);
+    return splat_lanes(v, lane_number(v, 1), v->type);
 }
 
 static IrValue indices(VectorCall *v) {
@@ -33,12 +37,12 @@ static IrValue indices(VectorCall *v) {
 
 // Keeps the low bytes, and adds zeros if the result is larger.
 static IrValue resize(VectorCall *v) {
-    return slice(v, v->values[0], 0, ir_type_size(v->result) / lane_size(v->type));
+    return slice_lanes(v, v->values[0], 0, ir_type_size(v->result) / lane_size(v->type));
 }
 
 static IrValue half_of(VectorCall *v, bool is_upper) {
     uint32_t count = ir_lane_count(v->type) / 2;
-    return slice(v, v->values[0], is_upper ? count : 0, count);
+    return slice_lanes(v, v->values[0], is_upper ? count : 0, count);
 }
 
 static IrValue half(VectorCall *v) {
@@ -46,28 +50,29 @@ static IrValue half(VectorCall *v) {
 }
 
 static IrValue with_half(VectorCall *v) {
-    return v->row->detail ? join(v, half_of(v, false), v->values[1]) : join(v, v->values[1], half_of(v, true));
+    return v->row->detail ? join_lanes(v, half_of(v, false), v->values[1])
+                          : join_lanes(v, v->values[1], half_of(v, true));
 }
 
 // From every lane, from two halves, or by repeating a lane or a smaller vector.
 static IrValue create(VectorCall *v) {
-    if (type_at(v, 0) == IR_PTR)
+    if (vector_argument_type(v, 0) == IR_PTR)
         return 0;
     if (v->count == ir_lane_count(v->result))
         return from_lanes(v, v->result, v->values);
     if (v->count == 2)
-        return join(v, v->values[0], v->values[1]);
+        return join_lanes(v, v->values[0], v->values[1]);
     IrValue vector = v->values[0];
-    if (ir_lane_count(type_at(v, 0)) == 1)
-        return splat(v, vector, v->result);
+    if (ir_lane_count(vector_argument_type(v, 0)) == 1)
+        return splat_lanes(v, vector, v->result);
     while (type_of_value(v->im, vector) != v->result)
-        vector = join(v, vector, vector);
+        vector = join_lanes(v, vector, vector);
     return vector;
 }
 
 IrValue vector_from_lowest(VectorCall *v) {
     IrValue value = v->values[0];
-    if (type_at(v, 0) == IR_PTR)
+    if (vector_argument_type(v, 0) == IR_PTR)
         value = load_lanes(v, value, ir_lane_type(v->result));
     return with_lane(v, ir_const(v->builder, v->result, 0), 0, value);
 }
@@ -77,7 +82,7 @@ IrValue vector_lowest(VectorCall *v) {
 }
 
 static IrValue element(VectorCall *v) {
-    check_that(v->im, ir_binary(v->builder, IR_ULT, v->values[1], lane_count(v)), "ArgumentOutOfRange");
+    emit_check(v->im, ir_binary(v->builder, IR_ULT, v->values[1], lane_count(v)), "ArgumentOutOfRange");
     if (v->count == 2)
         return IR_EMIT(v->builder, ((IrInstr){.op = IR_EXTRACT, .type = v->result}), v->values[0], v->values[1]);
     return IR_EMIT(v->builder, ((IrInstr){.op = IR_INSERT, .type = v->type}), v->values[0], v->values[2], v->values[1]);
@@ -85,7 +90,7 @@ static IrValue element(VectorCall *v) {
 
 // An offset in lanes may be the last argument.
 static IrValue address_at(VectorCall *v, uint32_t index) {
-    if (type_at(v, v->count - 1) != IR_I64 || index == v->count - 1)
+    if (vector_argument_type(v, v->count - 1) != IR_I64 || index == v->count - 1)
         return v->values[index];
     IrValue bytes = ir_binary(v->builder, IR_MUL, v->values[v->count - 1], const_i64(v->im, lane_size(v->type)));
     return IR_EMIT(v->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR}), v->values[index], bytes);
@@ -97,21 +102,33 @@ IrValue vector_load(VectorCall *v) {
 
 // The X86 classes put the address first.
 IrValue vector_store(VectorCall *v) {
-    if (type_at(v, 0) == IR_PTR)
+    if (vector_argument_type(v, 0) == IR_PTR)
         return store_lanes(v, v->values[0], v->values[1]);
     return store_lanes(v, address_at(v, 1), v->values[0]);
+}
+
+// An index that is out of range gives zero.
+IrValue shuffle_by_constants(VectorCall *v, const uint8_t *indices) {
+    uint32_t count = ir_lane_count(v->type), size = lane_size(v->type);
+    int lanes[MAX_LANES] = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t index = 0;
+        memcpy(&index, indices + i * size, size);
+        lanes[i] = index < count ? (int)index : ZERO_LANE;
+    }
+    return pick_lanes(v, v->values[0], v->values[0], lanes, count);
 }
 
 // ---- Arithmetic
 
 // Either operand may be one number, for every lane.
 IrValue vector_binary(VectorCall *v) {
-    return ir_binary(v->builder, (IrOp)v->row->detail, splat(v, v->values[0], v->type),
-                     splat(v, v->values[1], v->type));
+    return ir_binary(v->builder, (IrOp)v->row->detail, splat_lanes(v, v->values[0], v->type),
+                     splat_lanes(v, v->values[1], v->type));
 }
 
 static IrValue integers_at(VectorCall *v, uint32_t index) {
-    return as_type(v, v->values[index], as_integers(v->type));
+    return cast_lanes(v, v->values[index], integer_lanes(v->type));
 }
 
 static IrValue negate(VectorCall *v) {
@@ -119,32 +136,34 @@ static IrValue negate(VectorCall *v) {
 }
 
 static IrValue complement(VectorCall *v) {
-    return inverted(v, integers_at(v, 0));
+    return invert_lanes(v, integers_at(v, 0));
 }
 
 static IrValue and_not(VectorCall *v) {
-    return ir_binary(v->builder, IR_AND, integers_at(v, 0), inverted(v, integers_at(v, 1)));
+    return ir_binary(v->builder, IR_AND, integers_at(v, 0), invert_lanes(v, integers_at(v, 1)));
 }
 
 static IrValue select_bits(VectorCall *v) {
     IrValue mask = integers_at(v, 0), chosen = ir_binary(v->builder, IR_AND, mask, integers_at(v, 1));
-    return ir_binary(v->builder, IR_OR, chosen, ir_binary(v->builder, IR_AND, inverted(v, mask), integers_at(v, 2)));
+    return ir_binary(v->builder, IR_OR, chosen,
+                     ir_binary(v->builder, IR_AND, invert_lanes(v, mask), integers_at(v, 2)));
 }
 
 static IrValue shift(VectorCall *v) {
-    IrType type = as_integers(v->type);
+    IrType type = integer_lanes(v->type);
     IrOp op = v->row->detail == IR_SHR && !v->is_signed && !ir_is_float(v->type) ? IR_USHR : (IrOp)v->row->detail;
     IrValue count = v->values[1];
-    count = ir_binary(v->builder, IR_AND, count, ir_const(v->builder, type_at(v, 1), 8 * lane_size(type) - 1));
-    if (ir_lane_count(type_at(v, 1)) == 1)
-        count = coerce(v->im, count, ir_lane_type(type));
-    return ir_binary(v->builder, op, integers_at(v, 0), splat(v, count, type));
+    count =
+        ir_binary(v->builder, IR_AND, count, ir_const(v->builder, vector_argument_type(v, 1), 8 * lane_size(type) - 1));
+    if (ir_lane_count(vector_argument_type(v, 1)) == 1)
+        count = coerce_value(v->im, count, ir_lane_type(type));
+    return ir_binary(v->builder, op, integers_at(v, 0), splat_lanes(v, count, type));
 }
 
 // The detail says how many of the last arguments LLVM's intrinsic takes.
 IrValue vector_named(VectorCall *v) {
     uint32_t count = (uint32_t)v->row->detail;
-    if (type_at(v, v->count - 1) != v->type)
+    if (vector_argument_type(v, v->count - 1) != v->type)
         return 0;
     return emit_overloaded(v->im, v->row->text, v->values + v->count - count, count);
 }
@@ -165,7 +184,7 @@ IrValue vector_absolute(VectorCall *v) {
 }
 
 static IrValue multiply_add(VectorCall *v) {
-    if (ir_is_float(v->type) && cpu_has(v->im, "fma"))
+    if (ir_is_float(v->type) && processor_has_fma(v->im))
         return emit_overloaded(v->im, "fma", v->values, 3);
     return ir_binary(v->builder, IR_ADD, ir_binary(v->builder, IR_MUL, v->values[0], v->values[1]), v->values[2]);
 }
@@ -232,13 +251,6 @@ static IrValue to_integers(VectorCall *v) {
     return ir_unary(v->builder, (IrOp)v->row->detail, v->result, v->values[0]);
 }
 
-static IrValue to_integers_natively(VectorCall *v) {
-    bool is_wide = ir_type_size(v->type) == AVX_SIZE;
-    if (is_wide && !cpu_has(v->im, "avx"))
-        return 0;
-    return call_x86(v, is_wide ? "avx.cvtt.ps2dq.256" : "sse2.cvttps2dq", v->result, v->values, 1);
-}
-
 static IrValue widen(VectorCall *v) {
     return convert_lanes(v, half(v), ir_lane_type(v->result), v->is_signed);
 }
@@ -254,7 +266,7 @@ static IrValue narrow(VectorCall *v) {
     IrValue both[2] = {v->values[0], v->values[1]};
     for (uint32_t i = 0; i < 2 && v->row->detail && !ir_is_float(v->type); i++)
         both[i] = clamp_to_result(v, both[i]);
-    return convert_lanes(v, join(v, both[0], both[1]), ir_lane_type(v->result), v->is_signed);
+    return convert_lanes(v, join_lanes(v, both[0], both[1]), ir_lane_type(v->result), v->is_signed);
 }
 
 #define ROW(name, expand, detail) {name, FOR_ALL, expand, detail, NULL, NULL}
@@ -320,10 +332,10 @@ static const VectorRow rows[] = {
     ROW("ConvertToSingle", to_floats, 0), ROW("ConvertToDouble", to_floats, 0),
     ROW("ConvertToInt32", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt32", to_integers, IR_FLOAT_TO_UINT),
     ROW("ConvertToInt64", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt64", to_integers, IR_FLOAT_TO_UINT),
-    ROW("ConvertToInt32Native", to_integers_natively, 0),
+    ROW("ConvertToInt32Native", processor_truncate_lanes, 0),
     ROW("WidenLower", widen, false), ROW("WidenUpper", widen, true),
     ROW("Narrow", narrow, false), ROW("NarrowWithSaturation", narrow, true),
-    ROW("Shuffle", vector_shuffle, false), ROW("ShuffleNative", vector_shuffle, true),
+    ROW("Shuffle", processor_shuffle, false), ROW("ShuffleNative", processor_shuffle, true),
 };
 // clang-format on
 

@@ -1,5 +1,6 @@
 // Building blocks for vector operations: their types, and moving and converting lanes.
-#include "ilc/front/import/vectors/internal.h"
+#include "ilc/front/import/values.h"
+#include "ilc/front/import/vectors/operations.h"
 
 static bool is_vector(const Type *type) {
     return type->kind == TYPE_STRUCT && type->arguments.count == 1 &&
@@ -11,10 +12,10 @@ IrType lanes_of(Type *vector) {
     Type *element = is_vector(vector) ? vector->arguments.items[0] : NULL;
     if (!element || element->is_enum || element->kind < TYPE_I8 || element->kind > TYPE_F64)
         return IR_VOID;
-    return ir_vector_type(scalar_type(element), size_of(vector) / size_of(element));
+    return ir_vector_type(scalar_type(element), value_size(vector) / value_size(element));
 }
 
-Type *element_of(const Type *type) {
+Type *vector_element(const Type *type) {
     if (is_vector(type))
         return type->arguments.items[0];
     return type->kind == TYPE_POINTER ? type->element : (Type *)type;
@@ -28,15 +29,15 @@ IrType with_lanes(IrType type, IrType lane) {
     return ir_vector_type(lane, ir_type_size(type) / ir_type_size(lane));
 }
 
-IrType as_integers(IrType type) {
+IrType integer_lanes(IrType type) {
     return ir_is_float(type) ? with_lanes(type, ir_lane_type(type) == IR_F32 ? IR_I32 : IR_I64) : type;
 }
 
-IrType type_at(const VectorCall *v, uint32_t index) {
+IrType vector_argument_type(const VectorCall *v, uint32_t index) {
     return type_of_value(v->im, v->values[index]);
 }
 
-IrValue as_type(VectorCall *v, IrValue value, IrType type) {
+IrValue cast_lanes(VectorCall *v, IrValue value, IrType type) {
     return ir_unary(v->builder, IR_BITCAST, type, value);
 }
 
@@ -55,11 +56,11 @@ IrValue with_lane(VectorCall *v, IrValue vector, uint32_t lane, IrValue value) {
     return IR_EMIT(v->builder, insert, vector, value, const_i32(v->im, (int32_t)lane));
 }
 
-IrValue splat(VectorCall *v, IrValue value, IrType type) {
+IrValue splat_lanes(VectorCall *v, IrValue value, IrType type) {
     return type_of_value(v->im, value) == type ? value : ir_unary(v->builder, IR_SPLAT, type, value);
 }
 
-IrValue inverted(VectorCall *v, IrValue value) {
+IrValue invert_lanes(VectorCall *v, IrValue value) {
     return ir_binary(v->builder, IR_XOR, value, ir_const(v->builder, type_of_value(v->im, value), -1));
 }
 
@@ -83,7 +84,7 @@ IrValue pick_lanes(VectorCall *v, IrValue first, IrValue second, const int *lane
     return has_zeros ? shuffle(v, result, ir_const(v->builder, type_of_value(v->im, result), 0), kept, count) : result;
 }
 
-IrValue slice(VectorCall *v, IrValue vector, uint32_t start, uint32_t count) {
+IrValue slice_lanes(VectorCall *v, IrValue vector, uint32_t start, uint32_t count) {
     IrType type = type_of_value(v->im, vector);
     uint32_t available = ir_lane_count(type);
     if (start == 0 && count == available)
@@ -96,7 +97,7 @@ IrValue slice(VectorCall *v, IrValue vector, uint32_t start, uint32_t count) {
     return shuffle(v, vector, ir_const(v->builder, type, 0), lanes, count);
 }
 
-IrValue join(VectorCall *v, IrValue lower, IrValue upper) {
+IrValue join_lanes(VectorCall *v, IrValue lower, IrValue upper) {
     IrType half = type_of_value(v->im, lower);
     uint32_t count = 2 * ir_lane_count(half);
     if (count == 2)
@@ -108,7 +109,7 @@ IrValue join(VectorCall *v, IrValue lower, IrValue upper) {
 }
 
 static IrValue insert_each(VectorCall *v, IrType type, const IrValue *lanes) {
-    IrValue vector = splat(v, lanes[0], type);
+    IrValue vector = splat_lanes(v, lanes[0], type);
     for (uint32_t i = 1; i < ir_lane_count(type); i++)
         if (lanes[i] != lanes[0])
             vector = with_lane(v, vector, i, lanes[i]);
@@ -117,7 +118,7 @@ static IrValue insert_each(VectorCall *v, IrType type, const IrValue *lanes) {
 
 // Constants are packed into words, which take fewer instructions.
 IrValue from_lanes(VectorCall *v, IrType type, const IrValue *lanes) {
-    int64_t words[AVX_SIZE / 8] = {0};
+    int64_t words[MAX_VECTOR_SIZE / 8] = {0};
     for (uint32_t i = 0; i < ir_lane_count(type); i++) {
         int64_t number = 0;
         if (!ir_is_const(v->im->function, lanes[i], &number))
@@ -127,10 +128,10 @@ IrValue from_lanes(VectorCall *v, IrType type, const IrValue *lanes) {
     IrValue packed[COUNT_OF(words)] = {0};
     for (uint32_t i = 0; i < ir_type_size(type) / 8; i++)
         packed[i] = const_i64(v->im, words[i]);
-    return as_type(v, insert_each(v, with_lanes(type, IR_I64), packed), type);
+    return cast_lanes(v, insert_each(v, with_lanes(type, IR_I64), packed), type);
 }
 
-bool constant_bytes(VectorCall *v, IrValue vector, uint8_t bytes[AVX_SIZE]) {
+bool constant_bytes(VectorCall *v, IrValue vector, uint8_t bytes[MAX_VECTOR_SIZE]) {
     const IrFunction *function = v->im->function;
     const IrInstr *made = ir_instr(function, vector);
     const IrValue *operands = ir_values(function, made);
@@ -170,13 +171,4 @@ IrValue load_lanes(VectorCall *v, IrValue address, IrType type) {
 IrValue store_lanes(VectorCall *v, IrValue address, IrValue value) {
     ir_store(v->builder, address, value, IR_ALIAS_ANY, IR_MAY_FAULT);
     return value;
-}
-
-// One that takes an address touches memory, so it is not pure.
-IrValue call_x86(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count) {
-    IrValue call = emit_intrinsic(v->im, arena_format(&v->im->arena, "llvm.x86.%s", name), result, values, count);
-    for (uint32_t i = 0; i < count; i++)
-        if (type_of_value(v->im, values[i]) == IR_PTR)
-            ir_instr(v->im->function, call)->flags |= IR_VOLATILE;
-    return call;
 }

@@ -1,8 +1,13 @@
+// C's calling convention on x64, from the System V ABI, section 3.2.3.
+//
+// Arguments are cut into words here, so that the IR needs no structs: a call passes the words for integer registers,
+// then those for vector registers, then those that C would put on the stack.
 #include "ilc/front/import/interop/native_abi.h"
-
+#include "ilc/front/import/values.h"
 #include "runtime/format/abi.h"
 
-enum { MAX_REGISTER_STRUCT = 16, INTEGER_REGISTERS = 6, VECTOR_REGISTERS = 8, MAX_STACK_WORDS = 8192 };
+enum { MAX_REGISTER_STRUCT = 16, INTEGER_REGISTERS = 6, VECTOR_REGISTERS = 8 };
+enum { MAX_STACK_WORDS = 8192 }; // each word is an operand of the call, so a huge struct would make a huge function
 
 // ---- Types
 
@@ -72,19 +77,6 @@ IrValue native_temporary(Importer *im, NativeType type) {
     IrValue address = ir_slot(im->builder, ir_add_slot(im->function, size, type.alignment > WORD ? 16 : WORD));
     IR_EMIT(im->builder, ((IrInstr){.op = IR_FILL}), address, ir_const(im->builder, IR_I8, 0), const_i64(im, size));
     return address;
-}
-
-IrValue to_native_bits(Importer *im, Operand operand, Type *type) {
-    IrValue value = 0;
-    if (type->kind == TYPE_STRUCT)
-        store_to(im, frame_place(value = native_temporary(im, native_type_of(type))), type, operand);
-    else if (type->kind != TYPE_VOID)
-        to_parts(im, operand, type, &value);
-    return value;
-}
-
-Operand from_native_bits(Importer *im, IrValue value, Type *type) {
-    return type->kind == TYPE_STRUCT ? load_from(im, frame_place(value), type) : from_parts(im, type, &value);
 }
 
 // `as` is IR_I64 or IR_F64.
@@ -170,7 +162,7 @@ static uint32_t position_of(const Seating *seating, Seat seat) {
 }
 
 static Type *word_type(Importer *im, IrType word) {
-    return primitive(im, word == IR_VOID ? TYPE_VOID : word == IR_F64 ? TYPE_F64 : TYPE_NINT);
+    return primitive_type(im, word == IR_VOID ? TYPE_VOID : word == IR_F64 ? TYPE_F64 : TYPE_NINT);
 }
 
 static const Signature *word_signature(Importer *im, const Seating *seating, uint32_t extra_words) {
@@ -188,35 +180,14 @@ static const Signature *word_signature(Importer *im, const Seating *seating, uin
 
 // ---- Calling native code
 
-IrValue new_transition(Importer *im) {
-    return ir_slot(im->builder, ir_add_slot(im->function, sizeof(IlcTransition), _Alignof(IlcTransition)));
-}
-
-void cross(Importer *im, const char *function, IrValue transition) {
-    IrValue code = address_of(im, symbol_for_native(im->universe, function, NATIVE_FUNCTION));
-    ir_call(im->builder, code, &transition, 1, (IrResults){0}, 0);
-}
-
-// The stub holds no references, so its caller's all lie still while the collector runs.
-void build_native_call(Importer *im) {
-    uint32_t count = im->param_count - 1;
-    IrValue transition = new_transition(im), code = coerce(im, im->params[count].value, IR_PTR);
-    Signature signature = *im->signature;
-    signature.params.count = count;
-    cross(im, "ilc_enter_native", transition);
-    Operand result = call_code(im, code, &signature, im->params, 0);
-    cross(im, "ilc_leave_native", transition);
-    emit_return(im, result);
-}
-
 static IrValue call_words(Importer *im, IrValue code, const Seating *seating, IrValue *words,
                           bool suppresses_transition) {
     if (suppresses_transition)
         return ir_call(im->builder, code, words, seating->total, seating->results, IR_NO_THROW);
     Method *stub = method_synthesize(METHOD_NATIVE_CALL, library_type(im->universe, "Ilc.NativeLibraries"), NULL, 0,
                                      "Call", word_signature(im, seating, 1));
-    words[seating->total] = coerce(im, code, IR_I64);
-    return ir_call(im->builder, code_of(im, stub), words, seating->total + 1, seating->results, 0);
+    words[seating->total] = coerce_value(im, code, IR_I64);
+    return ir_call(im->builder, code_address(im, stub), words, seating->total + 1, seating->results, 0);
 }
 
 IrValue call_foreign(Importer *im, IrValue code, const NativeSignature *signature, const IrValue *args) {
@@ -226,7 +197,7 @@ IrValue call_foreign(Importer *im, IrValue code, const NativeSignature *signatur
         words[i] = const_i64(im, 0);
     IrValue buffer = seating.has_buffer ? native_temporary(im, signature->result) : 0;
     if (buffer)
-        words[0] = coerce(im, buffer, IR_I64);
+        words[0] = coerce_value(im, buffer, IR_I64);
     for (uint32_t i = 0; i < signature->count; i++)
         for (uint32_t word = 0; word < word_count(signature->params[i]); word++) {
             Seat seat = seating.seats[i][word];
@@ -263,7 +234,7 @@ void return_foreign(Importer *im, const NativeSignature *signature, IrValue resu
     IrValue words[2] = {0};
     if (is_in_memory(signature->result)) {
         words[0] = im->params[0].value;
-        IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY}), coerce(im, words[0], IR_PTR), result,
+        IR_EMIT(im->builder, ((IrInstr){.op = IR_COPY}), coerce_value(im, words[0], IR_PTR), result,
                 const_i64(im, signature->result.size));
     } else {
         for (uint32_t i = 0; i < ir_result_count(results); i++)

@@ -1,10 +1,11 @@
 // What the tables of vector operations share. A row serves every overload of its name, in every class of its family.
-#ifndef ILC_FRONT_IMPORT_VECTORS_INTERNAL_H
-#define ILC_FRONT_IMPORT_VECTORS_INTERNAL_H
+#ifndef ILC_FRONT_IMPORT_VECTORS_OPERATIONS_H
+#define ILC_FRONT_IMPORT_VECTORS_OPERATIONS_H
 
-#include "ilc/front/import/intrinsics/intrinsics.h"
+#include "ilc/front/import/internal.h"
 
-enum { MAX_LANES = 32, SSE_SIZE = 16, AVX_SIZE = 32 };
+// Of Vector256<byte>. Vector512 is left to the class library, which builds it from halves.
+enum { MAX_VECTOR_SIZE = 32, MAX_LANES = 32 };
 
 typedef struct VectorRow VectorRow;
 
@@ -51,66 +52,56 @@ typedef struct {
     size_t count;
 } VectorTable;
 
-extern const VectorTable portable_table, x86_table;
+extern const VectorTable portable_table; // for Vector128, Vector256 and Vector<T>
+
+typedef struct {
+    const char *name;
+    const VectorTable *table; // NULL if the class library's own bodies serve
+    const char *feature;      // what makes it supported or accelerated, by LLVM's name; NULL if nothing does
+} VectorClass;
 
 // The detail of a row whose operation has an operand that must be a constant: the last argument.
 enum { IMMEDIATE = 1 << 16 };
 
-// ---- vector_values.c
+// ---- values.c
 
 IrType lanes_of(Type *vector);               // IR_VOID unless it is a vector of numbers
-Type *element_of(const Type *type);          // of a vector or a pointer; otherwise the type itself
+Type *vector_element(const Type *type);      // of a vector or a pointer; otherwise the type itself
 IrType with_lanes(IrType type, IrType lane); // a vector of the same size
-IrType as_integers(IrType type);
-IrType type_at(const VectorCall *v, uint32_t index);
+IrType integer_lanes(IrType type);
+IrType vector_argument_type(const VectorCall *v, uint32_t index);
 uint32_t lane_size(IrType type);
-IrValue as_type(VectorCall *v, IrValue value, IrType type);
+IrValue cast_lanes(VectorCall *v, IrValue value, IrType type);
 IrValue lane_at(VectorCall *v, IrValue vector, uint32_t lane);
 IrValue with_lane(VectorCall *v, IrValue vector, uint32_t lane, IrValue value);
-IrValue splat(VectorCall *v, IrValue value, IrType type);
-IrValue inverted(VectorCall *v, IrValue value);
+IrValue splat_lanes(VectorCall *v, IrValue value, IrType type);
+IrValue invert_lanes(VectorCall *v, IrValue value);
 // Lanes count through `first` and then `second`. ZERO_LANE gives a zero.
 enum { ZERO_LANE = -1 };
 IrValue pick_lanes(VectorCall *v, IrValue first, IrValue second, const int *lanes, uint32_t count);
-IrValue slice(VectorCall *v, IrValue vector, uint32_t start, uint32_t count); // zeros lie past the end
-IrValue join(VectorCall *v, IrValue lower, IrValue upper);
+IrValue slice_lanes(VectorCall *v, IrValue vector, uint32_t start, uint32_t count); // zeros lie past the end
+IrValue join_lanes(VectorCall *v, IrValue lower, IrValue upper);
 IrValue from_lanes(VectorCall *v, IrType type, const IrValue *lanes);
-bool constant_bytes(VectorCall *v, IrValue vector, uint8_t bytes[AVX_SIZE]);
+bool constant_bytes(VectorCall *v, IrValue vector, uint8_t bytes[MAX_VECTOR_SIZE]);
 IrValue convert_lanes(VectorCall *v, IrValue value, IrType lane, bool is_signed); // never from floats to integers
 IrValue load_lanes(VectorCall *v, IrValue address, IrType type);
 IrValue store_lanes(VectorCall *v, IrValue address, IrValue value);
-IrValue call_x86(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count);
 
-// ---- vector_portable.c: operations that both families have
+// ---- portable.c: operations that the processor's own classes have too
 
 enum { SWAP = 0x100 }; // with a comparison's IrOp
 VectorExpand vector_binary, vector_compare, vector_named, vector_by_sign, vector_absolute, vector_sign_bits;
 VectorExpand vector_load, vector_store, vector_lowest, vector_from_lowest;
 IrValue compare_lanes(VectorCall *v, IrValue left, IrValue right);
+IrValue shuffle_by_constants(VectorCall *v, const uint8_t *indices); // the bytes of a vector of indices
 
-// ---- vector_shuffles.c
+// ---- vectors.c
 
-typedef enum {
-    UNPACK_LOW,
-    UNPACK_HIGH,
-    HIGH_TO_LOW,
-    LOW_TO_HIGH,
-    MOVE_LOWEST,
-    EVEN_LANES,
-    ODD_LANES,
-    SHUFFLE_LANES,
-    SHUFFLE_LOW,
-    SHUFFLE_HIGH,
-    BLEND_LANES,
-    PERMUTE_WORDS,
-    PERMUTE_HALVES,
-    EXTRACT_HALF,
-    INSERT_HALF,
-    // These move bytes:
-    ALIGN_RIGHT,
-    BYTES_LEFT,
-    BYTES_RIGHT
-} LanePattern;
-VectorExpand vector_rearrange, vector_shuffle;
+const VectorRow *find_vector_row(Importer *im, const VectorTable *table, const char *name); // the first, or NULL
+// Takes the call's arguments, and expands the first of the rows of that name which applies. Zero if none does.
+IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const VectorRow *first);
+bool give_vector(VectorCall *v, Call *call, IrValue value); // sets the call's result, and answers true
+// For a feature that some VectorClass names. Any other, and NULL, give false.
+bool processor_has(Importer *im, const char *feature);
 
 #endif

@@ -1,6 +1,20 @@
 // The classes of System.Runtime.Intrinsics.X86. An operation with "Scalar" in its name and no row of its own is the
 // packed one, of which only the lowest lane is kept.
-#include "ilc/front/import/vectors/internal.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/objects.h"
+#include "ilc/front/import/processor.h"
+#include "ilc/front/import/values.h"
+#include "ilc/front/import/vectors/operations.h"
+#include "ilc/front/import/x64/internal.h"
+
+// An intrinsic that takes an address touches memory, so it is not pure.
+IrValue call_x86(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count) {
+    IrValue call = emit_intrinsic(v->im, arena_format(&v->im->arena, "llvm.x86.%s", name), result, values, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (type_of_value(v->im, values[i]) == IR_PTR)
+            ir_instr(v->im->function, call)->flags |= IR_VOLATILE;
+    return call;
+}
 
 static bool is_wide(IrType type) {
     return ir_type_size(type) == AVX_SIZE;
@@ -28,8 +42,9 @@ static IrValue instruction(VectorCall *v) {
     IrValue values[4] = {0};
     uint32_t count = 0;
     for (uint32_t i = detail & UNARY ? v->count - 1 : 0; i < v->count; i++) {
-        bool is_recast = detail & ON_WORDS && ir_lane_count(type_at(v, i)) > 1;
-        values[count++] = is_recast ? as_type(v, v->values[i], with_lanes(type_at(v, i), IR_I64)) : v->values[i];
+        bool is_recast = detail & ON_WORDS && ir_lane_count(vector_argument_type(v, i)) > 1;
+        values[count++] =
+            is_recast ? cast_lanes(v, v->values[i], with_lanes(vector_argument_type(v, i), IR_I64)) : v->values[i];
     }
     if (detail >> PREDICATE_SHIFT)
         values[count++] = ir_const(v->builder, IR_I8, detail >> PREDICATE_SHIFT);
@@ -42,7 +57,7 @@ static IrValue instruction(VectorCall *v) {
 // The count is a number, the low word of a vector, or (if the detail is true) a vector with one for each lane.
 static IrValue shift(VectorCall *v) {
     const char *size = lane_size(v->type) == 2 ? "w" : lane_size(v->type) == 4 ? "d" : "q";
-    bool is_variable = v->row->detail, is_number = type_at(v, 1) == IR_I8;
+    bool is_variable = v->row->detail, is_number = vector_argument_type(v, 1) == IR_I8;
     const char *name =
         arena_format(&v->im->arena, "%s.%s%s.%s%s", is_variable || is_wide(v->type) ? "avx2" : "sse2", v->row->text,
                      is_variable ? "v"
@@ -60,14 +75,15 @@ static IrValue shift(VectorCall *v) {
 // ---- Arithmetic
 
 static IrValue not_and(VectorCall *v) {
-    IrType type = as_integers(v->type);
-    return ir_binary(v->builder, IR_AND, inverted(v, as_type(v, v->values[0], type)), as_type(v, v->values[1], type));
+    IrType type = integer_lanes(v->type);
+    return ir_binary(v->builder, IR_AND, invert_lanes(v, cast_lanes(v, v->values[0], type)),
+                     cast_lanes(v, v->values[1], type));
 }
 
 static IrValue multiply_even_lanes(VectorCall *v) {
     IrValue factors[2] = {0}, half = ir_const(v->builder, v->result, 32);
     for (uint32_t i = 0; i < 2; i++) {
-        IrValue high = ir_binary(v->builder, IR_SHL, as_type(v, v->values[i], v->result), half);
+        IrValue high = ir_binary(v->builder, IR_SHL, cast_lanes(v, v->values[i], v->result), half);
         factors[i] = ir_binary(v->builder, v->is_signed ? IR_SHR : IR_USHR, high, half);
     }
     return ir_binary(v->builder, IR_MUL, factors[0], factors[1]);
@@ -96,10 +112,10 @@ static IrValue compare_lowest(VectorCall *v) {
 
 // Integers are chosen byte by byte.
 static IrValue blend_by_mask(VectorCall *v) {
-    IrType type = ir_is_float(v->type) ? as_integers(v->type) : with_lanes(v->type, IR_I8);
+    IrType type = ir_is_float(v->type) ? integer_lanes(v->type) : with_lanes(v->type, IR_I8);
     IrValue values[3] = {0};
     for (uint32_t i = 0; i < 3; i++)
-        values[i] = as_type(v, v->values[i], type);
+        values[i] = cast_lanes(v, v->values[i], type);
     return ir_select(v->builder, values[2], values[1], values[0]);
 }
 
@@ -121,14 +137,14 @@ static IrValue insert(VectorCall *v) {
 
 // Converts as many of the low lanes as the result has, from a vector or from memory.
 static IrValue convert(VectorCall *v) {
-    Type *element = element_of(parameter_type(v->call, 0));
+    Type *element = vector_element(call_parameter_type(v->call, 0));
     uint32_t count = ir_lane_count(v->result);
     IrValue source = v->values[0];
-    if (type_at(v, 0) == IR_PTR)
+    if (vector_argument_type(v, 0) == IR_PTR)
         source = load_lanes(v, source, ir_vector_type(scalar_type(element), count));
     else if (count < ir_lane_count(v->type))
-        source = slice(v, source, 0, count);
-    return slice(v, convert_lanes(v, source, ir_lane_type(v->result), is_signed_type(element)), 0, count);
+        source = slice_lanes(v, source, 0, count);
+    return slice_lanes(v, convert_lanes(v, source, ir_lane_type(v->result), is_signed_type(element)), 0, count);
 }
 
 static IrValue convert_into_lowest(VectorCall *v) {
@@ -136,24 +152,25 @@ static IrValue convert_into_lowest(VectorCall *v) {
 }
 
 static IrValue broadcast(VectorCall *v) {
-    bool is_address = type_at(v, 0) == IR_PTR;
-    return splat(v, is_address ? load_lanes(v, v->values[0], ir_lane_type(v->type)) : vector_lowest(v), v->result);
+    bool is_address = vector_argument_type(v, 0) == IR_PTR;
+    return splat_lanes(v, is_address ? load_lanes(v, v->values[0], ir_lane_type(v->type)) : vector_lowest(v),
+                       v->result);
 }
 
 // ---- Memory
 
 static IrValue broadcast_half(VectorCall *v) {
     IrValue half = load_lanes(v, v->values[0], ir_vector_type(IR_I64, 2));
-    return join(v, half, half);
+    return join_lanes(v, half, half);
 }
 
 static IrValue load_word(VectorCall *v) {
-    IrValue words = as_type(v, v->values[0], with_lanes(v->type, IR_F64));
+    IrValue words = cast_lanes(v, v->values[0], with_lanes(v->type, IR_F64));
     return with_lane(v, words, (uint32_t)v->row->detail, load_lanes(v, v->values[1], IR_F64));
 }
 
 static IrValue store_word(VectorCall *v) {
-    IrValue words = as_type(v, v->values[1], with_lanes(v->type, IR_F64));
+    IrValue words = cast_lanes(v, v->values[1], with_lanes(v->type, IR_F64));
     return store_lanes(v, v->values[0], lane_at(v, words, (uint32_t)v->row->detail));
 }
 
@@ -166,10 +183,10 @@ static IrValue masked_access(VectorCall *v) {
     IrType floats = with_lanes(v->type, lane_size(v->type) == 4 ? IR_F32 : IR_F64);
     const char *name = arena_format(&v->im->arena, "avx.%s.%s%s", v->row->text, lane_size(floats) == 4 ? "ps" : "pd",
                                     is_wide(floats) ? ".256" : "");
-    IrValue mask = as_type(v, v->values[1], as_integers(floats));
+    IrValue mask = cast_lanes(v, v->values[1], integer_lanes(floats));
     if (v->count == 2)
         return call_x86(v, name, floats, VALUES(v->values[0], mask));
-    return call_x86(v, name, IR_VOID, VALUES(v->values[0], mask, as_type(v, v->values[2], floats)));
+    return call_x86(v, name, IR_VOID, VALUES(v->values[0], mask, cast_lanes(v, v->values[2], floats)));
 }
 
 // The arguments are (source, base, indices, mask, scale), or just (base, indices, scale).
@@ -180,7 +197,7 @@ static IrValue gather(VectorCall *v) {
     int64_t scale = 0;
     ir_is_const(v->im->function, last_argument(v), &scale);
     if (scale != 1 && scale != 2 && scale != 4 && scale != 8) {
-        check_that(v->im, ir_const(v->builder, IR_BOOL, false), "ArgumentOutOfRange");
+        emit_check(v->im, ir_const(v->builder, IR_BOOL, false), "ArgumentOutOfRange");
         return none;
     }
     IrType index_type = type_of_value(v->im, indices);
@@ -235,8 +252,8 @@ static IrValue wide_product(VectorCall *v) {
 }
 
 static IrValue checksum(VectorCall *v) {
-    const char *name =
-        arena_format(&v->im->arena, "sse42.crc32.%u.%u", 8 * lane_size(v->type), 8 * lane_size(type_at(v, 1)));
+    const char *name = arena_format(&v->im->arena, "sse42.crc32.%u.%u", 8 * lane_size(v->type),
+                                    8 * lane_size(vector_argument_type(v, 1)));
     return call_x86(v, name, v->type, v->values, 2);
 }
 
@@ -395,4 +412,18 @@ static const VectorRow rows[] = {
 };
 // clang-format on
 
-const VectorTable x86_table = {rows, COUNT_OF(rows)};
+const VectorTable processor_table = {rows, COUNT_OF(rows)};
+
+bool expand_processor_method(Importer *im, Call *call) {
+    VectorCall v = {.im = im, .builder = im->builder, .call = call};
+    const char *name = call->method->name, *infix = strstr(name, "Scalar");
+    const VectorRow *row = find_vector_row(im, &processor_table, name);
+    bool is_scalar = !row && infix;
+    if (is_scalar)
+        row = find_vector_row(im, &processor_table,
+                              arena_format(&im->arena, "%.*s%s", (int)(infix - name), name, infix + strlen("Scalar")));
+    IrValue result = apply_vector_rows(&v, &processor_table, row);
+    if (result && is_scalar)
+        result = with_lane(&v, v.values[0], 0, lane_at(&v, cast_lanes(&v, result, v.type), 0));
+    return result && give_vector(&v, call, result);
+}

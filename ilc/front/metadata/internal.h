@@ -1,6 +1,6 @@
 // An open assembly or PDB, as the files of this folder share it.
-#ifndef ILC_FRONT_METADATA_FILE_H
-#define ILC_FRONT_METADATA_FILE_H
+#ifndef ILC_FRONT_METADATA_INTERNAL_H
+#define ILC_FRONT_METADATA_INTERNAL_H
 
 #include "ilc/front/metadata/tables.h"
 #include "support/failure.h"

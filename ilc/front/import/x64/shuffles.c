@@ -1,5 +1,9 @@
 // Operations that only move lanes: the fixed patterns of the X86 classes, and Vector128.Shuffle.
-#include "ilc/front/import/vectors/internal.h"
+#include "ilc/front/import/intrinsics/expansion.h"
+#include "ilc/front/import/processor.h"
+#include "ilc/front/import/values.h"
+#include "ilc/front/import/vectors/operations.h"
+#include "ilc/front/import/x64/internal.h"
 
 typedef struct {
     int count;     // of lanes in an operand
@@ -61,10 +65,10 @@ IrValue vector_rearrange(VectorCall *v) {
     Geometry geometry = {.count = (int)ir_lane_count(type),
                          .per_block = SSE_SIZE / (int)lane_size(type),
                          .control = (uint8_t)control,
-                         .has_second = v->count > 1 && ir_lane_count(type_at(v, 1)) > 1};
-    IrValue first = as_type(v, v->values[0], type), second = first;
+                         .has_second = v->count > 1 && ir_lane_count(vector_argument_type(v, 1)) > 1};
+    IrValue first = cast_lanes(v, v->values[0], type), second = first;
     if (geometry.has_second)
-        second = as_type(v, slice(v, v->values[1], 0, ir_lane_count(v->type)), type);
+        second = cast_lanes(v, slice_lanes(v, v->values[1], 0, ir_lane_count(v->type)), type);
     int lanes[MAX_LANES] = {0};
     uint32_t count = ir_type_size(v->result) / lane_size(type);
     for (uint32_t i = 0; i < count; i++)
@@ -74,17 +78,6 @@ IrValue vector_rearrange(VectorCall *v) {
 
 // ---- Shuffle(vector, indices), in which an index out of range gives zero
 
-static IrValue shuffle_by_constants(VectorCall *v, const uint8_t *indices) {
-    uint32_t count = ir_lane_count(v->type), size = lane_size(v->type);
-    int lanes[MAX_LANES] = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t index = 0;
-        memcpy(&index, indices + i * size, size);
-        lanes[i] = index < count ? (int)index : ZERO_LANE;
-    }
-    return pick_lanes(v, v->values[0], v->values[0], lanes, count);
-}
-
 // From the index of each lane to the indices of its bytes.
 static IrValue byte_indices(VectorCall *v, IrValue indices) {
     IrType type = type_of_value(v->im, indices);
@@ -93,7 +86,7 @@ static IrValue byte_indices(VectorCall *v, IrValue indices) {
         indices = ir_binary(v->builder, IR_MUL, indices, ir_const(v->builder, type, firsts));
         indices = ir_binary(v->builder, IR_ADD, indices, ir_const(v->builder, type, steps));
     }
-    return as_type(v, indices, with_lanes(type, IR_I8));
+    return cast_lanes(v, indices, with_lanes(type, IR_I8));
 }
 
 // The instruction stays within each half, so both halves are tried for every byte.
@@ -101,30 +94,30 @@ static IrValue shuffle_wide_bytes(VectorCall *v, IrValue bytes, IrValue indices)
     IrType type = type_of_value(v->im, bytes);
     IrValue choices[2] = {0};
     for (uint32_t i = 0; i < 2; i++) {
-        IrValue half = slice(v, bytes, i * SSE_SIZE, SSE_SIZE);
-        choices[i] = call_x86(v, "avx2.pshuf.b", type, VALUES(join(v, half, half), indices));
+        IrValue half = slice_lanes(v, bytes, i * SSE_SIZE, SSE_SIZE);
+        choices[i] = call_x86(v, "avx2.pshuf.b", type, VALUES(join_lanes(v, half, half), indices));
     }
     IrValue is_low = ir_binary(v->builder, IR_LT, indices, ir_const(v->builder, type, SSE_SIZE));
     return ir_select(v->builder, is_low, choices[0], choices[1]);
 }
 
 // The detail is true for ShuffleNative, which leaves an index out of range to the processor.
-IrValue vector_shuffle(VectorCall *v) {
+IrValue processor_shuffle(VectorCall *v) {
     bool is_wide = ir_type_size(v->type) == AVX_SIZE, is_native = v->row->detail;
-    bool has_instruction = cpu_has(v->im, is_wide ? "avx2" : "ssse3");
+    bool has_instruction = processor_has(v->im, is_wide ? "avx2" : "ssse3");
     bool is_instruction = has_instruction && is_native && !is_wide && lane_size(v->type) == 1;
     uint8_t constants[AVX_SIZE] = {0};
     if (!is_instruction && constant_bytes(v, v->values[1], constants))
         return shuffle_by_constants(v, constants);
     if (!has_instruction)
         return 0;
-    IrType type = with_lanes(v->type, IR_I8), index_type = type_at(v, 1);
-    IrValue bytes = as_type(v, v->values[0], type), indices = byte_indices(v, v->values[1]);
+    IrType type = with_lanes(v->type, IR_I8), index_type = vector_argument_type(v, 1);
+    IrValue bytes = cast_lanes(v, v->values[0], type), indices = byte_indices(v, v->values[1]);
     bytes = is_wide ? shuffle_wide_bytes(v, bytes, indices)
                     : call_x86(v, "ssse3.pshuf.b.128", type, VALUES(bytes, indices));
     if (is_native)
         return bytes;
     IrValue in_range =
         ir_binary(v->builder, IR_ULT, v->values[1], ir_const(v->builder, index_type, ir_lane_count(index_type)));
-    return ir_binary(v->builder, IR_AND, as_type(v, bytes, index_type), in_range);
+    return ir_binary(v->builder, IR_AND, cast_lanes(v, bytes, index_type), in_range);
 }

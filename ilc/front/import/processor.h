@@ -1,0 +1,23 @@
+// All that the importer asks about the processor's instructions. The folder x64 answers it, and also implements C's
+// calling convention (interop/native_abi.h). A second processor needs a second such folder.
+#ifndef ILC_FRONT_IMPORT_PROCESSOR_H
+#define ILC_FRONT_IMPORT_PROCESSOR_H
+
+#include "ilc/front/import/vectors/operations.h"
+
+// Every vector class, with the feature that it needs on this processor. The list ends with a NULL name.
+extern const VectorClass processor_classes[];
+extern const char processor_nested_class[]; // in one of the processor's classes, it has the 64-bit operations
+
+// The operations of the processor's own classes, and how a call finds its row there.
+extern const VectorTable processor_table;
+bool expand_processor_method(Importer *im, Call *call);
+
+bool processor_has_fma(Importer *im); // a fused multiply-add
+
+// These give zero if the processor has no instruction for the case.
+IrValue processor_truncate(Importer *im, IrValue value, Type *target); // from a float, as ConvertToIntegerNative
+VectorExpand processor_truncate_lanes;                                 // the same for vectors
+VectorExpand processor_shuffle; // Shuffle, or ShuffleNative if the row's detail is true
+
+#endif
