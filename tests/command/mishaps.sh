@@ -80,3 +80,32 @@ test_damaged_cache() {
     builds_soundly
     cmp app sound
 }
+
+# Makes stand_in.so from the C on standard input, to be preloaded in place of a function of the C library.
+make_stand_in() {
+    if grep -q '__[at]san_init' "$ILC"; then skip "the sanitizers replace these functions themselves"; fi
+    clang-22 -shared -fPIC -x c - -o "$scratch/stand_in.so"
+}
+
+# Memory runs out on the first worker thread, which imports methods.
+test_lack_of_memory() {
+    prepare
+    make_stand_in <<'END'
+#define _GNU_SOURCE
+#include <stdlib.h>
+#include <unistd.h>
+void *reallocarray(void *old, size_t count, size_t size) {
+    return gettid() == getpid() ? realloc(old, count * size) : NULL;
+}
+END
+    exits 1 env LD_PRELOAD="$scratch/stand_in.so" "$ILC" answer.dll -O0 -j 1 -o app
+    same "$(cat "$err")" "ilc: out of memory"
+    same "$(cat app)" old
+}
+
+test_internal_error() {
+    ulimit -c 0
+    make_stand_in <<<'int vasprintf(char **text, const char *format, __builtin_va_list values) { return -1; }'
+    exits 134 env LD_PRELOAD="$scratch/stand_in.so" "$ILC" absent.dll -o app
+    has "$err" '^ilc: internal error: cannot format the message'
+}
