@@ -6,6 +6,8 @@ add_test(NAME format COMMAND clang-format-22 --dry-run --Werror ${sources})
 add_test(NAME lint COMMAND run-clang-tidy-22 -quiet -p ${CMAKE_BINARY_DIR} "\\.c$")
 set_tests_properties(lint PROPERTIES RUN_SERIAL ON TIMEOUT 900)
 
+add_test(NAME layout/imports COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/layout/imports.py ${CMAKE_SOURCE_DIR})
+
 # setup.cfg has the settings of both.
 add_test(NAME python/lint COMMAND flake8 tests benchmarks WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 add_test(NAME python/types COMMAND mypy --cache-dir ${CMAKE_BINARY_DIR}/mypy tests/random benchmarks/harness
