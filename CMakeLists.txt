@@ -57,5 +57,5 @@ endif()
 if(ILC_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
-add_folders(support depgraph codegen/ir codegen ilc packaging benchmarks
-            tests tests/depgraph tests/driver tests/ir tests/codegen tests/report tests/types tests/fuzz)
+add_folders(support depgraph codegen/ir codegen/quick codegen ilc packaging benchmarks
+            tests tests/depgraph tests/driver tests/ir tests/codegen tests/quick tests/report tests/types tests/fuzz)

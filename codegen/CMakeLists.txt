@@ -26,7 +26,7 @@ foreach(name LLD OBJCOPY GCC_FOLDER LIBC_FOLDER)
 endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/codegen/ir/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/codegen/(ir|quick|quick/x64)/[^/]*$")
 
 include(HashSources.cmake)
 hash_codegen_sources(${PROJECT_SOURCE_DIR} sources_hash hashed CONFIGURE_DEPENDS)
@@ -35,4 +35,4 @@ set_source_files_properties(reuse/cache.c PROPERTIES COMPILE_DEFINITIONS SOURCES
 
 add_library(codegen STATIC ${sources})
 target_include_directories(codegen SYSTEM PRIVATE ${llvm_includedir})
-target_link_libraries(codegen PUBLIC ir support PRIVATE ${LLVM_LIBRARY} PkgConfig::MD PkgConfig::LZ4)
+target_link_libraries(codegen PUBLIC ir support PRIVATE quick ${LLVM_LIBRARY} PkgConfig::MD PkgConfig::LZ4)

@@ -70,7 +70,11 @@ typedef struct {
     uint32_t compiled; // the shapes that were not in the cache
     uint32_t merged;   // functions that share the code of an equal one in the executable
     uint32_t shared;   // functions that are a thunk to a body that serves several
+    uint64_t quick_shapes, quick_operations, quick_nanoseconds; // of the compiled shapes, those of codegen/quick
 } CodegenCounts;
+
+// Which functions codegen/quick compiles in place of LLVM. Half are chosen by a hash of their names.
+typedef enum { QUICK_FOR_NONE, QUICK_FOR_HALF, QUICK_FOR_ALL } QuickShare;
 
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_STATIC, OUTPUT_SHARED } OutputKind;
 
@@ -94,6 +98,7 @@ typedef struct {
     LinkSetup link;
 
     const char *cpu; // an LLVM processor name, or "native"
+    QuickShare quick;
     bool prefer_size;
     bool want_hashes;
     bool debug_lines;       // for debuggers: the source line of each instruction, and exact unwind tables

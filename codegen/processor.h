@@ -33,6 +33,9 @@ typedef struct {
     uint16_t address_relocation;  // a 64-bit address
     uint16_t distance_relocation; // the 32-bit distance from the field to its target
     uint16_t offset_relocation;   // a 32-bit offset into a section of debug data
+    // For the other kinds of QuickRelocation. A thread-local's offset counts from the thread pointer or from its block.
+    uint16_t call_relocation, cell_relocation, thread_offset_relocation, block_offset_relocation,
+        thread_block_relocation;
 
     // ---- Code
     uint8_t trap; // a byte that faults when it is run, which fills the gaps between functions

@@ -4,6 +4,7 @@
 
 #include "codegen/error.h"
 #include "codegen/llvm/compile.h"
+#include "codegen/quick_code.h"
 #include "support/parallel.h"
 
 // A full batch takes about as long at each tier, and long enough to hide the milliseconds that starting a module costs.
@@ -106,11 +107,12 @@ static char *compile_tier(Schedule *schedule, uint8_t tier) {
 static char *run_schedule(Schedule *schedule) {
     choose_shapes(schedule);
     schedule->job->counts = (CodegenCounts){.shapes = schedule->shapes.count, .compiled = schedule->shapes_left};
-    for (uint8_t tier = TIER_COUNT; tier--;) {
-        char *error = compile_tier(schedule, tier);
-        if (error)
-            return error;
-    }
+    char *error = compile_quickly(schedule->job, &schedule->shapes);
+    schedule->shapes_left -= schedule->job->counts.quick_shapes;
+    for (uint8_t tier = TIER_COUNT; !error && tier--;)
+        error = compile_tier(schedule, tier);
+    if (error)
+        return error;
     vec_each (function, schedule->functions)
         if ((*function)->first_of_shape)
             (*function)->code = (*function)->first_of_shape->code;

@@ -35,6 +35,11 @@ const Processor processor = {
     .address_relocation = R_X86_64_64,
     .distance_relocation = R_X86_64_PC32,
     .offset_relocation = R_X86_64_32,
+    .call_relocation = R_X86_64_PLT32,
+    .cell_relocation = R_X86_64_REX_GOTPCRELX,
+    .thread_offset_relocation = R_X86_64_TPOFF32,
+    .block_offset_relocation = R_X86_64_DTPOFF32,
+    .thread_block_relocation = R_X86_64_TLSLD,
 
     .trap = INT3,
     .ends_in_return = ends_in_return,

@@ -107,6 +107,12 @@ static void parse_reflection(OptionUse use) {
         console_fail(EXIT_BAD_USAGE, "--reflection %s: expected auto or annotated", use.value);
 }
 
+static void parse_quick(OptionUse use) {
+    use.options->quick = same_text(use.value, "all") ? QUICK_FOR_ALL : QUICK_FOR_HALF;
+    if (use.options->quick == QUICK_FOR_HALF && !same_text(use.value, "half"))
+        console_fail(EXIT_BAD_USAGE, "--quick %s: expected all or half", use.value);
+}
+
 static void parse_cpu(OptionUse use) {
     if (!same_text(use.value, "native") && !codegen_knows_cpu(use.value))
         console_fail(EXIT_BAD_USAGE, "--cpu %s: unknown processor; try native, x86-64-v2 or x86-64-v3", use.value);
@@ -242,6 +248,7 @@ const OptionRow option_rows[] = {
      STORED_IN(dumps_profile)},
     {"dump-llvm", 0, "FOLDER", PROGRAM, "write each module before and after LLVM's passes", STORED_IN(dump_llvm)},
     {"verify-ir", 0, NULL, PROGRAM, "check the IR after each phase", STORED_IN(verify_ir)},
+    {"quick", 0, "SHARE", PROGRAM, "compile all or half of the methods with ilc's own generator", .apply = parse_quick},
 };
 
 const size_t option_row_count = COUNT_OF(option_rows);

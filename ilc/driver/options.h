@@ -61,6 +61,7 @@ typedef struct {
     bool dumps_profile;
     const char *dump_llvm; // a folder
     bool verify_ir;
+    QuickShare quick;
 } Options;
 
 // Exits after --help and --version, and with a message on any fault.

@@ -187,8 +187,9 @@ void expect_output_as_built(const char *expected) {
 }
 
 void expect_output_at_each_tier(const char *expected) {
-    for (uint8_t tier = 0; tier <= 2; tier++) {
-        set_tier(tier);
+    for (uint8_t round = 0; round <= 3; round++) { // the first is the quick generator's
+        job.quick = round ? QUICK_FOR_NONE : QUICK_FOR_ALL;
+        set_tier(round ? round - 1 : 0);
         Text bytes = build_bytes();
         vec_free(&bytes);
         expect_output_as_built(expected);

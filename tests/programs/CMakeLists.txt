@@ -3,7 +3,7 @@
 
 # The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
-set(variants default O0 Os O3 native sse2 plain check stress sanitized)
+set(variants default O0 Os O3 native sse2 plain check stress sanitized quick quick_half quick_native)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
 set(programs_in_Os        headline/.*)
@@ -16,6 +16,11 @@ set(programs_in_check     core/delegates_events core/linq_iterators language/hid
                           reflection/fields_properties_events runtime/async_tasks)
 set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
 set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
+set(programs_in_quick     core/arithmetic_basics core/intrinsics core/struct_copies exceptions/.* il/.* interop/convention
+                          runtime/atomics_thread_statics soundness/fields_are_written_whole soundness/null_refs_in_order)
+set(programs_in_quick_half core/try_finally_flow exceptions/nested_throws interop/callbacks runtime/interior_pointers
+                          soundness/derived_pointers soundness/ref_outside_its_array)
+set(programs_in_quick_native vectors/.*)
 # What these print depends on when collections happen.
 set(programs_not_in_stress runtime/gc_notifications runtime/thread_services)
 
@@ -29,9 +34,14 @@ set(flags_of_sse2 --cpu x86-64)
 set(flags_of_plain --analysis plain)
 set(flags_of_check --analysis check --verify-ir)
 set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null)
+set(flags_of_quick --quick all)
+set(flags_of_quick_half --quick half)
+set(flags_of_quick_native --quick all --cpu native)
 set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
 set(environment_of_native NEEDS_AVX2=1)
 set(environment_of_stress ILC_GC_STRESS=5000)
+set(environment_of_quick_half ILC_GC_STRESS=5000)
+set(environment_of_quick_native NEEDS_AVX2=1)
 
 add_test(NAME build/sanitized
          COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR}/sanitized

@@ -107,6 +107,7 @@ void generate_code(Compilation *compilation, const char *output) {
         .archive_count = compilation->inputs.archives.count,
         .link = link_setup(compilation, output),
         .cpu = options->cpu,
+        .quick = options->quick,
         .prefer_size = options->level == LEVEL_SIZE,
         .want_hashes = options->map != NULL,
         .debug_lines = options->debug_lines,
@@ -127,4 +128,7 @@ void generate_code(Compilation *compilation, const char *output) {
                       "%u methods folded, %u shared",
                       methods[0], methods[1], methods[2], instructions[0], instructions[1], instructions[2],
                       job.counts.shapes, job.counts.compiled, job.counts.merged, job.counts.shared);
+    if (job.counts.quick_shapes)
+        console_note("the quick generator compiled %lu shapes of %lu operations in %lu microseconds",
+                     job.counts.quick_shapes, job.counts.quick_operations, job.counts.quick_nanoseconds / 1000);
 }

@@ -1,0 +1,61 @@
+#include "codegen/quick/quick.h"
+
+#include <stdarg.h>
+
+#include "codegen/quick/isa.h"
+#include "support/text.h"
+
+void quick_fail(Quick *q, const char *format, ...) {
+    if (q->error)
+        return;
+    char cause[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    const IrSymbol *symbol = q->function->symbol;
+    Text error = {0};
+    text_format(&error, "%s: %s", symbol && symbol->name ? symbol->name : "a function", cause);
+    q->error = error.items;
+}
+
+static void (*const passes[])(Quick *q) = {quick_order_blocks, quick_survey_values, isa_select, quick_find_intervals,
+                                           quick_scan,         quick_lay_out_frame, quick_emit, quick_finish_output};
+
+char *quick_compile(const IrFunction *function, const QuickOptions *options, QuickCode *code) {
+    *code = (QuickCode){0};
+    Quick q = {function, *options, code, .register_size = isa_vector_size(options->features)};
+    for (size_t i = 0; i < COUNT_OF(passes) && !q.error; i++)
+        passes[i](&q);
+    ir_flow_free(&q.flow);
+    vec_free(&q.defined);
+    vec_free(&q.last_uses);
+    vec_free(&q.labels);
+    vec_free(&q.label_uses);
+    vec_free(&q.stubs);
+    vec_free(&q.data);
+    vec_free(&q.moves);
+    arena_free(&q.arena);
+    if (q.error)
+        quick_free(code);
+    return q.error;
+}
+
+void quick_free(QuickCode *code) {
+    vec_free(&code->bytes);
+    vec_free(&code->relocations);
+    vec_free(&code->sites);
+    *code = (QuickCode){0};
+}
+
+const QuickSite *quick_find_site(const QuickCode *code, uint32_t offset) {
+    uint32_t low = 0, high = code->sites.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (code->sites.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &code->sites.items[low - 1] : NULL;
+}

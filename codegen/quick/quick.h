@@ -1,0 +1,72 @@
+// A small code generator: one lowered function in, machine code out, in time linear in the function's size.
+// It keeps no state between calls, so any number of threads may use it at once. See docs/quick.md.
+#ifndef CODEGEN_QUICK_QUICK_H
+#define CODEGEN_QUICK_QUICK_H
+
+#include "codegen/ir/ir.h"
+
+typedef struct {
+    uint32_t features;       // from quick_features
+    bool is_in_library;      // thread-locals have no fixed distance from the thread pointer
+    bool locates_everything; // each instruction gets a site, and not only those that a stack trace can meet
+} QuickOptions;
+
+// Each fills 32 bits of the code. A distance counts from those bits, and the addend is added to the result.
+typedef enum {
+    QUICK_DISTANCE,      // to the symbol
+    QUICK_CALL,          // to the function, or to a stub that jumps to it
+    QUICK_CELL,          // to a word that holds the symbol's address
+    QUICK_THREAD_OFFSET, // of a thread-local: from the thread pointer, or in a library from the start of its block
+    QUICK_THREAD_BLOCK   // in a library, the distance to the argument with which __tls_get_addr gives that block
+} QuickRelocationKind;
+
+// The symbol is one of the function's, or else a native one of the runtime or libc that the generator itself uses.
+typedef struct {
+    uint32_t offset;
+    QuickRelocationKind kind;
+    int32_t addend;
+    const IrSymbol *symbol;
+} QuickRelocation;
+
+// What holds for the instructions from this offset up to the next site. A call is looked up by its last byte.
+typedef struct {
+    uint32_t offset;
+    IrPositionId position;
+    uint32_t landing, region; // the offsets of the landing pad and of its IlcRegion; both zero outside any region
+} QuickSite;
+
+enum { QUICK_MOST_SAVED = 24 };
+
+// It holds at every call and at every access that may fault. No call leaves arguments for a landing pad to remove.
+typedef struct {
+    // The frame pointer points at the caller's, above which lies the return address. Only a function that neither
+    // calls nor faults may go without.
+    bool has_frame_pointer;
+    uint32_t saved_count;
+    uint8_t saved[QUICK_MOST_SAVED]; // DWARF's numbers of the registers in the words below the frame pointer, downwards
+    int32_t shared_slot;             // its distance from the frame pointer
+} QuickFrame;
+
+enum { QUICK_ALIGNMENT = 16 };
+
+typedef struct {
+    // The instructions, which start with the entry, and then their constants, jump tables and regions. They may be
+    // placed at any multiple of QUICK_ALIGNMENT, and are never written.
+    VEC(uint8_t) bytes;
+    uint32_t instructions_size;
+    VEC(QuickRelocation) relocations;
+    VEC(QuickSite) sites; // by rising offset
+    QuickFrame frame;
+} QuickCode;
+
+// Picks what the generator can use from a list such as "sse2,popcnt,avx2", which must also name what those imply.
+uint32_t quick_features(const char *list);
+
+// The function must pass ir_verify. Returns NULL, or an error as text to free, and then leaves the code empty.
+char *quick_compile(const IrFunction *function, const QuickOptions *options, QuickCode *code);
+void quick_free(QuickCode *code);
+
+// The site of the instruction that has a byte at this offset, or NULL if it comes before the first site.
+const QuickSite *quick_find_site(const QuickCode *code, uint32_t offset);
+
+#endif

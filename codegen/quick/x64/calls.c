@@ -1,0 +1,303 @@
+// Prologues, calls and returns.
+#include "codegen/quick/x64/internal.h"
+
+enum { CALL = 0xE8, JUMP = 0xE9, RETURN = 0xC3, LEAVE = 0xC9, PUSH = 0x50, POP = 0x58 };
+enum { INDIRECT_GROUP = 0xFF, INDIRECT_CALL = 2, INDIRECT_JUMP = 4, X87_LOAD = 0, X87_STORE = 3 };
+enum { PAGE_SIZE = 4096, STACK_ALIGNMENT = 16 };
+enum { INCOMING = 2 * WORD }; // from the frame pointer to the arguments on the stack
+
+static uint32_t first_argument(const IrInstr *instr) {
+    return instr->op == IR_CALL ? 1 : instr->op == IR_CHECK ? 2 : 0;
+}
+
+static IrResults results_of(const IrInstr *instr) {
+    return instr->op == IR_CALL ? instr->results : (IrResults){{instr->type}};
+}
+
+// ---- Planning
+
+static void check_passed_type(Quick *q, IrType type) {
+    if (ir_type_size(type) > AVX_SIZE)
+        quick_fail(q, "passes a vector of over %d bytes to or from a function", AVX_SIZE);
+}
+
+// Results that go through the x87 or memory need the scratch area, and so a function with vectors.
+static Returning plan_results(Quick *q, IrResults results) {
+    for (uint32_t i = 0; i < IR_MAX_RESULTS; i++) {
+        check_passed_type(q, results.types[i]);
+        if (ir_is_vector(results.types[i]) && ir_type_size(results.types[i]) > q->widest_vector)
+            q->widest_vector = ir_type_size(results.types[i]);
+    }
+    return x64_pass_results(q, results);
+}
+
+static Place arrival_of(Place passed) {
+    return passed.kind == PLACE_OUTGOING ? in_frame(INCOMING + passed.offset) : passed;
+}
+
+static const IrSymbol *find_thread_local(const Quick *q) {
+    for (IrValue value = 1; value < q->value_count; value++)
+        if (q->values[value].place.kind == PLACE_SYMBOL && q->values[value].uses &&
+            q->values[value].place.symbol->is_thread_local)
+            return q->values[value].place.symbol;
+    return NULL;
+}
+
+void x64_plan_entry(Quick *q, Passing *params) {
+    for (uint32_t i = 0; i < q->function->params.count; i++) {
+        Passed parts[2];
+        check_passed_type(q, q->function->params.items[i]);
+        if (x64_pass_argument(q, params, i, q->function->params.items[i], parts) == 1 && q->params[i])
+            q->values[q->params[i]].wish = arrival_of(parts[0].place);
+    }
+    q->frame.is_needed = params->stack_size > 0;
+    q->frame.outgoing_alignment = STACK_ALIGNMENT;
+    q->frame.keeps_result_address = plan_results(q, q->function->results).is_in_memory;
+    q->frame.keeps_thread_block = q->options.is_in_library && find_thread_local(q);
+}
+
+// A tail call's arguments take the place of this function's own, so they must fit there.
+void x64_plan_call(Quick *q, IrValue id, const Passing *params) {
+    const IrInstr *instr = instr_of(q, id);
+    Value *value = &q->values[id];
+    Passing passing = {0};
+    for (uint32_t i = first_argument(instr); i < instr->value_count; i++) {
+        Passed parts[2];
+        Value *argument = &q->values[input_of(q, instr, i)];
+        check_passed_type(q, input_type(q, instr, i));
+        x64_pass_argument(q, &passing, i, input_type(q, instr, i), parts);
+        if (argument->wish.kind == PLACE_NONE && parts[0].place.kind == PLACE_REGISTER)
+            argument->wish = parts[0].place;
+    }
+    Returning returning = plan_results(q, results_of(instr));
+    bool leaves_x87_full = returning.uses_x87 && !ir_result_count(q->function->results);
+    if (passing.stack_size > params->stack_size || passing.has_wide_on_stack > params->has_wide_on_stack ||
+        returning.is_in_memory || leaves_x87_full)
+        value->is_tail_call = false;
+    value->calls = instr->op != IR_CHECK;
+    if (passing.stack_size > q->frame.outgoing_size)
+        q->frame.outgoing_size = passing.stack_size;
+    if (passing.has_wide_on_stack)
+        q->frame.outgoing_alignment = AVX_SIZE;
+}
+
+// ---- Entering and leaving
+
+// A frame of many pages could otherwise step over the guard below the stack.
+void x64_grow_stack(Quick *q) {
+    Label next_page = quick_new_label(q);
+    quick_bind(q, next_page);
+    x64_alu_immediate(q, ALU_CMP, WORD, direct(R11), PAGE_SIZE / 2);
+    uint32_t if_small = x64_skip(q, IF_BELOW);
+    x64_alu_immediate(q, ALU_SUB, WORD, direct(RSP), PAGE_SIZE / 2);
+    x64_op(q, TEST, 4, RAX, memory_at(RSP, 0));
+    x64_alu_immediate(q, ALU_SUB, WORD, direct(R11), PAGE_SIZE / 2);
+    isa_jump(q, next_page);
+    x64_land(q, if_small);
+    x64_alu(q, ALU_SUB, WORD, RSP, direct(R11));
+}
+
+static int32_t saved_size(const Quick *q) {
+    return WORD * __builtin_popcountll(q->frame.saved);
+}
+
+static void make_frame(Quick *q) {
+    int32_t size = (int32_t)q->frame.size - saved_size(q);
+    x64_op_in_opcode(q, PUSH, 4, RBP);
+    x64_op(q, MOV_STORE, WORD, RSP, direct(RBP));
+    each_register (reg, q->frame.saved)
+        x64_op_in_opcode(q, PUSH, 4, (Register)reg);
+    if (size > PAGE_SIZE - 4 * AVX_SIZE) {
+        x64_load(q, R11, number_place(size));
+        x64_grow_stack(q);
+    } else if (size) {
+        x64_alu_immediate(q, ALU_SUB, WORD, direct(RSP), size);
+    }
+    if (q->frame.outgoing_alignment > STACK_ALIGNMENT)
+        x64_alu_immediate(q, ALU_AND, WORD, direct(RSP), -(int32_t)q->frame.outgoing_alignment);
+}
+
+static void drop_frame(Quick *q) {
+    if (!q->frame.is_needed)
+        return;
+    if (!q->frame.saved) {
+        x64_bytes(q, LEAVE, 1);
+        return;
+    }
+    x64_op(q, LEA, WORD, RSP, memory_at(RBP, -saved_size(q)));
+    for (Register reg = R15; reg > RAX; reg--)
+        if (q->frame.saved >> reg & 1)
+            x64_op_in_opcode(q, POP, 4, reg);
+    x64_op_in_opcode(q, POP, 4, RBP);
+}
+
+// LLVM defines only the lowest bit of a truth value that it passes.
+static void clean_truth(Quick *q, const Value *value) {
+    if (value->type == IR_BOOL && value->place.kind != PLACE_NONE)
+        x64_alu_immediate(q, ALU_AND, 4, x64_operand_at(value->place), 1);
+}
+
+static Place part_of(Place whole, const Passed *part) {
+    return whole.kind == PLACE_NONE ? whole : quick_part(whole, part->offset, part->type);
+}
+
+void isa_enter(Quick *q) {
+    if (q->frame.is_needed)
+        make_frame(q);
+    if (q->frame.keeps_result_address)
+        x64_put(q, in_frame(q->frame.result_address), RAX);
+    Passing passing = {0};
+    for (uint32_t i = 0; i < q->function->params.count; i++) {
+        Passed parts[2];
+        uint32_t count = x64_pass_argument(q, &passing, i, q->function->params.items[i], parts);
+        for (const Passed *part = parts; part < parts + count; part++)
+            quick_add_move(q, part_of(q->values[q->params[i]].place, part), arrival_of(part->place), part->type);
+    }
+    quick_flush_moves(q);
+    for (uint32_t i = 0; i < q->function->params.count; i++)
+        clean_truth(q, &q->values[q->params[i]]);
+}
+
+// Code that uses SSE is slow while the upper halves of the registers hold anything.
+static void clear_upper_halves(Quick *q) {
+    if (has(q, AVX) && q->widest_vector >= AVX_SIZE)
+        x64_bytes(q, 0x77F8C5, 3); // vzeroupper
+}
+
+static void access_x87(Quick *q, Register member, IrType type) {
+    x64_op(q, type == IR_F32 ? 0xD9 : 0xDD, 4, member, x64_operand_at(scratch_part(q, 0)));
+}
+
+void x64_return(Quick *q, const IrInstr *instr) {
+    Returning returning = x64_pass_results(q, q->function->results);
+    if (returning.is_in_memory)
+        x64_load(q, RCX, in_frame(q->frame.result_address));
+    for (const Passed *part = returning.parts + returning.count; part-- > returning.parts;) {
+        Place from = part_of(input_place(q, instr, part->index), part);
+        if (returning.is_in_memory) {
+            x64_write(q, memory_at(RCX, part->place.offset), from, part->type);
+        } else if (part->place.kind == PLACE_NONE) {
+            isa_move(q, scratch_part(q, 0), from, part->type);
+            access_x87(q, X87_LOAD, part->type);
+        } else {
+            quick_add_move(q, part->place, from, part->type);
+        }
+    }
+    quick_flush_moves(q);
+    if (!returning.has_wide)
+        clear_upper_halves(q);
+    drop_frame(q);
+    x64_bytes(q, RETURN, 1);
+}
+
+void isa_locator(Quick *q) {
+    if (q->function->shared_slot)
+        x64_op(q, LEA, WORD, RAX, memory_at(RDI, q->frame.slots[q->function->shared_slot]));
+    else
+        x64_load(q, RAX, number_place(0));
+    x64_bytes(q, RETURN, 1);
+}
+
+// ---- Calls
+
+static void transfer(Quick *q, uint8_t opcode, const IrSymbol *function) {
+    x64_bytes(q, opcode, 1);
+    quick_relocate(q, QUICK_CALL, function, -4);
+    x64_bytes(q, 0, 4);
+}
+
+void x64_call_native(Quick *q, const IrSymbol *function) {
+    quick_flush_moves(q);
+    clear_upper_halves(q);
+    transfer(q, CALL, function);
+}
+
+void isa_stop(Quick *q) {
+    static const IrSymbol poll = NATIVE_FUNCTION("ilc_poll");
+    transfer(q, CALL, &poll);
+}
+
+// The linker knows this pair of instructions, and wants nothing between them.
+void isa_find_thread_block(Quick *q) {
+    static const IrSymbol find = NATIVE_FUNCTION("__tls_get_addr");
+    x64_op(q, LEA, WORD, RDI, memory_at_symbol(find_thread_local(q), QUICK_THREAD_BLOCK, 0));
+    transfer(q, CALL, &find);
+    x64_put(q, in_frame(q->frame.thread_block), RAX);
+}
+
+// Stores the arguments that go on the stack, and adds the moves of the others.
+static Passing pass_arguments(Quick *q, const IrInstr *instr) {
+    Passing passing = {0};
+    for (uint32_t i = first_argument(instr); i < instr->value_count; i++) {
+        Passed parts[2];
+        uint32_t count = x64_pass_argument(q, &passing, i, input_type(q, instr, i), parts);
+        for (const Passed *part = parts; part < parts + count; part++)
+            (part->place.kind == PLACE_REGISTER ? quick_add_move : isa_move)(
+                q, part->place, part_of(input_place(q, instr, i), part), part->type);
+    }
+    return passing;
+}
+
+static Place callee_of(const Quick *q, const IrInstr *instr) {
+    static const IrSymbol catch = NATIVE_FUNCTION("ilc_catch"), resume = NATIVE_FUNCTION("ilc_resume");
+    if (first_argument(instr))
+        return input_place(q, instr, first_argument(instr) - 1);
+    return (Place){.kind = PLACE_SYMBOL, .symbol = instr->op == IR_CATCH ? &catch : &resume};
+}
+
+// A tail call's arguments are gathered like any others, since they may come from where they must go.
+static void make_call(Quick *q, const IrInstr *instr, bool is_tail, bool passes_result_address) {
+    Passing passing = pass_arguments(q, instr);
+    Place callee = callee_of(q, instr);
+    bool is_direct = callee.kind == PLACE_SYMBOL && !callee.offset;
+    if (!is_direct)
+        quick_add_move(q, in_register(R11), callee, IR_PTR);
+    quick_flush_moves(q);
+    if (passes_result_address)
+        x64_op(q, LEA, WORD, RAX, x64_operand_at(scratch_part(q, 0)));
+    if (!passing.has_wide)
+        clear_upper_halves(q);
+    for (int32_t offset = 0; is_tail && offset < (int32_t)passing.stack_size; offset += WORD) {
+        x64_op(q, MOV_LOAD, WORD, RAX, memory_at(RSP, offset));
+        x64_put(q, in_frame(INCOMING + offset), RAX);
+    }
+    if (is_tail)
+        drop_frame(q);
+    if (is_direct)
+        transfer(q, is_tail ? JUMP : CALL, callee.symbol);
+    else
+        x64_op(q, INDIRECT_GROUP, 4, is_tail ? INDIRECT_JUMP : INDIRECT_CALL, direct(R11));
+}
+
+// The x87's stack is emptied last, since a result from there may go to a register that holds another.
+static void take_results(Quick *q, const Value *results, const Returning *returning) {
+    const Passed *end = returning->parts + returning->count;
+    for (const Passed *part = returning->parts; part < end; part++) {
+        Place from = returning->is_in_memory ? in_frame(q->frame.scratch + part->place.offset) : part->place;
+        if (from.kind != PLACE_NONE)
+            quick_add_move(q, part_of(results[part->index].place, part), from, part->type);
+    }
+    quick_flush_moves(q);
+    for (const Passed *part = returning->parts; part < end; part++) {
+        if (returning->uses_x87 && part->place.kind == PLACE_NONE) {
+            access_x87(q, X87_STORE, part->type);
+            isa_move(q, results[part->index].place, scratch_part(q, 0), part->type);
+        }
+        clean_truth(q, &results[part->index]);
+    }
+}
+
+void x64_call(Quick *q, IrValue id) {
+    const IrInstr *instr = instr_of(q, id);
+    const Value *value = &q->values[id];
+    Returning returning = x64_pass_results(q, results_of(instr));
+    make_call(q, instr, value->is_tail_call, returning.is_in_memory);
+    if (instr->op == IR_RESUME)
+        isa_trap(q);
+    else if (!value->is_tail_call)
+        take_results(q, instr->op == IR_CALL ? &q->values[value->results] : value, &returning);
+}
+
+void isa_fail_check(Quick *q, const IrInstr *check) {
+    make_call(q, check, false, false);
+}

@@ -1,0 +1,247 @@
+// Any operation on any vector, by way of the frame's scratch area: in halves if those fit an instruction, and else lane
+// by lane. Results are written in rising order, so it does no harm that each lane is stored as a whole word.
+#include <string.h>
+
+#include "codegen/quick/x64/internal.h"
+
+enum { RESULT_PART = SCRATCH_PARTS - 1 };
+
+// Gives a place whose parts can be named.
+static Place stage(Quick *q, Place place, IrType type, uint32_t part) {
+    if (place.kind != PLACE_REGISTER)
+        return place;
+    isa_move(q, scratch_part(q, part), place, type);
+    return scratch_part(q, part);
+}
+
+static IrType with_lane_count(IrType type, uint32_t count) {
+    return ir_vector_type(ir_lane_type(type), count);
+}
+
+static Place lanes_at(Place vector, IrType type, uint32_t first, uint32_t count) {
+    return quick_part(vector, first * lane_size_of(type), with_lane_count(type, count));
+}
+
+// ---- Operations that treat all lanes alike
+
+static void one_lane(Quick *q, Step *step) {
+    if (step->operation == IR_SPLAT) {
+        isa_move(q, step->to, step->inputs[0], step->type);
+    } else if (step->operation == IR_SELECT) {
+        x64_integer_step(q, step);
+    } else if (ir_is_comparison(step->operation)) {
+        Place to = step->to;
+        step->to = in_register(RAX);
+        x64_step(q, step);
+        x64_op(q, UNARY_GROUP, WORD, UNARY_NEG, direct(RAX));
+        x64_put(q, to, RAX);
+    } else {
+        x64_step(q, step);
+    }
+}
+
+// The vectors of the step all lie in memory.
+static void split(Quick *q, const Step *step) {
+    uint32_t lanes = ir_lane_count(step->type);
+    bool is_wide = ir_type_size(step->type) > SSE_SIZE || ir_type_size(step->types[0]) > SSE_SIZE;
+    uint32_t count = is_wide ? lanes / 2 : 1;
+    for (uint32_t first = 0; first < lanes; first += count) {
+        Step part = *step;
+        part.type = with_lane_count(step->type, count);
+        part.to = lanes_at(step->to, step->type, first, count);
+        for (uint32_t i = 0; i < COUNT_OF(step->inputs); i++) {
+            if (ir_is_vector(step->types[i])) {
+                part.types[i] = with_lane_count(step->types[i], count);
+                part.inputs[i] = lanes_at(step->inputs[i], step->types[i], first, count);
+            }
+        }
+        if (count == 1)
+            one_lane(q, &part);
+        else if (!x64_packed_step(q, &part))
+            split(q, &part);
+    }
+}
+
+// ---- The others
+
+// The memory of one lane of the scratch area's first part, into which the vector is copied. It may use rcx.
+static Operand lane_in_copy(Quick *q, const Step *step, uint32_t index_input) {
+    IrType type = step->types[0];
+    Place index = step->inputs[index_input];
+    uint32_t last = ir_lane_count(type) - 1;
+    Operand lane = x64_operand_at(scratch_part(q, 0));
+    isa_move(q, scratch_part(q, 0), step->inputs[0], type);
+    if (index.kind == PLACE_NUMBER) {
+        lane.offset += (int32_t)((index.number & last) * lane_size_of(type));
+        return lane;
+    }
+    x64_load(q, RCX, index);
+    x64_alu_immediate(q, ALU_AND, 4, direct(RCX), (int32_t)last);
+    lane.index = RCX;
+    lane.scale_shift = (uint8_t)__builtin_ctz(lane_size_of(type));
+    return lane;
+}
+
+static void extract(Quick *q, const Step *step) {
+    if (same_place(step->inputs[1], number_place(0))) {
+        isa_move(q, step->to, quick_part(step->inputs[0], 0, step->type), step->type);
+        return;
+    }
+    Register reg = step->to.kind == PLACE_REGISTER ? step->to.reg : RAX;
+    x64_read(q, reg, lane_in_copy(q, step, 1), ir_type_size(step->type));
+    isa_move(q, step->to, in_register(reg), step->type);
+}
+
+static void insert(Quick *q, const Step *step) {
+    x64_write(q, lane_in_copy(q, step, 2), step->inputs[1], step->types[1]);
+    isa_move(q, step->to, scratch_part(q, 0), step->type);
+}
+
+// From the last lanes to the first, each group's bits are shifted into rdx.
+static void sign_bits(Quick *q, const Step *step) {
+    IrType type = step->types[0];
+    Place vector = stage(q, step->inputs[0], type, 0);
+    uint32_t count = SSE_SIZE / lane_size_of(type);
+    x64_alu(q, ALU_XOR, 4, RDX, direct(RDX));
+    for (uint32_t first = ir_lane_count(type); first >= count; first -= count) {
+        Step part = {IR_SIGN_BITS,
+                     IR_I32,
+                     in_register(RAX),
+                     {with_lane_count(type, count)},
+                     {lanes_at(vector, type, first - count, count)}};
+        if (!x64_packed_step(q, &part))
+            quick_fail(q, "takes the signs of a vector of pointers");
+        x64_shift(q, SHIFT_LEFT, 4, RDX, count);
+        x64_alu(q, ALU_OR, 4, RDX, direct(RAX));
+    }
+    x64_put(q, step->to, RDX);
+}
+
+static void sum(Quick *q, const Step *step) {
+    IrType type = step->types[0];
+    Place vector = stage(q, step->inputs[0], type, 0);
+    x64_alu(q, ALU_XOR, 4, RDX, direct(RDX));
+    for (uint32_t lane = 0; lane < ir_lane_count(type); lane++)
+        x64_alu(q, ALU_ADD, lane_size_of(type), RDX, x64_operand(q, lanes_at(vector, type, lane, 1), RAX));
+    x64_put(q, step->to, RDX);
+}
+
+void x64_vector_step(Quick *q, const Step *step) {
+    if (x64_packed_step(q, step))
+        return;
+    switch (step->operation) {
+    case IR_EXTRACT: extract(q, step); return;
+    case IR_INSERT: insert(q, step); return;
+    case IR_SIGN_BITS: sign_bits(q, step); return;
+    case OP_SUM: sum(q, step); return;
+    default: break;
+    }
+    if (step->operation != IR_SPLAT && ir_lane_count(step->type) != ir_lane_count(step->types[0])) {
+        quick_fail(q, "has an operation whose result and operand differ in their number of lanes");
+        return;
+    }
+    Step staged = *step;
+    staged.to = scratch_part(q, RESULT_PART);
+    for (uint32_t i = 0; i < COUNT_OF(step->inputs); i++)
+        staged.inputs[i] = stage(q, step->inputs[i], step->types[i], i);
+    split(q, &staged);
+    isa_move(q, step->to, staged.to, step->type);
+}
+
+// ---- Shuffles. Each 16 bytes of the result are gathered from the blocks of 16 bytes that the sources have.
+
+enum { ZERO_BYTE = 0x80, MOST_BLOCKS = LARGEST_VALUE / SSE_SIZE };
+
+typedef struct {
+    Place sources[2];
+    uint32_t source_size, size;
+    uint8_t bytes[LARGEST_VALUE]; // where each comes from, with the second source counted from LARGEST_VALUE
+} Shuffle;
+
+static Place source_block(Quick *q, const Shuffle *shuffle, uint32_t block) {
+    enum { VEXTRACTF128 = P3A | 0x19 };
+    Place source = shuffle->sources[block / MOST_BLOCKS];
+    if (source.kind != PLACE_REGISTER)
+        return quick_part(source, block % MOST_BLOCKS * SSE_SIZE, bytes_type(SSE_SIZE));
+    if (block % MOST_BLOCKS == 0)
+        return source;
+    x64_vex(q, VEXTRACTF128, AVX_SIZE, source.reg, NO_REGISTER, direct(XMM15), 1);
+    return in_register(XMM15);
+}
+
+static void gather_block(Quick *q, const Shuffle *shuffle, uint32_t start, Register reg) {
+    IrType type = bytes_type(SSE_SIZE);
+    uint32_t count = shuffle->size < SSE_SIZE ? shuffle->size : SSE_SIZE;
+    Place to = in_register(reg);
+    for (uint32_t block = 0; block < 2 * MOST_BLOCKS; block++) {
+        uint8_t mask[SSE_SIZE] = {0};
+        uint32_t taken = 0, unmoved = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            uint8_t from = shuffle->bytes[start + i];
+            mask[i] = from / SSE_SIZE == block ? from % SSE_SIZE : ZERO_BYTE;
+            taken += mask[i] != ZERO_BYTE;
+            unmoved += mask[i] == i;
+        }
+        if (!taken)
+            continue;
+        Place source = source_block(q, shuffle, block);
+        if (unmoved == count)
+            isa_move(q, to, source, type);
+        else
+            x64_combine(q, PSHUFB, type, to, source, (Place){.kind = PLACE_BYTES, .bytes = mask}, NO_IMMEDIATE);
+        if (to.reg != reg)
+            x64_combine(q, ORPS, type, in_register(reg), in_register(reg), to, NO_IMMEDIATE);
+        to = in_register(XMM15);
+    }
+}
+
+static void shuffle_in_blocks(Quick *q, const Shuffle *shuffle, Place to, IrType type) {
+    enum { VINSERTF128 = P3A | 0x18 };
+    if (bank_of(q, type) == BANK_FRAME) {
+        for (uint32_t start = 0; start < shuffle->size; start += SSE_SIZE) {
+            gather_block(q, shuffle, start, XMM13);
+            isa_move(q, quick_part(to, start, type), in_register(XMM13), bytes_type(SSE_SIZE));
+        }
+        return;
+    }
+    gather_block(q, shuffle, 0, XMM13);
+    if (shuffle->size == AVX_SIZE) {
+        gather_block(q, shuffle, SSE_SIZE, XMM12);
+        x64_vex(q, VINSERTF128, AVX_SIZE, XMM13, XMM13, direct(XMM12), 1);
+    }
+    isa_move(q, to, in_register(XMM13), type);
+}
+
+static void shuffle_in_lanes(Quick *q, const Shuffle *shuffle, Place to, IrType type) {
+    Place sources[2], result = scratch_part(q, RESULT_PART);
+    IrType lane = ir_lane_type(type);
+    for (uint32_t i = 0; i < 2; i++)
+        sources[i] = stage(q, shuffle->sources[i], bytes_type(shuffle->source_size), i);
+    for (uint32_t start = 0; start < shuffle->size; start += ir_type_size(lane)) {
+        uint8_t from = shuffle->bytes[start];
+        isa_move(q, quick_part(result, start, lane),
+                 quick_part(sources[from / LARGEST_VALUE], from % LARGEST_VALUE, lane), lane);
+    }
+    isa_move(q, to, result, type);
+}
+
+void x64_shuffle(Quick *q, IrValue value) {
+    const IrInstr *instr = instr_of(q, value);
+    IrType from = input_type(q, instr, 0);
+    uint32_t lane_size = lane_size_of(from), lanes = ir_lane_count(from);
+    Shuffle shuffle = {
+        {input_place(q, instr, 0), input_place(q, instr, 1)}, ir_type_size(from), .size = ir_type_size(instr->type)};
+    bool has_one_source = same_place(shuffle.sources[0], shuffle.sources[1]);
+    for (uint32_t i = 0; i < shuffle.size; i++) {
+        Place index = input_place(q, instr, 2 + i / lane_size);
+        if (index.kind != PLACE_NUMBER || (uint64_t)index.number >= 2 * lanes) {
+            quick_fail(q, "has a shuffle whose lanes are not constants in range");
+            return;
+        }
+        bool is_second = index.number >= lanes && !has_one_source;
+        shuffle.bytes[i] = (uint8_t)(is_second * LARGEST_VALUE + index.number % lanes * lane_size + i % lane_size);
+    }
+    bool are_vectors = ir_is_vector(from) && ir_is_vector(instr->type);
+    (has(q, PSHUFB) && are_vectors ? shuffle_in_blocks : shuffle_in_lanes)(q, &shuffle, q->values[value].place,
+                                                                           instr->type);
+}

@@ -1,0 +1,16 @@
+# These run the generator's code from memory, and link nothing of LLVM's.
+add_library(test_quick_loader STATIC loader.c)
+target_link_libraries(test_quick_loader PUBLIC quick PkgConfig::CMOCKA)
+foreach(name random operations promises)
+    add_executable(test_quick_${name} ${name}.c)
+    target_link_libraries(test_quick_${name} PRIVATE test_quick_loader)
+    # That check reads the bytes before a function, which the generator's code does not have.
+    target_compile_options(test_quick_${name} PRIVATE -fno-sanitize=function)
+    add_test(NAME quick/${name} COMMAND test_quick_${name})
+endforeach()
+target_sources(test_quick_random PRIVATE ../ir/generator.c ../ir/machine.c)
+
+add_executable(test_quick_signatures signatures.c)
+target_link_libraries(test_quick_signatures PRIVATE test_codegen_program)
+add_test(NAME quick/signatures COMMAND test_quick_signatures)
+set_property(TEST quick/signatures PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
