@@ -8,14 +8,13 @@ static const IrInstr *without_cast(const IrFunction *function, IrValue value) {
     return instr->op == IR_BITCAST ? ir_instr(function, ir_operand(function, instr, 0)) : instr;
 }
 
-static void add_once(Methods *methods, Method *method) {
-    vec_each (known, methods)
-        if (*known == method)
-            return;
-    vec_push(methods, method);
+// `listed` is the set of all that has been added, by the number of its list.
+static void add_once(Methods *methods, Map *listed, uint64_t list, Method *method) {
+    if (!map_at(listed, key_of(method, list))->number++)
+        vec_push(methods, method);
 }
 
-static void note_store(DelegateTargets *targets, const IrFunction *function, const IrInstr *store) {
+static void note_store(DelegateTargets *targets, Map *listed, const IrFunction *function, const IrInstr *store) {
     const IrInstr *code = without_cast(function, ir_operand(function, store, 1));
     const IrInstr *object = ir_instr(function, ir_root_of(function, ir_operand(function, store, 0)));
     if (code->op != IR_SYMBOL || symbol_from_ir(code->symbol)->kind != SYMBOL_CODE || object->op != IR_NEW)
@@ -28,16 +27,18 @@ static void note_store(DelegateTargets *targets, const IrFunction *function, con
         vec_push(&targets->lists, (Methods){0});
         *number = targets->lists.count;
     }
-    add_once(&targets->lists.items[*number - 1], symbol_from_ir(code->symbol)->method);
+    add_once(&targets->lists.items[*number - 1], listed, *number, symbol_from_ir(code->symbol)->method);
 }
 
 void delegate_targets_find(DelegateTargets *targets, const World *world) {
+    Map listed = {0};
     vec_each (method, &world->methods) {
         const IrFunction *function = world_body(world, *method);
         vec_each (instr, &function->instrs)
             if (instr->op == IR_STORE && instr->handle)
-                note_store(targets, function, instr);
+                note_store(targets, &listed, function, instr);
     }
+    map_free(&listed);
 }
 
 static Method *method_at(const IrFunction *function, IrValue code) {
@@ -87,20 +88,25 @@ Method *delegate_target_in_sight(const IrFunction *function, const IrInstr *call
     return call->handle && code->op == IR_LOAD ? target_by_origin(function, code) : NULL;
 }
 
-void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
-                         const IrInstr *call, Methods *methods) {
+const Field *delegate_code_field(const IrFunction *function, const IrInstr *call) {
     const IrInstr *code = without_cast(function, ir_operand(function, call, 0));
-    if (!call->handle || code->op != IR_LOAD)
-        return;
-    Method *seen = target_by_origin(function, code);
+    return call->handle && code->op == IR_LOAD ? code->handle : NULL;
+}
+
+void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
+                         const IrInstr *call, uint32_t most, Methods *methods) {
+    Method *seen = delegate_target_in_sight(function, call);
     if (seen) {
-        add_once(methods, seen);
+        vec_push(methods, seen);
         return;
     }
-    TypeList types = world_instances(world, call->handle);
-    for (uint32_t i = 0; i < types.count; i++) {
-        uint64_t number = map_get(&targets->by_field, key_of_pair(types.items[i], code->handle)).number;
-        for (uint32_t j = 0; number && j < targets->lists.items[number - 1].count; j++)
-            add_once(methods, targets->lists.items[number - 1].items[j]);
+    const Field *field = delegate_code_field(function, call);
+    TypeList types = field ? world_instances(world, call->handle) : (TypeList){0};
+    Map listed = {0};
+    for (uint32_t i = 0; i < types.count && methods->count < most; i++) {
+        uint64_t number = map_get(&targets->by_field, key_of_pair(types.items[i], field)).number;
+        for (uint32_t j = 0; number && j < targets->lists.items[number - 1].count && methods->count < most; j++)
+            add_once(methods, &listed, 0, targets->lists.items[number - 1].items[j]);
     }
+    map_free(&listed);
 }

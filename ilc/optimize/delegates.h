@@ -15,8 +15,10 @@ void delegate_targets_find(DelegateTargets *targets, const World *world);
 
 // The method that a call reaches, if the function itself shows where its delegate was made; or NULL.
 Method *delegate_target_in_sight(const IrFunction *function, const IrInstr *call);
-// Adds the methods that a call through a delegate probably reaches. Any other call adds none.
+// The field from which a call through a delegate loads its code. NULL for any other call.
+const Field *delegate_code_field(const IrFunction *function, const IrInstr *call);
+// Lists up to `most` of the methods that a call through a delegate probably reaches. Any other call has none.
 void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
-                         const IrInstr *call, Methods *methods);
+                         const IrInstr *call, uint32_t most, Methods *methods);
 
 #endif

@@ -4,8 +4,10 @@
 // around it or, within the class library, from the built-in profile. A method outside the library is taken to run at
 // least once, and frequencies flow from callers to callees, multiplied by the weights.
 #include <math.h>
+#include <pthread.h>
 
 #include "ilc/optimize/call_graph.h"
+#include "support/parallel.h"
 
 // The second pass takes up what the first sent along edges that lead backwards in the order.
 enum { FREQUENCY_PASSES = 2 };
@@ -50,58 +52,103 @@ float built_in_weight(const Unit *caller, const Unit *callee, float weight) {
     return fminf(callee->built_in.calls / caller->built_in.calls, weight > 1 ? MOST_LISTED_WEIGHT : 1);
 }
 
+// The weight of a call in a block of weight `weight`, for a callee that is guessed to get this share of the calls.
+static float call_weight(const Unit *caller, const Unit *callee, float weight, float share) {
+    if (caller->built_in.calls > 0 && is_covered_by_training(caller->method, callee))
+        return built_in_weight(caller, callee, weight);
+    if (is_library(caller) && is_library(callee) && caller->built_in.calls == 0)
+        return fminf(weight, MOST_LIBRARY_WEIGHT) * share * UNLISTED_SHARE;
+    return (is_library(caller) ? fminf(weight, MOST_LISTED_WEIGHT) : weight) * share;
+}
+
+static bool is_cold_call(const Unit *caller, const Unit *callee) {
+    return call_weight(caller, callee, 1, 1) == 0;
+}
+
+// ---- Edges
+
+typedef struct {
+    CallGraph graph;
+    pthread_mutex_t lock; // for `lists`, here and in the graph
+    Map lists;            // CalleeList, by virtual method, or by delegate type and field
+} EdgeFinder;
+
 // The block whose calls are being turned into edges.
 typedef struct {
+    EdgeFinder *finder;
     const Optimized *program;
     const Unit *caller;
     CallNode *node;
     float weight;
 } Source;
 
-// The callee is guessed to get this share of the calls.
 static void add_edge(const Source *source, Unit *callee, float share) {
-    const Unit *caller = source->caller;
-    float weight = source->weight;
-    if (!callee)
-        return;
-    if (caller->built_in.calls > 0 && is_covered_by_training(caller->method, callee))
-        weight = built_in_weight(caller, callee, weight);
-    else if (is_library(caller) && is_library(callee) && caller->built_in.calls == 0)
-        weight = fminf(weight, MOST_LIBRARY_WEIGHT) * share * UNLISTED_SHARE;
-    else
-        weight = (is_library(caller) ? fminf(weight, MOST_LISTED_WEIGHT) : weight) * share;
+    float weight = callee ? call_weight(source->caller, callee, source->weight, share) : 0;
     if (weight > 0)
-        vec_push(&source->node->edges, (CallEdge){callee, weight});
+        vec_push(&source->node->edges, (CallEdge){.callee = callee, .weight = weight});
 }
 
 // The overrides share a virtual call equally, but a likely one gets at least half of it: one that the user wrote, that
-// the built-in profile lists, or that implements a generic type. Object.ToString is left out, because each record's
-// ToString calls it for its members, so all of them would seem to form one hot recursion.
-static void add_virtual_edges(const Source *source, Method *selector) {
+// the built-in profile lists, or that implements a generic type.
+static void list_overrides(const Source *source, const IrInstr *lookup, CalleeList *list) {
+    Method *selector = lookup->handle;
     const Targets *targets = receivers_targets(source->program->receivers, (KnownClass){0}, selector);
     float share = 1 / (float)targets->methods.count;
-    if (type_is(selector->owner, KNOWN_OBJECT) && same_text(selector->name, "ToString"))
-        return;
     vec_each (target, &targets->methods) {
         Unit *callee = unit_of(source->program, target->method);
-        bool is_favoured =
-            callee && (!is_library(callee) || selector->owner->arguments.count || callee->built_in.calls > 0);
-        add_edge(source, callee, is_favoured ? (1 + share) / 2 : share);
+        if (!callee)
+            continue;
+        bool is_favoured = !is_library(callee) || selector->owner->arguments.count || callee->built_in.calls > 0;
+        vec_push(&list->items, (Callee){callee, is_favoured ? (1 + share) / 2 : share});
     }
 }
 
-static void add_delegate_edges(const Source *source, const IrFunction *function, const IrInstr *call) {
+static void list_delegate_targets(const Source *source, const IrInstr *call, CalleeList *list) {
+    const Optimized *program = source->program;
     Methods methods = {0};
-    delegate_targets_of(&source->program->delegates, source->program->world, function, call, &methods);
+    delegate_targets_of(&program->delegates, program->world, source->caller->light.function, call, UINT32_MAX,
+                        &methods);
     vec_each (method, &methods)
-        add_edge(source, unit_of(source->program, *method), (1 + 1 / (float)methods.count) / 2);
+        if (unit_of(program, *method))
+            vec_push(&list->items, (Callee){unit_of(program, *method), (1 + 1 / (float)methods.count) / 2});
     vec_free(&methods);
+}
+
+// For a VIRTUAL, or a call through a delegate. The first one with this key makes the list.
+static void add_list_edge(const Source *source, const IrInstr *instr, Key key) {
+    EdgeFinder *finder = source->finder;
+    failure_lock(&finder->lock);
+    CalleeList *list = map_get(&finder->lists, key).pointer;
+    if (!list) {
+        list = map_at(&finder->lists, key)->pointer = allocate(1, sizeof *list);
+        list->number = finder->graph.lists.count;
+        vec_push(&finder->graph.lists, list);
+        (instr->op == IR_VIRTUAL ? list_overrides : list_delegate_targets)(source, instr, list);
+    }
+    failure_unlock(&finder->lock);
+    vec_push(&source->node->edges, (CallEdge){.list = list, .weight = source->weight});
+}
+
+// Object.ToString is left out. Each record's ToString calls it for its members, so all would seem to be recursive.
+static void add_virtual_edges(const Source *source, const IrInstr *lookup) {
+    const Method *selector = lookup->handle;
+    if (!type_is(selector->owner, KNOWN_OBJECT) || !same_text(selector->name, "ToString"))
+        add_list_edge(source, lookup, key_of(selector, 0));
+}
+
+static void add_delegate_edges(const Source *source, const IrFunction *function, const IrInstr *call) {
+    const Field *field = delegate_code_field(function, call);
+    Method *seen = delegate_target_in_sight(function, call);
+    if (seen)
+        add_edge(source, unit_of(source->program, seen), 1);
+    else if (field)
+        add_list_edge(source, call, key_of_pair(call->handle, field));
 }
 
 // Calls on failing paths are left out. A program's method whose address is taken is probably called back in a loop.
 static void add_edges_of(const Source *source, const IrFunction *function, const IrInstr *instr) {
     if (instr->op == IR_VIRTUAL)
-        add_virtual_edges(source, instr->handle);
+        add_virtual_edges(source, instr);
     if (instr->op == IR_CALL)
         add_delegate_edges(source, function, instr);
     if (instr->op == IR_CHECK || instr->op == IR_INITIALIZE || instr->op == IR_STORE_CHECK ||
@@ -115,8 +162,9 @@ static void add_edges_of(const Source *source, const IrFunction *function, const
 }
 
 static void find_weighted_edges(void *context, uint32_t index) {
-    CallGraph *graph = context;
-    Source source = {graph->program, &graph->program->units[index], &graph->nodes[index], 0};
+    EdgeFinder *finder = context;
+    const CallGraph *graph = &finder->graph;
+    Source source = {finder, graph->program, &graph->program->units[index], &graph->nodes[index], 0};
     const IrFunction *function = source.caller->light.function;
     float *weights = ir_block_weights(function, LEAST_CALL_PROBABILITY);
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
@@ -127,6 +175,17 @@ static void find_weighted_edges(void *context, uint32_t index) {
     }
     free(weights);
 }
+
+static CallGraph weighted_graph(Optimized *program) {
+    EdgeFinder finder = {.graph = call_graph_new(program), .lock = PTHREAD_MUTEX_INITIALIZER};
+    finder.graph.ignores = is_cold_call;
+    parallel_for(program->setup.threads, program->count, find_weighted_edges, &finder);
+    map_free(&finder.lists);
+    call_graph_search(&finder.graph);
+    return finder.graph;
+}
+
+// ---- Frequencies
 
 // Estimates grow without bound along cycles, so they are capped. A listed method's cap follows its count in the
 // built-in profile, which thereby ranks the methods that reach their caps.
@@ -142,27 +201,65 @@ static float least_frequency(const Unit *unit) {
     return is_library(unit) ? 0 : 1;
 }
 
-// One pass, callers first. A method takes the frequency of its most frequent call, and not the sum of all. An edge to a
-// method that has been passed closes a cycle: it takes effect in the next pass, and is damped so that no cycle feeds
-// itself. Recursion counts as one loop instead.
-static void spread_frequencies(CallGraph *graph, float *arriving) {
-    Unit *units = graph->program->units;
-    bool *is_passed = allocate(graph->program->count, sizeof *is_passed);
+// What a caller offers to the callees in a list.
+typedef struct {
+    float arriving, frequency, weight;
+} Offer;
+
+typedef struct {
+    Unit *units;
+    float *arriving;  // by unit: the frequency of its most frequent call so far
+    bool *is_passed;  // by unit
+    Offer (*last)[2]; // by list, and by whether the caller is in the class library
+} Pass;
+
+// An edge to a method that has been passed closes a cycle. It takes effect in the next pass, and is damped so that no
+// cycle feeds itself.
+static void pass_on(const Pass *pass, const Unit *caller, const Unit *callee, float weight) {
+    float *arriving = &pass->arriving[callee - pass->units];
+    float frequency = pass->is_passed[callee - pass->units]
+                          ? pass->arriving[caller - pass->units] * fminf(weight, 1) / 2
+                          : caller->frequency * weight;
+    if (frequency > *arriving)
+        *arriving = fminf(frequency, most_frequency(callee));
+}
+
+// A caller that offers no more than an earlier one of its kind can raise no frequency, so it need not walk the list.
+// That does not hold for one in the built-in profile, whose weights depend on its own count.
+static void pass_on_to_list(const Pass *pass, const Unit *caller, const CallEdge *edge) {
+    if (caller->frequency == 0)
+        return;
+    if (caller->built_in.calls == 0) {
+        Offer offer = {pass->arriving[caller - pass->units], caller->frequency, edge->weight};
+        Offer *last = &pass->last[edge->list->number][is_library(caller)];
+        if (offer.arriving <= last->arriving && offer.frequency <= last->frequency && offer.weight <= last->weight)
+            return;
+        *last = offer;
+    }
+    vec_each (callee, &edge->list->items)
+        pass_on(pass, caller, callee->unit, call_weight(caller, callee->unit, edge->weight, callee->share));
+}
+
+// One pass, callers first. A method takes the frequency of its most frequent call, and not the sum of all. Recursion
+// counts as one loop.
+static void spread_frequencies(const CallGraph *graph, float *arriving) {
+    Pass pass = {graph->program->units, arriving, allocate(graph->program->count, sizeof *pass.is_passed),
+                 allocate(graph->lists.count, sizeof *pass.last)};
     for (uint32_t i = graph->postorder.count; i-- > 0;) {
         uint32_t index = graph->postorder.items[i];
         const CallNode *node = &graph->nodes[index];
-        is_passed[index] = true;
-        units[index].frequency =
-            fminf(arriving[index] * (node->is_recursive ? IR_LOOP_WEIGHT : 1), most_frequency(&units[index]));
+        Unit *unit = &pass.units[index];
+        pass.is_passed[index] = true;
+        unit->frequency = fminf(arriving[index] * (node->is_recursive ? IR_LOOP_WEIGHT : 1), most_frequency(unit));
         vec_each (edge, &node->edges) {
-            size_t callee = (size_t)(edge->callee - units);
-            float frequency = is_passed[callee] ? arriving[index] * fminf(edge->weight, 1) / 2
-                                                : units[index].frequency * edge->weight;
-            if (frequency > arriving[callee])
-                arriving[callee] = fminf(frequency, most_frequency(edge->callee));
+            if (edge->list)
+                pass_on_to_list(&pass, unit, edge);
+            else
+                pass_on(&pass, unit, edge->callee, edge->weight);
         }
     }
-    free(is_passed);
+    free(pass.is_passed);
+    free(pass.last);
 }
 
 static void count_frequencies(Optimized *program) {
@@ -180,7 +277,7 @@ void estimate_frequencies(Optimized *program) {
         return;
     }
     program->frequent = FREQUENT_BY_ESTIMATE;
-    CallGraph graph = call_graph_new(program, find_weighted_edges);
+    CallGraph graph = weighted_graph(program);
     float *arriving = allocate(program->count, sizeof *arriving);
     for (uint32_t i = 0; i < program->count; i++)
         arriving[i] = least_frequency(&program->units[i]);

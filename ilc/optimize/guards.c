@@ -69,7 +69,7 @@ static bool plan_virtual_call(const Optimized *program, const IrFunction *functi
 
 static bool plan_delegate_call(const Optimized *program, const IrFunction *function, const IrInstr *call, Plan *plan) {
     Methods methods = {0};
-    delegate_targets_of(&program->delegates, program->world, function, call, &methods);
+    delegate_targets_of(&program->delegates, program->world, function, call, FEW_GUARDS + 1, &methods);
     bool is_worthwhile = false;
     for (uint32_t i = 0; methods.count <= FEW_GUARDS && i < methods.count; i++) {
         const Unit *unit = unit_of(program, methods.items[i]);

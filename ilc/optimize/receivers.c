@@ -94,11 +94,11 @@ static Targets *find_targets(const Receivers *receivers, KnownClass object, Meth
     const World *world = receivers->world;
     Targets *targets = allocate(1, sizeof *targets);
     targets->is_complete = object.is_exact || is_closed(receivers, selector->owner);
-    TypeList types = world_instances(world, selector->owner);
+    TypeList types = object.is_exact ? (TypeList){&object.type, 1} : world_instances(world, selector->owner);
     Map places = {0};
     for (uint32_t i = 0; i < types.count; i++) {
         Type *type = types.items[i];
-        if (object.is_exact ? type != object.type : object.type && !type_is_assignable(type, object.type))
+        if (object.type && !type_is_assignable(type, object.type))
             continue;
         Method *method = world_target(world, selector, type);
         if (method)

@@ -78,6 +78,37 @@ END
     has map.xml 'Name="app__Module___Main".* Tier="1"'
 }
 
+# Class Cn overrides Walk, which calls Walk. It also inherits each of the methods Mn, all of which are called.
+many_overrides() {
+    local i constructor='.method public specialname rtspecialname instance void .ctor() { ret }'
+    echo ".class B { .field static class B next $constructor .method public virtual instance void Walk() { ret }"
+    for ((i = 0; i < $2; i++)); do echo ".method public virtual instance void M$i() { ret }"; done
+    echo '}'
+    for ((i = 0; i < $1; i++)); do
+        echo ".class C$i extends B { $constructor .method public virtual instance void Walk()"
+        echo '{ ldsfld class B B::next callvirt instance void B::Walk() ret } }'
+    done
+    echo '.method static int32 Main() { .entrypoint newobj instance void B::.ctor() stsfld class B B::next'
+    for ((i = 0; i < $1; i++)); do echo "newobj instance void C$i::.ctor() pop"; done
+    for ((i = 0; i < $2; i++)); do echo "ldsfld class B B::next callvirt instance void B::M$i()"; done
+    echo 'ldsfld class B B::next callvirt instance void B::Walk() ldc.i4 42 ret }'
+}
+
+builds_frugally() {
+    assemble app
+    be_frugal
+    exits 0 ilc app.dll -j1 -o app --analysis plain
+    exits 42 ./app
+}
+
+test_many_calls_with_many_targets() {
+    builds_frugally <<<"$(many_overrides 12000 0)"
+}
+
+test_many_classes_inherit_many_methods() {
+    builds_frugally <<<"$(many_overrides 2600 2600)"
+}
+
 test_invalid_il_warns() {
     assemble app <<END
 .method static void Broken() { pop ret }

@@ -8,10 +8,24 @@
 
 typedef VEC(Type *) Types;
 
+// A selector has this target from one place in its audience on, up to the next run.
+typedef struct {
+    uint32_t first;
+    Method *target; // NULL if inference has shown that it is never called
+} Run;
+
+// Most types inherit most of their methods, so runs take far less room than a target for each type would.
+typedef struct {
+    Method *selector;
+    const Map *places; // its audience's
+    VEC(Run) runs;
+} Slot;
+
 typedef struct {
     Type *type;
     Types instances;
-    VEC(Method *) selectors;
+    Map places;        // by instance: its place in the order of arrival, counted from one
+    VEC(Slot *) slots; // of its type's methods that are called
     bool is_sorted;
 } Audience;
 typedef VEC(Audience *) Audiences;
@@ -27,8 +41,7 @@ typedef struct {
 typedef struct Overrides {
     pthread_mutex_t lock; // for questions after the world is built
     Map files;            // by type
-    Map admitted;         // by audience and type, where a type may arrive twice
-    Map targets;          // Method, by selector and type
+    Map slots;            // by selector
     Types arrays;
     Audiences array_listeners;
 } Overrides;
@@ -45,29 +58,50 @@ static File *file_of(const World *world, Type *type) {
     return file->pointer;
 }
 
-static void join(World *world, Method *selector, Type *type) {
+// Marks the target for one pair, and gives it. If that is the target of the pair before, it is marked already, and only
+// an explanation has a use for another edge.
+static Method *join(World *world, Method *selector, Type *type, const Method *previous) {
     const WorldSetup *setup = &world->state->setup;
     Method *target = setup->earlier ? world_target(setup->earlier, selector, type) : NULL;
     target = target ? target : virtual_target(selector, type);
+    if (target == previous && !setup->keeps_every_edge)
+        return target;
     if (setup->is_called && !setup->is_called(setup->context, target))
-        return;
-    map_at(&world->state->overrides->targets, key_of_pair(selector, type))->pointer = target;
+        return NULL;
     require_visibly(world, symbol_for_type(SYMBOL_CONSTRUCTED, type), symbol_for_method(SYMBOL_VIRTUAL_USE, selector),
                     symbol_for_method(SYMBOL_CODE, target), "override");
+    return target;
+}
+
+static Method *last_target(const Slot *slot) {
+    return slot->runs.count ? vec_last(&slot->runs).target : NULL;
+}
+
+// Places must come in rising order.
+static void set_target(Slot *slot, uint32_t place, Method *target) {
+    if (target != last_target(slot))
+        vec_push(&slot->runs, (Run){place, target});
+}
+
+// Zero if the type is not in the slot's audience.
+static uint32_t place_of(const Slot *slot, const Type *type) {
+    return (uint32_t)map_get(slot->places, key_of(type, 0)).number;
 }
 
 static bool is_variant_instance(Type *type) {
     return type->arguments.count && type_is_variant(type);
 }
 
+// Through variance, a type may arrive twice.
 static void admit(World *world, Audience *audience, Type *type) {
-    if (is_variant_instance(audience->type) &&
-        map_at(&world->state->overrides->admitted, key_of_pair(audience, type))->number++)
+    MapValue *place = map_at(&audience->places, key_of(type, 0));
+    if (place->number)
         return;
     vec_push(&audience->instances, type);
+    place->number = audience->instances.count;
     audience->is_sorted = false;
-    vec_each (selector, &audience->selectors)
-        join(world, *selector, type);
+    vec_each (slot, &audience->slots)
+        set_target(*slot, audience->instances.count, join(world, (*slot)->selector, type, last_target(*slot)));
 }
 
 // Most pairs fail this cheap test, which spares the full one from remembering them.
@@ -152,9 +186,17 @@ void overrides_add_type(World *world, Type *type) {
 
 void overrides_add_selector(World *world, Method *selector) {
     Audience *audience = audience_of(world, selector->owner);
-    vec_push(&audience->selectors, selector);
+    Slot *slot = arena_new(&world->state->arena, Slot, 1);
+    *slot = (Slot){.selector = selector, .places = &audience->places};
+    vec_push(&audience->slots, slot);
+    map_at(&world->state->overrides->slots, key_of(selector, 0))->pointer = slot;
+    // A question may have sorted the instances out of their order of arrival.
+    Method **by_place = allocate(audience->instances.count + 1, sizeof *by_place), *previous = NULL;
     vec_each (instance, &audience->instances)
-        join(world, selector, *instance);
+        previous = by_place[place_of(slot, *instance)] = join(world, selector, *instance, previous);
+    for (uint32_t place = 1; place <= audience->instances.count; place++)
+        set_target(slot, place, by_place[place]);
+    free((void *)by_place);
 }
 
 static uint32_t rank_of(const World *world, Type *type) {
@@ -179,5 +221,17 @@ TypeList world_instances(const World *world, Type *type) {
 }
 
 Method *world_target(const World *world, Method *selector, Type *type) {
-    return map_get(&world->state->overrides->targets, key_of_pair(selector, type)).pointer;
+    const Slot *slot = map_get(&world->state->overrides->slots, key_of(selector, 0)).pointer;
+    if (!slot)
+        return NULL;
+    // Counts the runs that start at the type's place or before it.
+    uint32_t place = place_of(slot, type), count = 0;
+    for (uint32_t high = slot->runs.count; count < high;) {
+        uint32_t middle = count + (high - count) / 2;
+        if (slot->runs.items[middle].first <= place)
+            count = middle + 1;
+        else
+            high = middle;
+    }
+    return count ? slot->runs.items[count - 1].target : NULL;
 }

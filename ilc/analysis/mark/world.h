@@ -25,6 +25,8 @@ typedef struct {
     Preinit *preinit;     // may be NULL
     const World *earlier; // one that holds all that this one will, or NULL
     bool is_final;        // its IR is optimised
+    // For explaining the world. Otherwise a method that many types inherit gets an edge from only some of them.
+    bool keeps_every_edge;
     uint32_t threads;
     WorldExtension extension;
     void *context;
@@ -85,7 +87,7 @@ const IrFunction *world_body(const World *world, Method *method);
 TypeList world_instances(const World *world, Type *type);
 // The code that a VIRTUAL of `selector` gives for an object of a type among its owner's instances. It takes the object
 // as its first argument, so for a value type's own method it is the unboxing stub, whose body is marked too. NULL if
-// inference has shown that no such call is made.
+// inference has shown that no such call is made, or if the type is not among them.
 Method *world_target(const World *world, Method *selector, Type *type);
 
 #endif

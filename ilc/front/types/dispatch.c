@@ -114,7 +114,7 @@ static Method *find_slot_content(Type *type, Method *slot) {
     type_fail(FAILURE_TYPE_LOAD, type, slot->name, "its explicit overrides form a cycle");
 }
 
-// The type is the slot's owner or derives from it.
+// The type is the slot's owner or derives from it. Only base classes come here, so leaves cost no memory for each slot.
 static Method *slot_content(Type *type, Method *slot) {
     Key key = key_of_pair(type, slot);
     Method *content = universe_recall(type->universe, MEMO_SLOT_CONTENTS, key);
@@ -162,6 +162,8 @@ static Method *implicit_implementation(Type *definition, Type *open_interface, M
 
 // The method that this very class chooses for an interface's method, or NULL.
 static Method *implementation(Type *definition, Type *open_interface, Method *method) {
+    if (!type_list_contains(type_declared_interfaces(definition), open_interface))
+        return explicit_implementation(definition, open_interface, method);
     Universe *universe = definition->universe;
     Key key = key_of_pair(definition, method_on(open_interface, method));
     Method *found = universe_recall(universe, MEMO_IMPLEMENTATIONS, key);
@@ -236,7 +238,7 @@ static Target most_specific_default(Type *type, Method *call, bool allows_varian
 // What runs on `type` for a method that it declares or inherits.
 static Target class_target(Type *type, Method *definition) {
     if (is_virtual(definition) && !(definition->attributes & METHOD_STATIC))
-        definition = slot_content(type->definition, slot_of(definition));
+        definition = find_slot_content(type->definition, slot_of(definition));
     return (Target){definition, type_ancestor(type, definition->owner), false};
 }
 
@@ -291,8 +293,10 @@ Resolution method_resolve(Method *method, Type *type, Method **target) {
             return found.is_ambiguous ? RESOLUTION_AMBIGUOUS : RESOLUTION_MISSING;
         if (found.definition->parameter_count != method->parameter_count)
             type_fail(FAILURE_TYPE_LOAD, found.owner, found.definition->name, "does not match what it overrides");
-        *target = universe_remember(universe, MEMO_RESOLUTIONS, key,
-                                    method_with(found.definition, found.owner, method->arguments));
+        *target = method_with(found.definition, found.owner, method->arguments);
+        // To remember inherited methods too would take memory for each pair of a class and a method of its bases.
+        if (found.owner == type)
+            universe_remember(universe, MEMO_RESOLUTIONS, key, *target);
     }
     return (*target)->attributes & METHOD_ABSTRACT ? RESOLUTION_ABSTRACT : RESOLVED;
 }
