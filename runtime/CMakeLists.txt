@@ -5,7 +5,8 @@ function(add_runtime name)
     add_library(${name} STATIC ${sources})
     set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc)
     target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden -fno-omit-frame-pointer -fasynchronous-unwind-tables
-                           -ffunction-sections -fdata-sections -fno-stack-protector -fno-strict-aliasing ${ARGN})
+                           -ffunction-sections -fdata-sections -fno-stack-protector -fno-strict-aliasing
+                           -fno-plt ${ARGN})
 endfunction()
 
 add_runtime(ilc_runtime -fPIE -ftls-model=local-exec)
@@ -14,5 +15,9 @@ add_runtime(ilc_runtime_shared -fPIC -DILC_SHARED)
 set_target_properties(ilc_runtime_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(ilc_runtime ilc_runtime_shared)
 
-# Every program carries these, and spends no time in them.
-set_source_files_properties(cgroup.c settings.c gc/limits.c PROPERTIES COMPILE_OPTIONS -Oz)
+# Every program carries these files, and spends little time in them or none. No exception passes through the first
+# group, so it needs no unwind tables either.
+set_source_files_properties(cgroup.c fatal.c settings.c gc/limits.c gc/policy.c x64/processor.c
+                            PROPERTIES COMPILE_OPTIONS "-Oz;-fno-asynchronous-unwind-tables")
+set_source_files_properties(faults.c machine.c stack_walk.c threads.c gc/control.c gc/mortals.c gc/team.c gc/verify.c
+                            PROPERTIES COMPILE_OPTIONS -Os)

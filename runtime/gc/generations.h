@@ -4,6 +4,6 @@
 #include "runtime/gc/heap.h"
 
 // For each young span, once marking is over. NULL in a program that never asks for an object's generation.
-__attribute__((weak)) void gc_note_survivors(const GcSpan *span, bool is_full);
+GC_OPTIONAL void gc_note_survivors(const GcSpan *span, bool is_full);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "runtime/gc/heap.h"
 
-__attribute__((weak)) bool gc_is_in_region(void);
+GC_OPTIONAL bool gc_is_in_region(void);
 // After a thread has taken a span, in managed mode. It is not a safepoint.
-__attribute__((weak)) void gc_watch_region(void);
+GC_OPTIONAL void gc_watch_region(void);
 
 #endif

@@ -2,7 +2,9 @@
 #ifndef RUNTIME_GC_NOTIFICATIONS_H
 #define RUNTIME_GC_NOTIFICATIONS_H
 
-__attribute__((weak)) void gc_announce_full(void);
-__attribute__((weak)) void gc_announce_completion(void);
+#include "runtime/gc/support.h"
+
+GC_OPTIONAL void gc_announce_full(void);
+GC_OPTIONAL void gc_announce_completion(void);
 
 #endif

@@ -9,6 +9,9 @@
 #define GC_KB ((size_t)1 << 10)
 #define GC_MB ((size_t)1 << 20)
 
+// For a function that is NULL unless something else brings its file into the program. The loader is not to look for it.
+#define GC_OPTIONAL __attribute__((weak, visibility("hidden")))
+
 static inline size_t gc_min(size_t a, size_t b) {
     return a < b ? a : b;
 }
