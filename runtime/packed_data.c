@@ -51,7 +51,10 @@ static void follow_steps(const IlcPackedData *packed, uint8_t *out) {
             for (; n; n--, next_target++)
                 out = (kind == ILC_STEP_NEW_ADDRESSES ? write_address : write_distance)(out, next_target);
             break;
-        case ILC_STEP_END: return;
+        case ILC_STEP_MOVE:
+            if (!n)
+                return;
+            out = (uint8_t *)target_of(&packed->targets[n - 1]);
         }
     }
 }

@@ -82,8 +82,8 @@ static void place_data(DataLayout *layout, DataItem *item) {
     Place start = may_merge ? append_unless_present(layout, item) : append_item(object, item, area);
     object_define(object, item->symbol, (Place){area, start.offset + item->prefix}, item->size - item->prefix);
     item->emitted.stored = object_size(object) - before;
-    if (area == AREA_UNPACKED) {
-        vec_push(&layout->packed, (PackedItem){item, start.offset});
+    if (area == AREA_UNPACKED || ((area == AREA_ROOTS || area == AREA_MORTALS) && has_packable_addresses(item))) {
+        vec_push(&layout->packed, (PackedItem){item, start});
         return;
     }
     vec_each (relocation, &item->relocations)
@@ -107,6 +107,8 @@ void lay_out_data(ObjectFile *object, DataItem *items, uint32_t count) {
     layout.constant_size = object_append(object, AREA_UNPACKED, NULL, 0, ILC_PAGE_SIZE).offset;
     for (; next < count; next++)
         place_data(&layout, order[next]);
+    if (layout.packed.count && !object->areas[AREA_UNPACKED].zeros) // the steps start there, so it must exist
+        object_append(object, AREA_UNPACKED, NULL, 1, 1);
     if (layout.packed.count)
         write_packed_data(object, &layout.packed, layout.constant_size);
     vec_free(&layout.packed);

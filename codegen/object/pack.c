@@ -23,7 +23,7 @@ typedef struct {
     Text steps;
     IlcStepKind pending; // a step that the next may lengthen
     uint32_t pending_count;
-    uint32_t position; // up to which the steps, with the pending one, reach
+    Place position; // up to which the steps, with the pending one, reach
     uint32_t dense_size;
 } Packer;
 
@@ -31,18 +31,27 @@ static uint32_t size_of(const Relocation *relocation) {
     return relocation->is_relative ? sizeof(int32_t) : sizeof(uint64_t);
 }
 
+// Only the loader can find a foreign symbol, so an item that has one counts as having none.
+static uint64_t count_addresses(const DataItem *item) {
+    uint64_t addresses = 0;
+    vec_each (relocation, &item->relocations) {
+        if (class_of_symbol(relocation->target) == CLASS_FOREIGN)
+            return 0;
+        addresses += !relocation->is_relative;
+    }
+    return addresses;
+}
+
+bool has_packable_addresses(const DataItem *item) {
+    return count_addresses(item) != 0;
+}
+
 // Data that holds addresses must be written to at start-up anyway, so unpacking it costs little more. That does not
-// hold for a large item with few addresses, most of whose pages would have stayed as the file has them. Only the loader
-// can find a foreign symbol.
+// hold for a large item with few addresses, most of whose pages would have stayed as the file has them.
 bool is_worth_packing(const DataItem *item) {
     if (item->section != SECTION_CONSTANT && item->section != SECTION_WRITABLE)
         return false;
-    uint64_t addresses = 0, filled = 0;
-    vec_each (relocation, &item->relocations) {
-        if (class_of_symbol(relocation->target) == CLASS_FOREIGN)
-            return false;
-        addresses += !relocation->is_relative;
-    }
+    uint64_t addresses = count_addresses(item), filled = 0;
     for (uint32_t i = 0; addresses && item->bytes && i < item->size; i++)
         filled += item->bytes[i] != 0;
     return filled < addresses * 4 * ILC_PAGE_SIZE;
@@ -66,20 +75,28 @@ static int commonest_first(const void *left, const void *right) {
     return (first->order > second->order) - (first->order < second->order);
 }
 
+static void count_use(Packer *packer, DataItem *user, IrSymbol *symbol, int32_t addend) {
+    MapValue *number = number_of(packer, symbol, addend);
+    if (!number->number) {
+        vec_push(&packer->targets, (Target){symbol, addend, .order = packer->targets.count});
+        number->number = packer->targets.count;
+        user->emitted.stored += sizeof(int32_t);
+    }
+    packer->common_count += ++packer->targets.items[number->number - 1].uses == 2;
+}
+
 // Those with one use come last, and in order of use.
 static void number_targets(Packer *packer, const PackedItems *items) {
+    Area area = AREA_UNPACKED;
     vec_each (packed, items) {
-        vec_sort(&packed->item->relocations, by_offset);
-        vec_each (relocation, &packed->item->relocations) {
-            MapValue *number = number_of(packer, relocation->target, relocation->addend);
-            if (!number->number) {
-                vec_push(&packer->targets,
-                         (Target){relocation->target, relocation->addend, .order = packer->targets.count});
-                number->number = packer->targets.count;
-                packed->item->emitted.stored += sizeof(int32_t);
-            }
-            packer->common_count += ++packer->targets.items[number->number - 1].uses == 2;
-        }
+        DataItem *item = packed->item;
+        // A move names its target by number, so that counts as a common one.
+        for (int uses = 0; uses < 2 && packed->place.area != area; uses++)
+            count_use(packer, item, item->symbol, -(int32_t)item->prefix);
+        area = packed->place.area;
+        vec_sort(&item->relocations, by_offset);
+        vec_each (relocation, &item->relocations)
+            count_use(packer, item, relocation->target, relocation->addend);
     }
     vec_sort(&packer->targets, commonest_first);
     for (uint32_t i = 0; i < packer->targets.count; i++)
@@ -156,15 +173,20 @@ static uint32_t pack_run(Packer *packer, const uint8_t *bytes, uint32_t size) {
 static void pack_bytes(Packer *packer, const DataItem *item, uint32_t from, uint32_t to) {
     if (from > to)
         internal_error("%s has relocations that overlap", item->symbol->name);
-    if (!item->bytes)
+    bool has_bytes = item->bytes && packer->position.area == AREA_UNPACKED;
+    if (!has_bytes)
         lengthen_step(packer, ILC_STEP_SKIP, to - from);
-    while (item->bytes && from < to)
+    while (has_bytes && from < to)
         from += pack_run(packer, item->bytes + from, to - from);
 }
 
-static void pack_item(Packer *packer, DataItem *item, uint32_t offset) {
+static void pack_item(Packer *packer, DataItem *item, Place place) {
     uint32_t before = packer->steps.count, done = 0;
-    lengthen_step(packer, ILC_STEP_SKIP, offset - packer->position);
+    if (place.area == packer->position.area)
+        lengthen_step(packer, ILC_STEP_SKIP, place.offset - packer->position.offset);
+    else
+        add_step(packer, ILC_STEP_MOVE, (uint32_t)number_of(packer, item->symbol, -(int32_t)item->prefix)->number);
+    packer->position = place;
     vec_each (relocation, &item->relocations) {
         pack_bytes(packer, item, done, relocation->offset);
         pack_relocation(packer, relocation);
@@ -172,11 +194,11 @@ static void pack_item(Packer *packer, DataItem *item, uint32_t offset) {
     }
     pack_bytes(packer, item, done, item->size);
     item->emitted.stored += packer->steps.count - before;
-    packer->position = offset + item->size;
+    packer->position.offset += item->size;
     // The runtime asks for the dense part's pages all at once. A large array of zeros, which spans many pages in few
     // bytes of steps, ends that part.
-    if (packer->position / ILC_PAGE_SIZE <= packer->steps.count / 256 + 2)
-        packer->dense_size = packer->position;
+    if (place.area == AREA_UNPACKED && packer->position.offset / ILC_PAGE_SIZE <= packer->steps.count / 256 + 2)
+        packer->dense_size = packer->position.offset;
 }
 
 static void add_distance(ObjectFile *object, Place start, size_t offset, ObjectSymbol target, int32_t addend) {
@@ -186,11 +208,11 @@ static void add_distance(ObjectFile *object, Place start, size_t offset, ObjectS
 
 void write_packed_data(ObjectFile *object, const PackedItems *items, uint32_t constant_size) {
     static const IrSymbol symbol = {.name = ILC_PACKED_DATA};
-    Packer packer = {0};
+    Packer packer = {.position = {AREA_UNPACKED, 0}};
     number_targets(&packer, items);
     vec_each (packed, items)
-        pack_item(&packer, packed->item, packed->offset);
-    add_step(&packer, ILC_STEP_END, 0);
+        pack_item(&packer, packed->item, packed->place);
+    add_step(&packer, ILC_STEP_MOVE, 0);
 
     IlcPackedData header = {0, constant_size, packer.dense_size, packer.common_count, packer.targets.count};
     Place start = object_append(object, AREA_READ_ONLY, &header, sizeof header, _Alignof(IlcPackedData));

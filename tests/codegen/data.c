@@ -1,4 +1,6 @@
 // Data reaches the running program as it was given, however it is packed or merged.
+#include <elf.h>
+
 #include "tests/codegen/program.h"
 
 enum { ITEM_COUNT = 60, MOST_SIZE = 600 };
@@ -42,12 +44,13 @@ static void check_bytes(IrBuilder *main, IrValue item, IrValue copy, uint32_t fr
 
 // Gives how many checks it adds.
 static uint32_t add_random_item(IrBuilder *main, uint32_t number) {
+    static const DataSection sections[] = {SECTION_CONSTANT, SECTION_WRITABLE, SECTION_ROOTS, SECTION_MORTALS};
     uint8_t bytes[MOST_SIZE];
     uint32_t size = 1 + next_random(MOST_SIZE), done = 0;
     fill(bytes, size);
     IrValue copy = ir_symbol(main, add_data(item_symbol("copy", number)->name, SECTION_CONSTANT, bytes, size)->symbol);
     DataItem *item =
-        add_data(item_symbol("item", number)->name, next_random(2) ? SECTION_CONSTANT : SECTION_WRITABLE, bytes, size);
+        add_data(item_symbol("item", number)->name, sections[next_random(COUNT_OF(sections))], bytes, size);
     item->alignment = 1U << next_random(5);
     IrValue address = ir_symbol(main, item->symbol);
     for (uint32_t at = next_random(40); at + sizeof(void *) <= size; at = done + next_random(2) * next_random(200)) {
@@ -87,6 +90,26 @@ TEST(zeros_take_no_room_in_the_file) {
     expect_output_as_built("0 ");
 }
 
+// Nothing else is packed here, and the first object's symbol lies after its header.
+TEST(the_addresses_in_roots_need_no_loader) {
+    enum { COUNT = 1000 };
+    DataItem *object = add_data("object", SECTION_MORTALS, NULL, (1 + COUNT) * sizeof(void *));
+    object->prefix = sizeof(void *);
+    for (uint32_t i = 1; i <= COUNT; i++)
+        vec_push(&object->relocations, (Relocation){i * sizeof(void *), .target = object->symbol});
+    IrBuilder *main = add_function("test_main", NO_RESULTS);
+    IrValue address = address_of(main, "object");
+    check_relocation(main, address, (Relocation){0, .target = data_named("object")});
+    check_relocation(main, address, (Relocation){(COUNT - 1) * sizeof(void *), .target = data_named("object")});
+    return_value(main, 0);
+    Text bytes = build_bytes();
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)bytes.items;
+    const Elf64_Shdr *sections = (const Elf64_Shdr *)(bytes.items + header->e_shoff);
+    for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++)
+        assert_false(section->sh_type == SHT_RELA && section->sh_size >= COUNT * sizeof(Elf64_Rela));
+    expect_output_as_built("1 1 ");
+}
+
 TEST(equal_constants_merge_only_if_they_may) {
     static const char *const names[] = {"a", "b", "c"};
     IrBuilder *main = add_function("test_main", NO_RESULTS);
@@ -105,6 +128,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(packed_data_is_what_was_given),
         program_test(zeros_take_no_room_in_the_file),
+        program_test(the_addresses_in_roots_need_no_loader),
         program_test(equal_constants_merge_only_if_they_may),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
