@@ -68,6 +68,8 @@ static bool runs_strength_reduction(void) {
     LLVMParseCommandLineOptions(2, (const char *[]){"ilc", "-debug-pass=Arguments"}, NULL);
     FILE *file = tmpfile();
     int former = dup(STDERR_FILENO);
+    if (!file || former < 0)
+        internal_error("standard error cannot be captured");
     dup2(fileno(file), STDERR_FILENO);
     emit_empty_module();
     dup2(former, STDERR_FILENO);

@@ -53,12 +53,13 @@ static Method *if_compiled(const World *world, Method *method) {
 static KeptEntries list_methods(const Describer *describer, const World *world) {
     KeptEntries entries = {0};
     vec_each (method, &describer->reflection->methods) {
+        uint32_t handle = method_handle(describer, *method);
         Invocation invocation = invocation_of(*method);
         bool is_invoked = has_seen(describer->reflection, *method, SEEN_MEMBER);
         KeptMethod kept = {*method, if_compiled(world, invocation.is_dispatched ? *method : invocation.code),
                            if_compiled(world, invocation.unboxed),
                            is_invoked ? if_compiled(world, invocation.thunk) : NULL, invocation.is_dispatched};
-        vec_push(&entries, (KeptEntry){method_handle(describer, *method), .method = kept});
+        vec_push(&entries, (KeptEntry){handle, .method = kept});
     }
     return sorted(entries);
 }
