@@ -14,7 +14,7 @@
 static char path[PATH_MAX];
 static int folder; // the one that the program started in
 
-// A new target takes the place of the rarest, once it has worn that one's count down.
+// Each miss lowers the count of the rarest known target. A new target takes its place once that count has run out.
 void ilc_profile_target(IlcProfileSite *site, const void *target) {
     int rarest = 0;
     for (int i = 0; i < ILC_PROFILE_TARGETS; i++) {

@@ -2,7 +2,7 @@
 #include "codegen/llvm/translate.h"
 #include "runtime/format/abi.h"
 
-// Swift's convention is C's, but for giving up to four results in registers.
+// Several results need Swift's calling convention, which is C's except that it returns up to four values in registers.
 unsigned calling_convention(IrResults results) {
     return ir_result_count(results) <= 2 ? LLVMCCallConv : LLVMSwiftCallConv;
 }

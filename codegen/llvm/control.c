@@ -1,5 +1,6 @@
 // Blocks, phis and terminators. Blocks are translated in the order in which a search from the entry finds them, so each
-// comes after its dominators and every operand is ready. Phis get their inputs last. Floating values are made on use.
+// comes after its dominators and every operand is ready. Phis get their inputs last. A value that belongs to no block,
+// such as a constant, is made where it is used.
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 
@@ -16,7 +17,7 @@ typedef struct {
     SiteId site; // of its first call
 } Survey;
 
-// A group of its own makes LLVM put the function, its jump tables and its call sites in sections of their own.
+// A COMDAT group of its own makes LLVM give the function, its jump tables and its call sites separate sections.
 // A shared body takes its table as one more parameter.
 static LLVMValueRef declare_function(LlvmModule *module, uint32_t number, const IrFunction *function,
                                      bool takes_table) {

@@ -146,7 +146,7 @@ static bool refill(Lane *lane, size_t size, bool may_overspend) {
 
 static uintptr_t place_small(size_t size, bool may_overspend) {
     Lane *inline_lane = &own.lanes[GC_TINY], *lane = &own.lanes[gc_band_of(size)];
-    // With no small holes to waste, the next allocations may as well be inline.
+    // If this wastes no small holes, the span serves the inline cursor, so that the next allocations need no call.
     if (gc_band_of(size) == GC_MEDIUM && size > room_in(inline_lane) &&
         !(inline_lane->span && inline_lane->span->has_old))
         refill(inline_lane, GC_MAX_TINY_SIZE, may_overspend);

@@ -25,7 +25,8 @@ static bool lies_between(uintptr_t object, const char *start, const char *end) {
     return (uintptr_t)start <= object && object < (uintptr_t)end;
 }
 
-// .NET gives no generation to what it freezes itself, but that neither dies nor holds references.
+// .NET reports no generation for the objects that it freezes, which neither die nor hold references. A frozen object
+// that may do either is an ordinary one on .NET, so it counts as old.
 static int32_t generation_of_frozen(uintptr_t object) {
     bool is_ordinary =
         lies_between(object, gc_mortals_start, gc_mortals_end) || lies_between(object, gc_roots_start, gc_roots_end);

@@ -9,7 +9,7 @@
 #include "runtime/gc/team.h"
 
 enum {
-    REST_TAG = 1,        // added to an item that is the rest of a large object, or else a mortal frozen object
+    REST_TAG = 1,        // that bit
     SLICE_SIZE = 4096,   // how much of a large object is scanned at once, so that threads can share it
     PREFETCH_DEPTH = 16, // objects on their way into the cache
     PREFETCH_REACH = 32, // a small object may end in the next cache line
@@ -19,7 +19,8 @@ enum {
     CARD_CHUNK_PAGES = 128 // whose cards a thread claims with one atomic addition
 };
 
-// Lives in registers while a loop runs: stores to the stack could otherwise alias the heap's description.
+// A local copy of what marking reads, which stays in registers. The compiler would otherwise read gc_heap again after
+// each store to the mark stack.
 typedef struct {
     GcList *list;
     uintptr_t *top, *room_end;

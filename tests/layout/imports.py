@@ -29,6 +29,10 @@ def fault(path, header):
         return "that header is private to its folder"
     if path.startswith("runtime/gc/"):
         return None if header.startswith(COLLECTOR_SEES) else "the collector sees the runtime through embedder.h"
+    if header.startswith("runtime/gc/") and header != "runtime/gc/gc.h":
+        return "the collector is seen through gc.h"
+    if header.startswith("runtime/x64/") and not path.startswith(("runtime/x64/", "runtime/processor.h")):
+        return "the processor is seen through processor.h"
     if path.startswith("runtime/") and rank(path) is None:
         return None if header.startswith(("runtime/", "support/leb128.h")) else "the runtime links with nothing else"
     if rank(path) is None or rank(header) is None:
@@ -69,6 +73,8 @@ class Imports(unittest.TestCase):
             ("ilc/emit/image/image.c", "runtime/threads.h"),
             ("runtime/threads.c", "support/map.h"),
             ("runtime/gc/mark.c", "runtime/threads.h"),
+            ("runtime/threads.c", "runtime/gc/heap.h"),
+            ("runtime/faults.c", "runtime/x64/registers.h"),
             ("ilc/new/file.c", "support/map.h"),
             ("ilc/optimize/inline.c", "../driver/console.h"),
         ]:

@@ -35,7 +35,7 @@ const char *debug_name(DebugDescriber *describer, const char *name) {
     return arena_format(&describer->arena, "%.*s", (int)(end - name - 1), name + 1);
 }
 
-// The contents of a value or of an object, whose members wait.
+// The contents of a value or of an object. Its members are described later, since they may lead back to it.
 static const DebugType *contents_of(DebugDescriber *describer, Type *type) {
     MapValue *known = map_at(&describer->types, key_of(type, VIEW_OBJECT));
     if (known->pointer)

@@ -57,7 +57,7 @@ static IrValue passes(IrBuilder *builder, const TypeTest *test, IrValue type) {
     }
 }
 
-// Leaves to the join with the answer for an object that is not null.
+// Tests an object that is not null, and jumps to the join with the answer.
 static void test_object(IrBuilder *builder, Join *join, const TypeTest *test, Type *tested, IrValue object) {
     IrValue type = type_of(builder, object);
     IrValue answer = passes(builder, test, type);
@@ -94,7 +94,7 @@ IrValue lower_is_instance(Lowering *lowering, const IrInstr *shape, const IrValu
 
 // ---- Array stores
 
-// Whether an array that is declared so has exactly that type.
+// Whether an array of this declared type is sure to have exactly that type, in spite of covariance.
 static bool is_exact_array(const World *world, Type *declared) {
     if (!declared || !type_is_array(declared))
         return false;
