@@ -2,7 +2,7 @@
 #include "codegen/llvm/translate.h"
 #include "runtime/format/abi.h"
 
-// Several results need Swift's calling convention, which is C's except that it returns up to four values in registers.
+// More than two results need Swift's convention, which is C's except that it returns up to four in registers.
 unsigned calling_convention(IrResults results) {
     return ir_result_count(results) <= 2 ? LLVMCCallConv : LLVMSwiftCallConv;
 }
