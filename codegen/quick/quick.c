@@ -3,6 +3,7 @@
 #include <stdarg.h>
 
 #include "codegen/quick/isa.h"
+#include "support/failure.h"
 #include "support/text.h"
 
 void quick_fail(Quick *q, const char *format, ...) {
@@ -22,11 +23,17 @@ void quick_fail(Quick *q, const char *format, ...) {
 static void (*const passes[])(Quick *q) = {quick_order_blocks, quick_survey_values, isa_select, quick_find_intervals,
                                            quick_scan,         quick_lay_out_frame, quick_emit, quick_finish_output};
 
+static void run_passes(void *context) {
+    Quick *q = context;
+    for (size_t i = 0; i < COUNT_OF(passes) && !q->error; i++)
+        passes[i](q);
+}
+
 char *quick_compile(const IrFunction *function, const QuickOptions *options, QuickCode *code) {
     *code = (QuickCode){0};
     Quick q = {function, *options, code, .register_size = isa_vector_size(options->features)};
-    for (size_t i = 0; i < COUNT_OF(passes) && !q.error; i++)
-        passes[i](&q);
+    Failure failure;
+    bool has_ended = failure_try_all(run_passes, &q, &failure);
     ir_flow_free(&q.flow);
     vec_free(&q.defined);
     vec_free(&q.last_uses);
@@ -36,8 +43,10 @@ char *quick_compile(const IrFunction *function, const QuickOptions *options, Qui
     vec_free(&q.data);
     vec_free(&q.moves);
     arena_free(&q.arena);
-    if (q.error)
+    if (q.error || !has_ended)
         quick_free(code);
+    if (!has_ended) // only now, since the text needs memory
+        quick_fail(&q, "%s", failure.message);
     return q.error;
 }
 

@@ -329,6 +329,11 @@ TEST(what_cannot_be_compiled_is_an_error) {
     start(IR_PTR, bytes, bytes);
     expect_error(ir_slot(builder, ir_add_slot(building.function, UINT32_MAX, 8)),
                  "tested: needs a frame of over 1073741824 bytes");
+    start(IR_PTR, bytes, bytes);
+    IrBlockId never_begun = ir_add_block(building.function, 0), rest = ir_add_block(building.function, 0);
+    ir_branch(builder, ir_binary(builder, IR_EQ, params[0], ir_const(builder, IR_PTR, 0)), never_begun, rest, 0);
+    ir_begin(builder, rest);
+    expect_error(params[0], "tested: block 2 is reached but is empty");
 }
 
 int main(void) {
