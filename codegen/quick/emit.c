@@ -140,6 +140,8 @@ static void emit_block(Quick *q, IrBlockId block, IrBlockId next, Label *detours
         if (!value->is_emitted)
             continue;
         locate(q, block, instr);
+        if (q->twins[id])
+            isa_instruction(q, q->twins[id]);
         switch (instr->op) {
         case IR_CHECK: isa_jump_if(q, input_of(q, instr, 0), false, failure_of(q, block, id)); break;
         case IR_POLL: emit_poll(q); break;

@@ -20,8 +20,8 @@ enum { MOST_REGISTERS = 64, LARGEST_VALUE = 64 };
 // Floats lie in vector registers. A vector that is wider than those always lies in the frame.
 typedef enum { BANK_INTEGER, BANK_VECTOR, BANK_FRAME } Bank;
 
-// The bits of a register or a word beyond the value's type are undefined. An IR_BOOL is a byte that is 0 or 1.
-// A place in memory has room for at least a word.
+// The bits of a register or a word beyond the value's type are undefined, but a load of an integer clears them.
+// An IR_BOOL is a byte that is 0 or 1. A place in memory has room for at least a word.
 typedef enum {
     PLACE_NONE,
     PLACE_REGISTER,
@@ -104,7 +104,7 @@ typedef struct {
     IrValue origin;  // the value that has the same bits and stands for this one; mostly itself
     IrValue partner; // a value whose register would save a move
     IrValue results; // of a call: the first of the values that are its results
-    IrValue root;    // of an IR_OFFSET: the pointer that no arithmetic made
+    IrValue root;    // of a derived pointer: its base, which no arithmetic made
     uint32_t uses;
     Point start, end;
     float weight; // how often it is made and used
@@ -205,7 +205,9 @@ typedef struct {
     IrFlow flow;
     IrBlockId *order; // of allocation; a block comes after its dominators
     Block *blocks;
-    Value *values; // those of the IR, then the results of calls that have several
+    IrValue *twins;   // of each phi or selection that merges derived pointers
+    IrFunction *copy; // of the function, if it needed twins
+    Value *values;    // those of the IR, then the results of calls that have several
     uint32_t value_count;
     IrValue *params;        // zero for one that nothing mentions
     uint32_t register_size; // of the processor's vector registers
@@ -263,9 +265,10 @@ static inline Place scratch_part(const Quick *q, uint32_t index) {
 // Records the first error. The current pass goes on, and no later one runs.
 void quick_fail(Quick *q, const char *format, ...) PRINTF_LIKE(2);
 
-// ---- The passes, in order. isa_select (isa.h) runs after the second.
+// ---- The passes, in order. isa_select (isa.h) runs after the third.
 
 void quick_order_blocks(Quick *q);   // blocks.c
+void quick_add_twins(Quick *q);      // bases.c
 void quick_survey_values(Quick *q);  // values.c
 void quick_find_intervals(Quick *q); // intervals.c
 void quick_scan(Quick *q);           // scan.c

@@ -12,7 +12,8 @@ static void define(Quick *q, IrValue id, Point point, float frequency) {
     Value *value = &q->values[id];
     if (!value->uses)
         return;
-    value->start = value->end = point;
+    value->start = point;
+    value->end = point + 1;
     value->weight += frequency;
     vec_push(&q->defined, id);
 }
@@ -50,6 +51,8 @@ static void number_instr(Quick *q, IrValue id, PointFacts *sums) {
     const IrInstr *instr = instr_of(q, id);
     Value *value = &q->values[id];
     float frequency = q->blocks[sums->block].frequency;
+    if (q->twins[id])
+        number_instr(q, q->twins[id], sums);
     bool comes_back =
         !value->is_tail_call && instr->op != IR_RESUME && !(instr->op == IR_CALL && instr->flags & IR_NO_RETURN);
     Point point =
@@ -69,7 +72,7 @@ static void use_on_edge(Quick *q, const Edge *edge, IrBlockId from) {
     const IrValue *input = edge->inputs;
     ir_each_phi (phi, q->function, edge->to) {
         use(q, *input, from, q->blocks[from].end);
-        q->values[phi].weight += q->blocks[from].frequency;
+        q->values[phi].weight += (*input == phi ? -1.0F : 1.0F) * q->blocks[from].frequency; // no move is no use
         q->values[*input].partner = phi;
         input++;
     }
@@ -141,24 +144,27 @@ static Cycle *find_cycles(Quick *q) {
     return cycles;
 }
 
-static void extend_over_cycles(const Quick *q, const Cycle *cycles, Value *value) {
-    IrBlockId cycle = cycles[q->points[value->end].block].innermost;
-    for (; cycle && q->blocks[cycle].start > value->start; cycle = cycles[cycle].outer)
-        value->end = cycles[cycle].end;
+// Values come by falling start, so a later one climbs at least as far, and the way can be shortened for it.
+static void extend_over_cycles(const Quick *q, Cycle *cycles, Value *value) {
+    IrBlockId first = cycles[q->points[value->end].block].innermost, outermost = 0;
+    for (IrBlockId cycle = first; cycle && q->blocks[cycle].start > value->start; cycle = cycles[cycle].outer)
+        outermost = cycle;
+    if (!outermost)
+        return;
+    value->end = cycles[outermost].end;
+    for (IrBlockId cycle = first, next = 0; cycle != outermost; cycle = next) {
+        next = cycles[cycle].outer;
+        cycles[cycle].outer = outermost;
+    }
 }
 
-// The collector keeps an object only for a word that points into it, and a partial sum such as `items + 8 * k` need
-// not. So its root lives as long as it does. A phi or a selection needs no such care: the IR merges only pointers that
-// the program itself holds, and nothing here rewrites their arithmetic.
-static void keep_root_alive(const Quick *q, const Cycle *cycles, const Value *value) {
+// See bases.c. A root is defined before what is derived from it, so its own turn is still to come.
+static void keep_root_alive(const Quick *q, const Value *value) {
     Value *root = &q->values[value->root];
     if (is_constant(root->place) || q->points[value->end].safepoints == q->points[value->start].safepoints)
         return;
     root->is_base = true;
-    if (root->end < value->end) {
-        root->end = value->end;
-        extend_over_cycles(q, cycles, root);
-    }
+    root->end = root->end > value->end ? root->end : value->end;
 }
 
 void quick_find_intervals(Quick *q) {
@@ -170,10 +176,11 @@ void quick_find_intervals(Quick *q) {
     for (uint32_t i = 0; i < q->flow.count; i++)
         number_block(q, q->order[i], &sums);
 
-    const Cycle *cycles = find_cycles(q);
-    vec_each (value, &q->defined)
-        extend_over_cycles(q, cycles, &q->values[*value]);
-    vec_each (value, &q->defined)
-        if (q->values[*value].may_stray)
-            keep_root_alive(q, cycles, &q->values[*value]);
+    Cycle *cycles = find_cycles(q);
+    for (uint32_t i = q->defined.count; i-- > 0;) {
+        Value *value = &q->values[q->defined.items[i]];
+        extend_over_cycles(q, cycles, value);
+        if (value->may_stray)
+            keep_root_alive(q, value);
+    }
 }

@@ -20,8 +20,9 @@ void quick_fail(Quick *q, const char *format, ...) {
     q->error = error.items;
 }
 
-static void (*const passes[])(Quick *q) = {quick_order_blocks, quick_survey_values, isa_select, quick_find_intervals,
-                                           quick_scan,         quick_lay_out_frame, quick_emit, quick_finish_output};
+static void (*const passes[])(Quick *q) = {quick_order_blocks,  quick_add_twins,      quick_survey_values,
+                                           isa_select,          quick_find_intervals, quick_scan,
+                                           quick_lay_out_frame, quick_emit,           quick_finish_output};
 
 static void run_passes(void *context) {
     Quick *q = context;
@@ -47,6 +48,8 @@ char *quick_compile(const IrFunction *function, const QuickOptions *options, Qui
         quick_free(code);
     if (!has_ended) // only now, since the text needs memory
         quick_fail(&q, "%s", failure.message);
+    if (q.copy)
+        ir_free_function(q.copy);
     return q.error;
 }
 

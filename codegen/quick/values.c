@@ -111,6 +111,12 @@ static IrValue origin_of(const Quick *q, const IrInstr *instr) {
     switch (instr->op) {
     case IR_SAME: return input_of(q, instr, 0);
     case IR_RESULT: return q->values[input_of(q, instr, 0)].results + (IrValue)instr->number;
+    case IR_ZERO_EXTEND: {
+        const Value *input = &q->values[input_of(q, instr, 0)];
+        bool is_whole_load =
+            input->operation == IR_LOAD && ir_type_size(input->type) <= ir_type_size(input_type(q, instr, 0));
+        return is_whole_load && !ir_is_vector(instr->type) && input_type(q, instr, 0) != IR_BOOL ? input->origin : 0;
+    }
     case IR_TRUNCATE:
     case IR_BITCAST: {
         bool keeps_bits = instr->op == IR_BITCAST || (instr->type != IR_BOOL && !ir_is_vector(instr->type));
@@ -135,12 +141,15 @@ static void find_root(Quick *q, Value *value, const IrInstr *instr) {
     const Value *base = &q->values[input_of(q, instr, 0)];
     Place bytes = input_place(q, instr, 1);
     value->root = base->root ? base->root : base->origin;
-    value->may_stray = base->may_stray || bytes.kind != PLACE_NUMBER || bytes.number < 0;
+    value->may_stray =
+        base->may_stray || !(instr->flags & IR_NO_WRAP || (bytes.kind == PLACE_NUMBER && bytes.number >= 0));
 }
 
 static void survey_instr(Quick *q, IrValue id) {
     const IrInstr *instr = instr_of(q, id);
     Value *value = &q->values[id];
+    if (q->twins[id])
+        survey_instr(q, q->twins[id]);
     IrValue origin = origin_of(q, instr);
     if (origin) {
         value->origin = origin;
@@ -255,6 +264,11 @@ static void start_values(Quick *q) {
         value->operation = instr->op;
         value->type = instr->type;
         note_type(q, instr->type);
+        if (q->twins[id]) {
+            value->root = q->twins[id];
+            value->may_stray = true;
+            q->values[value->root].uses++; // though no instruction may use it
+        }
         if (instr->op == IR_PARAM && !q->params[instr->number])
             q->params[instr->number] = id;
         if (instr->op == IR_PARAM)

@@ -98,16 +98,43 @@ __attribute__((naked)) static void collect(void) {
             "call count_roots; add $40, %rsp; ret");
 }
 
-TEST(a_base_outlives_a_call_while_a_pointer_outside_its_object_does) {
-    static int64_t object[2] = {0, 1000};
-    start(IR_PTR, IR_I64, IR_I64);
-    IrValue outside = ir_binary(builder, IR_OFFSET, ir_load(builder, IR_PTR, params[0], 0, 0), params[1]);
+static int64_t objects[2][2] = {{0, 1000}, {0, 2000}};
+
+// The first parameter points at the addresses of the objects. The second leads outside them, and the third back.
+static IrValue outside_object(int index) {
+    IrValue object = ir_load(builder, IR_PTR, ir_offset(builder, params[0], 8 * index), 0, 0);
+    return ir_binary(builder, IR_OFFSET, object, params[1]);
+}
+
+static void expect_root_for(IrValue outside, int index) {
     IR_EMIT(builder, ((IrInstr){.op = IR_KEEP_ALIVE}), outside); // so that it is not folded into the load
-    IrValue roots = call_helper(collect, NULL, 0);
+    IrValue is_rooted = ir_binary(builder, IR_NE, call_helper(collect, NULL, 0), number(0));
     IrValue field = ir_load(builder, IR_I64, ir_binary(builder, IR_OFFSET, outside, params[2]), 0, 0);
-    hidden_object = -(uintptr_t)object;
-    assert_int_equal(run(finish(ir_binary(builder, IR_ADD, roots, field)), (int64_t)&(void *){object}, -4096, 4096 + 8),
-                     1001);
+    void *code = finish(ir_select(builder, is_rooted, field, number(0)));
+    hidden_object = -(uintptr_t)objects[index];
+    assert_int_equal(run(code, (int64_t)(void *[]){objects[0], objects[1]}, -4096, 4096 + 8), objects[index][1]);
+}
+
+TEST(a_base_outlives_a_call_while_a_pointer_outside_its_object_does) {
+    start(IR_PTR, IR_I64, IR_I64);
+    expect_root_for(outside_object(0), 0);
+}
+
+// A selection gives the first object or the second, and a phi then merges that with the first.
+TEST(a_base_is_kept_through_merges) {
+    for (int i = 0; i < 4; i++) {
+        start(IR_PTR, IR_I64, IR_I64);
+        IrValue holds = ir_binary(builder, IR_LT, params[1], params[2]), fails = ir_not(builder, holds);
+        IrValue inputs[] = {outside_object(0), 0};
+        inputs[1] = ir_select(builder, i & 1 ? holds : fails, outside_object(1), inputs[0]);
+        IrBlockId blocks[] = {builder->block, ir_add_block(building.function, 0)},
+                  merge = ir_add_block(building.function, 0);
+        ir_branch(builder, i & 2 ? holds : fails, blocks[1], merge, 0);
+        ir_begin(builder, blocks[1]);
+        ir_jump(builder, merge);
+        ir_begin(builder, merge);
+        expect_root_for(ir_phi(builder, IR_PTR, inputs, blocks, 2), i == 3);
+    }
 }
 
 // ---- Faults
@@ -339,6 +366,7 @@ TEST(what_cannot_be_compiled_is_an_error) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_cycle_polls_once_a_round),
                                        cmocka_unit_test(a_base_outlives_a_call_while_a_pointer_outside_its_object_does),
+                                       cmocka_unit_test(a_base_is_kept_through_merges),
                                        cmocka_unit_test(an_unused_load_faults_at_its_position_and_in_a_frame),
                                        cmocka_unit_test(a_large_frame_or_allocation_cannot_step_over_a_guard),
                                        cmocka_unit_test(copies_and_fills_of_each_size_overlap_as_in_c),

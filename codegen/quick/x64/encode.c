@@ -110,7 +110,9 @@ void x64_alu(Quick *q, Alu alu, uint32_t size, Register reg, Operand operand) {
 }
 
 void x64_alu_immediate(Quick *q, Alu alu, uint32_t size, Operand operand, int32_t immediate) {
-    if (size > 1 && fits_byte(immediate))
+    if (size == 1)
+        x64_op_immediate(q, BYTE_OPERAND | 0x80, FIELD_SIZE, (Register)alu, operand, immediate, 1);
+    else if (fits_byte(immediate))
         x64_op_immediate(q, 0x83, size, (Register)alu, operand, immediate, 1);
     else
         x64_op_immediate(q, 0x81, size, (Register)alu, operand, immediate, size < FIELD_SIZE ? size : FIELD_SIZE);
