@@ -13,6 +13,7 @@
 #include "codegen/object/link.h"
 #include "codegen/object/unwind_table.h"
 #include "codegen/processor.h"
+#include "codegen/quick_code.h"
 #include "codegen/reuse/merge.h"
 #include "codegen/reuse/schedule.h"
 #include "codegen/reuse/share.h"
@@ -38,6 +39,7 @@ static void find_shape(void *context, uint32_t index) {
     function->item = &build->job->code[index];
     if (function->item->tier >= TIER_COUNT)
         internal_error("%s has tier %u", function->item->symbol->name, function->item->tier);
+    function->item->is_quick = is_for_quick(build->job->quick, function->item->symbol->name);
     ir_free_function(shape_lower(build->job, function->item, &function->shape));
     function->order = index;
     function->code_key = function->shape.key;

@@ -166,6 +166,10 @@ static void run_task(void *context, uint32_t index) {
     shape_free(&shape);
 }
 
+bool is_for_quick(QuickShare share, const char *name) {
+    return share == QUICK_FOR_ALL || (share == QUICK_FOR_HALF && key_of_text(name, 0).first % 2);
+}
+
 char *compile_quickly(CodegenJob *job, const Functions *functions) {
     if (job->quick == QUICK_FOR_NONE)
         return NULL;
@@ -173,7 +177,7 @@ char *compile_quickly(CodegenJob *job, const Functions *functions) {
     Work work = {job, .options = {quick_features(features), job->link.kind == OUTPUT_SHARED, job->debug_lines}};
     free(features);
     vec_each (function, functions)
-        if ((*function)->shape.is_quick && !(*function)->code)
+        if ((*function)->item->is_quick && !(*function)->code)
             vec_push(&work.tasks, (Task){.function = *function});
     parallel_for(job->threads, work.tasks.count, run_task, &work);
     job->counts.quick_shapes = work.tasks.count;

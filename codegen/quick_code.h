@@ -4,7 +4,8 @@
 
 #include "codegen/function.h"
 
-// Gives code to each of the functions whose shape is for the quick generator, unless it has some. Returns the first
+bool is_for_quick(QuickShare share, const char *name);
+// Gives code to each of the functions that are for the quick generator, unless it has some. Returns the first
 // error as text to free, or NULL.
 char *compile_quickly(CodegenJob *job, const Functions *functions);
 

@@ -129,18 +129,13 @@ static bool is_huge(const IrFunction *function) {
     return !has_loops || function->instrs.count > MOST_WEIGHT;
 }
 
-bool is_for_quick(QuickShare share, const char *name) {
-    return share == QUICK_FOR_ALL || (share == QUICK_FOR_HALF && key_of_text(name, 0).first % 2);
-}
-
 IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shape) {
     IrFunction *function = job->lower(job->context, item);
     *shape = (Shape){.weight = function->instrs.count, .tier = is_huge(function) ? 0 : item->tier};
-    shape->is_quick = is_for_quick(job->quick, item->symbol->name);
     Shaper shaper = {shape, function, .finder = frame_finder_new(job, function, &shape->frames)};
     add_function(&shaper);
     shape->key =
-        key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t), shape->tier | shape->is_quick << 8);
+        key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t), shape->tier | item->is_quick << 8);
     frame_finder_free(&shaper.finder);
     map_free(&shaper.aliases);
     vec_free(&shaper.words);

@@ -19,7 +19,6 @@ typedef struct {
     Key key;
     uint32_t weight; // its instructions
     uint8_t tier;    // at which LLVM compiles it
-    bool is_quick;   // codegen/quick compiles it instead
     bool has_tail_call;
     uint32_t entry_count; // of the table that a shared body takes
     // What the numbers stand for in this function:
@@ -31,7 +30,6 @@ typedef struct {
 // Lowers the item, and gives its function, in which each position has become a site of `shape->frames`.
 IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shape);
 void shape_free(Shape *shape);
-bool is_for_quick(QuickShare share, const char *name);
 
 // The symbol's number among the mentions.
 uint32_t shape_mention_number(const Shape *shape, const IrSymbol *symbol);

@@ -28,7 +28,7 @@ static IrSymbol *symbol_after_merging(const Sharer *sharer, IrSymbol *symbol) {
 
 static bool may_share(const CodegenJob *job, const Function *function) {
     return function->shape.tier == 1 && !function->item->is_warm && !function->merged_into &&
-           !function->shape.has_tail_call && !function->shape.is_quick && !job->debug_lines;
+           !function->shape.has_tail_call && !function->item->is_quick && !job->debug_lines;
 }
 
 // Equal for functions that can share a body.

@@ -18,7 +18,7 @@ set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
 set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
 set(programs_in_quick     core/arithmetic_basics core/intrinsics core/struct_copies exceptions/.* il/.* interop/convention
                           runtime/atomics_thread_statics soundness/fields_are_written_whole soundness/null_refs_in_order)
-set(programs_in_quick_half core/try_finally_flow exceptions/nested_throws interop/callbacks runtime/interior_pointers
+set(programs_in_quick_half core/collections_sort core/try_finally_flow exceptions/nested_throws interop/callbacks runtime/interior_pointers
                           soundness/derived_pointers soundness/ref_outside_its_array)
 set(programs_in_quick_native vectors/.*)
 # What these print depends on when collections happen.

@@ -1,7 +1,7 @@
 // Functions with random signatures are called between the quick generator's code and LLVM's, in both directions. Each
 // side checks every value that it receives, and prints its name if one is wrong.
 #include "codegen/ir/edit.h"
-#include "codegen/reuse/shape.h"
+#include "codegen/quick_code.h"
 #include "tests/codegen/program.h"
 
 enum { MOST_PARAMS = 24, VALUE_SIZE = 32, SIGNATURES = 60 };
