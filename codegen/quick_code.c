@@ -82,15 +82,37 @@ static uint32_t add_call_sites(Converter *converter) {
     return piece;
 }
 
-// They hold only after the prologue, even with -g.
-static void add_rules(Text *bytes, const QuickFrame *frame) {
-    if (!frame->has_frame_pointer)
+// These replace all the rules that held before.
+static void add_rules_for(Text *bytes, const QuickFrame *frame, QuickFrameState state) {
+    uint8_t depth = processor.frame_pointer_depth, words = depth / WORD;
+    if (state < QUICK_POINTER_SET)
+        text_add_bytes(bytes, processor.entry_rules, processor.entry_rules_size);
+    else
+        text_add_bytes(bytes, (uint8_t[]){CFA_DEFINE, processor.frame_pointer, depth}, 3);
+    if (state == QUICK_LINK_STORED)
+        text_add_bytes(bytes, (uint8_t[]){CFA_DEFINE_OFFSET, depth}, 2);
+    for (uint32_t i = 0; i <= frame->saved_count; i++) {
+        uint8_t name = i ? frame->saved[i - 1] : processor.frame_pointer;
+        if (state >= (i ? QUICK_FRAME_IS_WHOLE : QUICK_LINK_STORED))
+            text_add_bytes(bytes, (uint8_t[]){CFA_SAVED + name, words + i}, 2);
+        else
+            write_integer(bytes, CFA_RESTORED + name, 1);
+    }
+}
+
+static void add_rules(Text *bytes, const QuickCode *quick, bool are_exact) {
+    if (!are_exact) {
+        if (quick->frame.has_frame_pointer)
+            add_rules_for(bytes, &quick->frame, QUICK_FRAME_IS_WHOLE);
         return;
-    uint8_t words = processor.frame_pointer_depth / WORD;
-    text_add_bytes(bytes, (uint8_t[]){CFA_DEFINE, processor.frame_pointer, processor.frame_pointer_depth}, 3);
-    text_add_bytes(bytes, (uint8_t[]){CFA_SAVED + processor.frame_pointer, words}, 2);
-    for (uint32_t i = 0; i < frame->saved_count; i++)
-        text_add_bytes(bytes, (uint8_t[]){CFA_SAVED + frame->saved[i], words + 1 + i}, 2);
+    }
+    uint32_t offset = 0;
+    vec_each (change, &quick->frame_changes) {
+        write_integer(bytes, CFA_ADVANCE_4, 1);
+        write_integer(bytes, change->offset - offset, sizeof offset);
+        add_rules_for(bytes, &quick->frame, change->state);
+        offset = change->offset;
+    }
 }
 
 static MachineCode *convert(const QuickCode *quick, const Shape *shape, const QuickOptions *options) {
@@ -106,7 +128,7 @@ static MachineCode *convert(const QuickCode *quick, const Shape *shape, const Qu
     MachineCode header = {.call_sites = add_call_sites(&converter), .shared_slot = quick->frame.shared_slot};
     header.is_uniform = !header.call_sites && !options->locates_everything;
     header.rules = converter.bytes.count;
-    add_rules(&converter.bytes, &quick->frame);
+    add_rules(&converter.bytes, quick, options->locates_everything);
     header.rules_size = converter.bytes.count - header.rules;
     write_padding(&converter.bytes, _Alignof(MachineCode), 0);
     header.piece_count = converter.pieces.count;

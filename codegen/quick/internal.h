@@ -298,6 +298,7 @@ void quick_relocate(Quick *q, QuickRelocationKind kind, const IrSymbol *symbol, 
 Label quick_add_constant(Quick *q, const void *bytes, uint32_t size);
 Label quick_add_jump_table(Quick *q, const Label *targets, uint32_t count);
 void quick_begin_site(Quick *q, IrPositionId position, IrRegionId region);
+void quick_change_frame(Quick *q, QuickFrameState state);
 // Appends the data and the regions, and resolves labels.
 void quick_finish_output(Quick *q);
 

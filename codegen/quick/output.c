@@ -45,6 +45,11 @@ void quick_begin_site(Quick *q, IrPositionId position, IrRegionId region) {
         vec_push(&code->sites, (QuickSite){code->bytes.count, position, .region = region});
 }
 
+void quick_change_frame(Quick *q, QuickFrameState state) {
+    if (q->frame.is_needed)
+        vec_push(&q->code->frame_changes, (QuickFrameChange){q->code->bytes.count, state});
+}
+
 static void append(Quick *q, const void *bytes, uint32_t size) {
     vec_reserve(&q->code->bytes, size);
     memcpy(q->code->bytes.items + q->code->bytes.count, bytes, size);

@@ -57,6 +57,7 @@ void quick_free(QuickCode *code) {
     vec_free(&code->bytes);
     vec_free(&code->relocations);
     vec_free(&code->sites);
+    vec_free(&code->frame_changes);
     *code = (QuickCode){0};
 }
 

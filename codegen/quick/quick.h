@@ -47,6 +47,19 @@ typedef struct {
     int32_t shared_slot;             // its distance from the frame pointer
 } QuickFrame;
 
+// Only a debugger or a profiler meets a function whose frame is not whole.
+typedef enum {
+    QUICK_NO_FRAME,      // as on entry
+    QUICK_LINK_STORED,   // the stack pointer points at the caller's frame pointer
+    QUICK_POINTER_SET,   // so does the frame pointer, but no other register is saved yet
+    QUICK_FRAME_IS_WHOLE // as QuickFrame says
+} QuickFrameState;
+
+typedef struct {
+    uint32_t offset; // from which the state holds
+    QuickFrameState state;
+} QuickFrameChange;
+
 enum { QUICK_ALIGNMENT = 16 };
 
 typedef struct {
@@ -57,6 +70,7 @@ typedef struct {
     VEC(QuickRelocation) relocations;
     VEC(QuickSite) sites; // by rising offset
     QuickFrame frame;
+    VEC(QuickFrameChange) frame_changes; // by rising offset
 } QuickCode;
 
 // Picks what the generator can use from a list such as "sse2,popcnt,avx2", which must also name what those imply.

@@ -104,9 +104,12 @@ static int32_t saved_size(const Quick *q) {
 static void make_frame(Quick *q) {
     int32_t size = (int32_t)q->frame.size - saved_size(q);
     x64_op_in_opcode(q, PUSH, 4, RBP);
+    quick_change_frame(q, QUICK_LINK_STORED);
     x64_op(q, MOV_STORE, WORD, RSP, direct(RBP));
+    quick_change_frame(q, QUICK_POINTER_SET);
     each_register (reg, q->frame.saved)
         x64_op_in_opcode(q, PUSH, 4, (Register)reg);
+    quick_change_frame(q, QUICK_FRAME_IS_WHOLE);
     if (size > PAGE_SIZE - 4 * AVX_SIZE) {
         x64_load(q, R11, number_place(size));
         x64_grow_stack(q);
@@ -120,15 +123,13 @@ static void make_frame(Quick *q) {
 static void drop_frame(Quick *q) {
     if (!q->frame.is_needed)
         return;
-    if (!q->frame.saved) {
-        x64_bytes(q, LEAVE, 1);
-        return;
-    }
-    x64_op(q, LEA, WORD, RSP, memory_at(RBP, -saved_size(q)));
+    if (q->frame.saved)
+        x64_op(q, LEA, WORD, RSP, memory_at(RBP, -saved_size(q)));
     for (Register reg = R15; reg > RAX; reg--)
         if (q->frame.saved >> reg & 1)
             x64_op_in_opcode(q, POP, 4, reg);
-    x64_op_in_opcode(q, POP, 4, RBP);
+    x64_bytes(q, q->frame.saved ? POP | RBP : LEAVE, 1);
+    quick_change_frame(q, QUICK_NO_FRAME);
 }
 
 // LLVM defines only the lowest bit of a truth value that it passes.
@@ -188,9 +189,11 @@ void x64_return(Quick *q, const IrInstr *instr) {
         clear_upper_halves(q);
     drop_frame(q);
     x64_bytes(q, RETURN, 1);
+    quick_change_frame(q, QUICK_FRAME_IS_WHOLE);
 }
 
 void isa_locator(Quick *q) {
+    quick_change_frame(q, QUICK_NO_FRAME);
     if (q->function->shared_slot)
         x64_op(q, LEA, WORD, RAX, memory_at(RDI, q->frame.slots[q->function->shared_slot]));
     else
@@ -267,6 +270,8 @@ static void make_call(Quick *q, const IrInstr *instr, bool is_tail, bool passes_
         transfer(q, is_tail ? JUMP : CALL, callee.symbol);
     else
         x64_op(q, INDIRECT_GROUP, 4, is_tail ? INDIRECT_JUMP : INDIRECT_CALL, direct(R11));
+    if (is_tail)
+        quick_change_frame(q, QUICK_FRAME_IS_WHOLE);
 }
 
 // The x87's stack is emptied last, since a result from there may go to a register that holds another.
