@@ -120,6 +120,18 @@ TEST(a_base_outlives_a_call_while_a_pointer_outside_its_object_does) {
     expect_root_for(outside_object(0), 0);
 }
 
+// Around a rare call the base stays in a register that the callee may spoil, and so must be stored in the frame.
+TEST(a_base_outlives_a_rare_call) {
+    start(IR_PTR, IR_I64, IR_I64);
+    IrValue outside = outside_object(0);
+    IrBlockId rare = ir_add_block(building.function, 0), usual = ir_add_block(building.function, 0);
+    ir_branch(builder, ir_binary(builder, IR_LT, params[1], params[2]), rare, usual, IR_UNLIKELY);
+    ir_begin(builder, usual);
+    ir_return(builder, (IrValue[]){number(0)}, 1);
+    ir_begin(builder, rare);
+    expect_root_for(outside, 0);
+}
+
 // A selection gives the first object or the second, and a phi then merges that with the first.
 TEST(a_base_is_kept_through_merges) {
     for (int i = 0; i < 4; i++) {
@@ -283,6 +295,38 @@ TEST(a_tail_call_does_not_grow_the_stack) {
     assert_int_equal(code(CALLS, 0L, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L), CALLS % (COUNT - 1));
 }
 
+// Only the handler goes round the loop, so it is allocated before the body, whose own value must leave it its register.
+TEST(a_handler_that_retries_finds_its_values) {
+    start(IR_PTR, IR_I64, IR_I64);
+    IrFunction *function = building.function;
+    IrBlockId attempt = ir_add_block(function, 0), handler = ir_add_block(function, 0),
+              done = ir_add_block(function, 0);
+    IrRegionId region = ir_add_region(function, (IrRegion){IR_REGION_CATCH, 0, handler, NULL});
+    IrBlockId body = ir_add_block(function, region);
+    ir_jump(builder, attempt);
+    ir_begin(builder, attempt);
+    IrValue kept = ir_load(builder, IR_I64, params[0], 0, 0);
+    ir_try(builder, region, body);
+
+    ir_begin(builder, body);
+    IrValue others[8];
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        others[i] = ir_load(builder, IR_I64, ir_offset(builder, params[0], 8), 0, IR_VOLATILE);
+    IrValue sum = call_helper(throw_to_handler, NULL, 0);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        sum = ir_binary(builder, IR_ADD, sum, others[i]);
+    ir_return(builder, &sum, 1);
+
+    ir_begin(builder, handler);
+    ir_emit(builder, (IrInstr){.op = IR_LANDING, .type = IR_PTR}, NULL);
+    ir_store(builder, params[0], ir_binary(builder, IR_ADD, kept, number(1)), 0, 0);
+    ir_branch(builder, ir_binary(builder, IR_LT, kept, number(3)), attempt, done, 0);
+    ir_begin(builder, done);
+    int64_t words[] = {0, 100};
+    run(finish(number(0)), (int64_t)words, 0, 0);
+    assert_int_equal(words[0], 4);
+}
+
 static const void *follow(const int32_t *distance) {
     return *distance ? (const char *)distance + *distance : NULL;
 }
@@ -366,6 +410,7 @@ TEST(what_cannot_be_compiled_is_an_error) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_cycle_polls_once_a_round),
                                        cmocka_unit_test(a_base_outlives_a_call_while_a_pointer_outside_its_object_does),
+                                       cmocka_unit_test(a_base_outlives_a_rare_call),
                                        cmocka_unit_test(a_base_is_kept_through_merges),
                                        cmocka_unit_test(an_unused_load_faults_at_its_position_and_in_a_frame),
                                        cmocka_unit_test(a_large_frame_or_allocation_cannot_step_over_a_guard),
@@ -373,6 +418,7 @@ int main(void) {
                                        cmocka_unit_test(atomics_give_the_old_value_and_change_only_their_bytes),
                                        cmocka_unit_test(a_thread_local_is_the_current_threads),
                                        cmocka_unit_test(a_tail_call_does_not_grow_the_stack),
+                                       cmocka_unit_test(a_handler_that_retries_finds_its_values),
                                        cmocka_unit_test(a_site_leads_to_its_regions_and_a_filter_to_the_shared_slot),
                                        cmocka_unit_test(what_cannot_be_compiled_is_an_error)};
     return cmocka_run_group_tests(tests, NULL, NULL);
