@@ -5,10 +5,54 @@
 enum { ROUNDS_SHIFT = 3, DEEPEST_LOOP = 6 };
 static const float cold_share = 1.0F / 64;
 
-static uint32_t depth_of(const Quick *q, IrBlockId block) {
-    uint32_t depth = q->flow.blocks[block].loop_depth;
-    return depth < DEEPEST_LOOP ? depth : DEEPEST_LOOP;
+// ---- Depths of loops. ir_find_loops visits a block once for each loop around it, which is quadratic in a state
+// machine. Here inner loops are found first, and each then stands for all its blocks, as in Tarjan's test for
+// reducibility. A loop with several entries may miss some blocks, which only spoils a guess.
+
+typedef struct {
+    IrBlockId header;    // of the innermost loop that holds the block, but for its own
+    IrBlockId outermost; // a step towards the header of the largest such loop so far
+} Nesting;
+
+static IrBlockId outermost_around(Nesting *nestings, IrBlockId block) {
+    while (nestings[block].outermost) {
+        IrBlockId next = nestings[block].outermost;
+        if (nestings[next].outermost)
+            nestings[block].outermost = nestings[next].outermost;
+        block = next;
+    }
+    return block;
 }
+
+// A loop is its header and the later blocks that lead back to it.
+static void gather_loop(const Quick *q, IrBlockId header, Nesting *nestings, IrBlockId *stack) {
+    uint32_t count = 0;
+    for (stack[count++] = header; count;) {
+        const IrFlowBlock *flow = &q->flow.blocks[stack[--count]];
+        for (uint32_t i = 0; i < flow->predecessor_count; i++) {
+            IrBlockId member = outermost_around(nestings, flow->predecessors[i]);
+            if (q->flow.blocks[member].rank > q->flow.blocks[header].rank) {
+                nestings[member] = (Nesting){header, header};
+                stack[count++] = member;
+            }
+        }
+    }
+}
+
+static void find_depths(Quick *q) {
+    Nesting *nestings = arena_new(&q->arena, Nesting, q->function->blocks.count);
+    IrBlockId *stack = arena_new(&q->arena, IrBlockId, q->flow.count);
+    for (uint32_t i = q->flow.count; i-- > 0;)
+        if (q->flow.blocks[q->flow.order[i]].is_loop_header)
+            gather_loop(q, q->flow.order[i], nestings, stack);
+    for (uint32_t i = 0; i < q->flow.count; i++) {
+        IrBlockId block = q->flow.order[i];
+        uint32_t depth = q->blocks[nestings[block].header].depth + q->flow.blocks[block].is_loop_header;
+        q->blocks[block].depth = depth < DEEPEST_LOOP ? depth : DEEPEST_LOOP;
+    }
+}
+
+// ---- Frequencies
 
 static bool is_rare_edge(const Quick *q, IrBlockId from, IrBlockId to) {
     const IrInstr *end = ir_terminator(q->function, from);
@@ -29,7 +73,7 @@ static void guess_frequency(Quick *q, IrBlockId id) {
             !ir_is_back_edge(&q->flow, from, id) && !q->blocks[from].is_cold && !is_rare_edge(q, from, id);
     }
     block->is_cold = id != IR_ENTRY && (!is_reached_often || end->op == IR_UNREACHABLE);
-    block->frequency = (float)(1 << ROUNDS_SHIFT * depth_of(q, id)) * (block->is_cold ? cold_share : 1);
+    block->frequency = (float)(1 << ROUNDS_SHIFT * block->depth) * (block->is_cold ? cold_share : 1);
     if (end->op == IR_TRY)
         q->blocks[ir_blocks(q->function, end)[1]].is_handler = true;
 }
@@ -67,7 +111,7 @@ static void sort_blocks(Quick *q) {
             waiters[next].last_seen = block;
             if (--waiters[next].waiting)
                 continue;
-            IrBlockId *list = &ready[q->blocks[next].is_cold && is_exit(q, next) ? URGENT : depth_of(q, next)];
+            IrBlockId *list = &ready[q->blocks[next].is_cold && is_exit(q, next) ? URGENT : q->blocks[next].depth];
             waiters[next].next_ready = *list;
             *list = next;
         }
@@ -120,9 +164,10 @@ static void place_polls(Quick *q) {
 
 void quick_order_blocks(Quick *q) {
     q->flow = ir_flow(q->function);
-    ir_find_loops(&q->flow);
     q->blocks = arena_new(&q->arena, Block, q->function->blocks.count);
     q->order = arena_new(&q->arena, IrBlockId, q->flow.count);
+    if (q->flow.has_loops)
+        find_depths(q);
     for (uint32_t i = 0; i < q->flow.count; i++)
         guess_frequency(q, q->flow.order[i]);
     sort_blocks(q);

@@ -127,6 +127,7 @@ typedef struct Edge {
 
 typedef struct {
     Point start, end;
+    uint32_t depth; // of loops, up to a limit
     float frequency;
     bool is_cold, is_handler;
     bool polls; // at its start
