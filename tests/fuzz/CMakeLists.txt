@@ -5,7 +5,7 @@ set(rounds  1000     400 2000 100     300)
 # A build for libFuzzer lies inside the ordinary one, and uses its assemblies.
 set(tested ${CMAKE_BINARY_DIR}$<$<BOOL:${ILC_FUZZ}>:/..>)
 add_library(fuzz_common STATIC fuzz.c)
-target_link_libraries(fuzz_common PUBLIC test_types_common)
+target_link_libraries(fuzz_common PUBLIC ilc_core test_types_common)
 target_compile_definitions(fuzz_common PUBLIC SAMPLE="${tested}/tests/command/fixtures/zoo"
                            SUPPORT_ASSEMBLY="${tested}/lib/ilc/Ilc.Support.dll")
 
