@@ -12,7 +12,10 @@ target_sources(test_quick_random PRIVATE ../ir/generator.c ../ir/machine.c)
 # An error that interrupts work leaves its scratch memory.
 set_property(TEST quick/promises PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
-add_executable(test_quick_signatures signatures.c)
-target_link_libraries(test_quick_signatures PRIVATE test_codegen_program)
-add_test(NAME quick/signatures COMMAND test_quick_signatures)
-set_property(TEST quick/signatures PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+# These link programs in which its code meets LLVM's.
+foreach(name signatures intrinsics)
+    add_executable(test_quick_${name} ${name}.c)
+    target_link_libraries(test_quick_${name} PRIVATE test_codegen_program)
+    add_test(NAME quick/${name} COMMAND test_quick_${name})
+    set_property(TEST quick/${name} PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endforeach()
