@@ -63,7 +63,7 @@ typedef struct {
     LlvmModule *module;
     Map states;
     VEC(Step) path;
-    VEC(LLVMBasicBlockRef) headers; // the targets of those edges
+    VEC(LLVMBasicBlockRef) headers; // the targets of those edges, inner loops first
     Map latches;                    // by header: the source of its edge, or `several`
 } Search;
 
@@ -73,8 +73,6 @@ static void reach(Search *search, LLVMBasicBlockRef block) {
     uint64_t *state = &map_at(&search->states, key_of(block, 0))->number;
     if (*state == ON_PATH) {
         void **latch = &map_at(&search->latches, key_of(block, 0))->pointer;
-        if (!*latch)
-            vec_push(&search->headers, block);
         *latch = *latch ? (void *)&several : vec_last(&search->path).block;
     } else if (*state == UNSEEN) {
         *state = is_provided_for(search->module, block) ? FINISHED : ON_PATH;
@@ -88,11 +86,39 @@ static void search_from(Search *search, LLVMBasicBlockRef root) {
     while (search->path.count) {
         Step *step = &vec_last(&search->path);
         LLVMValueRef end = LLVMGetBasicBlockTerminator(step->block);
-        if (step->next_successor < LLVMGetNumSuccessors(end))
+        if (step->next_successor < LLVMGetNumSuccessors(end)) {
             reach(search, LLVMGetSuccessor(end, step->next_successor++));
-        else
-            map_at(&search->states, key_of(vec_pop(&search->path).block, 0))->number = FINISHED;
+            continue;
+        }
+        LLVMBasicBlockRef block = vec_pop(&search->path).block;
+        map_at(&search->states, key_of(block, 0))->number = FINISHED;
+        if (map_get(&search->latches, key_of(block, 0)).pointer)
+            vec_push(&search->headers, block);
     }
+}
+
+// Whether each way back to the header passes a poll that an inner loop has just been given. The search is kept short,
+// since one more poll matters only to a small loop.
+static bool is_served_by_inner_loops(LlvmModule *module, LLVMBasicBlockRef header) {
+    enum { MOST_BLOCKS = 24 };
+    LLVMBasicBlockRef found[MOST_BLOCKS] = {header};
+    uint32_t count = 1;
+    for (uint32_t next = 0; next < count; next++) {
+        if (is_provided_for(module, found[next]))
+            continue;
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(found[next]);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
+            LLVMBasicBlockRef to = LLVMGetSuccessor(end, i);
+            uint32_t place = 0;
+            while (place < count && found[place] != to)
+                place++;
+            if (to == header || place == MOST_BLOCKS)
+                return false;
+            found[place] = to;
+            count += place == count;
+        }
+    }
+    return true;
 }
 
 void redirect_edges(LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
@@ -124,6 +150,8 @@ void poll_in_cycles(LlvmModule *module, LLVMValueRef function) {
     each_block (block, function)
         search_from(&search, block);
     vec_each (header, &search.headers) {
+        if (is_served_by_inner_loops(module, *header))
+            continue;
         void *latch = map_get(&search.latches, key_of(*header, 0)).pointer;
         if (module->tier < 2 || latch == &several || !poll_between_strips(module, *header, latch, &search.latches))
             poll_before(module, *header);
