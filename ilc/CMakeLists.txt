@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE front CONFIGURE_DEPENDS front/*.c)
-list(REMOVE_ITEM sources ${front} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+file(GLOB_RECURSE engine CONFIGURE_DEPENDS engine/*.c)
+list(REMOVE_ITEM sources ${front} ${engine} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(ilc_front STATIC ${front})
 target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::ZLIB m)
 

@@ -182,7 +182,8 @@ enum {
     IR_TAIL = 1024,        // CALL: followed by its RETURN, and must not grow the stack
     IR_REFERENCE = 2048,   // LOAD: of a field that holds a reference
     IR_NULL_TESTED = 4096, // with IR_MAY_FAULT: an earlier access or check has thrown if the pointer is null
-    IR_ALLOCATES = 8192    // CALL: of the allocator, which soon reaches a safepoint
+    IR_ALLOCATES = 8192,   // CALL: of the allocator, which soon reaches a safepoint
+    IR_SELECTS = 16384     // CALL: its last value is no argument, but a pointer for the selector's register
 };
 
 // On the indirect CALL that remains behind the tests for its likely targets, so that it is not guarded again.

@@ -10,7 +10,11 @@ namespace Ilc;
 [AttributeUsage(AttributeTargets.Class)]
 sealed class WithMetadataAttribute : Attribute { }
 
-/// <summary>The replacements of the class apply only if it carries none.</summary>
+/// <summary>Likewise for a program that carries the engine, which has no other metadata. Its exports too apply only there.</summary>
+[AttributeUsage(AttributeTargets.Class)]
+sealed class WithEngineAttribute : Attribute { }
+
+/// <summary>The replacements of the class apply only if it carries neither.</summary>
 [AttributeUsage(AttributeTargets.Class)]
 sealed class WithoutMetadataAttribute : Attribute { }
 

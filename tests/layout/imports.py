@@ -10,7 +10,8 @@ RANKS = {
     "depgraph/": 1, "codegen/ir/": 1,
     "ilc/front/metadata/": 2.0, "ilc/front/types/": 2.1, "ilc/front/import/": 2.2,
     "ilc/analysis/preinit/": 3.0, "ilc/analysis/mark/": 3.1, "ilc/analysis/infer/": 3.2, "ilc/analysis/reflect/": 3.2,
-    "ilc/optimize/": 4, "codegen/": 5, "ilc/emit/": 6, "ilc/driver/": 7, "ilc/explain/": 8, "ilc/main.c": 9,
+    "ilc/optimize/": 4, "codegen/": 5, "ilc/emit/": 6, "ilc/engine/": 6.5, "ilc/driver/": 7,
+    "ilc/explain/": 8, "ilc/main.c": 9,
 }
 COLLECTOR_SEES = ("runtime/gc/", "runtime/format/", "runtime/embedder.h")
 

@@ -56,6 +56,7 @@ struct World {
     // pass may be folded, and it has no slot but those of object[].
     bool makes_array_types;
     bool has_dynamic_casts; // some constructed type decides at run time which interfaces it has
+    bool is_open;           // the engine may add types, and call any method with any arguments
     bool is_abandoned;      // set by an extension: marking stops, and the world is of no use
     struct WorldState *state;
 };

@@ -20,6 +20,7 @@ typedef struct {
     Imports *imports;
     Substitutions *substitutions;
     Map warned;             // by message, since a program may be marked more than once
+    bool has_engine;        // the program carries the engine, so its world is open
     Reflection *reflection; // NULL if the program carries no metadata
     Preinit *preinit;       // NULL if every static constructor is left for run time
 

@@ -36,8 +36,18 @@ static bool stands_for(Method *replacement, const char *name, Method *original) 
     return is_same;
 }
 
-static bool needs_metadata(Type *replacer) {
-    return type_has_attribute(replacer, "Ilc.WithMetadataAttribute");
+// A class with one of these attributes serves only such programs, and there comes before a class that has neither.
+static bool is_special(Type *type) {
+    return type_has_attribute(type, "Ilc.WithMetadataAttribute") || type_has_attribute(type, "Ilc.WithEngineAttribute");
+}
+
+static bool applies(const Imports *imports, Type *type) {
+    const ImportSetup *setup = &imports->setup;
+    if (!setup->has_engine && !setup->has_metadata)
+        return !is_special(type);
+    if (is_special(type))
+        return type_has_attribute(type, setup->has_engine ? "Ilc.WithEngineAttribute" : "Ilc.WithMetadataAttribute");
+    return !type_has_attribute(type, "Ilc.WithoutMetadataAttribute");
 }
 
 static void add_replacement(Imports *imports, Type *type, Method *replacement) {
@@ -50,21 +60,20 @@ static void add_replacement(Imports *imports, Type *type, Method *replacement) {
         index++;
     MapValue *entry = index < methods.count ? map_at(&imports->replacements, key_of(methods.items[index], 0)) : NULL;
     const Method *rival = entry ? entry->pointer : NULL;
-    if (!entry || (rival && needs_metadata(rival->owner) == needs_metadata(replacement->owner))) {
+    if (!entry || (rival && is_special(rival->owner) == is_special(replacement->owner))) {
         Text text = {0};
         name_method(&text, replacement);
         failure_raise(FAILURE_BAD_FILE, "%s: has no method%s for %s to replace", type->module->path,
                       entry ? " left" : "", text_finish(&text, &imports->arena));
     }
-    if (!rival || needs_metadata(replacement->owner))
+    if (!rival || is_special(replacement->owner))
         entry->pointer = replacement;
 }
 
 static void add_replacements(Imports *imports, uint32_t token, Blob arguments) {
     Universe *universe = imports->setup.universe;
     Type *replacer = module_type(imports->setup.support, token, (GenericContext){0});
-    if (imports->setup.has_metadata ? type_has_attribute(replacer, "Ilc.WithoutMetadataAttribute")
-                                    : needs_metadata(replacer))
+    if (!applies(imports, replacer))
         return;
     const char *type_name = attribute_text(&imports->arena, &arguments);
     // Only the count of named arguments follows the last text.
@@ -83,7 +92,8 @@ static void add_replacements(Imports *imports, uint32_t token, Blob arguments) {
 
 static void add_export(Imports *imports, uint32_t token, Blob arguments) {
     Method *method = module_method(imports->setup.support, token, (GenericContext){0});
-    vec_push(&imports->exports, (Export){method, attribute_text(&imports->arena, &arguments)});
+    if (applies(imports, method->owner))
+        vec_push(&imports->exports, (Export){method, attribute_text(&imports->arena, &arguments)});
 }
 
 static void add_runtime_export(Imports *imports, uint32_t token, Blob arguments) {

@@ -91,7 +91,7 @@ static inline LazyBool lazy_bool(bool answer) {
 
 typedef struct MethodState {
     const Signature *_Atomic signature;
-    Published symbols[4];
+    Published symbols[5];
 
     // Only on definitions:
     _Atomic uint64_t modifiers; // valid once the signature is

@@ -4,8 +4,9 @@
 
 // Where a type or a method keeps its symbol of each kind.
 static const uint8_t places[SYMBOL_KIND_COUNT] = {
-    [SYMBOL_TYPE] = 0, [SYMBOL_TYPE_OBJECT] = 1, [SYMBOL_INIT_STATE] = 2,  [SYMBOL_CONSTRUCTED] = 3,
-    [SYMBOL_CODE] = 0, [SYMBOL_CELL] = 1,        [SYMBOL_VIRTUAL_USE] = 2, [SYMBOL_METHOD_HANDLE] = 3,
+    [SYMBOL_TYPE] = 0,        [SYMBOL_TYPE_OBJECT] = 1,   [SYMBOL_INIT_STATE] = 2,
+    [SYMBOL_CONSTRUCTED] = 3, [SYMBOL_CODE] = 0,          [SYMBOL_CELL] = 1,
+    [SYMBOL_VIRTUAL_USE] = 2, [SYMBOL_METHOD_HANDLE] = 3, [SYMBOL_STUB_CELL] = 4,
 };
 
 static Symbol *keep(Universe *universe, Symbol model) {

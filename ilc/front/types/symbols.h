@@ -18,7 +18,8 @@ typedef enum {
     SYMBOL_METHOD_HANDLE, // method: what a RuntimeMethodHandle points at
     SYMBOL_FIELD_HANDLE,  // field: what a RuntimeFieldHandle points at
     SYMBOL_NATIVE,        // `ir.name`
-    // These have no address. They are facts for the graph:
+    SYMBOL_STUB_CELL,     // method: the IlcStubCell of its code, which is left to the engine
+    // These are facts for the graph. Only the last has an address, and only in a program with an engine: its IlcHandle.
     SYMBOL_CONSTRUCTED, // type: objects of exactly this type exist
     SYMBOL_VIRTUAL_USE, // method: it is called virtually, on objects that are assignable to its owner
     SYMBOL_KIND_COUNT

@@ -71,7 +71,7 @@ static bool answers_from_method_table(const Importer *im) {
 // NoMetadata.Door, and reaching that makes the compiler mark again with metadata. Every type of such a program has a
 // MethodTable, so the calls from the methods above are never reached, and do not count.
 static bool door(Importer *im, Call *call) {
-    if (im->imports->setup.has_metadata)
+    if (im->imports->setup.has_metadata || im->imports->setup.has_engine)
         return false;
     const char *method = answers_from_method_table(im) ? "NotReached" : "Door";
     ir_call(im->builder, code_address(im, library_method(im->universe, "Ilc.NoMetadata", method, 0)), NULL, 0,

@@ -1,0 +1,19 @@
+// The assemblies that the executable carries.
+#ifndef ILC_ENGINE_EMBEDDED_H
+#define ILC_ENGINE_EMBEDDED_H
+
+#include "ilc/front/types/types.h"
+
+// A universe in which universe_module opens them by name, when each is first asked for.
+Universe *embedded_universe(uint32_t vector_size);
+
+typedef struct {
+    const char *name, *culture; // the culture is empty, but for a satellite
+    bool is_framework;
+} EmbeddedAssembly;
+
+// From zero, which is the program's own. False past the last. It opens nothing.
+bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly);
+Module *embedded_open(Universe *universe, uint32_t index);
+
+#endif
