@@ -143,7 +143,7 @@ void load_program(Compilation *compilation) {
     console_begin_phase("load");
     inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
     uint32_t vector_size = processor_vector_size(cpu_has, compilation); // of Vector<T>, in bytes
-    compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, vector_size});
+    compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, .vector_size = vector_size});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
     check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));
     switches_start(&compilation->switches, &compilation->inputs);

@@ -114,7 +114,8 @@ static Blob read_pe_headers(Metadata *metadata) {
 
 static void read_assembly(void *context) {
     Metadata *metadata = context;
-    metadata_map_file(metadata);
+    if (!metadata->file.bytes)
+        metadata_map_file(metadata);
     Blob directories = read_pe_headers(metadata);
     Blob cli = directory(metadata, directories, DIRECTORY_CLI * 8);
     if (!cli.size)
@@ -139,13 +140,29 @@ Metadata *metadata_new(const char *path) {
     return metadata;
 }
 
-Metadata *metadata_open(const char *path) {
-    Metadata *metadata = metadata_new(path);
+static Metadata *read_or_close(Metadata *metadata) {
     Failure failure;
     if (failure_try(read_assembly, metadata, &failure))
         return metadata;
     metadata_close(metadata);
     failure_raise_again(&failure);
+}
+
+Metadata *metadata_open(const char *path) {
+    return read_or_close(metadata_new(path));
+}
+
+Metadata *metadata_open_bytes(const char *path, const void *bytes, size_t size, const void *pdb, size_t pdb_size) {
+    if (size > INT32_MAX || pdb_size > INT32_MAX)
+        failure_raise(FAILURE_BAD_FILE, "%s: is larger than 2 GiB, the limit for an assembly", path);
+    Metadata *metadata = metadata_new(path);
+    metadata->file = (Blob){arena_copy(&metadata->arena, bytes, size), (uint32_t)size, metadata};
+    metadata->pdb_file = (Blob){arena_copy(&metadata->arena, pdb, pdb_size), (uint32_t)pdb_size, metadata};
+    return read_or_close(metadata);
+}
+
+const char *metadata_path(const Metadata *metadata) {
+    return metadata->path;
 }
 
 void metadata_close(Metadata *metadata) {

@@ -15,6 +15,7 @@ struct Metadata {
     const char *path;
     Blob file;
     bool is_mapped;
+    Blob pdb_file; // of an assembly that is in memory
 
     Blob sections, debug_directory, resources;
     uint32_t entry_point;

@@ -7,6 +7,9 @@
 typedef struct Metadata Metadata;
 
 Metadata *metadata_open(const char *path);
+// Copies the bytes of an assembly's file, and those of its portable PDB, which may be none. `path` only names it.
+Metadata *metadata_open_bytes(const char *path, const void *bytes, size_t size, const void *pdb, size_t pdb_size);
+const char *metadata_path(const Metadata *metadata);
 void metadata_close(Metadata *metadata);
 uint32_t metadata_entry_point(const Metadata *metadata); // a token, or zero
 // Fails with FAILURE_BAD_FILE: "PATH: damaged assembly: CAUSE".

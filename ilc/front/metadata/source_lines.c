@@ -71,8 +71,10 @@ static void load_pdb(void *context) {
     Blob embedded = debug_entry(assembly, DEBUG_EMBEDDED_PDB);
     if (embedded.size)
         inflate_pdb(pdb, embedded);
-    else
+    else if (assembly->is_mapped)
         metadata_map_file(pdb);
+    else
+        pdb->file = assembly->pdb_file;
     metadata_read_root(pdb, pdb->file);
     if (!embedded.size) {
         Blob code_view = blob_from(debug_entry(assembly, DEBUG_CODE_VIEW), 4);

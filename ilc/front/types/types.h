@@ -181,12 +181,16 @@ typedef struct {
     // The file of an assembly, or NULL.
     const char *(*find_assembly)(void *context, const char *name, bool *is_framework);
     uint32_t vector_size; // of Vector<T>, in bytes
+    // If set, it is asked in place of find_assembly. It gives a module from universe_add, or NULL.
+    Module *(*open_assembly)(void *context, Universe *universe, const char *name);
 } UniverseSetup;
 
 Universe *universe_new(UniverseSetup setup); // loads CoreLib, and refuses another major version than 10
 void universe_free(Universe *universe);
 Module *universe_open(Universe *universe, const char *path, bool is_framework); // then also found by its name
 Module *universe_module(Universe *universe, const char *name);                  // NULL if there is no such assembly
+// Makes a module that no name finds. The universe takes the metadata over, even if this fails.
+Module *universe_add(Universe *universe, Metadata *metadata, bool is_framework);
 Module *universe_corelib(Universe *universe);
 Type *universe_known(Universe *universe, KnownType which);
 Type *universe_primitive(Universe *universe, TypeKind kind);

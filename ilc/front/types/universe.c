@@ -52,13 +52,13 @@ static Key module_key(const char *name) {
     return key;
 }
 
-static Module *load_module(Universe *universe, const char *path, bool is_framework) {
+Module *universe_add(Universe *universe, Metadata *metadata, bool is_framework) {
     static const uint8_t cached_tables[] = {TABLE_TYPE_REF,   TABLE_TYPE_DEF,  TABLE_FIELD,       TABLE_METHOD,
                                             TABLE_MEMBER_REF, TABLE_TYPE_SPEC, TABLE_METHOD_SPEC, TABLE_ASSEMBLY_REF};
-    Metadata *metadata = metadata_open(path);
+    universe_lock(universe);
     Module *module = arena_new(&universe->arena, Module, 1);
     *module = (Module){.universe = universe,
-                       .path = arena_copy(&universe->arena, path, strlen(path) + 1),
+                       .path = metadata_path(metadata),
                        .is_framework = is_framework,
                        .metadata = metadata,
                        .state = arena_new(&universe->arena, ModuleState, 1)};
@@ -68,6 +68,7 @@ static Module *load_module(Universe *universe, const char *path, bool is_framewo
         module->state->rows[cached_tables[i]] =
             arena_new(&universe->arena, Published, metadata_row_count(metadata, cached_tables[i]) + 1);
     module_index_types(module);
+    universe_unlock(universe);
     return module;
 }
 
@@ -76,12 +77,21 @@ Module *universe_open(Universe *universe, const char *path, bool is_framework) {
     universe_lock(universe);
     Module *module = universe_recall(universe, MEMO_MODULES, path_key);
     if (!module) {
-        module = load_module(universe, path, is_framework);
+        module = universe_add(universe, metadata_open(path), is_framework);
         universe_remember(universe, MEMO_MODULES, path_key, module);
         universe_remember(universe, MEMO_MODULES, module_key(module->name), module);
     }
     universe_unlock(universe);
     return module;
+}
+
+static Module *open_by_name(Universe *universe, const char *name) {
+    const UniverseSetup *setup = &universe->setup;
+    if (setup->open_assembly)
+        return setup->open_assembly(setup->context, universe, name);
+    bool is_framework = false;
+    const char *path = setup->find_assembly(setup->context, name, &is_framework);
+    return path ? universe_open(universe, path, is_framework) : NULL;
 }
 
 Module *universe_module(Universe *universe, const char *name) {
@@ -91,10 +101,10 @@ Module *universe_module(Universe *universe, const char *name) {
         return module;
     universe_lock(universe);
     module = universe_recall(universe, MEMO_MODULES, key);
-    bool is_framework = false;
-    const char *path = module ? NULL : universe->setup.find_assembly(universe->setup.context, name, &is_framework);
-    if (path)
-        module = universe_remember(universe, MEMO_MODULES, key, universe_open(universe, path, is_framework));
+    if (!module)
+        module = open_by_name(universe, name);
+    if (module)
+        module = universe_remember(universe, MEMO_MODULES, key, module);
     universe_unlock(universe);
     return module;
 }
