@@ -7,10 +7,11 @@
 // Stands for a method or a field: as the selector of a virtual call, behind a RuntimeMethodHandle or a
 // RuntimeFieldHandle, or in the cell of a stub.
 typedef struct {
-    uint32_t record; // in the directory; zero in a handle that the engine made
+    uint32_t record; // in the directory; with ILC_MADE_HANDLE, an index among what the engine made
     uint32_t slot;   // of a selector, or ILC_NO_SLOT
 } IlcHandle;
 
+#define ILC_MADE_HANDLE 0x80000000U
 #define ILC_NO_SLOT UINT32_MAX
 
 // A stub stands in for a method that may not be compiled yet. It puts the address of its cell in the selector's
@@ -31,8 +32,10 @@ const void *ilc_managed_resolve_slot(const IlcHandle *selector, void *first, voi
 // The engine made this MethodTable, so the tests that were planned for the image may not know it.
 enum { ILC_TYPE_LATE = 1 << 21 };
 
-// Lowered code calls these three. None throws or is a safepoint.
+// Lowered code calls these. None throws or is a safepoint.
 bool ilc_is_instance(const IlcMethodTable *tested, const IlcObject *object);
+// The same, but false at once unless the object's type is late.
+bool ilc_is_late_instance(const IlcMethodTable *tested, const IlcObject *object);
 // The address by which the method that the selector picks is known everywhere, as `ldvirtftn` gives it.
 const void *ilc_virtual_address(const IlcHandle *selector, const IlcObject *object);
 // The same method, for a call that follows at once.

@@ -2,6 +2,7 @@
 #include "ilc/front/import/fields.h"
 
 #include "ilc/front/import/arrays.h"
+#include "ilc/front/import/calls.h"
 #include "ilc/front/import/constants.h"
 #include "ilc/front/import/exposure.h"
 #include "ilc/front/import/objects.h"
@@ -77,6 +78,19 @@ static IrValue data_address(Importer *im, Field *field) {
     return ir_offset(im->builder, symbol_address(im, symbol_for_field(host)), (int64_t)(start - host_start));
 }
 
+// The engine cannot add to the thread-local block, so a thread static that the image lacks is an array of one element.
+static IrValue thread_static_address(Importer *im, Field *field) {
+    ThreadStaticPlace place = im->imports->setup.place_thread_static(im->imports->setup.context, field);
+    if (place.is_in_image) {
+        Symbol *allocator = symbol_for_native(im->universe, "ilc_allocator", NATIVE_THREAD_LOCAL);
+        return address_inside(im, symbol_address(im, allocator), const_i64(im, place.number));
+    }
+    Type *element = type_is_reference(field_type(field)) ? known_type(im, KNOWN_OBJECT) : field_type(field);
+    Operand args[] = {scalar_operand(const_i32(im, place.number)),
+                      scalar_operand(method_table_address(im, type_array(element)))};
+    return call_method(im, library_method(im->universe, "Ilc.ThreadStatics", "Address", 2), args).value;
+}
+
 Place static_place(Importer *im, Field *field) {
     if (field->attributes & FIELD_LITERAL)
         failure_raise(FAILURE_MISSING_FIELD, "%s.%s is a constant, and has no storage", field->owner->name,
@@ -91,6 +105,8 @@ Place static_place(Importer *im, Field *field) {
     uint16_t flags = im->is_volatile ? IR_VOLATILE : 0;
     if (field->attributes & FIELD_HAS_RVA && !field->owner->module->is_framework)
         return (Place){data_address(im, field), IR_ALIAS_ANY, flags, field};
+    if (im->imports->setup.place_thread_static && field_is_thread_static(field))
+        return (Place){thread_static_address(im, field), ALIAS_STATICS, flags, field};
     return (Place){symbol_address(im, symbol_for_field(field)), ALIAS_STATICS, flags, field};
 }
 

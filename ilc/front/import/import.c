@@ -17,7 +17,7 @@ Imports *imports_new(ImportSetup setup) {
     Imports *imports = allocate(1, sizeof *imports);
     imports->setup = setup;
     pthread_mutex_init(&imports->lock, NULL);
-    imports->census = take_census(setup.program);
+    imports->census = setup.census ? *setup.census : take_census(setup.program);
     add_startup(imports);
     load_replacements(imports);
     load_substitutions(imports);
@@ -41,6 +41,10 @@ void imports_free(Imports *imports) {
     arena_free(&imports->arena);
     pthread_mutex_destroy(&imports->lock);
     free(imports);
+}
+
+const Census *imports_census(const Imports *imports) {
+    return &imports->census;
 }
 
 ExportList imports_exports(const Imports *imports) {

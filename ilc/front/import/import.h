@@ -4,7 +4,14 @@
 #ifndef ILC_FRONT_IMPORT_IMPORT_H
 #define ILC_FRONT_IMPORT_IMPORT_H
 
+#include "ilc/front/import/census.h"
 #include "ilc/front/types/symbols.h"
+
+// Where code that is compiled at run time finds a thread static.
+typedef struct {
+    bool is_in_image;
+    int32_t number; // then its distance from ilc_allocator, and otherwise its index for Ilc.ThreadStatics
+} ThreadStaticPlace;
 
 typedef struct {
     Universe *universe;
@@ -22,6 +29,9 @@ typedef struct {
     // These two may be NULL, for no.
     bool (*is_direct)(void *context, NativeImport import);  // whether the linker binds this P/Invoke
     bool (*shows_variables)(void *context, Method *method); // to a debugger, which needs them in fixed places
+    // Only the engine sets these two.
+    const Census *census; // the image's; the imports take over its lists
+    ThreadStaticPlace (*place_thread_static)(void *context, Field *field);
 } ImportSetup;
 
 // A method that the runtime, or the host of a shared library, calls by name.
@@ -46,6 +56,7 @@ typedef struct Imports Imports;
 Imports *imports_new(ImportSetup setup);
 void imports_free(Imports *imports);
 
+const Census *imports_census(const Imports *imports);
 // The first is the program's root, <Module>.StartupCodeMain, which has no name here.
 ExportList imports_exports(const Imports *imports);
 // The method whose IL stands for this one's: its replacement, or itself.

@@ -153,8 +153,6 @@ Type **type_list_room(Universe *universe, ListBuffer *buffer, uint32_t count);
 TypeList type_list_copy(Universe *universe, TypeList list);
 
 Type *type_publishable(Type model); // a copy in the universe, with its state
-Type *type_parameter(Universe *universe, TypeKind kind, uint32_t index);
-Type *type_function_pointer(const Signature *signature);
 TypeList type_list_substitute(TypeList list, GenericContext context, ListBuffer *buffer);
 const Signature *signature_substitute(const Signature *signature, GenericContext context);
 
@@ -203,7 +201,6 @@ bool type_list_contains(TypeList list, const Type *type);
 Method *module_method_definition(Module *module, uint32_t row);
 Field *module_field_definition(Module *module, uint32_t row);
 Method *method_with(Method *definition, Type *owner, TypeList arguments);
-Field *field_on(Type *owner, Field *field);
 MethodShape method_shape(Method *definition);
 // The definition's methods, fields or MethodImpls (by their declaration) that have this name.
 NamedRows type_rows_named(Type *definition, IndexKind kind, const char *name);

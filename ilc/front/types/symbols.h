@@ -39,6 +39,7 @@ typedef struct {
         const Frozen *frozen;
     };
     uint32_t size; // of `bytes`
+    void *address; // in a running program, once the engine has found or made it
 } Symbol;
 
 typedef struct {

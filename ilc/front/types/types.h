@@ -237,6 +237,8 @@ Type *type_array(Type *element);
 Type *type_rectangular_array(Type *element, uint32_t rank);
 Type *type_byref(Type *element);
 Type *type_pointer(Type *element);
+Type *type_function_pointer(const Signature *signature);
+Type *type_parameter(Universe *universe, TypeKind kind, uint32_t index);
 Type *type_substitute(Type *type, GenericContext context);
 const Signature *signature_intern(Universe *universe, Signature signature); // equal ones are one object
 
@@ -298,6 +300,7 @@ bool type_holds_references(Type *type);
 // Sets bit n for each word n that holds a reference, in a value type or in a class's fields. `bitmap` starts zeroed.
 void type_reference_words(Type *type, uint64_t *bitmap);
 
+Field *field_on(Type *owner, Field *field); // the same row, on another instantiation of its type
 Type *field_type(Field *field);
 uint32_t field_offset(Field *field); // from the start of a value, or from an object's address
 bool field_is_thread_static(Field *field);

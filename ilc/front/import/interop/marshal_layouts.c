@@ -207,7 +207,9 @@ static bool expand_construct(Importer *im, Call *call) {
 }
 
 static bool expand_is_extended(Importer *im, Call *call) {
-    bool is_extended = map_get(&im->imports->census.extended_layouts, key_of(subject(call), 0)).number;
+    bool is_extended = im->imports->setup.has_engine
+                           ? !type_is_exact(subject(call))
+                           : map_get(&im->imports->census.extended_layouts, key_of(subject(call), 0)).number;
     call->result = scalar_operand(const_i32(im, is_extended));
     return true;
 }
