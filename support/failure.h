@@ -17,9 +17,10 @@ typedef enum {
     FAILURE_BAD_DECLARATION, // readable, but breaks a rule that the JIT checks when the method is called
     FAILURE_UNSUPPORTED,     // valid, but beyond ilc
     FAILURE_TOO_DEEP,        // runaway generic recursion
-    // The last two say nothing about the input, so only failure_try_all catches them:
+    // The last three say nothing about the input, so only failure_try_all catches them:
     FAILURE_OUT_OF_MEMORY,
-    FAILURE_INTERNAL // from internal_error
+    FAILURE_INTERNAL, // from internal_error
+    FAILURE_POSTPONED // the work can be tried again once someone else has done what the culprit describes
 } FailureKind;
 
 typedef struct {
