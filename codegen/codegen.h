@@ -3,6 +3,7 @@
 #define CODEGEN_CODEGEN_H
 
 #include "codegen/debug.h"
+#include "codegen/ir/frame_source.h"
 #include "codegen/ir/ir.h"
 
 enum { CODEGEN_HASH_SIZE = 32 };
@@ -52,18 +53,6 @@ typedef struct {
     const DebugVariable *debug;  // NULL unless a debugger is to see it
     Emitted emitted;
 } DataItem;
-
-// One frame of a stack trace. The texts outlive the build.
-typedef struct {
-    const char *owner;      // "Zoo.Sparrow"
-    const char *name;       // "Call"
-    const char *parameters; // "(Int32 times)"
-    const char *alias;      // what traces show in place of those three, or NULL
-    const char *file;       // NULL if unknown
-    uint32_t line;
-    bool is_hidden, is_async;
-    bool is_between_lines; // with -g: no statement starts here, so a debugger does not stop
-} FrameSource;
 
 // Functions that differ only in the symbols they mention have one shape, which is compiled once.
 typedef struct {

@@ -3,12 +3,13 @@
 #ifndef RUNTIME_EMBEDDER_H
 #define RUNTIME_EMBEDDER_H
 
-#include "runtime/cgroup.h"    // the container's limit on memory
-#include "runtime/fatal.h"     // ending the process with a message
-#include "runtime/machine.h"   // how many processors may mark
-#include "runtime/processor.h" // the few instructions that C lacks
-#include "runtime/settings.h"  // the program's limits on the heap
-#include "runtime/threads.h"   // the bounds of the calling thread's stack
+#include "runtime/cgroup.h"      // the container's limit on memory
+#include "runtime/fatal.h"       // ending the process with a message
+#include "runtime/format/area.h" // the statics that the engine has made
+#include "runtime/machine.h"     // how many processors may mark
+#include "runtime/processor.h"   // the few instructions that C lacks
+#include "runtime/settings.h"    // the program's limits on the heap
+#include "runtime/threads.h"     // the bounds of the calling thread's stack
 
 // ---- The attached threads, and how to stop them. threads.c and transitions.S define these.
 

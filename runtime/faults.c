@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "runtime/fatal.h"
-#include "runtime/format/abi.h"
+#include "runtime/format/area.h"
 #include "runtime/processor.h"
 #include "runtime/stack_walk.h"
 #include "runtime/threads.h"
@@ -66,7 +66,8 @@ static void on_fault(int number, siginfo_t *info, void *context) {
             abort();
         }
     }
-    if (is_fault && at.code >= (uintptr_t)__ehdr_start && at.code < (uintptr_t)etext && ilc_in_managed_mode()) {
+    bool is_ours = (at.code >= (uintptr_t)__ehdr_start && at.code < (uintptr_t)etext) || ilc_is_in_area(at.code);
+    if (is_fault && is_ours && ilc_in_managed_mode()) {
         ilc_call_on_return(context, ilc_throw_at_fault,
                            address < ILC_NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
         return;

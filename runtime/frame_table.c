@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "runtime/format/abi.h"
+#include "runtime/format/area.h"
 #include "support/leb128.h"
 
 static int64_t read_step(const uint8_t **cursor) {
@@ -64,6 +64,8 @@ static const uint8_t *outer_frame(const uint8_t *frame) {
 }
 
 uint32_t ilc_frame_count(uintptr_t return_address) {
+    if (ilc_is_in_area(return_address))
+        return ilc_area.frame_count(return_address);
     uintptr_t start = 0;
     uint32_t count = 0;
     for (const uint8_t *frame = find_frame(return_address, &start); frame; frame = outer_frame(frame))
@@ -116,8 +118,10 @@ static const char *next_text(const char *text) {
 }
 
 bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
-    uintptr_t start = 0;
-    const uint8_t *record = find_frame(frame & (((uintptr_t)1 << ILC_FRAME_DEPTH_SHIFT) - 1), &start);
+    uintptr_t start = 0, address = ilc_frame_address(frame);
+    if (ilc_is_in_area(address))
+        return ilc_area.describe_frame(frame, info);
+    const uint8_t *record = find_frame(address, &start);
     for (uintptr_t depth = frame >> ILC_FRAME_DEPTH_SHIFT; record && depth; depth--)
         record = outer_frame(record);
     if (!record)

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "runtime/fatal.h"
+#include "runtime/format/area.h"
 #include "runtime/format/call_frames.h"
 #include "support/leb128.h"
 
@@ -157,6 +158,8 @@ static struct {
 } cache[(1 << CACHE_BITS) + CACHE_PROBES];
 
 bool ilc_find_site(uintptr_t address, IlcSite *site) {
+    if (ilc_is_in_area(address)) // not remembered, since that code can be freed
+        return ilc_area.find_site(address, site);
     // Fibonacci hashing: the factor is 2^64 over the golden ratio.
     uint64_t first = address * 0x9E3779B97F4A7C15U >> (64 - CACHE_BITS), next = first;
     uintptr_t key = ENTRY_BUSY;

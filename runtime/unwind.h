@@ -15,7 +15,7 @@ typedef struct {
 } IlcContext;
 
 // What holds at one return address.
-typedef struct {
+typedef struct IlcSite {
     int32_t landing, region;            // distances from the address; no landing pad if `region` is zero
     uint32_t frame_size;                // from the stack pointer, or the frame pointer, to the caller's
     uint16_t argument_size;             // bytes pushed for the call, which a landing pad does not expect

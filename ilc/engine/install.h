@@ -10,5 +10,7 @@ typedef const void *Linker(Symbol *symbol, bool is_called);
 // Its positions name Methods. The only thread-locals that it may mention are native ones. If linking fails, nothing is
 // installed.
 const void *install_function(Imports *imports, const IrFunction *lowered, Linker *link);
+// Frees what install_function gave, with its frames. No thread may be running it, and no stack trace may still hold it.
+void install_free(const void *code);
 
 #endif

@@ -112,6 +112,8 @@ static void add_roots(Census *census, bool skips_own_stack) {
         gc_describe_handles(add_handle, &(HandleSearch){census, kinds[i]});
     gc_visit_finalizer_queue(add_finalizable, census);
     add_range(census, ILC_ROOT_STATIC_DATA, (uintptr_t)gc_roots_start, (uintptr_t)gc_roots_end);
+    uintptr_t made_end = ilc_area.roots_end;
+    add_range(census, ILC_ROOT_STATIC_DATA, ilc_area.roots_start, made_end);
     for (const GcThread *thread = gc_threads; thread; thread = thread->next)
         add_range(census, ILC_ROOT_THREAD_STATIC, thread->statics_low, thread->statics_high);
     for (const GcThread *thread = gc_threads; thread; thread = thread->next)

@@ -103,6 +103,8 @@ void gc_find_roots(bool wants_old) {
     search.objects = gc_waiting_objects();
     search.wants_old = wants_old;
     search_range(&search, (uintptr_t)gc_roots_start, (uintptr_t)gc_roots_end);
+    uintptr_t made_end = ilc_area.roots_end;
+    search_range(&search, ilc_area.roots_start, made_end);
     if (!wants_old)
         search_range(&search, (uintptr_t)gc_mortals_start, (uintptr_t)gc_mortals_end);
     for (const GcThread *thread = gc_threads; thread; thread = thread->next) {

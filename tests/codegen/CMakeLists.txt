@@ -1,5 +1,5 @@
 # Each test builds IR by hand, links it with host.c in place of the runtime, and runs it.
-add_library(test_codegen_host STATIC host.c ${CMAKE_SOURCE_DIR}/runtime/frame_table.c
+add_library(test_codegen_host STATIC host.c ${CMAKE_SOURCE_DIR}/runtime/frame_table.c ${CMAKE_SOURCE_DIR}/runtime/area.c
             ${CMAKE_SOURCE_DIR}/runtime/packed_data.c)
 target_compile_options(test_codegen_host PRIVATE -fPIE -fno-sanitize=all -fno-omit-frame-pointer)
 

@@ -13,6 +13,7 @@ RANKS = {
     "ilc/optimize/": 4, "codegen/": 5, "ilc/emit/": 6, "ilc/engine/": 6.5, "ilc/driver/": 7,
     "ilc/explain/": 8, "ilc/main.c": 9,
 }
+ENGINE_SEES = ("runtime/unwind.h", "runtime/fatal.h", "runtime/x64/assembly.inc")
 COLLECTOR_SEES = ("runtime/gc/", "runtime/format/", "runtime/embedder.h")
 
 
@@ -28,6 +29,8 @@ def fault(path, header):
         return None
     if header.endswith("/internal.h") and not path.startswith(header.removesuffix("internal.h")):
         return "that header is private to its folder"
+    if path.startswith("ilc/engine/") and header in ENGINE_SEES:
+        return None
     if path.startswith("runtime/gc/"):
         return None if header.startswith(COLLECTOR_SEES) else "the collector sees the runtime through embedder.h"
     if header.startswith("runtime/gc/") and header != "runtime/gc/gc.h":

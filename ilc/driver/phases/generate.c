@@ -2,10 +2,10 @@
 #include <strings.h>
 
 #include "ilc/driver/console.h"
-#include "ilc/driver/phases/frames.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/emit/debug/describe.h"
 #include "ilc/emit/lower/lower.h"
+#include "ilc/front/import/traces.h"
 
 void build_image(Compilation *compilation) {
     console_begin_phase("lay out");

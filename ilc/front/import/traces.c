@@ -1,4 +1,4 @@
-#include "ilc/driver/phases/frames.h"
+#include "ilc/front/import/traces.h"
 
 #include "ilc/front/types/names.h"
 
@@ -104,19 +104,24 @@ static FrameSource names_of(Frames *frames, Method *method) {
 
 // An exception filter, and the body that a synchronized method runs under its lock, are compiled as methods of their
 // own. A trace shows the method that they were taken from.
-static Method *shown_method(Method *method) {
+Method *frames_shown_method(Method *method) {
     if (method->kind == METHOD_FILTER ||
         (method->kind == METHOD_ORIGINAL && method->target->implementation & IMPL_SYNCHRONIZED))
         return method->target->kind == METHOD_ORIGINAL ? method->target->target : method->target;
     return method;
 }
 
+bool frames_may_show_inlined(Method *method) {
+    method = frames_shown_method(method);
+    return method->kind == METHOD_DECLARED && !method->owner->module->is_framework;
+}
+
 bool frames_describe(Frames *frames, Method *method, uint32_t il_offset, bool is_inlined, FrameSource *frame) {
     bool is_lock_holder = method->implementation & IMPL_SYNCHRONIZED;
-    method = shown_method(method);
-    Module *module = method->owner->module;
-    if (is_inlined && (method->kind != METHOD_DECLARED || module->is_framework))
+    if (is_inlined && !frames_may_show_inlined(method))
         return false;
+    method = frames_shown_method(method);
+    Module *module = method->owner->module;
     method = method->kind == METHOD_DECLARED ? method->definition : method;
     failure_lock(&frames->lock);
     MapValue *known = map_at(&frames->known, key_of(method, 0));

@@ -1,0 +1,16 @@
+// What the folder that knows the processor supplies, besides ilc_first_call and ilc_resolve_slot.
+#ifndef ILC_ENGINE_ISA_H
+#define ILC_ENGINE_ISA_H
+
+#include "runtime/format/engine.h"
+
+enum { STUB_SIZE = 16, SELECTOR_TEST_SIZE = 32 };
+
+// Each writes to `bytes` the code that will lie at `place`.
+void isa_write_stub(uint8_t bytes[STUB_SIZE], const uint8_t *place, const IlcStubCell *cell);
+void isa_write_selector_test(uint8_t bytes[SELECTOR_TEST_SIZE], const uint8_t *place, const IlcHandle *selector,
+                             const void *target, const void *otherwise);
+
+void isa_call_on_stack(void (*work)(void *context), void *context, void *stack_end);
+
+#endif

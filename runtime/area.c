@@ -1,0 +1,3 @@
+#include "runtime/format/area.h"
+
+IlcArea ilc_area;
