@@ -18,6 +18,9 @@ set(facade ${PACK_FOLDER}/lib/net10.0/System.Runtime.dll) # through which those 
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/tools/Publicize.cs)
+include(Engine/Modules/Columns.cmake)
+write_columns(${PROJECT_SOURCE_DIR}/ilc/front/metadata/tables.h ${CMAKE_CURRENT_BINARY_DIR}/Columns.cs)
+list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/Columns.cs)
 set(support_assembly ${CMAKE_BINARY_DIR}/lib/ilc/Ilc.Support.dll)
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc)
 # Warning 2008 is "no source files".

@@ -158,7 +158,7 @@ static class MemberListBodies
     public static EventHandleCollection get_DeclaredEventHandles(NativeFormatRuntimeNamedTypeInfo self) =>
         Described(self)._typeDefinition.Events;
 
-    public static int get_MetadataToken(NativeFormatRuntimeNamedTypeInfo self) => Tokens.Of(0x02, self.TypeDefinitionHandle);
+    public static int get_MetadataToken(NativeFormatRuntimeNamedTypeInfo self) => HandleTokens.Of(0x02, self.TypeDefinitionHandle);
 
     internal static NativeFormatRuntimeNamedTypeInfo Described(NativeFormatRuntimeNamedTypeInfo type) =>
         Tables.IsDescribed(type.TypeDefinitionHandle) ? type : throw Missing.Members(type.ToType());
@@ -176,7 +176,7 @@ static class NestedTypeListBodies
 }
 
 /// <summary>Tokens are not the assembly's own, but they tell members apart and keep their order of declaration.</summary>
-static class Tokens
+static class HandleTokens
 {
     internal static int Of(int table, Handle handle) => table << 24 | handle.Offset >> 1;
 }
@@ -184,7 +184,7 @@ static class Tokens
 [WithMetadata, Replaces("System.Reflection.Runtime.MethodInfos.NativeFormat.NativeFormatMethodCommon")]
 static class MethodCommonBodies
 {
-    public static int get_MetadataToken(ref NativeFormatMethodCommon self) => Tokens.Of(0x06, self.MethodHandle);
+    public static int get_MetadataToken(ref NativeFormatMethodCommon self) => HandleTokens.Of(0x06, self.MethodHandle);
 
     public static CallingConventions get_CallingConvention(ref NativeFormatMethodCommon self) =>
         self.CallingConvention | CallingConventions.Standard;
@@ -193,17 +193,17 @@ static class MethodCommonBodies
 [WithMetadata, Replaces("System.Reflection.Runtime.FieldInfos.NativeFormat.NativeFormatRuntimeFieldInfo")]
 static class FieldTokenBodies
 {
-    public static int get_MetadataToken(NativeFormatRuntimeFieldInfo self) => Tokens.Of(0x04, self._fieldHandle);
+    public static int get_MetadataToken(NativeFormatRuntimeFieldInfo self) => HandleTokens.Of(0x04, self._fieldHandle);
 }
 
 [WithMetadata, Replaces("System.Reflection.Runtime.PropertyInfos.NativeFormat.NativeFormatRuntimePropertyInfo")]
 static class PropertyTokenBodies
 {
-    public static int get_MetadataToken(NativeFormatRuntimePropertyInfo self) => Tokens.Of(0x17, self._propertyHandle);
+    public static int get_MetadataToken(NativeFormatRuntimePropertyInfo self) => HandleTokens.Of(0x17, self._propertyHandle);
 }
 
 [WithMetadata, Replaces("System.Reflection.Runtime.EventInfos.NativeFormat.NativeFormatRuntimeEventInfo")]
 static class EventTokenBodies
 {
-    public static int get_MetadataToken(NativeFormatRuntimeEventInfo self) => Tokens.Of(0x14, self._eventHandle);
+    public static int get_MetadataToken(NativeFormatRuntimeEventInfo self) => HandleTokens.Of(0x14, self._eventHandle);
 }
