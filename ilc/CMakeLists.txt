@@ -1,13 +1,19 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 file(GLOB_RECURSE front CONFIGURE_DEPENDS front/*.c)
 file(GLOB_RECURSE engine CONFIGURE_DEPENDS engine/*.c)
-list(REMOVE_ITEM sources ${front} ${engine} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+file(GLOB_RECURSE back CONFIGURE_DEPENDS emit/*.c optimize/*.c)
+list(REMOVE_ITEM sources ${front} ${back} ${engine} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(ilc_front STATIC ${front})
 target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::ZLIB m)
 
+# The engine takes a few functions from this too. The rest of it needs the analysis, which is in ilc_core.
+add_library(ilc_back STATIC ${back})
+target_link_libraries(ilc_back PUBLIC ilc_front PRIVATE ilc_core)
+add_subdirectory(engine)
+
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})
-target_link_libraries(ilc_core PUBLIC ilc_front depgraph codegen
+target_link_libraries(ilc_core PUBLIC ilc_back ilc_front depgraph codegen
                       PkgConfig::XML PkgConfig::JANSSON PkgConfig::YAJL PkgConfig::MD PkgConfig::ZLIB resolv m)
 target_compile_definitions(ilc_core PUBLIC ILC_VERSION="${PROJECT_VERSION}" ILC_PACK_VERSION="${PACK_VERSION}")
 
@@ -19,6 +25,7 @@ if(main)
     if(NOT ILC_SANITIZE AND NOT ILC_SANITIZE_THREADS)
         pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)
         target_link_libraries(ilc PRIVATE PkgConfig::JEMALLOC)
+        add_dependencies(ilc ilc_engine) # with sanitizers it is a second compilation, which not every test needs
     endif()
     add_dependencies(ilc ilc_support ilc_runtime)
 endif()

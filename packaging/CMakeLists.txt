@@ -12,6 +12,7 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/NOTICES.txt "${notices}")
 add_custom_command(OUTPUT ilc.1.gz COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/manual_page.sh $<TARGET_FILE:ilc> ilc.1
                    COMMAND gzip -9nf ilc.1 DEPENDS ilc manual_page.sh manual.h2m COMMENT "Writing the manual page" VERBATIM)
 add_custom_target(installable ALL DEPENDS ilc ilc.1.gz)
+add_dependencies(installable ilc_engine)
 
 # ilc finds lib/ilc from its own path, so these two folders have the same names on every system.
 install(TARGETS ilc DESTINATION bin)

@@ -26,6 +26,11 @@ void build_image(Compilation *compilation) {
     if (compilation->reflection)
         image_add_reflection(&compilation->image, compilation->optimized, compilation->dispatch,
                              compilation->reflection);
+    if (compilation->has_engine) {
+        Module *modules[] = {compilation->program, universe_corelib(compilation->universe),
+                             universe_module(compilation->universe, "Ilc.Support")};
+        link_engine(compilation, modules, COUNT_OF(modules));
+    }
     if (compilation->options.heap_snapshots)
         image_add_snapshot_names(&compilation->image, compilation->optimized);
     console_end_phase("%u pieces of data", compilation->image.items.count);

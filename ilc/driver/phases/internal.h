@@ -23,6 +23,8 @@ void inspect_function(const Compilation *compilation, const IrFunction *function
 // linking.c
 // Whether --direct-pinvoke names the import. The context is the Compilation.
 bool is_direct_pinvoke(void *context, NativeImport import);
+// Adds the engine to the link, and to the image the table of the natives that these assemblies may call.
+void link_engine(Compilation *compilation, Module *const *modules, uint32_t module_count);
 LinkSetup link_setup(Compilation *compilation, const char *output);
 
 #endif

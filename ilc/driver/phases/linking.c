@@ -5,33 +5,35 @@
 #include <gnu/lib-names.h>
 
 #include "ilc/driver/console.h"
+#include "ilc/driver/installation.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/emit/c_header.h"
+#include "ilc/emit/image/natives.h"
 #include "ilc/front/types/names.h"
 
-// "libm", "libm.so.6" and "m" are one library.
-static Blob library_stem(const char *name, size_t length) {
-    const char *start = length > strlen("lib") && starts_with(name, "lib") ? name + strlen("lib") : name;
-    const char *end = name + length;
-    for (const char *dot = start; dot < end; dot++)
-        if ((starts_with(dot, ".so") && (dot + 3 == end || dot[3] == '.')) ||
-            (starts_with(dot, ".dll") && dot + 4 == end))
-            end = dot;
-    return (Blob){.bytes = (const uint8_t *)start, .size = (uint32_t)(end - start)};
+bool is_direct_pinvoke(void *context, NativeImport import) {
+    vec_each (pattern, &((const Compilation *)context)->options.direct_pinvokes)
+        if (direct_pattern_matches(*pattern, import))
+            return true;
+    return false;
 }
 
-bool is_direct_pinvoke(void *context, NativeImport import) {
-    const Options *options = &((const Compilation *)context)->options;
-    Blob library = library_stem(import.library, strlen(import.library));
-    vec_each (pattern, &options->direct_pinvokes) {
-        const char *entry = strchrnul(*pattern, '!');
-        Blob wanted = library_stem(*pattern, (size_t)(entry - *pattern));
-        if (wanted.size == library.size && memcmp(wanted.bytes, library.bytes, library.size) == 0 &&
-            (!*entry || same_text(entry + 1, import.entry)))
-            return true;
-    }
-    return false;
+void link_engine(Compilation *compilation, Module *const *modules, uint32_t module_count) {
+    const Options *options = &compilation->options;
+    Paths *archives = &compilation->inputs.archives;
+    NativesSetup setup = {.modules = modules,
+                          .module_count = module_count,
+                          .engine = installed_support_file(&compilation->arena, "libilc_engine.a"),
+                          .direct_patterns = options->direct_pinvokes,
+                          .kind = options->kind};
+    options_require_input(options, setup.engine);
+    for (uint32_t i = 0; i < archives->count - options->native_files.count; i++)
+        vec_push(&setup.archives, archives->items[i]);
+    vec_push(&setup.archives, setup.engine);
+    vec_push(archives, setup.engine);
+    image_add_natives(&compilation->image, compilation->optimized, &setup);
+    vec_free(&setup.archives);
 }
 
 LinkSetup link_setup(Compilation *compilation, const char *output) {

@@ -18,7 +18,7 @@ typedef struct {
 void image_build(Image *image, const World *world, const Dispatch *dispatch, const char *const *keys,
                  const char *const *values, uint32_t knob_count);
 
-// Adds the table of string literals, if the program interns strings.
+// Adds the table of string literals, if the program interns strings or has an engine.
 void image_add_literals(Image *image, const World *world);
 // Adds reflection's metadata, its tables and the handles of members.
 void image_add_reflection(Image *image, const World *world, const Dispatch *dispatch, const Reflection *reflection);

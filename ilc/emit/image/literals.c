@@ -11,7 +11,7 @@ static bool interns_strings(const World *world) {
 }
 
 void image_add_literals(Image *image, const World *world) {
-    if (!interns_strings(world))
+    if (!world->is_open && !interns_strings(world))
         return;
     VEC(Symbol *) literals = {0};
     for (uint32_t i = 0; i < world->symbols.count; i++)
