@@ -113,6 +113,23 @@ static void parse_quick(OptionUse use) {
         console_fail(EXIT_BAD_USAGE, "--quick %s: expected all or half", use.value);
 }
 
+static void parse_dynamic(OptionUse use) {
+    static const char *const names[] = {[DYNAMIC_NONE] = "none", [DYNAMIC_CODE] = "code", [DYNAMIC_LOAD] = "load"};
+    for (DynamicLevel level = DYNAMIC_NONE; level <= DYNAMIC_LOAD; level++) {
+        if (same_text(use.value, names[level])) {
+            use.options->dynamic = level;
+            return;
+        }
+    }
+    console_fail(EXIT_BAD_USAGE, "--dynamic %s: expected none, code or load", use.value);
+}
+
+static void parse_defer(OptionUse use) {
+    use.options->defer = same_text(use.value, "all") ? DEFER_ALL : DEFER_HALF;
+    if (use.options->defer == DEFER_HALF && !same_text(use.value, "half"))
+        console_fail(EXIT_BAD_USAGE, "--defer %s: expected all or half", use.value);
+}
+
 static void parse_cpu(OptionUse use) {
     if (!same_text(use.value, "native") && !codegen_knows_cpu(use.value))
         console_fail(EXIT_BAD_USAGE, "--cpu %s: unknown processor; try native, x86-64-v2 or x86-64-v3", use.value);
@@ -212,6 +229,10 @@ const OptionRow option_rows[] = {
      STORED_IN(keep_files)},
     {"reflection", 0, "MODE", PROGRAM, "auto (default) keeps what reflection may ask for; annotated trusts annotations",
      .apply = parse_reflection},
+    {"dynamic", 0, "LEVEL", PROGRAM,
+     "code adds the engine, which compiles what first appears at run time;\n"
+     "load also lets it load assemblies; none leaves it out",
+     .apply = parse_dynamic},
     {NULL, 0, "@FILE", PROGRAM, "read more arguments from FILE", .apply = NULL}, // see arguments.h
 
     HEADING("Code"),
@@ -249,6 +270,7 @@ const OptionRow option_rows[] = {
     {"dump-llvm", 0, "FOLDER", PROGRAM, "write each module before and after LLVM's passes", STORED_IN(dump_llvm)},
     {"verify-ir", 0, NULL, PROGRAM, "check the IR after each phase", STORED_IN(verify_ir)},
     {"quick", 0, "SHARE", PROGRAM, "compile all or half of the methods with ilc's own generator", .apply = parse_quick},
+    {"defer", 0, "SHARE", PROGRAM, "leave all or half of the methods to the engine", .apply = parse_defer},
 };
 
 const size_t option_row_count = COUNT_OF(option_rows);

@@ -178,12 +178,25 @@ static void check_outputs(Options *options, Arena *arena) {
             keep_apart(arena, outputs[first], outputs[second]);
 }
 
+static void settle_dynamic_level(Options *options) {
+    if (options->defer && options->dynamic == DYNAMIC_NONE)
+        console_fail(EXIT_BAD_USAGE, "--defer: cannot be combined with --dynamic none");
+    if (options->defer && !options->dynamic)
+        options->dynamic = DYNAMIC_CODE;
+    if (options->trusts_annotations && options->dynamic >= DYNAMIC_CODE)
+        console_fail(EXIT_BAD_USAGE, "--reflection annotated: cannot be combined with %s",
+                     options->defer ? "--defer" : "--dynamic code or load");
+    if (options->trusts_annotations)
+        options->dynamic = DYNAMIC_NONE;
+}
+
 void options_parse(Options *options, Arena *arena, int argc, char **argv) {
     *options = (Options){
         .cpu = "x86-64-v2", .cache_folder = default_cache_folder(arena), .threads = core_count(), .top = DEFAULT_TOP};
     Arguments arguments = arguments_expand(arena, argc, argv);
     parse_words(options, arena, (int)arguments.words.count, arguments.words.items);
     sort_operands(options);
+    settle_dynamic_level(options);
     if (options->dot_focus && !options->dot)
         console_fail(EXIT_BAD_USAGE, "--dot-focus: needs --dot FILE");
     if (!options->input && options->kind == OUTPUT_SHARED)

@@ -18,6 +18,17 @@ typedef enum {
 
 typedef enum { ANALYSIS_CONTEXT, ANALYSIS_PLAIN, ANALYSIS_CHECK } Analysis;
 
+// How much a program can do that only the engine makes possible.
+typedef enum {
+    DYNAMIC_DEFAULT, // the command line does not say
+    DYNAMIC_NONE,
+    DYNAMIC_CODE, // complete reflection, any instantiation, and emitted code
+    DYNAMIC_LOAD  // and assemblies that ilc never saw
+} DynamicLevel;
+
+// Which methods are left to the engine, though ordinary calls reach them. Half are chosen by a hash of their names.
+typedef enum { DEFER_NONE, DEFER_HALF, DEFER_ALL } DeferShare;
+
 typedef struct {
     const char *name, *value;
     bool is_default; // ilc chose the value, and not the user
@@ -48,6 +59,8 @@ typedef struct {
     Settings features;     // each value is "true" or "false"
     Paths keep_files;
     bool trusts_annotations; // --reflection annotated
+    DynamicLevel dynamic;    // at least DYNAMIC_CODE if anything is deferred
+    DeferShare defer;
     OptimizationLevel level;
     Analysis analysis;
     const char *cpu;

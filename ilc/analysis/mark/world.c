@@ -76,6 +76,7 @@ World *world_build(WorldSetup setup) {
     World *world = allocate(1, sizeof *world);
     world->universe = setup.universe;
     world->preinit = setup.preinit;
+    world->is_open = setup.is_open;
     world->graph = dep_new();
     world->state = allocate(1, sizeof *world->state);
     world->state->setup = setup;

@@ -25,6 +25,7 @@ typedef struct {
     Preinit *preinit;     // may be NULL
     const World *earlier; // one that holds all that this one will, or NULL
     bool is_final;        // its IR is optimised
+    bool is_open;         // as in World
     // For explaining the world. Otherwise a method that many types inherit gets an edge from only some of them.
     bool keeps_every_edge;
     uint32_t threads;

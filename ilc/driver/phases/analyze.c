@@ -43,6 +43,7 @@ static WorldSetup world_setup(Compilation *compilation) {
     return (WorldSetup){.universe = compilation->universe,
                         .imports = compilation->imports,
                         .preinit = compilation->preinit,
+                        .is_open = compilation->has_engine,
                         .keeps_every_edge = explains_graph(&compilation->options),
                         .threads = compilation->options.threads,
                         .context = compilation,
@@ -82,14 +83,15 @@ static void start_preinit(Compilation *compilation) {
 
 void begin_marking(Compilation *compilation) {
     console_begin_phase("analyse");
-    if (compilation->options.keep_files.count)
+    if (compilation->options.keep_files.count && !compilation->has_engine)
         load_reflection(compilation);
 }
 
 void mark_imported(Compilation *compilation) {
     start_preinit(compilation);
     WorldSetup setup = world_setup(compilation);
-    setup.extension = compilation->reflection ? reflection_decide(compilation->reflection) : reflection_watch();
+    if (!compilation->has_engine)
+        setup.extension = compilation->reflection ? reflection_decide(compilation->reflection) : reflection_watch();
     compilation->inferred = compilation->marked = world_build(setup);
 }
 
@@ -143,9 +145,11 @@ WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void 
 }
 
 // Inference removes variables and fields. By default it is therefore left out where a debugger may set any variable, or
-// a heap snapshot is to show every field.
+// a heap snapshot is to show every field. The engine may pass any argument and store to any field.
 bool wants_inference(const Compilation *compilation) {
     const Options *options = &compilation->options;
+    if (compilation->has_engine)
+        return false;
     if (options->analysis != ANALYSIS_CONTEXT)
         return options->analysis == ANALYSIS_CHECK;
     return options->level != LEVEL_NONE && !options->heap_snapshots &&

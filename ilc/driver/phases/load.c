@@ -90,7 +90,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         .support = universe_module(compilation->universe, "Ilc.Support"),
         .context = compilation,
         .knob = knob_to_fold,
-        .substitute = substitute,
+        .substitute = compilation->has_engine ? NULL : substitute, // the engine could not repeat them
         .cpu_has = cpu_has,
         .is_direct = is_direct_pinvoke,
         .shows_variables = shows_variables,
@@ -141,6 +141,7 @@ void reload_program(Compilation *compilation) {
 
 void load_program(Compilation *compilation) {
     console_begin_phase("load");
+    compilation->has_engine = compilation->options.dynamic >= DYNAMIC_CODE;
     inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
     uint32_t vector_size = processor_vector_size(cpu_has, compilation); // of Vector<T>, in bytes
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, .vector_size = vector_size});
