@@ -29,25 +29,45 @@ typedef struct {
     Map by_symbol;
     Arena arena;
     Cache *cache;
+    const MachineCode *stub;
 } Build;
 
 // ---- Shapes
+
+static const MachineCode *make_stub(Arena *arena) {
+    const Snippet *stub = &processor.stub;
+    MachineCode header = {
+        .piece_count = 1, .fixup_count = stub->fixup_count, .byte_count = stub->size, .is_uniform = true};
+    MachineCode *code =
+        arena_allocate(arena, sizeof header + sizeof(Piece) + stub->fixup_count * sizeof(Fixup) + stub->size);
+    *code = header;
+    *(Piece *)code_pieces(code) = (Piece){0, stub->size, stub->alignment, .kind = PIECE_CODE};
+    memcpy((Fixup *)code_fixups(code), stub->fixups, stub->fixup_count * sizeof(Fixup));
+    memcpy((uint8_t *)code_bytes(code), stub->bytes, stub->size);
+    return code;
+}
 
 static void find_shape(void *context, uint32_t index) {
     Build *build = context;
     Function *function = &build->functions[index];
     function->item = &build->job->code[index];
+    function->order = index;
+    if (function->item->cell) {
+        vec_push(&function->shape.mentions, (Mention){.symbol = function->item->cell});
+        function->code = build->stub;
+        return;
+    }
     if (function->item->tier >= TIER_COUNT)
         internal_error("%s has tier %u", function->item->symbol->name, function->item->tier);
     function->item->is_quick = is_for_quick(build->job->quick, function->item->symbol->name);
     ir_free_function(shape_lower(build->job, function->item, &function->shape));
-    function->order = index;
     function->code_key = function->shape.key;
     function->item->was_lowered = true;
     map_free(&function->shape.mention_numbers);
 }
 
 static void find_shapes(Build *build) {
+    build->stub = make_stub(&build->arena);
     parallel_for(build->job->threads, build->job->code_count, find_shape, build);
     for (Function *function = build->functions; function < build->functions + build->job->code_count; function++) {
         map_at(&build->by_symbol, key_of(function->item->symbol, 0))->pointer = function;

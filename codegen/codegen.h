@@ -23,6 +23,9 @@ typedef struct {
     bool is_quick;              // codegen_build has given it to codegen/quick
     void *source;               // for `lower`
     const DebugFunction *debug; // NULL unless a debugger is to see its variables
+    // If set, it is a stub and is never lowered. It puts the address of this data in the selector's register, and jumps
+    // to the code whose address lies there.
+    IrSymbol *cell;
     Emitted emitted;
 } CodeItem;
 
@@ -34,6 +37,7 @@ typedef enum {
     SECTION_THREAD   // zeroed for each thread, and scanned too
 } DataSection;
 
+// A thread-local has no one address. A relative relocation to an item of SECTION_THREAD holds its offset in that section.
 typedef struct {
     uint32_t offset;
     bool is_relative; // 32 bits that hold the distance from themselves; else a 64-bit address

@@ -20,6 +20,14 @@ typedef struct {
     const PassSwitch *switches; // ends with a NULL name
 } LlvmInternals;
 
+// A few instructions that are the same wherever they are used.
+typedef struct {
+    const uint8_t *bytes;
+    uint32_t size, alignment;
+    const Fixup *fixups;
+    uint32_t fixup_count;
+} Snippet;
+
 typedef struct {
     const char *name;              // for messages
     const char *triple;            // LLVM's name for the processor and the system
@@ -40,13 +48,8 @@ typedef struct {
     // ---- Code
     uint8_t trap; // a byte that faults when it is run, which fills the gaps between functions
     bool (*ends_in_return)(const uint8_t *code, uint32_t size);
-    // Puts the address of its piece 1 in LLVM's `nest` register, and jumps to its mention 0.
-    struct {
-        const uint8_t *bytes;
-        uint32_t size, alignment;
-        const Fixup *fixups;
-        uint32_t fixup_count;
-    } thunk;
+    Snippet thunk; // puts the address of its piece 1 in LLVM's `nest` register, and jumps to its mention 0
+    Snippet stub;  // puts the address of its mention 0 in that register, and jumps to the address that lies there
 
     // ---- DWARF
     uint8_t frame_pointer, return_address; // their numbers as registers

@@ -43,6 +43,8 @@ static void follow_steps(const IlcPackedData *packed, uint8_t *out) {
         case ILC_STEP_WIDEN:
             out = write_bytes(out, cursor, n, kind == ILC_STEP_WIDEN ? sizeof(uint16_t) : 1);
             cursor += n;
+            if (!n) // the bytes that are read overlap those that are written
+                out = write_bytes(out, out - sizeof(uint64_t), read_number(&cursor) * sizeof(uint64_t), 1);
             break;
         case ILC_STEP_ADDRESS: out = write_address(out, &packed->targets[n]); break;
         case ILC_STEP_DISTANCE: out = write_distance(out, &packed->targets[n]); break;

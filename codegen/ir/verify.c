@@ -144,6 +144,10 @@ static bool returns_results(const IrFunction *function, const IrInstr *instr) {
     return true;
 }
 
+static bool has_selector(const IrFunction *function, const IrInstr *call) {
+    return call->value_count > 1 && ir_type_of(function, ir_operand(function, call, call->value_count - 1)) == IR_PTR;
+}
+
 // The rules that a signature cannot state.
 static bool types_agree(const IrFunction *function, const IrInstr *instr) {
     const IrInstr *first = ir_instr(function, instr->value_count ? ir_operand(function, instr, 0) : 0);
@@ -161,7 +165,9 @@ static bool types_agree(const IrFunction *function, const IrInstr *instr) {
     case IR_EXTRACT: return to == ir_lane_type(from);
     case IR_INSERT: return ir_type_of(function, ir_operand(function, instr, 1)) == ir_lane_type(to);
     case IR_SHUFFLE: return ir_lane_type(to) == ir_lane_type(from) && instr->value_count == 2 + ir_lane_count(to);
-    case IR_CALL: return to == (ir_result_count(instr->results) == 1 ? instr->results.types[0] : IR_VOID);
+    case IR_CALL:
+        return to == (ir_result_count(instr->results) == 1 ? instr->results.types[0] : IR_VOID) &&
+               (!(instr->flags & IR_SELECTS) || has_selector(function, instr));
     case IR_RESULT:
         return first->op == IR_CALL && (uint64_t)instr->number < IR_MAX_RESULTS &&
                to == first->results.types[instr->number];

@@ -7,15 +7,10 @@ unsigned calling_convention(IrResults results) {
     return ir_result_count(results) <= 2 ? LLVMCCallConv : LLVMSwiftCallConv;
 }
 
-// The type of a call whose arguments are the operands from `first` on.
-static LLVMTypeRef call_type(Translator *translator, const IrInstr *instr, uint32_t first, IrResults results,
-                             LLVMValueRef *arguments) {
-    uint32_t count = instr->value_count - first;
+static LLVMTypeRef call_type(Translator *translator, LLVMValueRef *arguments, uint32_t count, IrResults results) {
     LLVMTypeRef *types = arena_new(&translator->arena, LLVMTypeRef, count);
-    for (uint32_t i = 0; i < count; i++) {
-        arguments[i] = operand(translator, instr, first + i);
+    for (uint32_t i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments[i]);
-    }
     return LLVMFunctionType(llvm_results_type(translator->module, results), types, count, false);
 }
 
@@ -24,6 +19,7 @@ typedef struct {
     uint32_t first_argument;
     IrResults results;
     uint16_t flags;
+    bool adds_selector; // a meaningless one, only so that the call has the type of the current function
 } CallShape;
 
 static LLVMValueRef callee_of(Translator *translator, const IrInstr *instr, CallShape shape, LLVMTypeRef type) {
@@ -52,8 +48,12 @@ static void set_call_attributes(Translator *translator, LLVMValueRef call, CallS
 // In a region this is an invoke, after which the builder stands in a new block.
 static LLVMValueRef build_call(Translator *translator, const IrInstr *instr, CallShape shape) {
     uint32_t count = instr->value_count - shape.first_argument;
-    LLVMValueRef *arguments = arena_new(&translator->arena, LLVMValueRef, count);
-    LLVMTypeRef type = call_type(translator, instr, shape.first_argument, shape.results, arguments);
+    LLVMValueRef *arguments = arena_new(&translator->arena, LLVMValueRef, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = operand(translator, instr, shape.first_argument + i);
+    if (shape.adds_selector)
+        arguments[count++] = LLVMGetUndef(translator->module->types[IR_PTR]);
+    LLVMTypeRef type = call_type(translator, arguments, count, shape.results);
     LLVMValueRef callee = callee_of(translator, instr, shape, type);
     LLVMValueRef call = NULL;
     if (translator->region && !(shape.flags & IR_NO_THROW)) {
@@ -69,6 +69,8 @@ static LLVMValueRef build_call(Translator *translator, const IrInstr *instr, Cal
         LLVMSetTailCallKind(call, LLVMTailCallKindNoTail);
     }
     set_call_attributes(translator, call, shape);
+    if (shape.flags & IR_SELECTS || shape.adds_selector)
+        llvm_add_attribute_at(translator->module, call, count, ATTRIBUTE_NEST);
     locate(translator, call, instr);
     return call;
 }
@@ -77,6 +79,7 @@ static LLVMValueRef build_call(Translator *translator, const IrInstr *instr, Cal
 // no arguments on the stack.
 LLVMValueRef translate_call(Translator *translator, const IrInstr *instr, bool is_tail) {
     CallShape shape = {.first_argument = 1, .results = instr->results, .flags = instr->flags};
+    shape.adds_selector = is_tail && translator->shape->selects_in_tail_call && !(instr->flags & IR_SELECTS);
     LLVMValueRef call = build_call(translator, instr, shape);
     if (is_tail) {
         bool is_same = LLVMGetCalledFunctionType(call) == LLVMGlobalGetValueType(translator->llvm);

@@ -18,21 +18,23 @@ typedef struct {
 } Survey;
 
 // A COMDAT group of its own makes LLVM give the function, its jump tables and its call sites separate sections.
-// A shared body takes its table as one more parameter.
+// A shared body takes its table as one more parameter. A function whose tail call passes a selector declares that
+// parameter too, since LLVM promises a tail call only between equal signatures.
 static LLVMValueRef declare_function(LlvmModule *module, uint32_t number, const IrFunction *function,
-                                     bool takes_table) {
+                                     const Shape *shape) {
+    bool takes_nest = shape->entry_count || shape->selects_in_tail_call;
     uint32_t count = function->params.count;
     LLVMTypeRef *params = arena_new(&module->arena, LLVMTypeRef, count + 1);
     for (uint32_t i = 0; i < count; i++)
         params[i] = llvm_type(module, function->params.items[i]);
     params[count] = module->types[IR_PTR];
     LLVMTypeRef type =
-        LLVMFunctionType(llvm_results_type(module, function->results), params, count + takes_table, false);
+        LLVMFunctionType(llvm_results_type(module, function->results), params, count + takes_nest, false);
     const char *name = llvm_name(module, FUNCTION_PREFIX, number, function->symbol);
     LLVMValueRef llvm = LLVMAddFunction(module->llvm, name, type);
     LLVMSetVisibility(llvm, LLVMHiddenVisibility);
     LLVMSetComdat(llvm, LLVMGetOrInsertComdat(module->llvm, name));
-    if (takes_table)
+    if (takes_nest)
         llvm_add_attribute_at(module, llvm, count + 1, ATTRIBUTE_NEST);
     return llvm;
 }
@@ -388,7 +390,7 @@ static void translate_blocks(Translator *translator, const BlockList *order) {
 Translated translate_function(LlvmModule *module, uint32_t number, const IrFunction *function, const Shape *shape) {
     Translator translator = {module,   module->builder,
                              function, function->symbol,
-                             shape,    .llvm = declare_function(module, number, function, shape->entry_count)};
+                             shape,    .llvm = declare_function(module, number, function, shape)};
     translator.values = arena_new(&translator.arena, LLVMValueRef, function->instrs.count);
     translator.slots = arena_new(&translator.arena, LLVMValueRef, function->slots.count);
     translator.regions = arena_new(&translator.arena, LLVMValueRef, function->regions.count);

@@ -7,8 +7,8 @@
 #include "codegen/reuse/shape.h"
 #include "runtime/format/packed_data.h"
 
-// A shorter run costs less as part of a copy.
-enum { LEAST_ZEROS = 3, LEAST_WIDE = 3 };
+// A shorter run costs less as part of a copy, or as single addresses.
+enum { LEAST_ZEROS = 3, LEAST_WIDE = 3, LEAST_REPEATS = 3 };
 
 typedef struct {
     IrSymbol *symbol;
@@ -180,6 +180,16 @@ static void pack_bytes(Packer *packer, const DataItem *item, uint32_t from, uint
         from += pack_run(packer, item->bytes + from, to - from);
 }
 
+// How many of the relocations after this one put the same address in the words that follow. Zero for too few.
+static uint32_t count_repeats(const DataItem *item, const Relocation *first) {
+    const Relocation *next = first + 1, *end = item->relocations.items + item->relocations.count;
+    while (next < end && !first->is_relative && !next->is_relative && next->target == first->target &&
+           next->addend == first->addend && next->offset == next[-1].offset + sizeof(uint64_t))
+        next++;
+    uint32_t count = (uint32_t)(next - first) - 1;
+    return count >= LEAST_REPEATS ? count : 0;
+}
+
 static void pack_item(Packer *packer, DataItem *item, Place place) {
     uint32_t before = packer->steps.count, done = 0;
     if (place.area == packer->position.area)
@@ -190,6 +200,12 @@ static void pack_item(Packer *packer, DataItem *item, Place place) {
     vec_each (relocation, &item->relocations) {
         pack_bytes(packer, item, done, relocation->offset);
         pack_relocation(packer, relocation);
+        uint32_t repeats = count_repeats(item, relocation);
+        if (repeats) {
+            add_step(packer, ILC_STEP_COPY, 0);
+            write_number(&packer->steps, repeats);
+            relocation += repeats;
+        }
         done = relocation->offset + size_of(relocation);
     }
     pack_bytes(packer, item, done, item->size);

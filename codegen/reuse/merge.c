@@ -34,6 +34,8 @@ static void note_data(Merger *merger, const DataItem *item, Map *seen) {
         if (!function)
             continue;
         function->is_addressed = true;
+        if (function->item->cell) // no two stubs are alike
+            continue;
         Key frame = own_frame(function);
         MapValue *first = map_at(seen, (Key){frame.first ^ (uintptr_t)item, frame.second ^ function->shape.key.first});
         if (!first->pointer)

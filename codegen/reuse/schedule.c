@@ -27,7 +27,7 @@ static void choose_shapes(Schedule *schedule) {
     Map firsts = {0};
     vec_each (item, schedule->functions) {
         Function *function = *item;
-        if (function->merged_into || function->body)
+        if (function->merged_into || function->code) // a thunk or a stub has its code already
             continue;
         MapValue *first = map_at(&firsts, function->code_key);
         if (!first->pointer) {

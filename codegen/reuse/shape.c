@@ -99,7 +99,9 @@ static void add_instr(Shaper *shaper, IrInstr *instr) {
     for (uint32_t i = 0; i < instr->value_count + instr->block_count; i++)
         vec_push(&shaper->words, ir_values(shaper->function, instr)[i]);
     note_taken_addresses(shaper, instr);
-    shaper->shape->has_tail_call |= instr->op == IR_CALL && instr->flags & IR_TAIL;
+    bool is_tail_call = instr->op == IR_CALL && instr->flags & IR_TAIL;
+    shaper->shape->has_tail_call |= is_tail_call;
+    shaper->shape->selects_in_tail_call |= is_tail_call && instr->flags & IR_SELECTS;
 }
 
 static void add_function(Shaper *shaper) {

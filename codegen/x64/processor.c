@@ -19,6 +19,9 @@ static const uint8_t thunk_bytes[] = {0x4C, 0x8D, 0x15, 0, 0, 0, 0, // lea table
                                       0xE9, 0,    0,    0, 0};      // jmp body
 static const Fixup thunk_fixups[] = {{0, 3, R_X86_64_PC32, TARGET_PIECE, 1, -4},
                                      {0, 8, R_X86_64_PC32, TARGET_MENTION, 0, -4}};
+static const uint8_t stub_bytes[] = {0x4C, 0x8D, 0x15, 0, 0, 0, 0, // lea cell(%rip), %r10
+                                     0x41, 0xFF, 0x22};            // jmp *(%r10)
+static const Fixup stub_fixups[] = {{0, 3, R_X86_64_PC32, TARGET_MENTION, 0, -4}};
 
 // A call has pushed one word, the return address.
 static const uint8_t entry_rules[] = {CFA_DEFINE, DWARF_RSP, WORD, CFA_SAVED + DWARF_RETURN_ADDRESS, 1};
@@ -44,6 +47,7 @@ const Processor processor = {
     .trap = INT3,
     .ends_in_return = ends_in_return,
     .thunk = {thunk_bytes, sizeof thunk_bytes, 1, thunk_fixups, COUNT_OF(thunk_fixups)},
+    .stub = {stub_bytes, sizeof stub_bytes, 1, stub_fixups, COUNT_OF(stub_fixups)},
 
     .frame_pointer = DWARF_RBP,
     .return_address = DWARF_RETURN_ADDRESS,

@@ -11,7 +11,7 @@
 
 typedef enum {
     ILC_STEP_SKIP,          // n bytes stay as they are
-    ILC_STEP_COPY,          // n bytes follow
+    ILC_STEP_COPY,          // n bytes follow. If n is zero, a number follows: how often the last 64 bits repeat
     ILC_STEP_WIDEN,         // n bytes follow, each for 16 bits
     ILC_STEP_ADDRESS,       // the 64-bit address of target n
     ILC_STEP_DISTANCE,      // the 32-bit distance to target n

@@ -110,6 +110,48 @@ TEST(the_addresses_in_roots_need_no_loader) {
     expect_output_as_built("1 1 ");
 }
 
+TEST(a_run_of_one_address_takes_few_bytes) {
+    enum { COUNT = 500 };
+    Relocation first = {0, .target = function_named("ilc_poll")}, last = first;
+    Relocation distance = {(COUNT + 1) * sizeof(void *), true, .target = first.target};
+    last.offset = (COUNT - 1) * sizeof(void *);
+    DataItem *table = add_data("table", SECTION_CONSTANT, NULL, (COUNT + 2) * sizeof(void *));
+    for (uint32_t i = 0; i < COUNT; i++)
+        vec_push(&table->relocations, (Relocation){i * sizeof(void *), .target = first.target});
+    vec_push(&table->relocations, distance);
+    IrBuilder *main = add_function("test_main", NO_RESULTS);
+    IrValue address = address_of(main, "table");
+    check_relocation(main, address, first);
+    check_relocation(main, address, last);
+    print(main, ir_load(main, IR_I64, ir_offset(main, address, COUNT * sizeof(void *)), IR_ALIAS_ANY, 0));
+    check_relocation(main, address, distance);
+    return_value(main, 0);
+    assert_null(try_build());
+    expect_output_as_built("1 1 0 1 ");
+    assert_true(job.data[0].emitted.stored < 20);
+}
+
+// The first of the two offsets is the anchor's, from which the other thread-local is found.
+TEST(data_may_hold_the_offsets_of_thread_locals) {
+    enum { ADDEND = 4 };
+    IrSymbol *anchor = add_data("anchor", SECTION_THREAD, NULL, 24)->symbol;
+    IrSymbol *other = add_data("other", SECTION_THREAD, NULL, 8)->symbol;
+    DataItem *table = add_data("table", SECTION_CONSTANT, NULL, 12);
+    Relocation itself = {4, true, .target = table->symbol};
+    vec_push(&table->relocations, (Relocation){0, true, .target = anchor});
+    vec_push(&table->relocations, itself);
+    vec_push(&table->relocations, (Relocation){8, true, other, ADDEND});
+    IrBuilder *main = add_function("test_main", NO_RESULTS);
+    IrValue address = address_of(main, "table");
+    IrValue gap = ir_binary(main, IR_SUB, ir_load(main, IR_I32, ir_offset(main, address, 8), IR_ALIAS_ANY, 0),
+                            ir_load(main, IR_I32, address, IR_ALIAS_ANY, 0));
+    IrValue found = ir_binary(main, IR_OFFSET, ir_symbol(main, anchor), ir_unary(main, IR_SIGN_EXTEND, IR_I64, gap));
+    print(main, ir_binary(main, IR_EQ, found, ir_offset(main, ir_symbol(main, other), ADDEND)));
+    check_relocation(main, address, itself);
+    return_value(main, 0);
+    expect_output_at_each_tier("1 1 ");
+}
+
 TEST(equal_constants_merge_only_if_they_may) {
     static const char *const names[] = {"a", "b", "c"};
     IrBuilder *main = add_function("test_main", NO_RESULTS);
@@ -129,6 +171,8 @@ int main(void) {
         program_test(packed_data_is_what_was_given),
         program_test(zeros_take_no_room_in_the_file),
         program_test(the_addresses_in_roots_need_no_loader),
+        program_test(a_run_of_one_address_takes_few_bytes),
+        program_test(data_may_hold_the_offsets_of_thread_locals),
         program_test(equal_constants_merge_only_if_they_may),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,6 +38,13 @@ void host_on_thread(void *(*code)(void *)) {
         abort();
 }
 
+const void *host_selector, *host_code;
+
+// Notes the selector, and goes on at host_code with the same arguments.
+__attribute__((naked)) void host_select(void) {
+    __asm__("movq %r10, host_selector(%rip); jmpq *host_code(%rip)");
+}
+
 // Prints each frame from the caller of `frame` outwards.
 static void print_trace(void **frame) {
     for (; ilc_frame_count((uintptr_t)frame[1]); frame = (void **)frame[0]) {

@@ -134,6 +134,50 @@ TEST(a_tail_call_takes_no_stack) {
     expect_output_at_each_tier("-1 ");
 }
 
+// Some of the arguments lie on the stack, and every other call passes a selector.
+static void check_tail_calls_with_selectors(IrResults results) {
+    enum { COUNT = 8 };
+    IrBuilder *down = add_function("down", results);
+    IrValue values[COUNT + 1];
+    for (uint32_t i = 0; i < COUNT; i++)
+        values[i] = ir_add_param(down, IR_I64, 0);
+    IrValue left = values[COUNT - 1], outcome[IR_MAX_RESULTS] = {left, left, left, left};
+    IrBlockId again = ir_add_block(down->function, 0), done = ir_add_block(down->function, 0);
+    IrBlockId ways[] = {ir_add_block(down->function, 0), ir_add_block(down->function, 0)};
+    ir_branch(down, ir_binary(down, IR_LT, left, ir_const(down, IR_I64, 0)), done, again, 0);
+    ir_begin(down, done);
+    ir_return(down, outcome, ir_result_count(results));
+    ir_begin(down, again);
+    values[COUNT - 1] = ir_binary(down, IR_SUB, left, ir_const(down, IR_I64, 1));
+    values[COUNT] = ir_unary(down, IR_BITCAST, IR_PTR, left);
+    ir_branch(down, ir_unary(down, IR_TRUNCATE, IR_BOOL, left), ways[1], ways[0], 0);
+    for (uint32_t selects = 0; selects < 2; selects++) {
+        ir_begin(down, ways[selects]);
+        IrValue call = ir_call(down, ir_symbol(down, function_named(selects ? "host_select" : "down")), values,
+                               COUNT + selects, results, IR_TAIL | (selects ? IR_SELECTS : 0));
+        for (uint32_t i = 0; i < ir_result_count(results); i++)
+            outcome[i] = ir_result(down, call, i);
+        ir_return(down, outcome, ir_result_count(results));
+    }
+
+    IrBuilder *main = add_function("test_main", NO_RESULTS);
+    ir_store(main, address_of(main, "host_code"), ir_symbol(main, function_named("down")), IR_ALIAS_ANY, 0);
+    for (uint32_t i = 0; i < COUNT; i++)
+        values[i] = ir_const(main, IR_I64, 1000000);
+    print(main, ir_result(main, call_with(main, "down", results, values, COUNT), 0));
+    print(main, ir_load(main, IR_I64, address_of(main, "host_selector"), IR_ALIAS_ANY, 0));
+    return_value(main, 0);
+    expect_output_at_each_tier("-1 1 ");
+}
+
+TEST(a_tail_call_may_pass_a_selector) {
+    check_tail_calls_with_selectors(RESULTS(IR_I64));
+}
+
+TEST(so_may_one_with_four_results) {
+    check_tail_calls_with_selectors(RESULTS(IR_I64, IR_I64, IR_I64, IR_I64));
+}
+
 TEST(a_switch_feeds_phis) {
     IrBuilder *pick = add_function("pick", RESULTS(IR_I32));
     IrBlockId low = ir_add_block(pick->function, 0), other = ir_add_block(pick->function, 0);
@@ -205,6 +249,8 @@ int main(void) {
         program_test(an_unknown_intrinsic_is_named),
         program_test(calls_give_up_to_four_results_across_tiers),
         program_test(a_tail_call_takes_no_stack),
+        program_test(a_tail_call_may_pass_a_selector),
+        program_test(so_may_one_with_four_results),
         program_test(a_switch_feeds_phis),
         program_test(memory_and_atomics),
         program_test(the_any_class_overlaps_each_data_class),

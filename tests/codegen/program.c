@@ -93,6 +93,10 @@ IrBuilder *add_function(const char *name, IrResults results) {
     return builder;
 }
 
+void add_stub(const char *name, const char *cell) {
+    vec_push(&program.code, (CodeItem){function_named(name), .cell = data_named(cell)});
+}
+
 DataItem *add_data(const char *name, DataSection section, const void *bytes, uint32_t size) {
     IrSymbol *symbol = data_named(name);
     symbol->is_thread_local = section == SECTION_THREAD;

@@ -19,6 +19,7 @@ IrSymbol *data_named(const char *name);
 
 // Gives a builder in the entry block, at line 1. In positions, a method is its name and an IL offset is a line.
 IrBuilder *add_function(const char *name, IrResults results);
+void add_stub(const char *name, const char *cell);
 // The item stays valid until the next is added.
 DataItem *add_data(const char *name, DataSection section, const void *bytes, uint32_t size);
 void move_to_line(IrBuilder *builder, const char *method, uint32_t line, IrPositionId inlined_at);

@@ -110,6 +110,32 @@ TEST(addresses_that_may_be_compared_differ) {
     assert_int_equal(job.counts.merged, 1); // "e" into "c"
 }
 
+TEST(functions_that_other_data_names_keep_their_own_addresses) {
+    add_instance("a", "show", "host_print_text", "apple");
+    add_instance("b", "show", "host_print_text", "apple");
+    for (int i = 0; i < 2; i++)
+        vec_push(&add_data(i ? "one" : "other", SECTION_CONSTANT, NULL, 4)->relocations,
+                 (Relocation){0, true, .target = function_named(i ? "a" : "b")});
+    return_value(add_main_calling((const char *[]){"a", "b"}, 2), 0);
+    expect_output_at_each_tier("apple apple ");
+    assert_int_equal(job.counts.merged, 0);
+}
+
+TEST(a_stub_passes_its_cell_to_the_code_in_it) {
+    DataItem *cell = add_data("cell", SECTION_WRITABLE, NULL, sizeof(void *));
+    vec_push(&cell->relocations, (Relocation){.target = function_named("host_select")});
+    add_stub("stub", "cell");
+    add_slots("slots", "stub", "stub");
+    IrBuilder *main = add_main_calling(NULL, 0);
+    ir_store(main, address_of(main, "host_code"), ir_symbol(main, function_named("host_print_text")), IR_ALIAS_ANY, 0);
+    CALL(main, "stub", NO_RESULTS, address_of(main, "pear"));
+    IrValue passed = ir_load(main, IR_PTR, address_of(main, "host_selector"), IR_ALIAS_ANY, 0);
+    print(main, ir_binary(main, IR_EQ, passed, address_of(main, "cell")));
+    return_value(main, 0);
+    job.debug_lines = true;
+    expect_output_at_each_tier("pear 1 ");
+}
+
 // Its constant lies in a pool that the functions of a module share.
 static void add_scaler(const char *name, double factor) {
     IrBuilder *builder = add_function(name, NO_RESULTS);
@@ -241,6 +267,8 @@ int main(void) {
         program_test(equal_functions_merge_unless_a_trace_could_tell),
         program_test(similar_functions_share_a_body_and_keep_their_symbols_and_frames),
         program_test(addresses_that_may_be_compared_differ),
+        program_test(functions_that_other_data_names_keep_their_own_addresses),
+        program_test(a_stub_passes_its_cell_to_the_code_in_it),
         program_test(a_rebuild_compiles_only_what_changed),
         program_test(settings_are_part_of_the_key),
         program_test(damage_only_costs_time),

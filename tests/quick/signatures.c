@@ -4,12 +4,13 @@
 #include "codegen/quick_code.h"
 #include "tests/codegen/program.h"
 
-enum { MOST_PARAMS = 24, VALUE_SIZE = 32, SIGNATURES = 60 };
+enum { MOST_PARAMS = 24, VALUE_SIZE = 32, SIGNATURES = 60, SELECTOR_PLACE = MOST_PARAMS + IR_MAX_RESULTS };
 
 typedef struct {
     IrType params[MOST_PARAMS];
     uint32_t count;
     IrResults results;
+    bool selects; // the last call on the way to the callee passes a selector
 } Signature;
 
 static uint64_t seed;
@@ -58,10 +59,12 @@ static const char *name_for(const char *role, uint32_t number, bool is_quick) {
 
 // Each place in a signature has its own bytes in this data. None of them make a NaN, which the x87 could change.
 static void add_values(void) {
-    uint8_t bytes[(MOST_PARAMS + IR_MAX_RESULTS) * VALUE_SIZE];
+    uint8_t bytes[(SELECTOR_PLACE + 1) * VALUE_SIZE];
     for (size_t i = 0; i < sizeof bytes; i++)
         bytes[i] = (uint8_t)(i % 4 == 3 ? 1 + pick(120) : pick(256));
     add_data("values", SECTION_WRITABLE, bytes, sizeof bytes);
+    DataItem *way = add_data("way", SECTION_WRITABLE, NULL, sizeof(void *));
+    vec_push(&way->relocations, (Relocation){.target = function_named("host_select")});
 }
 
 // A truth value is cut from a byte, so that LLVM may pass it with other bits set.
@@ -92,27 +95,43 @@ static void add_callee(const char *name, const Signature *signature) {
     ir_return(builder, results, ir_result_count(signature->results));
 }
 
+// A call with a selector goes through the host, which notes that. `arguments` has room for one more.
+static IrValue reach_callee(IrBuilder *builder, const char *callee, const Signature *signature, IrValue *arguments,
+                            uint16_t flags) {
+    IrValue code = ir_symbol(builder, function_named(callee));
+    if (!signature->selects)
+        return ir_call(builder, code, arguments, signature->count, signature->results, flags);
+    ir_store(builder, address_of(builder, "host_code"), code, IR_ALIAS_ANY, IR_VOLATILE);
+    arguments[signature->count] = value_at(builder, SELECTOR_PLACE, IR_PTR);
+    IrValue through = ir_load(builder, IR_PTR, address_of(builder, "way"), IR_ALIAS_ANY, 0);
+    return ir_call(builder, through, arguments, signature->count + 1, signature->results, flags | IR_SELECTS);
+}
+
 // It passes everything on by a tail call. LLVM cannot make one whose results go through memory, so only quick has it.
 static void add_forwarder(const char *name, const char *callee, const Signature *signature) {
     IrBuilder *builder = add_function(name, signature->results);
-    IrValue params[MOST_PARAMS], results[IR_MAX_RESULTS];
+    IrValue params[MOST_PARAMS + 1], results[IR_MAX_RESULTS];
     for (uint32_t i = 0; i < signature->count; i++)
         params[i] = ir_add_param(builder, signature->params[i], 0);
-    IrValue call = ir_call(builder, ir_symbol(builder, function_named(callee)), params, signature->count,
-                           signature->results, IR_TAIL);
+    IrValue call = reach_callee(builder, callee, signature, params, IR_TAIL);
     for (uint32_t i = 0; i < ir_result_count(signature->results); i++)
         results[i] = ir_result(builder, call, i);
     ir_return(builder, results, ir_result_count(signature->results));
 }
 
-static void add_caller(const char *name, const char *callee, const Signature *signature) {
+static void add_caller(const char *name, const char *forwarder, const char *callee, const Signature *signature) {
     IrBuilder *builder = add_function(name, NO_RESULTS);
-    IrValue arguments[MOST_PARAMS];
+    IrValue arguments[MOST_PARAMS + 1];
     for (uint32_t i = 0; i < signature->count; i++)
         arguments[i] = value_at(builder, i, signature->params[i]);
     if (pick(2)) // which must leave the stack aligned for the arguments
         IR_EMIT(builder, ((IrInstr){.op = IR_STACK_ALLOCATE, .type = IR_PTR}), opaque(builder, IR_I64, 1 + pick(64)));
-    IrValue call = call_with(builder, callee, signature->results, arguments, signature->count);
+    IrValue selector = address_of(builder, "host_selector");
+    ir_store(builder, selector, ir_const(builder, IR_PTR, 0), IR_ALIAS_ANY, IR_VOLATILE);
+    IrValue call = forwarder ? call_with(builder, forwarder, signature->results, arguments, signature->count)
+                             : reach_callee(builder, callee, signature, arguments, 0);
+    if (signature->selects)
+        require_value(builder, ir_load(builder, IR_PTR, selector, IR_ALIAS_ANY, IR_VOLATILE), SELECTOR_PLACE);
     for (uint32_t i = 0; i < ir_result_count(signature->results); i++)
         require_value(builder, ir_result(builder, call, i), MOST_PARAMS + i);
     return_value(builder, 0);
@@ -127,6 +146,7 @@ static void check_signatures(const char *cpu, uint8_t tier) {
     for (uint32_t i = 0; i < SIGNATURES; i++) {
         Signature signature = random_signature();
         signature.results = i < COUNT_OF(rare) ? rare[i] : signature.results;
+        signature.selects = pick(2);
         for (int caller_is_quick = 0; caller_is_quick < 2; caller_is_quick++) {
             uint32_t number = 2 * i + caller_is_quick;
             const char *caller = name_for("caller", number, caller_is_quick),
@@ -135,7 +155,7 @@ static void check_signatures(const char *cpu, uint8_t tier) {
             add_callee(callee, &signature);
             if (forwarder)
                 add_forwarder(forwarder, callee, &signature);
-            add_caller(caller, forwarder ? forwarder : callee, &signature);
+            add_caller(caller, forwarder, callee, &signature);
             call_with(main, caller, NO_RESULTS, NULL, 0);
         }
     }

@@ -10,6 +10,14 @@ static uint32_t first_argument(const IrInstr *instr) {
     return instr->op == IR_CALL ? 1 : instr->op == IR_CHECK ? 2 : 0;
 }
 
+static bool passes_selector(const IrInstr *instr) {
+    return instr->op == IR_CALL && instr->flags & IR_SELECTS;
+}
+
+static uint32_t end_of_arguments(const IrInstr *instr) {
+    return instr->value_count - passes_selector(instr);
+}
+
 static IrResults results_of(const IrInstr *instr) {
     return instr->op == IR_CALL ? instr->results : (IrResults){{instr->type}};
 }
@@ -61,7 +69,7 @@ void x64_plan_call(Quick *q, IrValue id, const Passing *params) {
     const IrInstr *instr = instr_of(q, id);
     Value *value = &q->values[id];
     Passing passing = {0};
-    for (uint32_t i = first_argument(instr); i < instr->value_count; i++) {
+    for (uint32_t i = first_argument(instr); i < end_of_arguments(instr); i++) {
         Passed parts[2];
         Value *argument = &q->values[input_of(q, instr, i)];
         check_passed_type(q, input_type(q, instr, i));
@@ -231,13 +239,15 @@ void isa_find_thread_block(Quick *q) {
 // Stores the arguments that go on the stack, and adds the moves of the others.
 static Passing pass_arguments(Quick *q, const IrInstr *instr) {
     Passing passing = {0};
-    for (uint32_t i = first_argument(instr); i < instr->value_count; i++) {
+    for (uint32_t i = first_argument(instr); i < end_of_arguments(instr); i++) {
         Passed parts[2];
         uint32_t count = x64_pass_argument(q, &passing, i, input_type(q, instr, i), parts);
         for (const Passed *part = parts; part < parts + count; part++)
             (part->place.kind == PLACE_REGISTER ? quick_add_move : isa_move)(
                 q, part->place, part_of(input_place(q, instr, i), part), part->type);
     }
+    if (passes_selector(instr))
+        quick_add_move(q, in_register(R10), input_place(q, instr, end_of_arguments(instr)), IR_PTR);
     return passing;
 }
 
