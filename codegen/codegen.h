@@ -37,7 +37,8 @@ typedef enum {
     SECTION_THREAD   // zeroed for each thread, and scanned too
 } DataSection;
 
-// A thread-local has no one address. A relative relocation to an item of SECTION_THREAD holds its offset in that section.
+// A thread-local has no one address. A relative relocation to an item of SECTION_THREAD holds its offset in that
+// section.
 typedef struct {
     uint32_t offset;
     bool is_relative; // 32 bits that hold the distance from themselves; else a 64-bit address

@@ -54,7 +54,7 @@ static void print_value(const Printer *printer, IrValue value) {
 static void print_details(const Printer *printer, const IrInstr *instr) {
     static const char *const flag_names[] = {"not_null",  "volatile",  "barrier",     "may_fault",    "no_throw",
                                              "no_return", "likely",    "unlikely",    "not_negative", "no_wrap",
-                                             "tail",      "reference", "null_tested", "allocates", "selects"};
+                                             "tail",      "reference", "null_tested", "allocates",    "selects"};
     FILE *out = printer->out;
     bool is_access = instr->op == IR_LOAD || instr->op == IR_STORE;
     bool has_handle = is_access || instr->op == IR_IS_INSTANCE || instr->op == IR_VIRTUAL ||

@@ -53,8 +53,8 @@ static void check_item(const DataItem *item) {
             internal_error("%s has a relocation past its end", item->symbol->name);
 }
 
-// Thread-locals come first, since other items may hold their offsets, and then constants. In each section what is larger
-// than a page comes last. Then the most aligned lead, which leaves least padding.
+// Thread-locals come first, since other items may hold their offsets, and then constants. In each section what is
+// larger than a page comes last. Then the most aligned lead, which leaves least padding.
 static int compare_items(const void *left, const void *right) {
     const DataItem *first = *(DataItem *const *)left, *second = *(DataItem *const *)right;
     int order = (second->section == SECTION_THREAD) - (first->section == SECTION_THREAD);

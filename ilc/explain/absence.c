@@ -134,7 +134,8 @@ static LiveMention find_live_mention(Search *search, Symbol *symbol) {
     uint32_t tries = 0;
     vec_each (mention, &mentions) {
         const Symbol *user = catalog_instance(search->catalog, code(mention->method));
-        if (!user || is_telling(&best) || ++tries > MOST_SURVEYS)
+        if (!user || world_is_deferred(search->catalog->world, user->method) || is_telling(&best) ||
+            ++tries > MOST_SURVEYS)
             continue;
         LiveMention live = {search->compilation->imports, world_body(search->catalog->world, user->method),
                             mention->offset, .fate = FATE_FAILED};

@@ -39,7 +39,7 @@ static void count_in(Comparison *comparison, Tally *tally, const char *kind, con
 // A method that is inlined everywhere has shrunk to nothing; it has not gone.
 static void add_node(void *context, const char *kind, const char *name, uint64_t length) {
     Comparison *comparison = context;
-    kind = same_text(kind, "InlinedMethod") ? "MethodCode" : kind;
+    kind = same_text(kind, "InlinedMethod") || same_text(kind, "DeferredMethod") ? "MethodCode" : kind;
     count_in(comparison, &comparison->nodes, kind, name, (int64_t)length);
     count_in(comparison, &comparison->kinds, kind, "", (int64_t)length);
     comparison->totals[comparison->side] += (int64_t)length;

@@ -126,7 +126,7 @@ static MatchRank rank_name(Search *search, const Symbol *symbol) {
 
 // Compares with the symbol's name in map.xml. Those all have an underscore, so other queries are spared the work.
 static MatchRank rank_spelling(Search *search, const Symbol *symbol) {
-    if (!strchr(search->text, '_'))
+    if (!strchr(search->text, '_') || (symbol->kind == SYMBOL_VIRTUAL_USE && !starts_with(search->text, "__")))
         return MATCH_NONE;
     search->name.count = 0;
     if (symbol->kind == SYMBOL_CONSTRUCTED)

@@ -11,6 +11,7 @@ static const struct {
     [SYMBOL_CODE] = {"method", ABOUT_METHOD},
     [SYMBOL_VIRTUAL_USE] = {"virtual call", ABOUT_METHOD},
     [SYMBOL_CELL] = {"cell", ABOUT_METHOD},
+    [SYMBOL_STUB_CELL] = {"stub cell", ABOUT_METHOD},
     [SYMBOL_METHOD_HANDLE] = {"method handle", ABOUT_METHOD},
     [SYMBOL_FIELD_HANDLE] = {"field handle", ABOUT_FIELD},
     [SYMBOL_STATIC] = {"static field", ABOUT_FIELD},

@@ -13,14 +13,22 @@ static IrValue input(const IrFunction *function, const IrInstr *instr, uint32_t 
     return ir_original(function, ir_operand(function, instr, index));
 }
 
+// An object that casts dynamically may lie in a variable of an interface that its type lacks.
 static KnownClass declared(const Classes *classes, Type *type) {
+    if (type->kind == TYPE_INTERFACE && classes->program->world->has_dynamic_casts)
+        return (KnownClass){0};
     return type_is_reference(type) ? receivers_bound(classes->program->receivers, type) : (KnownClass){0};
+}
+
+// In an open world, code that was never imported may put any struct in a union.
+static bool may_be_overlaid(const Optimized *program, Type *type) {
+    return program->world->is_open ? type->kind == TYPE_STRUCT : imports_is_overlaid(program->setup.imports, type);
 }
 
 // A field of a union, or of a struct in one, may hold what was stored through another one.
 static KnownClass class_of_field(const Classes *classes, Field *field) {
     bool is_own = field && (field->owner->attributes & TYPE_LAYOUT_MASK) != TYPE_EXPLICIT &&
-                  !imports_is_overlaid(classes->program->setup.imports, field->owner);
+                  !may_be_overlaid(classes->program, field->owner);
     return is_own ? declared(classes, field_type(field)) : (KnownClass){0};
 }
 

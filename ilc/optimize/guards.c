@@ -42,12 +42,13 @@ static bool is_worth_calling(const Optimized *program, const IrFunction *functio
 }
 
 // If every target is known, the one that the most types lead to is called when the other guards fail, and needs none.
+// In an open world it needs one too, and the call gets that one more.
 static bool plan_virtual_call(const Optimized *program, const IrFunction *function, const IrInstr *call,
                               const Targets *targets, Plan *plan) {
     if (targets->methods.count == 0 || targets->methods.count > MOST_GUARDS + 1)
         return false;
     const Target *widest = NULL;
-    bool is_worthwhile = false, are_tiny = targets->is_complete;
+    bool is_worthwhile = false, is_open = program->world->is_open, are_tiny = targets->is_complete || is_open;
     vec_each (target, &targets->methods) {
         const Unit *unit = unit_of(program, target->method);
         are_tiny &= unit && unit->light.can_inline && unit->light.size <= TINY_SIZE && !is_library(unit);
@@ -58,7 +59,7 @@ static bool plan_virtual_call(const Optimized *program, const IrFunction *functi
     plan->otherwise = widest ? widest->method : NULL;
     vec_each (target, &targets->methods) {
         for (uint32_t i = 0; target != widest && i < target->type_count; i++) {
-            if (plan->count == (are_tiny ? MOST_GUARDS : FEW_GUARDS) || i == COUNT_OF(target->types))
+            if (plan->count == (are_tiny ? MOST_GUARDS : FEW_GUARDS + is_open) || i == COUNT_OF(target->types))
                 return false;
             plan->guards[plan->count].type = symbol_for_type(SYMBOL_TYPE, target->types[i]);
             plan->guards[plan->count++].method = target->method;

@@ -30,8 +30,11 @@ static bool fits_some_array(Type *type) {
     return false;
 }
 
-// Whether the world lists the type of each object that passes a cast to `type`.
+// Whether the world lists the type of each object that passes a cast to `type`. The engine may derive from any class
+// that is not sealed, and make objects of a type that has none yet.
 static bool is_closed(const Receivers *receivers, Type *type) {
+    if (receivers->world->is_open)
+        return type_is_exact(type) && world_instances(receivers->world, type).count;
     if (receivers->world->has_dynamic_casts && type->kind == TYPE_INTERFACE)
         return false;
     return !receivers->world->makes_array_types || !fits_some_array(type);
@@ -53,6 +56,8 @@ KnownClass receivers_narrower(Receivers *receivers, KnownClass a, KnownClass b) 
         return a;
     if (b.is_exact || !a.type)
         return b;
+    if (receivers->world->is_open && type_is_assignable(b.type, a.type))
+        return b;
     return world_instances(receivers->world, b.type).count < world_instances(receivers->world, a.type).count ? b : a;
 }
 
@@ -68,10 +73,10 @@ static IrAnswer test_each(TypeList types, Type *tested) {
 IrAnswer receivers_test(Receivers *receivers, KnownClass object, Type *tested) {
     if (object.type && type_is_assignable(object.type, tested))
         return IR_TRUE;
-    if (receivers->world->has_dynamic_casts && tested->kind == TYPE_INTERFACE)
-        return IR_UNKNOWN;
     if (object.is_exact || (is_closed(receivers, tested) && !world_instances(receivers->world, tested).count))
         return IR_FALSE;
+    if (receivers->world->has_dynamic_casts && tested->kind == TYPE_INTERFACE)
+        return IR_UNKNOWN;
     if (!object.type || !is_closed(receivers, object.type))
         return IR_UNKNOWN;
     TypeList instances = world_instances(receivers->world, object.type);

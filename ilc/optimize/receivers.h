@@ -1,4 +1,4 @@
-// What the closed world says of an object whose type is partly known. Any thread may ask.
+// What the world says of an object whose type is partly known. Any thread may ask.
 #ifndef ILC_OPTIMIZE_RECEIVERS_H
 #define ILC_OPTIMIZE_RECEIVERS_H
 

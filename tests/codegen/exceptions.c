@@ -50,7 +50,8 @@ TEST(a_call_in_a_region_may_pass_a_selector) {
     ir_call(main, ir_symbol(main, function_named("host_select")), &selector, 1, NO_RESULTS, IR_SELECTS);
     ir_unreachable(main);
     ir_unary(main, IR_CATCH, IR_PTR, land(main, handler));
-    CALL(main, "host_print_text", NO_RESULTS, ir_load(main, IR_PTR, address_of(main, "host_selector"), IR_ALIAS_ANY, 0));
+    CALL(main, "host_print_text", NO_RESULTS,
+         ir_load(main, IR_PTR, address_of(main, "host_selector"), IR_ALIAS_ANY, 0));
     return_value(main, 0);
     expect_output_at_each_tier("99 apple ");
 }
@@ -161,10 +162,10 @@ TEST(each_check_keeps_its_line) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        program_test(the_matching_region_catches),
-        program_test(a_call_in_a_region_may_pass_a_selector),        program_test(a_filter_finds_the_shared_slot),
-        program_test(a_failed_check_lands_in_its_region), program_test(a_trace_has_lines_and_inlined_frames),
-        program_test(each_check_keeps_its_line),          program_test(unwinding_restores_saved_registers),
+        program_test(the_matching_region_catches),          program_test(a_call_in_a_region_may_pass_a_selector),
+        program_test(a_filter_finds_the_shared_slot),       program_test(a_failed_check_lands_in_its_region),
+        program_test(a_trace_has_lines_and_inlined_frames), program_test(each_check_keeps_its_line),
+        program_test(unwinding_restores_saved_registers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

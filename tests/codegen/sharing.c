@@ -113,9 +113,10 @@ TEST(addresses_that_may_be_compared_differ) {
 TEST(functions_that_other_data_names_keep_their_own_addresses) {
     add_instance("a", "show", "host_print_text", "apple");
     add_instance("b", "show", "host_print_text", "apple");
-    for (int i = 0; i < 2; i++)
-        vec_push(&add_data(i ? "one" : "other", SECTION_CONSTANT, NULL, 4)->relocations,
-                 (Relocation){0, true, .target = function_named(i ? "a" : "b")});
+    for (int i = 0; i < 2; i++) {
+        DataItem *item = add_data(i ? "one" : "other", SECTION_CONSTANT, NULL, 4);
+        vec_push(&item->relocations, (Relocation){0, true, .target = function_named(i ? "a" : "b")});
+    }
     return_value(add_main_calling((const char *[]){"a", "b"}, 2), 0);
     expect_output_at_each_tier("apple apple ");
     assert_int_equal(job.counts.merged, 0);

@@ -108,6 +108,11 @@ static void walk_instruction(const Walk *walk) {
 }
 
 static void add_code_edges(World *world, DepNode node, Method *method) {
+    if (facts_of(world, node)->is_deferred) {
+        vec_push(&world->deferred, method);
+        require_visibly(world, code(method), NULL, symbol_for_method(SYMBOL_STUB_CELL, method), "left to the engine");
+        return;
+    }
     Walk walk = {world, node, facts_of(world, node)->body, NULL};
     vec_push(&world->methods, method);
     for (IrRegionId id = 1; id < walk.body->regions.count; id++) {
@@ -139,7 +144,10 @@ static void require_variant_interfaces(World *world, Symbol *source, Type *type)
     }
 }
 
+// In an open world such a type may stay dormant.
 static void require_box(World *world, Symbol *source, Type *type) {
+    if (world->is_open)
+        return;
     if (type_is(type, KNOWN_NULLABLE) && type->arguments.count)
         type = type->arguments.items[0];
     if (type_is_value(type) && type->kind != TYPE_VOID && !type->is_open && !type_is_byref_like(type))
@@ -163,7 +171,7 @@ static void add_type_edges(World *world, Symbol *symbol) {
     require_variant_interfaces(world, symbol, type);
     if (type->is_enum)
         require_box(world, symbol, type); // as Enum.ToObject does
-    if (type_may_be_marshalled(type))
+    if (!world->is_open && type_may_be_marshalled(type))
         world_require(world, symbol, world->state->marshaller, constructed(type), "may be marshalled by its type");
 }
 
@@ -183,9 +191,30 @@ static void add_constructed_edges(World *world, DepNode node, Symbol *symbol) {
 
 // ---- Statics
 
-static void add_initializer_edges(World *world, Symbol *symbol) {
-    if (preinit_has_run(world->preinit, symbol->type))
+// The engine runs a constructor afresh if the image holds nothing of it. With only a part of its work there, that would
+// make a second copy of some objects. So an open world has all that the constructor left, or nothing.
+static void require_whole_initializer(World *world, Symbol *source, Type *owner) {
+    const WorldSetup *setup = &world->state->setup;
+    if (!world->is_open || !setup->preinit)
         return;
+    // Code can mention a static without its constructor. If other code had that run later, this world would not notice.
+    if (setup->body ? preinit_has_run(setup->preinit, owner) : preinit_try(setup->preinit, owner))
+        require_visibly(world, source, NULL, symbol_for_type(SYMBOL_INIT_STATE, owner), "set at compile time by");
+}
+
+static void require_statics(World *world, Symbol *state) {
+    FieldList fields = type_fields(state->type);
+    for (uint32_t i = 0; i < fields.count; i++)
+        if (world_static(world, fields.items[i]))
+            require_visibly(world, state, NULL, symbol_for_field(fields.items[i]), "the engine may access");
+}
+
+static void add_initializer_edges(World *world, Symbol *symbol) {
+    if (preinit_has_run(world->preinit, symbol->type)) {
+        if (world->is_open)
+            require_statics(world, symbol);
+        return;
+    }
     require_visibly(world, symbol, NULL, code(type_static_constructor(symbol->type)), "static constructor");
     require_visibly(world, symbol, NULL, table(symbol->type), "named if it fails");
 }
@@ -219,8 +248,14 @@ void add_edges_of(World *world, DepNode node) {
         world_require(world, symbol, NULL, constructed(universe_known(world->universe, KNOWN_STRING)), "frozen");
         break;
     case SYMBOL_INIT_STATE: add_initializer_edges(world, symbol); break;
-    case SYMBOL_STATIC: add_frozen_edges(world, symbol, world_static(world, symbol->field)); break;
-    case SYMBOL_FROZEN: add_frozen_edges(world, symbol, symbol->frozen); break;
+    case SYMBOL_STATIC:
+        require_whole_initializer(world, symbol, symbol->field->owner);
+        add_frozen_edges(world, symbol, world_static(world, symbol->field));
+        break;
+    case SYMBOL_FROZEN:
+        require_whole_initializer(world, symbol, symbol->frozen->owner);
+        add_frozen_edges(world, symbol, symbol->frozen);
+        break;
     default: break;
     }
 }

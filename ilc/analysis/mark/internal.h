@@ -10,7 +10,7 @@ typedef struct {
     DepNode cause;       // what first needed it
     DepNode last_source; // of an edge to it, so that a method that mentions it twice adds one
     uint32_t depth;      // of its generic nesting
-    bool is_opaque;
+    bool is_opaque, is_deferred, is_dormant;
     uint32_t rank; // of a constructed type, in `constructed`
 } NodeFacts;
 
@@ -37,6 +37,8 @@ void add_edge(World *world, DepEdge edge);
 void require_visibly(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason);
 // bodies.c
 void prepare_bodies(void *context, const DepNode *nodes, uint32_t count);
+// dormant.c
+void add_dormant_types(World *world);
 // edges.c
 void add_roots(World *world);
 void add_edges_of(World *world, DepNode node);

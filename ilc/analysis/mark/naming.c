@@ -28,12 +28,16 @@ bool spell_symbol(Text *name, const Symbol *symbol) {
                                                             [SYMBOL_STATIC] = "__Static_",
                                                             [SYMBOL_INIT_STATE] = "__InitState_",
                                                             [SYMBOL_CELL] = "__Cell_",
+                                                            [SYMBOL_STUB_CELL] = "__StubCell_",
+                                                            [SYMBOL_VIRTUAL_USE] = "__Selector_",
                                                             [SYMBOL_METHOD_HANDLE] = "__RuntimeMethodHandle_",
                                                             [SYMBOL_FIELD_HANDLE] = "__RuntimeFieldHandle_"};
     text_add(name, prefixes[symbol->kind] ? prefixes[symbol->kind] : "");
     switch (symbol->kind) {
     case SYMBOL_CODE:
     case SYMBOL_METHOD_HANDLE:
+    case SYMBOL_STUB_CELL:
+    case SYMBOL_VIRTUAL_USE:
     case SYMBOL_CELL: mangle_method(name, symbol->method); return true;
     case SYMBOL_TYPE: name_table(name, symbol->type); return true;
     case SYMBOL_TYPE_OBJECT:
@@ -69,7 +73,7 @@ void world_name_symbols(World *world) {
     vec_each (item, &world->symbols) {
         Symbol *symbol = *item;
         name.count = 0;
-        if (symbol->ir.name || !spell_symbol(&name, symbol))
+        if (symbol->ir.name || (symbol->kind == SYMBOL_VIRTUAL_USE && !world->is_open) || !spell_symbol(&name, symbol))
             continue;
         make_unique(&taken, &name);
         symbol->ir.name = arena_copy(&world->state->arena, name.items, name.count + 1);

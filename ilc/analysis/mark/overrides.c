@@ -11,7 +11,7 @@ typedef VEC(Type *) Types;
 // A selector has this target from one place in its audience on, up to the next run.
 typedef struct {
     uint32_t first;
-    Method *target; // NULL if inference has shown that it is never called
+    Method *target; // NULL for dormant types, or if inference has shown that it is never called
 } Run;
 
 // Most types inherit most of their methods, so runs take far less room than a target for each type would.
@@ -62,6 +62,8 @@ static File *file_of(const World *world, Type *type) {
 // an explanation has a use for another edge.
 static Method *join(World *world, Method *selector, Type *type, const Method *previous) {
     const WorldSetup *setup = &world->state->setup;
+    if (world_is_dormant(world, type))
+        return NULL;
     Method *target = setup->earlier ? world_target(setup->earlier, selector, type) : NULL;
     target = target ? target : virtual_target(selector, type);
     if (target == previous && !setup->keeps_every_edge)

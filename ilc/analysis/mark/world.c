@@ -77,15 +77,21 @@ World *world_build(WorldSetup setup) {
     world->universe = setup.universe;
     world->preinit = setup.preinit;
     world->is_open = setup.is_open;
+    world->has_dynamic_casts = setup.is_open;
     world->graph = dep_new();
     world->state = allocate(1, sizeof *world->state);
     world->state->setup = setup;
     vec_push(&world->state->facts, (NodeFacts){0});
     overrides_start(world);
     add_roots(world);
+    DepClient client = {world, expand, prepare_bodies};
     do
-        dep_mark(world->graph, &(DepClient){world, expand, prepare_bodies});
+        dep_mark(world->graph, &client);
     while (extension_adds_more(world));
+    if (world->is_open && setup.is_final) {
+        add_dormant_types(world);
+        dep_mark(world->graph, &client); // only stubs are left to mark
+    }
     return world;
 }
 
@@ -120,6 +126,10 @@ const Frozen *world_static(const World *world, Field *field) {
 
 bool world_folded(const World *world, Method *method) {
     return map_get(&world->state->folded, key_of(method, 0)).number;
+}
+
+bool world_is_deferred(const World *world, Method *method) {
+    return facts_of(world, world_node(world, symbol_for_method(SYMBOL_CODE, method)))->is_deferred;
 }
 
 const IrFunction *world_body(const World *world, Method *method) {

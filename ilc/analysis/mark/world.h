@@ -1,4 +1,5 @@
-// The closed world: everything that the program needs, found by marking a dependency graph from its root.
+// The world: everything that the program needs, found by marking a dependency graph from its root. It is closed, unless
+// the program has an engine.
 //
 // A world is built over the imported IR, and again each time that inference or optimisation has made the IR mention
 // less. Once built it never changes, and any thread may ask it anything.
@@ -13,7 +14,7 @@ typedef struct World World;
 // Adds to the graph what no IR shows. Either callback may be NULL; both may call world_require and world_has.
 typedef struct {
     void *context;
-    // Called once for each marked symbol. `body` is the IR of a SYMBOL_CODE, and otherwise NULL.
+    // Called once for each marked symbol. `body` is the IR of a SYMBOL_CODE that is not deferred, and otherwise NULL.
     void (*marked)(void *context, World *world, Symbol *symbol, const IrFunction *body);
     // Called at each fixed point. Marking goes on until this adds no edge.
     void (*settled)(void *context, World *world);
@@ -35,6 +36,8 @@ typedef struct {
     const IrFunction *(*body)(void *context, Method *method);
     // An override for which this is false stays out of its slot. May be NULL.
     bool (*is_called)(void *context, Method *method);
+    // Whether to leave a method of an open world to the engine. May be NULL. What `earlier` deferred stays deferred.
+    bool (*defers)(void *context, Method *method);
     // Hears of each method that cannot be imported, and so will throw. May be NULL.
     void (*failed)(void *context, Method *method, const Failure *failure);
     void (*progress)(void *context, uint32_t methods); // may be NULL
@@ -48,15 +51,16 @@ struct World {
     DepGraph *graph;        // each subject is a Symbol
     Method *root;
     // All in an order that depends only on the program.
-    VEC(Symbol *) symbols; // marked
-    VEC(Method *) methods; // with marked code
-    VEC(Type *) constructed;
+    VEC(Symbol *) symbols;   // marked
+    VEC(Method *) methods;   // with marked code and a body
+    VEC(Method *) deferred;  // with marked code that is only a stub: they have no body, and mark just their cells
+    VEC(Type *) constructed; // the dormant ones last
     VEC(Method *) selectors; // named by a VIRTUAL
     VEC(Type *) tested;      // named by an IS_INSTANCE
     // Array types may be made while the program runs. They are in no list here, so no test that one of them could
     // pass may be folded, and it has no slot but those of object[].
     bool makes_array_types;
-    bool has_dynamic_casts; // some constructed type decides at run time which interfaces it has
+    bool has_dynamic_casts; // some type may decide at run time which interfaces it has
     bool is_open;           // the engine may add types, and call any method with any arguments
     bool is_abandoned;      // set by an extension: marking stops, and the world is of no use
     struct WorldState *state;
@@ -83,13 +87,17 @@ const Frozen *world_static(const World *world, Field *field);
 // Whether live code holds a constant in place of a call to this method.
 bool world_folded(const World *world, Method *method);
 bool world_has(const World *world, const Symbol *symbol);
-// The IR that the world was built over, for a method in `methods`.
+bool world_is_deferred(const World *world, Method *method);
+// Only a final, open world has dormant types. They are named, and only the engine could make their objects. They count
+// as constructed, except that their SYMBOL_CONSTRUCTED is not marked and that they have no targets.
+bool world_is_dormant(const World *world, const Type *type);
+// The IR that the world was built over, for a method in `methods`. NULL for any other.
 const IrFunction *world_body(const World *world, Method *method);
 // The constructed types whose objects pass a cast to `type`, in the order of `constructed`.
 TypeList world_instances(const World *world, Type *type);
 // The code that a VIRTUAL of `selector` gives for an object of a type among its owner's instances. It takes the object
 // as its first argument, so for a value type's own method it is the unboxing stub, whose body is marked too. NULL if
-// inference has shown that no such call is made, or if the type is not among them.
+// inference has shown that no such call is made, if the type is dormant, or if it is not among them.
 Method *world_target(const World *world, Method *selector, Type *type);
 
 #endif

@@ -62,7 +62,6 @@ struct Preinit {
 };
 
 // preinit.c
-bool preinit_try(Preinit *preinit, Type *type); // whether its constructor has run
 _Noreturn void refuse(const Machine *machine, const char *obstacle);
 _Noreturn void refuse_for(const Machine *machine, const char *obstacle, const Symbol *subject);
 // Returns if the type is the running one, or its constructor has run.

@@ -19,7 +19,8 @@ Preinit *preinit_new(PreinitSetup setup);
 // Frees the IR that was imported for interpreting. The answers stay.
 void preinit_drop_bodies(Preinit *preinit);
 
-// Tries the constructors that the function may start. One thread at a time may call it.
+// These try a type's constructor, and those that a function may start. One thread at a time may call them.
+bool preinit_try(Preinit *preinit, Type *type); // whether it has run
 void preinit_try_all(Preinit *preinit, const IrFunction *function);
 uint32_t preinit_count(const Preinit *preinit); // of those that have run
 

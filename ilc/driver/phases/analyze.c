@@ -1,4 +1,5 @@
 // Finds what the program needs: by marking, and then by inference.
+#include "ilc/analysis/mark/essential.h"
 #include "ilc/driver/console.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
@@ -119,7 +120,33 @@ bool revise_switches(Compilation *compilation) {
     return true;
 }
 
-void end_marking(const Compilation *compilation) {
+static const IrFunction *find_imported(void *context, Method *method) {
+    return world_body(((const Compilation *)context)->marked, method);
+}
+
+static bool is_in_deferred_share(void *context, Method *method) {
+    const Compilation *compilation = context;
+    if (map_get(&compilation->essential, key_of(method, 0)).number)
+        return false;
+    Text name = {0};
+    mangle_method(&name, method);
+    bool is_chosen = compilation->options.defer == DEFER_ALL || key_of_text(name.items, 0).first % 2;
+    vec_free(&name);
+    return is_chosen;
+}
+
+// Deferred code may set a switch like any other, so the whole program was marked first.
+static void defer_share(Compilation *compilation) {
+    compilation->essential = find_essential_methods(compilation->marked, compilation->imports);
+    WorldSetup setup = later_setup(compilation, find_imported);
+    setup.defers = is_in_deferred_share;
+    compilation->inferred = compilation->marked = world_build(setup);
+    map_free(&compilation->essential);
+}
+
+void end_marking(Compilation *compilation) {
+    if (compilation->options.defer)
+        defer_share(compilation);
     end_phase_with(compilation, compilation->marked, "imported");
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     Substitutions *substitutions;
     Map warned;             // by message, since a program may be marked more than once
     bool has_engine;        // the program carries the engine, so its world is open
+    Map essential;          // the methods that --defer leaves in the image
     Reflection *reflection; // NULL if the program carries no metadata
     Preinit *preinit;       // NULL if every static constructor is left for run time
 
@@ -48,7 +49,7 @@ void mark_imported(Compilation *compilation);
 // Each of these two is true if it withdrew an assumption of the marked world, which must then be marked anew.
 bool turn_on_reflection(Compilation *compilation);
 bool revise_switches(Compilation *compilation);
-void end_marking(const Compilation *compilation);
+void end_marking(Compilation *compilation);
 bool wants_inference(const Compilation *compilation);
 void infer_flow(Compilation *compilation);
 void mark_inferred(Compilation *compilation);

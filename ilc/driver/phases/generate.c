@@ -66,7 +66,8 @@ static int by_name(const void *first, const void *second) {
 
 static void describe_variables(Compilation *compilation, DebugDescriber *describer) {
     vec_each (item, &compilation->code)
-        item->debug = debug_function(describer, compilation->imports, symbol_from_ir(item->symbol)->method);
+        if (!item->cell)
+            item->debug = debug_function(describer, compilation->imports, symbol_from_ir(item->symbol)->method);
     Map statics = {0};
     vec_each (symbol, &compilation->optimized->symbols)
         if ((*symbol)->kind == SYMBOL_STATIC && !(*symbol)->field->owner->module->is_framework)
@@ -97,6 +98,9 @@ void generate_code(Compilation *compilation, const char *output) {
         bool is_warm = optimized_is_warm(compilation->optimization, *method);
         vec_push(&compilation->code, (CodeItem){body->symbol, tier, is_warm, .source = (void *)body});
     }
+    vec_each (method, &compilation->optimized->deferred)
+        vec_push(&compilation->code, (CodeItem){&symbol_for_method(SYMBOL_CODE, *method)->ir,
+                                                .cell = &symbol_for_method(SYMBOL_STUB_CELL, *method)->ir});
     vec_sort(&compilation->code, by_name);
     Generation generation = {compilation, frames_new(compilation->imports, options->debug_lines),
                              lowering_plan(compilation->optimized, compilation->dispatch)};
@@ -133,6 +137,8 @@ void generate_code(Compilation *compilation, const char *output) {
                       "%u methods folded, %u shared",
                       methods[0], methods[1], methods[2], instructions[0], instructions[1], instructions[2],
                       job.counts.shapes, job.counts.compiled, job.counts.merged, job.counts.shared);
+    if (compilation->optimized->deferred.count)
+        console_note("%u methods are stubs, and left to the engine", compilation->optimized->deferred.count);
     if (job.counts.quick_shapes)
         console_note("the quick generator compiled %lu shapes of %lu operations in %lu microseconds",
                      job.counts.quick_shapes, job.counts.quick_operations, job.counts.quick_nanoseconds / 1000);

@@ -28,8 +28,8 @@ void write_map(const Compilation *compilation, const char *path) {
     Arena arena = {0};
     MapNodes nodes = {0};
     vec_each (item, &compilation->code)
-        vec_push(&nodes,
-                 (MapNode){"MethodCode", item->symbol->name, item->emitted.size, item->emitted.hash, item->tier});
+        vec_push(&nodes, (MapNode){item->cell ? "DeferredMethod" : "MethodCode", item->symbol->name, item->emitted.size,
+                                   item->emitted.hash, item->cell ? -1 : item->tier});
     for (uint32_t i = 0; i < compilation->image.items.count; i++) {
         const DataItem *item = &compilation->image.items.items[i];
         vec_push(&nodes, (MapNode){compilation->image.kinds.items[i], item->symbol->name, item->emitted.size,

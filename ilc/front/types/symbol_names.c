@@ -18,6 +18,7 @@ void name_symbol(Text *text, const Symbol *symbol) {
     switch (symbol->kind) {
     case SYMBOL_CODE:
     case SYMBOL_CELL:
+    case SYMBOL_STUB_CELL:
     case SYMBOL_METHOD_HANDLE:
     case SYMBOL_VIRTUAL_USE: name_method(text, symbol->method); break;
     case SYMBOL_TYPE:
