@@ -117,13 +117,18 @@ static const char *next_text(const char *text) {
     return text + strlen(text) + 1;
 }
 
-bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
-    uintptr_t start = 0, address = ilc_frame_address(frame);
-    if (ilc_is_in_area(address))
-        return ilc_area.describe_frame(frame, info);
-    const uint8_t *record = find_frame(address, &start);
+static const uint8_t *find_record(uintptr_t frame, uintptr_t *start) {
+    const uint8_t *record = find_frame(ilc_frame_address(frame), start);
     for (uintptr_t depth = frame >> ILC_FRAME_DEPTH_SHIFT; record && depth; depth--)
         record = outer_frame(record);
+    return record;
+}
+
+bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
+    if (ilc_is_in_area(ilc_frame_address(frame)))
+        return ilc_area.describe_frame(frame, info);
+    uintptr_t start = 0;
+    const uint8_t *record = find_record(frame, &start);
     if (!record)
         return false;
 
@@ -141,4 +146,17 @@ bool ilc_describe_frame(uintptr_t frame, IlcFrameInfo *info) {
     info->alias = next_text(info->parameters);
     info->start = start;
     return true;
+}
+
+IlcFrameDefinition ilc_frame_definition(uintptr_t frame) {
+    enum { NUMBERS_BEFORE = 3 };
+    uintptr_t start = 0;
+    IlcFrameInfo info;
+    const uint8_t *cursor = find_record(frame, &start);
+    if (!cursor || !ilc_describe_frame(frame, &info))
+        return (IlcFrameDefinition){0};
+    for (int i = 0; i < NUMBERS_BEFORE; i++)
+        read_number(&cursor);
+    uint32_t row = (uint32_t)read_number(&cursor);
+    return (IlcFrameDefinition){next_text(info.alias), row, (uint32_t)read_number(&cursor)};
 }

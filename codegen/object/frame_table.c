@@ -15,6 +15,7 @@ typedef struct {
     uint32_t last_own; // the frame of the function before, within the group
     Text rows;         // of the current function
     bool omits_lines;
+    bool has_definitions;
 } TableWriter;
 
 static void write_step(Text *out, uint32_t from, uint32_t to) {
@@ -23,7 +24,7 @@ static void write_step(Text *out, uint32_t from, uint32_t to) {
 
 // ---- Names
 
-static const Frame nameless = {.source = {"", "", "", "", "", .is_hidden = true}, .key = {1, 1}};
+static const Frame nameless = {.source = {"", "", "", "", "", .is_hidden = true, .assembly = ""}, .key = {1, 1}};
 
 static int by_name(const void *left, const void *right) {
     const FrameSource *first = left, *second = right;
@@ -31,7 +32,8 @@ static int by_name(const void *left, const void *right) {
     order = order ? order : strcmp(first->file, second->file);
     order = order ? order : strcmp(first->name, second->name);
     order = order ? order : strcmp(first->parameters, second->parameters);
-    return order ? order : strcmp(first->alias, second->alias);
+    order = order ? order : strcmp(first->alias, second->alias);
+    return order ? order : strcmp(first->assembly, second->assembly);
 }
 
 static const char *shown_file(const TableWriter *writer, const FrameSource *source) {
@@ -40,7 +42,8 @@ static const char *shown_file(const TableWriter *writer, const FrameSource *sour
 
 static MapValue *method_offset(TableWriter *writer, const FrameSource *source) {
     Key parts[] = {key_of_text(source->owner, 0), key_of_text(shown_file(writer, source), 0),
-                   key_of_text(source->name, 0), key_of_text(source->parameters, 0), key_of_text(source->alias, 0)};
+                   key_of_text(source->name, 0),  key_of_text(source->parameters, 0),
+                   key_of_text(source->alias, 0), key_of_text(source->assembly, 0)};
     return map_at(&writer->method_offsets, key_of_bytes(parts, sizeof parts, 0));
 }
 
@@ -55,13 +58,16 @@ static void write_names(TableWriter *writer, const Functions *functions) {
             if (!method_offset(writer, &frames->frames.items[id].source)->number++)
                 vec_push(&methods, frames->frames.items[id].source);
     }
-    vec_each (method, &methods)
+    vec_each (method, &methods) {
         method->file = shown_file(writer, method);
+        writer->has_definitions |= *method->assembly != 0;
+    }
     vec_sort(&methods, by_name);
     vec_each (method, &methods) {
         method_offset(writer, method)->number = writer->names.count;
-        const char *texts[] = {method->owner, method->file, method->name, method->parameters, method->alias};
-        for (size_t i = 0; i < COUNT_OF(texts); i++)
+        const char *texts[] = {method->owner,      method->file,  method->name,
+                               method->parameters, method->alias, method->assembly};
+        for (size_t i = 0; i < COUNT_OF(texts) - !writer->has_definitions; i++)
             text_add_bytes(&writer->names, texts[i], strlen(texts[i]) + 1);
     }
     vec_free(&methods);
@@ -90,6 +96,10 @@ static uint32_t place_frame(TableWriter *writer, const FunctionFrames *frames, c
     uint64_t line = writer->omits_lines ? 0 : frame->source.line;
     write_number(&writer->frames, line << 2 | frame->source.is_async << 1 | frame->source.is_hidden);
     write_number(&writer->frames, method_offset(writer, &frame->source)->number);
+    if (writer->has_definitions) {
+        write_number(&writer->frames, frame->source.row);
+        write_number(&writer->frames, frame->source.il_end);
+    }
     return start;
 }
 

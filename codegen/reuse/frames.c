@@ -12,6 +12,7 @@ static Key key_of_frame(const FrameSource *source, Key outer) {
                    key_of_text(source->parameters, source->is_between_lines),
                    key_of_text(source->alias, source->is_async),
                    key_of_text(source->file, source->is_hidden),
+                   key_of_text(source->assembly, (uint64_t)source->row << 32 | source->il_end),
                    outer};
     return key_of_bytes(parts, sizeof parts, 0);
 }
@@ -26,6 +27,7 @@ static FrameId add_frame(FrameFinder *finder, FrameSource source, FrameId outer)
     source.parameters = or_empty(source.parameters);
     source.alias = or_empty(source.alias);
     source.file = or_empty(source.file);
+    source.assembly = or_empty(source.assembly);
     Key key = key_of_frame(&source, found->frames.items[outer].key);
     MapValue *id = map_at(&finder->frame_ids, key);
     if (!id->number) {
@@ -52,7 +54,7 @@ static FrameId find_frame(FrameFinder *finder, IrPositionId position) {
     FrameId outer = where.inlined_at ? find_frame(finder, where.inlined_at) : 0;
     FrameSource source = {0};
     bool is_described = finder->job->describe(finder->job->context, where.method, where.il_offset, outer != 0, &source);
-    if (outer && (!is_described || source.is_hidden))
+    if (outer && (!is_described || (source.is_hidden && !source.assembly)))
         return *known = outer;
     return *known = is_described ? add_frame(finder, source, outer) : add_nameless_frame(finder);
 }

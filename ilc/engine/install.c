@@ -4,6 +4,7 @@
 #include <sys/auxv.h>
 
 #include "ilc/engine/area.h"
+#include "ilc/engine/debuggers.h"
 #include "ilc/engine/installed.h"
 #include "ilc/engine/natives.h"
 #include "ilc/front/types/names.h"
@@ -86,7 +87,9 @@ typedef struct {
 } Job;
 
 static void compile(Job *job) {
-    char *error = quick_compile(job->lowered, options(), &job->code);
+    QuickOptions chosen = *options();
+    chosen.locates_everything = debuggers_want_lines();
+    char *error = quick_compile(job->lowered, &chosen, &job->code);
     if (!error)
         return;
     Text name = {0};
@@ -128,6 +131,7 @@ static void relocate(const Job *job, uint8_t *bytes) {
 
 static void install(void *context) {
     Job *job = context;
+    debuggers_prepare();
     compile(job);
     job->targets = (const void **)allocate(job->code.relocations.count + 1, sizeof *job->targets);
     for (uint32_t i = 0; i < job->code.relocations.count; i++)
@@ -159,16 +163,27 @@ const void *install_function(Imports *imports, const IrFunction *lowered, Linker
     quick_free(&job.code);
     free((void *)job.targets);
     free(job.block);
-    if (is_installed)
+    if (is_installed) {
+        debuggers_add(job.function);
         return job.function->start;
+    }
     if (job.function)
         discard(job.function);
     failure_raise_again(&failure);
 }
 
-void install_free(const void *code) {
+static Installed *function_at(const void *code) {
     Installed *function = installed_at((uintptr_t)code);
     if (!function || function->start != code)
         internal_error("no function was installed at %p", code);
-    discard(function);
+    return function;
+}
+
+void install_free(const void *code) {
+    debuggers_remove(function_at(code));
+    discard(function_at(code));
+}
+
+void install_set_owner(const void *code, IlcObject *const *place) {
+    installed_set_owner(function_at(code), place);
 }

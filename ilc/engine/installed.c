@@ -14,7 +14,7 @@ enum { BITS = 64, MAX_DEPTH = 255 }; // a depth must fit the top byte of an addr
 
 static _Atomic uint64_t starts[AREA_CODE_SIZE / CODE_ALIGNMENT / BITS];
 static _Atomic size_t start_words; // how many of those were ever used
-static Frames *names;
+static Imports *known_imports;
 
 // ---- Making a record
 
@@ -50,7 +50,7 @@ static void *move_to(uint8_t **cursor, const void *items, size_t size) {
 }
 
 Installed *installed_new(Imports *imports, const IrFunction *lowered, const QuickCode *code) {
-    names = names ? names : frames_new(imports, false);
+    known_imports = imports;
     FrameList list = {lowered, .by_position = allocate(lowered->positions.count + 1, sizeof(uint32_t))};
     vec_reserve(&list.frames, code->sites.count + 1);
     frame_for(&list, 1);
@@ -127,13 +127,26 @@ InstalledFrame *installed_frame(uintptr_t frame) {
 
 // ---- Names, which are worked out when a trace first shows them
 
-static const FrameSource nameless = {.owner = "", .name = "", .parameters = "", .is_hidden = true};
+static const FrameSource nameless = {.owner = "", .name = "", .parameters = "", .alias = "", .is_hidden = true};
 
+// The names are copied, so that they go when the function is freed.
 static void find_source(void *context) {
     InstalledFrame *frame = context;
+    Frames *names = frames_new(known_imports, false, true);
     FrameSource source;
     frames_describe(names, frame->method, frame->il_offset, false, &source);
-    frame->source = memcpy(allocate(1, sizeof source), &source, sizeof source);
+    source.alias = source.alias ? source.alias : "";
+    const char **texts[] = {&source.owner, &source.name, &source.parameters, &source.alias};
+    size_t size = sizeof source;
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        size += strlen(*texts[i]) + 1;
+    FrameSource *kept = allocate(1, size);
+    uint8_t *cursor = (uint8_t *)(kept + 1);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = move_to(&cursor, *texts[i], strlen(*texts[i]) + 1);
+    *kept = source;
+    frame->source = kept;
+    frames_free_all(names);
 }
 
 static void try_to_find_source(void *context) {
@@ -176,7 +189,6 @@ static bool find_site(uintptr_t address, IlcSite *site) {
     }
     if (!function->layout.has_frame_pointer)
         return true;
-    enum { LINK_WORDS = 2 }; // the return address, and the caller's frame pointer
     site->uses_frame_pointer = true;
     site->frame_size = LINK_WORDS * WORD;
     site->saved[ILC_FRAME_POINTER] = LINK_WORDS;
@@ -199,16 +211,32 @@ static bool describe_frame(uintptr_t frame, IlcFrameInfo *info) {
         engine_run(try_to_find_source, found);
     }
     const FrameSource *source = found->source ? found->source : &nameless;
-    *info = (IlcFrameInfo){source->owner,
-                           source->name,
-                           source->parameters,
-                           source->file,
-                           source->alias ? source->alias : "",
-                           (uintptr_t)installed_at(ilc_frame_address(frame) - 1)->start,
-                           source->line,
-                           source->is_hidden,
-                           source->is_async};
+    *info =
+        (IlcFrameInfo){source->owner, source->name,      source->parameters,
+                       source->file,  source->alias,     (uintptr_t)installed_at(ilc_frame_address(frame) - 1)->start,
+                       source->line,  source->is_hidden, source->is_async};
     return true;
+}
+
+// ---- Owners
+
+// The collector asks about any word of a stack, and does not wait for the engine, which may be freeing that function.
+static pthread_mutex_t removal_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// The word may be a return address at the very end of a function, or its start.
+static IlcObject *owner_of(uintptr_t word) {
+    pthread_mutex_lock(&removal_lock);
+    const Installed *function = installed_at(word - 1);
+    function = function ? function : installed_at(word);
+    IlcObject *const *place = function ? function->owner : NULL;
+    IlcObject *owner = place ? *place : NULL;
+    pthread_mutex_unlock(&removal_lock);
+    return owner;
+}
+
+void installed_set_owner(Installed *function, IlcObject *const *place) {
+    function->owner = place;
+    ilc_area.owner_of = owner_of;
 }
 
 // ---- Adding and removing
@@ -231,7 +259,9 @@ void installed_add(Installed *function) {
 void installed_free(Installed *function) {
     if (function->start) {
         size_t bit = (size_t)(function->start - AREA_CODE) / CODE_ALIGNMENT;
+        pthread_mutex_lock(&removal_lock);
         starts[bit / BITS] &= ~((uint64_t)1 << bit % BITS);
+        pthread_mutex_unlock(&removal_lock);
     }
     for (uint32_t i = 0; i < function->frame_count; i++)
         free(function->frames[i].source);

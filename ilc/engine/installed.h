@@ -5,6 +5,9 @@
 #include "codegen/quick/quick.h"
 #include "ilc/engine/code_memory.h"
 #include "ilc/front/import/traces.h"
+#include "runtime/format/abi.h"
+
+enum { LINK_WORDS = 2 }; // above the saved registers: the return address, and the caller's frame pointer
 
 // One line of a stack trace.
 typedef struct {
@@ -22,7 +25,8 @@ typedef struct {
     QuickSite *sites;       // the position of each is the index of its frame
     InstalledFrame *frames; // the first is the function's own
     QuickFrameChange *changes;
-    void *debug_entry; // for debuggers.c
+    IlcObject *const *_Atomic owner; // see install_set_owner
+    void *debug_entry;               // for debuggers.c
 } Installed;
 
 // This lies before each function.
@@ -34,6 +38,7 @@ typedef struct {
 Installed *installed_new(Imports *imports, const IrFunction *lowered, const QuickCode *code);
 // Once the code and its header are written.
 void installed_add(Installed *function);
+void installed_set_owner(Installed *function, IlcObject *const *place);
 void installed_free(Installed *function);
 
 // The first function that starts after this address, or NULL.

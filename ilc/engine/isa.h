@@ -13,4 +13,14 @@ void isa_write_selector_test(uint8_t bytes[SELECTOR_TEST_SIZE], const uint8_t *p
 
 void isa_call_on_stack(void (*work)(void *context), void *context, void *stack_end);
 
+// What a description of code for gdb needs. Registers have DWARF's numbers.
+typedef struct {
+    uint16_t elf_machine;
+    uint8_t stack_pointer, frame_pointer, return_address;
+} IsaFacts;
+extern const IsaFacts isa_facts;
+
+// Whether a debugger has set a breakpoint on the first instruction of this function.
+bool isa_has_breakpoint(void (*function)(void));
+
 #endif

@@ -15,6 +15,8 @@ typedef struct {
     bool (*find_site)(uintptr_t return_address, struct IlcSite *site);
     uint32_t (*frame_count)(uintptr_t return_address);
     bool (*describe_frame)(uintptr_t frame, IlcFrameInfo *info);
+    // The object that a word which points into that code keeps alive, or NULL. It is set once any code has an owner.
+    IlcObject *(*_Atomic owner_of)(uintptr_t word);
 } IlcArea;
 
 extern IlcArea ilc_area;

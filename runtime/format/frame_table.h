@@ -6,8 +6,9 @@
 //   the distance back to the frame that it was inlined into, or zero
 //   (its line << 2) | (is_async << 1) | is_hidden
 //   the offset of its method in the names
-// A method is five terminated texts: owner, file, name, parameters and alias. The names are compressed as one block of
-// LZ4, and are expanded into ilc_frame_names when a frame is first described.
+//   with an engine: its method's row, or zero if it has none; then its IL offset plus one, or zero if that is not kept
+// A method is five terminated texts: owner, file, name, parameters and alias. With an engine, its assembly is a sixth.
+// The names are compressed as one block of LZ4, and are expanded into ilc_frame_names when a frame is first described.
 //
 // A group lists functions that follow one another in memory, and ends with a zero. It holds for each:
 //   its size, with the padding after it
@@ -35,5 +36,13 @@ typedef struct {
 extern const IlcFrameTable ilc_frame_table;
 #define ILC_FRAME_NAMES "ilc_frame_names"
 extern char ilc_frame_names[];
+
+typedef struct {
+    const char *assembly;
+    uint32_t row, il_end;
+} IlcFrameDefinition;
+
+// Only for a program with an engine, and for frames of its image. The row is zero if no method stands there.
+IlcFrameDefinition ilc_frame_definition(uintptr_t frame);
 
 #endif

@@ -33,8 +33,11 @@ static void consider(Search *search, uintptr_t address) {
 
 static void search_range(Search *search, uintptr_t low, uintptr_t high) {
     size_t size = gc_heap.top_page * GC_PAGE_SIZE;
+    IlcObject *(*owner_of)(uintptr_t word) = ilc_area.owner_of;
     for (uintptr_t place = gc_align_up(low, WORD); place + WORD <= high; place += WORD) {
         uintptr_t address = *(const volatile uintptr_t *)place - 1;
+        if (owner_of && ilc_is_in_area(address))
+            address = (uintptr_t)owner_of(address + 1) - 1;
         if (address - gc_heap.base < size)
             consider(search, address);
         else if (gc_is_condemned(address))

@@ -31,9 +31,8 @@ static unsafe class Traces
 
     internal static nint AddressOf(nint frame) => frame & (((nint)1 << DepthShift) - 1);
 
-    /// <summary>This thread's frames, from the one that asked for a trace outward.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
-    internal static Span<nint> Capture()
+    internal static Span<nint> CaptureAll()
     {
         const int UsualDepth = 64;
         nint[] frames;
@@ -44,20 +43,22 @@ static unsafe class Traces
             fixed (nint* first = frames)
                 count = CaptureFrames(first, frames.Length);
         } while (count < 0);
-
-        int skipped = 0;
-        while (skipped < count && IsPartOfCapturing(frames[skipped]))
-            skipped++;
-        return new Span<nint>(frames, skipped, count - skipped);
+        return new Span<nint>(frames, 0, count);
     }
 
-    static bool IsPartOfCapturing(nint frame)
+    /// <summary>This thread's frames, from the one that asked for a trace outward.</summary>
+    internal static Span<nint> Capture()
     {
+        Span<nint> frames = CaptureAll();
         FrameInfo info;
-        return Describe(frame, &info) &&
-               (info.IsHidden || Texts.StartsWith(info.Owner, "System.Diagnostics.StackTrace\0") ||
-                Texts.StartsWith(info.Owner, "System.Diagnostics.StackFrame\0"));
+        while (!frames.IsEmpty && Describe(frames[0], &info) && (info.IsHidden || IsOfTraceClass(&info)))
+            frames = frames[1..];
+        return frames;
     }
+
+    internal static bool IsOfTraceClass(FrameInfo* info) =>
+        Texts.StartsWith(info->Owner, "System.Diagnostics.StackTrace\0") ||
+        Texts.StartsWith(info->Owner, "System.Diagnostics.StackFrame\0");
 
     /// <summary>One line for each frame, with no line break after the last.</summary>
     internal static string Format(ReadOnlySpan<nint> frames)

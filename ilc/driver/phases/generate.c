@@ -102,7 +102,8 @@ void generate_code(Compilation *compilation, const char *output) {
         vec_push(&compilation->code, (CodeItem){&symbol_for_method(SYMBOL_CODE, *method)->ir,
                                                 .cell = &symbol_for_method(SYMBOL_STUB_CELL, *method)->ir});
     vec_sort(&compilation->code, by_name);
-    Generation generation = {compilation, frames_new(compilation->imports, options->debug_lines),
+    Generation generation = {compilation,
+                             frames_new(compilation->imports, options->debug_lines, compilation->has_engine),
                              lowering_plan(compilation->optimized, compilation->dispatch)};
     DebugDescriber describer = {0};
     if (options->debug_lines)

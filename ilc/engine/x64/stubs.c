@@ -1,4 +1,5 @@
 // The few instructions that the engine writes without the generator.
+#include <elf.h>
 #include <string.h>
 
 #include "ilc/engine/code_memory.h"
@@ -42,6 +43,14 @@ void isa_write_selector_test(uint8_t bytes[SELECTOR_TEST_SIZE], const uint8_t *p
     add_opcode(&piece, "\x4D\x39\xDA");       // cmp %r11, %r10
     add_relative(&piece, "\x0F\x84", target); // je
     add_relative(&piece, "\xE9", otherwise);  // jmp
+}
+
+// ---- For debuggers
+
+const IsaFacts isa_facts = {EM_X86_64, .stack_pointer = 7, .frame_pointer = 6, .return_address = 16};
+
+bool isa_has_breakpoint(void (*function)(void)) {
+    return *(const volatile uint8_t *)function == TRAP;
 }
 
 // ---- For entries.S

@@ -4,18 +4,25 @@
 
 struct Frames {
     Imports *imports;
-    bool is_for_debugger;
+    bool is_for_debugger, has_engine;
     pthread_mutex_t lock;
     Arena arena;
     Map known; // FrameSource, by definition
 };
 
-Frames *frames_new(Imports *imports, bool is_for_debugger) {
+Frames *frames_new(Imports *imports, bool is_for_debugger, bool has_engine) {
     Frames *frames = allocate(1, sizeof *frames);
     frames->imports = imports;
     frames->is_for_debugger = is_for_debugger;
+    frames->has_engine = has_engine;
     pthread_mutex_init(&frames->lock, NULL);
     return frames;
+}
+
+void frames_free_all(Frames *frames) {
+    arena_free(&frames->arena);
+    map_free(&frames->known);
+    free(frames);
 }
 
 static bool is_marked_hidden(Method *method) {
@@ -91,14 +98,30 @@ static void name_after_origin(Frames *frames, Method *method, FrameSource *frame
 
 // ---- Frames
 
+// Whether a hidden method does what the JIT's runtime does without a frame, such as raising a failed check's exception.
+static bool is_runtime_helper(Method *method) {
+    if (method->kind != METHOD_DECLARED)
+        return true;
+    Type *owner = method->owner;
+    const char *space = owner->namespace_name;
+    return owner->module->is_framework &&
+           (owner->module == library_module(owner->universe, "Ilc.Traces") || starts_with(space, "Internal.Runtime") ||
+            same_text(space, "System.Runtime"));
+}
+
 static FrameSource names_of(Frames *frames, Method *method) {
     // Hidden frames are never shown, so they all share one empty name.
-    if (is_hidden(frames, method))
-        return (FrameSource){.owner = "", .name = "", .parameters = "", .is_hidden = true};
-    FrameSource frame = {.owner = spell(frames, trace_owner, method),
-                         .name = spell(frames, trace_name, method),
-                         .parameters = spell(frames, trace_parameters, method)};
-    name_after_origin(frames, method, &frame);
+    FrameSource frame = {.owner = "", .name = "", .parameters = "", .is_hidden = is_hidden(frames, method)};
+    if (!frame.is_hidden) {
+        frame.owner = spell(frames, trace_owner, method);
+        frame.name = spell(frames, trace_name, method);
+        frame.parameters = spell(frames, trace_parameters, method);
+        name_after_origin(frames, method, &frame);
+    }
+    if (frames->has_engine && !(frame.is_hidden && is_runtime_helper(method))) {
+        frame.assembly = method->owner->module->name;
+        frame.row = method->row;
+    }
     return frame;
 }
 
@@ -131,10 +154,17 @@ bool frames_describe(Frames *frames, Method *method, uint32_t il_offset, bool is
     }
     *frame = *(const FrameSource *)known->pointer;
     failure_unlock(&frames->lock);
-    frame->is_hidden |= is_lock_holder;
+    if (is_lock_holder) {
+        frame->is_hidden = true;
+        frame->assembly = NULL;
+        frame->row = 0;
+    }
     if (!frame->is_hidden && !module->is_framework)
         metadata_source_line(module->metadata, method->row, il_offset, &frame->file, &frame->line);
     if (frame->file && frames->is_for_debugger)
         frame->is_between_lines = metadata_is_between_lines(module->metadata, method->row, il_offset);
-    return !(is_inlined && frame->is_hidden);
+    // A frame for each call would make the table much larger, and code with lines has nearly that already.
+    if (frame->file && frame->assembly)
+        frame->il_end = il_offset + 1;
+    return !(is_inlined && frame->is_hidden && !frame->assembly);
 }

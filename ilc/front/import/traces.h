@@ -7,7 +7,9 @@
 
 typedef struct Frames Frames;
 
-Frames *frames_new(Imports *imports, bool is_for_debugger);
+// With an engine, frames also say where their methods are defined.
+Frames *frames_new(Imports *imports, bool is_for_debugger, bool has_engine);
+void frames_free_all(Frames *frames); // with the names that it gave
 // The method that a trace shows for this one's code.
 Method *frames_shown_method(Method *method);
 // False if the method never has a frame of its own once it is inlined. It loads nothing and takes no lock.

@@ -1,0 +1,53 @@
+#include "ilc/engine/frame_methods.h"
+
+#include "ilc/engine/engine.h"
+#include "ilc/engine/installed.h"
+#include "runtime/format/area.h"
+#include "runtime/format/frame_table.h"
+
+Method *frame_method(uintptr_t frame) {
+    InstalledFrame *installed = installed_frame(frame);
+    if (installed)
+        return installed_source(installed)->assembly ? frames_shown_method(installed->method)->definition : NULL;
+    IlcFrameDefinition definition = ilc_frame_definition(frame);
+    Module *module = definition.row ? universe_module(engine_universe(), definition.assembly) : NULL;
+    return module ? module_method(module, make_token(TOKEN_METHOD, definition.row), (GenericContext){0})->definition
+                  : NULL;
+}
+
+// ---- For managed code
+
+typedef struct {
+    uintptr_t frame;
+    Method *method;
+} Question;
+
+static void answer(void *context) {
+    Question *question = context;
+    question->method = frame_method(question->frame);
+}
+
+bool ilc_engine_frame_method(uintptr_t frame, Method **method) {
+    Question question = {frame, NULL};
+    bool is_answered = engine_run(answer, &question);
+    *method = question.method;
+    return is_answered;
+}
+
+// Whether the frame has a method. The offset is -1 if it was not kept. For the image this does not start the engine.
+bool ilc_engine_frame_offset(uintptr_t frame, int32_t *il_offset) {
+    InstalledFrame *installed = installed_frame(frame);
+    if (installed) {
+        *il_offset = (int32_t)installed->il_offset;
+        return ilc_describe_frame(frame, &(IlcFrameInfo){0}) && installed->source && installed->source->assembly;
+    }
+    IlcFrameDefinition definition = ilc_frame_definition(frame);
+    *il_offset = (int32_t)definition.il_end - 1;
+    return definition.row != 0;
+}
+
+// Called in managed mode.
+IlcObject *ilc_engine_frame_owner(uintptr_t frame) {
+    uintptr_t address = ilc_frame_address(frame);
+    return ilc_area.owner_of && ilc_is_in_area(address) ? ilc_area.owner_of(address) : NULL;
+}

@@ -1,0 +1,10 @@
+# The sanitizers know neither the engine's own stack nor its code.
+if(ILC_SANITIZE OR ILC_SANITIZE_THREADS OR ILC_FUZZ)
+    return()
+endif()
+
+set(parts area.c area_memory.S code_memory.c debug_file.c debuggers.c install.c installed.c x64/entries.S x64/stubs.c)
+list(TRANSFORM parts PREPEND ${CMAKE_SOURCE_DIR}/ilc/engine/)
+add_executable(test_engine_area area.c ${parts})
+target_link_libraries(test_engine_area PRIVATE ilc_front quick ilc_runtime PkgConfig::CMOCKA)
+add_test(NAME engine/area COMMAND test_engine_area)
