@@ -11,6 +11,7 @@
 // Runs `work` inside the engine, on its large stack, and starts the engine if this is the first time. If that fails, it
 // answers false, and Ilc.Engine.Failure() then gives this thread's managed code the exception to throw.
 bool engine_run(void (*work)(void *context), void *context);
+const Failure *engine_failure(void); // the same for C, from outside
 
 Universe *engine_universe(void);
 Module *engine_program(void);

@@ -4,8 +4,24 @@
 #include "ilc/driver/console.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/emit/debug/describe.h"
-#include "ilc/emit/lower/lower.h"
+#include "ilc/emit/lower/plan.h"
 #include "ilc/front/import/traces.h"
+
+static void add_directory(Compilation *compilation) {
+    Switches *switches = &compilation->switches;
+    const char **names = arena_new(&compilation->arena, const char *, switches->consulted.count);
+    const char **values = arena_new(&compilation->arena, const char *, switches->consulted.count);
+    uint32_t count = 0;
+    vec_each (name, &switches->consulted) {
+        const char *value = inputs_knob(&compilation->inputs, *name);
+        if (value && !switches_vary(switches, *name)) {
+            names[count] = *name;
+            values[count++] = value;
+        }
+    }
+    image_add_directory(&compilation->image, compilation->optimized, compilation->dispatch,
+                        (ImportRecord){imports_census(compilation->imports), names, values, count});
+}
 
 void build_image(Compilation *compilation) {
     console_begin_phase("lay out");
@@ -20,6 +36,8 @@ void build_image(Compilation *compilation) {
     }
     image_build(&compilation->image, compilation->optimized, compilation->dispatch, keys, values, knobs->count);
     image_add_literals(&compilation->image, compilation->optimized);
+    if (compilation->has_engine)
+        add_directory(compilation);
     if (compilation->counters)
         image_add_counters(&compilation->image, compilation->optimized, compilation->counters,
                            arena_format(&compilation->arena, "%s.profile", compilation->program->name));

@@ -4,13 +4,16 @@
 // their sets are disjoint. The largest sets choose first, and each takes the lowest position that is free in all its
 // types, so that what most types have lies at the start and the tables stay short. Each type keeps a bitmap of its
 // taken positions: the time is the total size of the sets, times the few words in a bitmap.
+//
+// In an open world the engine adds types that this plan has not seen. Such a type takes the number of its nearest base
+// that has one, so every test of a class is a range. Its slots tell selectors apart themselves (ilc/engine/dispatch.c).
 #include "ilc/emit/image/dispatch.h"
 
 struct Dispatch {
     Arena arena;
     TypeTable *tables; // parallel to the world's constructed types
-    uint32_t table_count, test_byte_count;
-    Map table_of, slot_of, test_of; // slots are stored plus one
+    uint32_t table_count, number_count, test_byte_count;
+    Map table_of, node_of, slot_of, test_of; // slots are stored plus one
 };
 
 static TypeTable *table_of(const Dispatch *dispatch, const Type *type) {
@@ -32,6 +35,7 @@ typedef struct {
 typedef struct {
     VEC(TypeTable *) tables;
     VEC(Method *) targets; // for a slot, parallel to the tables
+    Bitmap *siblings;      // if set, the positions that it should also avoid, and to which it adds its own
     uint32_t order, position;
     uint8_t value;
 } Claim;
@@ -78,7 +82,11 @@ static void take_position(Palette *palette, Claim *claim) {
     bitmap_merge(&palette->busy, &palette->closed);
     vec_each (table, &claim->tables)
         bitmap_merge(&palette->busy, &palette->taken[*table - first]);
+    if (claim->siblings)
+        bitmap_merge(&palette->busy, claim->siblings);
     claim->position = bitmap_first_clear(&palette->busy);
+    if (claim->siblings)
+        bitmap_set(claim->siblings, claim->position);
     vec_each (table, &claim->tables)
         bitmap_set(&palette->taken[*table - first], claim->position);
 }
@@ -121,50 +129,70 @@ static Key key_of_types(TypeList types, uint64_t seed) {
 // ---- Numbers
 
 typedef struct ClassNode {
-    TypeTable *table; // NULL for a class that is only a base
+    bool is_ranged;       // it is numbered in preorder. Other types are numbered after all those
+    uint32_t number, end; // of the range of it and its subclasses
     struct ClassNode *parent, *first_child, *next_sibling;
 } ClassNode;
 
+static ClassNode *node_of(const Dispatch *dispatch, const Type *type) {
+    return map_get(&dispatch->node_of, key_of(type, 0)).pointer;
+}
+
+static ClassNode *add_node(Dispatch *dispatch, const Type *type) {
+    return map_at(&dispatch->node_of, key_of(type, 0))->pointer = arena_new(&dispatch->arena, ClassNode, 1);
+}
+
 // Adds the type, and those of its bases that are not yet in the tree.
-static void add_class(Dispatch *dispatch, Map *nodes, ClassNode *root, Type *type) {
+static void add_class(Dispatch *dispatch, ClassNode *root, Type *added) {
     ClassNode *child = NULL;
-    for (;; type = type_base(type)) {
-        ClassNode *node = type ? map_get(nodes, key_of(type, 0)).pointer : root;
-        bool is_known = node != NULL;
-        if (!is_known) {
-            node = arena_new(&dispatch->arena, ClassNode, 1);
-            node->table = table_of(dispatch, type);
-            map_at(nodes, key_of(type, 0))->pointer = node;
-        }
+    bool is_known = false;
+    for (Type *type = added; !is_known; type = type ? type_base(type) : NULL) {
+        ClassNode *node = type ? node_of(dispatch, type) : root;
+        is_known = node != NULL;
+        node = is_known ? node : add_node(dispatch, type);
         if (child) {
             child->parent = node;
             child->next_sibling = node->first_child;
             node->first_child = child;
         }
-        if (is_known)
-            return;
         child = node;
+    }
+    node_of(dispatch, added)->is_ranged = true;
+}
+
+static void number_in_preorder(Dispatch *dispatch, ClassNode *node) {
+    while (node) {
+        node->number = dispatch->number_count;
+        dispatch->number_count += node->is_ranged;
+        if (node->first_child) {
+            node = node->first_child;
+            continue;
+        }
+        for (; node; node = node->parent) {
+            node->end = dispatch->number_count;
+            if (node->next_sibling)
+                break;
+        }
+        node = node ? node->next_sibling : NULL;
     }
 }
 
-static ClassNode *next_in_preorder(ClassNode *node) {
-    if (node->first_child)
-        return node->first_child;
-    while (node && !node->next_sibling)
-        node = node->parent;
-    return node ? node->next_sibling : NULL;
-}
-
-static void number_types(Dispatch *dispatch) {
-    Map nodes = {0};
-    ClassNode root = {0};
-    for (uint32_t i = 0; i < dispatch->table_count; i++)
-        add_class(dispatch, &nodes, &root, dispatch->tables[i].type);
-    uint32_t number = 0;
-    for (ClassNode *node = &root; node; node = next_in_preorder(node))
-        if (node->table)
-            node->table->number = number++;
-    map_free(&nodes);
+static void number_types(Dispatch *dispatch, const World *world) {
+    ClassNode *root = arena_new(&dispatch->arena, ClassNode, 1);
+    vec_each (type, &world->constructed)
+        add_class(dispatch, root, *type);
+    vec_each (symbol, &world->symbols)
+        if (world->is_open && (*symbol)->kind == SYMBOL_TYPE && (*symbol)->type->kind == TYPE_CLASS &&
+            !(*symbol)->type->is_open)
+            add_class(dispatch, root, (*symbol)->type);
+    number_in_preorder(dispatch, root);
+    vec_each (symbol, &world->symbols) {
+        if ((*symbol)->kind != SYMBOL_TYPE)
+            continue;
+        ClassNode *node = node_of(dispatch, (*symbol)->type);
+        if (!node || !node->is_ranged)
+            (node ? node : add_node(dispatch, (*symbol)->type))->number = dispatch->number_count++;
+    }
 }
 
 // ---- Slots
@@ -184,11 +212,16 @@ static void fill_slot(const Claim *claim) {
 
 static void plan_slots(Dispatch *dispatch, const World *world) {
     Claims claims = {0};
-    Map known = {0};
+    Map known = {0}, owners = {0};
+    Bitmap *siblings = allocate(world->selectors.count + 1, sizeof(Bitmap));
     // A type that receives two selectors of one slot is listed twice, with the same target.
     for (uint32_t s = 0; s < world->selectors.count; s++) {
         Method *selector = world->selectors.items[s];
         Claim *claim = find_claim(&claims, &known, slot_key(selector));
+        // A late type that has one method of an owner has them all, even if no type here does.
+        MapValue *owner = map_at(&owners, key_of(selector->owner, 0));
+        owner->pointer = owner->pointer ? owner->pointer : &siblings[s];
+        claim->siblings = world->is_open ? owner->pointer : NULL;
         TypeList receivers = world_instances(world, selector->owner);
         for (uint32_t i = 0; i < receivers.count; i++) {
             vec_push(&claim->tables, table_of(dispatch, receivers.items[i]));
@@ -206,7 +239,10 @@ static void plan_slots(Dispatch *dispatch, const World *world) {
         Method *selector = world->selectors.items[s];
         const Claim *claim = find_claim(&claims, &known, slot_key(selector));
         map_at(&dispatch->slot_of, key_of(selector, 0))->number = claim->position + 1;
+        vec_free(&siblings[s]);
     }
+    free(siblings);
+    map_free(&owners);
     palette_free(&palette);
     free_claims(&claims);
     map_free(&known);
@@ -236,7 +272,19 @@ static Method *find_judge(Universe *universe) {
     return judge;
 }
 
+static TypeTest choose_open_test(const Dispatch *dispatch, const World *world, Type *tested) {
+    if (type_is_exact(tested))
+        return (TypeTest){.kind = TEST_COMPARE, .count = 1, .types = {tested}};
+    if (tested->kind == TYPE_CLASS && !tested->is_open && !type_is_variant(tested)) {
+        const ClassNode *node = node_of(dispatch, tested);
+        return (TypeTest){.kind = TEST_RANGE, .first = node->number, .count = node->end - node->number};
+    }
+    return (TypeTest){.kind = world_instances(world, tested).count ? TEST_BYTE : TEST_NEVER, .misses_late_types = true};
+}
+
 static TypeTest choose_test(const Dispatch *dispatch, const World *world, Type *tested) {
+    if (world->is_open)
+        return choose_open_test(dispatch, world, tested);
     TypeList instances = world_instances(world, tested);
     TypeTest test = {.count = instances.count, .first = UINT32_MAX};
     bool may_compare = instances.count <= MAX_COMPARED_TYPES;
@@ -251,7 +299,7 @@ static TypeTest choose_test(const Dispatch *dispatch, const World *world, Type *
 
     uint32_t last = 0;
     for (uint32_t i = 0; i < instances.count; i++) {
-        uint32_t number = table_of(dispatch, instances.items[i])->number;
+        uint32_t number = dispatch_number(dispatch, instances.items[i]);
         test.first = number < test.first ? number : test.first;
         last = number > last ? number : last;
         if (i < MAX_COMPARED_TYPES)
@@ -268,9 +316,10 @@ static TypeTest choose_test(const Dispatch *dispatch, const World *world, Type *
     return test;
 }
 
-// Tests that the same types pass are one claim.
-static Claim *byte_claim(const Dispatch *dispatch, Claims *claims, Map *known, TypeList instances) {
-    Claim *claim = find_claim(claims, known, key_of_types(instances, 0));
+// Tests that the same types pass are one claim, unless a late type could pass only one of them.
+static Claim *byte_claim(const Dispatch *dispatch, Claims *claims, Map *known, const World *world, Type *tested) {
+    TypeList instances = world_instances(world, tested);
+    Claim *claim = find_claim(claims, known, world->is_open ? key_of(tested, 0) : key_of_types(instances, 0));
     for (uint32_t i = claim->tables.count; i < instances.count; i++)
         vec_push(&claim->tables, table_of(dispatch, instances.items[i]));
     return claim;
@@ -308,13 +357,13 @@ static void plan_tests(Dispatch *dispatch, const World *world) {
         tests[i] = choose_test(dispatch, world, tested);
         map_at(&dispatch->test_of, key_of(tested, 0))->pointer = &tests[i];
         if (tests[i].kind == TEST_BYTE)
-            byte_claim(dispatch, &claims, &known, world_instances(world, tested));
+            byte_claim(dispatch, &claims, &known, world, tested);
     }
     place_test_bytes(dispatch, &claims);
     for (uint32_t i = 0; i < world->tested.count; i++) {
         if (tests[i].kind != TEST_BYTE)
             continue;
-        const Claim *claim = byte_claim(dispatch, &claims, &known, world_instances(world, world->tested.items[i]));
+        const Claim *claim = byte_claim(dispatch, &claims, &known, world, world->tested.items[i]);
         tests[i].position = claim->position;
         tests[i].value = claim->value;
     }
@@ -334,7 +383,7 @@ Dispatch *dispatch_plan(const World *world) {
         vec_push(&table->slots, NULL); // the class library refuses to allocate a type without slots
         map_at(&dispatch->table_of, key_of(table->type, 0))->pointer = table;
     }
-    number_types(dispatch);
+    number_types(dispatch, world);
     plan_slots(dispatch, world);
     plan_tests(dispatch, world);
     return dispatch;
@@ -342,6 +391,14 @@ Dispatch *dispatch_plan(const World *world) {
 
 const TypeTable *dispatch_table(const Dispatch *dispatch, const Type *type) {
     return table_of(dispatch, type);
+}
+
+uint32_t dispatch_number(const Dispatch *dispatch, const Type *type) {
+    return node_of(dispatch, type)->number;
+}
+
+uint32_t dispatch_number_count(const Dispatch *dispatch) {
+    return dispatch->number_count;
 }
 
 uint32_t dispatch_test_byte_count(const Dispatch *dispatch) {

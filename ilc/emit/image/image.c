@@ -1,38 +1,45 @@
 #include "ilc/emit/image/writer.h"
-#include "runtime/format/abi.h"
 
-// Frozen objects are writable, since hashing or locking one writes its header.
-static Draft new_object(Symbol *symbol, Type *type) {
-    Draft draft = draft_new(symbol, SECTION_WRITABLE);
-    draft.item.prefix = ILC_HEADER_SIZE;
-    draft_zeros(&draft, ILC_HEADER_SIZE);
-    draft_address(&draft, symbol_for_type(SYMBOL_TYPE, type), 0);
-    return draft;
+typedef struct {
+    Image *image;
+    const World *world;
+    const Dispatch *dispatch;
+
+    NameRecords names;
+    Map next_array;    // from each array type to the Symbol of the next, in a ring
+    Map holder_counts; // by Symbol: how many pointers the image's frozen objects and statics have to it
+} ImageWriter;
+
+static void add(ImageWriter *writer, Draft draft, const char *kind) {
+    draft_finish(&draft, writer->image, kind);
+}
+
+static void write_method_table(ImageWriter *writer, Symbol *symbol) {
+    const World *world = writer->world;
+    Type *type = symbol->type;
+    TypeList all = type->is_open || type->kind > TYPE_ARRAY ? (TypeList){0} : type_interfaces(type);
+    VEC(Type *) marked = {0};
+    for (uint32_t i = 0; i < all.count; i++)
+        if (world_has(world, symbol_for_type(SYMBOL_TYPE, all.items[i])))
+            vec_push(&marked, all.items[i]);
+    TableFacts facts = {.table = dispatch_table(writer->dispatch, type),
+                        .test_byte_count = dispatch_test_byte_count(writer->dispatch),
+                        .number = dispatch_number(writer->dispatch, type),
+                        .interfaces = {marked.items, marked.count},
+                        .names = &writer->names,
+                        .next_array = map_get(&writer->next_array, key_of(type, 0)).pointer};
+    if (facts.table && world_is_dormant(world, type))
+        facts.empty_slot = symbol_for_native(world->universe, "ilc_resolve_slot", NATIVE_FUNCTION);
+    add(writer, draft_method_table(symbol, &facts), facts.table && !facts.empty_slot ? "ConstructedEEType" : "EEType");
+    vec_free(&marked);
 }
 
 static void write_type_object(ImageWriter *writer, Symbol *symbol) {
-    Type *runtime_type = universe_known(writer->world->universe, KNOWN_RUNTIME_TYPE);
-    Field *method_table = type_find_field(runtime_type, "_pUnderlyingEEType");
-    if (!method_table)
-        failure_raise(FAILURE_MISSING_FIELD, "System.RuntimeType lacks the field _pUnderlyingEEType");
-    uint32_t before = field_offset(method_table) - ILC_FIELDS_OFFSET;
-
-    Draft draft = new_object(symbol, runtime_type);
-    draft_zeros(&draft, before);
-    draft_address(&draft, symbol_for_type(SYMBOL_TYPE, symbol->type), 0);
-    draft_zeros(&draft, type_layout(runtime_type)->fields_size - before - WORD);
-    draft_finish(&draft, writer->image, "FrozenObject");
+    add(writer, draft_type_object(symbol), "FrozenObject");
 }
 
 static void write_string(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = new_object(symbol, universe_known(writer->world->universe, KNOWN_STRING));
-    draft_integer(&draft, symbol->size / sizeof(uint16_t), sizeof(uint32_t));
-    if (symbol->size)
-        text_add_bytes(&draft.bytes, symbol->bytes, symbol->size);
-    // The class library compares strings several bytes at a time, terminator and padding included.
-    uint32_t end = draft.bytes.count;
-    draft_zeros(&draft, (uint32_t)align_up(end + sizeof(uint16_t), WORD) - end);
-    draft_finish(&draft, writer->image, "FrozenString");
+    add(writer, draft_string(writer->world->universe, symbol), "FrozenString");
 }
 
 // Appends its bytes from `start` on.
@@ -68,7 +75,7 @@ static bool can_die(const ImageWriter *writer, const Symbol *object) {
 // The program may store a reference to the heap in it, so the collector scans an immortal one like a static.
 static void write_frozen(ImageWriter *writer, Symbol *symbol) {
     Type *type = symbol->frozen->type;
-    Draft draft = new_object(symbol, type);
+    Draft draft = draft_object(symbol, type);
     if (can_die(writer, symbol))
         draft.item.section = SECTION_MORTALS;
     else if (type_is_array(type) ? type_holds_references(type->element) : type_layout(type)->has_references)
@@ -78,61 +85,29 @@ static void write_frozen(ImageWriter *writer, Symbol *symbol) {
 }
 
 static void write_static(ImageWriter *writer, Symbol *symbol) {
-    Field *field = symbol->field;
-    Type *type = field_type(field);
-    Draft draft = draft_new(symbol, SECTION_WRITABLE);
-    draft.item.size = WORD;
-    if (type_is_value(type)) {
-        draft.item.size = type_layout(type)->size;
-        draft.item.alignment = type_layout(type)->alignment;
-    }
-
-    const char *kind = "NonGCStatics";
-    Blob initial;
-    if ((field->attributes & FIELD_HAS_RVA) && field_initial_bytes(field, &initial)) {
-        kind = "FieldRvaData";
-        text_add_bytes(&draft.bytes, initial.bytes, initial.size);
-        draft.item.alignment = draft.item.alignment < WORD ? WORD : draft.item.alignment;
-        draft.item.may_merge = field->attributes & FIELD_READ_ONLY;
-        if (field->attributes & FIELD_READ_ONLY)
-            draft.item.section = SECTION_CONSTANT;
-    } else if (field_is_thread_static(field)) {
-        kind = "ThreadStatics";
-        draft.item.section = SECTION_THREAD;
-    } else if (type_holds_references(type)) {
-        kind = "GCStatics";
-        draft.item.section = SECTION_ROOTS;
-    }
-    if (world_static(writer->world, field))
-        draft_frozen(&draft, world_static(writer->world, field), 0);
-    draft_finish(&draft, writer->image, kind);
+    Draft draft = draft_static(symbol);
+    const char *kind = draft.bytes.count                      ? "FieldRvaData"
+                       : draft.item.section == SECTION_THREAD ? "ThreadStatics"
+                       : draft.item.section == SECTION_ROOTS  ? "GCStatics"
+                                                              : "NonGCStatics";
+    if (world_static(writer->world, symbol->field))
+        draft_frozen(&draft, world_static(writer->world, symbol->field), 0);
+    add(writer, draft, kind);
 }
 
 static void write_init_state(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = draft_new(symbol, SECTION_WRITABLE);
-    draft.item.size = WORD;
-    if (!preinit_has_run(writer->world->preinit, symbol->type)) {
-        draft_address(&draft, symbol_for_method(SYMBOL_CODE, type_static_constructor(symbol->type)), 0);
-        draft_address(&draft, symbol_for_type(SYMBOL_TYPE, symbol->type), 0);
-    }
-    draft_finish(&draft, writer->image, "NonGCStatics");
+    add(writer, draft_init_state(symbol, preinit_has_run(writer->world->preinit, symbol->type)), "NonGCStatics");
 }
 
 static void write_bytes(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = draft_new(symbol, SECTION_CONSTANT);
-    draft.item.may_merge = true;
-    if (symbol->size)
-        text_add_bytes(&draft.bytes, symbol->bytes, symbol->size);
-    draft_finish(&draft, writer->image, "Blob");
+    add(writer, draft_bytes(symbol), "Blob");
 }
 
 static void write_cell(ImageWriter *writer, Symbol *symbol) {
-    Draft draft = draft_new(symbol, SECTION_WRITABLE);
-    draft.item.size = WORD;
-    draft_finish(&draft, writer->image, "PInvokeMethodFixup");
+    add(writer, draft_word(symbol), "PInvokeMethodFixup");
 }
 
-// NULL for symbols that are not data of ours.
+// NULL for symbols that are not data, or that are written with reflection's tables or the directory.
 static void (*const symbol_writers[SYMBOL_KIND_COUNT])(ImageWriter *, Symbol *) = {
     [SYMBOL_TYPE] = write_method_table, [SYMBOL_TYPE_OBJECT] = write_type_object,
     [SYMBOL_STATIC] = write_static,     [SYMBOL_INIT_STATE] = write_init_state,
@@ -175,8 +150,8 @@ static void link_array_types(ImageWriter *writer) {
 void image_build(Image *image, const World *world, const Dispatch *dispatch, const char *const *keys,
                  const char *const *values, uint32_t knob_count) {
     *image = (Image){0};
-    ImageWriter writer = {.image = image, .world = world, .dispatch = dispatch, .numbered = world->constructed.count};
-    writer.names = draft_named(image, "ilc_type_names", SECTION_CONSTANT);
+    ImageWriter writer = {.image = image, .world = world, .dispatch = dispatch};
+    writer.names.draft = draft_named(image, "ilc_type_names", SECTION_CONSTANT);
     link_array_types(&writer);
     count_holders(&writer);
     for (uint32_t i = 0; i < world->symbols.count; i++) {
@@ -184,9 +159,9 @@ void image_build(Image *image, const World *world, const Dispatch *dispatch, con
         if (symbol_writers[symbol->kind])
             symbol_writers[symbol->kind](&writer, symbol);
     }
-    draft_finish(&writer.names, image, "Metadata");
+    draft_finish(&writer.names.draft, image, "Metadata");
     write_knobs(image, keys, values, knob_count);
-    map_free(&writer.shared_names);
+    map_free(&writer.names.shared);
     map_free(&writer.next_array);
     map_free(&writer.holder_counts);
 }

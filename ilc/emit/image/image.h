@@ -20,6 +20,14 @@ void image_build(Image *image, const World *world, const Dispatch *dispatch, con
 
 // Adds the table of string literals, if the program interns strings or has an engine.
 void image_add_literals(Image *image, const World *world);
+// What the engine must import as the image's code was imported.
+typedef struct {
+    const Census *census;
+    const char *const *switch_names, *const *switch_values; // of the switches that were folded
+    uint32_t switch_count;
+} ImportRecord;
+// Adds the directory by which the engine finds what the image has, with the handles and the cells of stubs.
+void image_add_directory(Image *image, const World *world, const Dispatch *dispatch, ImportRecord imports);
 // Adds reflection's metadata, its tables and the handles of members.
 void image_add_reflection(Image *image, const World *world, const Dispatch *dispatch, const Reflection *reflection);
 // Adds the records in which an instrumented program counts, and the path to which it writes them by default.

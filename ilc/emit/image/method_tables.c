@@ -9,9 +9,9 @@
 //
 // The name entry stands where the library has its type manager. On a definition it leads to the name record
 // (name_records.c), and on an array to the next array type, in a ring. An instantiation has its definition's name.
-#include "ilc/emit/image/writer.h"
+#include "ilc/emit/image/drafts.h"
 #include "ilc/front/types/object_sizes.h"
-#include "runtime/format/abi.h"
+#include "runtime/format/engine.h"
 
 enum { DISTANCE = 4, WORD_BITS = 64 }; // the bytes of a relative pointer, and the bits of a word
 
@@ -122,7 +122,7 @@ static TableHead named_head(Type *type, const TypeTable *table) {
     else
         head = type_is_value(type) ? value_head(type) : class_head(type, table);
     head.related = type_base(type);
-    if (is_generic_definition(type) && head.related && head.related->is_open)
+    if (head.related && head.related->is_open)
         head.related = NULL; // only metadata could name the parameters in it
     head.flags |= type->arguments.count ? ILC_TYPE_GENERIC : 0;
     head.flags |= counts_as_variant(type) ? ILC_TYPE_VARIANT : 0;
@@ -173,8 +173,7 @@ static uint64_t write_references(Draft *draft, Type *type, TableHead head, uint3
     return references;
 }
 
-static void write_prefix(const ImageWriter *writer, Draft *draft, const TypeTable *table, TableHead head) {
-    uint32_t count = dispatch_test_byte_count(writer->dispatch);
+static void write_prefix(Draft *draft, const TypeTable *table, uint32_t count, TableHead head) {
     uint32_t padded = (uint32_t)align_up(count, WORD);
     uint64_t references = write_references(draft, table->type, head, padded + sizeof(IlcTypePrefix));
     draft_zeros(draft, padded - count);
@@ -191,18 +190,18 @@ static void write_types(Draft *draft, TypeList types) {
         draft_distance(draft, symbol_for_type(SYMBOL_TYPE, types.items[i]), 0);
 }
 
-static void write_name_entry(ImageWriter *writer, Draft *draft, Type *type) {
+static void write_name_entry(Draft *draft, Type *type, const TableFacts *facts) {
     if (type->definition == type || is_parameter(type))
-        draft_distance(draft, symbol_from_ir(writer->names.item.symbol), write_name_record(writer, type));
+        draft_distance(draft, symbol_from_ir(facts->names->draft.item.symbol), write_name_record(facts->names, type));
     else
-        draft_distance(draft, map_get(&writer->next_array, key_of(type, 0)).pointer, 0);
+        draft_distance(draft, facts->next_array, 0);
 }
 
 // A list that an entry leads to follows that entry, which is the last.
-static void write_tail(ImageWriter *writer, Draft *draft, Type *type, const TypeTable *table) {
-    write_name_entry(writer, draft, type);
+static void write_tail(Draft *draft, Type *type, const TableFacts *facts) {
+    write_name_entry(draft, type, facts);
     draft_distance(draft, symbol_for_type(SYMBOL_TYPE_OBJECT, type), 0);
-    Method *finalizer = finalizer_of(table);
+    Method *finalizer = finalizer_of(facts->table);
     if (finalizer)
         draft_distance(draft, symbol_for_method(SYMBOL_CODE, finalizer), 0);
 
@@ -220,48 +219,31 @@ static void write_tail(ImageWriter *writer, Draft *draft, Type *type, const Type
     }
 }
 
-typedef VEC(Symbol *) Symbols;
-
-static Symbols marked_interfaces(const ImageWriter *writer, Type *type) {
-    Symbols marked = {0};
-    if (type->is_open || type->kind > TYPE_ARRAY)
-        return marked;
-    TypeList interfaces = type_interfaces(type);
-    for (uint32_t i = 0; i < interfaces.count; i++) {
-        Symbol *symbol = marked_type(writer, interfaces.items[i]);
-        if (symbol)
-            vec_push(&marked, symbol);
-    }
-    return marked;
-}
-
-void write_method_table(ImageWriter *writer, Symbol *symbol) {
+Draft draft_method_table(Symbol *symbol, const TableFacts *facts) {
     Type *type = symbol->type;
-    const TypeTable *table = dispatch_table(writer->dispatch, type);
+    const TypeTable *table = facts->table;
     TableHead head = head_of(type, table);
-    Symbols interfaces = marked_interfaces(writer, type);
     uint32_t slot_count = table ? table->slots.count : 0;
-    if (slot_count > UINT16_MAX || interfaces.count > UINT16_MAX)
-        failure_raise(FAILURE_UNSUPPORTED, "%s needs more than %u virtual slots or interfaces", symbol->ir.name,
-                      UINT16_MAX);
+    if (slot_count > UINT16_MAX || facts->interfaces.count > UINT16_MAX)
+        failure_raise(FAILURE_UNSUPPORTED, "%s needs more than %u virtual slots or interfaces",
+                      type->name ? type->name : "an array", UINT16_MAX);
 
-    Draft draft = draft_new(symbol, SECTION_CONSTANT);
+    Draft draft = draft_new(symbol, facts->empty_slot ? SECTION_WRITABLE : SECTION_CONSTANT);
     draft.item.holds_slots = true;
     if (table)
-        write_prefix(writer, &draft, table, head);
-    draft_integer(&draft, head.flags, sizeof(uint32_t));
+        write_prefix(&draft, table, facts->test_byte_count, head);
+    draft_integer(&draft, head.flags | (facts->is_late ? ILC_TYPE_LATE : 0), sizeof(uint32_t));
     draft_integer(&draft, head.base_size, sizeof(uint32_t));
-    draft_address(&draft, marked_type(writer, head.related), 0);
+    draft_address(&draft, head.related ? symbol_for_type(SYMBOL_TYPE, head.related) : NULL, 0);
     draft_integer(&draft, slot_count, sizeof(uint16_t));
-    draft_integer(&draft, interfaces.count, sizeof(uint16_t));
-    draft_integer(&draft, table ? table->number : writer->numbered++, sizeof(uint32_t));
+    draft_integer(&draft, facts->interfaces.count, sizeof(uint16_t));
+    draft_integer(&draft, facts->number, sizeof(uint32_t));
     for (uint32_t i = 0; i < slot_count; i++) {
         Method *target = table->slots.items[i];
-        draft_address(&draft, target ? symbol_for_method(SYMBOL_CODE, target) : NULL, 0);
+        draft_address(&draft, target ? symbol_for_method(SYMBOL_CODE, target) : facts->empty_slot, 0);
     }
-    vec_each (interface, &interfaces)
-        draft_address(&draft, *interface, 0);
-    write_tail(writer, &draft, type, table);
-    draft_finish(&draft, writer->image, table ? "ConstructedEEType" : "EEType");
-    vec_free(&interfaces);
+    for (uint32_t i = 0; i < facts->interfaces.count; i++)
+        draft_address(&draft, symbol_for_type(SYMBOL_TYPE, facts->interfaces.items[i]), 0);
+    write_tail(&draft, type, facts);
+    return draft;
 }

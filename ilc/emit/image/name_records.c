@@ -10,16 +10,10 @@
 // A scope is a namespace, then the distance back from the scope to its assembly's display name.
 #include <sha1.h>
 
-#include "ilc/emit/image/writer.h"
+#include "ilc/emit/image/drafts.h"
 #include "ilc/front/metadata/tables.h"
 
 enum { VISIBILITY_MASK = 7, PUBLIC = 1, FIRST_NESTED_VISIBILITY = 2, KEY_TOKEN_SIZE = 8 };
-
-static void draft_number(Draft *draft, uint64_t number) {
-    for (; number >= 0x80; number >>= 7)
-        draft_integer(draft, number | 0x80, 1);
-    draft_integer(draft, number, 1);
-}
 
 // The end of the key's SHA-1, backwards.
 static void write_key_token(Text *text, Blob key) {
@@ -36,41 +30,41 @@ static void write_key_token(Text *text, Blob key) {
         text_format(text, "%02x", digest[SHA1_DIGEST_LENGTH - i]);
 }
 
-static uint32_t place_assembly(ImageWriter *writer, const Module *module) {
-    MapValue *start = map_at(&writer->shared_names, key_of(module, 0));
+static uint32_t place_assembly(NameRecords *names, const Module *module) {
+    MapValue *start = map_at(&names->shared, key_of(module, 0));
     if (start->number)
         return (uint32_t)start->number - 1;
     const Metadata *metadata = module->metadata;
     const char *culture = metadata_text(metadata, COL_ASSEMBLY_CULTURE, 1);
-    Text *text = &writer->names.bytes;
+    Text *text = &names->draft.bytes;
     start->number = text->count + 1;
     text_format(text, "%s, Version=%u.%u.%u.%u, Culture=%s, PublicKeyToken=", module->name,
                 metadata_cell(metadata, COL_ASSEMBLY_MAJOR, 1), metadata_cell(metadata, COL_ASSEMBLY_MINOR, 1),
                 metadata_cell(metadata, COL_ASSEMBLY_BUILD, 1), metadata_cell(metadata, COL_ASSEMBLY_REVISION, 1),
                 *culture ? culture : "neutral");
     write_key_token(text, metadata_blob(metadata, COL_ASSEMBLY_PUBLIC_KEY, 1));
-    draft_zeros(&writer->names, 1);
+    draft_zeros(&names->draft, 1);
     return (uint32_t)start->number - 1;
 }
 
-static uint32_t place_scope(ImageWriter *writer, const Module *module, const char *namespace_name) {
-    uint32_t assembly = place_assembly(writer, module);
-    MapValue *start = map_at(&writer->shared_names, key_of_text(namespace_name, assembly));
+static uint32_t place_scope(NameRecords *names, const Module *module, const char *namespace_name) {
+    uint32_t assembly = place_assembly(names, module);
+    MapValue *start = map_at(&names->shared, key_of_text(namespace_name, assembly));
     if (!start->number) {
-        uint32_t scope = writer->names.bytes.count;
+        uint32_t scope = names->draft.bytes.count;
         start->number = scope + 1;
-        draft_text(&writer->names, namespace_name);
-        draft_number(&writer->names, scope - assembly);
+        draft_text(&names->draft, namespace_name);
+        draft_number(&names->draft, scope - assembly);
     }
     return (uint32_t)start->number - 1;
 }
 
-static uint32_t start_record(ImageWriter *writer, uint32_t attributes, const Module *module,
+static uint32_t start_record(NameRecords *names, uint32_t attributes, const Module *module,
                              const char *namespace_name) {
-    uint32_t scope = place_scope(writer, module, namespace_name);
-    uint32_t start = writer->names.bytes.count;
-    draft_number(&writer->names, attributes);
-    draft_number(&writer->names, start - scope);
+    uint32_t scope = place_scope(names, module, namespace_name);
+    uint32_t start = names->draft.bytes.count;
+    draft_number(&names->draft, attributes);
+    draft_number(&names->draft, start - scope);
     return start;
 }
 
@@ -100,20 +94,21 @@ static void write_enum_members(Draft *draft, Type *type) {
 }
 
 // Parameters are shared by position among all definitions, so only the position can name one.
-static uint32_t write_parameter_record(ImageWriter *writer, const Type *type) {
-    uint32_t start = start_record(writer, PUBLIC, universe_corelib(type->universe), "");
-    text_format(&writer->names.bytes, "%s%u", type->kind == TYPE_PARAMETER ? "!" : "!!", type->rank);
-    draft_zeros(&writer->names, 1);
+static uint32_t write_parameter_record(NameRecords *names, const Type *type) {
+    uint32_t start = start_record(names, PUBLIC, universe_corelib(type->universe), "");
+    text_format(&names->draft.bytes, "%s%u", type->kind == TYPE_PARAMETER ? "!" : "!!", type->rank);
+    draft_zeros(&names->draft, 1);
     return start;
 }
 
-uint32_t write_name_record(ImageWriter *writer, Type *type) {
+uint32_t write_name_record(NameRecords *names, Type *type) {
     if (!type->definition)
-        return write_parameter_record(writer, type);
-    Draft *draft = &writer->names;
-    uint32_t start = start_record(writer, type->attributes, type->module, type->namespace_name);
+        return write_parameter_record(names, type);
+    Draft *draft = &names->draft;
+    uint32_t start = start_record(names, type->attributes, type->module, type->namespace_name);
+    Type *enclosing = type_enclosing(type);
     if ((type->attributes & VISIBILITY_MASK) >= FIRST_NESTED_VISIBILITY)
-        draft_distance(draft, marked_type(writer, type_enclosing(type)), 0);
+        draft_distance(draft, enclosing ? symbol_for_type(SYMBOL_TYPE, enclosing) : NULL, 0);
     draft_text(draft, type->name);
 
     const Metadata *metadata = type->module->metadata;

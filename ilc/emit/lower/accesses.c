@@ -9,7 +9,7 @@ enum { MOST_INLINE_COPY = 64 };
 // Hot code checks explicitly too, since only a branch keeps LLVM from moving the access, or others past it.
 
 static IrSymbol *null_thrower(const Lowering *lowering) {
-    Module *corelib = universe_corelib(lowering->world->universe);
+    Module *corelib = universe_corelib(lowering->plan->universe);
     Type *helpers = module_find_type(corelib, "Internal.Runtime.CompilerHelpers.ThrowHelpers");
     Method *thrower = helpers ? type_find_method(helpers, "ThrowNullReferenceException", 0) : NULL;
     if (!thrower)

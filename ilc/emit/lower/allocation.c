@@ -1,4 +1,3 @@
-#include "ilc/emit/image/image.h"
 #include "ilc/emit/lower/internal.h"
 #include "ilc/front/types/object_sizes.h"
 #include "runtime/format/abi.h"

@@ -5,16 +5,16 @@
 #include "codegen/ir/rewrite.h"
 #include "ilc/emit/lower/loops.h"
 #include "ilc/emit/lower/lower.h"
+#include "ilc/front/import/import.h"
 
 typedef struct {
-    const World *world;
-    const Dispatch *dispatch;
-    const Map *collecting;
+    const LoweringPlan *plan;
     bool wants_speed; // else small code
     Loops loops;      // of the source
     uint8_t *polls;
-    Map null_checks;   // from a pointer in the source to the last block that checked it
-    bool is_unsettled; // a phi was made that the next branch may test
+    bool *is_addressed; // by source value, in an open world: a VIRTUAL that is not only called
+    Map null_checks;    // from a pointer in the source to the last block that checked it
+    bool is_unsettled;  // a phi was made that the next branch may test
     IrRewrite *rewrite;
     IrBuilder *builder;
 } Lowering;
@@ -41,8 +41,13 @@ IrValue runtime_symbol(Lowering *lowering, const char *name, NativeKind kind);
 
 // Each of these emits what replaces an instruction, and gives its value if it has one.
 typedef IrValue Lowerer(Lowering *lowering, const IrInstr *shape, const IrValue *values);
-Lowerer lower_new, lower_new_array;                                                       // allocation.c
-Lowerer lower_length, lower_type_of, lower_is_instance, lower_virtual, lower_store_check; // objects.c
+Lowerer lower_new, lower_new_array;                                        // allocation.c
+Lowerer lower_length, lower_type_of, lower_is_instance, lower_store_check; // objects.c
 Lowerer lower_access; // accesses.c: for an access with IR_BARRIER or IR_MAY_FAULT
+
+// virtual_calls.c
+Lowerer lower_virtual;
+Lowerer lower_selecting_call; // for any CALL; it emits nothing and gives zero if the call passes no selector
+bool *find_addressed_lookups(const IrFunction *function);
 
 #endif

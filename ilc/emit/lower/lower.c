@@ -1,6 +1,5 @@
 #include "ilc/emit/lower/internal.h"
 #include "ilc/emit/lower/safepoints.h"
-#include "ilc/emit/lower/stale_frames.h"
 
 static IrValue lower_initialize(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
     (void)shape;
@@ -36,7 +35,8 @@ static void enter_block(IrRewrite *rewrite) {
 }
 
 static void clear_stack_if_collecting(Lowering *lowering, IrValue callee) {
-    if (map_get(lowering->collecting, key_of(ir_symbol_of(lowering->builder->function, callee), 0)).number)
+    IrSymbol *symbol = ir_symbol_of(lowering->builder->function, callee);
+    if (symbol && lowering->plan->collects(lowering->plan->context, symbol))
         ir_call(lowering->builder, runtime_symbol(lowering, "ilc_clear_dead_stack", NATIVE_FUNCTION), NULL, 0,
                 (IrResults){0}, IR_NO_THROW);
 }
@@ -47,8 +47,11 @@ static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     lowering->builder = rewrite->builder;
     if (shape->op == IR_JUMP)
         poll_if_placed(rewrite, POLL_AT_END);
-    if (shape->op == IR_CALL)
+    if (shape->op == IR_CALL) {
         clear_stack_if_collecting(lowering, values[0]);
+        results[0] = lower_selecting_call(lowering, shape, values);
+        return results[0];
+    }
     Lowerer *lowerer = lowerers[shape->op];
     if (!lowerer && (shape->flags & (IR_BARRIER | IR_MAY_FAULT)))
         lowerer = lower_access;
@@ -57,26 +60,15 @@ static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     return lowerer || shape->op == IR_NEED;
 }
 
-LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch) {
-    return (LoweringPlan){world, dispatch, find_collecting_code(world), find_polling_callers(world)};
-}
-
-void lowering_plan_free(LoweringPlan *plan) {
-    map_free(&plan->collecting);
-    map_free(&plan->polling);
-}
-
 IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function, uint8_t tier) {
-    Lowering lowering = {.world = plan->world,
-                         .dispatch = plan->dispatch,
-                         .collecting = &plan->collecting,
-                         .wants_speed = tier >= 2,
-                         .loops = loops_find(function)};
-    lowering.polls = place_polls(&lowering.loops, map_get(&plan->polling, key_of(function->symbol, 0)).number);
+    Lowering lowering = {.plan = plan, .wants_speed = tier >= 2, .loops = loops_find(function)};
+    lowering.polls = place_polls(&lowering.loops, plan->must_poll(plan->context, function->symbol));
+    lowering.is_addressed = plan->is_open ? find_addressed_lookups(function) : NULL;
     IrFunction *lowered = ir_rewrite(function, &(IrHooks){replace_instr, enter_block, &lowering});
     if (tier > 0 && lowering.is_unsettled)
         lowered = ir_compact(lowered);
     free(lowering.polls);
+    free(lowering.is_addressed);
     map_free(&lowering.null_checks);
     loops_free(&lowering.loops);
     return lowered;

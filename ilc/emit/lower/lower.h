@@ -2,17 +2,22 @@
 #ifndef ILC_EMIT_LOWER_LOWER_H
 #define ILC_EMIT_LOWER_LOWER_H
 
-#include "ilc/emit/image/dispatch.h"
+#include "codegen/ir/ir.h"
+#include "ilc/emit/image/dispatch_forms.h"
 
-// What lowering knows of the whole program.
+// What lowering asks about the whole program. The compiler answers from its world (plan.h), and the engine from the
+// image's directory.
 typedef struct {
-    const World *world;
-    const Dispatch *dispatch;
-    Map collecting, polling; // sets of IrSymbols, from stale_frames.h and recursion.h
+    Universe *universe;
+    bool is_open; // a slot may hold ilc_resolve_slot
+    const void *context;
+    uint32_t (*slot)(const void *context, Method *selector); // or ILC_NO_SLOT
+    TypeTest (*test)(const void *context, Type *tested);
+    // Whether every array that passes a cast to this array type has exactly that type, though covariance allows others.
+    bool (*has_no_variants)(const void *context, Type *array);
+    bool (*collects)(const void *context, IrSymbol *callee);    // see stale_frames.h
+    bool (*must_poll)(const void *context, IrSymbol *function); // before it calls: see recursion.h
 } LoweringPlan;
-
-LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch);
-void lowering_plan_free(LoweringPlan *plan);
 
 // Gives a new function for code generation. Any thread may call it.
 IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function, uint8_t tier);

@@ -34,5 +34,5 @@ IrValue join_finish(IrBuilder *builder, Join *join) {
 }
 
 IrValue runtime_symbol(Lowering *lowering, const char *name, NativeKind kind) {
-    return ir_symbol(lowering->builder, &symbol_for_native(lowering->world->universe, name, kind)->ir);
+    return ir_symbol(lowering->builder, &symbol_for_native(lowering->plan->universe, name, kind)->ir);
 }

@@ -1,6 +1,6 @@
 // The operations that read an object's header and its MethodTable.
 #include "ilc/emit/lower/internal.h"
-#include "runtime/format/abi.h"
+#include "runtime/format/engine.h"
 
 static IrValue load_header(IrBuilder *builder, IrType type, IrValue base, int64_t offset, uint16_t flags) {
     return ir_load(builder, type, ir_offset(builder, base, offset), IR_ALIAS_HEADER, flags);
@@ -25,11 +25,6 @@ IrValue lower_length(Lowering *lowering, const IrInstr *shape, const IrValue *va
 IrValue lower_type_of(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
     (void)shape;
     return type_of(lowering->builder, values[0]);
-}
-
-IrValue lower_virtual(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
-    size_t offset = offsetof(IlcMethodTable, slots) + dispatch_slot(lowering->dispatch, shape->handle) * sizeof(void *);
-    return load_header(lowering->builder, IR_PTR, type_of(lowering->builder, values[0]), (int64_t)offset, IR_NOT_NULL);
 }
 
 // ---- Type tests
@@ -57,37 +52,56 @@ static IrValue passes(IrBuilder *builder, const TypeTest *test, IrValue type) {
     }
 }
 
+static IrValue lacks_flag(IrBuilder *builder, IrValue type, uint32_t flag) {
+    IrValue flags = load_header(builder, IR_I32, type, offsetof(IlcMethodTable, flags), 0);
+    return compare_to(builder, IR_EQ, ir_binary(builder, IR_AND, flags, ir_const(builder, IR_I32, flag)), 0);
+}
+
+static IrValue ask(IrBuilder *builder, IrValue judge, Type *tested, IrValue object, uint16_t flags) {
+    IrValue arguments[] = {type_symbol(builder, tested), object};
+    IrValue call = ir_call(builder, judge, arguments, COUNT_OF(arguments), (IrResults){{IR_I8}}, flags);
+    return compare_to(builder, IR_NE, call, 0);
+}
+
 // Tests an object that is not null, and jumps to the join with the answer.
-static void test_object(IrBuilder *builder, Join *join, const TypeTest *test, Type *tested, IrValue object) {
+static void test_object(Lowering *lowering, Join *join, const TypeTest *test, Type *tested, IrValue object) {
+    IrBuilder *builder = lowering->builder;
     IrValue type = type_of(builder, object);
     IrValue answer = passes(builder, test, type);
     if (test->judge) {
-        IrValue flags = load_header(builder, IR_I32, type, offsetof(IlcMethodTable, flags), 0);
-        IrValue dynamic = ir_binary(builder, IR_AND, flags, ir_const(builder, IR_I32, ILC_TYPE_DYNAMIC));
-        join_leave_if(builder, join, compare_to(builder, IR_EQ, dynamic, 0), answer, IR_LIKELY);
+        join_leave_if(builder, join, lacks_flag(builder, type, ILC_TYPE_DYNAMIC), answer, IR_LIKELY);
         IrValue judge = ir_symbol(builder, &symbol_for_method(SYMBOL_CODE, test->judge)->ir);
-        IrValue arguments[] = {type_symbol(builder, tested), object};
-        IrValue call = ir_call(builder, judge, arguments, COUNT_OF(arguments), (IrResults){{IR_I8}}, IR_UNLIKELY);
-        answer = compare_to(builder, IR_NE, call, 0);
+        answer = ask(builder, judge, tested, object, IR_UNLIKELY);
+    } else if (test->kind == TEST_UNPLANNED) {
+        IrValue judge = runtime_symbol(lowering, "ilc_is_instance", NATIVE_FUNCTION);
+        answer = ask(builder, judge, tested, object, IR_NO_THROW);
+    } else if (test->misses_late_types) {
+        join_leave_if(builder, join, answer, ir_const(builder, IR_BOOL, 1), 0);
+        if (lowering->wants_speed)
+            join_leave_if(builder, join, lacks_flag(builder, type, ILC_TYPE_LATE), ir_const(builder, IR_BOOL, 0),
+                          IR_LIKELY);
+        IrValue judge = runtime_symbol(lowering, "ilc_is_late_instance", NATIVE_FUNCTION);
+        answer = ask(builder, judge, tested, object, IR_NO_THROW | (lowering->wants_speed ? IR_UNLIKELY : 0));
     }
     join_leave(builder, join, answer);
 }
 
 IrValue lower_is_instance(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
     IrBuilder *builder = lowering->builder;
-    const TypeTest *test = dispatch_test(lowering->dispatch, shape->handle);
+    TypeTest test = lowering->plan->test(lowering->plan->context, shape->handle);
     IrValue object = values[0];
     IrValue no = ir_const(builder, IR_BOOL, 0);
-    if (!test->judge && test->kind == TEST_NEVER)
+    bool is_final = !test.judge && !test.misses_late_types && test.kind != TEST_UNPLANNED;
+    if (is_final && test.kind == TEST_NEVER)
         return no;
-    if (!test->judge && test->kind == TEST_ALWAYS)
+    if (is_final && test.kind == TEST_ALWAYS)
         return compare_to(builder, IR_NE, object, 0);
-    if (!test->judge && ir_is_not_null(builder->function, object))
-        return passes(builder, test, type_of(builder, object));
+    if (is_final && ir_is_not_null(builder->function, object))
+        return passes(builder, &test, type_of(builder, object));
 
     Join join = {.type = IR_BOOL};
     if (join_leave_if(builder, &join, compare_to(builder, IR_EQ, object, 0), no, 0))
-        test_object(builder, &join, test, shape->handle, object);
+        test_object(lowering, &join, &test, shape->handle, object);
     lowering->is_unsettled = true;
     return join_finish(builder, &join);
 }
@@ -95,20 +109,16 @@ IrValue lower_is_instance(Lowering *lowering, const IrInstr *shape, const IrValu
 // ---- Array stores
 
 // Whether an array of this declared type is sure to have exactly that type, in spite of covariance.
-static bool is_exact_array(const World *world, Type *declared) {
-    if (!declared || !type_is_array(declared))
-        return false;
-    if (type_is_exact(declared))
-        return true;
-    TypeList instances = world_instances(world, declared);
-    return !world->makes_array_types && (!instances.count || (instances.count == 1 && instances.items[0] == declared));
+static bool is_exact_array(const LoweringPlan *plan, Type *declared) {
+    return declared && type_is_array(declared) &&
+           (type_is_exact(declared) || plan->has_no_variants(plan->context, declared));
 }
 
 static void leave_if_it_fits(Lowering *lowering, Join *join, Type *declared, IrValue array, IrValue object) {
     IrBuilder *builder = lowering->builder;
     IrValue array_type = type_of(builder, array);
-    Type *object_array = type_array(universe_known(lowering->world->universe, KNOWN_OBJECT));
-    if ((!declared || declared == object_array) && dispatch_table(lowering->dispatch, object_array))
+    Type *object_array = type_array(universe_known(lowering->plan->universe, KNOWN_OBJECT));
+    if (!declared || declared == object_array)
         join_leave_if(builder, join, ir_binary(builder, IR_EQ, array_type, type_symbol(builder, object_array)), 0, 0);
     IrValue element = load_header(builder, IR_PTR, array_type, offsetof(IlcMethodTable, related), IR_NOT_NULL);
     join_leave_if(builder, join, ir_binary(builder, IR_EQ, type_of(builder, object), element), 0, IR_LIKELY);
@@ -116,7 +126,7 @@ static void leave_if_it_fits(Lowering *lowering, Join *join, Type *declared, IrV
 
 IrValue lower_store_check(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
     IrBuilder *builder = lowering->builder;
-    if (is_exact_array(lowering->world, shape->handle))
+    if (is_exact_array(lowering->plan, shape->handle))
         return 0;
     Join join = {.type = IR_VOID};
     if (join_leave_if(builder, &join, compare_to(builder, IR_EQ, values[1], 0), 0, 0)) {

@@ -3,6 +3,8 @@
 // functions that recursion passes through.
 #include "ilc/emit/lower/safepoints.h"
 
+#include "codegen/ir/edit.h"
+
 // What a block, or a loop, holds.
 enum {
     HOLDS_SAFEPOINT = 1, // a poll, or an allocation: repeating that soon takes the allocator's slow path
@@ -18,6 +20,13 @@ typedef struct {
     uint8_t *polls;
     bool is_irreducible; // some loop has two entries, so the nesting of loops is only approximate
 } Placer;
+
+bool may_recurse(const IrFunction *function, const IrInstr *instr) {
+    if (instr->op != IR_CALL || (instr->flags & (IR_NO_THROW | IR_NO_RETURN)))
+        return false;
+    const IrSymbol *callee = ir_symbol_of(function, ir_operand(function, instr, 0));
+    return !callee || !callee->is_native;
+}
 
 static uint8_t holdings_of(const IrFunction *function, const IrInstr *instr) {
     if (ir_has_trait(instr, IR_FLOATS | IR_ENDS) || ir_is_comparison(instr->op) ||

@@ -3,6 +3,7 @@
 #include "ilc/emit/lower/recursion.h"
 
 #include "codegen/ir/edit.h"
+#include "ilc/emit/lower/safepoints.h"
 
 // Methods that each call the next one twice take exponential time with no cycle. So a method also polls if it could
 // lead to this many calls between two polls, which take a few milliseconds.
@@ -29,13 +30,6 @@ typedef struct {
     VEC(Node) path;
 } Search;
 
-bool may_recurse(const IrFunction *function, const IrInstr *instr) {
-    if (instr->op != IR_CALL || (instr->flags & (IR_NO_THROW | IR_NO_RETURN)))
-        return false;
-    const IrSymbol *callee = ir_symbol_of(function, ir_operand(function, instr, 0));
-    return !callee || !callee->is_native;
-}
-
 static uint64_t *state_of(Search *search, Callee callee) {
     return &map_at(&search->states, key_of(callee.method, callee.is_selector))->number;
 }
@@ -59,6 +53,8 @@ static void list_calls(const World *world, Node *node) {
     if (method->kind == METHOD_NATIVE_CALL || method->kind == METHOD_NATIVE_ENTRY)
         return;
     const IrFunction *function = world_body(world, method);
+    if (!function)
+        return; // it is deferred, and all the engine's code polls before it calls
     vec_each (instr, &function->instrs) {
         if (!may_recurse(function, instr))
             continue;

@@ -7,7 +7,4 @@
 // Gives a set of the functions' IrSymbols. Every cycle of the call graph passes through one of them.
 Map find_polling_callers(const World *world);
 
-// Whether the instruction is a call that may lead to managed code and return.
-bool may_recurse(const IrFunction *function, const IrInstr *instr);
-
 #endif

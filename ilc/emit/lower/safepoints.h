@@ -3,11 +3,13 @@
 #define ILC_EMIT_LOWER_SAFEPOINTS_H
 
 #include "ilc/emit/lower/loops.h"
-#include "ilc/emit/lower/recursion.h"
 
 enum { POLL_AT_START = 1, POLL_AT_END = 2 };
 
 // For a compact function that is not yet lowered. Gives an array, to free, of those flags for each block.
 uint8_t *place_polls(const Loops *loops, bool before_calls);
+
+// Whether the instruction is a call that may lead to managed code and return.
+bool may_recurse(const IrFunction *function, const IrInstr *instr);
 
 #endif

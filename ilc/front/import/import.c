@@ -23,7 +23,7 @@ Imports *imports_new(ImportSetup setup) {
     load_substitutions(imports);
     load_intrinsics(imports);
     load_marshal_intrinsics(imports);
-    if (!setup.entry_point)
+    if (!setup.entry_point && !setup.census) // the engine adds no entry points
         add_library_entry_points(imports);
     return imports;
 }

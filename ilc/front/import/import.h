@@ -17,7 +17,7 @@ typedef struct {
     Universe *universe;
     Module *support; // what runtime/managed builds
     Module *program;
-    Method *entry_point; // NULL for a shared library
+    Method *entry_point; // NULL for a shared library, and in the engine
     bool keeps_dispatch; // the program's own virtual calls and casts stay, even on an object that was just made
     bool has_metadata;   // so the class library's reflection can run
     bool has_engine;     // the program can make code and types while it runs, and reflects through the engine

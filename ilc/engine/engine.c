@@ -1,0 +1,141 @@
+// Starts the engine, and lets one thread at a time in.
+#include <errno.h>
+#include <stdatomic.h>
+
+#include "ilc/engine/area.h"
+#include "ilc/engine/directory.h"
+#include "ilc/engine/embedded.h"
+#include "ilc/engine/internal.h"
+#include "ilc/engine/natives.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Universe *_Atomic universe;
+static Module *program;
+static Imports *imports;
+
+// ---- Starting
+
+static bool cpu_has(void *context, const char *feature) {
+    (void)context;
+    size_t length = strlen(feature);
+    for (const char *found = strstr(ilc_cpu_features, feature); found; found = strstr(found + 1, feature))
+        if ((found == ilc_cpu_features || found[-1] == ',') && (found[length] == ',' || !found[length]))
+            return true;
+    return false;
+}
+
+static void start(void) {
+    Universe *opened = embedded_universe(processor_vector_size(cpu_has, NULL));
+    directory_open(opened);
+    universe = opened;
+}
+
+bool engine_has_started(void) {
+    return universe != NULL;
+}
+
+Universe *engine_universe(void) {
+    return universe;
+}
+
+Module *engine_program(void) {
+    if (!program)
+        program = embedded_open(universe, 0);
+    return program;
+}
+
+// A switch that the image's code never consulted may be set by code that the compiler never saw, so it is not folded.
+static const char *knob(void *context, const char *name) {
+    (void)context;
+    return directory_switch(name);
+}
+
+static bool is_direct(void *context, NativeImport import) {
+    (void)context;
+    return native_is_direct(import);
+}
+
+// Reflection and casts can do without these, so they wait for the first method.
+Imports *engine_imports(void) {
+    if (imports)
+        return imports;
+    Census census = directory_census();
+    imports = imports_new((ImportSetup){.universe = universe,
+                                        .support = universe_module(universe, "Ilc.Support"),
+                                        .program = engine_program(),
+                                        .has_engine = true,
+                                        .knob = knob,
+                                        .cpu_has = cpu_has,
+                                        .is_direct = is_direct,
+                                        .census = &census,
+                                        .place_thread_static = place_thread_static});
+    return imports;
+}
+
+// ---- Entering
+
+// A Failure is too large for the thread-local block, which every collection scans. So a thread gets its own when it
+// first fails, and has none if memory has run out.
+static pthread_key_t failure_key;
+
+static void make_failure_key(void) {
+    pthread_key_create(&failure_key, free);
+}
+
+static void keep_failure(const Failure *failure) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_failure_key);
+    Failure *kept = pthread_getspecific(failure_key);
+    kept = kept ? kept : malloc(sizeof *kept);
+    if (kept)
+        *kept = *failure;
+    pthread_setspecific(failure_key, kept);
+}
+
+const Failure *engine_failure(void) {
+    static const Failure no_memory = {FAILURE_OUT_OF_MEMORY, NULL, "The engine has run out of memory."};
+    const Failure *kept = pthread_getspecific(failure_key);
+    return kept ? kept : &no_memory;
+}
+
+const char *ilc_engine_failure(FailureKind *kind) {
+    *kind = engine_failure()->kind;
+    return engine_failure()->message;
+}
+
+typedef struct {
+    void (*work)(void *context);
+    void *context;
+    bool has_worked;
+} Visit;
+
+static void start_and_work(void *context) {
+    const Visit *visit = context;
+    if (!universe)
+        start();
+    visit->work(visit->context);
+}
+
+static void try_work(void *context) {
+    Visit *visit = context;
+    Failure failure;
+    visit->has_worked = failure_try_all(start_and_work, visit, &failure);
+    if (!visit->has_worked)
+        keep_failure(&failure);
+}
+
+bool engine_run(void (*work)(void *context), void *context) {
+    int error = errno; // a cast may bring a thread here between a system call and the reading of its error
+    Visit visit = {work, context, false};
+    pthread_mutex_lock(&lock);
+    area_run_on_stack(try_work, &visit);
+    pthread_mutex_unlock(&lock);
+    errno = error;
+    return visit.has_worked;
+}
+
+void failure_unhandled(FailureKind kind, const char *message) {
+    (void)kind;
+    fprintf(stderr, "Fatal error. %s\n", message);
+    abort();
+}

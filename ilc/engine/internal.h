@@ -1,0 +1,26 @@
+// What the files of the engine's core share.
+#ifndef ILC_ENGINE_INTERNAL_H
+#define ILC_ENGINE_INTERNAL_H
+
+#include "ilc/engine/engine.h"
+
+// engine.c
+bool engine_has_started(void); // any thread may ask
+
+// addresses.c
+// The cell through which the method is called, or NULL if the image has its code.
+IlcStubCell *cell_of(Method *method);
+ThreadStaticPlace place_thread_static(void *context, Field *field);
+
+// data.c
+// Makes a data symbol that the image lacks, with all that it points at, and sets their addresses.
+void make_data(Symbol *symbol);
+Type *late_type(const IlcMethodTable *table);
+
+// compile.c
+// Code that runs the method, which is compiled now if it has none.
+const void *compiled_code(Method *method);
+// Native code may call this one on a thread that cannot compile. If it cannot be compiled, it gets a body that throws.
+void compile_native_entry(Method *method);
+
+#endif
