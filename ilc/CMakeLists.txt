@@ -4,7 +4,7 @@ file(GLOB_RECURSE engine CONFIGURE_DEPENDS engine/*.c)
 file(GLOB_RECURSE back CONFIGURE_DEPENDS emit/*.c optimize/*.c)
 list(REMOVE_ITEM sources ${front} ${back} ${engine} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(ilc_front STATIC ${front})
-target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::ZLIB m)
+target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::ZLIB PkgConfig::LZ4 m)
 
 # The engine takes a few functions from this too. The rest of it needs the analysis, which is in ilc_core.
 add_library(ilc_back STATIC ${back})
@@ -14,7 +14,8 @@ add_subdirectory(engine)
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})
 target_link_libraries(ilc_core PUBLIC ilc_back ilc_front depgraph codegen
-                      PkgConfig::XML PkgConfig::JANSSON PkgConfig::YAJL PkgConfig::MD PkgConfig::ZLIB resolv m)
+                      PkgConfig::XML PkgConfig::JANSSON PkgConfig::YAJL PkgConfig::MD PkgConfig::ZLIB PkgConfig::LZ4
+                      resolv m)
 target_compile_definitions(ilc_core PUBLIC ILC_VERSION="${PROJECT_VERSION}" ILC_PACK_VERSION="${PACK_VERSION}")
 
 file(GLOB main CONFIGURE_DEPENDS main.c)

@@ -1,9 +1,7 @@
-// A build that compiles anything adds one pack: a count, an index sorted by key, and the code. A pack is renamed into
-// place when it is whole and never changes, so builds need no lock. Each entry has a checksum. A pack's time says when
-// it was last of use, and the stalest go when there are too many or they are too large.
+// A build that compiles anything adds one pack: a count, an index sorted by key, and the code. Each entry has a
+// checksum. The stalest packs go when there are too many or they are too large.
 #include "codegen/reuse/cache.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -12,7 +10,7 @@
 
 #include "codegen/llvm/target.h"
 #include "codegen/numbers.h"
-#include "support/files.h"
+#include "support/cache_files.h"
 
 #define PACK_PREFIX "pack-"
 
@@ -35,7 +33,6 @@ typedef struct {
 
 typedef struct {
     const char *path;
-    struct timespec time;
     size_t size;
     const Index *index; // NULL unless it is mapped
     atomic_bool is_used;
@@ -50,30 +47,6 @@ struct Cache {
     Key salt; // of everything but the shape that decides the code
     Packs packs;
 };
-
-static int newest_first(const void *left, const void *right) {
-    const struct timespec *first = &((const Pack *)left)->time, *second = &((const Pack *)right)->time;
-    if (first->tv_sec != second->tv_sec)
-        return first->tv_sec < second->tv_sec ? 1 : -1;
-    return (first->tv_nsec < second->tv_nsec) - (first->tv_nsec > second->tv_nsec);
-}
-
-// Files that a killed build left half written count as packs, and so go in time.
-static Packs list_packs(Cache *cache) {
-    Packs packs = {0};
-    DIR *folder = opendir(cache->folder);
-    if (!folder)
-        return packs;
-    for (const struct dirent *file; (file = readdir(folder));) {
-        struct stat status;
-        const char *path = arena_format(&cache->arena, "%s/%s", cache->folder, file->d_name);
-        if (starts_with(file->d_name, PACK_PREFIX) && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-            vec_push(&packs, (Pack){path, status.st_mtim, .size = (size_t)status.st_size});
-    }
-    closedir(folder);
-    vec_sort(&packs, newest_first);
-    return packs;
-}
 
 static void map_pack(Pack *pack) {
     int file = open(pack->path, O_RDONLY | O_CLOEXEC);
@@ -103,7 +76,10 @@ Cache *cache_open(const CodegenJob *job) {
                                            job->debug_lines, job->link.kind == OUTPUT_SHARED),
                               0);
     free(target);
-    cache->packs = list_packs(cache);
+    CacheFiles files = cache_files_list(&cache->arena, cache->folder, PACK_PREFIX);
+    vec_each (file, &files)
+        vec_push(&cache->packs, (Pack){.path = file->path});
+    vec_free(&files);
     vec_each (pack, &cache->packs)
         map_pack(pack);
     return cache;
@@ -156,38 +132,12 @@ static Text make_pack(const Cache *cache, const Functions *functions) {
     return pack;
 }
 
-static void make_folders(char *path) {
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
-}
-
 static void write_pack(Cache *cache, const Functions *functions) {
     Text pack = make_pack(cache, functions);
     Key name = key_of_bytes(pack.items, pack.count, 0);
     char *path = arena_format(&cache->arena, "%s/" PACK_PREFIX "%016lx%016lx", cache->folder, name.first, name.second);
-    make_folders(path);
-    char *draft = arena_format(&cache->arena, "%s.XXXXXX", path);
-    int file = mkostemp(draft, O_CLOEXEC);
-    if (file >= 0) {
-        close(file);
-        if (!file_write(draft, &pack) || rename(draft, path) != 0)
-            unlink(draft);
-    }
+    cache_files_write(path, &pack);
     vec_free(&pack);
-}
-
-static void drop_stale_packs(Cache *cache) {
-    Packs packs = list_packs(cache);
-    uint64_t size = 0;
-    for (uint32_t i = 0; i < packs.count; i++) {
-        size += packs.items[i].size;
-        if (i >= MAX_PACKS || size > cache->limit)
-            unlink(packs.items[i].path);
-    }
-    vec_free(&packs);
 }
 
 void cache_update(Cache *cache, const Functions *shapes) {
@@ -199,7 +149,7 @@ void cache_update(Cache *cache, const Functions *shapes) {
     bool gathers = used > MAX_PACKS_USED;
     vec_each (pack, &cache->packs)
         if (pack->is_used && !gathers)
-            utimensat(AT_FDCWD, pack->path, NULL, 0);
+            cache_files_renew(pack->path);
 
     Functions stored = {0};
     vec_each (function, shapes)
@@ -207,7 +157,7 @@ void cache_update(Cache *cache, const Functions *shapes) {
             vec_push(&stored, *function);
     if (stored.count) {
         write_pack(cache, &stored);
-        drop_stale_packs(cache);
+        cache_files_trim(cache->folder, PACK_PREFIX, MAX_PACKS, cache->limit);
     }
     vec_free(&stored);
 }

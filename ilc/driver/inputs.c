@@ -60,6 +60,7 @@ typedef struct {
     Inputs *inputs;
     Arena *arena;
     const Options *options;
+    VEC(Candidate *) candidates;
     Map knob_numbers; // by name: the index plus one
 } Search;
 
@@ -91,8 +92,10 @@ const char *inputs_knob(const Inputs *inputs, const char *name) {
 static Candidate *candidate_for(Search *search, const char *path) {
     const char *name = path_without_extension(search->arena, path_name(path));
     MapValue *slot = map_at(&search->inputs->assemblies, name_key(name));
-    if (!slot->pointer)
+    if (!slot->pointer) {
         slot->pointer = arena_new(search->arena, Candidate, 1);
+        vec_push(&search->candidates, slot->pointer);
+    }
     return slot->pointer;
 }
 
@@ -239,6 +242,16 @@ static Assets read_assets(Search *search, const FrameworkRequest *core) {
     return assets;
 }
 
+static void list_files(Search *search) {
+    bool has_list = is_file(beside_input(search, ".deps.json"));
+    vec_each (candidate, &search->candidates) {
+        (*candidate)->file.is_loadable = (*candidate)->claim != CLAIM_NONE || !has_list;
+        if ((*candidate)->file.path)
+            vec_push(&search->inputs->files, &(*candidate)->file);
+    }
+    vec_free(&search->candidates);
+}
+
 static void find_assemblies(Search *search, const RuntimeConfig *config) {
     const Options *options = search->options;
     offer(search, options->input, CLAIM_NAMED);
@@ -261,6 +274,7 @@ static void find_assemblies(Search *search, const RuntimeConfig *config) {
         if (asset->source == FROM_PROJECT && !asset->is_native)
             mark_own(search, asset->path);
     vec_free(&assets);
+    list_files(search);
 }
 
 // ---- Knobs

@@ -8,11 +8,13 @@
 typedef struct {
     const char *path;
     bool is_framework;
-    bool is_own; // the input, or one of the projects that its deps.json lists
+    bool is_own;      // the input, or one of the projects that its deps.json lists
+    bool is_loadable; // the host would find it by its name, which is not so if it only lies beside a deps.json
 } AssemblyFile;
 
 typedef struct {
     Map assemblies;               // by lower-case simple name
+    VEC(AssemblyFile *) files;    // the same, with the input first
     const char *support_assembly; // what runtime/managed builds
     Paths archives;               // the runtime, the class library's native archives, then --link
     Paths projects;               // the assemblies that are the program's own

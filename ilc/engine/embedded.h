@@ -4,16 +4,18 @@
 
 #include "ilc/front/types/types.h"
 
-// A universe in which universe_module opens them by name, when each is first asked for.
+// A universe in which universe_module opens them by name, when each is first asked for. Asking for a framework
+// assembly that was left out fails, since it would be wrong to answer that there is none.
 Universe *embedded_universe(uint32_t vector_size);
 
 typedef struct {
     const char *name, *culture; // the culture is empty, but for a satellite
     bool is_framework;
+    bool is_used; // the image has code or a type of it
 } EmbeddedAssembly;
 
 // From zero, which is the program's own. False past the last. It opens nothing.
 bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly);
-Module *embedded_open(Universe *universe, uint32_t index);
+Module *embedded_open(Universe *universe, uint32_t index); // the same Module each time
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "depgraph/retained.h"
 #include "ilc/driver/console.h"
+#include "ilc/emit/image/assemblies.h"
 #include "ilc/explain/chains.h"
 #include "ilc/explain/link_map.h"
 #include "ilc/front/types/names.h"
@@ -51,6 +52,9 @@ static void add_item(Clerk *clerk, IrSymbol *symbol, uint64_t size) {
     if (dep_is_marked(clerk->world->graph, node)) {
         clerk->sizes[node] += size;
         clerk->accounted += size;
+    } else if (starts_with(symbol->name, ASSEMBLY_SYMBOL_PREFIX)) {
+        const char *path = symbol->name + strlen(ASSEMBLY_SYMBOL_PREFIX);
+        add_other(clerk, "(embedded assemblies)", path, path, "assembly", size);
     } else {
         add_table(clerk, symbol->name, size);
     }

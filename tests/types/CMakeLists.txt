@@ -17,6 +17,11 @@ foreach(name class_library like_the_jit failures text)
     add_test(NAME types/${name} COMMAND test_types_${name})
 endforeach()
 
+add_executable(test_types_packed packed.c)
+target_link_libraries(test_types_packed PRIVATE test_types_common ilc_core)
+target_compile_definitions(test_types_packed PRIVATE CSC_ASSEMBLY="${CSC_ASSEMBLY}")
+add_test(NAME types/packed COMMAND test_types_packed)
+
 # Work that runs out of memory does not free its scratch memory.
 set_property(TEST types/failures PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 target_link_options(test_types_failures PRIVATE LINKER:--wrap=calloc LINKER:--wrap=reallocarray)

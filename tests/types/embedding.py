@@ -32,7 +32,7 @@ class Embedding(unittest.TestCase):
     def test_it_links_alone_into_a_static_executable(self):
         """The linker warns of each function of the C library that loads shared libraries, except iconv."""
         run(CC, "-static", "-Wl,--fatal-warnings", self.whole, "-x", "c", "-", "-o", self.program,
-            "-lxxhash", "-lz", "-lm", text="int main(void) {}")
+            "-lxxhash", "-lz", "-llz4", "-lm", text="int main(void) {}")
         self.assertNotIn("iconv_open", self.imports())
 
     def imports(self):

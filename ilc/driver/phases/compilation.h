@@ -22,6 +22,7 @@ typedef struct {
     Map warned;             // by message, since a program may be marked more than once
     bool has_engine;        // the program carries the engine, so its world is open
     Map essential;          // the methods that --defer leaves in the image
+    bool embeds_framework;  // the engine gets all of it, not only what the program refers to
     Reflection *reflection; // NULL if the program carries no metadata
     Preinit *preinit;       // NULL if every static constructor is left for run time
 

@@ -44,13 +44,13 @@ void build_image(Compilation *compilation) {
     if (compilation->reflection)
         image_add_reflection(&compilation->image, compilation->optimized, compilation->dispatch,
                              compilation->reflection);
-    if (compilation->has_engine) {
-        Module *modules[] = {compilation->program, universe_corelib(compilation->universe),
-                             universe_module(compilation->universe, "Ilc.Support")};
-        link_engine(compilation, modules, COUNT_OF(modules));
-    }
     if (compilation->options.heap_snapshots)
         image_add_snapshot_names(&compilation->image, compilation->optimized);
+    if (compilation->has_engine) {
+        EmbeddedModules modules = embed_assemblies(compilation);
+        link_engine(compilation, modules.items, modules.count);
+        vec_free(&modules);
+    }
     console_end_phase("%u pieces of data", compilation->image.items.count);
 }
 
@@ -99,7 +99,7 @@ static void describe_variables(Compilation *compilation, DebugDescriber *describ
 }
 
 // A project sets this switch with StackTraceSupport.
-static bool omits_trace_lines(const Compilation *compilation) {
+bool omits_trace_lines(const Compilation *compilation) {
     const char *value = inputs_knob(&compilation->inputs, "System.Diagnostics.StackTrace.IsSupported");
     return value && strcasecmp(value, "false") == 0;
 }

@@ -14,6 +14,14 @@ void reload_program(Compilation *compilation);
 // The setup for marking again, over the bodies that a pass has made from those of the marked world.
 WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method));
 
+// embedding.c
+typedef VEC(Module *) EmbeddedModules;
+// Adds to the image the assemblies that the engine reads. The modules are not those that the compiler's types lie in.
+EmbeddedModules embed_assemblies(Compilation *compilation);
+
+// generate.c
+bool omits_trace_lines(const Compilation *compilation);
+
 // inspect.c
 // Inspects every function of the world, and ends the phase on the console with the world's counts.
 void end_phase_with(const Compilation *compilation, const World *world, const char *stage);

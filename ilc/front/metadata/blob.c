@@ -2,20 +2,24 @@
 
 #include "ilc/front/metadata/internal.h"
 
-Blob blob_take(Blob *blob, uint32_t size) {
-    if (size > blob->size)
-        metadata_damaged(blob->metadata, "a record runs past the end of its data");
-    Blob taken = {blob->bytes, size, blob->metadata};
-    if (size) {
-        blob->bytes += size;
-        blob->size -= size;
-    }
-    return taken;
+Blob blob_from(Blob blob, uint32_t offset) {
+    if (offset > blob.size)
+        metadata_damaged(blob.metadata, "a record runs past the end of its data");
+    return offset ? (Blob){blob.bytes + offset, blob.size - offset, blob.metadata} : blob;
 }
 
-Blob blob_from(Blob blob, uint32_t offset) {
-    blob_take(&blob, offset);
-    return blob;
+Blob blob_part(Blob blob, uint32_t offset, uint32_t size) {
+    Blob rest = blob_from(blob, offset);
+    rest.size -= blob_from(rest, size).size;
+    return rest;
+}
+
+Blob blob_take(Blob *blob, uint32_t size) {
+    Blob taken = {blob->bytes, size, blob->metadata};
+    *blob = blob_from(*blob, size);
+    if (taken.metadata)
+        metadata_touch(taken.metadata, taken.bytes, size);
+    return taken;
 }
 
 uint64_t blob_integer(Blob *blob, uint32_t size) {
@@ -27,8 +31,8 @@ uint64_t blob_integer(Blob *blob, uint32_t size) {
 }
 
 uint32_t blob_integer_at(Blob blob, uint32_t offset, uint32_t size) {
-    blob_take(&blob, offset);
-    return (uint32_t)blob_integer(&blob, size);
+    Blob rest = blob_from(blob, offset);
+    return (uint32_t)blob_integer(&rest, size);
 }
 
 uint32_t blob_compressed(Blob *blob) {
@@ -59,7 +63,7 @@ uint32_t blob_type_token(Blob *blob) {
 }
 
 Blob blob_string(Blob *blob) {
-    if (blob->size && blob->bytes[0] == 0xFF) {
+    if (blob_integer_at(*blob, 0, 1) == 0xFF) {
         blob_take(blob, 1);
         return (Blob){NULL, 0, blob->metadata};
     }

@@ -31,8 +31,8 @@ static Clause read_clause(Blob *section, bool is_fat, uint32_t code_size) {
     return clause;
 }
 
-// Only checks the clauses unless `keeps` is set.
-static void read_sections(Blob rest, MethodBody *body, bool keeps) {
+// Only checks the clauses unless `keeps` is set. Gives what follows them.
+static Blob read_sections(Blob rest, MethodBody *body, bool keeps) {
     for (uint32_t kind = SECTION_HAS_NEXT; kind & SECTION_HAS_NEXT;) {
         blob_take(&rest, (uint32_t)(-(uintptr_t)rest.bytes & 3));
         kind = blob_integer_at(rest, 0, 1);
@@ -48,25 +48,42 @@ static void read_sections(Blob rest, MethodBody *body, bool keeps) {
                 vec_push(&body->clauses, clause);
         }
     }
+    return rest;
 }
 
-void metadata_body(const Metadata *metadata, uint32_t method_row, MethodBody *body) {
+static Blob body_start(const Metadata *metadata, uint32_t method_row) {
+    return metadata_at_address(metadata, metadata_cell(metadata, COL_METHOD_RVA, method_row));
+}
+
+// Gives what follows the body.
+static Blob read_body(Blob rest, MethodBody *body) {
     *body = (MethodBody){0};
-    Blob rest = metadata_at_address(metadata, metadata_cell(metadata, COL_METHOD_RVA, method_row));
     uint32_t flags = blob_integer_at(rest, 0, 1);
     if ((flags & HEADER_FORMAT) == HEADER_TINY) {
         blob_take(&rest, 1);
         body->code = blob_take(&rest, flags >> 2);
-        return;
+        return rest;
     }
     if ((flags & HEADER_FORMAT) != HEADER_FAT)
-        metadata_damaged(metadata, "a method's header is malformed");
+        metadata_damaged(rest.metadata, "a method's header is malformed");
     Blob header = blob_take(&rest, (blob_integer_at(rest, 1, 1) >> 4) * 4);
     body->code = blob_take(&rest, blob_integer_at(header, 4, 4));
     body->locals_token = blob_integer_at(header, 8, 4);
     body->zeroes_locals = flags & HEADER_ZEROES_LOCALS;
     if (flags & HEADER_HAS_SECTIONS) {
         read_sections(rest, body, false); // so that a failure leaves nothing to free
-        read_sections(rest, body, true);
+        return read_sections(rest, body, true);
     }
+    return rest;
+}
+
+void metadata_body(const Metadata *metadata, uint32_t method_row, MethodBody *body) {
+    read_body(body_start(metadata, method_row), body);
+}
+
+Blob metadata_body_bytes(const Metadata *metadata, uint32_t method_row) {
+    MethodBody body;
+    Blob start = body_start(metadata, method_row), rest = read_body(start, &body);
+    vec_free(&body.clauses);
+    return blob_take(&start, start.size - rest.size);
 }

@@ -8,7 +8,7 @@
 
 #include "ilc/front/metadata/internal.h"
 
-enum { SECTION_HEADER_SIZE = 40, DIRECTORY_DEBUG = 6, DIRECTORY_CLI = 14, CLI_NATIVE_ENTRY_POINT = 0x10 };
+enum { SECTION_HEADER_SIZE = 40, DIRECTORY_DEBUG = 6, CLI_NATIVE_ENTRY_POINT = 0x10 };
 
 void metadata_damaged(const Metadata *metadata, const char *cause) {
     failure_raise(FAILURE_BAD_FILE, "%s: damaged assembly: %s", metadata ? metadata->path : "(memory)", cause);
@@ -74,12 +74,12 @@ Blob metadata_at_address(const Metadata *metadata, uint32_t rva) {
 static Blob directory(const Metadata *metadata, Blob header, uint32_t offset) {
     if (offset + 8 > header.size || !blob_integer_at(header, offset, 4) || !blob_integer_at(header, offset + 4, 4))
         return (Blob){NULL, 0, metadata};
-    Blob bytes = metadata_at_address(metadata, blob_integer_at(header, offset, 4));
-    return blob_take(&bytes, blob_integer_at(header, offset + 4, 4));
+    return blob_part(metadata_at_address(metadata, blob_integer_at(header, offset, 4)), 0,
+                     blob_integer_at(header, offset + 4, 4));
 }
 
 static bool has_prefix(Blob blob, const char *magic, uint32_t size) {
-    return blob.size >= size && memcmp(blob.bytes, magic, size) == 0;
+    return blob.size >= size && memcmp(blob_take(&blob, size).bytes, magic, size) == 0;
 }
 
 static bool is_source(const char *path) {
@@ -116,8 +116,8 @@ static void read_assembly(void *context) {
     Metadata *metadata = context;
     if (!metadata->file.bytes)
         metadata_map_file(metadata);
-    Blob directories = read_pe_headers(metadata);
-    Blob cli = directory(metadata, directories, DIRECTORY_CLI * 8);
+    Blob directories = metadata->directories = read_pe_headers(metadata);
+    Blob cli = metadata->cli_header = directory(metadata, directories, DIRECTORY_CLI * 8);
     if (!cli.size)
         refuse(metadata, "is a native Windows file, not a .NET assembly; if it launches a .NET program, pass its .dll");
     metadata->debug_directory = directory(metadata, directories, DIRECTORY_DEBUG * 8);
@@ -125,22 +125,25 @@ static void read_assembly(void *context) {
     if (!(blob_integer_at(cli, 16, 4) & CLI_NATIVE_ENTRY_POINT))
         metadata->entry_point = blob_integer_at(cli, 20, 4);
     metadata_read_root(metadata, directory(metadata, cli, 8));
+    if (metadata->packed.size)
+        return; // it was checked and indexed before it was packed
     if (!metadata_row_count(metadata, TABLE_ASSEMBLY))
         refuse(metadata, "is a module without a manifest, not an assembly");
     if (metadata_find_attribute(metadata, make_token(TABLE_ASSEMBLY, 1),
                                 "System.Runtime.CompilerServices.ReferenceAssemblyAttribute", NULL))
         refuse(metadata, "is a reference assembly, which has no code; pass the .dll from bin or lib, not from ref");
-    metadata_index_getters(metadata);
+    metadata_make_indexes(metadata);
 }
 
 Metadata *metadata_new(const char *path) {
     Metadata *metadata = allocate(1, sizeof *metadata);
     metadata->path = arena_copy(&metadata->arena, path, strlen(path) + 1);
     pthread_mutex_init(&metadata->lines_lock, NULL);
+    pthread_mutex_init(&metadata->packed.lock, NULL);
     return metadata;
 }
 
-static Metadata *read_or_close(Metadata *metadata) {
+Metadata *metadata_read_or_close(Metadata *metadata) {
     Failure failure;
     if (failure_try(read_assembly, metadata, &failure))
         return metadata;
@@ -149,7 +152,7 @@ static Metadata *read_or_close(Metadata *metadata) {
 }
 
 Metadata *metadata_open(const char *path) {
-    return read_or_close(metadata_new(path));
+    return metadata_read_or_close(metadata_new(path));
 }
 
 Metadata *metadata_open_bytes(const char *path, const void *bytes, size_t size, const void *pdb, size_t pdb_size) {
@@ -158,11 +161,19 @@ Metadata *metadata_open_bytes(const char *path, const void *bytes, size_t size, 
     Metadata *metadata = metadata_new(path);
     metadata->file = (Blob){arena_copy(&metadata->arena, bytes, size), (uint32_t)size, metadata};
     metadata->pdb_file = (Blob){arena_copy(&metadata->arena, pdb, pdb_size), (uint32_t)pdb_size, metadata};
-    return read_or_close(metadata);
+    return metadata_read_or_close(metadata);
 }
 
 const char *metadata_path(const Metadata *metadata) {
     return metadata->path;
+}
+
+Blob metadata_file(const Metadata *metadata) {
+    return metadata->file;
+}
+
+Blob metadata_root(const Metadata *metadata) {
+    return metadata->root;
 }
 
 void metadata_close(Metadata *metadata) {
@@ -170,7 +181,10 @@ void metadata_close(Metadata *metadata) {
         source_lines_free(metadata->lines);
     if (metadata->is_mapped)
         munmap((void *)metadata->file.bytes, metadata->file.size);
+    if (metadata->packed.size)
+        munmap(metadata->packed.bytes, metadata->packed.size);
     pthread_mutex_destroy(&metadata->lines_lock);
+    pthread_mutex_destroy(&metadata->packed.lock);
     arena_free(&metadata->arena);
     free(metadata);
 }

@@ -15,7 +15,8 @@ uint32_t metadata_entry_point(const Metadata *metadata); // a token, or zero
 // Fails with FAILURE_BAD_FILE: "PATH: damaged assembly: CAUSE".
 _Noreturn void metadata_damaged(const Metadata *metadata, const char *cause);
 
-// Bytes of the file. Reading from a blob consumes it.
+// Bytes of the file. Reading from a blob consumes it. Those of a packed assembly appear when they are taken: `bytes`
+// may be read directly in any blob that a function gives, except where it says otherwise.
 typedef struct {
     const uint8_t *bytes;
     uint32_t size;
@@ -28,6 +29,12 @@ int32_t blob_signed(Blob *blob);                  // compressed, with a sign
 Blob blob_take(Blob *blob, uint32_t size);
 Blob blob_string(Blob *blob); // a SerString's UTF-8; its `bytes` are NULL for a null string
 bool blob_equals(Blob blob, const char *text);
+// What follows the first `offset` bytes, to be read by the functions above.
+Blob blob_from(Blob blob, uint32_t offset);
+
+// The assembly's file, which stays a valid one when it is packed, and the metadata in it (II.24.2.1). Likewise.
+Blob metadata_file(const Metadata *metadata);
+Blob metadata_root(const Metadata *metadata);
 
 // Tokens: the table's number is in the top byte. (The tables and their columns are in tables.h.)
 enum {
@@ -89,7 +96,8 @@ enum {
 
 uint32_t metadata_row_count(const Metadata *metadata, uint32_t table);
 Blob metadata_user_string(const Metadata *metadata, uint32_t token); // UTF-16, without the trailing byte
-Blob metadata_at_address(const Metadata *metadata, uint32_t rva);    // to the end of its section
+Blob metadata_user_strings(const Metadata *metadata);                // the whole heap, to be read by blob_take
+Blob metadata_at_address(const Metadata *metadata, uint32_t rva);    // to the end of its section, likewise
 // The Property token whose getter this method is, or zero.
 uint32_t metadata_property_of_getter(const Metadata *metadata, uint32_t method_row);
 
@@ -99,6 +107,9 @@ typedef struct {
 
 // Of a TypeDef or TypeRef, or of the definition that a TypeSpec instantiates. Empty for anything else.
 TypeName metadata_type_name(const Metadata *metadata, uint32_t token);
+// A TypeDef, the AssemblyRef to which the type is forwarded, or zero. `enclosing_row` is zero for a type at the top.
+uint32_t metadata_find_type(const Metadata *metadata, uint32_t enclosing_row, TypeName name);
+uint32_t metadata_enclosing_row(const Metadata *metadata, uint32_t type_row); // or zero
 TypeName metadata_attribute_name(const Metadata *metadata, uint32_t custom_attribute_row);
 // The first such attribute's blob, after its prolog. `arguments` may be NULL.
 bool metadata_find_attribute(const Metadata *metadata, uint32_t token, const char *full_name, Blob *arguments);

@@ -2,19 +2,7 @@
 #include "ilc/front/metadata/internal.h"
 #include "support/text.h"
 
-enum { SEMANTICS_GETTER = 2, GENERIC_INSTANCE = 0x15 };
-
-void metadata_index_getters(Metadata *metadata) {
-    metadata->getter_properties = arena_new(&metadata->arena, uint32_t, metadata_row_count(metadata, TABLE_METHOD) + 1);
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_SEMANTICS); row++)
-        if (metadata_cell(metadata, COL_SEMANTICS_FLAGS, row) & SEMANTICS_GETTER)
-            metadata->getter_properties[token_row(metadata_token(metadata, COL_SEMANTICS_METHOD, row))] =
-                metadata_token(metadata, COL_SEMANTICS_ASSOCIATION, row);
-}
-
-uint32_t metadata_property_of_getter(const Metadata *metadata, uint32_t method_row) {
-    return method_row <= metadata_row_count(metadata, TABLE_METHOD) ? metadata->getter_properties[method_row] : 0;
-}
+enum { GENERIC_INSTANCE = 0x15 };
 
 TypeName metadata_type_name(const Metadata *metadata, uint32_t token) {
     if (token_table(token) == TABLE_TYPE_SPEC) {

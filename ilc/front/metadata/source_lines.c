@@ -1,6 +1,4 @@
 // Source lines and names of locals from a portable PDB, which is metadata of its own.
-#include <zlib.h>
-
 #include "ilc/front/metadata/internal.h"
 #include "support/text.h"
 
@@ -44,16 +42,16 @@ static Blob debug_entry(const Metadata *assembly, uint32_t type) {
     return (Blob){NULL, 0, assembly};
 }
 
+Blob metadata_embedded_pdb(const Metadata *metadata) {
+    return debug_entry(metadata, DEBUG_EMBEDDED_PDB);
+}
+
 static void inflate_pdb(Metadata *pdb, Blob embedded) {
     uint32_t size = blob_integer_at(blob_take(&embedded, 8), 4, 4);
     if (size / MAX_DEFLATE_RATIO > embedded.size)
         metadata_damaged(pdb, "its embedded PDB has an impossible size");
     uint8_t *bytes = arena_allocate(&pdb->arena, size);
-    z_stream stream = {
-        .next_in = (Bytef *)embedded.bytes, .avail_in = embedded.size, .next_out = bytes, .avail_out = size};
-    bool is_whole = inflateInit2(&stream, -MAX_WBITS) == Z_OK && inflate(&stream, Z_FINISH) == Z_STREAM_END;
-    inflateEnd(&stream);
-    if (!is_whole)
+    if (!inflate_into(bytes, size, embedded.bytes, embedded.size))
         metadata_damaged(pdb, "its embedded PDB cannot be inflated");
     pdb->file = (Blob){bytes, size, pdb};
 }
@@ -68,15 +66,16 @@ static void load_pdb(void *context) {
     Metadata *assembly = context;
     SourceLines *lines = assembly->lines;
     Metadata *pdb = lines->pdb = metadata_new(path_beside(&assembly->arena, assembly->path));
-    Blob embedded = debug_entry(assembly, DEBUG_EMBEDDED_PDB);
+    bool is_packed = assembly->packed.size; // then its PDB has been inflated and matched already
+    Blob embedded = is_packed ? (Blob){0} : metadata_embedded_pdb(assembly), given = assembly->pdb_file;
     if (embedded.size)
         inflate_pdb(pdb, embedded);
     else if (assembly->is_mapped)
         metadata_map_file(pdb);
     else
-        pdb->file = assembly->pdb_file;
+        pdb->file = blob_take(&given, given.size);
     metadata_read_root(pdb, pdb->file);
-    if (!embedded.size) {
+    if (!embedded.size && !is_packed) {
         Blob code_view = blob_from(debug_entry(assembly, DEBUG_CODE_VIEW), 4);
         Blob guid = blob_take(&code_view, 16);
         if (!pdb->pdb_id.size || memcmp(pdb->pdb_id.bytes, guid.bytes, guid.size) != 0)
@@ -228,6 +227,12 @@ static void ask(Metadata *metadata, void (*answer)(void *question), Question *qu
     if (lines->methods && question->method_row - 1 < metadata_row_count(lines->pdb, TABLE_METHOD_DEBUG))
         failure_try(answer, question, NULL);
     failure_unlock(&metadata->lines_lock);
+}
+
+Blob metadata_pdb(Metadata *metadata) {
+    Question question = {0}; // about no method
+    ask(metadata, find_line, &question);
+    return question.lines->methods ? question.lines->pdb->file : (Blob){0};
 }
 
 void metadata_source_locals(Metadata *metadata, uint32_t method_row, SourceLocals *locals) {

@@ -94,19 +94,24 @@ static void read_tables(Metadata *metadata, Blob stream, uint32_t *row_counts) {
         table->row_count = present >> number & 1 ? row_counts[number] : 0;
         if (table->row_count && !table->row_size)
             metadata_damaged(metadata, "it has a table of an unknown kind");
-        table->bytes = blob_take(&stream, table->row_count * table->row_size).bytes;
+        table->bytes = stream.bytes;
+        stream = blob_from(stream, table->row_count * table->row_size);
     }
     if (row_counts[TABLE_FIELD_POINTER] || row_counts[TABLE_METHOD_POINTER] || row_counts[TABLE_PARAM_POINTER])
         failure_raise(FAILURE_BAD_FILE, "%s: edit-and-continue metadata is not supported", metadata->path);
 }
 
 static const char *take_stream_name(Blob *headers) {
-    uint32_t length = (uint32_t)strnlen((const char *)headers->bytes, headers->size);
+    uint32_t length = 0;
+    while (blob_integer_at(*headers, length, 1))
+        length++;
     return (const char *)blob_take(headers, (uint32_t)align_up(length + 1, 4)).bytes;
 }
 
 void metadata_read_root(Metadata *metadata, Blob root) {
-    if (root.size < 16 || memcmp(root.bytes, "BSJB", 4) != 0)
+    enum { SIGNATURE = 0x424A5342 }; // "BSJB"
+    metadata->root = root;
+    if (root.size < 16 || blob_integer_at(root, 0, 4) != SIGNATURE)
         metadata_damaged(metadata, "its metadata has no signature");
     Blob headers = blob_from(blob_from(root, 16), blob_integer_at(root, 12, 4));
     Blob tables = {NULL, 0, metadata};
@@ -114,7 +119,7 @@ void metadata_read_root(Metadata *metadata, Blob root) {
     uint32_t row_counts[TABLE_COUNT] = {0};
     for (uint32_t left = blob_integer_at(blob_take(&headers, 4), 2, 2); left > 0; left--) {
         Blob rest = blob_from(root, (uint32_t)blob_integer(&headers, 4));
-        Blob stream = blob_take(&rest, (uint32_t)blob_integer(&headers, 4));
+        Blob stream = blob_part(rest, 0, (uint32_t)blob_integer(&headers, 4));
         const char *name = take_stream_name(&headers);
         if (same_text(name, "#~") || same_text(name, "#-")) {
             tables = stream;
@@ -133,7 +138,7 @@ void metadata_read_root(Metadata *metadata, Blob root) {
             read_row_counts(&stream, present, row_counts);
         }
     }
-    if (metadata->texts.size && metadata->texts.bytes[metadata->texts.size - 1])
+    if (!metadata->packed.size && metadata->texts.size && metadata->texts.bytes[metadata->texts.size - 1])
         metadata_damaged(metadata, "its last name is not terminated");
     read_tables(metadata, tables, row_counts);
 }
@@ -149,6 +154,7 @@ uint32_t metadata_cell(const Metadata *metadata, Column column, uint32_t row) {
     if (row - 1 >= table->row_count)
         metadata_damaged(metadata, "it refers to a row that does not exist");
     const uint8_t *cell = table->bytes + (size_t)(row - 1) * table->row_size + metadata->column_offsets[column];
+    metadata_touch(metadata, cell, metadata->column_widths[column]);
     uint32_t low = cell[0] | (uint32_t)cell[1] << 8;
     return metadata->column_widths[column] == 2 ? low : low | (uint32_t)cell[2] << 16 | (uint32_t)cell[3] << 24;
 }
@@ -173,7 +179,15 @@ const char *metadata_text(const Metadata *metadata, Column column, uint32_t row)
         return "";
     if (offset >= metadata->texts.size)
         metadata_damaged(metadata, "a name lies outside the string heap");
-    return (const char *)metadata->texts.bytes + offset;
+    const uint8_t *text = metadata->texts.bytes + offset;
+    for (const uint8_t *rest = text; metadata->packed.size;) {
+        size_t in_chunk = PACKED_CHUNK_SIZE - (size_t)(rest - metadata->packed.bytes) % PACKED_CHUNK_SIZE;
+        metadata_touch(metadata, rest, 1);
+        if (memchr(rest, 0, in_chunk))
+            break;
+        rest += in_chunk;
+    }
+    return (const char *)text;
 }
 
 Blob metadata_heap_blob(const Metadata *metadata, uint32_t offset) {
@@ -190,6 +204,10 @@ Blob metadata_guid(const Metadata *metadata, Column column, uint32_t row) {
     uint32_t number = metadata_cell(metadata, column, row);
     Blob rest = blob_from(metadata->guids, number ? (number - 1) * GUID_SIZE : 0);
     return blob_take(&rest, number ? GUID_SIZE : 0);
+}
+
+Blob metadata_user_strings(const Metadata *metadata) {
+    return metadata->user_strings;
 }
 
 Blob metadata_user_string(const Metadata *metadata, uint32_t token) {

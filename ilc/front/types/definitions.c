@@ -1,7 +1,7 @@
 // Finds TypeDef rows by name, through references and forwarders, and makes their types.
 #include "ilc/front/types/internal.h"
 
-enum { TYPE_VISIBILITY_MASK = 7, TYPE_NESTED_PUBLIC = 2, TYPE_IS_INTERFACE = 0x20, PARAMETER_VARIANCE_MASK = 3 };
+enum { TYPE_IS_INTERFACE = 0x20, PARAMETER_VARIANCE_MASK = 3 };
 
 const Primitive primitive_facts[TYPE_F64 + 1] = {
     [TYPE_VOID] = {"Void", "void", "Void", 1},         [TYPE_BOOL] = {"Boolean", "bool", "Bool", 1},
@@ -22,41 +22,11 @@ typedef struct {
 
 // ---- By name
 
-static Key name_key(uint32_t enclosing_row, TypeName name) {
-    Key key = key_of_owned(name.name, strlen(name.name), enclosing_row);
-    key.second += key_of_text(name.namespace_name, 0).first;
-    return key;
-}
-
-static uint32_t enclosing_row(const Metadata *metadata, uint32_t row) {
-    if ((metadata_cell(metadata, COL_TYPE_DEF_FLAGS, row) & TYPE_VISIBILITY_MASK) < TYPE_NESTED_PUBLIC)
-        return 0;
-    uint32_t nesting = metadata_search_one(metadata, COL_NESTED_CLASS_NESTED, make_token(TABLE_TYPE_DEF, row));
-    return nesting ? token_row(metadata_token(metadata, COL_NESTED_CLASS_ENCLOSING, nesting)) : 0;
-}
-
-void module_index_types(Module *module) {
-    const Metadata *metadata = module->metadata;
-    Map *tokens = &module->state->type_tokens;
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_EXPORTED_TYPE); row++) {
-        TypeName name = {metadata_text(metadata, COL_EXPORTED_TYPE_NAMESPACE, row),
-                         metadata_text(metadata, COL_EXPORTED_TYPE_NAME, row)};
-        uint32_t home = metadata_token(metadata, COL_EXPORTED_TYPE_IMPLEMENTATION, row);
-        if (token_table(home) == TABLE_ASSEMBLY_REF)
-            map_at(tokens, name_key(0, name))->number = home;
-    }
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_TYPE_DEF); row++) {
-        uint32_t token = make_token(TABLE_TYPE_DEF, row);
-        map_at(tokens, name_key(enclosing_row(metadata, row), metadata_type_name(metadata, token)))->number = token;
-    }
-}
-
 // `scope` is the enclosing type, or a module with row zero.
 static Location locate_name(Location scope, TypeName name) {
-    Key key = name_key(scope.row, name);
     Module *module = scope.module;
     for (uint32_t hops = 0; hops < MAX_NESTING; hops++) {
-        uint32_t token = (uint32_t)map_get(&module->state->type_tokens, key).number;
+        uint32_t token = metadata_find_type(module->metadata, scope.row, name);
         if (token_table(token) != TABLE_ASSEMBLY_REF)
             return (Location){module, token_row(token)};
         module = module_reference(module, token_row(token));
@@ -150,9 +120,9 @@ static void classify(Type *type) {
 }
 
 static Type *load_enclosing(Module *module, uint32_t row) {
-    uint32_t enclosing = enclosing_row(module->metadata, row);
+    uint32_t enclosing = metadata_enclosing_row(module->metadata, row);
     uint32_t nesting = 0;
-    for (uint32_t outer = enclosing; outer; outer = enclosing_row(module->metadata, outer))
+    for (uint32_t outer = enclosing; outer; outer = metadata_enclosing_row(module->metadata, outer))
         if (++nesting > MAX_ANCESTRY)
             failure_raise(FAILURE_BAD_FILE, "%s: the type %s is nested in itself, or more than %d deep", module->path,
                           metadata_text(module->metadata, COL_TYPE_DEF_NAME, row), MAX_ANCESTRY);

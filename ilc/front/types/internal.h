@@ -50,7 +50,6 @@ struct Universe {
 typedef void *_Atomic Published;
 
 typedef struct ModuleState {
-    Map type_tokens;              // by enclosing row and name: a TypeDef, or the AssemblyRef of a forwarder
     Published *rows[TABLE_COUNT]; // what each row stands for, before any substitution
 } ModuleState;
 
@@ -130,7 +129,6 @@ static inline Key key_of_list(TypeList list, const void *owner) {
 
 // ---- definitions.c
 
-void module_index_types(Module *module);
 Type *module_definition(Module *module, uint32_t row);
 Type *module_type_reference(Module *module, uint32_t row);
 Type *module_find_top_level(Module *module, TypeName name);

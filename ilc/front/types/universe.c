@@ -67,7 +67,6 @@ Module *universe_add(Universe *universe, Metadata *metadata, bool is_framework) 
     for (size_t i = 0; i < COUNT_OF(cached_tables); i++)
         module->state->rows[cached_tables[i]] =
             arena_new(&universe->arena, Published, metadata_row_count(metadata, cached_tables[i]) + 1);
-    module_index_types(module);
     universe_unlock(universe);
     return module;
 }
@@ -184,10 +183,8 @@ Universe *universe_new(UniverseSetup setup) {
 }
 
 void universe_free(Universe *universe) {
-    vec_each (module, &universe->modules) {
-        map_free(&(*module)->state->type_tokens);
+    vec_each (module, &universe->modules)
         metadata_close((*module)->metadata);
-    }
     vec_free(&universe->modules);
     arena_free(&universe->arena);
     pthread_mutex_destroy(&universe->lock);

@@ -1,0 +1,35 @@
+#include "ilc/emit/image/assemblies.h"
+
+#include "ilc/emit/image/writer.h"
+
+static Symbol *add_assembly(Image *image, const CarriedAssembly *assembly, Packing *packing) {
+    const char *name = arena_format(&image->arena, ASSEMBLY_SYMBOL_PREFIX "%s", assembly->path);
+    Draft draft = draft_named(image, name, SECTION_CONSTANT);
+    draft.bytes = pack_assembly(packing, assembly->metadata, assembly->choices);
+    draft_finish(&draft, image, ASSEMBLY_KIND);
+    return symbol_from_ir(draft.item.symbol);
+}
+
+void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, Packing *packing) {
+    uint32_t carried = 0;
+    while (carried < count && assemblies[carried].metadata)
+        carried++;
+    Draft list = draft_named(image, PACKED_LIST, SECTION_CONSTANT);
+    draft_integer(&list, carried, sizeof(uint32_t));
+    draft_integer(&list, count - carried, sizeof(uint32_t));
+    Text texts = {0};
+    for (const CarriedAssembly *assembly = assemblies; assembly < assemblies + count; assembly++) {
+        draft_distance(&list, assembly->metadata ? add_assembly(image, assembly, packing) : NULL, 0);
+        const char *const fields[] = {assembly->name, assembly->culture, assembly->path};
+        for (size_t i = 0; i < COUNT_OF(fields); i++) {
+            draft_integer(&list, sizeof(PackedList) + count * sizeof(PackedEntry) + texts.count, sizeof(uint32_t));
+            text_add_bytes(&texts, fields[i], strlen(fields[i]) + 1);
+        }
+        draft_integer(&list, assembly->is_framework, sizeof(uint16_t));
+        draft_integer(&list, assembly->is_used, sizeof(uint16_t));
+    }
+    text_add_bytes(&list.bytes, texts.items, texts.count);
+    draft_finish(&list, image, "Metadata");
+    vec_free(&texts);
+    packing_finish(packing);
+}

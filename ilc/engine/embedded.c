@@ -1,0 +1,49 @@
+#include "ilc/engine/embedded.h"
+
+#include <strings.h>
+
+#include "ilc/front/metadata/packed.h"
+
+extern const PackedList packed_list __asm__(PACKED_LIST);
+
+static Module **opened; // by index
+
+static const char *text_at(uint32_t offset) {
+    return (const char *)&packed_list + offset;
+}
+
+bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly) {
+    if (index >= packed_list.count)
+        return false;
+    const PackedEntry *entry = &packed_list.entries[index];
+    *assembly = (EmbeddedAssembly){text_at(entry->name), text_at(entry->culture), entry->is_framework, entry->is_used};
+    return true;
+}
+
+Module *embedded_open(Universe *universe, uint32_t index) {
+    const PackedEntry *entry = &packed_list.entries[index];
+    const PackedAssembly *packed = (const PackedAssembly *)((const char *)&entry->packed + entry->packed);
+    if (!opened[index])
+        opened[index] = universe_add(universe, metadata_open_packed(text_at(entry->path), packed), entry->is_framework);
+    return opened[index];
+}
+
+static Module *open_assembly(void *context, Universe *universe, const char *name) {
+    (void)context;
+    for (uint32_t i = 0; i < packed_list.count + packed_list.left_out_count; i++) {
+        const PackedEntry *entry = &packed_list.entries[i];
+        if ((i && *text_at(entry->culture)) || strcasecmp(text_at(entry->name), name) != 0)
+            continue;
+        if (i >= packed_list.count)
+            failure_raise(FAILURE_UNSUPPORTED,
+                          "the framework's assembly %s is not in this executable; ilc adds it with --dynamic load",
+                          text_at(entry->name));
+        return embedded_open(universe, i);
+    }
+    return NULL;
+}
+
+Universe *embedded_universe(uint32_t vector_size) {
+    opened = (Module **)allocate(packed_list.count, sizeof *opened);
+    return universe_new((UniverseSetup){.vector_size = vector_size, .open_assembly = open_assembly});
+}
