@@ -41,6 +41,8 @@ static IrValue find_equal(Walk *walk, IrValue value) {
     if (instr->value_count > MOST_NUMBERED_OPERANDS || (instr->flags & IR_VOLATILE))
         return 0;
     uint64_t words[2 + MOST_NUMBERED_OPERANDS] = {(uint64_t)instr->op << 8 | instr->type, (uint64_t)instr->number};
+    if (instr->op == IR_VIRTUAL)
+        words[0] |= (uint64_t)(instr->flags & IR_GUARDED) << 16;
     for (uint32_t i = 0; i < instr->value_count; i++)
         words[2 + i] = ir_operand(walk->function, instr, i);
     return find_earlier(walk, key_of_bytes(words, sizeof words, 0), value);

@@ -1,5 +1,8 @@
 // A virtual call becomes `if (type == A) A.M() else if (type == B) B.M() else C.M()`. The direct calls may then be
 // inlined, with the receiver's class known. A call through a delegate compares the code instead.
+//
+// In an open world a method that many types inherit cannot be the one that needs no guard. There the call compares what
+// the slot holds, which a VIRTUAL with IR_GUARDED gives. That is the method's code for every type that the world lists.
 #include <math.h>
 
 #include "codegen/ir/rewrite.h"
@@ -25,6 +28,7 @@ typedef struct {
         uint16_t odds; // as the flags of its branch
     } guards[MOST_GUARDS];
     Method *otherwise; // or NULL to make the call as it was
+    bool reads_slot;   // a virtual call compares the code
     bool may_miss;     // the guards fail often enough that the remaining call is not cold
 } Plan;
 
@@ -65,6 +69,21 @@ static bool plan_virtual_call(const Optimized *program, const IrFunction *functi
             plan->guards[plan->count++].method = target->method;
         }
     }
+    return is_worthwhile;
+}
+
+static bool plan_by_slot(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                         const Targets *targets, Plan *plan) {
+    if (!program->world->is_open || targets->methods.count > FEW_GUARDS)
+        return false;
+    Plan by_slot = {.reads_slot = true};
+    bool is_worthwhile = false;
+    vec_each (target, &targets->methods) {
+        by_slot.guards[by_slot.count++].method = target->method;
+        is_worthwhile |= is_worth_calling(program, function, call, target->method);
+    }
+    if (is_worthwhile)
+        *plan = by_slot;
     return is_worthwhile;
 }
 
@@ -147,7 +166,8 @@ static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Pl
     const Targets *targets =
         is_virtual ? receivers_targets(program->receivers, object, ir_instr(function, code)->handle) : NULL;
     bool is_guessed = targets ? plan_virtual_call(program, function, call, targets, plan) ||
-                                    plan_by_built_in_profile(program, function, call, targets, plan)
+                                    plan_by_built_in_profile(program, function, call, targets, plan) ||
+                                    plan_by_slot(program, function, call, targets, plan)
                               : plan_delegate_call(program, function, call, plan);
     if (is_counted && (!is_guessed || !plan->otherwise || counted.count <= plan->count))
         *plan = counted;
@@ -192,17 +212,19 @@ static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
     IrRegionId region = ir_open_region(builder);
     IrValue code = values[0], object = 0, tested = code;
     IrInstr lookup = {0};
-    if (plan->guards[0].type || plan->otherwise) {
+    if (plan->guards[0].type || plan->otherwise || plan->reads_slot) {
         const IrFunction *source = rewrite->source;
         lookup = *ir_instr(source, ir_operand(source, ir_instr(source, rewrite->value), 0));
         object = ir_copy_of(rewrite, ir_operand(source, &lookup, 0));
-        tested = IR_EMIT(builder, ((IrInstr){.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL}), object);
+        IrInstr slot = lookup, type = {.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL};
+        slot.flags |= IR_GUARDED;
+        tested = IR_EMIT(builder, plan->reads_slot ? slot : type, object);
     }
     Ways ways = {.join = ir_add_block(builder->function, region)};
     for (uint32_t i = 0; i < plan->count; i++) {
         IrBlockId same = ir_add_block(builder->function, region), other = ir_add_block(builder->function, region);
         IrValue target = code_for(builder, plan->guards[i].method);
-        IrValue expected = object ? ir_symbol(builder, &plan->guards[i].type->ir) : target;
+        IrValue expected = plan->guards[i].type ? ir_symbol(builder, &plan->guards[i].type->ir) : target;
         bool is_last_guess = !plan->otherwise && !plan->may_miss && i + 1 == plan->count;
         ir_branch(builder, ir_binary(builder, IR_EQ, tested, expected), same, other,
                   is_last_guess ? IR_LIKELY : plan->guards[i].odds);

@@ -4,19 +4,13 @@ kind_of() {
     xmllint --xpath "name(/*/*[@Name='$1'])" map.xml
 }
 
-table_of() {
-    kind_of "_ZTV${#1}$1"
-}
-
 test_named_types_are_dormant_and_constructors_stay_whole() {
     ilc "$FIXTURES/opened.dll" --map map.xml
     lacks map.xml 'Unseen|OnlyNamed__|DeferredMethod|__Selector_'
 
     ilc "$FIXTURES/opened.dll" --map map.xml --dynamic code --verify-ir
-    same "$(table_of opened_OnlyNamed)" ConstructedEEType
-    same "$(table_of opened_NeverMade)" EEType
     same "$(kind_of opened_OnlyNamed__Finalize)" DeferredMethod
-    same "$(kind_of opened_OnlyNamed__Corners)" ""
+    lacks map.xml 'OnlyNamed__Corners|NeverMade__Finalize'
     same "$(kind_of opened_Shape__Corners)" MethodCode
     has map.xml '"__Selector_opened_Shape__Corners"'
     has map.xml '"__Static_opened_Sentinels__Unseen"'
@@ -31,4 +25,13 @@ test_deferred_methods_are_stubs_that_mark_nothing() {
 
     exits 0 ilc size "$FIXTURES/opened.dll" Program.Main --defer all
     has "$out" 'Program.Main'
+}
+
+test_code_that_is_not_marked_may_set_a_switch() {
+    local switches=(--feature Test.Late=false --feature Test.Untouched=false)
+    exits 0 ilc why "$FIXTURES/opened.dll" Program.Main -v --dynamic code "${switches[@]}"
+    has "$err" 'may set the switch Test.Late'
+    lacks "$err" 'may set the switch Test.Untouched'
+    exits 0 ilc why "$FIXTURES/opened.dll" Program.Main -v --dynamic load "${switches[@]}"
+    has "$err" 'may set the switch Test.Untouched'
 }

@@ -113,7 +113,8 @@ bool turn_on_reflection(Compilation *compilation) {
 }
 
 bool revise_switches(Compilation *compilation) {
-    if (!switches_review(&compilation->switches, compilation->marked))
+    if (!switches_review(&compilation->switches, compilation->marked, compilation->imports,
+                         compilation->options.dynamic == DYNAMIC_LOAD))
         return false;
     discard_marking(compilation);
     reload_program(compilation);

@@ -1,6 +1,7 @@
 #include "ilc/driver/phases/switches.h"
 
 #include "ilc/driver/console.h"
+#include "ilc/front/metadata/tables.h"
 
 enum { IS_CONSULTED = 1, VARIES = 2 };
 
@@ -52,7 +53,10 @@ void switches_rely_on(Switches *switches, const char *name) {
 typedef struct {
     Switches *switches;
     const World *world;
+    Imports *imports;
     bool has_changed;
+    bool knows_names;  // of all the switches that may be set
+    bool has_listener; // an EventListener may be created
 } Review;
 
 // NULL if the world lacks its code.
@@ -121,11 +125,81 @@ static bool review_setter(Review *review, const Symbol *setter) {
     return true;
 }
 
+// ---- Code that was not marked
+
+typedef struct {
+    Review *review;
+    const char *name; // of the assembly
+    Module *module;
+    uint32_t setter; // a MemberRef
+    uint32_t row;    // of a method
+} Unmarked;
+
+static bool is_setter(const Metadata *metadata, uint32_t row) {
+    const char *name = metadata_text(metadata, COL_MEMBER_REF_NAME, row);
+    for (size_t i = 0; i < COUNT_OF(SETTERS); i++)
+        if (same_text(name, SETTERS[i].method) &&
+            same_text(metadata_type_name(metadata, metadata_token(metadata, COL_MEMBER_REF_PARENT, row)).name,
+                      strchr(SETTERS[i].type, '.') + 1))
+            return true;
+    return false;
+}
+
+// Bytes that only look like the setter's token make every switch vary, which costs no more than some size.
+static void review_unmarked_method(void *context) {
+    const Unmarked *unmarked = context;
+    Review *review = unmarked->review;
+    MethodBody il = {0};
+    metadata_body(unmarked->module->metadata, unmarked->row, &il);
+    vec_free(&il.clauses);
+    if (!memmem(il.code.bytes, il.code.size, &unmarked->setter, sizeof unmarked->setter))
+        return;
+    Method *method = module_method(unmarked->module, make_token(TOKEN_METHOD, unmarked->row), (GenericContext){0});
+    Method *setter = module_method(unmarked->module, unmarked->setter, (GenericContext){0});
+    Failure failure;
+    IrFunction *body =
+        method->parameter_count || method->owner->is_open ? NULL : import_method(review->imports, method, &failure);
+    review->knows_names &= body && review_calls(review, body, symbol_for_method(SYMBOL_CODE, setter));
+    if (body)
+        ir_free_function(body);
+}
+
+static void review_unmarked_assembly(void *context) {
+    Unmarked *unmarked = context;
+    unmarked->module = universe_module(unmarked->review->world->universe, unmarked->name);
+    if (!unmarked->module)
+        return;
+    const Metadata *metadata = unmarked->module->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_TYPE_REF); row++)
+        unmarked->review->has_listener |= same_text(metadata_text(metadata, COL_TYPE_REF_NAME, row), "EventListener");
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_MEMBER_REF); row++) {
+        if (!is_setter(metadata, row))
+            continue;
+        unmarked->setter = make_token(TABLE_MEMBER_REF, row);
+        for (unmarked->row = 1; unmarked->row <= metadata_row_count(metadata, TOKEN_METHOD); unmarked->row++)
+            if (metadata_has_body(metadata, unmarked->row))
+                failure_try(review_unmarked_method, unmarked, NULL);
+    }
+}
+
+// What cannot be read here cannot run either.
+static void review_unmarked_code(Review *review) {
+    Switches *switches = review->switches;
+    vec_each (file, &switches->inputs->files) {
+        if ((*file)->is_framework || !(*file)->is_loadable)
+            continue;
+        Unmarked unmarked = {review, .name = path_without_extension(&switches->arena, path_name((*file)->path))};
+        failure_try(review_unmarked_assembly, &unmarked, NULL);
+    }
+}
+
+// ---- The verdict
+
 // Event sources are off by default, which only a listener could notice. So they are turned on if the program makes one.
 static void review_listeners(Review *review) {
     vec_each (knob, &review->switches->inputs->knobs) {
         if (!knob->is_default || !same_text(knob->name, EVENT_SOURCES) || same_text(knob->value, "true") ||
-            !marked_code(review->world, "System.Diagnostics.Tracing.EventListener", ".ctor", 0))
+            !review->has_listener)
             continue;
         knob->value = "true";
         review->has_changed = true;
@@ -133,15 +207,17 @@ static void review_listeners(Review *review) {
     }
 }
 
-bool switches_review(Switches *switches, const World *world) {
-    Review review = {switches, world, false};
+bool switches_review(Switches *switches, const World *world, Imports *imports, bool loads_assemblies) {
+    Review review = {switches, world, imports, .knows_names = !loads_assemblies,
+                     .has_listener = marked_code(world, "System.Diagnostics.Tracing.EventListener", ".ctor", 0)};
+    if (world->is_open)
+        review_unmarked_code(&review);
     review_listeners(&review);
-    bool knows_names = true;
     for (size_t i = 0; i < COUNT_OF(SETTERS); i++) {
         const Symbol *setter = marked_code(world, SETTERS[i].type, SETTERS[i].method, 2);
-        knows_names &= !setter || review_setter(&review, setter);
+        review.knows_names &= !setter || review_setter(&review, setter);
     }
-    for (uint32_t i = 0; !knows_names && i < switches->consulted.count; i++)
+    for (uint32_t i = 0; !review.knows_names && i < switches->consulted.count; i++)
         let_vary(&review, switches->consulted.items[i]);
     return review.has_changed;
 }

@@ -4,6 +4,8 @@
 // switch folded, and the world is then reviewed. If it sets one of them through AppContext, or creates an EventListener
 // while event sources are off by ilc's default, the program is marked again. The last world is sound: until a run
 // has set a switch, it stays within code that was marked with that switch's first value.
+//
+// The engine may run code that was never marked. So in an open world all the IL outside the framework is reviewed too.
 #ifndef ILC_DRIVER_PHASES_SWITCHES_H
 #define ILC_DRIVER_PHASES_SWITCHES_H
 
@@ -25,7 +27,8 @@ bool switches_vary(Switches *switches, const char *name);
 // Says that code is being folded by the switch, or by its absence.
 void switches_rely_on(Switches *switches, const char *name);
 
-// True if the world rests on an assumption that it breaks. The assumption is then withdrawn.
-bool switches_review(Switches *switches, const World *world);
+// True if the world rests on an assumption that it breaks. The assumption is then withdrawn. An assembly that is loaded
+// later may set any switch.
+bool switches_review(Switches *switches, const World *world, Imports *imports, bool loads_assemblies);
 
 #endif
