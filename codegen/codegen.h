@@ -44,6 +44,7 @@ typedef struct {
     bool is_relative; // 32 bits that hold the distance from themselves; else a 64-bit address
     IrSymbol *target;
     int32_t addend;
+    bool is_optional; // the address of a native symbol, or zero if nothing that is linked defines it
 } Relocation;
 
 typedef struct {

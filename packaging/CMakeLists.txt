@@ -3,7 +3,8 @@ set(docs share/doc/ilc)
 configure_file(${CMAKE_SOURCE_DIR}/cmake/packages.csproj ${CMAKE_BINARY_DIR}/lib/ilc/packages.csproj COPYONLY)
 
 set(notices "")
-foreach(part notices.txt ../LICENSE ${PACK_FOLDER}/../../LICENSE.TXT ${PACK_FOLDER}/../../THIRD-PARTY-NOTICES.TXT)
+foreach(part notices.txt ../LICENSE ${PACK_FOLDER}/../../LICENSE.TXT ${PACK_FOLDER}/../../THIRD-PARTY-NOTICES.TXT
+             engine_notices.txt)
     file(READ ${part} text)
     string(APPEND notices "${text}\n========\n\n")
 endforeach()

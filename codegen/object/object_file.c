@@ -86,7 +86,14 @@ static ObjectSymbol find_symbol(ObjectFile *object, Key key, const char *name, E
 static const Elf64_Sym undefined = {.st_info = ELF64_ST_INFO(STB_GLOBAL, STT_NOTYPE)};
 
 ObjectSymbol object_native_symbol(ObjectFile *object, const char *name) {
-    return find_symbol(object, key_of_text(name, 0), name, undefined);
+    ObjectSymbol number = find_symbol(object, key_of_text(name, 0), name, undefined);
+    if (ELF64_ST_BIND(object->symbols.items[number].st_info) == STB_WEAK)
+        object->symbols.items[number].st_info = undefined.st_info;
+    return number;
+}
+
+ObjectSymbol object_optional_symbol(ObjectFile *object, const char *name) {
+    return find_symbol(object, key_of_text(name, 0), name, (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_WEAK, STT_NOTYPE)});
 }
 
 ObjectSymbol object_symbol(ObjectFile *object, const IrSymbol *symbol) {
@@ -129,8 +136,8 @@ void object_refer(ObjectFile *object, Place from, uint32_t type, ObjectSymbol ta
 static uint32_t order_symbols(ObjectFile *object, Elf64_Sym *ordered) {
     uint32_t *indices = allocate(object->symbols.count + 1, sizeof *indices);
     uint32_t count = 1, first_global = 0;
-    for (int binding = STB_LOCAL; binding <= STB_GLOBAL; binding++) {
-        first_global = count;
+    for (int binding = STB_LOCAL; binding <= STB_WEAK; binding++) {
+        first_global = binding == STB_GLOBAL ? count : first_global;
         for (uint32_t i = 0; i < object->symbols.count; i++)
             if (ELF64_ST_BIND(object->symbols.items[i].st_info) == binding)
                 ordered[indices[i] = count++] = object->symbols.items[i];

@@ -58,6 +58,8 @@ void object_define(ObjectFile *object, const IrSymbol *symbol, Place place, uint
 // A symbol that is not native must be defined before the object is written.
 ObjectSymbol object_symbol(ObjectFile *object, const IrSymbol *symbol);
 ObjectSymbol object_native_symbol(ObjectFile *object, const char *name);
+// The link does not fail for want of it, unless it is also asked for in another way.
+ObjectSymbol object_optional_symbol(ObjectFile *object, const char *name);
 ObjectSymbol object_area_symbol(ObjectFile *object, Area area);
 // `type` is an ELF relocation type.
 void object_refer(ObjectFile *object, Place from, uint32_t type, ObjectSymbol target, int64_t addend);

@@ -81,7 +81,8 @@ static void add_native(Clerk *clerk, const LinkedPiece *piece, uint64_t size) {
     Arena *arena = &clerk->ledger.arena;
     const char *file = path_name(piece->file), *member = strchr(file, '(');
     const char *library = member ? arena_format(arena, "%.*s", (int)(member - file), file) : "(C start-up)";
-    add_other(clerk, starts_with(library, "libilc_runtime") ? "(runtime)" : library,
+    const char *heading = starts_with(library, "libilc_engine") ? "(engine)" : library;
+    add_other(clerk, starts_with(library, "libilc_runtime") ? "(runtime)" : heading,
               member ? arena_format(arena, "%.*s", (int)strcspn(member + 1, ")"), member + 1) : file,
               piece->symbols.count == 1 ? piece->symbols.items[0].name : piece->name, "native", size);
 }

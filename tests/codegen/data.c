@@ -140,7 +140,7 @@ TEST(data_may_hold_the_offsets_of_thread_locals) {
     Relocation itself = {4, true, .target = table->symbol};
     vec_push(&table->relocations, (Relocation){0, true, .target = anchor});
     vec_push(&table->relocations, itself);
-    vec_push(&table->relocations, (Relocation){8, true, other, ADDEND});
+    vec_push(&table->relocations, (Relocation){8, true, other, .addend = ADDEND});
     IrBuilder *main = add_function("test_main", NO_RESULTS);
     IrValue address = address_of(main, "table");
     IrValue gap = ir_binary(main, IR_SUB, ir_load(main, IR_I32, ir_offset(main, address, 8), IR_ALIAS_ANY, 0),

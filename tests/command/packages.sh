@@ -17,6 +17,8 @@ test_cmake_install() {
     has moved/share/doc/ilc/copyright 'MIT License'
     has moved/share/doc/ilc/NOTICES.txt '\.NET Foundation'
     has moved/share/doc/ilc/NOTICES.txt 'Brotli'
+    has moved/share/doc/ilc/NOTICES.txt '^xxHash: Copyright'
+    [ -f moved/lib/ilc/libilc_engine.a ] || fail "the engine is not installed"
     rm moved/lib/ilc/libilc_runtime.a
     ILC=moved/bin/ilc refuses 1 'moved/lib/ilc/libilc_runtime.a: missing' "$FIXTURES/answer.dll"
 }

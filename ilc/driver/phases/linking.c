@@ -32,7 +32,13 @@ void link_engine(Compilation *compilation, Module *const *modules, uint32_t modu
         vec_push(&setup.archives, archives->items[i]);
     vec_push(&setup.archives, setup.engine);
     vec_push(archives, setup.engine);
-    image_add_natives(&compilation->image, compilation->optimized, &setup);
+    Paths optional = image_add_natives(&compilation->image, compilation->optimized, &setup);
+    // An optional symbol takes nothing from an archive by itself. Unlike --undefined, this leaves it optional.
+    vec_each (name, &optional)
+        if (!strpbrk(*name, "*?[{\\"))
+            vec_push(&compilation->options.linker_arguments,
+                     arena_format(&compilation->arena, "--undefined-glob=%s", *name));
+    vec_free(&optional);
     vec_free(&setup.archives);
 }
 

@@ -26,7 +26,8 @@ void draft_text(Draft *draft, const char *text) {
 
 static void draft_relocation(Draft *draft, Symbol *target, uint32_t addend, bool is_relative) {
     if (target)
-        vec_push(&draft->item.relocations, (Relocation){draft->bytes.count, is_relative, &target->ir, (int32_t)addend});
+        vec_push(&draft->item.relocations,
+                 (Relocation){draft->bytes.count, is_relative, &target->ir, .addend = (int32_t)addend});
     draft_integer(draft, 0, is_relative ? sizeof(int32_t) : sizeof(uint64_t));
 }
 

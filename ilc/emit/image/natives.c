@@ -20,9 +20,15 @@ static const char *const generated_names[] = {
     "memmove", "memset", "roundeven", "roundevenf", "trunc", "truncf"};
 // clang-format on
 
+typedef enum {
+    IN_ARCHIVE,
+    IN_C_LIBRARY, // only the loader may know its address
+    IF_LINKED     // likewise, and only the linker can tell whether the user's libraries define it
+} Source;
+
 typedef struct {
     const char *name;
-    bool is_indirect; // only the loader may know its address
+    Source source;
 } Native;
 
 typedef struct {
@@ -52,16 +58,16 @@ bool direct_pattern_matches(const char *pattern, NativeImport import) {
            (!*entry || same_text(entry + 1, import.entry));
 }
 
-static void list(Gathering *gathering, const char *name, bool is_indirect) {
+static void list(Gathering *gathering, const char *name, Source source) {
     if (!map_at(&gathering->listed, key_of_text(name, 0))->number++)
-        vec_push(&gathering->natives, (Native){name, is_indirect});
+        vec_push(&gathering->natives, (Native){name, source});
 }
 
 static void list_if_defined(Gathering *gathering, const char *name) {
     if (map_get(&gathering->in_archives, key_of_text(name, 0)).number)
-        list(gathering, name, false);
+        list(gathering, name, IN_ARCHIVE);
     else if (gathering->c_library && dlsym(gathering->c_library, name))
-        list(gathering, name, true);
+        list(gathering, name, IN_C_LIBRARY);
 }
 
 static void read_archives(Gathering *gathering) {
@@ -70,7 +76,7 @@ static void read_archives(Gathering *gathering) {
         vec_each (name, &names) {
             map_at(&gathering->in_archives, key_of_text(*name, 0))->number = true;
             if (*archive == gathering->setup->engine)
-                list(gathering, *name, false);
+                list(gathering, *name, IN_ARCHIVE);
         }
         vec_free(&names);
     }
@@ -88,7 +94,7 @@ static void gather_pinvokes(Gathering *gathering, const Module *module) {
             list_if_defined(gathering, import.entry);
         vec_each (pattern, &gathering->setup->direct_patterns)
             if (direct_pattern_matches(*pattern, import))
-                list_if_defined(gathering, import.entry);
+                list(gathering, import.entry, IF_LINKED);
     }
 }
 
@@ -137,13 +143,14 @@ static void write_table(Image *image, Universe *universe, const Gathering *gathe
     text_add_bytes(&table.bytes, &header, sizeof header);
     vec_each (native, &gathering->natives) {
         Symbol *symbol = symbol_for_native(universe, native->name, NATIVE_FUNCTION);
-        if (native->is_indirect) {
+        if (native->source != IN_ARCHIVE) {
             draft_distance(&table, symbol_from_ir(words.item.symbol), words.bytes.count);
             draft_address(&words, symbol, 0);
+            vec_last(&words.item.relocations).is_optional = native->source == IF_LINKED;
         } else {
             draft_distance(&table, symbol, 0);
         }
-        NativeEntry entry = {.name = text, .is_indirect = native->is_indirect};
+        NativeEntry entry = {.name = text, .is_indirect = native->source != IN_ARCHIVE};
         text_add_bytes(&table.bytes, &entry.place + 1, sizeof entry - sizeof entry.place);
         text += (uint32_t)strlen(native->name) + 1;
     }
@@ -156,13 +163,18 @@ static void write_table(Image *image, Universe *universe, const Gathering *gathe
     draft_finish(&words, image, "Blob");
 }
 
-void image_add_natives(Image *image, const World *world, const NativesSetup *setup) {
+Paths image_add_natives(Image *image, const World *world, const NativesSetup *setup) {
     Gathering gathering = {.setup = setup, .c_library = dlopen(LIBM_SO, RTLD_LAZY)}; // which leads to libc too
     gather(&gathering, world->universe);
     vec_sort(&gathering.natives, by_name);
     write_table(image, world->universe, &gathering);
+    Paths optional = {0};
+    vec_each (native, &gathering.natives)
+        if (native->source == IF_LINKED)
+            vec_push(&optional, native->name);
     vec_free(&gathering.natives);
     map_free(&gathering.in_archives);
     map_free(&gathering.listed);
     arena_free(&gathering.arena);
+    return optional;
 }

@@ -28,7 +28,8 @@ typedef struct {
 } NativesSetup;
 
 // Adds `ilc_natives`. Whatever it lists stays in the executable, even if the image never calls it.
-void image_add_natives(Image *image, const World *world, const NativesSetup *setup);
+// Gives the names of the direct P/Invokes, which the linker is to look for, but need not find.
+Paths image_add_natives(Image *image, const World *world, const NativesSetup *setup);
 
 // Whether an argument of --direct-pinvoke, which is LIBRARY or LIBRARY!ENTRY, names the import.
 bool direct_pattern_matches(const char *pattern, NativeImport import);
