@@ -104,7 +104,7 @@ static void compile(Compilation *compilation) {
 
     begin_marking(compilation);
     mark_imported(compilation);
-    while (turn_on_reflection(compilation) || revise_switches(compilation))
+    while (turn_on_engine(compilation) || turn_on_reflection(compilation) || revise_switches(compilation))
         mark_imported(compilation);
     end_marking(compilation);
 

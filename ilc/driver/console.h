@@ -17,7 +17,8 @@ typedef enum {
     WARNING_STALE_PROFILE = 2005,
     WARNING_UNCLEAR_NAME = 2006,
     WARNING_TAKEN_NAME = 2007,
-    WARNING_OTHER_VERSION = 2008
+    WARNING_OTHER_VERSION = 2008,
+    WARNING_NEEDS_ENGINE = 2009
 } Diagnostic;
 
 // From now on, errors and warnings have MSBuild's format.

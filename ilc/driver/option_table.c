@@ -114,14 +114,15 @@ static void parse_quick(OptionUse use) {
 }
 
 static void parse_dynamic(OptionUse use) {
-    static const char *const names[] = {[DYNAMIC_NONE] = "none", [DYNAMIC_CODE] = "code", [DYNAMIC_LOAD] = "load"};
-    for (DynamicLevel level = DYNAMIC_NONE; level <= DYNAMIC_LOAD; level++) {
+    static const char *const names[] = {
+        [DYNAMIC_AUTO] = "auto", [DYNAMIC_NONE] = "none", [DYNAMIC_CODE] = "code", [DYNAMIC_LOAD] = "load"};
+    for (DynamicLevel level = DYNAMIC_AUTO; level <= DYNAMIC_LOAD; level++) {
         if (same_text(use.value, names[level])) {
             use.options->dynamic = level;
             return;
         }
     }
-    console_fail(EXIT_BAD_USAGE, "--dynamic %s: expected none, code or load", use.value);
+    console_fail(EXIT_BAD_USAGE, "--dynamic %s: expected auto, none, code or load", use.value);
 }
 
 static void parse_defer(OptionUse use) {
@@ -230,8 +231,8 @@ const OptionRow option_rows[] = {
     {"reflection", 0, "MODE", PROGRAM, "auto (default) keeps what reflection may ask for; annotated trusts annotations",
      .apply = parse_reflection},
     {"dynamic", 0, "LEVEL", PROGRAM,
-     "code adds the engine, which compiles what first appears at run time;\n"
-     "load also lets it load assemblies; none leaves it out",
+     "auto adds the engine, which compiles what first appears at run time, if it is needed;\n"
+     "code always adds it; load also lets it load assemblies; none leaves it out",
      .apply = parse_dynamic},
     {NULL, 0, "@FILE", PROGRAM, "read more arguments from FILE", .apply = NULL}, // see arguments.h
 

@@ -6,6 +6,7 @@
 #include "ilc/engine/directory.h"
 #include "ilc/engine/install.h"
 #include "ilc/engine/internal.h"
+#include "ilc/engine/record.h"
 
 // ---- What lowering asks
 
@@ -95,6 +96,7 @@ static void run_job(void *context) {
 static void compile(IlcStubCell *cell, Method *method, const Failure *instead) {
     Job job = {.method = method, .failure = instead};
     Failure failure;
+    uint64_t start = record_clock();
     bool is_done = failure_try_all(run_job, &job, &failure);
     if (job.body)
         ir_free_function(job.body);
@@ -103,6 +105,7 @@ static void compile(IlcStubCell *cell, Method *method, const Failure *instead) {
     if (!is_done)
         failure_raise_again(&failure);
     atomic_store_explicit(&cell->code, job.code, memory_order_release);
+    record_compiled(method, start);
 }
 
 const void *compiled_code(Method *method) {

@@ -12,6 +12,11 @@ Chains chains_find(const Compilation *compilation, const World *world) {
     return chains;
 }
 
+const World *world_explaining(const Compilation *compilation, const Symbol *symbol) {
+    const World *abandoned = compilation->abandoned;
+    return abandoned && is_door(symbol) && world_has(abandoned, symbol) ? abandoned : compilation->inferred;
+}
+
 void chains_free(Chains *chains) {
     dep_free_paths(&chains->paths);
     dep_free_links(&chains->links);

@@ -16,6 +16,9 @@ typedef struct {
 
 // `world` is one of the compilation's three.
 Chains chains_find(const Compilation *compilation, const World *world);
+// The world that tells why the symbol is in the program. For a door that is the abandoned one, if it got there: with an
+// engine the class library takes other paths, which would only lead in a circle.
+const World *world_explaining(const Compilation *compilation, const Symbol *symbol);
 void chains_free(Chains *chains);
 
 // These take a node that is marked, or a symbol that the world has.

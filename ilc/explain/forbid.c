@@ -11,7 +11,7 @@ static Symbol *first_survivor(const Compilation *compilation, const Chains *chai
     uint32_t earliest = UINT32_MAX;
     vec_each (match, matches) {
         uint32_t turn = chains->paths.turn[world_node(&chains->world, *match)];
-        if (turn < earliest && survival_of(compilation, *match) != OPTIMISED_AWAY) {
+        if (turn < earliest && (is_door(*match) || survival_of(compilation, *match) != OPTIMISED_AWAY)) {
             first = *match;
             earliest = turn;
         }
@@ -27,7 +27,9 @@ static bool print_violation(const Compilation *compilation, const Chains *chains
         console_warn(WARNING_UNCLEAR_NAME, "--forbid %s", matches.unknown);
     Symbol *first = first_survivor(compilation, chains, &matches.present);
     if (first) {
-        json_t *steps = chains_describe(chains, first);
+        Chains own = chains_find(compilation, world_explaining(compilation, first));
+        json_t *steps = chains_describe(&own, first);
+        chains_free(&own);
         print_line("%s is forbidden, but the %s %s is in the program:", name, subject_kind(first),
                    text_at(json_array_get(steps, json_array_size(steps) - 1), "name"));
         print_blank_line();

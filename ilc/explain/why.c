@@ -55,12 +55,17 @@ static void check_drawn(bool is_written, const Options *options) {
 void answer_why(const Compilation *compilation, const char *dot) {
     const Options *options = &compilation->options;
     Symbols found = find_present(compilation->inferred, options->operands.items[0]);
-    Chains chains = chains_find(compilation, compilation->inferred);
+    Chains chains = chains_find(compilation, world_explaining(compilation, found.items[0]));
     json_t *answer = begin_answer(options->operands.items[0], found.count);
     for (uint32_t i = 0; i < found.count && i < options->top; i++) {
+        const World *world = world_explaining(compilation, found.items[i]);
+        bool is_apart = world != world_explaining(compilation, found.items[0]);
+        Chains own = is_apart ? chains_find(compilation, world) : chains;
         json_t *match = subject_describe(found.items[i]);
-        json_object_set_new(match, "chain", chains_describe(&chains, found.items[i]));
+        json_object_set_new(match, "chain", chains_describe(&own, found.items[i]));
         json_array_append_new(json_object_get(answer, "matches"), match);
+        if (is_apart)
+            chains_free(&own);
     }
     if (dot) {
         EdgeList edges = chains_edges(&chains, found.items[0]);

@@ -50,6 +50,13 @@ void world_require(World *world, Symbol *source, Symbol *condition, Symbol *targ
     facts_of(world, world_node(world, target))->is_opaque = true;
 }
 
+void world_require_at(World *world, Method *source, const IrPosition *position, Symbol *target, const char *reason) {
+    DepEdge edge = {.detail = position ? position->il_offset + 1 : 0, .reason = reason};
+    edge.source = node_for(world, symbol_for_method(SYMBOL_CODE, source));
+    edge.target = node_for(world, target);
+    add_edge(world, edge);
+}
+
 static void expand(void *context, DepNode node) {
     World *world = context;
     Symbol *symbol = dep_subject(world->graph, node);

@@ -69,6 +69,8 @@ struct World {
 World *world_build(WorldSetup setup);
 // While a world is being built: `target` is needed if `source` and `condition` are. Either of those may be NULL.
 void world_require(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason);
+// The same for what a method needs at a position in its body, which may be NULL.
+void world_require_at(World *world, Method *source, const IrPosition *position, Symbol *target, const char *reason);
 // Frees the imported IR, once nothing reads it.
 void world_drop_bodies(World *world);
 // Gives each symbol its name in the executable.

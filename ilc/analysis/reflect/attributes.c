@@ -64,6 +64,8 @@ static void keep_decoded(void *context) {
 static void consider(void *context) {
     const Site *site = context;
     Reflection *reflection = site->reflection;
+    if (reflection->setup.has_engine && !is_own(reflection, site->module))
+        return;
     uint32_t token = metadata_token(site->module->metadata, COL_ATTRIBUTE_CONSTRUCTOR, site->row);
     Type *type = module_method(site->module, token, (GenericContext){0})->owner;
     bool is_wanted = is_own(reflection, site->module) || !type->module->is_framework;
@@ -84,7 +86,7 @@ static bool is_attribute(Type *type) {
 }
 
 static void keep_named_attribute(Reflection *reflection, Type *type) {
-    if (type->kind != TYPE_CLASS || !is_attribute(type))
+    if (type->kind != TYPE_CLASS || reflection->setup.has_engine || !is_attribute(type))
         return;
     keep_array_of(reflection, type); // GetCustomAttributes answers with one
     const TypeFacts *facts = facts_of(reflection, type);
@@ -175,6 +177,8 @@ bool is_serialized(Reflection *reflection, Type *type) {
 }
 
 void keep_assembly_attributes(Reflection *reflection, Module *module) {
+    if (reflection->setup.has_engine)
+        return;
     consider_token(reflection, module, make_token(TABLE_ASSEMBLY, 1));
     consider_token(reflection, module, make_token(TABLE_MODULE, 1));
 }

@@ -62,7 +62,7 @@ static bool spend(Reflection *reflection, Generic *generic) {
         reflection->foreseen_count++;
         return true;
     }
-    if (is_first(reflection, generic, SEEN_WARNING)) {
+    if (!reflection->setup.has_engine && is_first(reflection, generic, SEEN_WARNING)) {
         Text name = {0};
         if (generic->type)
             name_type(&name, generic->type);

@@ -4,6 +4,7 @@
 
 #include "ilc/analysis/reflect/attribute_values.h"
 #include "ilc/analysis/reflect/reflection.h"
+#include "ilc/analysis/reflect/xml.h"
 
 // Kinds of member, as DynamicallyAccessedMemberTypes numbers them. Each non-public kind follows its public one.
 typedef uint32_t Members;
@@ -53,7 +54,7 @@ enum {
 enum { MAX_KEPT_DEPTH = 4 };
 
 typedef struct {
-    Members kept;
+    Members kept, kept_declared;
     Members kept_on_instances; // of a generic definition
     bool is_in_keep_file;      // a generic definition, whose every instantiation then keeps those
     uint32_t names_applied;    // how many names had been requested when its members were last matched with them
@@ -132,7 +133,8 @@ struct Reflection {
     Symbol *cause; // what new edges start from
     bool has_started;
     bool is_keeping_mentioned; // what those types' members mention is not followed further
-    bool has_generics_in_keep_files;
+    bool is_reading_keep_file, has_generics_in_keep_files;
+    const World *repeated_in; // the last world that was given all the roots
 
     uint32_t uses, own_uses;
     Members unknown;     // asked of types that cannot be known
@@ -183,6 +185,7 @@ typedef enum {
     SEEN_EVENT_DATA,
     SEEN_LITERAL,
     SEEN_OWN_LITERAL,
+    SEEN_IN_KEEP_FILE,
     SEEN_WARNING
 } Occasion;
 bool is_first(Reflection *reflection, const void *subject, Occasion occasion);
@@ -196,6 +199,7 @@ Type *try_type(Module *module, uint32_t token);         // NULL if it cannot be 
 Type *try_spelling(Module *home, const char *spelling); // likewise
 
 bool is_own(const Reflection *reflection, const Module *module); // neither the class library nor a package
+bool is_corelib_or_support(const Module *module);
 Type *outermost_type(Type *definition);
 bool is_generic_definition(const Type *type);
 bool is_generated(Type *type); // by a compiler, for closures and the like; anonymous types are not
@@ -221,6 +225,8 @@ void keep_delegate_target(Reflection *reflection, Method *method);
 void keep_field(Reflection *reflection, Field *field);
 void keep_members(Reflection *reflection, Type *type, Members members);
 bool keep_named_members(Reflection *reflection, Type *type, Members members, const char *name); // false if none
+// As keep_members, and also those that are asked of unknown types by name, but none that the class library declares.
+void keep_declared_members(Reflection *reflection, Type *type, Members members);
 // For a type that is unknown.
 void request_members(Reflection *reflection, Members members, const char *name);
 void keep_requested_names(Reflection *reflection, Type *type);
@@ -280,6 +286,10 @@ void describe_signatures(Reflection *reflection, Type *type);
 void keep_components(Reflection *reflection);
 void apply_policy(Reflection *reflection);
 
+// ---- hints.c
+
+void hint_unknown_types(Reflection *reflection);
+
 // ---- foresee.c
 
 void note_generic_type(Reflection *reflection, Type *type, ModuleFacts *namer, bool is_made);
@@ -298,6 +308,11 @@ void keep_satellites(Reflection *reflection);
 
 void read_keep_file(Reflection *reflection, const char *path);
 void read_embedded_descriptors(Reflection *reflection, Module *module);
+
+// ---- recorded.c
+
+// For a <Code> element. False if it matches nothing.
+bool keep_recorded(Reflection *reflection, const xmlNode *node);
 
 // ---- events.c
 

@@ -5,6 +5,8 @@
 enum { FIELD_ACCESS_MASK = 7, FIELD_PUBLIC = 6, METHOD_SPECIAL_NAME = 0x800 };
 
 void keep_symbol(Reflection *reflection, Symbol *symbol, const char *reason) {
+    if (reflection->is_reading_keep_file)
+        is_first(reflection, symbol, SEEN_IN_KEEP_FILE);
     if (!is_first(reflection, symbol, SEEN_ROOT))
         return;
     vec_push(&reflection->roots, (Kept){symbol, reflection->cause, reason});
@@ -30,7 +32,9 @@ void describe_type(Reflection *reflection, Type *type) {
     if (type->element)
         describe_type(reflection, type->element);
     Type *definition = type_is_array(type) ? universe_known(type->universe, KNOWN_ARRAY) : type->definition;
-    if (!definition || facts_of(reflection, definition)->is_described)
+    // With an engine all types are described, so this only hints at the constructors of the program's own attributes.
+    if (!definition || facts_of(reflection, definition)->is_described ||
+        (reflection->setup.has_engine && !is_own(reflection, definition->module)))
         return;
     facts_of(reflection, definition)->is_described = true;
     map_at(&reflection->types, key_of(definition->module, definition->row))->number = true;
@@ -62,7 +66,7 @@ void keep_values(Reflection *reflection, Type *type) {
         return;
     keep_type(reflection, SYMBOL_TYPE, type);
     bool can_box = type_is_value(type) && type->kind != TYPE_VOID && !type_is_byref_like(type);
-    if (can_box)
+    if (can_box && (!reflection->setup.has_engine || is_own(reflection, type->module)))
         keep_type(reflection, SYMBOL_CONSTRUCTED, type);
     if (type_is(type, KNOWN_NULLABLE))
         keep_values(reflection, type->arguments.items[0]);
@@ -152,7 +156,10 @@ static void keep_callable(void *context) {
         keep_type(reflection, SYMBOL_CONSTRUCTED, method->owner);
     if (invocation.is_dispatched)
         keep_symbol(reflection, symbol_for_method(SYMBOL_VIRTUAL_USE, method), "reflection may call it");
-    keep_code(reflection, invocation.code);
+    // Objects of a class that the image lacks may inherit the method.
+    bool has_code = reflection->is_reading_keep_file && !(method->attributes & METHOD_ABSTRACT);
+    keep_code(reflection,
+              invocation.is_dispatched && has_code && reflection->setup.has_engine ? method : invocation.code);
     keep_code(reflection, invocation.unboxed);
     keep_code(reflection, invocation.thunk);
     if (is_first(reflection, method, SEEN_ENTRY))
@@ -239,8 +246,9 @@ typedef struct {
     Reflection *reflection;
     Type *type;
     Members members;
-    const char *name; // or NULL for every name
-    bool by_request;  // choose by the names that are asked of unknown types instead
+    const char *name;   // or NULL for every name
+    bool skips_library; // and so the members that a type inherits from it
+    bool by_request;    // choose by the names that are asked of unknown types instead
     bool has_matched;
 } Choice;
 
@@ -338,7 +346,7 @@ static void choose(void *context) {
         // The class library's own workings are kept only where they are asked for.
         if (level != type && level->module->is_framework && !choice->name)
             choice->members &= ~NON_PUBLIC_MEMBERS;
-        if (level->module)
+        if (level->module && !(choice->skips_library && level->module->is_framework))
             choose_declared(choice, level);
     }
 }
@@ -363,6 +371,16 @@ void keep_members(Reflection *reflection, Type *type, Members members) {
 
 bool keep_named_members(Reflection *reflection, Type *type, Members members, const char *name) {
     return apply((Choice){reflection, type, .members = members, .name = name});
+}
+
+void keep_declared_members(Reflection *reflection, Type *type, Members members) {
+    TypeFacts *facts = facts_of(reflection, type);
+    if (members & ~facts->kept_declared)
+        apply((Choice){reflection, type, .members = members, .skips_library = true});
+    if (facts->names_applied != reflection->name_count)
+        apply((Choice){reflection, type, .skips_library = true, .by_request = true});
+    facts->kept_declared |= members;
+    facts->names_applied = reflection->name_count;
 }
 
 void request_members(Reflection *reflection, Members members, const char *name) {

@@ -230,6 +230,11 @@ static void read_assembly(Place place, const xmlNode *node) {
     read_children(place, node);
 }
 
+static void read_code(const Place *place, const xmlNode *node) {
+    if (!keep_recorded(place->reflection, node))
+        warn_unmatched(place, node, xml_name(&place->reflection->arena, node));
+}
+
 static void read_children(Place place, const xmlNode *parent) {
     static const struct {
         const char *element;
@@ -247,6 +252,8 @@ static void read_children(Place place, const xmlNode *parent) {
             index++;
         if (index < COUNT_OF(members) && place.types.count)
             read_member(&place, node, members[index].kind);
+        else if (xml_is(node, "Code"))
+            read_code(&place, node);
         else if (xml_is(node, "assembly"))
             read_assembly(place, node);
         else if (xml_is(node, "type") || xml_is(node, "namespace"))

@@ -140,8 +140,7 @@ static void meet_all_demands(Reflection *reflection) {
     }
 }
 
-void apply_policy(Reflection *reflection) {
-    keep_literal_types(reflection);
+static void keep_for_unknown_types(Reflection *reflection) {
     if (reflection->uses & USES_DELEGATE_METHOD)
         keep_delegate_targets(reflection);
     bool may_meet_any_type =
@@ -165,11 +164,20 @@ void apply_policy(Reflection *reflection) {
         for_each(reflection, &reflection->lists[LIST_ARRAYS], keep_array);
     if (reflection->uses & USES_DELEGATES || map_get(&reflection->names, key_of_text("Invoke", 0)).number)
         for_each(reflection, &reflection->lists[LIST_DELEGATES], keep_delegate);
+}
+
+void apply_policy(Reflection *reflection) {
+    keep_literal_types(reflection);
+    (reflection->setup.has_engine ? hint_unknown_types : keep_for_unknown_types)(reflection);
     for_each(reflection, &reflection->lists[LIST_ANNOTATED], keep_descendants);
     if (reflection->has_generics_in_keep_files)
         keep_listed_instantiations(reflection);
-    keep_satellites(reflection);
+    if (!reflection->setup.has_engine)
+        keep_satellites(reflection);
     meet_all_demands(reflection);
+    // Where a call that needs guessing leads to an engine, nothing is guessed.
+    if (reflection->setup.has_engine || reflection->setup.doors->state == DOORS_CLOSED)
+        return;
     foresee_over_data(reflection);
     meet_all_demands(reflection);
 }

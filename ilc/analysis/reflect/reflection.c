@@ -69,7 +69,7 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
         return;
     Module *module = method->owner->module;
     reflection->uses |= uses_of(method);
-    if (uses_of(method) & USES_DELEGATES)
+    if (uses_of(method) & USES_DELEGATES && !reflection->setup.has_engine)
         keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, support_type(reflection, "Ilc.MadeDelegate")),
                     "the model for delegate types that are made at run time");
     if (!module->is_framework)
@@ -79,7 +79,7 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
     if (method->arguments.count && has_seen(reflection, method_on(method->owner, method->definition), SEEN_MEMBER))
         keep_method(reflection, method);
     ModuleFacts *facts = module_facts(reflection, module);
-    if (!facts->has_code && !module->is_framework)
+    if (!facts->has_code && !module->is_framework && !reflection->setup.has_engine)
         read_embedded_descriptors(reflection, module);
     facts->has_code = true;
 }
@@ -96,6 +96,8 @@ static void note_constructed(Reflection *reflection, Type *type) {
 static void note_type(Reflection *reflection, Type *type) {
     if (type->definition == type && !type->module->is_framework && is_public_type(type))
         add_to_list(reflection, LIST_MENTIONED, type);
+    if (reflection->setup.has_engine)
+        return;
     if (type->definition == type)
         keep_attributes(reflection, type, false);
     else if (type->is_open)
@@ -107,26 +109,37 @@ static void note_type(Reflection *reflection, Type *type) {
 }
 
 static void note_method_handle(Reflection *reflection, Method *method) {
+    // An expression tree may name the class library's methods only for a query provider to translate.
+    if (reflection->setup.has_engine && (!method->owner->module || method->owner->module->is_framework))
+        return;
     keep_members(reflection, method->owner, ALL_INTERFACES);
     for (uint32_t i = 0; i < method->arguments.count; i++)
         keep_symbol(reflection, symbol_for_type(SYMBOL_TYPE, method->arguments.items[i]), "a method handle holds it");
     keep_method_object(reflection, method, false);
 }
 
-static void start(Reflection *reflection, World *world) {
+static void keep_array_makers(Reflection *reflection) {
     Universe *universe = reflection->setup.universe;
-    reflection->has_started = true;
-    reflection->world = world;
-    world->makes_array_types = true;
+    reflection->world->makes_array_types = true;
     Type *casts = support_type(reflection, "Ilc.Casts");
     keep_symbol(reflection, symbol_for_method(SYMBOL_CODE, type_find_method(casts, "IsInstance", 2)),
                 "array types may be made at run time");
     keep_array_of(reflection, universe_known(universe, KNOWN_OBJECT));
     keep_symbol(reflection, symbol_for_type(SYMBOL_TYPE, universe_known(universe, KNOWN_GENERIC_ARRAY)),
                 "it lists the interfaces of arrays");
-    describe_type(reflection, reflection->setup.entry_point->owner);
+}
+
+static void start(Reflection *reflection, World *world) {
+    reflection->has_started = true;
+    reflection->world = world;
+    if (!reflection->setup.has_engine) {
+        keep_array_makers(reflection);
+        describe_type(reflection, reflection->setup.entry_point->owner);
+    }
+    reflection->is_reading_keep_file = true;
     for (uint32_t i = 0; i < reflection->setup.keep_file_count; i++)
         read_keep_file(reflection, reflection->setup.keep_files[i]);
+    reflection->is_reading_keep_file = false;
 }
 
 static void marked(void *context, World *world, Symbol *symbol, const IrFunction *body) {
@@ -135,7 +148,10 @@ static void marked(void *context, World *world, Symbol *symbol, const IrFunction
     if (!reflection->has_started)
         start(reflection, world);
     switch (symbol->kind) {
-    case SYMBOL_CODE: note_code(reflection, symbol->method, body); break;
+    case SYMBOL_CODE:
+        if (body)
+            note_code(reflection, symbol->method, body);
+        break;
     case SYMBOL_CONSTRUCTED: note_constructed(reflection, symbol->type); break;
     case SYMBOL_METHOD_HANDLE: note_method_handle(reflection, symbol->method); break;
     case SYMBOL_FIELD_HANDLE:
@@ -159,8 +175,9 @@ WorldExtension reflection_decide(Reflection *reflection) {
 
 static void repeat(void *context, World *world) {
     Reflection *reflection = context;
-    bool is_first_time = !world->makes_array_types;
-    world->makes_array_types = true;
+    bool is_first_time = reflection->repeated_in != world;
+    reflection->repeated_in = world;
+    world->makes_array_types |= !reflection->setup.has_engine;
     // The metadata describes all of them, so one whose cause has gone is kept for the root.
     vec_each (kept, &reflection->roots) {
         if (is_first_time)
@@ -172,6 +189,11 @@ static void repeat(void *context, World *world) {
 
 WorldExtension reflection_repeat(Reflection *reflection) {
     return (WorldExtension){.context = reflection, .settled = repeat};
+}
+
+bool reflection_must_compile(const Reflection *reflection, Method *method) {
+    bool is_part = method->kind == METHOD_FILTER || method->kind == METHOD_ORIGINAL;
+    return has_seen(reflection, symbol_for_method(SYMBOL_CODE, is_part ? method->target : method), SEEN_IN_KEEP_FILE);
 }
 
 bool reflection_reaches_field(const Reflection *reflection, const Field *field) {

@@ -5,7 +5,7 @@
 #ifndef ILC_ANALYSIS_REFLECT_REFLECTION_H
 #define ILC_ANALYSIS_REFLECT_REFLECTION_H
 
-#include "ilc/analysis/mark/world.h"
+#include "ilc/analysis/reflect/doors.h"
 
 typedef struct {
     Universe *universe;
@@ -15,6 +15,8 @@ typedef struct {
     const char *const *projects; // the files of the program's own assemblies, the input first
     uint32_t project_count;
     bool trusts_annotations; // keep nothing for code that reflects on unknown types, and warn instead
+    bool has_engine;         // nothing need be kept, so the decisions are only hints of what will run
+    Doors *doors;
     void *context;
     bool (*is_own)(void *context, const Module *module); // neither the class library nor a package
     const char *(*knob)(void *context, const char *name);
@@ -30,6 +32,8 @@ Reflection *reflection_new(ReflectionSetup setup);
 // For the world over the imported IR, and then for the one over the optimised IR, which keeps the same.
 WorldExtension reflection_decide(Reflection *reflection);
 WorldExtension reflection_repeat(Reflection *reflection);
+// Whether a keep file names this code, or the method that it is a part of.
+bool reflection_must_compile(const Reflection *reflection, Method *method);
 // Whether reflection may read or write the field while the program runs. Asked once deciding has ended; `reflection`
 // may be NULL.
 bool reflection_reaches_field(const Reflection *reflection, const Field *field);

@@ -51,7 +51,7 @@ static const struct {
     {"AssemblyBuilder", "DefineDynamicAssembly", EMITS, 0},
 };
 
-static bool is_called(const char *name, const char *pattern) {
+bool is_called(const char *name, const char *pattern) {
     size_t length = strcspn(pattern, "*");
     return pattern[length] ? strncmp(name, pattern, length) == 0 : same_text(name, pattern);
 }

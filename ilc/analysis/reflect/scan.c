@@ -148,7 +148,7 @@ void scan_body(Reflection *reflection, Method *method, const IrFunction *body) {
                  .method = method,
                  .body = body,
                  .module = module_facts(reflection, module),
-                 .is_corelib = module == universe_corelib(module->universe) || same_text(module->name, "Ilc.Support"),
+                 .is_corelib = is_corelib_or_support(module),
                  .is_framework = module->is_framework,
                  .is_own = is_own(reflection, module)};
     scan.is_foreseen = scan.is_own && is_foreseen_code(reflection, method);

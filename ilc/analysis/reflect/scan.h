@@ -46,6 +46,8 @@ typedef struct {
 
 // ---- roles.c
 
+// A pattern that ends in * is a prefix.
+bool is_called(const char *name, const char *pattern);
 // Adds what the call does to `uses`.
 Role role_of(Method *callee, uint32_t *uses);
 

@@ -95,6 +95,10 @@ bool is_own(const Reflection *reflection, const Module *module) {
     return module && !module->is_framework && reflection->setup.is_own(reflection->setup.context, module);
 }
 
+bool is_corelib_or_support(const Module *module) {
+    return module == universe_corelib(module->universe) || same_text(module->name, "Ilc.Support");
+}
+
 Type *outermost_type(Type *definition) {
     while (type_enclosing(definition))
         definition = type_enclosing(definition);

@@ -64,10 +64,12 @@ void ask_unknown(Scan *scan, Request request) {
     Reflection *reflection = scan->reflection;
     if (scan->is_corelib)
         return;
-    if (!reflection->setup.trusts_annotations)
-        request_members(reflection, request.members, request.name);
-    else
+    if (reflection->setup.trusts_annotations) {
         warn_once(scan, "reflects on a type that no annotation describes, so members may be missing");
+        return;
+    }
+    request_members(reflection, request.members, request.name);
+    doors_note_unknown_type(reflection->setup.doors, reflection->world, scan->method);
 }
 
 static Members parameter_annotation(const Scan *scan, uint32_t position) {

@@ -12,6 +12,10 @@ static void report_failure(void *context, Method *method, const Failure *failure
     bool is_missing = failure->kind == FAILURE_MISSING_ASSEMBLY;
     if (failure->kind == FAILURE_BAD_FILE || (is_missing && failure->culprit == compilation->program))
         console_fail(EXIT_BAD_INPUT, "%s", failure->message);
+    if (failure->kind == FAILURE_TOO_DEEP && compilation->doors.state == DOORS_CLOSED) {
+        doors_note_cut_recursion(&compilation->doors, method);
+        return;
+    }
     if (map_at(&compilation->warned, key_of_text(failure->message, 0))->number++)
         return;
     Text name = {0};
@@ -52,11 +56,11 @@ static WorldSetup world_setup(Compilation *compilation) {
                         .progress = show_progress};
 }
 
-// Marking stopped at the symbol that needs metadata. This follows its causes back to the first method of the user's.
-static void explain_metadata(const World *world) {
+// Follows the causes of a symbol back to the first method of the user's.
+static void explain_need(const World *world, const char *what, const Symbol *need) {
     Text name = {0};
-    console_note("reflection metadata is needed");
-    for (const Symbol *symbol = vec_last(&world->symbols); symbol; symbol = world_cause(world, symbol)) {
+    console_note("%s is needed", what);
+    for (const Symbol *symbol = need; symbol; symbol = world_cause(world, symbol)) {
         name.count = 0;
         name_symbol(&name, symbol);
         console_note("  by %s", name.items);
@@ -91,8 +95,11 @@ void begin_marking(Compilation *compilation) {
 void mark_imported(Compilation *compilation) {
     start_preinit(compilation);
     WorldSetup setup = world_setup(compilation);
-    if (!compilation->has_engine)
-        setup.extension = compilation->reflection ? reflection_decide(compilation->reflection) : reflection_watch();
+    set_doors(compilation);
+    if (compilation->has_engine)
+        compilation->hints = new_reflection(compilation);
+    Reflection *rules = compilation->has_engine ? compilation->hints : compilation->reflection;
+    setup.extension = doors_watch(&compilation->doors, rules ? reflection_decide(rules) : reflection_watch());
     compilation->inferred = compilation->marked = world_build(setup);
 }
 
@@ -103,10 +110,37 @@ static void discard_marking(Compilation *compilation) {
         preinit_drop_bodies(compilation->preinit);
 }
 
+static bool reaches_door(const World *world, Door door) {
+    return world_has(world, door_symbol(world->universe, door));
+}
+
+bool turn_on_engine(Compilation *compilation) {
+    World *world = compilation->marked;
+    if (compilation->doors.state != DOORS_CLOSED || !reaches_door(world, DOOR_CODE))
+        return false;
+    explain_need(world, "the engine", door_symbol(world->universe, DOOR_CODE));
+    discard_marking(compilation);
+    compilation->abandoned = world;
+    compilation->reflection = NULL;
+    compilation->has_engine = true;
+    compilation->options.dynamic = DYNAMIC_CODE;
+    reload_program(compilation);
+    return true;
+}
+
+// An option that names a level is obeyed.
+static void settle_loading(Compilation *compilation) {
+    if (compilation->abandoned && reaches_door(compilation->marked, DOOR_LOAD)) {
+        explain_need(compilation->marked, "the whole framework", door_symbol(compilation->universe, DOOR_LOAD));
+        compilation->options.dynamic = DYNAMIC_LOAD;
+    }
+    compilation->embeds_framework = compilation->options.dynamic == DYNAMIC_LOAD || compilation->doors.computes_names;
+}
+
 bool turn_on_reflection(Compilation *compilation) {
     if (!compilation->marked->is_abandoned)
         return false;
-    explain_metadata(compilation->marked);
+    explain_need(compilation->marked, "reflection metadata", vec_last(&compilation->marked->symbols));
     discard_marking(compilation);
     load_reflection(compilation);
     return true;
@@ -127,7 +161,8 @@ static const IrFunction *find_imported(void *context, Method *method) {
 
 static bool is_in_deferred_share(void *context, Method *method) {
     const Compilation *compilation = context;
-    if (map_get(&compilation->essential, key_of(method, 0)).number)
+    if (map_get(&compilation->essential, key_of(method, 0)).number ||
+        reflection_must_compile(compilation->hints, method))
         return false;
     Text name = {0};
     mangle_method(&name, method);
@@ -146,6 +181,8 @@ static void defer_share(Compilation *compilation) {
 }
 
 void end_marking(Compilation *compilation) {
+    if (compilation->has_engine)
+        settle_loading(compilation);
     if (compilation->options.defer)
         defer_share(compilation);
     end_phase_with(compilation, compilation->marked, "imported");
@@ -167,8 +204,9 @@ WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void 
     setup.earlier = compilation->marked;
     // Under --analysis check, an override that inference finds uncalled keeps its slot, so that a call can report it.
     setup.is_called = compilation->inference && compilation->options.analysis != ANALYSIS_CHECK ? is_called : NULL;
-    if (compilation->reflection)
-        setup.extension = reflection_repeat(compilation->reflection);
+    Reflection *rules = compilation->has_engine ? compilation->hints : compilation->reflection;
+    if (rules)
+        setup.extension = reflection_repeat(rules);
     return setup;
 }
 

@@ -23,6 +23,9 @@ typedef struct {
     bool has_engine;        // the program carries the engine, so its world is open
     Map essential;          // the methods that --defer leaves in the image
     bool embeds_framework;  // the engine gets all of it, not only what the program refers to
+    Doors doors;            // to the engine
+    World *abandoned;       // the closed world that reached a door, or NULL. It tells why there is an engine
+    Reflection *hints;      // what reflection is likely to run; NULL without an engine
     Reflection *reflection; // NULL if the program carries no metadata
     Preinit *preinit;       // NULL if every static constructor is left for run time
 
@@ -47,7 +50,8 @@ void load_program(Compilation *compilation);
 // analyze.c
 void begin_marking(Compilation *compilation);
 void mark_imported(Compilation *compilation);
-// Each of these two is true if it withdrew an assumption of the marked world, which must then be marked anew.
+// Each of these three is true if it withdrew an assumption of the marked world, which must then be marked anew.
+bool turn_on_engine(Compilation *compilation);
 bool turn_on_reflection(Compilation *compilation);
 bool revise_switches(Compilation *compilation);
 void end_marking(Compilation *compilation);

@@ -130,28 +130,6 @@ static void choose_named_in_attribute(Chooser *chooser, Blob value) {
     vec_free(&text);
 }
 
-// ---- Names that are computed
-
-static const struct {
-    const char *type, *method;
-} name_takers[] = {
-    {"Type", "GetType"},
-    {"Assembly", "Load"},
-    {"AppDomain", "Load"},
-    {"AssemblyLoadContext", "LoadFromAssemblyName"},
-};
-
-// Whether it calls something that may ask for any assembly by name.
-static bool takes_names(const Metadata *metadata) {
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_MEMBER_REF); row++)
-        for (size_t i = 0; i < COUNT_OF(name_takers); i++)
-            if (same_text(metadata_text(metadata, COL_MEMBER_REF_NAME, row), name_takers[i].method) &&
-                same_text(metadata_type_name(metadata, metadata_token(metadata, COL_MEMBER_REF_PARENT, row)).name,
-                          name_takers[i].type))
-                return true;
-    return false;
-}
-
 // ---- The closure
 
 typedef struct {
@@ -173,8 +151,6 @@ static void choose_references(void *context) {
     }
     if (choice->file->is_framework)
         return;
-    if (choice->is_used && takes_names(metadata))
-        chooser->compilation->embeds_framework = true;
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_ATTRIBUTE); row++)
         choose_named_in_attribute(chooser, metadata_blob(metadata, COL_ATTRIBUTE_VALUE, row));
     for (Blob rest = metadata_user_strings(metadata); rest.size;) {

@@ -7,7 +7,10 @@
 // load.c
 // From here on, importing and marking let the program reflect.
 void load_reflection(Compilation *compilation);
-// Forgets what was decided by the switches, which have changed.
+Reflection *new_reflection(Compilation *compilation);
+// Prepares the doors for a marking at the present level of --dynamic.
+void set_doors(Compilation *compilation);
+// Forgets what was decided by the switches or by the lack of an engine, which have changed.
 void reload_program(Compilation *compilation);
 
 // analyze.c

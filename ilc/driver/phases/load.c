@@ -109,12 +109,26 @@ static void warn(void *context, const char *message) {
         console_warn(WARNING_REFLECTION, "%s", message);
 }
 
-void load_reflection(Compilation *compilation) {
+static void warn_of_door(void *context, const char *message) {
+    Compilation *compilation = context;
+    if (!map_at(&compilation->warned, key_of_text(message, 0))->number++)
+        console_warn(WARNING_NEEDS_ENGINE, "%s", message);
+}
+
+void set_doors(Compilation *compilation) {
+    static const DoorState states[] = {[DYNAMIC_DEFAULT] = DOORS_IGNORED,
+                                       [DYNAMIC_AUTO] = DOORS_CLOSED,
+                                       [DYNAMIC_NONE] = DOORS_LOCKED,
+                                       [DYNAMIC_CODE] = DOORS_OPEN,
+                                       [DYNAMIC_LOAD] = DOORS_OPEN};
+    compilation->doors =
+        (Doors){states[compilation->options.dynamic], compilation, .is_own = is_own, .warn = warn_of_door};
+}
+
+Reflection *new_reflection(Compilation *compilation) {
     const Options *options = &compilation->options;
-    imports_free(compilation->imports);
-    load_imports(compilation, true);
     Method *entry = find_entry_point(compilation), *root = imports_exports(compilation->imports).items[0].method;
-    compilation->reflection = reflection_new((ReflectionSetup){
+    return reflection_new((ReflectionSetup){
         .universe = compilation->universe,
         .entry_point = entry ? entry : root,
         .keep_files = options->keep_files.items,
@@ -122,11 +136,19 @@ void load_reflection(Compilation *compilation) {
         .projects = compilation->inputs.projects.items,
         .project_count = compilation->inputs.projects.count,
         .trusts_annotations = options->trusts_annotations,
+        .has_engine = compilation->has_engine,
+        .doors = &compilation->doors,
         .context = compilation,
         .is_own = is_own,
         .knob = knob_to_keep,
         .warn = warn,
     });
+}
+
+void load_reflection(Compilation *compilation) {
+    imports_free(compilation->imports);
+    load_imports(compilation, true);
+    compilation->reflection = new_reflection(compilation);
 }
 
 void reload_program(Compilation *compilation) {
