@@ -5,6 +5,10 @@
 #include "ilc/front/metadata/packed.h"
 
 extern const PackedList packed_list __asm__(PACKED_LIST);
+extern const struct {
+    uint64_t count;
+    ImportFact items[];
+} import_facts __asm__(IMPORT_FACTS);
 
 static Module **opened; // by index
 
@@ -46,4 +50,8 @@ static Module *open_assembly(void *context, Universe *universe, const char *name
 Universe *embedded_universe(uint32_t vector_size) {
     opened = (Module **)allocate(packed_list.count, sizeof *opened);
     return universe_new((UniverseSetup){.vector_size = vector_size, .open_assembly = open_assembly});
+}
+
+ImportFacts embedded_facts(void) {
+    return (ImportFacts){import_facts.items, (uint32_t)import_facts.count};
 }

@@ -2,7 +2,7 @@
 #ifndef ILC_ENGINE_EMBEDDED_H
 #define ILC_ENGINE_EMBEDDED_H
 
-#include "ilc/front/types/types.h"
+#include "ilc/front/import/import.h"
 
 // A universe in which universe_module opens them by name, when each is first asked for. Asking for a framework
 // assembly that was left out fails, since it would be wrong to answer that there is none.
@@ -17,5 +17,7 @@ typedef struct {
 // From zero, which is the program's own. False past the last. It opens nothing.
 bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly);
 Module *embedded_open(Universe *universe, uint32_t index); // the same Module each time
+
+ImportFacts embedded_facts(void);
 
 #endif

@@ -67,6 +67,7 @@ Imports *engine_imports(void) {
                                         .knob = knob,
                                         .cpu_has = cpu_has,
                                         .is_direct = is_direct,
+                                        .facts = embedded_facts(),
                                         .census = &census,
                                         .place_thread_static = place_thread_static});
     return imports;

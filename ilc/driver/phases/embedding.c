@@ -137,10 +137,17 @@ typedef struct {
     const Choice *choice;
 } Visit;
 
+// Beyond CoreLib it refers only to assemblies whose methods it replaces, which matters only where those are chosen.
+static bool is_support(const Chooser *chooser, const Choice *choice) {
+    return choice->file->path == chooser->compilation->inputs.support_assembly;
+}
+
 static void choose_references(void *context) {
     Chooser *chooser = ((Visit *)context)->chooser;
     const Choice *choice = ((Visit *)context)->choice;
     const Metadata *metadata = choice->metadata;
+    if (is_support(chooser, choice))
+        return;
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_ASSEMBLY_REF); row++)
         choose(chooser, referenced(chooser, choice, row));
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_TYPE_REF); row++) {
@@ -217,7 +224,8 @@ static void carry(Chooser *chooser, const Choice *choice, const char *path) {
     const Compilation *compilation = chooser->compilation;
     const char *name = metadata_text(metadata, COL_ASSEMBLY_NAME, 1);
     PackingChoices choices = {.has_lines = !is_framework && !omits_trace_lines(compilation),
-                              .is_read_at_start = same_text(name, universe_corelib(compilation->universe)->name)};
+                              .is_read_at_start = is_support(chooser, choice) ||
+                                                  same_text(name, universe_corelib(compilation->universe)->name)};
     vec_push(&chooser->carried, (CarriedAssembly){name, metadata_text(metadata, COL_ASSEMBLY_CULTURE, 1), path,
                                                   metadata, is_framework, choice->is_used, choices});
 }
@@ -295,6 +303,7 @@ EmbeddedModules embed_assemblies(Compilation *compilation) {
     }
     console_note("embedded %u assemblies in %u bytes; %u were not in the cache", modules.count, total,
                  packing.packed_count);
+    image_add_import_facts(image, imports_facts(compilation->imports));
     vec_free(&chooser.carried);
     vec_free(&chooser.pending);
     map_free(&chooser.choices);

@@ -33,3 +33,10 @@ void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint3
     vec_free(&texts);
     packing_finish(packing);
 }
+
+void image_add_import_facts(Image *image, ImportFacts facts) {
+    Draft draft = draft_named(image, IMPORT_FACTS, SECTION_CONSTANT);
+    draft_integer(&draft, facts.count, sizeof(uint64_t));
+    text_add_bytes(&draft.bytes, facts.items, facts.count * sizeof *facts.items);
+    draft_finish(&draft, image, "Metadata");
+}

@@ -18,5 +18,7 @@ typedef struct {
 
 // Adds an item for each, and their PackedList. The program's own comes first, and those that are left out come last.
 void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, Packing *packing);
+// Adds what saves the engine from searching them when it starts.
+void image_add_import_facts(Image *image, ImportFacts facts);
 
 #endif

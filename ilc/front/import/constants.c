@@ -3,6 +3,7 @@
 
 #include <strings.h>
 
+#include "ilc/front/import/facts.h"
 #include "ilc/front/import/opcodes.h"
 #include "ilc/front/import/replacements.h"
 #include "ilc/front/import/values.h"
@@ -53,11 +54,11 @@ static void add_substitution(Imports *imports, const char *type_name, const char
         failure_raise(FAILURE_BAD_FILE, "%s: has no member %s.%s, whose value ilc fixes", corelib->path, type_name,
                       name);
     if (field)
-        map_at(&imports->substitutions, key_of(field, 0))->number = (uint64_t)value + 1;
+        facts_add(imports, fact_about_field(FACT_SUBSTITUTION, field), (uint32_t)value + 1);
     MethodList methods = type_methods(type);
     for (uint32_t i = 0; i < methods.count; i++)
         if (same_text(methods.items[i]->name, name))
-            map_at(&imports->substitutions, key_of(methods.items[i], 0))->number = (uint64_t)value + 1;
+            facts_add(imports, fact_about_method(FACT_SUBSTITUTION, methods.items[i]), (uint32_t)value + 1);
 }
 
 void load_substitutions(Imports *imports) {
@@ -76,7 +77,7 @@ static Operand number_of_type(Importer *im, Type *type, int64_t number) {
 }
 
 bool fold_constant_field(Importer *im, Field *field, Operand *value) {
-    uint64_t entry = map_get(&im->imports->substitutions, key_of(field, 0)).number;
+    uint64_t entry = facts_find(im->imports, fact_about_field(FACT_SUBSTITUTION, field));
     if (entry)
         *value = number_of_type(im, field_type(field), (int64_t)entry - 1);
     else if (type_is(field->owner, KNOWN_STRING) && same_text(field->name, "Empty"))
@@ -154,7 +155,7 @@ bool substitute_call(Importer *im, Call *call) {
     Method *method = call->method;
     if (method->kind != METHOD_DECLARED || method_signature(method)->result->kind != TYPE_BOOL)
         return false;
-    uint64_t entry = map_get(&im->imports->substitutions, key_of(method->definition, 0)).number;
+    uint64_t entry = facts_find(im->imports, fact_about_method(FACT_SUBSTITUTION, method));
     bool value = entry > 1;
     if (is_resource_class(method->owner) && same_text(method->name, "UsingResourceKeys"))
         value = uses_resource_keys(im);

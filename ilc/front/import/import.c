@@ -3,6 +3,7 @@
 
 #include "ilc/front/import/calls.h"
 #include "ilc/front/import/constants.h"
+#include "ilc/front/import/facts.h"
 #include "ilc/front/import/fields.h"
 #include "ilc/front/import/flow.h"
 #include "ilc/front/import/frame.h"
@@ -18,21 +19,23 @@ Imports *imports_new(ImportSetup setup) {
     imports->setup = setup;
     pthread_mutex_init(&imports->lock, NULL);
     imports->census = setup.census ? *setup.census : take_census(setup.program);
+    imports->facts = setup.facts;
+    load_intrinsics(imports);
+    load_marshal_intrinsics(imports);
+    if (setup.facts.count)
+        return imports;
     add_startup(imports);
     load_replacements(imports);
     load_substitutions(imports);
-    load_intrinsics(imports);
-    load_marshal_intrinsics(imports);
-    if (!setup.entry_point && !setup.census) // the engine adds no entry points
+    facts_sort(imports);
+    if (!setup.entry_point)
         add_library_entry_points(imports);
     return imports;
 }
 
 void imports_free(Imports *imports) {
-    map_free(&imports->replacements);
+    vec_free(&imports->found);
     map_free(&imports->intrinsics);
-    map_free(&imports->runtime_exports);
-    map_free(&imports->substitutions);
     map_free(&imports->constants);
     map_free(&imports->exposed);
     vec_free(&imports->exports);
@@ -45,6 +48,10 @@ void imports_free(Imports *imports) {
 
 const Census *imports_census(const Imports *imports) {
     return &imports->census;
+}
+
+ImportFacts imports_facts(const Imports *imports) {
+    return imports->facts;
 }
 
 ExportList imports_exports(const Imports *imports) {

@@ -13,6 +13,18 @@ typedef struct {
     int32_t number; // then its distance from ilc_allocator, and otherwise its index for Ilc.ThreadStatics
 } ThreadStaticPlace;
 
+// What imports_new finds out about the framework's members, in a form that an executable can carry.
+typedef struct {
+    uint64_t key, value;
+} ImportFact;
+
+typedef struct {
+    const ImportFact *items;
+    uint32_t count;
+} ImportFacts;
+
+#define IMPORT_FACTS "ilc_import_facts" // a 64-bit count, and the items
+
 typedef struct {
     Universe *universe;
     Module *support; // what runtime/managed builds
@@ -29,7 +41,8 @@ typedef struct {
     // These two may be NULL, for no.
     bool (*is_direct)(void *context, NativeImport import);  // whether the linker binds this P/Invoke
     bool (*shows_variables)(void *context, Method *method); // to a debugger, which needs them in fixed places
-    // Only the engine sets these two.
+    // Only the engine sets these.
+    ImportFacts facts;    // the image's; with them nothing is searched or checked, and there are no exports
     const Census *census; // the image's; the imports take over its lists
     ThreadStaticPlace (*place_thread_static)(void *context, Field *field);
 } ImportSetup;
@@ -57,6 +70,7 @@ Imports *imports_new(ImportSetup setup);
 void imports_free(Imports *imports);
 
 const Census *imports_census(const Imports *imports);
+ImportFacts imports_facts(const Imports *imports);
 // The first is the program's root, <Module>.StartupCodeMain, which has no name here.
 ExportList imports_exports(const Imports *imports);
 // The method whose IL stands for this one's: its replacement, or itself.

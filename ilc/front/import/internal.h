@@ -75,10 +75,10 @@ struct Imports {
     ImportSetup setup;
     Census census;
     Arena arena;
-    Map replacements;    // Method, by the definition that it replaces
-    Map intrinsics;      // Intrinsic, by definition
-    Map runtime_exports; // CoreLib's Method, by the name that it exports
-    Map substitutions;   // one more than the constant that a definition or a field gives
+    ImportFacts facts;
+    VEC(ImportFact) found; // what `facts` lists, unless the setup gave them
+    Map replacers;         // while they are being found: each replacement, by the method that it replaces
+    Map intrinsics;        // Intrinsic, by the names of its type and its method
     VEC(Export) exports;
     pthread_mutex_t lock; // for what follows
     Map exposed;          // the set of fields and classes that exposure.c has noted

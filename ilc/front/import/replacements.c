@@ -1,6 +1,7 @@
 // Reads from attributes which methods runtime/managed replaces and exports, and which ones CoreLib exports.
 #include "ilc/front/import/replacements.h"
 
+#include "ilc/front/import/facts.h"
 #include "ilc/front/metadata/tables.h"
 #include "ilc/front/types/names.h"
 
@@ -58,7 +59,7 @@ static void add_replacement(Imports *imports, Type *type, Method *replacement) {
     uint32_t index = 0;
     while (index < methods.count && !stands_for(replacement, name, methods.items[index]))
         index++;
-    MapValue *entry = index < methods.count ? map_at(&imports->replacements, key_of(methods.items[index], 0)) : NULL;
+    MapValue *entry = index < methods.count ? map_at(&imports->replacers, key_of(methods.items[index], 0)) : NULL;
     const Method *rival = entry ? entry->pointer : NULL;
     if (!entry || (rival && is_special(rival->owner) == is_special(replacement->owner))) {
         Text text = {0};
@@ -66,8 +67,11 @@ static void add_replacement(Imports *imports, Type *type, Method *replacement) {
         failure_raise(FAILURE_BAD_FILE, "%s: has no method%s for %s to replace", type->module->path,
                       entry ? " left" : "", text_finish(&text, &imports->arena));
     }
-    if (!rival || is_special(replacement->owner))
-        entry->pointer = replacement;
+    if (rival && !is_special(replacement->owner))
+        return;
+    entry->pointer = replacement;
+    facts_add(imports, fact_about_method(FACT_REPLACEMENT, methods.items[index]),
+              make_token(TOKEN_METHOD, replacement->row));
 }
 
 static void add_replacements(Imports *imports, uint32_t token, Blob arguments) {
@@ -97,8 +101,7 @@ static void add_export(Imports *imports, uint32_t token, Blob arguments) {
 }
 
 static void add_runtime_export(Imports *imports, uint32_t token, Blob arguments) {
-    Method *method = module_method(universe_corelib(imports->setup.universe), token, (GenericContext){0});
-    map_at(&imports->runtime_exports, key_of_text(attribute_text(&imports->arena, &arguments), 0))->pointer = method;
+    facts_add(imports, fact_about_name(FACT_RUNTIME_EXPORT, attribute_text(&imports->arena, &arguments)), token);
 }
 
 static void visit_attributes(Imports *imports, Module *module, const char *name,
@@ -118,14 +121,16 @@ void load_replacements(Imports *imports) {
     visit_attributes(imports, imports->setup.support, "ReplacesAttribute", add_replacements);
     visit_attributes(imports, imports->setup.support, "ExportAttribute", add_export);
     visit_attributes(imports, universe_corelib(imports->setup.universe), "RuntimeExportAttribute", add_runtime_export);
+    map_free(&imports->replacers);
 }
 
 Method *replacement_of(const Imports *imports, Method *method) {
-    if (method->kind != METHOD_DECLARED)
+    uint32_t token = facts_find(imports, fact_about_method(FACT_REPLACEMENT, method));
+    if (!token)
         return NULL;
-    Method *replacement = map_get(&imports->replacements, key_of(method->definition, 0)).pointer;
+    Method *replacement = module_method(imports->setup.support, token, (GenericContext){0});
     TypeList outer = method->owner->arguments, inner = method->arguments;
-    if (!replacement || !replacement->parameter_count || replacement->parameter_count != outer.count + inner.count)
+    if (!replacement->parameter_count || replacement->parameter_count != outer.count + inner.count)
         return replacement;
     Type *arguments[outer.count + inner.count];
     for (uint32_t i = 0; i < replacement->parameter_count; i++)

@@ -1,6 +1,7 @@
 // Finds the native functions that a program imports: the runtime's, the linked archives', and those of shared
 // libraries.
 #include "ilc/front/import/calls.h"
+#include "ilc/front/import/facts.h"
 #include "ilc/front/import/frame.h"
 #include "ilc/front/import/interop/internal.h"
 #include "ilc/front/import/interop/interop.h"
@@ -63,7 +64,8 @@ bool expand_runtime_import(Importer *im, Call *call) {
     if (!name)
         return false;
     const Signature *signature = method_signature(method);
-    Method *exported = map_get(&im->imports->runtime_exports, key_of_text(name, 0)).pointer;
+    uint32_t token = facts_find(im->imports, fact_about_name(FACT_RUNTIME_EXPORT, name));
+    Method *exported = token ? module_method(universe_corelib(im->universe), token, (GenericContext){0}) : NULL;
     if (exported && method_signature(exported)->params.count == call->count) {
         call->result = call_method(im, exported, call->args);
         call->result.type = signature->result;

@@ -7,21 +7,31 @@
 #include "ilc/front/import/values.h"
 #include "ilc/front/import/vectors/vectors.h"
 
+static Key row_key(const char *type_name, const char *method_name) {
+    return key_of_text(method_name, key_of_text(type_name, 0).first);
+}
+
+static Type *type_of_row(Universe *universe, const Intrinsic *row) {
+    return module_find_type(library_module(universe, row->type), row->type);
+}
+
+static void check_row(Universe *universe, const Intrinsic *row, const Intrinsic *rival) {
+    Type *type = type_of_row(universe, row);
+    if (!type || !type_find_method(type, row->method, -1))
+        failure_raise(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc expands",
+                      library_module(universe, row->type)->path, row->type, row->method);
+    if (rival && !same_text(rival->type, row->type))
+        internal_error("%s and %s have one name, and both have the intrinsic %s", rival->type, row->type, row->method);
+}
+
+// Rows are filed by their type's own name, which a method tells without any search.
 void add_intrinsics(Imports *imports, const Intrinsic *rows, size_t count) {
     for (const Intrinsic *row = rows; row < rows + count; row++) {
-        Module *module = library_module(imports->setup.universe, row->type);
-        Type *type = module_find_type(module, row->type);
-        MethodList methods = type ? type_methods(type) : (MethodList){0};
-        bool is_matched = false;
-        for (uint32_t i = 0; i < methods.count; i++) {
-            if (!same_text(methods.items[i]->name, row->method))
-                continue;
-            map_at(&imports->intrinsics, key_of(methods.items[i], 0))->pointer = (void *)row;
-            is_matched = true;
-        }
-        if (!is_matched)
-            failure_raise(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc expands", module->path, row->type,
-                          row->method);
+        const char *name = strrchr(row->type, strchr(row->type, '+') ? '+' : '.') + 1;
+        MapValue *entry = map_at(&imports->intrinsics, row_key(name, row->method));
+        if (!imports->setup.facts.count)
+            check_row(imports->setup.universe, row, entry->pointer);
+        entry->pointer = (void *)row;
     }
 }
 
@@ -35,7 +45,11 @@ void load_intrinsics(Imports *imports) {
 }
 
 static const Intrinsic *row_of(const Imports *imports, Method *method) {
-    return map_get(&imports->intrinsics, key_of(method->definition, 0)).pointer;
+    Type *owner = method->owner;
+    if (method->kind != METHOD_DECLARED || !owner->module->is_framework)
+        return NULL;
+    const Intrinsic *row = map_get(&imports->intrinsics, row_key(owner->name, method->name)).pointer;
+    return row && type_of_row(owner->universe, row) == owner->definition ? row : NULL;
 }
 
 bool may_be_intrinsic(const Imports *imports, Method *method) {

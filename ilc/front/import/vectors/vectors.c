@@ -14,9 +14,9 @@
 // Stands for the classes of other processors, and for those of this one that ilc has no rows for.
 static const VectorClass unsupported = {NULL, &processor_table, NULL};
 
-// ---- Loading. Imports.intrinsics also holds classes by type, rows by name, and the processor's features.
+// ---- Loading. Imports.intrinsics also holds rows by name, and the processor's features.
 
-enum { CLASS_KEY = 1, FEATURE_KEY };
+enum { FEATURE_KEY = 1 };
 
 static Key row_key(const VectorTable *table, const char *name) {
     return key_of_text(name, table == &processor_table ? FEATURE_KEY + 1 : FEATURE_KEY + 2);
@@ -28,49 +28,66 @@ static const char *simple_name(const Method *method) {
     return dot ? dot + 1 : method->name;
 }
 
-static void add_class(Imports *imports, Type *type, const VectorClass *class, Map *declared) {
-    map_at(&imports->intrinsics, key_of(type, CLASS_KEY))->pointer = (void *)class;
-    MethodList methods = class->table ? type_methods(type) : (MethodList){0};
+static void add_rows(Imports *imports, const VectorTable *table) {
+    for (size_t i = table->count; i-- > 0;)
+        map_at(&imports->intrinsics, row_key(table, table->rows[i].name))->pointer = (void *)&table->rows[i];
+}
+
+static void note_declared(Type *type, const VectorClass *class, Map *declared) {
+    MethodList methods = type && class->table ? type_methods(type) : (MethodList){0};
     for (uint32_t i = 0; i < methods.count; i++)
         map_at(declared, row_key(class->table, simple_name(methods.items[i])))->number = true;
 }
 
 // Gives a name that no class declares, or NULL.
-static const char *add_rows(Imports *imports, const VectorTable *table, const Map *declared) {
-    for (size_t i = table->count; i-- > 0;) {
-        Key key = row_key(table, table->rows[i].name);
-        if (!map_get(declared, key).number)
+static const char *undeclared_row(const VectorTable *table, const Map *declared) {
+    for (size_t i = 0; i < table->count; i++)
+        if (!map_get(declared, row_key(table, table->rows[i].name)).number)
             return table->rows[i].name;
-        map_at(&imports->intrinsics, key)->pointer = (void *)&table->rows[i];
-    }
     return NULL;
 }
 
-void load_vector_intrinsics(Imports *imports) {
-    const ImportSetup *setup = &imports->setup;
-    Module *corelib = universe_corelib(setup->universe);
+static void check_names(Imports *imports) {
+    Module *corelib = universe_corelib(imports->setup.universe);
     Map declared = {0};
     const char *missing = NULL;
     for (const VectorClass *class = processor_classes; class->name && !missing; class++) {
         Type *type = module_find_type(corelib, class->name);
-        Type *nested =
-            module_find_type(corelib, arena_format(&imports->arena, "%s+%s", class->name, processor_nested_class));
-        if (type)
-            add_class(imports, type, class, &declared);
-        else
-            missing = class->name;
-        if (nested)
-            add_class(imports, nested, class, &declared);
-        if (class->feature)
-            map_at(&imports->intrinsics, key_of_text(class->feature, FEATURE_KEY))->number =
-                setup->cpu_has(setup->context, class->feature);
+        const char *nested = arena_format(&imports->arena, "%s+%s", class->name, processor_nested_class);
+        missing = type ? NULL : class->name;
+        note_declared(type, class, &declared);
+        note_declared(module_find_type(corelib, nested), class, &declared);
     }
-    missing = missing ? missing : add_rows(imports, &portable_table, &declared);
-    missing = missing ? missing : add_rows(imports, &processor_table, &declared);
+    missing = missing ? missing : undeclared_row(&portable_table, &declared);
+    missing = missing ? missing : undeclared_row(&processor_table, &declared);
     map_free(&declared);
     if (missing)
         failure_raise(FAILURE_BAD_FILE, "%s: has no vector class or operation %s, which ilc expands", corelib->path,
                       missing);
+}
+
+void load_vector_intrinsics(Imports *imports) {
+    const ImportSetup *setup = &imports->setup;
+    if (!setup->facts.count)
+        check_names(imports);
+    for (const VectorClass *class = processor_classes; class->name; class++)
+        if (class->feature)
+            map_at(&imports->intrinsics, key_of_text(class->feature, FEATURE_KEY))->number =
+                setup->cpu_has(setup->context, class->feature);
+    add_rows(imports, &portable_table);
+    add_rows(imports, &processor_table);
+}
+
+// Of a type in CoreLib. NULL if it is none of the vector classes.
+static const VectorClass *class_of(Type *type) {
+    if (same_text(type->name, processor_nested_class) && type_enclosing(type))
+        type = type_enclosing(type);
+    size_t length = strlen(type->namespace_name);
+    for (const VectorClass *class = processor_classes; length && class->name; class++)
+        if (starts_with(class->name, type->namespace_name) && class->name[length] == '.' &&
+            same_text(class->name + length + 1, type->name))
+            return class;
+    return NULL;
 }
 
 bool processor_has(Importer *im, const char *feature) {
@@ -223,7 +240,7 @@ static bool throw_unsupported(Importer *im, Call *call) {
 
 bool expand_vector_method(Importer *im, Call *call) {
     Method *method = call->method;
-    const VectorClass *class = map_get(&im->imports->intrinsics, key_of(method->owner->definition, CLASS_KEY)).pointer;
+    const VectorClass *class = class_of(method->owner);
     if (!class && !starts_with(namespace_of(method->owner), INTRINSICS))
         return false;
     class = class ? class : &unsupported;
