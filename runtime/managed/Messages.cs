@@ -4,10 +4,10 @@ using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
 using System.Globalization;
 using System.Reflection;
-using System.Reflection.Runtime.PropertyInfos;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using Internal.Runtime;
+using RuntimePropertyInfo = System.Reflection.Runtime.PropertyInfos.RuntimePropertyInfo;
 
 namespace Ilc;
 

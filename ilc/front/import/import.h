@@ -104,6 +104,10 @@ Method *no_target_stub(Method *method, Resolution resolution);
 Method *invoke_thunk_of(const Signature *signature);
 Method *static_locator_of(Field *field);
 Method *initializer_of(Type *type);
+// Calls the method virtually, for a delegate that takes the object as an argument.
+Method *dispatcher_of(Method *method);
+// The method whose address `ldftn` gives: itself, or for one that only native code may call, its entry.
+Method *addressed_method(Imports *imports, Method *method);
 // Where an argument, counting `this`, starts among the scalars that the method's IR takes.
 uint32_t scalar_position(Method *method, uint32_t index);
 

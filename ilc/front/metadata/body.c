@@ -62,12 +62,14 @@ static Blob read_body(Blob rest, MethodBody *body) {
     if ((flags & HEADER_FORMAT) == HEADER_TINY) {
         blob_take(&rest, 1);
         body->code = blob_take(&rest, flags >> 2);
+        body->max_stack = 8; // II.25.4.2
         return rest;
     }
     if ((flags & HEADER_FORMAT) != HEADER_FAT)
         metadata_damaged(rest.metadata, "a method's header is malformed");
     Blob header = blob_take(&rest, (blob_integer_at(rest, 1, 1) >> 4) * 4);
     body->code = blob_take(&rest, blob_integer_at(header, 4, 4));
+    body->max_stack = (uint16_t)blob_integer_at(header, 2, 2);
     body->locals_token = blob_integer_at(header, 8, 4);
     body->zeroes_locals = flags & HEADER_ZEROES_LOCALS;
     if (flags & HEADER_HAS_SECTIONS) {

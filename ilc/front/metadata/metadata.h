@@ -128,6 +128,7 @@ typedef struct {
 typedef struct {
     Blob code;
     uint32_t locals_token; // zero for none
+    uint16_t max_stack;
     bool zeroes_locals;
     VEC(Clause) clauses; // the caller frees them
 } MethodBody;

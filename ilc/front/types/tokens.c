@@ -16,7 +16,7 @@ static bool accessor_takes(Accessor accessor, const Type *array, uint32_t count)
     return count == array->rank || count == array->rank * 2;
 }
 
-static Method *array_accessor(Type *array, const char *name, uint32_t count) {
+Method *type_array_accessor(Type *array, const char *name, uint32_t count) {
     static const char *const names[] = {"Get", "Set", "Address", ".ctor"};
     Universe *universe = array->universe;
     Accessor accessor = ACCESSOR_GET;
@@ -67,7 +67,7 @@ static Method *match_method(Reference reference) {
     if (shape.signature->is_vararg)
         type_fail(FAILURE_UNSUPPORTED, parent, reference.name, "calls with __arglist are not supported");
     Method *accessor =
-        type_is_array(parent) ? array_accessor(parent, reference.name, shape.signature->params.count) : NULL;
+        type_is_array(parent) ? type_array_accessor(parent, reference.name, shape.signature->params.count) : NULL;
     if (accessor)
         return accessor;
     for (Type *scope = first_scope(parent); scope; scope = type_base(scope)) {
@@ -119,7 +119,7 @@ static Method *referenced_method(Module *module, uint32_t token, GenericContext 
     if (owner == method->owner)
         return method;
     if (method->kind == METHOD_ARRAY_ACCESSOR)
-        return array_accessor(owner, method->name, method_signature(method)->params.count);
+        return type_array_accessor(owner, method->name, method_signature(method)->params.count);
     return method_on(owner, method);
 }
 

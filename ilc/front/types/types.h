@@ -279,6 +279,7 @@ MethodList type_methods(Type *type); // declared, in row order
 FieldList type_fields(Type *type);   // declared, in row order, statics and literals included
 Method *type_find_method(Type *type, const char *name, int param_count); // the first declared; -1 for any count
 Field *type_find_field(Type *type, const char *name);                    // declared or inherited
+Method *type_array_accessor(Type *array, const char *name, uint32_t param_count); // .ctor, Get, Set or Address
 Method *type_static_constructor(Type *type);
 Method *type_finalizer(Type *type); // NULL unless something overrides Object.Finalize
 

@@ -58,16 +58,10 @@ static unsafe class ClassConstructorBodies
     }
 }
 
-/// <summary>A type may now lack a MethodTable, and only metadata can answer for that one.</summary>
-[WithMetadata, Replaces("System.RuntimeType")]
-static unsafe class ReflectedTypeBodies
+/// <summary>A type may now lack a MethodTable, and only metadata can name that one.</summary>
+[WithMetadata, WithEngine, Replaces("System.RuntimeType")]
+static unsafe class ReflectedNameBodies
 {
-    public static void Constructor(RuntimeType self, RuntimeTypeInfo info) =>
-        self._runtimeTypeInfoHandle = RuntimeImports.RhHandleAlloc(new TypeCache { Info = info }, GCHandleType.Normal);
-
-    public static RuntimeTypeInfo GetRuntimeTypeInfo(RuntimeType self) =>
-        Unsafe.As<RuntimeTypeInfo>(TypeCache.Of(self).Info ??= ExecutionDomain.GetRuntimeTypeInfo(self._pUnderlyingEEType));
-
     static bool IsCompiled(RuntimeType type) => type._pUnderlyingEEType != null;
 
     public static string get_Name(RuntimeType self) => IsCompiled(self) ? RuntimeTypeBodies.get_Name(self) : self.Name;
@@ -83,6 +77,18 @@ static unsafe class ReflectedTypeBodies
 
     public static TypeAttributes GetAttributeFlagsImpl(RuntimeType self) =>
         IsCompiled(self) ? RuntimeTypeBodies.GetAttributeFlagsImpl(self) : self.GetAttributeFlagsImpl();
+}
+
+[WithMetadata, Replaces("System.RuntimeType")]
+static unsafe class ReflectedTypeBodies
+{
+    public static void Constructor(RuntimeType self, RuntimeTypeInfo info) =>
+        self._runtimeTypeInfoHandle = RuntimeImports.RhHandleAlloc(new TypeCache { Info = info }, GCHandleType.Normal);
+
+    public static RuntimeTypeInfo GetRuntimeTypeInfo(RuntimeType self) =>
+        Unsafe.As<RuntimeTypeInfo>(TypeCache.Of(self).Info ??= ExecutionDomain.GetRuntimeTypeInfo(self._pUnderlyingEEType));
+
+    static bool IsCompiled(RuntimeType type) => type._pUnderlyingEEType != null;
 
     public static Type? get_DeclaringType(RuntimeType self) =>
         IsCompiled(self) ? RuntimeTypeBodies.get_DeclaringType(self) : self.DeclaringType;

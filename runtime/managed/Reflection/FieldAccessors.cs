@@ -8,14 +8,15 @@ using Internal.Runtime.Augments;
 
 namespace Ilc;
 
-/// <summary>Reads and writes one kept field.</summary>
-sealed unsafe class StoredField(FieldEntry* entry, MethodTable* type, FieldAttributes attributes, string name) : FieldAccessor
+/// <summary>Reads and writes one field. A static has a locator, which gives its address; any other has an offset.</summary>
+sealed unsafe class StoredField(MethodTable* declarer, MethodTable* type, FieldAttributes attributes, string name, int offset,
+                                void* locator) : FieldAccessor
 {
-    public override int Offset => entry->Offset;
+    public override int Offset => offset;
 
     bool IsStatic => (attributes & FieldAttributes.Static) != 0;
 
-    Type Owner => Type.GetTypeFromMethodTable(entry->Owner.Type);
+    Type Owner => Type.GetTypeFromMethodTable(declarer);
 
     public override object GetField(object owner) => Load(ref Locate(owner))!;
 
@@ -33,15 +34,22 @@ sealed unsafe class StoredField(FieldEntry* entry, MethodTable* type, FieldAttri
             return ref LocateStatic();
         if (owner == null)
             throw new TargetException(SR.RFLCT_Targ_StatFldReqTarg);
-        if (!TypeCast.AreTypesAssignable(owner.GetMethodTable(), entry->Owner.Type))
+        if (!Derives(owner.GetMethodTable()))
             throw new ArgumentException(SR.Format(SR.Arg_FieldDeclTarget, name, Owner, owner.GetType()));
-        return ref Unsafe.Add(ref owner.GetRawData(), entry->Offset);
+        return ref Unsafe.Add(ref owner.GetRawData(), offset);
+    }
+
+    bool Derives(MethodTable* heir)
+    {
+        while (heir != null && heir != declarer)
+            heir = heir->BaseType;
+        return heir != null;
     }
 
     ref byte Locate(TypedReference owner)
     {
-        if (!IsStatic && entry->Owner.Type->IsValueType && TypedReference.GetTargetType(owner) == Owner)
-            return ref Unsafe.Add(ref owner._value, entry->Offset);
+        if (!IsStatic && declarer->IsValueType && TypedReference.GetTargetType(owner) == Owner)
+            return ref Unsafe.Add(ref owner._value, offset);
         return ref Locate(TypedReference.ToObject(owner));
     }
 
@@ -49,7 +57,7 @@ sealed unsafe class StoredField(FieldEntry* entry, MethodTable* type, FieldAttri
     {
         try
         {
-            return ref ((delegate*<ref byte>)entry->Locator.Target)();
+            return ref ((delegate*<ref byte>)locator)();
         }
         catch (TypeInitializationException failure)
         {

@@ -84,7 +84,8 @@ sealed unsafe class Reflector : ExecutionEnvironment
     {
         FieldEntry* entry = Tables.FindField(owner.ToMethodTable(), handle._value);
         Field field = reader.GetField(handle);
-        return entry == null ? null! : new StoredField(entry, type.ToMethodTable(), field.Flags, reader.GetConstantStringValue(field.Name).Value);
+        return entry == null ? null! : new StoredField(owner.ToMethodTable(), type.ToMethodTable(), field.Flags,
+                                                       reader.GetConstantStringValue(field.Name).Value, entry->Offset, entry->Locator.Target);
     }
 
     public override FieldAccessor CreateLiteralFieldAccessor(object value, RuntimeTypeHandle type) => new ConstantField(value);

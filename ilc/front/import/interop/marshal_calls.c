@@ -360,18 +360,27 @@ IrValue native_entry_of(Importer *im, Method *method) {
                                               entry_signature(im, &plan.native)));
 }
 
-Method *library_entry_of(Imports *imports, Method *method) {
+static Method *numbered_entry(Imports *imports, Method *method, uint32_t number) {
     Importer im = {.imports = imports, .universe = imports->setup.universe, .method = method};
     Declaration declaration = entry_declaration(method);
     Plan plan;
     const char *fault = make_plan(&im, &declaration, true, &plan);
     if (fault)
         failure_raise(FAILURE_UNSUPPORTED, "%s", fault);
-    Method *entry = method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, ENTRY_OF_LIBRARY, method->name,
+    Method *entry = method_synthesize(METHOD_NATIVE_ENTRY, method->owner, method, number, method->name,
                                       entry_signature(&im, &plan.native));
     map_free(&im.forms);
     arena_free(&im.arena);
     return entry;
+}
+
+Method *library_entry_of(Imports *imports, Method *method) {
+    return numbered_entry(imports, method, ENTRY_OF_LIBRARY);
+}
+
+Method *addressed_method(Imports *imports, Method *method) {
+    bool is_native = method_has_attribute(method, "System.Runtime.InteropServices.UnmanagedCallersOnlyAttribute");
+    return is_native ? numbered_entry(imports, method, 0) : method;
 }
 
 static void receive_arguments(Importer *im, const Plan *plan, const IrValue *values, Operand *args) {

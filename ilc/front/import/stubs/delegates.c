@@ -70,8 +70,7 @@ Operand construct_delegate(Importer *im, Type *type, Operand target, Operand cod
     bool is_open =
         signature->params.count + signature->has_this == method_signature(delegate_invoke(type))->params.count;
     if (is_open && signature->has_this && method->attributes & METHOD_VIRTUAL && !type_is_value(method->owner))
-        address =
-            code_address(im, method_synthesize(METHOD_DISPATCHER, method->owner, method, 0, method->name, signature));
+        address = code_address(im, dispatcher_of(method));
     if (is_open)
         return bind_thunk(im, type, THUNK_OPEN_STATIC, target, address);
     if (!signature->has_this)
@@ -140,6 +139,10 @@ bool is_get_thunk(const Method *method) {
 }
 
 // ---- Thunks
+
+Method *dispatcher_of(Method *method) {
+    return method_synthesize(METHOD_DISPATCHER, method->owner, method, 0, method->name, method_signature(method));
+}
 
 void build_dispatcher(Importer *im) {
     emit_return(im, call_virtual(im, im->method->target, im->params));
