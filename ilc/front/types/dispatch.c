@@ -302,7 +302,7 @@ Resolution method_resolve(Method *method, Type *type, Method **target) {
 }
 
 Method *type_finalizer(Type *type) {
-    if (type->kind != TYPE_CLASS)
+    if (type->kind != TYPE_CLASS || !type_base(type)) // <Module> has no base
         return NULL;
     Method *slot = type_find_method(type->universe->known[KNOWN_OBJECT], "Finalize", 0);
     Method *target = NULL;
