@@ -24,7 +24,7 @@ foreach(library IN LISTS parts_in_order)
     list(APPEND targets ${library})
 endforeach()
 
-foreach(name z lz4 xxhash md)
+foreach(name z lz4 xxhash md jansson)
     find_library(STATIC_${name} lib${name}.a REQUIRED)
     list(APPEND parts ${STATIC_${name}})
 endforeach()

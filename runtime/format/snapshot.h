@@ -36,4 +36,7 @@ typedef struct {
 extern const IlcSnapshotNames ilc_snapshot_names;
 void ilc_watch_for_snapshots(void);
 
+// Only an engine defines this. It gives the type's entry for the names, as text to free, or NULL.
+__attribute__((weak)) char *ilc_snapshot_type_text(const void *table);
+
 #endif

@@ -75,7 +75,8 @@ static void read_archives(Gathering *gathering) {
         Paths names = archive_symbols(&gathering->arena, *archive);
         vec_each (name, &names) {
             map_at(&gathering->in_archives, key_of_text(*name, 0))->number = true;
-            if (*archive == gathering->setup->engine)
+            // What only heap snapshots ask for is linked only with them.
+            if (*archive == gathering->setup->engine && !starts_with(*name, "ilc_snapshot_"))
                 list(gathering, *name, IN_ARCHIVE);
         }
         vec_free(&names);
