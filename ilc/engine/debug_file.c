@@ -104,7 +104,8 @@ static void add_row(Lines *lines, Installed *function, uint32_t offset, Installe
         text_add(&lines->files, source->file);
         write_integer(&lines->files, 0, 4); // the terminator, and no folder, time or size
     }
-    if (file->number == lines->file && source->line == lines->line)
+    // gdb takes the second row for the end of the prologue, so that one may repeat the line.
+    if (file->number == lines->file && source->line == lines->line && (lines->offset || !offset))
         return;
     advance_to(lines, offset);
     write_number(&lines->rows, LINE_SET_FILE);

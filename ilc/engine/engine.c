@@ -140,3 +140,7 @@ void failure_unhandled(FailureKind kind, const char *message) {
     fprintf(stderr, "Fatal error. %s\n", message);
     abort();
 }
+
+void ilc_engine_give_up(void) {
+    failure_unhandled(engine_failure()->kind, engine_failure()->message);
+}

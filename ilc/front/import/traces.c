@@ -98,15 +98,14 @@ static void name_after_origin(Frames *frames, Method *method, FrameSource *frame
 
 // ---- Frames
 
-// Whether a hidden method does what the JIT's runtime does without a frame, such as raising a failed check's exception.
+// Whether a hidden method does what takes no frame on the JIT, where the processor finds a null or a zero divisor.
 static bool is_runtime_helper(Method *method) {
-    if (method->kind != METHOD_DECLARED)
-        return true;
     Type *owner = method->owner;
-    const char *space = owner->namespace_name;
-    return owner->module->is_framework &&
-           (owner->module == library_module(owner->universe, "Ilc.Traces") || starts_with(space, "Internal.Runtime") ||
-            same_text(space, "System.Runtime"));
+    if (method->kind != METHOD_DECLARED || owner->module == library_module(owner->universe, "Ilc.Traces"))
+        return true;
+    return type_is_named(owner, "Internal.Runtime.CompilerHelpers", "ThrowHelpers") &&
+           (same_text(method->name, "ThrowNullReferenceException") ||
+            same_text(method->name, "ThrowDivideByZeroException"));
 }
 
 static FrameSource names_of(Frames *frames, Method *method) {

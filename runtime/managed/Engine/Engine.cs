@@ -2,6 +2,7 @@
 using System;
 using System.Diagnostics;
 using System.IO;
+using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
 namespace Ilc;
@@ -37,16 +38,27 @@ static unsafe class Engine
     /// <summary>For a function of the engine that gives null when it fails.</summary>
     internal static void* Checked(void* result) => result != null ? result : throw Failure();
 
+    // Throwing may need code that the engine cannot make either, and so on until the stack is full.
+    static void* CheckedCode(void* code)
+    {
+        if (code == null && !RuntimeHelpers.TryEnsureSufficientExecutionStack())
+            ilc_engine_give_up();
+        return Checked(code);
+    }
+
     // Unless they fail, these two must call nothing that may be left to the engine.
 
     [Export("ilc_managed_first_call")]
-    static void* FirstCall(void* cell) => Checked(ilc_engine_compile(cell));
+    static void* FirstCall(void* cell) => CheckedCode(ilc_engine_compile(cell));
 
     [Export("ilc_managed_resolve_slot")]
-    static void* ResolveSlot(void* selector, void* first, void* second) => Checked(ilc_engine_fill_slot(selector, first, second));
+    static void* ResolveSlot(void* selector, void* first, void* second) => CheckedCode(ilc_engine_fill_slot(selector, first, second));
 
     [DllImport("*")]
     static extern byte* ilc_engine_failure(FailureKind* kind);
+
+    [DllImport("*")]
+    static extern void ilc_engine_give_up();
 
     [DllImport("*")]
     static extern void* ilc_engine_compile(void* cell);
