@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "ilc/driver/console.h"
+#include "ilc/driver/content.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/driver/phases/linking.h"
 #include "ilc/explain/explain.h"
@@ -17,8 +18,10 @@ static const char *begin_report(const char *path) {
 }
 
 // This comes before the long phases, so that a path that cannot be written fails at once.
-static Files begin_outputs(const Compilation *compilation) {
+static Files begin_outputs(Compilation *compilation) {
     const Options *options = &compilation->options;
+    if (options->makes_folder)
+        outputs_make_folder(path_folder(&compilation->arena, options->output));
     Files files = {.executable = options->output ? outputs_begin(options->output, true) : NULL};
     files.map = begin_report(options->map);
     files.dot = begin_report(options->dot);
@@ -87,14 +90,23 @@ static void report_on_sizes(const Compilation *compilation, const Files *files) 
     ledger_free(&ledger);
 }
 
+static void copy_beside(const Compilation *compilation) {
+    static Beside beside;
+    beside_start(&beside, compilation->options.output);
+    vec_each (library, &compilation->inputs.native_libraries)
+        beside_add(&beside, *library, path_name(*library), BESIDE_NEEDED);
+    place_content(&beside, &compilation->options);
+    beside_finish(&beside);
+}
+
 static void finish_outputs(const Compilation *compilation, const Files *files) {
     const Options *options = &compilation->options;
     if (needs_ledger(options))
         report_on_sizes(compilation, files);
     if (files->map)
         write_map(compilation, files->map);
-    for (uint32_t i = 0; options->output && i < compilation->inputs.native_libraries.count; i++)
-        outputs_copy_beside(options->output, compilation->inputs.native_libraries.items[i]);
+    if (options->output)
+        copy_beside(compilation);
 }
 
 // The phases. Every command that reads a program runs them, as far as it needs.

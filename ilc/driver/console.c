@@ -49,6 +49,10 @@ void console_use_msbuild_format(void) {
     console.is_for_msbuild = true;
 }
 
+bool console_is_for_msbuild(void) {
+    return console.is_for_msbuild;
+}
+
 __attribute__((format(printf, 2, 0))) static void print_diagnostic(Diagnostic code, const char *format,
                                                                    va_list values) {
     const char *severity = code < WARNING_MISSING_FILE ? "error" : "warning";

@@ -18,11 +18,13 @@ typedef enum {
     WARNING_UNCLEAR_NAME = 2006,
     WARNING_TAKEN_NAME = 2007,
     WARNING_OTHER_VERSION = 2008,
-    WARNING_NEEDS_ENGINE = 2009
+    WARNING_NEEDS_ENGINE = 2009,
+    WARNING_FILE_KEPT = 2010
 } Diagnostic;
 
 // From now on, errors and warnings have MSBuild's format.
 void console_use_msbuild_format(void);
+bool console_is_for_msbuild(void);
 
 // Prints "ilc: error: ..." as one line, removes unfinished outputs, and exits with `status`.
 _Noreturn void console_fail(int status, const char *format, ...) PRINTF_LIKE(2);

@@ -194,7 +194,8 @@ const OptionRow option_rows[] = {
 
     HEADING("Output"),
     {"output", 'o', "FILE", BUILD,
-     "the executable; by default named after the assembly,\nand not written when only reports are asked for",
+     "the executable; by default named after the assembly,\nand not written when only reports are asked for;\n"
+     "FOLDER/ makes a folder with it and the program's content",
      STORED_IN(output)},
     {"map", 0, "FILE", BUILD, "list what the executable holds, as XML", STORED_IN(map)},
     {"dot", 0, "FILE", BUILD, "draw the dependency graph, for Graphviz", STORED_IN(dot)},

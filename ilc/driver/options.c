@@ -210,6 +210,9 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
     if (!options->command && !options->output && !options->map && !options->dot && !options->report &&
         !options->dumps_profile)
         options->output = default_output(arena, options);
+    options->makes_folder = options->output && ends_with(options->output, "/");
+    if (options->makes_folder)
+        options->output = arena_format(arena, "%s%s", options->output, default_output(arena, options));
 
     check_outputs(options, arena);
     options_protect_input(options, options->input);

@@ -23,15 +23,19 @@ typedef struct {
 } Output;
 
 // A fixed array, so that a signal handler can walk it. A build has few outputs of its own; the rest of the room is for
-// the native libraries of packages.
-static Output outputs[256];
-static atomic_uint output_count;
+// the files that go beside the executable.
+enum { MOST_FILES = 1 << 18 };
+static Output outputs[MOST_FILES];
+static const char *new_folders[MOST_FILES];
+static atomic_uint output_count, new_folder_count;
 static Arena names;
 
 void outputs_discard(void) {
     for (uint32_t i = 0; i < output_count; i++)
         unlink(outputs[i].temporary);
     output_count = 0;
+    while (new_folder_count)
+        rmdir(new_folders[--new_folder_count]); // which spares one that an output has reached
 }
 
 static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGXCPU, SIGXFSZ,
@@ -89,6 +93,21 @@ const char *outputs_begin(const char *path, bool is_executable) {
     return output.temporary;
 }
 
+void outputs_make_folder(const char *path) {
+    if (is_folder(path))
+        return;
+    const char *parent = path_folder(&names, path);
+    if (!same_text(parent, path))
+        outputs_make_folder(parent);
+    watch_for_exit();
+    if (new_folder_count == MOST_FILES)
+        console_fail(EXIT_BAD_INPUT, "%s: cannot make more than %d folders", path, MOST_FILES);
+    if (mkdir(path, 0777) != 0 && !is_folder(path))
+        fail_to_write(path, errno == EEXIST ? ENOTDIR : errno);
+    new_folders[new_folder_count] = arena_format(&names, "%s", path);
+    new_folder_count++;
+}
+
 const char *outputs_scratch(void) {
     const char *temporary = outputs_begin("/dev/null", false);
     outputs[output_count - 1].path = NULL;
@@ -103,17 +122,6 @@ static void copy_file(const char *source, const char *target, const char *shown)
     if (!stream || fwrite(bytes.items, 1, bytes.count, stream) != bytes.count || fclose(stream) != 0)
         fail_to_write(shown, errno);
     vec_free(&bytes);
-}
-
-void outputs_copy_beside(const char *output, const char *source) {
-    struct stat status;
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
-        return;
-    const char *path = path_join(&names, path_folder(&names, path_resolve(&names, output)), path_name(source));
-    if (same_text(path_name(source), path_name(output)))
-        console_fail(EXIT_BAD_USAGE, "%s: a native library of this name goes beside the output", output);
-    if (!same_text(path_resolve(&names, path), path_resolve(&names, source)))
-        copy_file(source, outputs_begin(path, true), path);
 }
 
 // No file is renamed until every step that is likely to fail is done, so that a failure leaves the old files as they
