@@ -69,8 +69,10 @@ static bool may_replace(Beside *beside, const char *path, const char *name, cons
     if (map_get(&beside->written, key_of_text(present_line, 0)).number)
         return true;
     if (kind == BESIDE_NEEDED)
-        console_fail(EXIT_BAD_INPUT, "%s: ilc did not write this file, and the program needs another in its place; "
-                     "remove it, or put the output in another folder", path);
+        console_fail(EXIT_BAD_INPUT,
+                     "%s: ilc did not write this file, and the program needs another in its place; "
+                     "remove it, or put the output in another folder",
+                     path);
     console_warn(WARNING_FILE_KEPT, "%s: left as it is, since ilc did not write it or it was changed since", path);
     return false;
 }

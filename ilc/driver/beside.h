@@ -11,8 +11,8 @@ typedef struct {
     const char *folder; // NULL if the output is a device or a pipe, beside which nothing goes
     Map written;        // the hashes and names of what ilc has ever put there
     Text list;          // the same, as the folder's hidden list holds them
-    Map is_added; // by name
-    Paths copied; // the names of those that this build writes
+    Map is_added;       // by name
+    Paths copied;       // the names of those that this build writes
 } Beside;
 
 // What to do where another's file, or one that was edited since, is in the way.

@@ -16,7 +16,8 @@ static bool has_file(const Survey *survey, const char *folder, const char *name,
 }
 
 static bool holds_only_satellites(const Survey *survey, const char *folder) {
-    Paths all = folder_list(survey->arena, folder, ""), satellites = folder_list(survey->arena, folder, ".resources.dll");
+    Paths all = folder_list(survey->arena, folder, ""),
+          satellites = folder_list(survey->arena, folder, ".resources.dll");
     bool answer = all.count && all.count == satellites.count;
     vec_free(&all);
     vec_free(&satellites);
@@ -26,7 +27,8 @@ static bool holds_only_satellites(const Survey *survey, const char *folder) {
 // Whether an entry of the input's own folder is what the SDK put there for the JIT: an assembly, its debug data, its
 // launcher or its settings, the variants and translations of packages, or another build of the program, as in publish/.
 static bool is_for_the_jit(const Survey *survey, const char *path) {
-    static const char *const endings[] = {".dll", ".pdb", ".deps.json", ".runtimeconfig.json", ".runtimeconfig.dev.json"};
+    static const char *const endings[] = {".dll", ".pdb", ".deps.json", ".runtimeconfig.json",
+                                          ".runtimeconfig.dev.json"};
     const char *name = path_name(path);
     if (is_folder(path))
         return same_text(name, "runtimes") || has_file(survey, path, survey->program, ".runtimeconfig.json") ||
@@ -60,7 +62,8 @@ static void copy_tree(Beside *beside, const Survey *survey, const char *top) {
 
 static bool is_left_behind(const Survey *survey, const Beside *beside, const char *path) {
     const char *there = path_join(survey->arena, survey->output_folder, path_name(path));
-    return !is_file(there) && !is_folder(there) && !map_get(&beside->is_added, key_of_text(path_name(path), 0)).number &&
+    return !is_file(there) && !is_folder(there) &&
+           !map_get(&beside->is_added, key_of_text(path_name(path), 0)).number &&
            !starts_with(path_join(survey->arena, survey->output_folder, ""),
                         path_join(survey->arena, path_resolve(survey->arena, path), ""));
 }
@@ -71,7 +74,8 @@ void place_content(Beside *beside, const Options *options) {
     Survey survey = {arena, path_without_extension(arena, path_name(options->input)), beside->folder};
     // Only a folder that the SDK made is known to hold nothing but the program's files.
     if (!beside->folder || same_text(path_resolve(arena, folder), beside->folder) ||
-        (!options->makes_folder && (console_is_for_msbuild() || !has_file(&survey, folder, survey.program, ".deps.json"))))
+        (!options->makes_folder &&
+         (console_is_for_msbuild() || !has_file(&survey, folder, survey.program, ".deps.json"))))
         return;
     Paths entries = folder_list(arena, folder, ""), left = {0};
     vec_each (path, &entries) {

@@ -58,7 +58,7 @@ typedef struct {
     const char *framework; // NULL to look for it
     Paths references;      // files or folders
     Settings features;     // each value is "true" or "false"
-    bool makes_folder; // -o named a folder, which gets the program's content too
+    bool makes_folder;     // -o named a folder, which gets the program's content too
     Paths keep_files;
     bool trusts_annotations; // --reflection annotated
     DynamicLevel dynamic;    // at least DYNAMIC_CODE if anything is deferred

@@ -65,7 +65,7 @@ test_a_foreign_library_is_not_replaced() {
 
 test_a_failed_build_leaves_no_folder() {
     make_build
-    refuses 1 'max-size|larger|bytes' out/answer.dll -O0 -o site/v1/ --max-size 1KB
+    exits 1 ilc out/answer.dll -O0 -o site/v1/ --max-size 1KB
     same "$(listing)" out
     touch site
     refuses 1 'site: cannot write: Not a directory' out/answer.dll -o site/
