@@ -42,8 +42,8 @@ static uint32_t slots_for(Type *type, Type *supertype) {
 
 // Enough for each selector of the image that may reach the type. The class library refuses to allocate without one.
 static uint32_t count_slots(Type *type) {
-    uint32_t most = 1;
-    for (Type *base = type; base; base = type_base(base)) {
+    uint32_t most = slots_for(type, type) ? slots_for(type, type) : 1;
+    for (Type *base = type_base(type); base; base = type_base(base)) {
         uint32_t count = slots_for(type, base);
         most = count > most ? count : most;
     }

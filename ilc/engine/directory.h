@@ -6,7 +6,7 @@
 #include "ilc/front/import/import.h"
 #include "runtime/format/engine.h"
 
-void directory_open(Universe *universe);
+void directory_open(Universe *opened);
 
 // NULL if the image lacks it. Not for a thread static.
 void *directory_address(Symbol *symbol);
