@@ -32,9 +32,15 @@
 4:
 .endm
 
+// The exception for a method that cannot be compiled passes through x64_detour. The engine's prelinking drops unwind rules
+// unless something refers to them.
+.section .eh_frame, "a", @unwind
+.Lunwind_rules:
+
 // Calls r11(r10, first argument, second argument), and jumps to what that gives with the arguments as they were. The
 // collector finds them in this frame. rax may hold the address for results.
 function x64_detour
+    .reloc ., R_X86_64_NONE, .Lunwind_rules
     enter_frame
     .irp register, rdi, rsi, r10, r11, rdx, rcx, r8, r9
     push %\register
