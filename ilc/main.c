@@ -90,11 +90,24 @@ static void report_on_sizes(const Compilation *compilation, const Files *files) 
     ledger_free(&ledger);
 }
 
+// A program that loads assemblies may list its own, or hand them to others. It runs without these copies too.
+static void copy_assemblies(Beside *beside, const Compilation *compilation) {
+    vec_each (file, &compilation->inputs.files)
+        if (!(*file)->is_framework)
+            beside_add(beside, (*file)->path, path_name((*file)->path), BESIDE_CONTENT);
+    const char *list = arena_format(&beside->arena, "%s.deps.json",
+                                    path_without_extension(&beside->arena, compilation->options.input));
+    if (is_file(list))
+        beside_add(beside, list, path_name(list), BESIDE_CONTENT);
+}
+
 static void copy_beside(const Compilation *compilation) {
     static Beside beside;
     beside_start(&beside, compilation->options.output);
     vec_each (library, &compilation->inputs.native_libraries)
         beside_add(&beside, *library, path_name(*library), BESIDE_NEEDED);
+    if (compilation->options.dynamic == DYNAMIC_LOAD)
+        copy_assemblies(&beside, compilation);
     place_content(&beside, &compilation->options);
     beside_finish(&beside);
 }

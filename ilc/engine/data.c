@@ -4,6 +4,7 @@
 // which may fail, and only then are they placed and joined. A failure thus leaves nothing half made.
 #include "ilc/emit/image/drafts.h"
 #include "ilc/engine/area.h"
+#include "ilc/engine/binding.h"
 #include "ilc/engine/directory.h"
 #include "ilc/engine/internal.h"
 
@@ -75,6 +76,7 @@ static Draft draft_table(Batch *batch, Symbol *symbol) {
                         .is_late = true,
                         .names = &batch->names};
     if (can_have_objects(type)) {
+        binding_prepare_dispatch(type);
         TypeTable *table = &batch->table;
         table->type = type;
         table->slots.count = 0;

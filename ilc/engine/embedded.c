@@ -20,8 +20,13 @@ bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly) {
     if (index >= packed_list.count)
         return false;
     const PackedEntry *entry = &packed_list.entries[index];
-    *assembly = (EmbeddedAssembly){text_at(entry->name), text_at(entry->culture), entry->is_framework, entry->is_used};
+    *assembly = (EmbeddedAssembly){text_at(entry->name), text_at(entry->culture), text_at(entry->path),
+                                   entry->is_framework, entry->is_used};
     return true;
+}
+
+uint64_t embedded_framework_id(void) {
+    return packed_list.left_out_count ? 0 : packed_list.framework_id;
 }
 
 Module *embedded_open(Universe *universe, uint32_t index) {

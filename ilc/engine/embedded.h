@@ -10,6 +10,7 @@ Universe *embedded_universe(uint32_t vector_size);
 
 typedef struct {
     const char *name, *culture; // the culture is empty, but for a satellite
+    const char *path;           // of its file, from the program's folder or the framework's
     bool is_framework;
     bool is_used; // the image has code or a type of it
 } EmbeddedAssembly;
@@ -19,5 +20,8 @@ bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly);
 Module *embedded_open(Universe *universe, uint32_t index); // the same Module each time
 
 ImportFacts embedded_facts(void);
+
+// Differs between frameworks. Zero unless the whole of one is embedded.
+uint64_t embedded_framework_id(void);
 
 #endif

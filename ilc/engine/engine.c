@@ -3,10 +3,13 @@
 #include <stdatomic.h>
 
 #include "ilc/engine/area.h"
+#include "ilc/engine/binding.h"
 #include "ilc/engine/directory.h"
 #include "ilc/engine/embedded.h"
 #include "ilc/engine/internal.h"
 #include "ilc/engine/natives.h"
+#include "ilc/front/types/references.h"
+#include "runtime/threads.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Universe *_Atomic universe;
@@ -27,6 +30,7 @@ static bool cpu_has(void *context, const char *feature) {
 static void start(void) {
     Universe *opened = embedded_universe(processor_vector_size(cpu_has, NULL));
     directory_open(opened);
+    universe_set_binder(opened, binding_find);
     universe = opened;
 }
 
@@ -125,12 +129,23 @@ static void try_work(void *context) {
         keep_failure(&failure);
 }
 
+// A thread that came in managed mode expects no safepoint, so it cannot ask for an assembly.
+static void attempt(Visit *visit, const Binding *answers) {
+    Binding question = {0};
+    pthread_mutex_lock(&lock);
+    binding_begin(answers, ilc_in_managed_mode() ? NULL : &question);
+    area_run_on_stack(try_work, visit);
+    pthread_mutex_unlock(&lock);
+    if (visit->has_worked || !question.module)
+        return;
+    binding_ask(&question);
+    attempt(visit, &question);
+}
+
 bool engine_run(void (*work)(void *context), void *context) {
     int error = errno; // a cast may bring a thread here between a system call and the reading of its error
     Visit visit = {work, context, false};
-    pthread_mutex_lock(&lock);
-    area_run_on_stack(try_work, &visit);
-    pthread_mutex_unlock(&lock);
+    attempt(&visit, NULL);
     errno = error;
     return visit.has_worked;
 }

@@ -10,6 +10,7 @@
 
 // Runs `work` inside the engine, on its large stack, and starts the engine if this is the first time. If that fails, it
 // answers false, and Ilc.Engine.Failure() then gives this thread's managed code the exception to throw.
+// The work may be cut short and run again, when it needs an assembly (binding.h).
 bool engine_run(void (*work)(void *context), void *context);
 const Failure *engine_failure(void); // the same for C, from outside
 

@@ -28,10 +28,10 @@ static unsafe class AssemblyFiles
     internal static extern byte* LibraryPath();
 #pragma warning restore CS0626
 
-    static string? Output => LibraryPath() != null ? Texts.FromUtf8(LibraryPath()) : Environment.ProcessPath;
+    internal static string? Output => LibraryPath() != null ? Texts.FromUtf8(LibraryPath()) : Environment.ProcessPath;
 
     /// <summary>Ends with a slash, unless the system does not say where the executable is.</summary>
-    static string Folder => folder ??= Output is { } output ? output.Substring(0, output.LastIndexOf('/') + 1) : "";
+    internal static string Folder => folder ??= Output is { } output ? output.Substring(0, output.LastIndexOf('/') + 1) : "";
 
     internal static string ProgramPath => programPath ??= Folder + NoMetadata.ProgramFile();
 

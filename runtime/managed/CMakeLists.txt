@@ -27,6 +27,7 @@ file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc)
 add_custom_command(OUTPUT ${support_assembly}
                    COMMAND ${CSC} -target:library -nostdlib -nullable:enable -warnaserror -nowarn:2008
                            -r:${public_corelib} -r:console=${public_console} -r:facade=${facade}
+                           -r:json=${PACK_FOLDER}/lib/net10.0/System.Text.Json.dll -r:json=${PACK_FOLDER}/lib/net10.0/System.Memory.dll
                            -r:expressions=${public_expressions} -r:version_info=${public_version_info}
                            -out:${support_assembly} ${sources}
                    DEPENDS ${public_corelib} ${public_console} ${public_expressions} ${public_version_info} ${sources}

@@ -17,6 +17,7 @@ static unsafe class NativeLibraries
     const string PackageFolder = "runtimes/linux-x64/native/";
 
     internal static delegate*<string, MethodTable*, int, nint> AskResolver;
+    internal static delegate*<string, MethodTable*, int, nint> AskOwnContext; // of an assembly that was loaded
     internal static delegate*<string, MethodTable*, nint> AskLoadContext;
 
     /// <param name="owner">The type that declares the import.</param>
@@ -38,6 +39,8 @@ static unsafe class NativeLibraries
     {
         NativeLibrary.LoadLibErrorTracker errors = default;
         nint handle = AskResolver == null ? 0 : AskResolver(library, owner, searchPath);
+        if (handle == 0 && AskOwnContext != null)
+            handle = AskOwnContext(library, owner, searchPath);
         if (handle == 0)
             handle = Probe(library, searchPath, ref errors);
         if (handle == 0 && AskLoadContext != null)
@@ -75,7 +78,7 @@ static unsafe class NativeLibraries
         NativeLibrary.LoadLibraryCallbackStub(library, AssemblyOf(owner), searchPath != NoSearchPath, (uint)searchPath);
 
     internal static nint CallLoadContext(string library, MethodTable* owner) =>
-        AssemblyLoadContext.Default.GetResolvedUnmanagedDll(AssemblyOf(owner), library);
+        AssemblyLoadContext.GetLoadContext(AssemblyOf(owner))?.GetResolvedUnmanagedDll(AssemblyOf(owner), library) ?? 0;
 }
 
 [Replaces("System.Runtime.InteropServices.NativeLibrary")]

@@ -49,6 +49,10 @@ add_custom_command(OUTPUT ${fixtures}/client.dll APPEND DEPENDS ${fixtures}/libr
 add_fixture(fixtures/scripting.cs -target:library)
 add_fixture(fixtures/script_host.cs -r:${fixtures}/scripting.dll)
 add_custom_command(OUTPUT ${fixtures}/script_host.dll APPEND DEPENDS ${fixtures}/scripting.dll)
+add_fixture(fixtures/plugin_host.cs)
+add_fixture(fixtures/plugin_helper.cs -target:library)
+add_fixture(fixtures/plugin.cs -target:library -r:${fixtures}/plugin_host.dll -r:${fixtures}/plugin_helper.dll)
+add_custom_command(OUTPUT ${fixtures}/plugin.dll APPEND DEPENDS ${fixtures}/plugin_host.dll ${fixtures}/plugin_helper.dll)
 add_fixture(../../examples/zoo/zoo.cs)
 add_custom_target(test_fixtures ALL DEPENDS ${assemblies})
 

@@ -13,7 +13,7 @@ RANKS = {
     "ilc/optimize/": 4, "codegen/": 5, "ilc/emit/": 6, "ilc/engine/": 6.5, "ilc/driver/": 7,
     "ilc/explain/": 8, "ilc/main.c": 9,
 }
-ENGINE_SEES = ("runtime/unwind.h", "runtime/fatal.h", "runtime/x64/assembly.inc")
+ENGINE_SEES = ("runtime/unwind.h", "runtime/fatal.h", "runtime/threads.h", "runtime/x64/assembly.inc")
 COLLECTOR_SEES = ("runtime/gc/", "runtime/format/", "runtime/embedder.h")
 
 

@@ -1,6 +1,7 @@
 #include "ilc/emit/image/assemblies.h"
 
 #include "ilc/emit/image/writer.h"
+#include "ilc/front/metadata/tables.h"
 
 static Symbol *add_assembly(Image *image, const CarriedAssembly *assembly, Packing *packing) {
     const char *name = arena_format(&image->arena, ASSEMBLY_SYMBOL_PREFIX "%s", assembly->path);
@@ -10,11 +11,23 @@ static Symbol *add_assembly(Image *image, const CarriedAssembly *assembly, Packi
     return symbol_from_ir(draft.item.symbol);
 }
 
+static uint64_t framework_id(const CarriedAssembly *assemblies, uint32_t count) {
+    uint64_t sum = 0;
+    for (const CarriedAssembly *assembly = assemblies; assembly < assemblies + count; assembly++) {
+        if (assembly->is_framework) {
+            Blob id = metadata_guid(assembly->metadata, COL_MODULE_MVID, 1);
+            sum += key_of_bytes(id.bytes, id.size, 0).first;
+        }
+    }
+    return sum;
+}
+
 void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, Packing *packing) {
     uint32_t carried = 0;
     while (carried < count && assemblies[carried].metadata)
         carried++;
     Draft list = draft_named(image, PACKED_LIST, SECTION_CONSTANT);
+    draft_integer(&list, framework_id(assemblies, carried), sizeof(uint64_t));
     draft_integer(&list, carried, sizeof(uint32_t));
     draft_integer(&list, count - carried, sizeof(uint32_t));
     Text texts = {0};

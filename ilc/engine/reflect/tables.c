@@ -17,15 +17,18 @@ typedef enum {
     READ_RUN,
     READ_RUN_OWNER,
     READ_USER_STRING,
-    READ_AT_ADDRESS
+    READ_AT_ADDRESS,
+    READ_RESOURCE,
+    READ_ROOT,
+    READ_FILE
 } Question;
 
 typedef struct {
     const Metadata *metadata;
     Question question;
     Column column;
-    uint32_t argument; // a row, a token or an address
-    // The answer: a number, a run of rows, or as many bytes as `number` says. At an address, the caller sets it.
+    uint32_t argument; // a row, a token, an address or an offset
+    // The answer: a number, a run of rows, or as many bytes as `number` says.
     uint32_t number, end;
     const void *bytes;
 } Reading;
@@ -33,6 +36,11 @@ typedef struct {
 static void give_bytes(Reading *reading, Blob blob) {
     reading->bytes = blob.bytes;
     reading->number = blob.size;
+}
+
+// Taking bytes expands them, so the caller says how many it wants.
+static void give_part(Reading *reading, Blob blob) {
+    give_bytes(reading, blob_take(&blob, reading->number));
 }
 
 static void give_text(Reading *reading, const char *text) {
@@ -60,11 +68,10 @@ static void answer(void *context) {
     case READ_RUN: give_rows(reading, metadata_run(metadata, column, argument)); break;
     case READ_RUN_OWNER: reading->number = metadata_run_owner(metadata, column, argument); break;
     case READ_USER_STRING: give_bytes(reading, metadata_user_string(metadata, argument)); break;
-    case READ_AT_ADDRESS: {
-        Blob rest = metadata_at_address(metadata, argument);
-        give_bytes(reading, blob_take(&rest, reading->number));
-        break;
-    }
+    case READ_AT_ADDRESS: give_part(reading, metadata_at_address(metadata, argument)); break;
+    case READ_RESOURCE: give_bytes(reading, metadata_resource_bytes(metadata, argument)); break;
+    case READ_ROOT: give_part(reading, blob_from(metadata_root(metadata), argument)); break;
+    case READ_FILE: give_part(reading, blob_from(metadata_file(metadata), argument)); break;
     }
 }
 
@@ -80,8 +87,8 @@ bool ilc_engine_read(Reading *reading) {
 
 typedef struct {
     const Metadata *metadata;
-    const char *name;
-    uint32_t entry_point;
+    const char *name, *path;
+    uint32_t entry_point, root_size, file_size;
     bool is_framework;
     uint32_t row_counts[TABLE_CONSTRAINT + 1];
 } ModuleFacts;
@@ -89,6 +96,9 @@ typedef struct {
 void ilc_engine_module_facts(const Module *module, ModuleFacts *facts) {
     facts->metadata = module->metadata;
     facts->name = module->name;
+    facts->path = module->path;
+    facts->root_size = metadata_root(module->metadata).size;
+    facts->file_size = metadata_file(module->metadata).size;
     facts->entry_point = metadata_entry_point(module->metadata);
     facts->is_framework = module->is_framework;
     for (uint32_t table = 0; table < COUNT_OF(facts->row_counts); table++)

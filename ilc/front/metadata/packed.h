@@ -45,6 +45,7 @@ typedef struct {
 } PackedEntry;
 
 typedef struct {
+    uint64_t framework_id;          // a hash of the version ids of the framework's assemblies
     uint32_t count, left_out_count; // the latter follow the former
     PackedEntry entries[];
 } PackedList;

@@ -6,13 +6,17 @@
 static const uint32_t resources_magic = 0xBEEFCACE;
 enum { RESOURCES_VERSION = 2, RESOURCE_TYPE_STRING = 1 };
 
+Blob metadata_resource_bytes(const Metadata *metadata, uint32_t row) {
+    Blob rest = blob_from(metadata->resources, metadata_cell(metadata, COL_RESOURCE_OFFSET, row));
+    return blob_take(&rest, (uint32_t)blob_integer(&rest, 4));
+}
+
 bool metadata_resource(const Metadata *metadata, uint32_t index, const char **name, Blob *bytes) {
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_RESOURCE); row++) {
         if (metadata_token(metadata, COL_RESOURCE_IMPLEMENTATION, row) || index-- > 0)
             continue;
-        Blob rest = blob_from(metadata->resources, metadata_cell(metadata, COL_RESOURCE_OFFSET, row));
         *name = metadata_text(metadata, COL_RESOURCE_NAME, row);
-        *bytes = blob_take(&rest, (uint32_t)blob_integer(&rest, 4));
+        *bytes = metadata_resource_bytes(metadata, row);
         return true;
     }
     return false;

@@ -183,4 +183,6 @@ uint32_t metadata_search_one(const Metadata *metadata, Column column, uint32_t t
 Rows metadata_run(const Metadata *metadata, Column column, uint32_t row);
 uint32_t metadata_run_owner(const Metadata *metadata, Column column, uint32_t member);
 
+Blob metadata_resource_bytes(const Metadata *metadata, uint32_t row); // of one that the file itself holds
+
 #endif

@@ -10,7 +10,7 @@
 
 #include "ilc/front/metadata/tables.h"
 #include "ilc/front/types/memo.h"
-#include "ilc/front/types/types.h"
+#include "ilc/front/types/references.h"
 
 // The first three lie far above what programs use. They end a recursion that would not end by itself, in damaged
 // metadata or in generics that grow for ever, before it overflows the stack.
@@ -37,6 +37,7 @@ typedef enum {
 
 struct Universe {
     UniverseSetup setup;
+    ReferenceBinder *binder;
     pthread_mutex_t lock; // recursive; guards the arena, the list of modules, and adding to the memos
     Arena arena;
     VEC(Module *) modules;

@@ -129,7 +129,7 @@ static Module *named_assembly(Parser *parser, const char *comma) {
     take_name(parser, ",]");
     for (size_t length = strlen(parser->name); length && parser->name[length - 1] == ' ';)
         parser->name[--length] = '\0';
-    return universe_module(parser->home->universe, parser->name);
+    return module_named(parser->home, parser->name);
 }
 
 static Type *take_type(Parser *parser, bool may_name_assembly) {

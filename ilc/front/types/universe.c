@@ -1,6 +1,7 @@
 // The set of open assemblies, and the memory and tables that their types share.
 #include <ctype.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "ilc/front/types/internal.h"
 
@@ -119,13 +120,28 @@ Module *module_reference(Module *module, uint32_t assembly_ref_row) {
     if (*place)
         return *place;
     const char *name = metadata_text(module->metadata, COL_ASSEMBLY_REF_NAME, assembly_ref_row);
-    Module *target = universe_module(module->universe, name);
+    ReferenceBinder *binder = module->universe->binder;
+    Module *target = binder ? binder(module, assembly_ref_row) : universe_module(module->universe, name);
     if (target)
         return publish_once(place, target);
     Failure failure = {.kind = FAILURE_MISSING_ASSEMBLY, .culprit = module};
     snprintf(failure.message, sizeof failure.message, "%s: refers to the assembly %s, which was not found",
              module->path, name);
     failure_raise_again(&failure);
+}
+
+void universe_set_binder(Universe *universe, ReferenceBinder *binder) {
+    universe->binder = binder;
+}
+
+Module *module_named(Module *home, const char *name) {
+    if (strcasecmp(home->name, name) == 0)
+        return home;
+    for (uint32_t row = 1; home->universe->binder && row <= metadata_row_count(home->metadata, TABLE_ASSEMBLY_REF);
+         row++)
+        if (strcasecmp(metadata_text(home->metadata, COL_ASSEMBLY_REF_NAME, row), name) == 0)
+            return module_reference(home, row);
+    return universe_module(home->universe, name);
 }
 
 bool module_find_attribute(Module *module, uint32_t token, const char *full_name, Blob *arguments) {

@@ -1,7 +1,6 @@
 // The ways from managed code into ilc/engine, by which a method gets its code.
 using System;
 using System.Diagnostics;
-using System.IO;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
@@ -25,7 +24,7 @@ static unsafe class Engine
         return kind switch
         {
             FailureKind.BadFile or FailureKind.BadDeclaration => new BadImageFormatException(message),
-            FailureKind.MissingAssembly => new FileNotFoundException(message),
+            FailureKind.MissingAssembly => AssemblyBinding.Refusal(message),
             FailureKind.TypeLoad or FailureKind.TooDeep => new TypeLoadException(message),
             FailureKind.MissingMethod => new MissingMethodException(message),
             FailureKind.MissingField => new MissingFieldException(message),

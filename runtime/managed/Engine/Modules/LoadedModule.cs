@@ -15,7 +15,7 @@ sealed unsafe partial class LoadedModule
 {
     // These three are as in ilc/engine/reflect/tables.c.
 
-    enum Question { Cell, Token, Text, Blob, Guid, Search, Run, RunOwner, UserString, AtAddress }
+    enum Question { Cell, Token, Text, Blob, Guid, Search, Run, RunOwner, UserString, AtAddress, Resource, Root, File }
 
 #pragma warning disable CS0649 // the engine fills these fields
     struct Reading
@@ -34,8 +34,8 @@ sealed unsafe partial class LoadedModule
     struct Facts
     {
         internal void* Metadata;
-        internal byte* Name;
-        internal int EntryPoint;
+        internal byte* Name, Path;
+        internal int EntryPoint, RootSize, FileSize;
         internal bool IsFramework;
         internal fixed int RowCounts[(int)Table.Constraint + 1];
     }
@@ -47,6 +47,7 @@ sealed unsafe partial class LoadedModule
     internal readonly void* Handle;
     Facts facts;
     Module? shown;
+    string? name, path;
 
     /// <summary>Free for the code that reflects on types and members.</summary>
     internal object? Members = null;
@@ -89,7 +90,10 @@ sealed unsafe partial class LoadedModule
 
     internal Assembly Assembly => Module.Assembly;
 
-    internal string Name => Texts.FromUtf8(facts.Name);
+    internal string Name => name ??= Texts.FromUtf8(facts.Name);
+
+    /// <summary>Of an embedded assembly, from the program's folder or the framework's.</summary>
+    internal string Path => path ??= Texts.FromUtf8(facts.Path);
 
     internal bool IsFramework => facts.IsFramework;
 
@@ -133,6 +137,19 @@ sealed unsafe partial class LoadedModule
     internal string UserString(int token) => new(MemoryMarshal.Cast<byte, char>(Read(Question.UserString, 0, token).Blob.Span));
 
     internal BlobReader AtAddress(int rva, int size) => Read(Question.AtAddress, 0, rva, size).Blob;
+
+    internal BlobReader Resource(int row) => Read(Question.Resource, 0, row).Blob;
+
+    /// <summary>The tables and heaps.</summary>
+    internal BlobReader Root => RootPart(0, facts.RootSize);
+
+    internal BlobReader File => FilePart(0, FileLength);
+
+    internal int FileLength => facts.FileSize;
+
+    BlobReader RootPart(int offset, int size) => Read(Question.Root, 0, offset, size).Blob;
+
+    BlobReader FilePart(int offset, int size) => Read(Question.File, 0, offset, size).Blob;
 
     Reading Read(Question question, Column column, int argument, int size = 0)
     {

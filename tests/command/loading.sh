@@ -1,0 +1,41 @@
+# Assemblies that a program loads while it runs.
+
+# The plug-in with all that it needs, without its dependency, and as another build of the same name.
+make_plugins() {
+    mkdir -p plugins/{whole/{fr,runtimes/unix/native},bare,other}
+    cp "$FIXTURES"/{plugin,plugin_helper,phrases}.dll plugins/whole
+    cp "$FIXTURES/phrases.resources.dll" plugins/whole/fr
+    cp "$FIXTURES/plugin.dll" plugins/bare
+    touch plugins/whole/runtimes/unix/native/libsums.so
+    (cd plugins/other && assemble plugin </dev/null)
+    cat >plugins/whole/plugin.deps.json <<'END'
+{"runtimeTarget": {"name": "net"},
+ "targets": {"net": {
+   "plugin/1.0": {"runtime": {"plugin.dll": {}}},
+   "helper/1.0": {"runtime": {"lib/net10.0/plugin_helper.dll": {}},
+                  "runtimeTargets": {"runtimes/win/native/sums.dll": {"rid": "win", "assetType": "native"},
+                                     "runtimes/unix/native/libsums.so": {"rid": "unix", "assetType": "native"}}}}},
+ "libraries": {"plugin/1.0": {"type": "project", "serviceable": false, "sha512": ""},
+               "helper/1.0": {"type": "package", "serviceable": true, "sha512": ""}}}
+END
+}
+
+test_a_plugin_that_ilc_never_saw() {
+    mkdir built deployed
+    cp "$FIXTURES"/plugin_host.* built
+    sed -i 's/"configProperties": {/& "System.Globalization.PredefinedCulturesOnly": false,/' built/*.runtimeconfig.json
+    make_plugins
+    exits 0 "$DOTNET" built/plugin_host.dll "$PWD/plugins"
+    cp "$out" expected
+    has expected 'first, framework: <power>22539340290692258087863249</power>'
+
+    exits 0 ilc built/plugin_host.dll -O0 --dynamic auto -o deployed/host
+    has "$err" 'plugin_host\.dll'
+    cmp built/plugin_host.dll deployed/plugin_host.dll
+    rm -r built
+    XDG_CACHE_HOME=$PWD/cache exits 0 deployed/host "$PWD/plugins"
+    diff expected "$out"
+    [ -s cache/ilc-frameworks/*/System.Private.CoreLib.dll ] || fail "the framework was not written out"
+    XDG_CACHE_HOME=$PWD/cache ILC_GC_STRESS=5000 exits 0 deployed/host "$PWD/plugins"
+    diff expected "$out"
+}
