@@ -27,6 +27,19 @@ static bool cpu_has(void *context, const char *feature) {
     return false;
 }
 
+// A forked process has only the thread that forked, so no other may be inside the engine then.
+static void enter(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void leave(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(enter, leave, leave);
+}
+
 static void start(void) {
     Universe *opened = embedded_universe(processor_vector_size(cpu_has, NULL));
     directory_open(opened);

@@ -5,14 +5,22 @@
 #include "runtime/format/area.h"
 #include "runtime/format/frame_table.h"
 
+static Method *defined_method(const char *assembly, uint32_t row) {
+    Module *module = row ? universe_module(engine_universe(), assembly) : NULL;
+    return module ? module_method(module, make_token(TOKEN_METHOD, row), (GenericContext){0})->definition : NULL;
+}
+
 Method *frame_method(uintptr_t frame) {
     InstalledFrame *installed = installed_frame(frame);
-    if (installed)
-        return installed_source(installed)->assembly ? frames_shown_method(installed->method)->definition : NULL;
-    IlcFrameDefinition definition = ilc_frame_definition(frame);
-    Module *module = definition.row ? universe_module(engine_universe(), definition.assembly) : NULL;
-    return module ? module_method(module, make_token(TOKEN_METHOD, definition.row), (GenericContext){0})->definition
-                  : NULL;
+    if (!installed) {
+        IlcFrameDefinition definition = ilc_frame_definition(frame);
+        return defined_method(definition.assembly, definition.row);
+    }
+    // No name finds a module that was emitted, or loaded into a context of its own.
+    const FrameSource *source = installed_source(installed);
+    Method *shown = source->row ? frames_shown_method(installed->method) : NULL;
+    return shown && shown->owner->module->name == source->assembly ? shown->definition
+                                                                   : defined_method(source->assembly, source->row);
 }
 
 // ---- For managed code

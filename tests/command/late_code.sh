@@ -45,9 +45,13 @@ check_memory() {
     (ulimit -f 16 && ./late_code work) | diff expected -
 }
 
-check_strict_hosts() {
+build_confine() {
     clang-22 "$sources/confine.c" -o confine
     ./confine files /bin/true || skip "seccomp is not allowed here"
+}
+
+check_strict_hosts() {
+    build_confine
     works ./confine files
     exits 0 ./confine files ./late_code maps
     lacks "$out" 'ilc-code| .wx. '
@@ -67,6 +71,14 @@ test_in_an_executable() {
     has "$out" '^1,?000 Program.Link objects '
     has "$out" 'Program.Holder<Program.Key<long>>.Own'
     check_strict_hosts
+}
+
+test_reflection_needs_no_executable_memory() {
+    build_confine
+    exits 0 ilc "$FIXTURES/late_code.dll" --dynamic code -O0
+    exits 0 ./confine code ./late_code reflect System.DateOnly
+    same "$(head -1 "$out")" 'Void Add(System.DateOnly), True, False'
+    has "$out" 'no new executable memory.*--dynamic none'
 }
 
 test_static_with_wide_vectors() {

@@ -48,6 +48,7 @@ static const Names corelib_names[] = {
     {"System.SR", "GetResourceString UsingResourceKeys"},
     {"System.IO.Stream", "BeginRead BeginWrite EndRead EndWrite"},
     {"System.Runtime.RuntimeExports", "RhBox"},
+    {"System.Runtime.TypeCast", "ThrowInvalidCastException/1"},
     {"System.Threading.Monitor", "Enter/1 Exit/1"},
     {COMPILER_HELPERS "ArrayHelpers", "NewObjArray/3 NewObjArrayRare/3"},
     {COMPILER_HELPERS "TypedReferenceHelpers", "GetRefAny/2"},

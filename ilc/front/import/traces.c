@@ -98,14 +98,20 @@ static void name_after_origin(Frames *frames, Method *method, FrameSource *frame
 
 // ---- Frames
 
-// Whether a hidden method does what takes no frame on the JIT, where the processor finds a null or a zero divisor.
-static bool is_runtime_helper(Method *method) {
+// On the JIT the processor finds a null or a zero divisor, and a helper of the class library reports a failed cast.
+static Method *reflected_method(const Frames *frames, Method *method) {
     Type *owner = method->owner;
-    if (method->kind != METHOD_DECLARED || owner->module == library_module(owner->universe, "Ilc.Traces"))
-        return true;
-    return type_is_named(owner, "Internal.Runtime.CompilerHelpers", "ThrowHelpers") &&
-           (same_text(method->name, "ThrowNullReferenceException") ||
-            same_text(method->name, "ThrowDivideByZeroException"));
+    if (method->kind != METHOD_DECLARED)
+        return NULL;
+    if (type_is_named(owner, "Internal.Runtime.CompilerHelpers", "ThrowHelpers"))
+        return starts_with(method->name, "ThrowNullReference") || starts_with(method->name, "ThrowDivideByZero")
+                   ? NULL
+                   : method;
+    if (owner->module != library_module(owner->universe, "Ilc.Traces") || !is_hidden(frames, method))
+        return method;
+    bool reports_cast = type_is_named(owner, "Ilc", "Casts") && same_text(method->name, "ThrowInvalidCast");
+    return reports_cast ? library_method(owner->universe, "System.Runtime.TypeCast", "ThrowInvalidCastException", 1)
+                        : NULL;
 }
 
 static FrameSource names_of(Frames *frames, Method *method) {
@@ -117,9 +123,10 @@ static FrameSource names_of(Frames *frames, Method *method) {
         frame.parameters = spell(frames, trace_parameters, method);
         name_after_origin(frames, method, &frame);
     }
-    if (frames->has_engine && !(frame.is_hidden && is_runtime_helper(method))) {
-        frame.assembly = method->owner->module->name;
-        frame.row = method->row;
+    Method *reflected = frames->has_engine ? reflected_method(frames, method) : NULL;
+    if (reflected) {
+        frame.assembly = reflected->owner->module->name;
+        frame.row = reflected->row;
     }
     return frame;
 }
