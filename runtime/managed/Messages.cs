@@ -91,7 +91,7 @@ static class ActivationBodies
         {
             return ActivatorImplementation.CreateInstance(type, flags, binder, arguments, culture, attributes);
         }
-        catch (MissingMethodException e) when (arguments?.Length > 0 && e.Message == SR.Format(SR.Arg_NoDefCTor, type))
+        catch (MissingMethodException e) when (e.Message == SR.Format(SR.Arg_NoDefCTor, type))
         {
             throw new MissingMethodException(SR.Format(SR.MissingConstructor_Name, type.FullName), e.InnerException);
         }
@@ -110,7 +110,7 @@ static class ActivationBodies
         string reason = type.IsInterface ? SR.Acc_CreateInterface
             : type.IsAbstract ? SR.Acc_CreateAbst
             : type == typeof(string) ? SR.Argument_NoUninitializedStrings
-            : type.IsArray || isDelegate ? SR.NotSupported_Type
+            : type.HasElementType || isDelegate ? SR.NotSupported_Type
             : "No parameterless constructor defined.";
         string message = "Cannot dynamically create an instance of type '" + type + "'. Reason: " + reason;
         return isDelegate ? new ArgumentException(message) : new MissingMethodException(message);

@@ -34,13 +34,13 @@ static unsafe class Casting
             return from.IsPointer == to.IsPointer && from.IsByRef == to.IsByRef && ElementsAgree(from.Element!, to.Element!, depth);
         if (from.IsFunctionPointer || to.IsValueType)
             return false;
-        if (!from.ContainsGenericParameters && !to.ContainsGenericParameters)
-            return TypeCast.AreTypesAssignable(from.Table, to.Table);
         if (to.IsArray)
         {
             return from.IsArray && (from.IsSZArray || !to.IsSZArray) && from.GetArrayRank() == to.GetArrayRank() &&
                    ElementsAgree(from.Element!, to.Element!, depth);
         }
+        if (!from.ContainsGenericParameters && !to.ContainsGenericParameters)
+            return TypeCast.AreTypesAssignable(from.Table, to.Table);
         return to.IsInterface ? Implements(from, to, depth) :
                to.Type == typeof(object) || (to.Definition is { } wanted && from.Ancestor(wanted) is { } level && Varies(level, to, depth));
     }

@@ -1,9 +1,9 @@
 // The types that have no TypeDef row.
 using System;
-using System.Collections;
 using System.Collections.Generic;
 using System.Reflection;
 using System.Reflection.Runtime.TypeInfos;
+using System.Runtime.InteropServices;
 using System.Text;
 using Internal.Runtime;
 
@@ -28,7 +28,7 @@ sealed unsafe class ElementType(LoadedType element, EETypeElementType kind, int 
                         element.IsByRefLike ? "ByRef-like" : element.Type == typeof(void) ? "System.Void" : null;
         if (fault is null)
             return;
-        string subject = "'" + (IsArray ? ToString() : element.Type.ToString()) + "' from assembly '" + Assembly.FullName + "'";
+        string subject = "'" + (element.IsByRef ? element.Type.ToString() : ToString()) + "' from assembly '" + Assembly.FullName + "'";
         throw new TypeLoadException(
             IsArray ? "Could not create array type " + subject + " because the element type is " + fault + "." :
             IsByRef ? "Could not create a ByRef of a ByRef. Type: '" + element.Type + "'. Assembly: '" + Assembly.FullName + "'." :
@@ -90,6 +90,8 @@ sealed unsafe class ElementType(LoadedType element, EETypeElementType kind, int 
 
     public override string Name => element.Type.Name + Suffix;
 
+    public override string? FullName => element.FullName is { } name ? name + Suffix : null;
+
     public override string? Namespace => element.Type.Namespace;
 
     public override string ToString() => element.Type.ToString() + Suffix;
@@ -126,6 +128,8 @@ sealed unsafe class FunctionPointerType(LoadedType[] parts, bool isUnmanaged) : 
     public override Type GetFunctionPointerReturnType() => parts[0].Type;
 
     public override Type[] GetFunctionPointerParameterTypes() => ToTypes(parts.AsSpan(1));
+
+    public override StructLayoutAttribute StructLayoutAttribute => new(LayoutKind.Auto) { CharSet = CharSet.Ansi };
 
     public override string Name => "";
 

@@ -99,8 +99,9 @@ sealed unsafe class MethodCore(LoadedType owner, MethodRow row, LoadedType[] ins
         {
             if (native == null && Row.Row == 0)
             {
+                LoadedType array = Owner.ContainsGenericParameters ? OfObjects(Owner) : Owner;
                 fixed (byte* name = Encoding.UTF8.GetBytes(Row.Name + "\0"))
-                    native = Questions.Ask(Question.Accessor, Owner.Native, Row.ParameterCount, name);
+                    native = Questions.Ask(Question.Accessor, array.Native, Row.ParameterCount, name);
             }
             else if (native == null)
             {
@@ -110,6 +111,11 @@ sealed unsafe class MethodCore(LoadedType owner, MethodRow row, LoadedType[] ins
             return native;
         }
     }
+
+    /// <summary>An array of the same shape, which stands in for an open one.</summary>
+    static LoadedType OfObjects(LoadedType type) =>
+        !type.IsArray ? LoadedType.Of((RuntimeType)typeof(object)) :
+        type.IsSZArray ? OfObjects(type.Element!).ArrayOf : OfObjects(type.Element!).RectangularArrayOf(type.GetArrayRank());
 
     internal RuntimeMethodHandle Handle => RuntimeMethodHandle.FromIntPtr((nint)Questions.Ask(Question.MethodHandle, Native));
 

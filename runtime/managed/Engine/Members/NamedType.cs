@@ -1,4 +1,5 @@
 using System;
+using System.Collections;
 using System.Collections.Generic;
 using System.Reflection;
 using System.Reflection.Runtime.TypeInfos;
@@ -93,6 +94,11 @@ sealed unsafe class NamedType : LoadedType
     protected override void AddInterfaces(List<LoadedType> all)
     {
         base.AddInterfaces(all);
+        // The JIT's class library lists those of these two in another order, which every array and enum inherits.
+        if (Type == typeof(Array))
+            AddNew(all, Resolver.Loaded([typeof(ICloneable), typeof(IList)]));
+        else if (Type == typeof(Enum))
+            AddNew(all, Resolver.Loaded([typeof(IComparable), typeof(ISpanFormattable)]));
         foreach (int row in home.Search(Column.InterfaceImplClass, Token))
         {
             LoadedType listed = Resolver.Load(home, home.Token(Column.InterfaceImplInterface, row), Context);

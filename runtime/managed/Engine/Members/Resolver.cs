@@ -174,8 +174,8 @@ static unsafe class Resolver
         (LoadedModule home, int token) = subject.Declaration;
         if (!Constant(home, token, out value))
             return false;
-        if (value is not null && type.IsEnum && !isRaw && !type.ContainsGenericParameters)
-            value = Enum.ToObject(type, value);
+        if (value is not null && type.IsEnum && !isRaw)
+            value = type.ContainsGenericParameters ? throw new ArgumentException(SR.NotSupported_Type) : Enum.ToObject(type, value);
         else if (value is long ticks && type == typeof(DateTime))
             value = new DateTime(ticks);
         return true;

@@ -33,6 +33,9 @@ static unsafe class LoadedTypeBodies
         return self.MemberType == MemberTypes.TypeInfo ? null : RuntimeTypeBodies.get_DeclaringType(self) ?? LoadedType.Of(self).DeclaringType;
     }
 
+    public static Type[] GetGenericArguments(RuntimeType self) =>
+        self.HasElementType ? self.GetElementType()!.GetGenericArguments() : self.GetGenericArguments();
+
     public static Module get_Module(RuntimeType self) => LoadedType.Of(self).Home.Module;
 
     public static bool IsAssignableFrom(RuntimeType self, Type? other)
@@ -50,7 +53,7 @@ static unsafe class LoadedTypeBodies
         return Casting.CanCast(from, to) || (to.Definition?.Type == typeof(Nullable<>) && to.Arguments[0] == from && !from.IsGenericParameter);
     }
 
-    static bool IsPlain(MethodTable* table) => table != null && (table->IsCanonical || table->IsArray);
+    static bool IsPlain(MethodTable* table) => table != null && (table->IsCanonical || table->IsSzArray);
 
     static bool TakesBuilder(RuntimeType self, Type builder) =>
         builder.IsSubclassOf(self) || (self.IsInterface ? builder.ImplementInterface(self) :
@@ -102,8 +105,12 @@ static unsafe class LoadedTypeBodies
 }
 
 [WithEngine, Replaces("System.Type")]
-static class SubclassBodies
+static class TypeRuleBodies
 {
+    public static bool get_IsVisible(Type self) => self is RuntimeType { IsFunctionPointer: true }
+        ? self.GetFunctionPointerReturnType().IsVisible && Array.TrueForAll(self.GetFunctionPointerParameterTypes(), type => type.IsVisible)
+        : self.IsVisible;
+
     // On the JIT even an interface or a pointer is a subclass of Object.
     public static bool IsSubclassOf(Type self, Type type)
     {
@@ -178,10 +185,10 @@ static unsafe class InterfaceMaps
 
         var declared = new List<MethodInfo>();
         var targets = new List<MethodInfo>();
-        foreach (MethodRow row in contract.Definition!.Methods)
+        MethodRow[] rows = contract.Definition!.Methods;
+        foreach (MethodRow row in (ReadOnlySpan<MethodRow>)[.. Array.FindAll(rows, row => row is { IsVirtual: true, IsStatic: false }),
+                                                            .. Array.FindAll(rows, row => row is { IsVirtual: true, IsStatic: true })])
         {
-            if (!row.IsVirtual)
-                continue;
             declared.Add((MethodInfo)contract.Members.Method(contract, row));
             targets.Add(Implementation(LoadedType.Of(type), contract, row)!);
         }

@@ -82,8 +82,19 @@ static unsafe class ArrayInitializationBodies
 }
 
 [WithEngine, Replaces("System.Runtime.CompilerServices.RuntimeHelpers")]
-static unsafe class InitialDataBodies
+static unsafe class LoadedHelperBodies
 {
+    // The class library words these refusals otherwise than the JIT.
+    public static object GetUninitializedObject(Type type)
+    {
+        if (type is RuntimeType { IsInterface: true })
+            throw new MemberAccessException(SR.Acc_CreateInterface);
+        if (type is RuntimeType && (type.HasElementType || type.IsGenericParameter || type.IsFunctionPointer || type == typeof(void) ||
+                                    type.BaseType == typeof(MulticastDelegate)))
+            throw new ArgumentException(SR.NotSupported_Type);
+        return RuntimeHelpers.GetUninitializedObject(type);
+    }
+
     // The compiler expands the calls whose field it knows.
     public static void InitializeArray(Array array, RuntimeFieldHandle fldHandle)
     {

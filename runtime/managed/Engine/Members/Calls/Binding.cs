@@ -34,7 +34,8 @@ static unsafe class Binding
         if (!isOpen)
         {
             LoadedType first = method.IsStatic ? taken[1] : core.Owner;
-            if ((method.IsStatic && !Casting.IsReference(first)) || (target is not null && !first.Type.IsInstanceOfType(target)))
+            bool takesObject = method.IsStatic ? Casting.IsReference(first) : !first.Table->IsNullable;
+            if (!takesObject || (target is not null && !first.Type.IsInstanceOfType(target)))
                 return null;
         }
         else if (!method.IsStatic && !Fits(given[1], core.Owner.IsValueType ? core.Owner.ByRefTo : core.Owner, isExact))
@@ -58,8 +59,6 @@ static unsafe class Binding
     internal static Delegate Make(MethodTable* type, MethodBase method, object? target, bool isOpen)
     {
         Caller caller = Caller.Of(method);
-        if (Resolver.CoreOf(method)!.Owner.Table->IsNullable && !method.IsStatic && !isOpen)
-            throw new NotSupportedException();
         var made = Unsafe.As<Delegate>(RuntimeImports.RhNewObject(type));
         if (!isOpen && !method.IsStatic)
         {

@@ -48,13 +48,13 @@ sealed unsafe class Caller(MethodBase method, MethodCore core) : MethodBaseInvok
     {
         if (core.IsOpen)
             throw new InvalidOperationException(SR.Arg_UnboundGenParam);
-        if ((core.Owner.IsByRefLike && !isStatic) || core.Types[0].IsByRefLike || (core.CallingConvention & CallingConventions.VarArgs) != 0)
+        if (core.Owner.IsByRefLike || core.Types[0].IsByRefLike || (core.CallingConvention & CallingConventions.VarArgs) != 0)
             throw new NotSupportedException();
         return new DynamicInvokeInfo(method, (nint)Questions.Ask(Question.Thunk, core.Native));
     }
 
     /// <summary>Whether the receiver's type chooses the code.</summary>
-    internal bool IsDispatched => core.Row.IsVirtual && !isStatic && (core.Owner.IsInterface ? !method.IsFinal : !method.IsFinal && !core.Owner.Type.IsSealed);
+    internal bool IsDispatched => core.Row.IsVirtual && !isStatic && !method.IsFinal && !core.Owner.Type.IsSealed;
 
     /// <summary>The method's own code. It takes an object first, even for a struct.</summary>
     internal nint Code => code != 0 ? code
@@ -110,7 +110,7 @@ sealed unsafe class Caller(MethodBase method, MethodCore core) : MethodBaseInvok
     nint EnterStatic(bool wrapsExceptions)
     {
         if (method.IsAbstract)
-            throw Wrapped(new BadImageFormatException("Bad IL format."), wrapsExceptions);
+            throw Wrapped(new BadImageFormatException("An attempt was made to load a program with an incorrect format.\n (0x8007000B)"), wrapsExceptions);
         return Code;
     }
 
@@ -142,7 +142,19 @@ sealed unsafe class Caller(MethodBase method, MethodCore core) : MethodBaseInvok
             return Initialize(wrapsExceptions);
         DynamicInvokeInfo call = Info;
         nint target = Enter(ref receiver, wrapsExceptions);
+        if (!call.IsSupportedSignature)
+            BlameArgument(arguments);
         return call.Invoke(receiver, target, arguments, binder, wrapsExceptions);
+    }
+
+    // No object can be a ref struct. Where none is given for one, the class library words the refusal.
+    void BlameArgument(ReadOnlySpan<object?> arguments)
+    {
+        for (int i = 0; i < arguments.Length && i + 1 < core.Types.Length; i++)
+        {
+            if (core.Types[i + 1].IsByRefLike && arguments[i] is { } given)
+                throw new ArgumentException(SR.Format(SR.Arg_ObjObjEx, given.GetType(), core.Types[i + 1].Type));
+        }
     }
 
     public override object? Invoke(object? receiver, Span<object?> arguments)
@@ -168,6 +180,8 @@ sealed unsafe class Caller(MethodBase method, MethodCore core) : MethodBaseInvok
             throw new MemberAccessException(SR.Format(SR.Acc_CreateGenericEx, type));
         if (isStatic)
             throw new MemberAccessException(SR.Acc_NotClassInit);
+        if (type.IsByRefLike)
+            throw new TargetException();
         return canCreate = !type.IsArray && type != typeof(string) && !core.Owner.IsDelegate;
     }
 

@@ -27,9 +27,11 @@ static unsafe class MemberHandles
     {
         MethodBase method = Method(handle);
         MethodCore core = Resolver.CoreOf(method)!;
-        if (type.IsNull || core.Owner.IsArray)
+        if (type.IsNull)
             return method;
         LoadedType reflected = LoadedType.Of(type.ToMethodTable());
+        if (core.Owner.IsArray)
+            return reflected.Members.Declared(method.Name, core.Row.ParameterCount) ?? method;
         LoadedType owner = reflected.Ancestor(core.Owner.Definition) ??
                            throw new ArgumentException(SR.Format(SR.Argument_ResolveMethodHandle, reflected.Type, core.Owner.Type));
         method = reflected.Members.Method(owner, core.Row);
