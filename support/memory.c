@@ -8,11 +8,12 @@
 #include "support/failure.h"
 
 // Large enough that an arena seldom calls malloc. A request for over a quarter of it gets a chunk of its own, so at
-// most that much of a chunk is left unused.
-enum { CHUNK_SIZE = 64 * 1024 };
+// most that much of a chunk is left unused. The first chunks are smaller, since many arenas hold little.
+enum { CHUNK_SIZE = 64 * 1024, FIRST_CHUNK_SIZE = 2048 };
 
 struct ArenaChunk {
     struct ArenaChunk *previous;
+    size_t size;
 };
 
 static void *checked(void *memory) {
@@ -31,7 +32,7 @@ void *reallocate(void *memory, size_t count, size_t size) {
 
 static char *add_chunk(Arena *arena, size_t size) {
     struct ArenaChunk *chunk = allocate(1, sizeof *chunk + size);
-    chunk->previous = arena->chunks;
+    *chunk = (struct ArenaChunk){arena->chunks, size};
     arena->chunks = chunk;
     return (char *)(chunk + 1);
 }
@@ -41,8 +42,10 @@ void *arena_allocate(Arena *arena, size_t size) {
     if (size > CHUNK_SIZE / 4)
         return add_chunk(arena, size);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
-        arena->next = add_chunk(arena, CHUNK_SIZE);
-        arena->end = arena->next + CHUNK_SIZE;
+        size_t room = (arena->chunks ? 4 * arena->chunks->size : FIRST_CHUNK_SIZE) + size;
+        room = room < CHUNK_SIZE ? room : CHUNK_SIZE;
+        arena->next = add_chunk(arena, room);
+        arena->end = arena->next + room;
     }
     arena->next += size;
     return arena->next - size;

@@ -115,6 +115,14 @@ const void *compiled_code(Method *method) {
     return cell ? cell->code : engine_address(symbol_for_method(SYMBOL_CODE, method));
 }
 
+void forget_code(Method *method) {
+    IlcStubCell *cell = symbol_for_method(SYMBOL_STUB_CELL, method)->address;
+    if (!cell || !is_compiled(cell))
+        return;
+    install_free(cell->code);
+    cell->code = (const void *)ilc_first_call;
+}
+
 static void compile_method(void *method) {
     compiled_code(method);
 }

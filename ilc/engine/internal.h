@@ -20,6 +20,8 @@ Type *late_type(const IlcMethodTable *table);
 // compile.c
 // Code that runs the method, which is compiled now if it has none.
 const void *compiled_code(Method *method);
+// Frees the code of a method that no thread is running and no other code calls. Its next call would compile it anew.
+void forget_code(Method *method);
 // Native code may call this one on a thread that cannot compile. If it cannot be compiled, it gets a body that throws.
 void compile_native_entry(Method *method);
 

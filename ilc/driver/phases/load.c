@@ -79,7 +79,22 @@ static Method *find_entry_point(const Compilation *compilation) {
     return entry;
 }
 
+// With an engine these are true, as on the JIT, unless the user has set them. The engine must hear of them even if the
+// image never asks, since the class library's own answer is always no.
+static void allow_dynamic_code(Compilation *compilation) {
+    static const char *const names[] = {"System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported",
+                                        "System.Linq.Expressions.CanEmitObjectArrayDelegate"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        switches_rely_on(&compilation->switches, names[i]);
+        vec_each (knob, &compilation->inputs.knobs)
+            if (knob->is_default && same_text(knob->name, names[i]))
+                knob->value = "true";
+    }
+}
+
 static void load_imports(Compilation *compilation, bool has_metadata) {
+    if (compilation->has_engine)
+        allow_dynamic_code(compilation);
     compilation->imports = imports_new((ImportSetup){
         .universe = compilation->universe,
         .program = compilation->program,

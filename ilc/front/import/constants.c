@@ -104,8 +104,10 @@ static bool feature_value(Importer *im, Method *getter, bool *value) {
         !module_find_attribute(module, property, "System.Diagnostics.CodeAnalysis.FeatureGuardAttribute", &arguments))
         return false;
     const char *guarded = attribute_text(&im->arena, &arguments);
+    if (!guarded || !starts_with(guarded, "System.Diagnostics.CodeAnalysis.RequiresDynamicCodeAttribute"))
+        return false;
     *value = false;
-    return guarded && starts_with(guarded, "System.Diagnostics.CodeAnalysis.RequiresDynamicCodeAttribute");
+    return !im->imports->setup.has_engine || read_switch(im->imports, DYNAMIC_CODE_SWITCH, value);
 }
 
 static const char *substituted_switch(const Imports *imports, Type *owner, const char *member) {

@@ -4,6 +4,7 @@
 
 #include "ilc/front/import/internal.h"
 
+#define DYNAMIC_CODE_SWITCH "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported"
 #define SWITCH_ATTRIBUTE "System.Diagnostics.CodeAnalysis.FeatureSwitchDefinitionAttribute"
 
 void load_substitutions(Imports *imports);

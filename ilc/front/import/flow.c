@@ -11,6 +11,7 @@
 #include "ilc/front/import/opcodes.h"
 #include "ilc/front/import/stubs/regions.h"
 #include "ilc/front/import/values.h"
+#include "ilc/front/types/implicit.h"
 
 // Copying nested finally blocks can multiply the size of a method. These make such a method fail by name, before it
 // takes all memory.
@@ -316,19 +317,12 @@ void op_rethrow(Importer *im, const Instruction *instruction) {
     throw_with(im, "ilc_rethrow", scope->exception);
 }
 
-static Method *filter_method(Importer *im, const Clause *clause) {
-    Type *params[] = {type_byref(primitive_type(im, TYPE_U8)), known_type(im, KNOWN_OBJECT)};
-    const Signature *signature =
-        signature_intern(im->universe, (Signature){.result = primitive_type(im, TYPE_I32), .params = {params, 2}});
-    return method_synthesize(METHOD_FILTER, im->method->owner, im->method, (uint32_t)(clause - im->body.clauses.items),
-                             "Filter", signature);
-}
-
 static IrRegion region_for(Importer *im, const Clause *clause, IrRegionId parent) {
     IrRegion region = {.kind = IR_REGION_CLEANUP, .parent = parent, .handler = ir_add_block(im->function, parent)};
     if (needs_filter(im, clause)) {
         region.kind = IR_REGION_FILTER;
-        region.symbol = &symbol_for_method(SYMBOL_CODE, filter_method(im, clause))->ir;
+        Method *filter = filter_method(im->method, (uint32_t)(clause - im->body.clauses.items));
+        region.symbol = &symbol_for_method(SYMBOL_CODE, filter)->ir;
     } else if (clause->kind == CLAUSE_CATCH) {
         Type *caught = caught_type(im, clause);
         region.kind = IR_REGION_CATCH;

@@ -4,6 +4,7 @@
 #include "ilc/front/import/arithmetic.h"
 #include "ilc/front/import/objects.h"
 #include "ilc/front/import/values.h"
+#include "ilc/front/types/bound.h"
 
 MethodBody method_body(const Method *method) {
     MethodBody body = {0};
@@ -49,6 +50,13 @@ static void op_float32(Importer *im, const Instruction *instruction) {
 }
 
 static void op_string(Importer *im, const Instruction *instruction) {
+    // Such a string lies in the heap. It is loaded, since a constant would be stored without a barrier.
+    void *const *place = module_bound_string(im->source->owner->module, instruction->token);
+    if (place) {
+        IrValue text = ir_load(im->builder, IR_PTR, ir_const(im->builder, IR_PTR, (intptr_t)place), IR_ALIAS_ANY, 0);
+        stack_push(im, object_of_type(text, known_type(im, KNOWN_STRING)));
+        return;
+    }
     Blob text = metadata_user_string(im->source->owner->module->metadata, instruction->token);
     Symbol *literal = symbol_for_bytes(im->universe, SYMBOL_STRING, text.bytes, text.size);
     stack_push(im, object_of_type(symbol_address(im, literal), known_type(im, KNOWN_STRING)));

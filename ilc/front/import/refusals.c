@@ -4,13 +4,12 @@
 //
 // ilc compiles the instantiations that it predicts, over value types too, and any other fails by name. So it skips such
 // a refusal, as the JIT does. Code that does anything else for lack of a JIT, such as taking a slower way, still runs.
+// A program with an engine has no need of this: there the switch is true.
 #include "ilc/front/import/refusals.h"
 
 #include "ilc/front/import/constants.h"
 #include "ilc/front/import/opcodes.h"
 #include "ilc/front/import/values.h"
-
-static const char DYNAMIC_CODE_SWITCH[] = "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported";
 
 enum { LONGEST_REFUSAL = 256 }; // in bytes of IL: a test and a throw are short, so longer code is not examined
 
@@ -127,7 +126,7 @@ static void examine_guard(void *context) {
 }
 
 bool skip_refusal(Importer *im, Method *callee, uint32_t next_offset) {
-    if (!is_static_getter(callee) || im->constrained)
+    if (im->imports->setup.has_engine || !is_static_getter(callee) || im->constrained)
         return false;
     const Signature *signature = method_signature(callee);
     Guard guard = {.im = im, .getter = callee, .offset = next_offset};

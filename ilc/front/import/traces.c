@@ -118,7 +118,7 @@ static FrameSource names_of(Frames *frames, Method *method) {
     // Hidden frames are never shown, so they all share one empty name.
     FrameSource frame = {.owner = "", .name = "", .parameters = "", .is_hidden = is_hidden(frames, method)};
     if (!frame.is_hidden) {
-        frame.owner = spell(frames, trace_owner, method);
+        frame.owner = method->owner->row == 1 ? "" : spell(frames, trace_owner, method); // a global method has none
         frame.name = spell(frames, trace_name, method);
         frame.parameters = spell(frames, trace_parameters, method);
         name_after_origin(frames, method, &frame);

@@ -11,6 +11,11 @@
 enum { SECTION_HEADER_SIZE = 40, DIRECTORY_DEBUG = 6, CLI_NATIVE_ENTRY_POINT = 0x10 };
 
 void metadata_damaged(const Metadata *metadata, const char *cause) {
+    if (metadata && metadata->unfinished_type)
+        failure_raise(FAILURE_TYPE_LOAD, "Could not load type '%s' from assembly '%s'.", metadata->unfinished_type,
+                      metadata->path);
+    if (metadata && metadata->is_written)
+        failure_raise(FAILURE_INVALID_PROGRAM, "Emitted code is not valid: %s.", cause);
     failure_raise(FAILURE_BAD_FILE, "%s: damaged assembly: %s", metadata ? metadata->path : "(memory)", cause);
 }
 

@@ -16,6 +16,8 @@ typedef struct {
 struct Metadata {
     Arena arena;
     const char *path;
+    const char *unfinished_type; // see metadata_unfinished
+    bool is_written;             // by a running program, so that only the IL that this gave can be at fault
     Blob file;
     bool is_mapped;
     Blob pdb_file; // of an assembly that is in memory
@@ -61,6 +63,10 @@ size_t inflate_into(uint8_t *target, uint32_t room, const uint8_t *bytes, uint32
 
 Blob blob_part(Blob blob, uint32_t offset, uint32_t size); // touches nothing
 uint32_t blob_integer_at(Blob blob, uint32_t offset, uint32_t size);
+
+// How a column spells a token, or zero if it cannot. What is not a reference to a row stays as it is.
+uint32_t metadata_encode(Column column, uint32_t token);
+uint32_t metadata_cell_size(Column column, uint32_t heap_flags, const uint32_t *row_counts);
 
 Metadata *metadata_new(const char *path);
 Metadata *metadata_read_or_close(Metadata *metadata);

@@ -64,6 +64,10 @@ static bool is_wide(uint32_t contents, uint32_t heap_flags, const uint32_t *row_
     return false;
 }
 
+uint32_t metadata_cell_size(Column column, uint32_t heap_flags, const uint32_t *row_counts) {
+    return is_wide(columns[column].contents, heap_flags, row_counts) ? 4 : 2;
+}
+
 static void read_row_counts(Blob *stream, uint64_t present, uint32_t *row_counts) {
     if (present >> TABLE_COUNT)
         metadata_damaged(stream->metadata, "it has a table of an unknown kind");
@@ -86,7 +90,7 @@ static void read_tables(Metadata *metadata, Blob stream, uint32_t *row_counts) {
     for (uint32_t column = 0; column < COLUMN_COUNT; column++) {
         Table *table = &metadata->tables[columns[column].table];
         metadata->column_offsets[column] = (uint8_t)table->row_size;
-        metadata->column_widths[column] = is_wide(columns[column].contents, heap_flags, row_counts) ? 4 : 2;
+        metadata->column_widths[column] = (uint8_t)metadata_cell_size(column, heap_flags, row_counts);
         table->row_size += metadata->column_widths[column];
     }
     for (uint32_t number = 0; number < TABLE_COUNT; number++) {
@@ -231,9 +235,10 @@ static uint32_t lower_bound(const Metadata *metadata, Column column, uint32_t va
     return low;
 }
 
-// How the column spells the token, or zero if it cannot.
-static uint32_t encode(Column column, uint32_t token) {
+uint32_t metadata_encode(Column column, uint32_t token) {
     uint32_t contents = columns[column].contents;
+    if (contents >= CELL_U16)
+        return token;
     if (contents < TABLE_COUNT)
         return contents == token_table(token) ? token_row(token) : 0;
     const Coding *coding = &codings[contents];
@@ -244,7 +249,7 @@ static uint32_t encode(Column column, uint32_t token) {
 }
 
 Rows metadata_search(const Metadata *metadata, Column column, uint32_t token) {
-    uint32_t value = encode(column, token);
+    uint32_t value = metadata_encode(column, token);
     if (!value)
         return (Rows){0};
     uint32_t first = lower_bound(metadata, column, value);

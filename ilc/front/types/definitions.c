@@ -79,8 +79,10 @@ static bool is_system_type(Module *module, uint32_t token, const char *name) {
     TypeName actual = metadata_type_name(module->metadata, token);
     if (!same_text(actual.name, name) || !same_text(actual.namespace_name, "System"))
         return false;
-    Module *home = token_table(token) == TABLE_TYPE_REF ? locate_reference(module, token_row(token), 0).module : module;
-    return home == module->universe->corelib;
+    if (token_table(token) != TABLE_TYPE_REF)
+        return module == module->universe->corelib;
+    const Type *known = *module_row(module, token);
+    return (known ? known->module : locate_reference(module, token_row(token), 0).module) == module->universe->corelib;
 }
 
 static TypeKind underlying_kind(const Type *type) {
@@ -129,7 +131,7 @@ static Type *load_enclosing(Module *module, uint32_t row) {
     return type_at((Location){module, enclosing});
 }
 
-static Type *make_definition(Module *module, uint32_t row) {
+Type *type_read_definition(Module *module, uint32_t row) {
     const Metadata *metadata = module->metadata;
     Rows parameters = metadata_search(metadata, COL_GENERIC_PARAM_OWNER, make_token(TABLE_TYPE_DEF, row));
     Type model = {.universe = module->universe,
@@ -152,7 +154,7 @@ static Type *make_definition(Module *module, uint32_t row) {
 
 Type *module_definition(Module *module, uint32_t row) {
     Published *place = module_row(module, make_token(TABLE_TYPE_DEF, row));
-    return *place ? *place : publish_once(place, make_definition(module, row));
+    return *place ? *place : publish_once(place, type_read_definition(module, row));
 }
 
 uint16_t type_parameter_attributes(Type *definition, uint32_t index) {

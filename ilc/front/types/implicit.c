@@ -65,3 +65,11 @@ Method *selected_method(Method *selector, Type *type) {
         type = selector->owner;
     return method_instantiate(selector->target, (TypeList){&type, 1});
 }
+
+Method *filter_method(Method *method, uint32_t clause) {
+    Universe *universe = method->owner->universe;
+    Type *params[] = {type_byref(universe_primitive(universe, TYPE_U8)), universe_known(universe, KNOWN_OBJECT)};
+    Signature signature = {.result = universe_primitive(universe, TYPE_I32), .params = {params, 2}};
+    return method_synthesize(METHOD_FILTER, method->owner, method, clause, "Filter",
+                             signature_intern(universe, signature));
+}

@@ -30,6 +30,9 @@ bool type_may_be_marshalled(Type *type);
 // Selects `generic<T>(object)` for an object of such a type T. For any other object T is Object.
 Method *marshalling_selector(Method *generic);
 
+// The function that decides whether a clause of the method takes an exception. It gets the frame and the exception.
+Method *filter_method(Method *method, uint32_t clause);
+
 // For method_resolve.
 Method *selected_method(Method *selector, Type *type);
 

@@ -52,6 +52,7 @@ typedef void *_Atomic Published;
 
 typedef struct ModuleState {
     Published *rows[TABLE_COUNT]; // what each row stands for, before any substitution
+    struct Bound *bound;          // if a running program wrote it (bound.h)
 } ModuleState;
 
 typedef struct {
@@ -131,6 +132,7 @@ static inline Key key_of_list(TypeList list, const void *owner) {
 // ---- definitions.c
 
 Type *module_definition(Module *module, uint32_t row);
+Type *type_read_definition(Module *module, uint32_t row); // a new object, which no row knows
 Type *module_type_reference(Module *module, uint32_t row);
 Type *module_find_top_level(Module *module, TypeName name);
 Type *type_find_nested(Type *enclosing, TypeName name);
@@ -140,6 +142,11 @@ typedef struct {
     uint8_t size;
 } Primitive;
 extern const Primitive primitive_facts[TYPE_F64 + 1];
+
+// ---- bound.c
+
+// The row, in its parent's definition, of the member that a bound reference means. Otherwise zero.
+uint32_t module_bound_row(const Module *module, uint32_t member_ref_row);
 
 // ---- types.c
 

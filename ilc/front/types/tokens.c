@@ -43,6 +43,7 @@ typedef struct {
     Type *parent;
     const char *name;
     Blob signature;
+    uint32_t bound_row; // if it is not zero, the name and the signature do not count
 } Reference;
 
 static Reference read_reference(Module *module, uint32_t row) {
@@ -52,7 +53,7 @@ static Reference read_reference(Module *module, uint32_t row) {
         failure_raise(FAILURE_UNSUPPORTED, "%s: refers to a member of another module of its assembly", module->path);
     return (Reference){module, module_type(module, parent, no_context),
                        metadata_text(metadata, COL_MEMBER_REF_NAME, row),
-                       metadata_blob(metadata, COL_MEMBER_REF_SIGNATURE, row)};
+                       metadata_blob(metadata, COL_MEMBER_REF_SIGNATURE, row), module_bound_row(module, row)};
 }
 
 // The type in which the search for a member starts. It is the definition, so that its bases mention the same generic
@@ -63,6 +64,8 @@ static Type *first_scope(Type *parent) {
 
 static Method *match_method(Reference reference) {
     Type *parent = reference.parent;
+    if (reference.bound_row)
+        return method_on(parent, module_method_definition(parent->module, reference.bound_row));
     MethodShape shape = read_method_shape(reference.module, reference.signature);
     if (shape.signature->is_vararg)
         type_fail(FAILURE_UNSUPPORTED, parent, reference.name, "calls with __arglist are not supported");
@@ -81,6 +84,8 @@ static Method *match_method(Reference reference) {
 }
 
 static Field *match_field(Reference reference) {
+    if (reference.bound_row)
+        return field_on(reference.parent, module_field_definition(reference.parent->module, reference.bound_row));
     uint64_t wanted_modifiers = 0;
     Type *wanted = read_field_type(reference.module, reference.signature, &wanted_modifiers);
     for (Type *scope = first_scope(reference.parent); scope; scope = type_base(scope)) {

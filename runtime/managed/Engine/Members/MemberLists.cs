@@ -123,7 +123,9 @@ sealed unsafe class MemberLists(LoadedType type)
     {
         if (kind == MemberTypeIndex.Field && (flags & BindingFlags.FlattenHierarchy) != 0)
             kind = FlattenedFields;
-        var all = Unsafe.As<QueriedMemberList<M>>(lists[kind] ?? Once.Publish<object>(ref lists[kind], List(kind).Finish<M>()));
+        // An emitted type may get more nested types after it is created.
+        bool mayGrow = kind == MemberTypeIndex.NestedType && type.Definition?.Home.Builder is not null;
+        var all = mayGrow ? List(kind).Finish<M>() : Unsafe.As<QueriedMemberList<M>>(lists[kind] ?? Once.Publish<object>(ref lists[kind], List(kind).Finish<M>()));
         if (name is null)
             return all;
 

@@ -130,6 +130,8 @@ sealed unsafe class NamedType : LoadedType
         get
         {
             var all = new List<LoadedType>();
+            foreach (Type created in home.Builder?.CreatedNestedTypes() ?? [])
+                all.Add(Of((RuntimeType)created));
             foreach (int token in ModuleIndex.Of(home).NestedIn(Row) ?? [])
             {
                 try

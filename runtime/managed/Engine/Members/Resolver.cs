@@ -63,6 +63,8 @@ static unsafe class Resolver
     /// <summary>A stub gives the method that it serves. Null for a method that only the compiler knows.</summary>
     internal static MethodBase? MethodOf(void* method, GenericContext context = default)
     {
+        if (Emit.Natives.DynamicMethodOf(method) is { } dynamic)
+            return dynamic;
         if (!Questions.OfMethod(method, out MemberFacts facts))
             return null;
         LoadedType owner = Load(facts.Owner, context);
@@ -133,7 +135,7 @@ static unsafe class Resolver
     }
 
     /// <summary>The token that reflection shows for a row.</summary>
-    internal static int Shown(LoadedModule module, int token) => token;
+    internal static int Shown(LoadedModule module, int token) => module.Builder?.ShownToken(token) ?? token;
 
     internal static bool HaveOneDefinition(MemberInfo member, MemberInfo other)
     {

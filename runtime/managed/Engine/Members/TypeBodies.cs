@@ -30,7 +30,10 @@ static unsafe class LoadedTypeBodies
     {
         if (self._pUnderlyingEEType == null)
             return LoadedType.Of(self).DeclaringType;
-        return self.MemberType == MemberTypes.TypeInfo ? null : RuntimeTypeBodies.get_DeclaringType(self) ?? LoadedType.Of(self).DeclaringType;
+        if (self.MemberType == MemberTypes.TypeInfo)
+            return null;
+        // The MethodTable of an emitted type may lead to a mere bearer of the name.
+        return RuntimeTypeBodies.get_DeclaringType(self) is { } named && !Emit.EmittedType.HasNameBearers ? named : LoadedType.Of(self).DeclaringType;
     }
 
     public static Type[] GetGenericArguments(RuntimeType self) =>
@@ -114,13 +117,14 @@ static class TypeRuleBodies
     // On the JIT even an interface or a pointer is a subclass of Object.
     public static bool IsSubclassOf(Type self, Type type)
     {
-        if (self is not RuntimeType)
-            return self.IsSubclassOf(type);
-        ArgumentNullException.ThrowIfNull(type);
+        if (self is RuntimeType)
+            ArgumentNullException.ThrowIfNull(type);
+        if (self == type)
+            return false;
         Type? level = self.BaseType;
-        while (level is not null && (object)level != type)
+        while (level is not null && level != type)
             level = level.BaseType;
-        return level is not null || (type == typeof(object) && (object)self != type);
+        return level is not null || (self is RuntimeType && type == typeof(object));
     }
 }
 

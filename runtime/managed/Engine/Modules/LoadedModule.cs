@@ -52,6 +52,9 @@ sealed unsafe partial class LoadedModule
     /// <summary>Free for the code that reflects on types and members.</summary>
     internal object? Members = null;
 
+    /// <summary>If Emit wrote this module for a type, its builder.</summary>
+    internal Emit.EmittedType? Builder;
+
     LoadedModule(void* handle)
     {
         Handle = handle;

@@ -151,6 +151,7 @@ static class BindingBodies
     }
 
     public static MethodInfo GetDelegateMethod(Delegate callback) =>
+        (callback._helperObject as Emit.DynamicCode)?.Method ??
         Binding.MethodAt(callback._extraFunctionPointerOrData != 0 ? callback._extraFunctionPointerOrData : callback._functionPointer)
             as MethodInfo ?? callback.GetType().GetMethod("Invoke")!;
 

@@ -1,0 +1,251 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.Reflection;
+using System.Reflection.Emit;
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using Internal.Runtime;
+
+namespace Ilc.Emit;
+
+/// <summary>
+/// The state of a DynamicMethod, and the owner of its code. Its delegates, its callers and its frames keep it alive, and
+/// it keeps alive all that the code mentions by address.
+/// </summary>
+sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature signature, Module? module, bool compilesAtOnce)
+{
+    /// <summary>
+    /// Frees the code. It is an object apart, so that it can tell whether a finalizer of the program has brought the
+    /// method back to life.
+    /// </summary>
+    sealed class Undertaker
+    {
+        internal readonly void* Type;
+        GCHandle owner;
+
+        internal Undertaker(DynamicCode code) => Type = Natives.TakeDynamic(owner = GCHandle.Alloc(code, GCHandleType.WeakTrackResurrection));
+
+        ~Undertaker()
+        {
+            if (owner.Target is not null)
+            {
+                GC.ReRegisterForFinalize(this);
+                return;
+            }
+            if (Type != null)
+                Natives.ReturnDynamic(Type);
+            owner.Free();
+        }
+    }
+
+    // A stub has no frame that would keep its method alive, so those that could not be compiled stay for good.
+    static List<DynamicCode>? uncompiled;
+    static Module? anonymous;
+
+    internal readonly TokenScope Scope = new(false);
+    internal bool ZeroesLocals = true;
+    internal Generator? Generator;
+    internal DynamicILInfo? Info;
+    internal Body? Given;
+
+    Undertaker? undertaker;
+    ParameterInfo[]? parameters;
+    DynamicInvokeInfo? invoker;
+    volatile nint code;
+    bool isDefined;
+
+    internal static DynamicCode Of(DynamicMethod method) => (DynamicCode)Hidden.StateOf(method);
+
+    internal DynamicMethod Method => method;
+
+    internal string Name => name;
+
+    internal CallSignature Signature => signature;
+
+    internal Module Module =>
+        module ?? (anonymous ??= new EmittedAssembly(new AssemblyName("Anonymously Hosted DynamicMethods Assembly"), false).Home.Shown);
+
+    internal ParameterInfo[] Parameters
+    {
+        get
+        {
+            if (parameters is not null)
+                return parameters;
+            var made = new ParameterInfo[signature.Parameters.Length];
+            for (int i = 0; i < made.Length; i++)
+                made[i] = new DynamicParameter(method, signature.Parameters[i].Type, i);
+            return parameters = made;
+        }
+    }
+
+    // ---- Compiling
+
+    nint Code => code != 0 ? code : Compile(false);
+
+    /// <summary>What a forwarder calls, with the address of the callee's state.</summary>
+    [StackTraceHidden]
+    internal static nint CodeAt(nint state) => Unsafe.As<nint, DynamicCode>(ref state).Code;
+
+    /// <summary>Unless it is to fail now, a method that cannot be compiled throws from each call.</summary>
+    nint Compile(bool failsNow)
+    {
+        lock (this)
+        {
+            if (code != 0)
+                return code;
+            Define();
+            nint compiled = Natives.CompileDynamic(undertaker!.Type);
+            if (compiled != 0)
+                return code = compiled;
+            if (failsNow)
+                throw Engine.Failure();
+            lock (typeof(DynamicCode))
+                (uncompiled ??= []).Add(this);
+            return code = Natives.StubOfDynamic(undertaker.Type);
+        }
+    }
+
+    void Define()
+    {
+        if (isDefined)
+            return;
+        Body body = Given ?? (Generator is { ILOffset: > 0 } ? Generator.Finish() :
+            throw new InvalidOperationException(SR.Format(SR.InvalidOperation_BadEmptyMethodBody, name)));
+        var writer = new DynamicWriter(this);
+        writer.AddMethods(body);
+        undertaker ??= new Undertaker(this);
+        writer.Define(undertaker.Type);
+        isDefined = true;
+    }
+
+    [StackTraceHidden]
+    internal object? Invoke(object?[]? arguments, BinderBundle? binder, bool wrapsExceptions)
+    {
+        nint target = Code;
+        invoker ??= new DynamicInvokeInfo(method, Natives.InvokeThunkOfDynamic(undertaker!.Type));
+        object? result = invoker.Invoke(null, target, arguments, binder, wrapsExceptions);
+        GC.KeepAlive(this);
+        return result;
+    }
+
+    // ---- Delegates
+
+    /// <summary>Whether a value of one type can be passed as the other with no conversion.</summary>
+    static bool Passes(Type from, Type to)
+    {
+        if (from == to)
+            return true;
+        if (from.IsByRef || to.IsByRef)
+            return false;
+        if (from.IsValueType || to.IsValueType)
+            return (from.IsEnum ? from.GetEnumUnderlyingType() : from) == (to.IsEnum ? to.GetEnumUnderlyingType() : to);
+        return to.IsAssignableFrom(from);
+    }
+
+    bool Fits(MethodInfo invoke, object? target, out bool isClosed)
+    {
+        ReadOnlySpan<ParameterInfo> given = invoke.GetParametersAsSpan();
+        ReadOnlySpan<Modified> taken = signature.Parameters;
+        isClosed = taken.Length == given.Length + 1;
+        if (isClosed)
+        {
+            Type first = taken[0].Type;
+            if (first.IsValueType || first.IsByRef || first.IsPointer || (target is not null && !first.IsInstanceOfType(target)))
+                return false;
+            taken = taken[1..];
+        }
+        if (taken.Length != given.Length || (!isClosed && target is not null))
+            return false;
+        for (int i = 0; i < given.Length; i++)
+        {
+            if (!Passes(given[i].ParameterType, taken[i].Type))
+                return false;
+        }
+        return Passes(signature.Result.Type, invoke.ReturnType);
+    }
+
+    // A closed delegate calls the code as if it were an instance method. So in both kinds the helper is free to hold this.
+    internal Delegate Bind(Type delegateType, object? target)
+    {
+        nint address = code != 0 ? code : Compile(compilesAtOnce);
+        ArgumentNullException.ThrowIfNull(delegateType, "type");
+        if (delegateType is not RuntimeType)
+            throw new ArgumentException(SR.Argument_MustBeRuntimeType, "type");
+        if (delegateType.BaseType != typeof(MulticastDelegate))
+            throw new ArgumentException(SR.Arg_MustBeDelegate, "type");
+        if (delegateType.ContainsGenericParameters || delegateType.GetMethod("Invoke") is not { } invoke ||
+            !Fits(invoke, target, out bool isClosed))
+            throw new ArgumentException(SR.Arg_DlgtTargMeth);
+        Delegate made = Delegate.CreateDelegate(delegateType.TypeHandle.ToMethodTable(), address, target!, !isClosed, !isClosed);
+        made._helperObject = this;
+        return made;
+    }
+}
+
+/// <summary>
+/// Writes the module of a DynamicMethod, which is its first method. Nothing outside may come to refer to that module, or
+/// it could not be freed. So a call to another DynamicMethod goes through a forwarder, which asks managed code for it.
+/// </summary>
+sealed class DynamicWriter(DynamicCode owner) : ModuleWriter(owner.Scope)
+{
+    const MethodAttributes Flags = MethodAttributes.Public | MethodAttributes.Static;
+
+    readonly List<DynamicCode> callees = [];
+
+    internal void AddMethods(Body body)
+    {
+        Add(Table.Method, Data(body, owner.ZeroesLocals), (int)MethodImplAttributes.NoInlining, (int)Flags, Text(owner.Name),
+            Blob(owner.Signature), First(Table.Param));
+        foreach (DynamicCode callee in callees)
+        {
+            Add(Table.Method, Data(Forwarder(callee), false), (int)MethodImplAttributes.AggressiveInlining, (int)Flags,
+                            Text(callee.Name), Blob(callee.Signature), First(Table.Param));
+        }
+    }
+
+    Body Forwarder(DynamicCode callee)
+    {
+        var il = new Generator(owner.Method, Scope, 0);
+        for (int i = 0; i < callee.Signature.Parameters.Length; i++)
+            il.Emit(OpCodes.Ldarg, i);
+        il.Emit(OpCodes.Ldc_I8, (long)Unsafe.As<DynamicCode, nint>(ref callee));
+        il.Emit(OpCodes.Conv_I);
+        il.Emit(OpCodes.Call, new Func<nint, nint>(DynamicCode.CodeAt).Method);
+        il.EmitCalli(OpCodes.Calli, CallingConventions.Standard, callee.Signature.Result.Type, callee.Signature.ParameterTypes(), null);
+        il.Emit(OpCodes.Ret);
+        return il.Finish();
+    }
+
+    protected override int MethodToken(MethodBase method, bool isLoaded)
+    {
+        if (method is not DynamicMethod dynamic)
+            return base.MethodToken(method, isLoaded);
+        DynamicCode callee = DynamicCode.Of(dynamic);
+        if (callee == owner)
+            return First(Table.Method);
+        if (!callees.Contains(callee))
+            callees.Add(callee);
+        return Tokens.Make(Table.Method, callees.IndexOf(callee) + 2);
+    }
+
+    // A literal of the engine would never be freed. The collector moves nothing, so the code can hold the string itself.
+    protected override int StringToken(string text)
+    {
+        Literals.Add64(Unsafe.As<string, nint>(ref text));
+        return Tokens.Make(TokenScope.Strings, Literals.Length / sizeof(long));
+    }
+}
+
+[WithEngine, Replaces("System.Delegate")]
+static class DynamicDelegateBodies
+{
+    public static object? get_Target(Delegate self)
+    {
+        if (self._helperObject is Delegate.Wrapper[] list)
+            self = list[self._extraFunctionPointerOrData - 1].Value;
+        if (self._helperObject is DynamicCode)
+            return ReferenceEquals(self._firstParameter, self) ? null : self._firstParameter;
+        return DelegateBodies.get_Target(self);
+    }
+}
