@@ -88,6 +88,14 @@ const void *area_selector_test(const IlcHandle *selector, const void *target, co
     return place;
 }
 
+const void *area_countdown(const int64_t *counter, const void *target, const IlcStubCell *cell) {
+    uint8_t bytes[COUNTDOWN_SIZE];
+    const uint8_t *place = code_allocate(sizeof bytes);
+    isa_write_countdown(bytes, place, counter, target, cell);
+    code_write(place, bytes, sizeof bytes);
+    return place;
+}
+
 bool area_holds_code(const void *address) {
     return (uintptr_t)address - (uintptr_t)AREA_CODE < AREA_CODE_SIZE;
 }

@@ -15,6 +15,9 @@ const void *area_stub(IlcStubCell **cell);
 IlcStubCell *area_cell_of(const void *address);
 // Code that jumps to `target` if the call passes this selector, and else to `otherwise`. It keeps the selector.
 const void *area_selector_test(const IlcHandle *selector, const void *target, const void *otherwise);
+// Code that counts down and jumps to `target`. Once the counter is negative, it makes a first call with the cell
+// instead.
+const void *area_countdown(const int64_t *counter, const void *target, const IlcStubCell *cell);
 
 // Any thread may ask.
 bool area_holds_code(const void *address);

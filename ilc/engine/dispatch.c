@@ -115,17 +115,37 @@ typedef struct {
     const void *code;
 } Call;
 
+typedef struct WaitingSlot {
+    const void *_Atomic *slot;
+    const IlcHandle *selector;
+    const struct WaitingSlot *next;
+} WaitingSlot;
+
+static Map waiting_slots; // by Method: those that lead to its stub, since its code may yet be replaced
+
+void refill_slots(Method *method) {
+    const WaitingSlot *waiting = map_get(&waiting_slots, key_of(method, 0)).pointer;
+    for (; waiting; waiting = waiting->next)
+        *waiting->slot = area_selector_test(waiting->selector, entry_of(method), *waiting->slot);
+}
+
 static void fill_slot(void *context) {
     static Map filled; // a set of types and selectors, since several threads may have found the slot without its test
     Call *call = context;
     Method *selector = engine_method_of(call->selector);
     IlcMethodTable *type = call->arguments[scalar_position(selector, 0)]->type;
-    call->code = compiled_code(virtual_target(selector, engine_type(type)));
+    Method *target = virtual_target(selector, engine_type(type));
+    call->code = compiled_code(target);
     MapValue *is_filled = map_at(&filled, key_of_pair(type, call->selector));
     const void *_Atomic *slot = (const void *_Atomic *)&type->slots[call->selector->slot];
-    if (!is_filled->number)
-        *slot = area_selector_test(call->selector, call->code, *slot);
+    if (is_filled->number)
+        return;
+    *slot = area_selector_test(call->selector, call->code, *slot);
     is_filled->number = true;
+    if (is_provisional(target)) {
+        MapValue *first = map_at(&waiting_slots, key_of(target, 0));
+        first->pointer = arena_copy(&arena, &(WaitingSlot){slot, call->selector, first->pointer}, sizeof(WaitingSlot));
+    }
 }
 
 const void *ilc_engine_fill_slot(const IlcHandle *selector, IlcObject *first, IlcObject *second) {

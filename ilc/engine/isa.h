@@ -4,12 +4,14 @@
 
 #include "runtime/format/engine.h"
 
-enum { STUB_SIZE = 16, SELECTOR_TEST_SIZE = 32 };
+enum { STUB_SIZE = 16, SELECTOR_TEST_SIZE = 32, COUNTDOWN_SIZE = 32 };
 
 // Each writes to `bytes` the code that will lie at `place`.
 void isa_write_stub(uint8_t bytes[STUB_SIZE], const uint8_t *place, const IlcStubCell *cell);
 void isa_write_selector_test(uint8_t bytes[SELECTOR_TEST_SIZE], const uint8_t *place, const IlcHandle *selector,
                              const void *target, const void *otherwise);
+void isa_write_countdown(uint8_t bytes[COUNTDOWN_SIZE], const uint8_t *place, const int64_t *counter,
+                         const void *target, const IlcStubCell *cell);
 
 void isa_call_on_stack(void (*work)(void *context), void *context, void *stack_end);
 

@@ -9,7 +9,7 @@
 #include "ilc/analysis/reflect/recorded.h"
 #include "ilc/front/types/names.h"
 
-static _Atomic uint64_t method_count, nanoseconds;
+static _Atomic uint64_t method_count, nanoseconds, hot_count, hot_nanoseconds;
 
 typedef struct {
     Method *method;
@@ -147,7 +147,7 @@ static void append_line(const char *path, const Text *line) {
 
 uint64_t record_clock(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
@@ -163,9 +163,15 @@ void record_compiled(Method *method, uint64_t start) {
     vec_free(&line.text);
 }
 
+void record_optimized(uint64_t start) {
+    hot_count++;
+    hot_nanoseconds += record_clock() - start;
+}
+
 __attribute__((destructor)) static void print_totals(void) {
     const char *setting = getenv("ILC_ENGINE_STATS");
     if (setting && *setting && !same_text(setting, "0"))
-        dprintf(STDERR_FILENO, "ilc: the engine compiled %lu methods in %.1f ms\n", (unsigned long)method_count,
-                (double)nanoseconds / 1e6);
+        dprintf(STDERR_FILENO, "ilc: the engine compiled %lu methods in %.1f ms, and %lu of them again in %.1f ms\n",
+                (unsigned long)method_count, (double)nanoseconds / 1e6, (unsigned long)hot_count,
+                (double)hot_nanoseconds / 1e6);
 }

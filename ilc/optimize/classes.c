@@ -27,6 +27,10 @@ static bool may_be_overlaid(const Optimized *program, Type *type) {
 
 // A field of a union, or of a struct in one, may hold what was stored through another one.
 static KnownClass class_of_field(const Classes *classes, Field *field) {
+    const RunningProgram *running = classes->program->running;
+    Type *held = running && field && field->attributes & FIELD_STATIC ? running->class_in_static(field) : NULL;
+    if (held)
+        return (KnownClass){held, true};
     bool is_own = field && (field->owner->attributes & TYPE_LAYOUT_MASK) != TYPE_EXPLICIT &&
                   !may_be_overlaid(classes->program, field->owner);
     return is_own ? declared(classes, field_type(field)) : (KnownClass){0};

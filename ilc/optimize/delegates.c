@@ -93,7 +93,7 @@ const Field *delegate_code_field(const IrFunction *function, const IrInstr *call
     return call->handle && code->op == IR_LOAD ? code->handle : NULL;
 }
 
-void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
+void delegate_targets_of(const DelegateTargets *targets, const Receivers *receivers, const IrFunction *function,
                          const IrInstr *call, uint32_t most, Methods *methods) {
     Method *seen = delegate_target_in_sight(function, call);
     if (seen) {
@@ -101,7 +101,7 @@ void delegate_targets_of(const DelegateTargets *targets, const World *world, con
         return;
     }
     const Field *field = delegate_code_field(function, call);
-    TypeList types = field ? world_instances(world, call->handle) : (TypeList){0};
+    TypeList types = field ? receivers_instances(receivers, call->handle) : (TypeList){0};
     Map listed = {0};
     for (uint32_t i = 0; i < types.count && methods->count < most; i++) {
         uint64_t number = map_get(&targets->by_field, key_of_pair(types.items[i], field)).number;

@@ -2,7 +2,7 @@
 #ifndef ILC_OPTIMIZE_DELEGATES_H
 #define ILC_OPTIMIZE_DELEGATES_H
 
-#include "ilc/analysis/mark/world.h"
+#include "ilc/optimize/receivers.h"
 
 typedef VEC(Method *) Methods;
 
@@ -18,7 +18,7 @@ Method *delegate_target_in_sight(const IrFunction *function, const IrInstr *call
 // The field from which a call through a delegate loads its code. NULL for any other call.
 const Field *delegate_code_field(const IrFunction *function, const IrInstr *call);
 // Lists up to `most` of the methods that a call through a delegate probably reaches. Any other call has none.
-void delegate_targets_of(const DelegateTargets *targets, const World *world, const IrFunction *function,
+void delegate_targets_of(const DelegateTargets *targets, const Receivers *receivers, const IrFunction *function,
                          const IrInstr *call, uint32_t most, Methods *methods);
 
 #endif

@@ -60,7 +60,7 @@ static bool decide(Classes *classes, IrBlockId block, Decision *decision) {
         decision->symbol = only_target(classes, object, instr->handle);
     else if (object.is_exact)
         decision->symbol = symbol_for_type(SYMBOL_TYPE, object.type);
-    return decision->symbol && world_has(classes->program->world, decision->symbol);
+    return decision->symbol && receivers_may_mention(classes->program->receivers, decision->symbol);
 }
 
 static void become_null_test(IrBuilder *builder, IrValue test) {

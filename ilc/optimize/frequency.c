@@ -106,7 +106,7 @@ static void list_overrides(const Source *source, const IrInstr *lookup, CalleeLi
 static void list_delegate_targets(const Source *source, const IrInstr *call, CalleeList *list) {
     const Optimized *program = source->program;
     Methods methods = {0};
-    delegate_targets_of(&program->delegates, program->world, source->caller->light.function, call, UINT32_MAX,
+    delegate_targets_of(&program->delegates, program->receivers, source->caller->light.function, call, UINT32_MAX,
                         &methods);
     vec_each (method, &methods)
         if (unit_of(program, *method))

@@ -89,7 +89,7 @@ static bool plan_by_slot(const Optimized *program, const IrFunction *function, c
 
 static bool plan_delegate_call(const Optimized *program, const IrFunction *function, const IrInstr *call, Plan *plan) {
     Methods methods = {0};
-    delegate_targets_of(&program->delegates, program->world, function, call, FEW_GUARDS + 1, &methods);
+    delegate_targets_of(&program->delegates, program->receivers, function, call, FEW_GUARDS + 1, &methods);
     bool is_worthwhile = false;
     for (uint32_t i = 0; methods.count <= FEW_GUARDS && i < methods.count; i++) {
         const Unit *unit = unit_of(program, methods.items[i]);
@@ -115,7 +115,7 @@ static Method *method_for(const Optimized *program, const IrInstr *lookup, Known
 static bool plan_by_profile(const Optimized *program, const IrFunction *function, const IrInstr *call,
                             KnownClass object, Plan *plan) {
     const IrInstr *lookup = ir_instr(function, ir_operand(function, call, 0));
-    const SeenTargets *seen = profile_targets(program->setup.profile, function, call->position);
+    const SeenTargets *seen = seen_targets(program, function, call->position);
     float left = 1;
     bool is_worthwhile = false;
     for (uint32_t i = 0; seen && lookup->op != IR_SYMBOL && i < seen->count && plan->count < FEW_GUARDS; i++) {
@@ -161,8 +161,12 @@ static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Pl
     bool is_virtual = ir_instr(function, code)->op == IR_VIRTUAL;
     KnownClass object = is_virtual ? class_of_operand(&guarder->classes, block, code, 0) : (KnownClass){0};
     Plan counted = {0};
-    bool is_counted = program->setup.profile && !delegate_target_in_sight(function, call) &&
+    bool is_counted = (program->setup.profile || program->running) && !delegate_target_in_sight(function, call) &&
                       plan_by_profile(program, function, call, object, &counted);
+    if (program->running && is_virtual) { // no list of types is there to guess from
+        *plan = counted;
+        return is_counted;
+    }
     const Targets *targets =
         is_virtual ? receivers_targets(program->receivers, object, ir_instr(function, code)->handle) : NULL;
     bool is_guessed = targets ? plan_virtual_call(program, function, call, targets, plan) ||

@@ -116,7 +116,7 @@ static bool is_frequent_by(const Inliner *inliner, float weight, float factor) {
 // A callee that loops spends little of its time on being called.
 static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const Body *body, Arguments arguments,
                              float weight) {
-    bool is_counted = inliner->program->setup.profile;
+    bool is_counted = inliner->program->setup.profile || inliner->program->running;
     if (asks_for_inlining(callee) &&
         (!is_library(callee) || is_counted || is_frequent_by(inliner, weight, SURE_FACTOR)))
         return REQUEST_GROWTH;
@@ -128,7 +128,7 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
         allowance = HOT_GROWTH / 2;
     if (body->has_loops || weight < 1.5F * LEAST_PROBABILITY)
         allowance /= 2;
-    if (body->has_loops && !is_library(callee) && callee != inliner->unit)
+    if (body->has_loops && !is_library(callee) && callee->method != inliner->unit->method)
         return arguments.locals ? allowance : allowance / 2; // its loop gets more registers in a function of its own
     if (arguments.locals || arguments.objects || body->gives_fresh)
         allowance += HOT_ARGUMENT_BONUS;
@@ -160,8 +160,8 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
     int32_t allowance = light_allowance(inliner, callee, arguments);
     if (site.growth > allowance && !inliner->is_hot && !is_own_small_call(inliner, site, IR_LOOP_WEIGHT))
         return;
-    uint32_t entered =
-        times_entered(function, call->position, callee->method) + (!call->position && callee == inliner->unit);
+    uint32_t entered = times_entered(function, call->position, callee->method) +
+                       (!call->position && callee->method == inliner->unit->method);
     if (entered > inliner->is_hot || (entered && site.growth > RECURSION_GROWTH))
         return;
     if (site.growth > 0) {

@@ -9,6 +9,7 @@
 #include "codegen/ir/edit.h"
 #include "codegen/ir/passes.h"
 #include "ilc/optimize/delegates.h"
+#include "ilc/optimize/on_demand.h"
 #include "ilc/optimize/optimize.h"
 #include "ilc/optimize/profile/built_in.h"
 #include "ilc/optimize/receivers.h"
@@ -42,6 +43,7 @@ typedef struct {
 
 struct Optimized {
     const World *world;
+    const RunningProgram *running; // NULL in the compiler
     OptimizeSetup setup;
     Receivers *receivers;
     DelegateTargets delegates;
@@ -81,6 +83,20 @@ static inline bool is_library(const Unit *unit) {
     const Module *module = unit->method->owner->module;
     return !module || module->is_framework;
 }
+
+// What the indirect call at this position was seen to reach, or NULL.
+static inline const SeenTargets *seen_targets(const Optimized *program, const IrFunction *function,
+                                              IrPositionId position) {
+    if (program->running)
+        return position ? program->running->seen_targets(&function->positions.items[position]) : NULL;
+    return program->setup.profile ? profile_targets(program->setup.profile, function, position) : NULL;
+}
+
+// ---- optimize.c
+
+// Takes up the result of a pass, if it gave one.
+bool adopt(IrFunction **function, IrFunction *result, int cleanings);
+uint8_t requested_tier(const OptimizeSetup *setup, Method *method);
 
 // ---- summary.c
 

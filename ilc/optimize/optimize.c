@@ -32,8 +32,7 @@ enum { OWN_CODE_FACTOR = 128, LISTED_FACTOR = 8, MOST_REPEATS = 64 };
 
 // ---- One function
 
-// Takes up the result of a pass, if it gave one.
-static bool adopt(IrFunction **function, IrFunction *result, int cleanings) {
+bool adopt(IrFunction **function, IrFunction *result, int cleanings) {
     if (!result)
         return false;
     ir_free_function(*function);
@@ -68,7 +67,7 @@ typedef struct {
     Unit **units;
 } Batch;
 
-static uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
+uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
     Module *module = method->owner->module;
     if (!setup->optimize || (method->implementation & IMPL_NO_OPTIMIZATION) ||
         (setup->honor_debug_builds && module && module_disables_optimization(module)))
@@ -255,7 +254,7 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
     Optimized *program = allocate(1, sizeof *program);
     *program = (Optimized){.world = world,
                            .setup = setup,
-                           .receivers = receivers_new(world),
+                           .receivers = receivers_new(world, (WorldAnswers){world_instances, world_target, world_has}),
                            .units = allocate(world->methods.count, sizeof(Unit)),
                            .count = world->methods.count};
     Unit **units = allocate(program->count, sizeof *units);

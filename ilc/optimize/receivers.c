@@ -7,15 +7,35 @@ enum { MOST_TESTED_TYPES = 32 };
 
 struct Receivers {
     const World *world;
+    WorldAnswers answers;
     pthread_mutex_t lock; // for what follows
     Map targets;
+    VEC(Targets *) all_targets;
 };
 
-Receivers *receivers_new(const World *world) {
+Receivers *receivers_new(const World *world, WorldAnswers answers) {
     Receivers *receivers = allocate(1, sizeof *receivers);
     receivers->world = world;
+    receivers->answers = answers;
     pthread_mutex_init(&receivers->lock, NULL);
     return receivers;
+}
+
+void receivers_forget(Receivers *receivers) {
+    vec_each (targets, &receivers->all_targets) {
+        vec_free(&(*targets)->methods);
+        free(*targets);
+    }
+    vec_free(&receivers->all_targets);
+    map_free(&receivers->targets);
+}
+
+TypeList receivers_instances(const Receivers *receivers, Type *type) {
+    return receivers->answers.instances(receivers->world, type);
+}
+
+bool receivers_may_mention(const Receivers *receivers, const Symbol *symbol) {
+    return receivers->answers.has(receivers->world, symbol);
 }
 
 static bool fits_some_array(Type *type) {
@@ -34,7 +54,7 @@ static bool fits_some_array(Type *type) {
 // that is not sealed, and make objects of a type that has none yet.
 static bool is_closed(const Receivers *receivers, Type *type) {
     if (receivers->world->is_open)
-        return type_is_exact(type) && world_instances(receivers->world, type).count;
+        return type_is_exact(type) && receivers_instances(receivers, type).count;
     if (receivers->world->has_dynamic_casts && type->kind == TYPE_INTERFACE)
         return false;
     return !receivers->world->makes_array_types || !fits_some_array(type);
@@ -45,7 +65,7 @@ static bool is_closed(const Receivers *receivers, Type *type) {
 KnownClass receivers_bound(Receivers *receivers, Type *type) {
     if (type->is_open || type_is(type, KNOWN_OBJECT) || type_is(type, KNOWN_GENERIC_ARRAY))
         return (KnownClass){0};
-    TypeList instances = world_instances(receivers->world, type);
+    TypeList instances = receivers_instances(receivers, type);
     if (instances.count == 1 && is_closed(receivers, type))
         return (KnownClass){instances.items[0], true};
     return (KnownClass){instances.count ? type : NULL, false};
@@ -58,7 +78,7 @@ KnownClass receivers_narrower(Receivers *receivers, KnownClass a, KnownClass b) 
         return b;
     if (receivers->world->is_open && type_is_assignable(b.type, a.type))
         return b;
-    return world_instances(receivers->world, b.type).count < world_instances(receivers->world, a.type).count ? b : a;
+    return receivers_instances(receivers, b.type).count < receivers_instances(receivers, a.type).count ? b : a;
 }
 
 static IrAnswer test_each(TypeList types, Type *tested) {
@@ -73,13 +93,13 @@ static IrAnswer test_each(TypeList types, Type *tested) {
 IrAnswer receivers_test(Receivers *receivers, KnownClass object, Type *tested) {
     if (object.type && type_is_assignable(object.type, tested))
         return IR_TRUE;
-    if (object.is_exact || (is_closed(receivers, tested) && !world_instances(receivers->world, tested).count))
+    if (object.is_exact || (is_closed(receivers, tested) && !receivers_instances(receivers, tested).count))
         return IR_FALSE;
     if (receivers->world->has_dynamic_casts && tested->kind == TYPE_INTERFACE)
         return IR_UNKNOWN;
     if (!object.type || !is_closed(receivers, object.type))
         return IR_UNKNOWN;
-    TypeList instances = world_instances(receivers->world, object.type);
+    TypeList instances = receivers_instances(receivers, object.type);
     return instances.count <= MOST_TESTED_TYPES ? test_each(instances, tested) : IR_UNKNOWN;
 }
 
@@ -99,13 +119,13 @@ static Targets *find_targets(const Receivers *receivers, KnownClass object, Meth
     const World *world = receivers->world;
     Targets *targets = allocate(1, sizeof *targets);
     targets->is_complete = object.is_exact || is_closed(receivers, selector->owner);
-    TypeList types = object.is_exact ? (TypeList){&object.type, 1} : world_instances(world, selector->owner);
+    TypeList types = object.is_exact ? (TypeList){&object.type, 1} : receivers_instances(receivers, selector->owner);
     Map places = {0};
     for (uint32_t i = 0; i < types.count; i++) {
         Type *type = types.items[i];
         if (object.type && !type_is_assignable(type, object.type))
             continue;
-        Method *method = world_target(world, selector, type);
+        Method *method = receivers->answers.target(world, selector, type);
         if (method)
             add_target(targets, &places, method, type);
     }
@@ -125,6 +145,7 @@ const Targets *receivers_targets(Receivers *receivers, KnownClass object, Method
     targets = find_targets(receivers, object, selector);
     pthread_mutex_lock(&receivers->lock);
     map_at(&receivers->targets, key)->pointer = targets;
+    vec_push(&receivers->all_targets, targets);
     pthread_mutex_unlock(&receivers->lock);
     return targets;
 }

@@ -24,7 +24,18 @@ typedef struct {
 
 typedef struct Receivers Receivers;
 
-Receivers *receivers_new(const World *world);
+// The functions of world.h, or what stands in for them while the program runs.
+typedef struct {
+    TypeList (*instances)(const World *world, Type *type);
+    Method *(*target)(const World *world, Method *selector, Type *type);
+    bool (*has)(const World *world, const Symbol *symbol);
+} WorldAnswers;
+
+Receivers *receivers_new(const World *world, WorldAnswers answers);
+// Frees every Targets that it has given.
+void receivers_forget(Receivers *receivers);
+TypeList receivers_instances(const Receivers *receivers, Type *type);
+bool receivers_may_mention(const Receivers *receivers, const Symbol *symbol);
 
 // What is known of an object that passes a cast to `type`: exact if only one type does.
 KnownClass receivers_bound(Receivers *receivers, Type *type);

@@ -43,7 +43,7 @@ static bool can_inline(const Unit *unit, const IrFunction *function) {
 }
 
 // The blocks of a compact function are in reverse postorder.
-static bool has_loops(const IrFunction *function) {
+bool function_has_loops(const IrFunction *function) {
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
         const IrInstr *end = ir_terminator(function, block);
         for (uint32_t i = 0; i < end->block_count; i++)
@@ -101,7 +101,7 @@ Body summarize(const Optimized *program, const Unit *unit, const IrFunction *fun
     Body body = {.function = function,
                  .size = ir_size(function),
                  .can_inline = can_inline(unit, function),
-                 .has_loops = has_loops(function)};
+                 .has_loops = function_has_loops(function)};
     if (program->level == 0 || unit->tier == 0)
         return body;
     summarize_results(&(Classes){.program = program, .unit = unit, .function = function}, &body);

@@ -45,6 +45,15 @@ void isa_write_selector_test(uint8_t bytes[SELECTOR_TEST_SIZE], const uint8_t *p
     add_relative(&piece, "\xE9", otherwise);  // jmp
 }
 
+void isa_write_countdown(uint8_t bytes[COUNTDOWN_SIZE], const uint8_t *place, const int64_t *counter,
+                         const void *target, const IlcStubCell *cell) {
+    Piece piece = {memset(bytes, TRAP, COUNTDOWN_SIZE), place, 0};
+    add_relative(&piece, "\x48\xFF\x0D", counter);              // decq
+    add_relative(&piece, "\x0F\x89", target);                   // jns
+    add_relative(&piece, "\x4C\x8D\x15", cell);                 // lea cell, %r10
+    add_relative(&piece, "\xE9", (const void *)ilc_first_call); // jmp
+}
+
 // ---- For debuggers
 
 const IsaFacts isa_facts = {EM_X86_64, .stack_pointer = 7, .frame_pointer = 6, .return_address = 16};
