@@ -54,6 +54,25 @@ bool ilc_engine_frame_offset(uintptr_t frame, int32_t *il_offset) {
     return definition.row != 0;
 }
 
+typedef struct {
+    uintptr_t frame;
+    uint32_t il_offset, column;
+} ColumnQuestion;
+
+static void find_column(void *context) {
+    ColumnQuestion *question = context;
+    const Method *method = frame_method(question->frame);
+    if (method)
+        question->column = metadata_source_column(method->owner->module->metadata, method->row, question->il_offset);
+}
+
+// Zero if it is not known. Few programs ask, so the table of frames does not hold it.
+uint32_t ilc_engine_frame_column(uintptr_t frame, uint32_t il_offset) {
+    ColumnQuestion question = {frame, il_offset, 0};
+    engine_run(find_column, &question);
+    return question.column;
+}
+
 // Called in managed mode.
 IlcObject *ilc_engine_frame_owner(uintptr_t frame) {
     uintptr_t address = ilc_frame_address(frame);

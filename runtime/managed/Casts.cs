@@ -38,7 +38,7 @@ static unsafe class Casts
         if (TypeCast.AreTypesAssignable(value.GetMethodTable(), element))
             return;
         if (!element->IsInterface || !DynamicCasts.Test(false, value, element, false))
-            throw new ArrayTypeMismatchException();
+            Internal.Runtime.CompilerHelpers.ThrowHelpers.ThrowArrayTypeMismatchException();
     }
 
     /// <summary>An enum unboxes as its underlying type, and as any other enum of that type.</summary>

@@ -165,7 +165,7 @@ bool frames_describe(Frames *frames, Method *method, uint32_t il_offset, bool is
         frame->assembly = NULL;
         frame->row = 0;
     }
-    if (!frame->is_hidden && !module->is_framework)
+    if ((!frame->is_hidden || frame->assembly) && !module->is_framework)
         metadata_source_line(module->metadata, method->row, il_offset, &frame->file, &frame->line);
     if (frame->file && frames->is_for_debugger)
         frame->is_between_lines = metadata_is_between_lines(module->metadata, method->row, il_offset);

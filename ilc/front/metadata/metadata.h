@@ -161,6 +161,7 @@ bool resources_find_string(Blob resources, const uint16_t *key, uint32_t key_len
 // it is damaged.
 bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,
                           uint32_t *line);
+uint32_t metadata_source_column(Metadata *metadata, uint32_t method_row, uint32_t il_offset); // zero if unknown
 // Whether the C# compiler added this code, which then only borrows the line of the statement before it.
 bool metadata_is_between_lines(Metadata *metadata, uint32_t method_row, uint32_t il_offset);
 

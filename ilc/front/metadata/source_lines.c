@@ -12,6 +12,7 @@ enum {
 
 typedef struct {
     uint32_t il_offset, document, line;
+    uint32_t column;
     uint32_t hidden_offset; // of the first hidden point before the next visible one, or zero
 } Point;
 
@@ -119,7 +120,7 @@ static void decode_points(const Metadata *pdb, uint32_t row, MethodLines *method
             continue;
         }
         point.line += method->points.count ? (uint32_t)blob_signed(&records) : blob_compressed(&records);
-        blob_compressed(&records); // the column
+        point.column += method->points.count ? (uint32_t)blob_signed(&records) : blob_compressed(&records);
         vec_push(&method->points, point);
     }
 }
@@ -147,6 +148,7 @@ typedef struct {
     uint32_t line;
     bool is_hidden;
     SourceLocals *locals;
+    uint32_t column;
 } Question;
 
 static const MethodLines *points_of(const Question *question) {
@@ -179,6 +181,7 @@ static void find_line(void *context) {
         return;
     const Point *point = &method->points.items[point_at(method, question->il_offset)];
     question->line = point->line;
+    question->column = point->column;
     question->is_hidden =
         question->il_offset < point->il_offset || (point->hidden_offset && question->il_offset >= point->hidden_offset);
     question->file = document_name(question->lines, point->document);
@@ -243,6 +246,12 @@ bool metadata_is_between_lines(Metadata *metadata, uint32_t method_row, uint32_t
     Question question = {.method_row = method_row, .il_offset = il_offset};
     ask(metadata, find_line, &question);
     return question.is_hidden;
+}
+
+uint32_t metadata_source_column(Metadata *metadata, uint32_t method_row, uint32_t il_offset) {
+    Question question = {.method_row = method_row, .il_offset = il_offset};
+    ask(metadata, find_line, &question);
+    return question.column;
 }
 
 bool metadata_source_line(Metadata *metadata, uint32_t method_row, uint32_t il_offset, const char **file,

@@ -19,6 +19,14 @@ static unsafe class MethodFrames
     [DllImport("*")]
     static extern byte ilc_engine_frame_method(nint frame, void** method);
 
+    [DllImport("*")]
+    static extern int ilc_engine_frame_column(nint frame, int ilOffset);
+
+    internal static int ColumnOf(StackFrame frame) =>
+        frame._columnNumber == 0 && frame._needFileInfo && frame._fileName != null
+            ? frame._columnNumber = ilc_engine_frame_column(frame._ipAddress, frame._ilOffset)
+            : frame._columnNumber;
+
     internal static MethodBase? MethodAt(nint frame)
     {
         void* method;
@@ -96,8 +104,14 @@ static unsafe class StackFrameBodiesWithEngine
             self._ilOffset = offset;
     }
 
-    public static bool TryInitializeMethodBase(StackFrame self) =>
-        (self._method ??= MethodFrames.MethodAt(self._ipAddress)!) != null;
+    public static int GetFileColumnNumber(StackFrame self) => MethodFrames.ColumnOf(self);
+
+    // ToString reads the column's field once it has the method.
+    public static bool TryInitializeMethodBase(StackFrame self)
+    {
+        MethodFrames.ColumnOf(self);
+        return (self._method ??= MethodFrames.MethodAt(self._ipAddress)!) != null;
+    }
 
     public static bool AppendStackFrameWithoutMethodBase(StackFrame self, StringBuilder builder)
     {

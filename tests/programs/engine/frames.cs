@@ -33,6 +33,7 @@ static class Program
     static string Load<T>(int id) => Caller();
     [MethodImpl(MethodImplOptions.AggressiveInlining)] static string Inlined() => Caller();
     [StackTraceHidden] static string Hidden() => Spell(new StackFrame(0).GetMethod());
+    [StackTraceHidden] static StackFrame HiddenPlace() => new(true);
     [StackTraceHidden] static void HiddenThrow() => throw new FormatException();
     [MethodImpl(MethodImplOptions.Synchronized)] static string Locked() => Chain(3);
 
@@ -48,6 +49,7 @@ static class Program
     static int Divide(int by) => 1 / by;
     static int Length(string text) => text.Length;
     static string Cast(object value) => (string)value;
+    static void Store(object[] items, object item) => items[0] = item;
     static int Add(int number) => checked(number + int.MaxValue);
 
     static void Site(string what, Action action)
@@ -80,6 +82,7 @@ static class Program
         Show("generic", new Shelf<int>().Put(1, "label"));
         Show("inlined", Inlined());
         Show("hidden", Hidden());
+        Show("place", $"{HiddenPlace().GetFileLineNumber()}:{HiddenPlace().GetFileColumnNumber()}");
         Show("locked", Locked());
         Show("lambda", new Func<string>(() => Chain(3))());
         Show("async", Later().Result);
@@ -100,6 +103,7 @@ static class Program
         Site("divide", () => Divide(args.Length));
         Site("null", () => Length(args.FirstOrDefault()));
         Site("cast", () => Cast(args));
+        Site("store", () => Store(new string[1], args));
         Site("overflow", () => Add(args.Length + 1));
         Show("not thrown", new Exception().TargetSite ?? (object)new Exception().Source);
 
