@@ -5,7 +5,8 @@
 
 Module *ilc_managed_bind(Module *module, uint32_t row);
 
-static Map loaded_modules; // a set
+static Map loaded_modules, is_reached; // sets
+static VEC(Module *) reached;
 static const Binding *answers;
 static Binding *question;
 
@@ -29,6 +30,16 @@ static bool is_loaded(const Module *module) {
     return map_get(&loaded_modules, key_of(module, 0)).number;
 }
 
+static Module *reach(Module *embedded) {
+    if (!map_at(&is_reached, key_of(embedded, 0))->number++)
+        vec_push(&reached, embedded);
+    return embedded;
+}
+
+Module *binding_reached(uint32_t index) {
+    return index < reached.count ? reached.items[index] : NULL;
+}
+
 Module *binding_find(Module *module, uint32_t row) {
     for (const Binding *answer = answers; answer; answer = answer->earlier)
         if (answer->module == module && answer->row == row)
@@ -38,7 +49,7 @@ Module *binding_find(Module *module, uint32_t row) {
             universe_module(module->universe, metadata_text(module->metadata, COL_ASSEMBLY_REF_NAME, row));
         // Any context may have its own copy of a package, but hardly of the framework.
         if (embedded && (embedded->is_framework || !is_loaded(module)))
-            return embedded;
+            return reach(embedded);
     }
     if (!question)
         return NULL;

@@ -21,6 +21,10 @@ void binding_ask(Binding *asked);
 
 Module *binding_find(Module *module, uint32_t row); // a ReferenceBinder
 
+// The embedded assemblies to which references have led, so that the JIT would have loaded them by now. NULL past the
+// last.
+Module *binding_reached(uint32_t index);
+
 // For an assembly that the program has loaded. Of an embedded one, only what is not embedded is asked for.
 void binding_ask_for_all(Module *module);
 // Virtual calls are resolved where nothing can be asked. This asks now for whatever they need of the type.

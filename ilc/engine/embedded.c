@@ -26,7 +26,7 @@ bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly) {
 }
 
 uint64_t embedded_framework_id(void) {
-    return packed_list.left_out_count ? 0 : packed_list.framework_id;
+    return packed_list.framework_id;
 }
 
 Module *embedded_open(Universe *universe, uint32_t index) {

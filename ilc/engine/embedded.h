@@ -21,7 +21,7 @@ Module *embedded_open(Universe *universe, uint32_t index); // the same Module ea
 
 ImportFacts embedded_facts(void);
 
-// Differs between frameworks. Zero unless the whole of one is embedded.
+// Differs between frameworks. Zero unless the program was built to load assemblies.
 uint64_t embedded_framework_id(void);
 
 #endif

@@ -53,6 +53,8 @@ add_fixture(fixtures/plugin_host.cs)
 add_fixture(fixtures/plugin_helper.cs -target:library)
 add_fixture(fixtures/plugin.cs -target:library -r:${fixtures}/plugin_host.dll -r:${fixtures}/plugin_helper.dll)
 add_custom_command(OUTPUT ${fixtures}/plugin.dll APPEND DEPENDS ${fixtures}/plugin_host.dll ${fixtures}/plugin_helper.dll)
+add_fixture(fixtures/resolving.cs -r:${fixtures}/plugin_helper.dll)
+add_custom_command(OUTPUT ${fixtures}/resolving.dll APPEND DEPENDS ${fixtures}/plugin_helper.dll)
 add_fixture(../../examples/zoo/zoo.cs)
 add_custom_target(test_fixtures ALL DEPENDS ${assemblies})
 

@@ -39,3 +39,16 @@ test_a_plugin_that_ilc_never_saw() {
     XDG_CACHE_HOME=$PWD/cache ILC_GC_STRESS=5000 exits 0 deployed/host "$PWD/plugins"
     diff expected "$out"
 }
+
+test_a_reference_that_only_the_program_finds() {
+    use resolving
+    mkdir deployed
+    echo mine >deployed/resolving.dll
+    exits 0 ilc resolving.dll -O0 --dynamic auto -o deployed/app
+    has "$err" 'warning.*deployed/resolving\.dll'
+    same "$(cat deployed/resolving.dll)" mine
+    exits 0 deployed/app "$FIXTURES" "$FIXTURES/plugin.dll" 500
+    same "$(cat "$out")" "missing: plugin_helper, Version=0.0.0.0, Culture=neutral, PublicKeyToken=null
+derived, helper call 1
+some are refused"
+}

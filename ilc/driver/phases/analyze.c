@@ -5,13 +5,18 @@
 #include "ilc/front/types/names.h"
 
 // As on the JIT, a method that cannot be compiled throws if it is called. Packages often refer to assemblies that they
-// can do without, but the program's own references must be there. What the class library itself lacks is no fault of
-// the user's, and is mentioned only under -v.
+// can do without, but the program's own references are judged when marking ends. What the class library itself lacks is
+// no fault of the user's, and is mentioned only under -v.
 static void report_failure(void *context, Method *method, const Failure *failure) {
     Compilation *compilation = context;
     bool is_missing = failure->kind == FAILURE_MISSING_ASSEMBLY;
-    if (failure->kind == FAILURE_BAD_FILE || (is_missing && failure->culprit == compilation->program))
+    if (failure->kind == FAILURE_BAD_FILE)
         console_fail(EXIT_BAD_INPUT, "%s", failure->message);
+    if (is_missing && failure->culprit == compilation->program) {
+        if (!compilation->lacking.count)
+            text_add(&compilation->lacking, failure->message);
+        return;
+    }
     if (failure->kind == FAILURE_TOO_DEEP && compilation->doors.state == DOORS_CLOSED) {
         doors_note_cut_recursion(&compilation->doors, method);
         return;
@@ -183,6 +188,10 @@ static void defer_share(Compilation *compilation) {
 void end_marking(Compilation *compilation) {
     if (compilation->has_engine)
         settle_loading(compilation);
+    if (compilation->lacking.count && compilation->options.dynamic != DYNAMIC_LOAD)
+        console_fail(EXIT_BAD_INPUT, "%s", compilation->lacking.items);
+    if (compilation->lacking.count)
+        console_warn(WARNING_WILL_THROW, "%s; the program must load it itself", compilation->lacking.items);
     if (compilation->options.defer)
         defer_share(compilation);
     end_phase_with(compilation, compilation->marked, "imported");

@@ -24,6 +24,7 @@ typedef struct {
     Map essential;          // the methods that --defer leaves in the image
     bool embeds_framework;  // the engine gets all of it, not only what the program refers to
     Doors doors;            // to the engine
+    Text lacking;           // the first complaint about an assembly that the program itself refers to
     World *abandoned;       // the closed world that reached a door, or NULL. It tells why there is an engine
     Reflection *hints;      // what reflection is likely to run; NULL without an engine
     Reflection *reflection; // NULL if the program carries no metadata

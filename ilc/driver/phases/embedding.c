@@ -291,7 +291,8 @@ EmbeddedModules embed_assemblies(Compilation *compilation) {
     Image *image = &compilation->image;
     Packing packing = {.cache_folder = compilation->options.cache_folder, .threads = compilation->options.threads};
     uint32_t first = image->items.count, total = 0;
-    image_add_assemblies(image, chooser.carried.items, chooser.carried.count, &packing);
+    image_add_assemblies(image, chooser.carried.items, chooser.carried.count,
+                         compilation->options.dynamic == DYNAMIC_LOAD, &packing);
     EmbeddedModules modules = {0};
     vec_each (assembly, &chooser.carried) {
         if (!assembly->metadata)

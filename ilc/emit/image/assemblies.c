@@ -22,12 +22,13 @@ static uint64_t framework_id(const CarriedAssembly *assemblies, uint32_t count) 
     return sum;
 }
 
-void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, Packing *packing) {
+void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, bool shares_framework,
+                          Packing *packing) {
     uint32_t carried = 0;
     while (carried < count && assemblies[carried].metadata)
         carried++;
     Draft list = draft_named(image, PACKED_LIST, SECTION_CONSTANT);
-    draft_integer(&list, framework_id(assemblies, carried), sizeof(uint64_t));
+    draft_integer(&list, shares_framework ? framework_id(assemblies, carried) : 0, sizeof(uint64_t));
     draft_integer(&list, carried, sizeof(uint32_t));
     draft_integer(&list, count - carried, sizeof(uint32_t));
     Text texts = {0};

@@ -17,7 +17,9 @@ typedef struct {
 } CarriedAssembly;
 
 // Adds an item for each, and their PackedList. The program's own comes first, and those that are left out come last.
-void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, Packing *packing);
+// If it `shares_framework`, the program writes the framework's files out for whoever asks where they are.
+void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, bool shares_framework,
+                          Packing *packing);
 // Adds what saves the engine from searching them when it starts.
 void image_add_import_facts(Image *image, ImportFacts facts);
 

@@ -37,6 +37,15 @@ bool ilc_engine_open_embedded(uint32_t index, void **module) {
     return find(open_embedded, (Request){.index = index}, module);
 }
 
+static void find_reached(void *context) {
+    Request *request = context;
+    request->found = binding_reached(request->index);
+}
+
+bool ilc_engine_reached(uint32_t index, void **module) {
+    return find(find_reached, (Request){.index = index}, module);
+}
+
 static void open_named(void *context) {
     Request *request = context;
     request->found = universe_module(engine_universe(), request->name);

@@ -70,6 +70,7 @@ static unsafe class Program
         Show(() => AssemblyLoadContext.GetLoadContext(own));
         Assembly[] all = AppDomain.CurrentDomain.GetAssemblies();
         Show(() => (all[0].GetName().Name, all.Contains(own), all.Contains(typeof(Enumerable).Assembly), all.Distinct().Count() == all.Length));
+        Show(() => all.Count(each => each.GetName().Name is "System.Runtime" or "System.Collections" or "System.Net.Mail"));
         Show(() => all.Select(each => each.GetName().Name).Where(name => !name.StartsWith("System") && !name.StartsWith("Microsoft")));
 
         Module module = own.ManifestModule;

@@ -21,29 +21,46 @@ static unsafe class Assemblies
     /// <summary>The simple names of those that are not embedded.</summary>
     static readonly HashSet<string> foreignNames = [];
     static readonly Dictionary<string, Assembly> callers = [];
+    static List<Assembly>? fromStart;
     static Assembly? entry;
 
     internal static Assembly Entry => entry ??= EmbeddedAssembly.All[0].Open().Assembly;
 
     /// <summary>
     /// The JIT lists what has been needed so far. Compiled code loads nothing, so what the image uses counts as needed from
-    /// the start.
+    /// the start, and so do the framework's assemblies through which the program's own name their types.
     /// </summary>
-    internal static Assembly[] List()
+    static List<Assembly> FromStart => fromStart ??= ListUsed();
+
+    static List<Assembly> ListUsed()
     {
-        var all = new List<Assembly> { typeof(object).Assembly };
+        var used = new List<Assembly> { typeof(object).Assembly };
         foreach (EmbeddedAssembly embedded in EmbeddedAssembly.All)
         {
-            if (embedded.IsUsed && !embedded.IsSupport && embedded.Open().Assembly is var assembly && (object)assembly != all[0])
-                all.Add(assembly);
+            if (!embedded.IsUsed || embedded.IsSupport)
+                continue;
+            LoadedModule module = embedded.Open();
+            used.Add(module.Assembly);
+            foreach (int row in embedded.IsFramework ? default : module.AllRows(Table.AssemblyRef))
+            {
+                if (EmbeddedAssembly.Named(module.Text(Column.AssemblyRefName, row), "") is { IsFramework: true } referenced)
+                    used.Add(referenced.Open().Assembly);
+            }
         }
-        lock (announced)
-            all.AddRange(announced.FindAll(assembly => !CountsFromStart(assembly)));
-        return all.ToArray();
+        return used;
     }
 
-    static bool CountsFromStart(Assembly assembly) =>
-        assembly is EngineAssembly { FilePath: null } own && EmbeddedAssembly.At(own.Loaded.Path) is { IsUsed: true };
+    internal static Assembly[] List()
+    {
+        var all = new List<Assembly>(FromStart);
+        lock (announced)
+            all.AddRange(announced);
+        void* reached;
+        for (int i = 0; ilc_engine_reached(i, &reached) != 0 && reached != null; i++)
+            all.Add(LoadedModule.Of(reached).Assembly);
+        var seen = new HashSet<Assembly>(ReferenceEqualityComparer.Instance);
+        return all.FindAll(seen.Add).ToArray();
+    }
 
     /// <summary>Lists an assembly, and raises AppDomain.AssemblyLoad, unless that has been done.</summary>
     internal static void Announce(Assembly assembly)
@@ -56,7 +73,7 @@ static unsafe class Assemblies
             if (assembly is not EngineAssembly { FilePath: null })
                 foreignNames.Add(assembly is EngineAssembly own ? own.Loaded.Name : assembly.GetName().Name!);
         }
-        if (LoadHandlers(null) is not { } handlers || CountsFromStart(assembly))
+        if (LoadHandlers(null) is not { } handlers || FromStart.Contains(assembly))
             return;
         try
         {
@@ -115,6 +132,9 @@ static unsafe class Assemblies
     /// <summary>With a terminator.</summary>
     internal static byte[] ToUtf8(string text) => Encoding.UTF8.GetBytes(text + "\0");
 
+    [DllImport("*")]
+    static extern byte ilc_engine_reached(int index, void** module);
+
     [UnsafeAccessor(UnsafeAccessorKind.StaticField, Name = "AssemblyLoad")]
     static extern ref AssemblyLoadEventHandler? LoadHandlers(AssemblyLoadContext? owner);
 }
@@ -162,8 +182,6 @@ sealed unsafe class EmbeddedAssembly
 
     internal static EmbeddedAssembly? Named(string name, string culture) => Array.Find(All, each =>
         each.Name.Equals(name, StringComparison.OrdinalIgnoreCase) && each.Culture.Equals(culture, StringComparison.OrdinalIgnoreCase));
-
-    internal static EmbeddedAssembly? At(string path) => Array.Find(All, each => each.Path == path);
 
     /// <summary>It throws, and names the option that helps, if the JIT would find the assembly in the framework.</summary>
     internal static LoadedModule? Find(string name, string culture)

@@ -1,5 +1,5 @@
-// The files of the assemblies that the executable carries. Each has a path in the executable's folder, or for a whole
-// framework in a folder of the user's cache. Where no file is at that path, the program can still find and read it.
+// The files of the assemblies that the executable carries. Each has a path in the executable's folder, or for the framework
+// of a program that loads assemblies, in a folder of the user's cache. Where no file is at that path, the program can still find and read it.
 extern alias version_info;
 
 using System;
@@ -16,24 +16,18 @@ static unsafe class EmbeddedFiles
 {
     static string? frameworkFolder;
 
-    /// <summary>Ends with a slash. It is the executable's own unless the whole framework is embedded and the cache can be written.</summary>
-    static string FrameworkFolder => frameworkFolder ??= MakeFrameworkFolder() ?? AssemblyFiles.Folder;
+    /// <summary>Ends with a slash. It is the executable's own unless the program loads assemblies and its user has a home.</summary>
+    static string FrameworkFolder => frameworkFolder ??= CacheFolder() ?? AssemblyFiles.Folder;
 
-    static string? MakeFrameworkFolder()
+    static string? CacheFolder()
     {
+        const string Version = "1"; // of what is written
+        if (ilc_engine_framework_id() == 0)
+            return null;
         string? cache = Environment.GetEnvironmentVariable("XDG_CACHE_HOME"), home = Environment.GetEnvironmentVariable("HOME");
         if (cache is not ['/', ..])
             cache = home is ['/', ..] ? Path.Join(home, ".cache") : null;
-        if (ilc_engine_framework_id() == 0 || cache == null)
-            return null;
-        try
-        {
-            return Directory.CreateDirectory(Path.Join(cache, "ilc-frameworks", "1-" + ilc_engine_framework_id().ToString("x16"))).FullName + "/";
-        }
-        catch (Exception e) when (e is IOException or UnauthorizedAccessException)
-        {
-            return null;
-        }
+        return cache == null ? null : Path.GetFullPath($"{cache}/ilc-frameworks/{Version}-{ilc_engine_framework_id():x16}/");
     }
 
     static string FolderOf(bool isFramework) => isFramework ? FrameworkFolder : AssemblyFiles.Folder;
@@ -70,7 +64,8 @@ static unsafe class EmbeddedFiles
     internal static LoadedModule? StandInFor(ReadOnlySpan<char> path)
     {
         int error = Marshal.GetLastPInvokeError();
-        LoadedModule? module = new Interop.ErrorInfo(error).Error == Interop.Error.ENOENT ? At(path)?.Open() : null;
+        LoadedModule? module = new Interop.ErrorInfo(error).Error is Interop.Error.ENOENT or Interop.Error.ENOTDIR or Interop.Error.EACCES
+            ? At(path)?.Open() : null;
         Marshal.SetLastPInvokeError(error);
         return module;
     }
@@ -98,6 +93,7 @@ static unsafe class EmbeddedFiles
         string temporary = FrameworkFolder + "." + Path.GetRandomFileName();
         try
         {
+            Directory.CreateDirectory(FrameworkFolder);
             File.WriteAllBytes(temporary, module.File.Span);
             File.Move(temporary, path, overwrite: true);
         }

@@ -79,6 +79,8 @@ sealed class TypeLookup
 
     Assembly? ResolveAssembly(AssemblyNameInfo name)
     {
+        if (isInAttribute && Requester!.IsDynamic && Requester.GetName().Name == name.Name)
+            return Requester;
         if (AssemblyResolver == null)
             return AssemblyBinding.Load(name.ToAssemblyName(), isInAttribute ? ContextState.Of(Requester) : AssemblyBinding.Contextual(Requester), Requester, Throws);
         return AssemblyResolver(name.ToAssemblyName()) ??
