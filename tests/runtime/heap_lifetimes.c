@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/format/area.h"
 #include "runtime/gc/collect.h"
 #include "runtime/gc/finalize.h"
 #include "runtime/gc/handles.h"
@@ -96,6 +97,37 @@ static void point_everywhere(uint32_t unused) {
 TEST(stray_pointers_do_no_harm) {
     run_on_threads(point_everywhere, 1);
     assert_int_equal(array_length, 20 * 2000 / 16);
+}
+
+// ---- The engine's area
+
+static char late_code[16];
+static volatile uintptr_t late_static;
+
+static void make_late_objects(uint32_t unused) {
+    (void)unused;
+    tracking = new_handle(new_node(node_type, 0), GC_HANDLE_TRACKING);
+    late_static = (uintptr_t)new_node(node_type, 1);
+    weak = new_handle((void *)late_static, GC_HANDLE_WEAK);
+}
+
+static IlcObject *owner_of_late_code(uintptr_t word) {
+    return word == (uintptr_t)&late_code[4] ? *(IlcObject **)tracking : NULL;
+}
+
+TEST(the_area_keeps_its_statics_and_the_owners_of_running_code) {
+    ilc_area = (IlcArea){(uintptr_t)&late_static, (uintptr_t)(&late_static + 1), (uintptr_t)late_code, sizeof late_code,
+                         .owner_of = owner_of_late_code};
+    run_on_threads(make_late_objects, 1);
+    root = (uintptr_t)&late_code[4];
+    ilc_collect(MINOR, 0);
+    ilc_collect(FULL, 0);
+    assert_true(is_set(tracking) && is_set(weak));
+    root = (uintptr_t)&late_code[8];
+    late_static = 0;
+    ilc_collect(FULL, 0);
+    assert_false(is_set(tracking) || is_set(weak));
+    ilc_area = (IlcArea){0};
 }
 
 // ---- Handles
@@ -309,6 +341,7 @@ int main(void) {
     ilc_start_heap();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pointer_anywhere_in_an_object_keeps_it_and_not_its_neighbour),
+        cmocka_unit_test(the_area_keeps_its_statics_and_the_owners_of_running_code),
         cmocka_unit_test(stray_pointers_do_no_harm),
         cmocka_unit_test(an_old_handle_keeps_a_young_object_until_it_is_freed),
         cmocka_unit_test(a_frozen_object_never_dies),

@@ -4,7 +4,9 @@ using System.Collections.Generic;
 using System.Diagnostics;
 using System.Linq;
 using System.Reflection;
+using System.Reflection.Emit;
 using System.Runtime.CompilerServices;
+using System.Threading;
 using System.Threading.Tasks;
 
 class Shelf<T>
@@ -34,7 +36,7 @@ static class Program
     [MethodImpl(MethodImplOptions.AggressiveInlining)] static string Inlined() => Caller();
     [StackTraceHidden] static string Hidden() => Spell(new StackFrame(0).GetMethod());
     [StackTraceHidden] static StackFrame HiddenPlace() => new(true);
-    [StackTraceHidden] static void HiddenThrow() => throw new FormatException();
+    [StackTraceHidden, MethodImpl(Kept)] static void HiddenThrow() => throw new FormatException();
     [MethodImpl(MethodImplOptions.Synchronized)] static string Locked() => Chain(3);
 
     static string Chain(int count) => string.Join(" < ", new StackTrace().GetFrames().Take(count).Select(frame => frame.GetMethod().Name));
@@ -76,6 +78,62 @@ static class Program
 
     static string Spell(DiagnosticMethodInfo info) => $"{info.Name}, {info.DeclaringTypeName}, {info.DeclaringAssemblyName}";
 
+    // ---- Code that can be freed stays while it runs, and while a trace holds it
+
+    static Func<int> dropped;
+
+    static Func<int> Emit(string name, int result, string callee)
+    {
+        var method = new DynamicMethod(name, typeof(int), [typeof(string)], typeof(Program), true);
+        ILGenerator il = method.GetILGenerator();
+        il.Emit(OpCodes.Call, typeof(Program).GetMethod(callee, BindingFlags.Static | BindingFlags.NonPublic));
+        il.Emit(OpCodes.Ldc_I4, result);
+        il.Emit(OpCodes.Ret);
+        return method.CreateDelegate<Func<int>>(name);
+    }
+
+    // So that no stale reference stays on this thread's stack.
+    static void OnThread(Action action)
+    {
+        var thread = new Thread(action.Invoke);
+        thread.Start();
+        thread.Join();
+    }
+
+    [MethodImpl(Kept)] static void Idle() { }
+
+    [MethodImpl(Kept)]
+    static void ReuseFreedCode()
+    {
+        dropped = null;
+        for (int i = 0; i < 4; i++)
+        {
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+        }
+        OnThread(() => Enumerable.Range(0, 20).Select(i => Emit("other", 1000 + i, "Idle")).ToList().ForEach(other => other()));
+    }
+
+    static void FreeCode()
+    {
+        OnThread(() => dropped = Emit("running", 42, "ReuseFreedCode"));
+        OnThread(() => Show("dropped while running", dropped()));
+        Exception kept = null;
+        OnThread(() =>
+        {
+            try
+            {
+                Emit("thrower", 1, "HiddenThrow")();
+            }
+            catch (FormatException error)
+            {
+                kept = error;
+            }
+        });
+        ReuseFreedCode();
+        Show("kept by a trace", $"{new StackTrace(kept).GetFrame(1).GetMethod().Name}, {kept.StackTrace.Split('\n')[0].Trim()}");
+    }
+
     static void Main(string[] args)
     {
         Show("overloads", $"{Send(new List<int>())}; {Send(new List<string>())}; {Load(1)}; {Load<long>(1)}");
@@ -114,5 +172,6 @@ static class Program
 
         Show("frame", Spell(DiagnosticMethodInfo.Create(new StackFrame())));
         Show("delegate", Spell(DiagnosticMethodInfo.Create(new Action(Shelf<int>.Handle))));
+        FreeCode();
     }
 }
