@@ -53,9 +53,13 @@ static int64_t hot_count(void) {
 
 // ---- What the optimiser asks
 
+static bool is_own(const Method *method) {
+    return method->owner->module && !method->owner->module->is_framework;
+}
+
 // A DynamicMethod is one of these. Its code is freed with it, and its Method then serves another.
 static bool is_global(const Method *method) {
-    return method->owner->row == 1 && !method->owner->module->is_framework;
+    return method->owner->row == 1 && is_own(method);
 }
 
 typedef struct {
@@ -175,8 +179,7 @@ static void make_first(void *context) {
     Method *method = job->method;
     import(job);
     bool can_improve = !job->failure && may_change_code(method) && could_be_better(job->imported);
-    bool is_own = method->owner->module && !method->owner->module->is_framework;
-    bool starts_optimized = can_improve && (is_global(method) || (is_own && function_has_loops(job->imported)));
+    bool starts_optimized = can_improve && (is_global(method) || (is_own(method) && function_has_loops(job->imported)));
     if (starts_optimized)
         failure_try_all(make_optimized, job, NULL);
     if (!can_improve || is_global(method)) {

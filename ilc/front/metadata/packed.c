@@ -16,12 +16,19 @@ size_t inflate_into(uint8_t *target, uint32_t room, const uint8_t *bytes, uint32
     return is_whole ? stream.total_out : 0;
 }
 
-static void restore_rows(uint8_t *target, const uint8_t *source, PackedRows rows) {
-    for (uint32_t column = 0; column < rows.size; column++) {
-        uint8_t kept = rows.rising >> column & 1 ? UINT8_MAX : 0, value = 0;
+static uint8_t kept_bits(PackedRows rows, uint32_t column) {
+    return rows.rising >> column & 1 ? UINT8_MAX : 0;
+}
+
+// Every cell has an even size, so this takes two columns of bytes at a time.
+static void restore_rows(uint8_t *restrict target, const uint8_t *restrict source, PackedRows rows) {
+    for (uint32_t column = 0; column < rows.size; column += 2, source += (size_t)2 * rows.count) {
+        uint8_t low = 0, high = 0, keeps_low = kept_bits(rows, column), keeps_high = kept_bits(rows, column + 1);
         uint8_t *cell = target + column;
-        for (uint32_t row = 0; row < rows.count; row++, cell += rows.size)
-            *cell = value = (uint8_t)((value & kept) + *source++);
+        for (uint32_t row = 0; row < rows.count; row++, cell += rows.size) {
+            cell[0] = low = (uint8_t)((low & keeps_low) + source[row]);
+            cell[1] = high = (uint8_t)((high & keeps_high) + source[rows.count + row]);
+        }
     }
 }
 

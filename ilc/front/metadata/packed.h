@@ -7,7 +7,7 @@
 
 #include "ilc/front/metadata/metadata.h"
 
-enum { PACKED_VERSION = 1, PACKED_CHUNK_SIZE = 1 << 14 };
+enum { PACKED_VERSION = 1, PACKED_CHUNK_SIZE = 1 << 13 };
 
 typedef struct {
     uint32_t offset, size;
