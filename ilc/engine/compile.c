@@ -8,6 +8,7 @@
 #include "codegen/ir/edit.h"
 #include "codegen/ir/passes.h"
 #include "ilc/engine/area.h"
+#include "ilc/engine/embedded.h"
 #include "ilc/engine/install.h"
 #include "ilc/engine/internal.h"
 #include "ilc/engine/observe.h"
@@ -53,8 +54,9 @@ static int64_t hot_count(void) {
 
 // ---- What the optimiser asks
 
+// The program's projects, and what it loads or emits. Libraries have too many loops that never get hot.
 static bool is_own(const Method *method) {
-    return method->owner->module && !method->owner->module->is_framework;
+    return method->owner->module && !embedded_is_library(method->owner->module);
 }
 
 // A DynamicMethod is one of these. Its code is freed with it, and its Method then serves another.
@@ -144,17 +146,18 @@ static void make_optimized(void *context) {
     if (!job->imported)
         import(job);
     job->changed = on_demand_optimize(optimizer(), job->method, job->imported, job->effort);
-    job->code = generate_function(job->changed, true, job->effort == ON_DEMAND_HOT || is_global(job->method));
+    job->code = generate_function(job->changed, true, job->effort != ON_DEMAND_LOOPS);
 }
 
 static void make_plain(Job *job, Provisional *provisional) {
     if (job->changed)
         ir_free_function(job->changed);
     job->changed = NULL;
-    fold_finished_statics(job->imported);
-    IrFunction *function = job->imported;
-    job->imported = NULL;
-    job->imported = ir_clean(function, 0);
+    if (fold_finished_statics(job->imported) || !provisional) {
+        IrFunction *function = job->imported;
+        job->imported = NULL; // it is consumed, even if this fails
+        job->imported = ir_clean(function, !provisional);
+    }
     job->changed = provisional ? add_probes(job->imported, &provisional->counter) : NULL;
     job->code = generate_function(job->changed ? job->changed : job->imported, !provisional, !provisional);
 }
@@ -198,7 +201,7 @@ static void make_first(void *context) {
 
 // As on the JIT, a method that cannot be compiled throws from each call, and is tried anew each time.
 static void compile(IlcStubCell *cell, Method *method, const Failure *instead) {
-    Job job = {cell, method, instead, .effort = ON_DEMAND_LOOPS};
+    Job job = {cell, method, instead, .effort = is_global(method) ? ON_DEMAND_ONCE : ON_DEMAND_LOOPS};
     Failure failure;
     uint64_t start = record_clock();
     bool is_done = failure_try_all(make_first, &job, &failure);

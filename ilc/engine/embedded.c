@@ -37,6 +37,13 @@ Module *embedded_open(Universe *universe, uint32_t index) {
     return opened[index];
 }
 
+bool embedded_is_library(const Module *module) {
+    for (uint32_t i = 0; !module->is_framework && i < packed_list.count; i++)
+        if (opened[i] == module)
+            return !packed_list.entries[i].is_own;
+    return module->is_framework;
+}
+
 static Module *open_assembly(void *context, Universe *universe, const char *name) {
     (void)context;
     for (uint32_t i = 0; i < packed_list.count + packed_list.left_out_count; i++) {

@@ -107,7 +107,7 @@ static void consider_callee(OnDemand *optimizer, Method *method, bool is_frequen
     if (running->il_size(method) > most)
         return;
     map_at(&optimizer->tried, key)->number = true;
-    if (optimizer->effort == ON_DEMAND_LOOPS)
+    if (optimizer->effort != ON_DEMAND_HOT)
         map_at(&optimizer->wanted, key)->number = true;
     make_unit(optimizer, method);
 }
@@ -133,6 +133,8 @@ static void consider_callees(OnDemand *optimizer, const Unit *unit, const IrFunc
     float *weights = is_hot ? block_weights(&optimizer->program, function) : NULL;
     for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++) {
         bool is_frequent_block = is_hot && is_frequent(&optimizer->program, unit, weights[block]);
+        if (is_hot && !is_frequent_block && optimizer->effort == ON_DEMAND_LOOPS)
+            continue;
         ir_each_instr (value, function, block) {
             const IrInstr *call = ir_instr(function, value);
             if (call->op != IR_CALL || call->flags & (IR_NO_RETURN | IR_UNLIKELY | IR_TAIL))
@@ -152,15 +154,20 @@ static void consider_callees(OnDemand *optimizer, const Unit *unit, const IrFunc
 static IrFunction *improve(OnDemand *optimizer, const Unit *unit, IrFunction *function, bool is_hot) {
     const Optimized *program = &optimizer->program;
     mark_reference_loads(function);
-    program->running->fold_statics(function);
-    function = ir_clean(function, 1);
+    if (program->running->fold_statics(function))
+        function = ir_clean(function, 1);
+    else if (ir_remove_redundancy(function))
+        function = ir_simplify(function);
     for (int round = 0; round < (is_hot ? HOT_ROUNDS : LIGHT_ROUNDS); round++) {
         bool changed = fold_types(program, unit, function);
         if (program->running->fold_statics(function) || changed)
-            function = ir_clean(function, 1);
+            function = ir_simplify(function);
         consider_callees(optimizer, unit, function, is_hot);
-        if (is_hot)
-            changed |= adopt(&function, guard_calls(program, unit, function), 0);
+        IrFunction *guarded = is_hot ? guard_calls(program, unit, function) : NULL;
+        if (guarded) { // it is simplified once the targets have been inlined
+            ir_free_function(function);
+            function = guarded;
+        }
         if (!adopt(&function, inline_calls(program, unit, function, is_hot), 1) && !changed)
             break;
     }

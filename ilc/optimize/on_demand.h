@@ -20,6 +20,7 @@ typedef struct {
 
 typedef enum {
     ON_DEMAND_LOOPS, // it has not run yet, so only its loops are worth making larger
+    ON_DEMAND_ONCE,  // the same, but it will not be compiled again, so tiny callees are inlined everywhere
     ON_DEMAND_HOT    // it has run often
 } OnDemandEffort;
 

@@ -39,8 +39,8 @@ void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint3
             draft_integer(&list, sizeof(PackedList) + count * sizeof(PackedEntry) + texts.count, sizeof(uint32_t));
             text_add_bytes(&texts, fields[i], strlen(fields[i]) + 1);
         }
-        draft_integer(&list, assembly->is_framework, sizeof(uint16_t));
-        draft_integer(&list, assembly->is_used, sizeof(uint16_t));
+        const bool flags[sizeof(uint32_t)] = {assembly->is_framework, assembly->is_used, assembly->is_own};
+        text_add_bytes(&list.bytes, flags, sizeof flags);
     }
     text_add_bytes(&list.bytes, texts.items, texts.count);
     draft_finish(&list, image, "Metadata");

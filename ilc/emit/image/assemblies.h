@@ -12,7 +12,7 @@ typedef struct {
     const char *name, *culture;
     const char *path;   // relative, as the program is to see it
     Metadata *metadata; // NULL for a framework assembly that is left out
-    bool is_framework, is_used;
+    bool is_framework, is_used, is_own;
     PackingChoices choices;
 } CarriedAssembly;
 

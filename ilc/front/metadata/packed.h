@@ -40,8 +40,9 @@ Metadata *metadata_open_packed(const char *path, const PackedAssembly *packed);
 typedef struct {
     int32_t packed;               // the distance from this field; zero for a framework assembly that was left out
     uint32_t name, culture, path; // texts, from the list's start
-    uint16_t is_framework;
-    uint16_t is_used; // the image has code or a type of it
+    bool is_framework;
+    bool is_used; // the image has code or a type of it
+    bool is_own;  // one of the program's projects
 } PackedEntry;
 
 typedef struct {
