@@ -17,7 +17,7 @@
 // Calls and turns of loops, until a method is hot. By then plain code has lost about the time that optimising takes.
 enum { PLAIN_COUNT = 8192 };
 // A method that was optimised for its loops counts only calls, each of which may be long.
-enum { LOOP_COUNT_FACTOR = 16 };
+enum { LOOP_COUNT_FACTOR = 32 };
 
 // First code, which may yet be replaced.
 typedef struct {
@@ -45,7 +45,7 @@ const void *entry_of(Method *method) {
 static int64_t hot_count(void) {
     static int64_t count;
     if (!count) {
-        const char *setting = getenv("ILC_ENGINE_HOT");
+        const char *setting = secure_getenv("ILC_ENGINE_HOT");
         count = setting ? strtoll(setting, NULL, 10) : 0;
         count = count > 0 ? count : PLAIN_COUNT;
     }
@@ -122,6 +122,7 @@ typedef struct {
     Method *method;
     const Failure *failure; // if set, the body only throws for it
     OnDemandEffort effort;
+    Provisional *provisional; // NULL if this is to be the method's last code
     IrFunction *imported, *changed;
     const void *code;
 } Job;
@@ -141,25 +142,31 @@ static void import(Job *job) {
         failure_raise_again(&failure);
 }
 
+// Takes the function that is to be generated.
+static void keep(Job *job, IrFunction *changed) {
+    if (changed && job->changed)
+        ir_free_function(job->changed);
+    job->changed = changed ? changed : job->changed;
+}
+
 static void make_optimized(void *context) {
     Job *job = context;
     if (!job->imported)
         import(job);
-    job->changed = on_demand_optimize(optimizer(), job->method, job->imported, job->effort);
-    job->code = generate_function(job->changed, true, job->effort != ON_DEMAND_LOOPS);
+    keep(job, on_demand_optimize(optimizer(), job->method, job->imported, job->effort));
+    if (job->provisional)
+        keep(job, add_probes(job->changed, &job->provisional->counter, false));
+    job->code = generate_function(job->changed, true, !job->provisional);
 }
 
-static void make_plain(Job *job, Provisional *provisional) {
-    if (job->changed)
-        ir_free_function(job->changed);
-    job->changed = NULL;
-    if (fold_finished_statics(job->imported) || !provisional) {
-        IrFunction *function = job->imported;
-        job->imported = NULL; // it is consumed, even if this fails
-        job->imported = ir_clean(function, !provisional);
-    }
-    job->changed = provisional ? add_probes(job->imported, &provisional->counter) : NULL;
-    job->code = generate_function(job->changed ? job->changed : job->imported, !provisional, !provisional);
+static void make_plain(Job *job) {
+    IrFunction *function = job->imported;
+    bool is_last = !job->provisional, is_folded = fold_finished_statics(function);
+    job->imported = NULL;
+    keep(job, is_last || is_folded ? ir_clean(function, is_last) : function);
+    if (!is_last)
+        keep(job, add_probes(job->changed, &job->provisional->counter, true));
+    job->code = generate_function(job->changed, is_last, is_last);
 }
 
 static bool could_be_better(const IrFunction *function) {
@@ -182,19 +189,16 @@ static void make_first(void *context) {
     Method *method = job->method;
     import(job);
     bool can_improve = !job->failure && may_change_code(method) && could_be_better(job->imported);
-    bool starts_optimized = can_improve && (is_global(method) || (is_own(method) && function_has_loops(job->imported)));
-    if (starts_optimized)
+    Provisional *provisional = job->provisional =
+        can_improve && !is_global(method) ? area_data(sizeof *provisional, WORD) : NULL;
+    if (can_improve && (is_global(method) || (is_own(method) && function_has_loops(job->imported))))
         failure_try_all(make_optimized, job, NULL);
-    if (!can_improve || is_global(method)) {
-        if (!job->code)
-            make_plain(job, NULL);
-        return;
-    }
-    Provisional *provisional = area_data(sizeof *provisional, WORD);
-    provisional->counter = job->code ? (hot_count() + LOOP_COUNT_FACTOR - 1) / LOOP_COUNT_FACTOR : hot_count();
+    int64_t count = job->code ? (hot_count() - 1) / LOOP_COUNT_FACTOR + 1 : hot_count();
     if (!job->code)
-        make_plain(job, provisional);
-    provisional->code = job->code;
+        make_plain(job);
+    if (!provisional)
+        return;
+    *provisional = (Provisional){count, job->code};
     job->code = area_countdown(&provisional->counter, provisional->code, job->cell);
     map_at(&provisionals, key_of(method, 0))->pointer = provisional;
 }

@@ -21,20 +21,43 @@ typedef struct {
     const void *answer;
 } Question;
 
-static const void *ask(const Memo *answers, Question question, void (*work_out)(void *question)) {
-    const void *answer = memo_get(answers, key_of_pair(question.type, question.subject));
-    if (answer)
-        return answer;
-    return engine_run(work_out, &question) ? question.answer : NULL;
+// Calls and casts come here all the time, so the questions that were last asked are found with one probe.
+enum { RECENT_BITS = 12 };
+static const Question *_Atomic recent[1 << RECENT_BITS];
+
+static const Question *_Atomic *recent_place(Question question) {
+    const uint32_t golden_ratio = 0x9E3779B9;
+    uint32_t mixed = (uint32_t)((uintptr_t)question.type + 3 * (uintptr_t)question.subject) * golden_ratio;
+    return &recent[mixed >> (32 - RECENT_BITS)];
 }
 
-static void give(Memo *answers, Question *question, const void *answer) {
-    question->answer = memo_add(answers, &arena, key_of_pair(question->type, question->subject), (void *)answer);
+static Memo answers; // each is a Question
+
+__attribute__((noinline)) static const void *ask_slowly(const IlcMethodTable *type, const void *subject,
+                                                        void (*work_out)(void *question)) {
+    Question question = {type, subject, NULL};
+    const Question *answered = memo_get(&answers, key_of_pair(type, subject));
+    if (!answered)
+        return engine_run(work_out, &question) ? question.answer : NULL;
+    atomic_store_explicit(recent_place(question), answered, memory_order_release);
+    return answered->answer;
+}
+
+static const void *ask(Question question, void (*work_out)(void *question)) {
+    const Question *last = atomic_load_explicit(recent_place(question), memory_order_acquire);
+    if (last && last->type == question.type && last->subject == question.subject)
+        return last->answer;
+    return ask_slowly(question.type, question.subject, work_out);
+}
+
+static void give(Question *question, const void *answer) {
+    question->answer = answer;
+    memo_add(&answers, &arena, key_of_pair(question->type, question->subject),
+             arena_copy(&arena, question, sizeof *question));
 }
 
 // ---- Type tests
 
-static Memo verdicts;
 static const bool yes = true, no = false;
 
 // A late type that passes gets the byte that the image's code looks for, unless another test has taken its place.
@@ -53,12 +76,12 @@ static void judge(void *context) {
     bool passes = type_is_assignable(engine_type(question->type), tested);
     if (passes)
         set_test_byte(question->type, tested);
-    give(&verdicts, question, passes ? &yes : &no);
+    give(question, passes ? &yes : &no);
 }
 
 // Whether an object of the first type would pass a cast to the second.
 bool ilc_engine_is_assignable(const IlcMethodTable *type, const IlcMethodTable *tested) {
-    return type == tested || ask(&verdicts, (Question){type, tested, NULL}, judge) == &yes;
+    return type == tested || ask((Question){type, tested, NULL}, judge) == &yes;
 }
 
 bool ilc_is_instance(const IlcMethodTable *tested, const IlcObject *object) {
@@ -76,18 +99,16 @@ typedef struct {
     const IlcStubCell *cell; // NULL if the image has the code
 } Target;
 
-static Memo targets;
-
 static void find_target(void *context) {
     Question *question = context;
     Method *method = virtual_target(engine_method_of(question->subject), engine_type(question->type));
     Target target = {engine_address(symbol_for_method(SYMBOL_CODE, method)), cell_of(method)};
-    give(&targets, question, arena_copy(&arena, &target, sizeof target));
+    give(question, arena_copy(&arena, &target, sizeof target));
 }
 
 // Only lack of memory, or of leave to make code, can fail here, where nothing may throw.
 static const Target *target_of(const IlcHandle *selector, const IlcObject *object) {
-    const Target *target = ask(&targets, (Question){object->type, selector, NULL}, find_target);
+    const Target *target = ask((Question){object->type, selector, NULL}, find_target);
     if (!target)
         failure_unhandled(engine_failure()->kind, engine_failure()->message);
     return target;

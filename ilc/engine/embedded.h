@@ -18,7 +18,7 @@ typedef struct {
 // From zero, which is the program's own. False past the last. It opens nothing.
 bool embedded_assembly(uint32_t index, EmbeddedAssembly *assembly);
 Module *embedded_open(Universe *universe, uint32_t index); // the same Module each time
-bool embedded_is_library(const Module *module); // of the framework, or a package that the executable carries
+bool embedded_is_library(const Module *module);            // of the framework, or a package that the executable carries
 
 ImportFacts embedded_facts(void);
 

@@ -5,9 +5,9 @@
 
 #include "ilc/optimize/on_demand.h"
 
-// Gives a copy that counts down `counter` in its loops, and samples the targets of its indirect calls. NULL if it has
-// neither.
-IrFunction *add_probes(const IrFunction *function, int64_t *counter);
+// Gives a copy that samples the targets of its indirect calls, and may count down `counter` in its loops. NULL if
+// there is nothing to add.
+IrFunction *add_probes(const IrFunction *function, int64_t *counter, bool counts_loops);
 
 // These are as in RunningProgram.
 const SeenTargets *sampled_targets(const IrPosition *position);

@@ -47,9 +47,12 @@ static bool sample_call(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
     if (!is_sampled(source, call))
         return false;
     const IrInstr *code = ir_instr(source, ir_operand(source, call, 0));
-    Samples *samples = area_data(sizeof *samples, WORD);
-    samples->is_virtual = code->op == IR_VIRTUAL;
-    map_at(&samples_by_position, key_of_position(&source->positions.items[call->position]))->pointer = samples;
+    MapValue *entry = map_at(&samples_by_position, key_of_position(&source->positions.items[call->position]));
+    Samples *samples = entry->pointer;
+    if (!samples || samples->is_virtual != (code->op == IR_VIRTUAL)) {
+        samples = entry->pointer = area_data(sizeof *samples, WORD);
+        samples->is_virtual = code->op == IR_VIRTUAL;
+    }
 
     IrBuilder *builder = rewrite->builder;
     IrValue target = values[0];
@@ -65,13 +68,13 @@ static bool sample_call(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
     return false;
 }
 
-IrFunction *add_probes(const IrFunction *function, int64_t *counter) {
+IrFunction *add_probes(const IrFunction *function, int64_t *counter, bool counts_loops) {
     bool has_sites = false;
     vec_each (instr, &function->instrs)
         has_sites |= is_sampled(function, instr);
-    if (!has_sites && !function_has_loops(function))
+    if (!has_sites && !(counts_loops && function_has_loops(function)))
         return NULL;
-    return ir_rewrite(function, &(IrHooks){sample_call, count_iteration, counter});
+    return ir_rewrite(function, &(IrHooks){sample_call, counts_loops ? count_iteration : NULL, counter});
 }
 
 // ---- Reading them

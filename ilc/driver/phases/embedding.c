@@ -226,8 +226,9 @@ static void carry(Chooser *chooser, const Choice *choice, const char *path) {
     PackingChoices choices = {.has_lines = !is_framework && !omits_trace_lines(compilation),
                               .is_read_at_start = is_support(chooser, choice) ||
                                                   same_text(name, universe_corelib(compilation->universe)->name)};
-    vec_push(&chooser->carried, (CarriedAssembly){name, metadata_text(metadata, COL_ASSEMBLY_CULTURE, 1), path,
-                                                  metadata, is_framework, choice->is_used, choice->file->is_own, choices});
+    vec_push(&chooser->carried,
+             (CarriedAssembly){name, metadata_text(metadata, COL_ASSEMBLY_CULTURE, 1), path, metadata, is_framework,
+                               choice->is_used, choice->file->is_own, choices});
 }
 
 // They are CULTURE/NAME.resources.dll beside the program, or else beside the assembly.
