@@ -61,7 +61,9 @@ static Module *open_assembly(void *context, Universe *universe, const char *name
 
 Universe *embedded_universe(uint32_t vector_size) {
     opened = (Module **)allocate(packed_list.count, sizeof *opened);
-    return universe_new((UniverseSetup){.vector_size = vector_size, .open_assembly = open_assembly});
+    enum { MAX_DEPTH = 5000 };
+    return universe_new(
+        (UniverseSetup){.vector_size = vector_size, .max_type_depth = MAX_DEPTH, .open_assembly = open_assembly});
 }
 
 ImportFacts embedded_facts(void) {

@@ -94,7 +94,7 @@ static Method *find_locator(const Parts *parts) {
 
 static Method *find_field_helper(const Parts *parts) {
     Method *selector = library_method(parts->owner->universe, "System.ValueType", "__GetFieldHelper", -1);
-    if (parts->owner->kind != TYPE_STRUCT)
+    if (parts->owner->kind != TYPE_STRUCT && parts->owner->kind != TYPE_CLASS)
         return NULL;
     return method_synthesize(METHOD_FIELD_HELPER, parts->owner, NULL, 0, selector->name, method_signature(selector));
 }

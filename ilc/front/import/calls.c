@@ -146,7 +146,7 @@ static Method *narrow(Operand object, Method *method, bool *is_final) {
     if (*is_final || !is_class || type_is_variant(type) || type_is(type, KNOWN_GENERIC_ARRAY) ||
         !type_is_assignable(type, method->owner) || method_resolve(method, type, &target) != RESOLVED)
         return method;
-    // The compiler gives each struct an override of this, which no metadata shows.
+    // The compiler gives each struct and attribute an override of this, which no metadata shows.
     if (!(method->attributes & METHOD_ABSTRACT) && same_text(method->name, "__GetFieldHelper"))
         return method;
     bool is_class_slot = method->owner->kind != TYPE_INTERFACE && method_slot(target) == method_slot(method);

@@ -219,14 +219,18 @@ void op_load_static(Importer *im, const Instruction *instruction) {
                        : load_operand(im, static_place(im, field), field_type(field)));
 }
 
-void op_static_address(Importer *im, const Instruction *instruction) {
-    Field *field = field_operand(im, instruction);
+Place escaping_static_place(Importer *im, Field *field) {
     Operand value = {0};
     Place place = static_place(im, field);
     // The reference may outlive this method, so a field whose loads are folded gets its value here.
     if (fold_constant_field(im, field, &value))
         store_operand(im, place, field_type(field), value);
-    push_address(im, place, field);
+    return place;
+}
+
+void op_static_address(Importer *im, const Instruction *instruction) {
+    Field *field = field_operand(im, instruction);
+    push_address(im, escaping_static_place(im, field), field);
 }
 
 void op_store_static(Importer *im, const Instruction *instruction) {

@@ -6,8 +6,9 @@
 
 Place field_place(Importer *im, Operand owner, Field *field);
 Place static_place(Importer *im, Field *field);
-Field *required_field(Type *type, const char *name); // fails if there is none
-void initialize_type(Importer *im, Type *type);      // runs its static constructor, unless that has run
-void initialize_on_entry(Importer *im);              // whatever must have run before this method does
+Place escaping_static_place(Importer *im, Field *field); // for an address that is handed on
+Field *required_field(Type *type, const char *name);     // fails if there is none
+void initialize_type(Importer *im, Type *type);          // runs its static constructor, unless that has run
+void initialize_on_entry(Importer *im);                  // whatever must have run before this method does
 
 #endif

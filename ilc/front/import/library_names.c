@@ -120,7 +120,7 @@ static const Names corelib_names[] = {
 
     // ---- Reflection
     {"System.Activator", "CreateInstance"},
-    {"System.Attribute", ""},
+    {"System.Attribute", "__GetFieldHelper"},
     {"System.Diagnostics.StackFrame", "GetMethod"},
     {"System.Exception", "get_TargetSite"},
     {"System.Type",

@@ -42,9 +42,10 @@ static void add_part(Type *model, const Type *part) {
     model->is_open |= part->is_open;
     if (part->depth >= model->depth)
         model->depth = part->depth + 1;
-    if (model->depth > MAX_TYPE_DEPTH)
-        failure_raise(FAILURE_TOO_DEEP, "%s nests types more than %d deep",
-                      model->name ? model->name : "an array or pointer", MAX_TYPE_DEPTH);
+    uint32_t limit = model->universe->setup.max_type_depth ? model->universe->setup.max_type_depth : MAX_TYPE_DEPTH;
+    if (model->depth > limit)
+        failure_raise(FAILURE_TOO_DEEP, "%s nests types more than %u deep",
+                      model->name ? model->name : "an array or pointer", limit);
 }
 
 Type *type_instantiate(Type *definition, TypeList arguments) {

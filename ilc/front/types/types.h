@@ -181,6 +181,9 @@ typedef struct {
     // The file of an assembly, or NULL.
     const char *(*find_assembly)(void *context, const char *name, bool *is_framework);
     uint32_t vector_size; // of Vector<T>, in bytes
+    // How deep types may nest, if not 200. The compiler must stop generics that grow for ever; a running program stops
+    // itself.
+    uint32_t max_type_depth;
     // If set, it is asked in place of find_assembly. It gives a module from universe_add, or NULL.
     Module *(*open_assembly)(void *context, Universe *universe, const char *name);
 } UniverseSetup;

@@ -49,6 +49,9 @@ class Box<T>
 }
 
 class Slow<T> { public static int Runs; static Slow() => Console.WriteLine("initialising " + typeof(T).Name + " " + ++Runs); }
+class Slower : Slow<Plan> { static Slower() => Console.WriteLine("initialising the heir"); }
+class Relaxed { public static readonly int Value = Slow<Angry>.Runs; }
+abstract class Sized { public Sized(int size) { } }
 class Broken { public static int Value; static Broken() => throw new FormatException("broken"); public static void Run() { } }
 delegate int ByRef(ref Counter counter, int more);
 
@@ -123,7 +126,7 @@ static unsafe class Program
         Try(() => Own("Fail").Invoke(null, kept));
         Try(() => Own("Fail").Invoke(null, BindingFlags.DoNotWrapExceptions, null, kept, null));
         Try(() => kept);
-        Try(() => Own("Nest").MakeGenericMethod(typeof(Level)).Invoke(null, [12]));
+        Try(() => Own("Nest").MakeGenericMethod(typeof(Level)).Invoke(null, [250]));
         Try(() => Own("SidesOf").MakeGenericMethod(typeof(Counter)).Invoke(null, null));
 
         MethodInfo speak = typeof(Animal).GetMethod("Speak");
@@ -190,6 +193,8 @@ static unsafe class Program
         Try(() => box.GetField("Value").GetValue("other"));
         Try(() => { box.GetField("Made").SetValue(null, "x"); return null; });
         Try(() => typeof(Box<>).GetField("Made").GetValue(null));
+        Try(() => typeof(string).GetField("Empty").GetValue(null));
+        Try(() => Enumerable.Range(0, 1000).Aggregate(typeof(int), (inner, _) => typeof(Box<>).MakeGenericType(inner)).ToString().Length);
         Try(() => typeof(Box<>).GetField("Size").GetValue(null));
         FieldInfo mine = box.GetField("Mine");
         mine.SetValue(null, new Wide { Text = "main" });
@@ -215,6 +220,8 @@ static unsafe class Program
         }
         Try(() => Activator.CreateInstance(typeof(Shy), nonPublic: true));
         Try(() => Activator.CreateInstance(typeof(Dog), 1));
+        foreach (Type type in new[] { typeof(Plan), typeof(Sized) })
+            Array.ForEach<object[]>([[], [1]], arguments => Try(() => Activator.CreateInstance(type, arguments)));
         Try(() => Activator.CreateInstance(typeof(Shy), All, null, null, null));
         Try(() => Activator.CreateInstance(typeof(Shy), BindingFlags.Public | BindingFlags.Instance, null, null, null));
         Try(() => Activator.CreateInstance(typeof(Angry), All | BindingFlags.DoNotWrapExceptions, null, null, null));
@@ -241,6 +248,8 @@ static unsafe class Program
         Try(() => Late(typeof(Slow<>), typeof(Wide)).TypeInitializer.Invoke(null, null));
         Try(() => Late(typeof(Slow<>), typeof(Dog)).GetField("Runs").GetValue(null));
         Try(() => RuntimeHelpers.GetUninitializedObject(Late(typeof(Slow<>), typeof(Shy))));
+        Try(() => RuntimeHelpers.GetUninitializedObject(typeof(Slower)));
+        Try(() => RuntimeHelpers.GetUninitializedObject(typeof(Relaxed)));
         Try(() => typeof(Broken).GetField("Value").GetValue(null));
         Try(() => typeof(Broken).GetMethod("Run").Invoke(null, null));
     }

@@ -238,9 +238,10 @@ unsafe static class Program
 
     static bool IsOwn(Type type) => type.Assembly == typeof(Program).Assembly;
 
-    // Of the class library's members, only the public ones are the same as the JIT's.
+    // The class library's private members differ from the JIT's, but not those that all classes and structs inherit.
     static bool IsShown(MemberInfo member) =>
-        IsOwn(member.DeclaringType) || member.DeclaringType.IsArray || (member.DeclaringType == typeof(object) && member is MethodInfo { IsPublic: true });
+        IsOwn(member.DeclaringType) || member.DeclaringType.IsArray || member.DeclaringType == typeof(object) ||
+        (member.DeclaringType == typeof(ValueType) && member is MethodInfo { IsVirtual: true, IsPublic: false });
 
     static void DescribeWhole(Type type)
     {

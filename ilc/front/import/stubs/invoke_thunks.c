@@ -77,8 +77,8 @@ void build_static_locator(Importer *im) {
     Type *owner = im->method->owner;
     uint32_t number = im->method->number;
     initialize_type(im, owner);
-    emit_return(
-        im, scalar_operand(number ? static_place(im, type_fields(owner).items[number - 1]).address : null_pointer(im)));
+    emit_return(im, scalar_operand(number ? escaping_static_place(im, type_fields(owner).items[number - 1]).address
+                                          : null_pointer(im)));
 }
 
 uint32_t scalar_position(Method *method, uint32_t index) {

@@ -1,9 +1,12 @@
-// Overrides that no metadata shows. ValueType's Equals and GetHashCode walk a struct's fields through one of them.
+// Overrides that no metadata shows. The Equals and GetHashCode of ValueType and of Attribute walk an object's fields
+// through one of them.
+#include "ilc/front/import/exposure.h"
 #include "ilc/front/import/frame.h"
 #include "ilc/front/import/objects.h"
 #include "ilc/front/import/opcodes.h"
 #include "ilc/front/import/stubs/stubs.h"
 #include "ilc/front/import/values.h"
+#include "runtime/format/abi.h"
 
 static bool is_instance_field(const Field *field) {
     return !(field->attributes & FIELD_STATIC);
@@ -64,11 +67,19 @@ static bool may_walk_fields(Type *type) {
     return false;
 }
 
+// For a struct or an attribute.
+static bool needs_field_helper(Type *type) {
+    if (type->kind == TYPE_CLASS)
+        return !(type->attributes & TYPE_ABSTRACT) && type_layout(type)->fields_size;
+    return type->kind == TYPE_STRUCT && may_walk_fields(type) &&
+           (type_has_attribute(type, "System.Runtime.CompilerServices.InlineArrayAttribute") ||
+            !compares_as_bytes(type));
+}
+
 // The override that the compiler itself gives `type` for a virtual method, or NULL.
 static Method *implicit_override(Method *selector, Type *type) {
-    if (type_is(selector->owner, KNOWN_VALUE_TYPE) && same_text(selector->name, "__GetFieldHelper") &&
-        type->kind == TYPE_STRUCT && may_walk_fields(type) &&
-        (type_has_attribute(type, "System.Runtime.CompilerServices.InlineArrayAttribute") || !compares_as_bytes(type)))
+    if (same_text(selector->name, "__GetFieldHelper") && selector->owner->module == universe_corelib(type->universe) &&
+        needs_field_helper(type))
         return method_synthesize(METHOD_FIELD_HELPER, type, NULL, 0, selector->name, method_signature(selector));
     return NULL;
 }
@@ -107,7 +118,27 @@ static void describe_field(Importer *im, Field *field) {
     if (type_is_value(type))
         emit_need(im, symbol_for_type(SYMBOL_CONSTRUCTED, type_when_boxed(type)));
     ir_store(im->builder, im->params[2].value, method_table_address(im, type), IR_ALIAS_ANY, 0);
-    emit_return(im, scalar_operand(const_i32(im, (int32_t)field_offset(field))));
+    uint32_t offset = field_offset(field);
+    if (field->owner->kind == TYPE_CLASS) {
+        expose_field(im, field);
+        offset -= ILC_FIELDS_OFFSET;
+    }
+    emit_return(im, scalar_operand(const_i32(im, (int32_t)offset)));
+}
+
+// The type's own come first, and then those of each base but Object, whose one field is the MethodTable.
+static FieldList instance_fields(Importer *im, Type *type) {
+    uint32_t room = 0, count = 0;
+    for (Type *level = type; level; level = type_base(level))
+        room += type_fields(level).count;
+    Field **items = (Field **)arena_new(&im->arena, Field *, room + 1);
+    for (; type_base(type); type = type_base(type)) {
+        FieldList fields = type_fields(type);
+        for (uint32_t i = 0; i < fields.count; i++)
+            if (is_instance_field(fields.items[i]))
+                items[count++] = fields.items[i];
+    }
+    return (FieldList){items, count};
 }
 
 // int __GetFieldHelper(int index, out MethodTable* type) gives a field's offset, or for any other index their count.
@@ -116,18 +147,15 @@ void build_field_helper(Importer *im) {
         throw_named(im, "ThrowNotSupported", "An inline array has no built-in Equals or GetHashCode.");
         return;
     }
-    FieldList fields = type_fields(im->method->owner);
+    FieldList fields = instance_fields(im, im->method->owner);
     IrBlockId *cases = arena_new(&im->arena, IrBlockId, fields.count + 1);
-    uint32_t count = 0;
     for (uint32_t i = 0; i <= fields.count; i++)
-        if (i == fields.count || is_instance_field(fields.items[i]))
-            cases[count++] = new_block_here(im);
-    ir_switch(im->builder, im->params[1].value, cases, count);
-    for (uint32_t i = 0; i < fields.count; i++)
-        if (is_instance_field(fields.items[i])) {
-            ir_begin(im->builder, *cases++);
-            describe_field(im, fields.items[i]);
-        }
-    ir_begin(im->builder, *cases);
-    emit_return(im, scalar_operand(const_i32(im, (int32_t)count - 1)));
+        cases[i] = new_block_here(im);
+    ir_switch(im->builder, im->params[1].value, cases, fields.count + 1);
+    for (uint32_t i = 0; i < fields.count; i++) {
+        ir_begin(im->builder, cases[i]);
+        describe_field(im, fields.items[i]);
+    }
+    ir_begin(im->builder, cases[fields.count]);
+    emit_return(im, scalar_operand(const_i32(im, (int32_t)fields.count)));
 }

@@ -84,7 +84,11 @@ sealed unsafe class MemberLists(LoadedType type)
         return null;
     }
 
-    internal RuntimeConstructorInfo? DefaultConstructor => field ??= Declared(ConstructorInfo.ConstructorName, 0) as RuntimeConstructorInfo;
+    /// <summary>The list itself stands for none.</summary>
+    object? defaultConstructor;
+
+    internal RuntimeConstructorInfo? DefaultConstructor =>
+        (defaultConstructor ??= (object?)Declared(ConstructorInfo.ConstructorName, 0) ?? this) as RuntimeConstructorInfo;
 
     /// <summary>Of a delegate type.</summary>
     internal MethodCore Invoke =>
@@ -171,13 +175,16 @@ sealed unsafe class MemberLists(LoadedType type)
         {
             foreach (MethodRow row in RowsOf(level))
             {
-                bool isHidden = row.IsConstructor != areConstructors ||
+                bool isHidden = row.IsConstructor != areConstructors || IsForCompiler(row) ||
                                 (row.IsVirtual ? !filled.Add(row.Slot) : level != type && row.IsPrivate);
                 if (!isHidden)
                     listing.Add(Method(level, row), level, row.IsPublic, row.IsStatic);
             }
         }
     }
+
+    // Every struct and attribute would inherit this, which the JIT's class library lacks.
+    static bool IsForCompiler(MethodRow row) => row.Name == "__GetFieldHelper" && row.Owner.Home.IsFramework;
 
     void AddFields(Listing listing, bool isFlattened)
     {
@@ -189,7 +196,8 @@ sealed unsafe class MemberLists(LoadedType type)
 
     void AddFields(Listing listing, LoadedType level, ReadOnlySpan<Storage> order)
     {
-        if (level is not NamedType owner)
+        // The class library declares the MethodTable as a field of Object, which on the JIT has none.
+        if (level is not NamedType owner || level.Type == typeof(object))
             return;
         var fields = new List<MemberInfo>();
         foreach (int row in owner.Home.Run(Column.TypeDefFields, owner.Row))

@@ -14,6 +14,7 @@ sealed unsafe class NamedType : LoadedType
 {
     readonly NamedType definition;
     readonly LoadedModule home;
+    readonly TypeAttributes attributes;
     LoadedType[]? arguments;
     LoadedType? parent;
     bool hasLoadedParent;
@@ -30,10 +31,11 @@ sealed unsafe class NamedType : LoadedType
     /// <summary>Reflection has run its static constructor, or found none.</summary>
     internal bool IsInitialized;
 
-    NamedType(LoadedModule home, int row) => (definition, this.home, Row) = (this, home, row);
+    NamedType(LoadedModule home, int row) =>
+        (definition, this.home, Row, attributes) = (this, home, row, (TypeAttributes)home.Cell(Column.TypeDefFlags, row));
 
     NamedType(NamedType definition, LoadedType[] arguments) =>
-        (this.definition, home, Row, this.arguments) = (definition, definition.home, definition.Row, arguments);
+        (this.definition, home, Row, attributes, this.arguments) = (definition, definition.home, definition.Row, definition.attributes, arguments);
 
     internal static NamedType Describe(MethodTable* table)
     {
@@ -156,7 +158,7 @@ sealed unsafe class NamedType : LoadedType
 
     public override bool IsByRefLike => definition.Table->IsByRefLike;
 
-    public override TypeAttributes Attributes => definition.Type.Attributes;
+    public override TypeAttributes Attributes => attributes;
 
     public override string Name => definition.Type.Name;
 

@@ -1,10 +1,12 @@
 // Making objects, and running static constructors, of types that are only known at run time.
 using System;
 using System.Diagnostics;
+using System.Globalization;
 using System.Reflection;
 using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
+using System.Runtime.Serialization;
 using Internal.Runtime;
 
 namespace Ilc;
@@ -33,10 +35,25 @@ static unsafe class LoadedActivationBodies
     // The usual case needs no search. The class library's search serves the rest, and words the refusals.
     public static object? ActivatorCreateInstance(Type type, bool nonPublic)
     {
-        if (type is RuntimeType { IsAbstract: false, ContainsGenericParameters: false, IsByRefLike: false } known &&
-            LoadedType.Of(known).Members.DefaultConstructor is { } constructor && (nonPublic || constructor.IsPublic))
+        if (type is RuntimeType known && LoadedType.Of(known) is { IsAbstract: false, ContainsGenericParameters: false, IsByRefLike: false } loaded &&
+            loaded.Members.DefaultConstructor is { } constructor && (nonPublic || constructor.IsPublic))
             return Caller.Of(constructor, constructor.Core).CreateInstance(null, null, wrapsExceptions: true);
         return ActivatorImplementation.CreateInstance(type, nonPublic);
+    }
+
+    // The JIT looks for a constructor before it minds that the type is abstract.
+    public static object? ActivatorCreateInstance(Type type, BindingFlags flags, Binder? binder, object?[]? arguments, CultureInfo? culture,
+                                                  object?[]? attributes)
+    {
+        if (type is RuntimeType { IsAbstract: true })
+        {
+            int count = arguments?.Length ?? 0;
+            ConstructorInfo[] constructors = type.GetConstructors(BindingFlags.Instance | BindingFlags.Public | (flags & BindingFlags.NonPublic));
+            if (!Array.Exists(constructors, constructor => constructor.GetParametersAsSpan().Length == count))
+                throw new MissingMethodException(SR.Format(SR.MissingConstructor_Name, type.FullName));
+            throw count == 0 ? ActivationBodies.NoConstructor(type, isHidden: false) : new MemberAccessException(SR.Format(SR.Acc_CreateAbstEx, type));
+        }
+        return ActivatorImplementation.CreateInstance(type, flags, binder!, arguments!, culture!, attributes!);
     }
 
     public static void MakeTypedReference(object target, FieldInfo[] flds, out Type type, out int offset)
@@ -84,15 +101,27 @@ static unsafe class ArrayInitializationBodies
 [WithEngine, Replaces("System.Runtime.CompilerServices.RuntimeHelpers")]
 static unsafe class LoadedHelperBodies
 {
-    // The class library words these refusals otherwise than the JIT.
+    // The class library's words its refusals otherwise than the JIT, and runs other static constructors.
     public static object GetUninitializedObject(Type type)
     {
-        if (type is RuntimeType { IsInterface: true })
-            throw new MemberAccessException(SR.Acc_CreateInterface);
-        if (type is RuntimeType && (type.HasElementType || type.IsGenericParameter || type.IsFunctionPointer || type == typeof(void) ||
-                                    type.BaseType == typeof(MulticastDelegate)))
+        ArgumentNullException.ThrowIfNull(type);
+        LoadedType loaded = LoadedType.Of(type as RuntimeType ?? throw new SerializationException(SR.Format(SR.Serialization_InvalidType, type)));
+        if (loaded is not NamedType || type == typeof(void) || loaded.IsDelegate)
             throw new ArgumentException(SR.NotSupported_Type);
-        return RuntimeHelpers.GetUninitializedObject(type);
+        if (type == typeof(string))
+            throw new ArgumentException(SR.Argument_NoUninitializedStrings);
+        if (type.IsAbstract || type.ContainsGenericParameters)
+            throw new MemberAccessException(type.IsInterface ? SR.Acc_CreateInterface : type.IsAbstract ? SR.Acc_CreateAbst : SR.Acc_CreateGeneric);
+        if (type.IsByRefLike)
+            throw new NotSupportedException(SR.NotSupported_ByRefLike);
+        if (loaded.Table->IsNullable)
+            loaded = loaded.Arguments[0];
+        for (LoadedType? level = loaded; level is not null; level = level.Base)
+        {
+            if ((level.Attributes & TypeAttributes.BeforeFieldInit) == 0)
+                Activation.RunClassConstructor(level);
+        }
+        return RuntimeImports.RhNewObject(loaded.Table);
     }
 
     // The compiler expands the calls whose field it knows.

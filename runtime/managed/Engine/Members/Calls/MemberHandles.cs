@@ -1,5 +1,6 @@
 // The value of a RuntimeMethodHandle or a RuntimeFieldHandle is the address of an IlcHandle, of which each member has one.
 using System;
+using System.Collections.Generic;
 using System.Reflection;
 using Internal.Runtime;
 
@@ -10,7 +11,21 @@ static unsafe class MemberHandles
 {
     static void* Given(nint handle) => handle != 0 ? (void*)handle : throw new ArgumentException(SR.Argument_InvalidHandle);
 
-    internal static MethodBase Method(RuntimeMethodHandle handle) => Resolver.MethodOf(Questions.Ask(Question.MethodOfHandle, Given(handle.Value)))!;
+    /// <summary>Each run of the code for an expression tree asks again, and should not wait for a thread that is compiling.</summary>
+    static readonly Dictionary<nint, object> methods = [];
+
+    internal static MethodBase Method(RuntimeMethodHandle handle)
+    {
+        lock (methods)
+        {
+            if (methods.TryGetValue(handle.Value, out object? known))
+                return (MethodBase)known;
+        }
+        MethodBase method = Resolver.MethodOf(Questions.Ask(Question.MethodOfHandle, Given(handle.Value)))!;
+        lock (methods)
+            methods[handle.Value] = method;
+        return method;
+    }
 
     internal static void* Field(RuntimeFieldHandle handle) => Questions.Ask(Question.FieldOfHandle, Given(handle.Value));
 
