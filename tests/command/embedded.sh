@@ -45,3 +45,36 @@ test_inlined_frames_stay_in_traces() {
     has "$err" ' [1-9][0-9]* of them again'
     diff plain "$out"
 }
+
+# CoreLib converts the text with an assembly that it does not refer to, and gives null if that fails.
+test_an_assembly_that_only_the_class_library_names() {
+    assemble app <<'END'
+.method static int32 Main() {
+    .entrypoint
+    ldtoken int32
+    call class [System.Runtime]System.Type [System.Runtime]System.Type::GetTypeFromHandle(valuetype [System.Runtime]System.RuntimeTypeHandle)
+    ldstr "42"
+    newobj instance void [System.Runtime]System.ComponentModel.DefaultValueAttribute::.ctor(class [System.Runtime]System.Type, string)
+    callvirt instance object [System.Runtime]System.ComponentModel.DefaultValueAttribute::get_Value()
+    unbox.any int32 ret
+}
+END
+    build app.dll
+    exits 42 ./app
+}
+
+# A library may walk the references of a facade, which lead to assemblies that nothing else needs.
+test_references_of_facades() {
+    use answer
+    build answer.dll
+    lacks "$err" '^embedded System.Private.Uri.dll '
+    assemble walker <<'END'
+.method static void Walk(class [System.Runtime]System.Reflection.Assembly) {
+    ldarg.0
+    callvirt instance class [System.Runtime]System.Reflection.AssemblyName[] [System.Runtime]System.Reflection.Assembly::GetReferencedAssemblies()
+    pop ret
+}
+END
+    build answer.dll
+    has "$err" '^embedded System.Private.Uri.dll '
+}

@@ -23,6 +23,7 @@ typedef struct {
     Arena arena;
     Map choices; // by AssemblyFile
     VEC(Choice *) pending;
+    bool walks_references; // the program may load all that any assembly refers to, even a facade
     VEC(CarriedAssembly) carried;
 } Chooser;
 
@@ -130,6 +131,38 @@ static void choose_named_in_attribute(Chooser *chooser, Blob value) {
     vec_free(&text);
 }
 
+// ---- Members that lead to an assembly which no reference shows
+
+// The class library reaches these through UnsafeAccessorType. Each is too large to carry for every program.
+static const struct {
+    const char *type, *member; // any type if NULL
+    uint32_t param_count;
+    const char *assembly;
+} hidden_needs[] = {
+    {"DefaultValueAttribute", ".ctor", 2, "System.ComponentModel.TypeConverter"},
+    {"AppDomain", "SetPrincipalPolicy", 1, "System.Security.Claims"},
+    {NULL, "FromXmlString", 1, "System.Private.Xml.Linq"},
+};
+
+static bool refers_to(const Metadata *metadata, uint32_t row, const char *type, const char *member, uint32_t params) {
+    if (!same_text(metadata_text(metadata, COL_MEMBER_REF_NAME, row), member))
+        return false;
+    Blob signature = blob_from(metadata_blob(metadata, COL_MEMBER_REF_SIGNATURE, row), 1);
+    TypeName parent = metadata_type_name(metadata, metadata_token(metadata, COL_MEMBER_REF_PARENT, row));
+    return blob_compressed(&signature) == params && (!type || same_text(parent.name, type));
+}
+
+static void choose_hidden_needs(Chooser *chooser, const Choice *choice) {
+    const Metadata *metadata = choice->metadata;
+    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_MEMBER_REF); row++) {
+        for (size_t i = 0; i < COUNT_OF(hidden_needs); i++)
+            if (refers_to(metadata, row, hidden_needs[i].type, hidden_needs[i].member, hidden_needs[i].param_count))
+                choose(chooser, choice_named(chooser, hidden_needs[i].assembly));
+        if (!choice->file->is_framework && refers_to(metadata, row, "Assembly", "GetReferencedAssemblies", 0))
+            chooser->walks_references = true;
+    }
+}
+
 // ---- The closure
 
 typedef struct {
@@ -156,13 +189,13 @@ static void choose_references(void *context) {
             choose_type(chooser, referenced(chooser, choice, token_row(scope)),
                         metadata_type_name(metadata, make_token(TABLE_TYPE_REF, row)));
     }
-    if (choice->file->is_framework)
-        return;
-    for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_ATTRIBUTE); row++)
+    choose_hidden_needs(chooser, choice);
+    for (uint32_t row = 1; !choice->file->is_framework && row <= metadata_row_count(metadata, TABLE_ATTRIBUTE); row++)
         choose_named_in_attribute(chooser, metadata_blob(metadata, COL_ATTRIBUTE_VALUE, row));
     for (Blob rest = metadata_user_strings(metadata); rest.size;) {
         Blob literal = blob_take(&rest, blob_compressed(&rest));
-        choose_named_in_literal(chooser, literal.bytes, literal.size & ~1U);
+        if (!choice->file->is_framework || memchr(literal.bytes, ',', literal.size))
+            choose_named_in_literal(chooser, literal.bytes, literal.size & ~1U);
     }
 }
 
@@ -186,8 +219,6 @@ static void choose_touched(Chooser *chooser, const World *world) {
             choose_module_of(chooser, symbol->type);
         else if (symbol->kind == SYMBOL_CODE)
             choose_module_of(chooser, symbol->method->owner);
-        else if (symbol->kind == SYMBOL_STRING && memchr(symbol->bytes, ',', symbol->size))
-            choose_named_in_literal(chooser, symbol->bytes, symbol->size);
     }
 }
 
@@ -200,6 +231,14 @@ static bool leads_to_chosen(Chooser *chooser, const Choice *facade) {
     return false;
 }
 
+static void follow_chosen_facades(Chooser *chooser) {
+    vec_each (file, &chooser->compilation->inputs.files) {
+        Choice *choice = map_get(&chooser->choices, key_of(*file, 0)).pointer;
+        if (choice && choice->is_chosen)
+            follow(chooser, choice);
+    }
+}
+
 static void choose_all(Chooser *chooser) {
     const Compilation *compilation = chooser->compilation;
     vec_each (file, &compilation->inputs.files)
@@ -207,8 +246,12 @@ static void choose_all(Chooser *chooser) {
             follow(chooser, choice_of(chooser, *file));
     choice_of(chooser, compilation->inputs.files.items[0])->is_used = true;
     choose_touched(chooser, compilation->marked);
-    while (chooser->pending.count)
-        failure_try(choose_references, &(Visit){chooser, vec_pop(&chooser->pending)}, NULL);
+    while (chooser->pending.count) {
+        while (chooser->pending.count)
+            failure_try(choose_references, &(Visit){chooser, vec_pop(&chooser->pending)}, NULL);
+        if (chooser->walks_references)
+            follow_chosen_facades(chooser);
+    }
     vec_each (file, &compilation->inputs.files) {
         Choice *choice = (*file)->is_framework ? choice_of(chooser, *file) : NULL;
         if (choice && (compilation->embeds_framework || (is_facade(choice) && leads_to_chosen(chooser, choice))))
