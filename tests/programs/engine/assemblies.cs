@@ -62,7 +62,7 @@ static unsafe class Program
     {
         Show(() => own.FullName);
         foreach (AssemblyName name in (AssemblyName[])[own.GetName(), typeof(Uri).Assembly.GetName(), own.GetReferencedAssemblies()[0]])
-            Console.WriteLine($"{name} {name.Flags} {name.HashAlgorithm} '{name.CultureName}' {name.GetPublicKey()?.Length} {name.GetPublicKeyToken()?.Length}");
+            Console.WriteLine($"{name} {name.Flags} {name.HashAlgorithm} {name.ProcessorArchitecture} '{name.CultureName}' {name.GetPublicKey()?.Length} {name.GetPublicKeyToken()?.Length}");
         Show(() => (own == Assembly.GetEntryAssembly(), own == Assembly.GetExecutingAssembly(), own.IsDynamic, own.IsCollectible));
         Show(() => own.EntryPoint);
         Show(() => own.ImageRuntimeVersion);

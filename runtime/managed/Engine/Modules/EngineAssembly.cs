@@ -8,7 +8,7 @@ using System.Runtime.Serialization;
 
 namespace Ilc;
 
-#pragma warning disable CS0672, SYSLIB0012 // these members are obsolete, but the JIT answers them
+#pragma warning disable CS0672, SYSLIB0012, SYSLIB0037 // these members are obsolete, but the JIT answers them
 
 /// <summary>An assembly that the executable carries, or that the program has loaded.</summary>
 sealed unsafe class EngineAssembly : RuntimeAssembly
@@ -36,6 +36,7 @@ sealed unsafe class EngineAssembly : RuntimeAssembly
     public override AssemblyName GetName(bool copiedName)
     {
         AssemblyName name = Loaded.OwnName();
+        name.ProcessorArchitecture = Loaded.Architecture;
         name._codeBase = FilePath == "" ? null : CodeBase;
         return name;
     }

@@ -25,6 +25,14 @@ sealed partial class LoadedModule
         return name;
     }
 
+    internal ProcessorArchitecture Architecture => (Kind(out ImageFileMachine machine), machine) switch
+    {
+        (_, ImageFileMachine.AMD64) => ProcessorArchitecture.Amd64,
+        (var kind, ImageFileMachine.I386) => (kind & (PortableExecutableKinds.ILOnly | PortableExecutableKinds.Required32Bit)) == PortableExecutableKinds.ILOnly
+            ? ProcessorArchitecture.MSIL : ProcessorArchitecture.X86,
+        _ => ProcessorArchitecture.None
+    };
+
     internal AssemblyName ReferenceName(int row)
     {
         var name = new AssemblyName
@@ -48,11 +56,17 @@ sealed partial class LoadedModule
     /// <summary>ECMA-335 II.25.2 and II.25.3.3.</summary>
     internal PortableExecutableKinds Kind(out ImageFileMachine machine)
     {
-        const int Wide = 0x20B, CliDirectory = 14, IlOnly = 1, Requires32Bits = 2, Prefers32Bits = 0x20000;
+        const int Wide = 0x20B, CliDirectory = 14, IlOnly = 1, Requires32Bits = 2, IlLibrary = 4, Prefers32Bits = 0x20000;
+        const ImageFileMachine ReadyToRunOnLinux = (ImageFileMachine)0xFD1D;
         int header = IntegerAt(60), optional = header + 24;
         machine = (ImageFileMachine)(ushort)IntegerAt(header + 4);
         bool isWide = (ushort)IntegerAt(optional) == Wide;
         int flags = AtAddress(IntegerAt(optional + (isWide ? 112 : 96) + CliDirectory * 8) + 16, sizeof(int)).Read<int>();
+        if ((flags & IlLibrary) != 0 || machine == ReadyToRunOnLinux)
+        {
+            machine = ImageFileMachine.I386; // as it was before it was given machine code
+            return PortableExecutableKinds.ILOnly;
+        }
         return ((flags & IlOnly) != 0 ? PortableExecutableKinds.ILOnly : 0) | (isWide ? PortableExecutableKinds.PE32Plus : 0) |
                ((flags & Prefers32Bits) != 0 ? PortableExecutableKinds.Preferred32Bit : (flags & Requires32Bits) != 0 ? PortableExecutableKinds.Required32Bit : 0);
 

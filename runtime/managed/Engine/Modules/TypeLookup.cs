@@ -116,7 +116,7 @@ sealed class TypeLookup
         string inner = TypeName.Unescape(name.Name);
         return outer is null || !IgnoresCase
             ? outer?.GetNestedType(inner, Any)
-            : Array.Find(outer.GetNestedTypes(Any), nested => nested.Name.Equals(inner, StringComparison.OrdinalIgnoreCase));
+            : Array.Find(outer.GetNestedTypes(Any), nested => TypeName.Unescape(nested.Name).Equals(inner, StringComparison.OrdinalIgnoreCase));
     }
 }
 
