@@ -21,8 +21,9 @@ END
 }
 
 test_a_plugin_that_ilc_never_saw() {
-    mkdir built deployed
-    cp "$FIXTURES"/plugin_host.* built
+    mkdir -p built/fr deployed
+    cp "$FIXTURES"/{plugin_host.*,phrases.dll} built
+    cp "$FIXTURES/phrases.resources.dll" built/fr
     sed -i 's/"configProperties": {/& "System.Globalization.PredefinedCulturesOnly": false,/' built/*.runtimeconfig.json
     make_plugins
     exits 0 "$DOTNET" built/plugin_host.dll "$PWD/plugins"

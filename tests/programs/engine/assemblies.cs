@@ -23,6 +23,14 @@ public class Outer<T>
     class Hidden { public class Buried; }
 }
 
+// The name of this iterator's class has a comma.
+class Pairs : IEnumerable<(int, int)>
+{
+    IEnumerator<(int, int)> IEnumerable<(int, int)>.GetEnumerator() { yield break; }
+
+    IEnumerator IEnumerable.GetEnumerator() => null;
+}
+
 static unsafe class Program
 {
     static readonly Assembly own = typeof(Program).Assembly;
@@ -100,6 +108,8 @@ static unsafe class Program
     static void Types()
     {
         Show(() => own.GetTypes().Where(type => !type.FullName.Contains('<')));
+        foreach (Type type in typeof(Pairs).GetNestedTypes(BindingFlags.NonPublic))
+            Show(() => (type.FullName, own.GetType(type.FullName) == type, Type.GetType(type.AssemblyQualifiedName, false, true) == type));
         Show(() => own.GetExportedTypes());
         Show(() => own.GetForwardedTypes());
         string[] names =

@@ -137,7 +137,7 @@ sealed unsafe class MemberLists(LoadedType type)
         var named = new QueriedMemberList<M>(0, 0, [], []);
         for (int i = 0; i < all.TotalCount; i++)
         {
-            string candidate = all[i].Name;
+            string candidate = kind == MemberTypeIndex.NestedType ? System.Reflection.Metadata.TypeName.Unescape(all[i].Name) : all[i].Name;
             if (candidate.Length != name.Length || !candidate.Equals(name, comparison))
                 continue;
             int place = named._totalCount++;
