@@ -122,11 +122,10 @@ static void find_slot(void *context) {
     request->subject = method_slot(request->subject)->definition;
 }
 
-// A method whose signature names a missing type is still listed, in a slot of its own.
+// None if its signature names a missing type.
 static void *ask_slot(Request *request) {
     Request search = {.subject = module_method(request->subject, request->number, no_context)};
-    failure_try(find_slot, &search, NULL);
-    return search.subject;
+    return failure_try(find_slot, &search, NULL) ? search.subject : NULL;
 }
 
 // An interface that makes the method abstract again gives it none.

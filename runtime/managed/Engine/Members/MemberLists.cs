@@ -183,8 +183,9 @@ sealed unsafe class MemberLists(LoadedType type)
         }
     }
 
-    // Every struct and attribute would inherit this, which the JIT's class library lacks.
-    static bool IsForCompiler(MethodRow row) => row.Name == "__GetFieldHelper" && row.Owner.Home.IsFramework;
+    // Every struct and attribute would inherit the first, which the JIT's class library lacks. The second only takes up slots.
+    static bool IsForCompiler(MethodRow row) =>
+        (row.Name == "__GetFieldHelper" && row.Owner.Home.IsFramework) || (row.IsConstructor && row.Name.StartsWith("_VtblGap", StringComparison.Ordinal));
 
     void AddFields(Listing listing, bool isFlattened)
     {

@@ -46,7 +46,9 @@ sealed unsafe class MethodRow
 
     internal bool IsPrivate => (Attributes & MethodAttributes.MemberAccessMask) == MethodAttributes.Private;
 
-    internal SignatureReader Signature(GenericContext context) => new(Owner.Home, Owner.Home.Blob(Column.MethodSignature, Row), context);
+    BlobReader Blob => Owner.Home.Blob(Column.MethodSignature, Row);
+
+    internal SignatureReader Signature(GenericContext context) => new(Owner.Home, Blob, context);
 
     internal int ParameterCount => AccessorTypes is { } types ? types.Length - 1 : Signature(default).ReadHeader();
 
@@ -60,8 +62,27 @@ sealed unsafe class MethodRow
     {
         if (!IsVirtual || IsStatic || (Attributes & MethodAttributes.NewSlot) != 0)
             return this;
-        Questions.OfMethod(Questions.Ask(Question.Slot, Owner.Home.Handle, Token), out MemberFacts facts);
+        void* slot = Questions.Ask(Question.Slot, Owner.Home.Handle, Token);
+        if (slot == null)
+            return FindNamesake()?.Slot ?? this;
+        Questions.OfMethod(slot, out MemberFacts facts);
         return LoadedType.Of(facts.Owner).Definition!.MethodInRow(facts.Row);
+    }
+
+    // A method whose signature names a missing type is still listed. It is matched without loading the signature: by its
+    // bytes within a module, and across modules by the number of its parameters.
+    MethodRow? FindNamesake()
+    {
+        for (LoadedType? level = Owner.Base; level is not null; level = level.Base)
+        {
+            foreach (MethodRow other in level.Definition!.Methods)
+            {
+                if (other.IsVirtual && other.Name == Name &&
+                    (level.Home == Owner.Home ? other.Blob.Span.SequenceEqual(Blob.Span) : other.ParameterCount == ParameterCount))
+                    return other;
+            }
+        }
+        return null;
     }
 }
 
