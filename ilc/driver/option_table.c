@@ -232,7 +232,7 @@ const OptionRow option_rows[] = {
     {"reflection", 0, "MODE", PROGRAM, "auto (default) keeps what reflection may ask for; annotated trusts annotations",
      .apply = parse_reflection},
     {"dynamic", 0, "LEVEL", PROGRAM,
-     "auto adds the engine, which compiles what first appears at run time, if it is needed;\n"
+     "auto (default) adds the engine if code may first appear at run time;\n"
      "code always adds it; load also lets it load assemblies; none leaves it out",
      .apply = parse_dynamic},
     {NULL, 0, "@FILE", PROGRAM, "read more arguments from FILE", .apply = NULL}, // see arguments.h

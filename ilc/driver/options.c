@@ -178,14 +178,10 @@ static void check_outputs(Options *options, Arena *arena) {
             keep_apart(arena, outputs[first], outputs[second]);
 }
 
-static const bool CHOOSES_ENGINE_BY_DEFAULT = false;
-
 static void settle_dynamic_level(Options *options) {
-    if (!options->dynamic && CHOOSES_ENGINE_BY_DEFAULT)
-        options->dynamic = DYNAMIC_AUTO;
     if (options->defer && options->dynamic == DYNAMIC_NONE)
         console_fail(EXIT_BAD_USAGE, "--defer: cannot be combined with --dynamic none");
-    if (options->defer && options->dynamic <= DYNAMIC_AUTO)
+    if (options->defer && options->dynamic == DYNAMIC_AUTO)
         options->dynamic = DYNAMIC_CODE;
     if (options->trusts_annotations && options->dynamic >= DYNAMIC_CODE)
         console_fail(EXIT_BAD_USAGE, "--reflection annotated: cannot be combined with %s",

@@ -20,8 +20,7 @@ typedef enum { ANALYSIS_CONTEXT, ANALYSIS_PLAIN, ANALYSIS_CHECK } Analysis;
 
 // How much a program can do that only the engine makes possible.
 typedef enum {
-    DYNAMIC_DEFAULT, // the command line does not say
-    DYNAMIC_AUTO,    // as much as reachable code needs; marking raises it to one of the last two
+    DYNAMIC_AUTO, // as much as reachable code needs; marking raises it to one of the last two
     DYNAMIC_NONE,
     DYNAMIC_CODE, // complete reflection, any instantiation, and emitted code
     DYNAMIC_LOAD  // and assemblies that ilc never saw

@@ -5,21 +5,21 @@ pair='Pair`2[System.Half,System.Guid]'
 test_no_metadata_without_reflection() {
     ilc "$FIXTURES/zoo.dll" -O0 --map map.xml
     lacks map.xml 'ilc_metadata|System_Reflection_Runtime'
-    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -v --map map.xml
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -O0 -v --map map.xml --dynamic none
     has map.xml ilc_metadata
     has "$err" 'reflection metadata is needed'
 }
 
 test_recording_adds_what_was_missing() {
-    ilc "$FIXTURES/unforeseen.dll" -O0 -o app
+    ilc "$FIXTURES/unforeseen.dll" -O0 -o app --dynamic none
     ILC_RECORD_MISSING=keep.xml exits 0 ./app Crate "$pair" method method
     has "$out" '^Crate$'
     has "$out" '^The type .Pair.2.* was not compiled.*--keep FILE: <Type Name="Pair'
     has "$out" 'Triple.* was not compiled.*<GenericArgument Name="System.ValueType'
     same "$(wc -l <keep.xml)" 3
 
-    exits 0 ilc "$FIXTURES/unforeseen.dll" -o app --keep keep.xml
-    same "$(cat "$err")" ""
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -o app --dynamic none --keep keep.xml
+    lacks "$err" 'matches nothing'
     same "$(./app "$pair" method)" "$pair"$'\nValueType Object String[]'
 }
 
@@ -57,8 +57,8 @@ test_descriptors_and_rd_xml_as_people_save_them() {
         <type fullname="System.Version" preserve="all"/></assembly></linker>' | iconv -t UTF-16 >linker.xml
     printf '\xEF\xBB\xBF<Directives>\r\n\r\n<APPLICATION><Assembly Name="unforeseen">\r\n<Type name="%s" Dynamic="required all"/>\r\n</Assembly></APPLICATION></Directives>\r\n' \
         "$pair" >rd.xml
-    exits 0 ilc "$FIXTURES/unforeseen.dll" -o app --keep linker.xml --keep rd.xml
-    same "$(cat "$err")" ""
+    exits 0 ilc "$FIXTURES/unforeseen.dll" -o app --dynamic none --keep linker.xml --keep rd.xml
+    lacks "$err" 'matches nothing'
     same "$(./app System.Text.StringBuilder System.Version "$pair")" $'\n0.0\n'"$pair"
 }
 
@@ -91,14 +91,14 @@ test_annotated_mode_warns_and_keeps_less() {
 }
 
 test_embedded_descriptors_and_substitutions() {
-    ilc "$FIXTURES/embedding.dll" -o app
+    ilc "$FIXTURES/embedding.dll" -o app --dynamic none
     same "$(./app "$pair")" $'chatty\n'"$pair"
-    ilc "$FIXTURES/embedding.dll" -O0 -o app --feature Embedding.IsChatty=false
+    ilc "$FIXTURES/embedding.dll" -O0 -o app --dynamic none --feature Embedding.IsChatty=false
     same "$(./app)" quiet
 }
 
 test_substitutions_match_as_illinks_do() {
-    ilc "$FIXTURES/embedding.dll" -O0 -o app
+    ilc "$FIXTURES/embedding.dll" -O0 -o app --dynamic none
     same "$(./app stubs)" $'stubbed: True True True\nkept: False False False False False True'
 }
 
@@ -117,6 +117,6 @@ END
 }
 
 test_a_package_invokes_the_methods_of_its_delegates() {
-    ilc "$FIXTURES/script_host.dll" -o app
+    ilc "$FIXTURES/script_host.dll" -o app --dynamic none
     same "$(./app)" 1999
 }

@@ -91,10 +91,6 @@ static void act_by_role(Scan *scan, const IrInstr *call, Method *callee, Role ro
     case MAKES_ARRAY: make_array(scan, call, callee); break;
     case CONSTRUCTS_ELEMENTS: ask_unknown(scan, (Request){.members = DEFAULT_CONSTRUCTOR}); break;
     case RUNS_INITIALIZER: run_initializer(scan, argument_of(scan, call, 0)); break;
-    case EMITS:
-        if (scan->reflection->setup.doors->state == DOORS_IGNORED)
-            warn_once(scan, "uses Reflection.Emit, which throws in a compiled program");
-        break;
     default: break;
     }
 }

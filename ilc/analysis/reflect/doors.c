@@ -396,8 +396,7 @@ void doors_note_cut_recursion(Doors *doors, Method *method) {
 
 void doors_note_unknown_type(Doors *doors, World *world, Method *method) {
     Visit visit = visit_of(doors, world, method, NULL);
-    if (doors->state != DOORS_IGNORED)
-        reach_door(&visit, UNLESS_SUPPRESSED, NULL, "reflects on a type that no annotation describes");
+    reach_door(&visit, UNLESS_SUPPRESSED, NULL, "reflects on a type that no annotation describes");
 }
 
 static void marked(void *context, World *world, Symbol *symbol, const IrFunction *body) {
@@ -421,5 +420,5 @@ static void settled(void *context, World *world) {
 
 WorldExtension doors_watch(Doors *doors, WorldExtension inner) {
     doors->inner = inner;
-    return doors->state == DOORS_IGNORED ? inner : (WorldExtension){doors, marked, settled};
+    return (WorldExtension){doors, marked, settled};
 }

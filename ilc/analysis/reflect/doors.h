@@ -10,7 +10,6 @@
 typedef enum { DOOR_CODE, DOOR_LOAD } Door;
 
 typedef enum {
-    DOORS_IGNORED,
     DOORS_LOCKED, // the program must do without an engine, so each such call gets a warning
     DOORS_CLOSED, // a world that reaches one is abandoned
     DOORS_OPEN    // the program has an engine, and what is left to decide is whether it loads assemblies

@@ -47,8 +47,6 @@ static const struct {
     {"RuntimeHelpers", "RunClassConstructor", RUNS_INITIALIZER, 0},
     {"Array", "Initialize", CONSTRUCTS_ELEMENTS, 0},
     {"RuntimeHelpers", "Box", PLAIN, USES_BOXES},
-    {"DynamicMethod", ".ctor", EMITS, 0},
-    {"AssemblyBuilder", "DefineDynamicAssembly", EMITS, 0},
 };
 
 bool is_called(const char *name, const char *pattern) {

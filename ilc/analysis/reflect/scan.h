@@ -20,8 +20,7 @@ typedef enum {
     MAKES_METHOD,
     MAKES_ARRAY,
     CONSTRUCTS_ELEMENTS,
-    RUNS_INITIALIZER, // (type handle)
-    EMITS
+    RUNS_INITIALIZER // (type handle)
 } Role;
 
 typedef struct {

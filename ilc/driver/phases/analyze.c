@@ -119,8 +119,20 @@ static bool reaches_door(const World *world, Door door) {
     return world_has(world, door_symbol(world->universe, door));
 }
 
+// Loading needs no other graph. An option that names a level is obeyed.
+static void settle_loading(Compilation *compilation) {
+    DynamicLevel *level = &compilation->options.dynamic;
+    if (compilation->abandoned && *level == DYNAMIC_CODE && reaches_door(compilation->marked, DOOR_LOAD)) {
+        explain_need(compilation->marked, "the whole framework", door_symbol(compilation->universe, DOOR_LOAD));
+        *level = DYNAMIC_LOAD;
+    }
+    compilation->embeds_framework = *level == DYNAMIC_LOAD || compilation->doors.computes_names;
+}
+
 bool turn_on_engine(Compilation *compilation) {
     World *world = compilation->marked;
+    if (compilation->has_engine)
+        settle_loading(compilation);
     if (compilation->doors.state != DOORS_CLOSED || !reaches_door(world, DOOR_CODE))
         return false;
     explain_need(world, "the engine", door_symbol(world->universe, DOOR_CODE));
@@ -131,15 +143,6 @@ bool turn_on_engine(Compilation *compilation) {
     compilation->options.dynamic = DYNAMIC_CODE;
     reload_program(compilation);
     return true;
-}
-
-// An option that names a level is obeyed.
-static void settle_loading(Compilation *compilation) {
-    if (compilation->abandoned && reaches_door(compilation->marked, DOOR_LOAD)) {
-        explain_need(compilation->marked, "the whole framework", door_symbol(compilation->universe, DOOR_LOAD));
-        compilation->options.dynamic = DYNAMIC_LOAD;
-    }
-    compilation->embeds_framework = compilation->options.dynamic == DYNAMIC_LOAD || compilation->doors.computes_names;
 }
 
 bool turn_on_reflection(Compilation *compilation) {
@@ -186,8 +189,6 @@ static void defer_share(Compilation *compilation) {
 }
 
 void end_marking(Compilation *compilation) {
-    if (compilation->has_engine)
-        settle_loading(compilation);
     if (compilation->lacking.count && compilation->options.dynamic != DYNAMIC_LOAD)
         console_fail(EXIT_BAD_INPUT, "%s", compilation->lacking.items);
     if (compilation->lacking.count)

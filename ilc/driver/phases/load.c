@@ -131,8 +131,7 @@ static void warn_of_door(void *context, const char *message) {
 }
 
 void set_doors(Compilation *compilation) {
-    static const DoorState states[] = {[DYNAMIC_DEFAULT] = DOORS_IGNORED,
-                                       [DYNAMIC_AUTO] = DOORS_CLOSED,
+    static const DoorState states[] = {[DYNAMIC_AUTO] = DOORS_CLOSED,
                                        [DYNAMIC_NONE] = DOORS_LOCKED,
                                        [DYNAMIC_CODE] = DOORS_OPEN,
                                        [DYNAMIC_LOAD] = DOORS_OPEN};
