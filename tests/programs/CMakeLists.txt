@@ -3,7 +3,8 @@
 
 # The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
-set(variants default O0 Os O3 native sse2 plain check stress sanitized quick quick_half quick_native)
+set(variants default O0 Os O3 native sse2 plain check stress sanitized quick quick_half quick_native deferred
+             deferred_half)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
 set(programs_in_Os        headline/.*)
@@ -21,6 +22,12 @@ set(programs_in_quick     core/arithmetic_basics core/intrinsics core/struct_cop
 set(programs_in_quick_half core/collections_sort core/try_finally_flow exceptions/nested_throws interop/callbacks runtime/interior_pointers
                           soundness/derived_pointers soundness/ref_outside_its_array)
 set(programs_in_quick_native vectors/.*)
+set(programs_in_deferred  core/.* engine/late_types exceptions/.* headline/.* il/.* interop/.* language/.* reported/.*
+                          runtime/async_tasks runtime/atomics_thread_statics runtime/finalizers_resurrection
+                          runtime/out_of_memory runtime/threads_and_locks soundness/collect_during_recursion vectors/portable)
+set(programs_in_deferred_half core/delegates_events core/virtual_dispatch engine/open_world exceptions/nested_throws interop/callbacks
+                          language/exception_filters language/frozen_statics language/generic_virtual_methods
+                          language/type_initializers language/variance_casts runtime/atomics_thread_statics)
 # What these print depends on when collections happen.
 set(programs_not_in_stress runtime/gc_notifications runtime/thread_services)
 
@@ -37,10 +44,13 @@ set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null)
 set(flags_of_quick --quick all)
 set(flags_of_quick_half --quick half)
 set(flags_of_quick_native --quick all --cpu native)
+set(flags_of_deferred --defer all)
+set(flags_of_deferred_half --defer half --verify-ir)
 set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
 set(environment_of_native NEEDS_AVX2=1)
 set(environment_of_stress ILC_GC_STRESS=5000)
 set(environment_of_quick_half ILC_GC_STRESS=5000)
+set(environment_of_deferred_half ILC_GC_STRESS=5000)
 set(environment_of_quick_native NEEDS_AVX2=1)
 
 add_test(NAME build/sanitized

@@ -15,7 +15,8 @@ from pathlib import Path
 
 from program import Program
 
-LEVELS: dict[str, list[str]] = {"default": [], "O3": ["-O3", "--cpu", "native"]}
+LEVELS: dict[str, list[str]] = {"default": [], "O3": ["-O3", "--cpu", "native"],
+                                "deferred": ["--defer", "all"], "deferred_half": ["--defer", "half"]}
 # The JIT's own optimiser is kept out of the reference.
 JIT_SETTINGS = {"DOTNET_JITMinOpts": "1", "DOTNET_TieredCompilation": "0"}
 # Under stress the collector overwrites what it frees, so a pointer that it missed shows. No allocation is inline then,
@@ -35,6 +36,7 @@ class Tools:
     csc: list[str]
     runtime_config: Path
     folder: Path
+    levels: list[str]
 
 
 def run(command: list[str], settings: dict[str, str], expected: str | None = None) -> str:
@@ -77,7 +79,7 @@ def check_seed(tools: Tools, seed: int) -> list[Failure]:
     except Failure as failure:
         return [failure]
     failures = []
-    for level in LEVELS:
+    for level in tools.levels:
         try:
             check_level(tools, assembly, level, expected)
         except Failure as failure:
@@ -96,11 +98,13 @@ def main() -> int:
     parser.add_argument("--csc", required=True, action="append", help="the next word of the C# compiler's command")
     parser.add_argument("--runtime-config", required=True, type=Path)
     parser.add_argument("--folder", required=True, type=Path, help="gets a folder for each seed")
+    parser.add_argument("--level", choices=LEVELS, action="append", help="compile only in this way; may be repeated")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     if options.count < 1 or options.jobs < 1:
         parser.error("the numbers of seeds and jobs must be positive")
-    tools = Tools(options.ilc, options.dotnet, options.csc, options.runtime_config, options.folder)
+    tools = Tools(options.ilc, options.dotnet, options.csc, options.runtime_config, options.folder,
+                  options.level or list(LEVELS))
     seeds, failed = range(options.first, options.first + options.count), []
     with ThreadPoolExecutor(options.jobs) as pool:
         for seed, failures in zip(seeds, pool.map(lambda seed: check_seed(tools, seed), seeds)):
