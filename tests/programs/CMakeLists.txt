@@ -4,7 +4,7 @@
 # The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
 set(variants default O0 Os O3 native sse2 plain check stress sanitized quick quick_half quick_native deferred
-             deferred_half)
+             deferred_hot deferred_half)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
 set(programs_in_Os        headline/.*)
@@ -25,6 +25,7 @@ set(programs_in_quick_native vectors/.*)
 set(programs_in_deferred  core/.* engine/late_types exceptions/.* headline/.* il/.* interop/.* language/.* reported/.*
                           runtime/async_tasks runtime/atomics_thread_statics runtime/finalizers_resurrection
                           runtime/out_of_memory runtime/threads_and_locks soundness/collect_during_recursion vectors/portable)
+set(programs_in_deferred_hot ${programs_in_deferred})
 set(programs_in_deferred_half core/delegates_events core/virtual_dispatch engine/open_world exceptions/nested_throws interop/callbacks
                           language/exception_filters language/frozen_statics language/generic_virtual_methods
                           language/type_initializers language/variance_casts runtime/atomics_thread_statics)
@@ -32,7 +33,7 @@ set(programs_in_deferred_half core/delegates_events core/virtual_dispatch engine
 set(programs_not_in_stress runtime/gc_notifications runtime/thread_services)
 
 # A variant gives ilc flags, and may name another build of ilc or an environment. One that has only an environment runs
-# the default executable again.
+# the executable of its base again, or else the default one.
 set(flags_of_O0 -O0 --verify-ir)
 set(flags_of_Os -Os)
 set(flags_of_O3 -O3 --cpu native --verify-ir)
@@ -50,6 +51,8 @@ set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
 set(environment_of_native NEEDS_AVX2=1)
 set(environment_of_stress ILC_GC_STRESS=5000)
 set(environment_of_quick_half ILC_GC_STRESS=5000)
+set(base_of_deferred_hot deferred)
+set(environment_of_deferred_hot ILC_ENGINE_HOT=1)
 set(environment_of_deferred_half ILC_GC_STRESS=5000)
 set(environment_of_quick_native NEEDS_AVX2=1)
 
@@ -76,8 +79,12 @@ function(add_program_test program variant)
         list(APPEND arguments --dynamic code)
     endif()
     if(DEFINED environment_of_${variant} AND NOT DEFINED flags_of_${variant})
-        add_test(NAME ${test} COMMAND ${check} ${built}default/${name})
-        set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED programs/${program}/default)
+        set(base default)
+        if(DEFINED base_of_${variant})
+            set(base ${base_of_${variant}})
+        endif()
+        add_test(NAME ${test} COMMAND ${check} ${built}${base}/${name})
+        set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED programs/${program}/${base})
     elseif(DEFINED compiler_of_${variant})
         add_test(NAME ${test} COMMAND ${check} ${executable} ${compiler_of_${variant}} ${arguments})
         set_tests_properties(${test} PROPERTIES FIXTURES_REQUIRED build/${variant})

@@ -20,8 +20,8 @@ LEVELS: dict[str, list[str]] = {"default": [], "O3": ["-O3", "--cpu", "native"],
 # The JIT's own optimiser is kept out of the reference.
 JIT_SETTINGS = {"DOTNET_JITMinOpts": "1", "DOTNET_TieredCompilation": "0"}
 # Under stress the collector overwrites what it frees, so a pointer that it missed shows. No allocation is inline then,
-# which is why each executable also runs without.
-RUN_SETTINGS: list[dict[str, str]] = [{}, {"ILC_GC_STRESS": "500"}]
+# which is why each executable also runs without. The second setting makes an engine optimise nearly all that it runs.
+RUN_SETTINGS: list[dict[str, str]] = [{}, {"ILC_GC_STRESS": "500", "ILC_ENGINE_HOT": "1"}]
 TIME_LIMIT = 300  # seconds for one command
 
 
