@@ -24,7 +24,8 @@ set(programs_in_quick_half core/collections_sort core/try_finally_flow exception
 set(programs_in_quick_native vectors/.*)
 set(programs_in_deferred  core/.* engine/late_types exceptions/.* headline/.* il/.* interop/.* language/.* reported/.*
                           runtime/async_tasks runtime/atomics_thread_statics runtime/finalizers_resurrection
-                          runtime/out_of_memory runtime/threads_and_locks soundness/collect_during_recursion vectors/portable)
+                          runtime/gc_class runtime/out_of_memory runtime/threads_and_locks soundness/collect_during_recursion
+                          vectors/portable)
 set(programs_in_deferred_hot ${programs_in_deferred})
 set(programs_in_deferred_half core/delegates_events core/virtual_dispatch engine/open_world exceptions/nested_throws interop/callbacks
                           language/exception_filters language/frozen_statics language/generic_virtual_methods

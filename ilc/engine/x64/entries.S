@@ -82,10 +82,16 @@ function x64_detour
     mov ERRNO(%rbp), %ecx
     mov %ecx, (%rax)
     move_vectors_by_width 0
-    mov -96(%rbp), %rax
+
+    // Registers that hold no argument may point at garbage. The method's frames will lie here, and must not find that.
+    lea -96(%rbp), %rsp
+    call ilc_clear_dead_stack
+    mov (%rsp), %rax
+    movq $0, (%rsp)
     lea -64(%rbp), %rsp
     .irp register, r9, r8, rcx, rdx, r11, r10, rsi, rdi
     pop %\register
+    movq $0, -8(%rsp)
     .endr
     leave
     .cfi_def_cfa %rsp, 8
