@@ -16,12 +16,14 @@ static const struct {
     [TYPE_U64] = {RECORD_U64, 8, false},   [TYPE_F32] = {RECORD_F32, 4, false},   [TYPE_F64] = {RECORD_F64, 8, false},
 };
 
-static RecordId number_record(Records *records, TypeKind kind, Blob bytes) {
+static uint64_t take_number(Blob *bytes, TypeKind kind) {
     uint32_t spare = 64 - 8 * numbers[kind].size;
-    uint64_t value = blob_integer(&bytes, numbers[kind].size);
-    if (numbers[kind].is_signed)
-        value = (uint64_t)((int64_t)(value << spare) >> spare);
-    return RECORD(records, numbers[kind].record, cell_of(value));
+    uint64_t value = blob_integer(bytes, numbers[kind].size);
+    return numbers[kind].is_signed ? (uint64_t)((int64_t)(value << spare) >> spare) : value;
+}
+
+static RecordId number_record(Records *records, TypeKind kind, Blob bytes) {
+    return RECORD(records, numbers[kind].record, cell_of(take_number(&bytes, kind)));
 }
 
 static RecordId null_record(Records *records) {
@@ -61,8 +63,12 @@ static RecordId array_value_record(Describer *describer, const AttributeValue *a
     if (!type_is_value(element))
         return RECORD(records, type_is(element, KNOWN_STRING) ? RECORD_STRINGS : RECORD_OBJECTS,
                       value_records(describer, array->items, array->count));
-    RecordId id =
-        RECORD(records, numbers[element->kind].record - 1, {array->bytes.size, array->bytes.bytes, array->count});
+    uint64_t *values = arena_new(&records->arena, uint64_t, array->count);
+    Blob bytes = array->bytes;
+    for (uint32_t i = 0; i < array->count; i++)
+        values[i] = take_number(&bytes, element->kind);
+    RecordKind kind = numbers[element->kind].record;
+    RecordId id = RECORD(records, kind - 1, records_numbers(records, kind, values, array->count));
     return element->is_enum ? RECORD(records, RECORD_ENUMS, cell_of(type_record(describer, element)), cell_of(id)) : id;
 }
 

@@ -127,6 +127,16 @@ Cell records_list(Records *records, RecordIds *list) {
     return cell;
 }
 
+// Each element is as short as it would be alone.
+Cell records_numbers(Records *records, RecordKind element, const uint64_t *numbers, uint32_t count) {
+    Text bytes = {0};
+    for (uint32_t i = 0; i < count; i++)
+        put_cell(&bytes, &(Links){0}, shapes[element][0], &(Cell){.number = numbers[i]});
+    Cell cell = {bytes.count, count ? arena_copy(&records->arena, bytes.items, bytes.count) : NULL, count};
+    vec_free(&bytes);
+    return cell;
+}
+
 RecordId records_string(Records *records, const char *text) {
     return RECORD(records, RECORD_STRING, cell_of_bytes(text, (uint32_t)strlen(text)));
 }

@@ -70,6 +70,8 @@ RecordId records_reserve(Records *records, RecordKind kind);
 void records_define(Records *records, RecordId id, const Cell *cells);
 // Moves the list into the records' arena, and empties it.
 Cell records_list(Records *records, RecordIds *list);
+// For an array of the numbers that records of kind `element` hold.
+Cell records_numbers(Records *records, RecordKind element, const uint64_t *numbers, uint32_t count);
 RecordId records_string(Records *records, const char *text);
 
 // Appends the metadata to `out`, which is empty. False if it exceeds the format's limit of 32 MiB.
