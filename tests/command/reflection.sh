@@ -10,6 +10,22 @@ test_no_metadata_without_reflection() {
     has "$err" 'reflection metadata is needed'
 }
 
+test_known_reflection_is_right_without_an_engine() {
+    ilc "$FIXTURES/closed_world.dll" -o app --forbid Ilc.Dynamic
+    same "$(./app)" "$("$DOTNET" "$FIXTURES/closed_world.dll")"
+}
+
+test_a_suppression_does_not_hide_unknown_types() {
+    local ways=(Itself ByLibrary Operators) chosen way
+    local reasons=('no annotation describes' 'lets the class library reflect' 'GetUserDefinedBinaryOperator')
+    for chosen in 0 1 2; do
+        local features=()
+        for way in 0 1 2; do features+=(--feature "${ways[way]}=$([ $way = $chosen ] && echo true || echo false)"); done
+        exits 1 ilc "$FIXTURES/suppressed.dll" -O0 --dot /dev/null --forbid Ilc.Dynamic "${features[@]}"
+        has "$err" "${reasons[chosen]}"
+    done
+}
+
 test_recording_adds_what_was_missing() {
     ilc "$FIXTURES/unforeseen.dll" -O0 -o app --dynamic none
     ILC_RECORD_MISSING=keep.xml exits 0 ./app Crate "$pair" method method

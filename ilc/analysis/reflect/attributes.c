@@ -19,7 +19,7 @@ static void keep_value(Reflection *reflection, const AttributeValue *value) {
         // Attributes name converters, factories and subtypes, which their reader then creates.
         keep_members(reflection, value->named, PUBLIC_CONSTRUCTORS);
         if (is_generic_definition(value->named))
-            note_generic_type(reflection, value->named, NULL, true);
+            note_generic_type(reflection, value->named);
         else if (!value->named->module || !value->named->module->is_framework)
             add_to_list(reflection, LIST_NAMED, value->named);
     }
@@ -42,7 +42,6 @@ static void keep_decoded(void *context) {
     map_at(&reflection->attributes, key_of(site->module, site->row))->pointer = (void *)attribute;
     Method *constructor = attribute->constructor;
     keep_method(reflection, constructor);
-    add_to_list(reflection, LIST_OBJECTS, constructor->owner);
     for (uint32_t i = 0; i < attribute->value_count; i++) {
         const AttributeValue *value = &attribute->values[i];
         keep_value(reflection, value);
@@ -160,20 +159,6 @@ void keep_attributes(Reflection *reflection, Type *definition, bool with_members
         chain_attributes(reflection, module);
     for (uint32_t row = module->first_attribute[definition->row]; row; row = module->next_attribute[row])
         failure_try(consider, &(Site){reflection, module->module, row}, NULL);
-}
-
-bool is_serialized(Reflection *reflection, Type *type) {
-    for (; type && type->module != universe_corelib(type->universe); type = type_base(type)) {
-        ModuleFacts *facts = module_facts(reflection, type->module);
-        const Metadata *metadata = type->module->metadata;
-        if (!facts->first_attribute)
-            chain_attributes(reflection, facts);
-        for (uint32_t row = facts->first_attribute[type->row]; row; row = facts->next_attribute[row])
-            if (token_table(metadata_token(metadata, COL_ATTRIBUTE_PARENT, row)) == TABLE_PROPERTY &&
-                same_text(metadata_attribute_name(metadata, row).namespace_name, "System.Text.Json.Serialization"))
-                return true;
-    }
-    return false;
 }
 
 void keep_assembly_attributes(Reflection *reflection, Module *module) {

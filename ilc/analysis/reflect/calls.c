@@ -26,7 +26,6 @@ static void note_uses(Scan *scan, uint32_t uses) {
         return;
     scan->module->uses |= uses;
     scan->reflection->uses |= scan->is_framework ? uses & ~USES_COMPUTED_NAME : uses;
-    scan->reflection->own_uses |= scan->is_own ? uses : 0;
 }
 
 static void find_type(Scan *scan, const IrInstr *call, Role role) {
@@ -47,17 +46,24 @@ static void load_assembly(Scan *scan, const char *name) {
 }
 
 static void make_instance(Scan *scan, const IrInstr *call, Role role) {
-    const Symbol *named = symbol_at(scan, argument_of(scan, call, 0), SYMBOL_TYPE_OBJECT);
-    scan->makes_types |= role == MAKES_TYPE;
-    if (!scan->is_corelib && (named || role == MAKES_METHOD))
-        note_spelled(
-            scan->reflection,
-            (Spelled){scan->module->module, named ? named->type : NULL, {scan->stored.items, scan->stored.count}});
-    scan->stored.count = 0;
+    if (scan->is_corelib)
+        return;
+    IrValue generic = argument_of(scan, call, 0);
+    const Symbol *named = symbol_at(scan, generic, SYMBOL_TYPE_OBJECT);
+    Binding binding = {0};
+    TypeList arguments = {binding.items, constant_arguments(scan, call, &binding)};
+    if (arguments.count && named)
+        note_spelled(scan->reflection, (Spelled){.definition = named->type, .arguments = arguments});
+    else if (arguments.count && role == MAKES_METHOD)
+        note_spelled(scan->reflection,
+                     (Spelled){.name = text_in(scan, constant_method_name(scan, generic)), .arguments = arguments});
+    else if (role == MAKES_TYPE)
+        scan->reflection->makes_unknown_types = true;
 }
 
 static void make_array(Scan *scan, const IrInstr *call, const Method *callee) {
     const Symbol *named = symbol_at(scan, argument_of(scan, call, 0), SYMBOL_TYPE_OBJECT);
+    scan->reflection->makes_unknown_arrays |= !named && !scan->is_framework && !callee->arguments.count;
     if (named)
         keep_array_of(scan->reflection, strstr(callee->name, "FromArrayType") && named->type->element
                                             ? named->type->element
@@ -80,7 +86,6 @@ static void act_by_role(Scan *scan, const IrInstr *call, Method *callee, Role ro
     case FINDS_TYPE:
     case FINDS_TYPE_IN_ASSEMBLY: find_type(scan, call, role); break;
     case FINDS_DELEGATE_METHOD: scan->finds_delegate_methods = true; break;
-    case TAKES_DEFINITION: scan->takes_definitions = true; break;
     case LOADS_ASSEMBLY: load_assembly(scan, text_in(scan, argument_of(scan, call, signature->has_this))); break;
     case BINDS_BY_NAME:
         if (signature->params.count > 2 && type_is(signature->params.items[2], KNOWN_STRING))
@@ -99,8 +104,7 @@ static void act_by_role(Scan *scan, const IrInstr *call, Method *callee, Role ro
 
 static bool is_reflective(Type *type) {
     for (type = type->element ? type->element : type; type && type->kind == TYPE_CLASS; type = type_base(type))
-        if (type_is_named(type, "System.Reflection", "MemberInfo") ||
-            type_is_named(type, "System.Linq.Expressions", "Expression"))
+        if (type_is_named(type, "System.Reflection", "MemberInfo"))
             return true;
     return false;
 }
@@ -112,7 +116,7 @@ static bool handles_reflection(const Signature *signature) {
     return handles;
 }
 
-// A constant that goes to a method which takes or gives types, members or expressions may be a member's name.
+// A constant that goes to a method which takes or gives types or members may be a member's name.
 static void note_passed_names(Scan *scan, const IrInstr *call, Method *callee) {
     const Signature *signature = method_signature(callee);
     for (uint32_t i = 0; i < signature->params.count; i++) {
@@ -146,67 +150,12 @@ static void note_compared_name(Scan *scan, const IrInstr *call, Method *callee) 
     }
 }
 
-// ---- Types that are passed on
-
-// A method that takes anything may look at the object's own type, which for a query is one of LINQ's iterators.
-static void note_passed_objects(Scan *scan, const IrInstr *call, Method *callee) {
-    const Signature *signature = method_signature(callee);
-    const Signature *declared = method_signature(callee->definition);
-    for (uint32_t i = 0; i < signature->params.count; i++) {
-        const Type *parameter = declared->params.items[i];
-        bool is_variable = parameter->kind == TYPE_METHOD_PARAMETER;
-        if (!is_variable && !type_is(signature->params.items[i], KNOWN_OBJECT))
-            continue;
-        Method *source = source_of(scan, argument_of(scan, call, i + signature->has_this));
-        Type *type = source ? method_signature(source)->result : NULL;
-        if (type && type->kind == TYPE_CLASS) {
-            add_to_list(scan->reflection, LIST_OBJECTS, type);
-        } else if (type && type->kind == TYPE_INTERFACE && type->arguments.count && is_collection(type)) {
-            add_to_list(scan->reflection, LIST_SEEDS, type);
-            add_to_list(scan->reflection, LIST_QUERIES, type);
-        }
-    }
-}
-
-static bool needs_unknown_code(Method *method) {
-    return method_has_attribute(method, "System.Diagnostics.CodeAnalysis.RequiresUnreferencedCodeAttribute");
-}
-
-static bool mentions_own_type(const Reflection *reflection, Type *type) {
-    bool mentions = type->element ? mentions_own_type(reflection, type->element) : is_own(reflection, type->module);
-    for (uint32_t i = 0; !mentions && i < type->arguments.count; i++)
-        mentions = mentions_own_type(reflection, type->arguments.items[i]);
-    return mentions;
-}
-
-// What the program's own code hands to libraries, or gets from them, may end up in a serializer.
-static void note_handed_types(Scan *scan, Method *callee) {
-    Reflection *reflection = scan->reflection;
-    Type *result = method_signature(callee)->result;
-    if (result->kind != TYPE_INTERFACE && is_collection(result))
-        add_to_list(reflection, mentions_own_type(reflection, result) ? LIST_SEEDS : LIST_OBJECTS, result);
-    if (!callee->arguments.count)
-        return;
-    bool may_reflect = !callee->owner->module->is_framework || needs_unknown_code(callee);
-    for (uint32_t i = 0; may_reflect && i < callee->arguments.count; i++)
-        add_to_list(reflection, LIST_SEEDS, callee->arguments.items[i]);
-}
-
-// A package may serialize its own types with the class library's help.
-static void note_package_types(const Scan *scan, Method *callee) {
-    for (uint32_t i = 0; callee->owner->module->is_framework && i < callee->arguments.count; i++) {
-        Type *type = callee->arguments.items[i];
-        if (type->module == scan->module->module && !method_depth(scan->method) && needs_unknown_code(callee))
-            add_to_list(scan->reflection, LIST_SEEDS, type);
-    }
-}
-
 Role scan_call(Scan *scan, const IrInstr *call) {
     Reflection *reflection = scan->reflection;
     Method *callee = callee_of(scan->body, call);
     if (!callee || callee->kind != METHOD_DECLARED)
         return PLAIN;
-    uint32_t uses = callee->owner->module == scan->module->module ? 0 : binder_uses_of(callee);
+    uint32_t uses = 0;
     Role role = role_of(callee, &uses);
     note_uses(scan, uses);
     act_by_role(scan, call, callee, role);
@@ -222,10 +171,5 @@ Role scan_call(Scan *scan, const IrInstr *call) {
         note_passed_names(scan, call, callee);
     if (!scan->is_framework && !reflection->setup.trusts_annotations)
         note_compared_name(scan, call, callee);
-    if (scan->is_own && !scan->is_foreseen) {
-        note_handed_types(scan, callee);
-        note_passed_objects(scan, call, callee);
-    } else if (!scan->is_framework)
-        note_package_types(scan, callee);
     return role;
 }

@@ -14,11 +14,8 @@ static void add_overrides(Reflection *reflection, Method *selector) {
 
 static void keep_addressed(void *context) {
     Reflection *reflection = context;
-    while (reflection->own_addressed.count) {
-        Method *method = vec_pop(&reflection->own_addressed);
-        keep_method(reflection, method);
-        add_data_of(reflection, method);
-    }
+    while (reflection->own_addressed.count)
+        keep_method(reflection, vec_pop(&reflection->own_addressed));
     vec_each (selector, &reflection->addressed_selectors)
         add_overrides(reflection, *selector);
     while (reflection->addressed.count) {
@@ -32,7 +29,7 @@ static void keep_addressed(void *context) {
 void keep_delegate_targets(Reflection *reflection) {
     while (!failure_try(keep_addressed, reflection, NULL)) {
     }
-    // A package that looks at delegates' methods, as a script engine does, may invoke those of its own.
+    // A package that looks at delegates' methods may invoke those of its own.
     vec_each (method, &reflection->addressed_by_packages)
         if (module_facts(reflection, (*method)->owner->module)->uses & USES_DELEGATE_METHOD)
             keep_method(reflection, *method);

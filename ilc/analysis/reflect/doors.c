@@ -2,7 +2,6 @@
 // safe. So its callers are judged by those attributes, and its insides only by what ilc cannot do ahead of time at all.
 #include "ilc/analysis/reflect/doors.h"
 
-#include "codegen/ir/builder.h"
 #include "ilc/analysis/reflect/scan.h"
 #include "ilc/front/metadata/tables.h"
 #include "ilc/front/types/names.h"
@@ -49,8 +48,10 @@ static const struct {
     {"AssemblyLoadContext", "LoadFromAssemblyName", DIFFERS},
     {"CustomAttributeData", "GetCustomAttributes", DIFFERS},
     {"DiagnosticMethodInfo", "Create", DIFFERS},
+    {"EventInfo", "GetOtherMethods", DIFFERS},
     {"Exception", "get_Source", DIFFERS},
     {"Exception", "get_TargetSite", DIFFERS},
+    {"FieldInfo", "GetModifiedFieldType", DIFFERS},
     {"FieldInfo", "GetOptionalCustomModifiers", DIFFERS},
     {"FieldInfo", "GetRequiredCustomModifiers", DIFFERS},
     {"MemberInfo", "get_CustomAttributes", DIFFERS},
@@ -58,22 +59,31 @@ static const struct {
     {"MemberInfo", "GetCustomAttributesData", DIFFERS},
     {"MethodBase", "GetMethodBody", DIFFERS},
     {"MethodInfo", "get_ReturnParameter", DIFFERS},
+    {"Module", "get_MDStreamVersion", DIFFERS},
     {"Module", "get_MetadataToken", DIFFERS},
+    {"Module", "GetPEKind", DIFFERS},
+    {"Module", "IsResource", DIFFERS},
     {"Module", "Resolve*", DIFFERS},
     {"ModuleHandle", "Resolve*", DIFFERS},
     {"NullabilityInfoContext", "Create", DIFFERS},
     {"ParameterInfo", "get_CustomAttributes", DIFFERS},
     {"ParameterInfo", "get_MetadataToken", DIFFERS},
     {"ParameterInfo", "GetCustomAttributesData", DIFFERS},
+    {"ParameterInfo", "GetModifiedParameterType", DIFFERS},
     {"ParameterInfo", "GetOptionalCustomModifiers", DIFFERS},
     {"ParameterInfo", "GetRequiredCustomModifiers", DIFFERS},
+    {"PropertyInfo", "GetModifiedPropertyType", DIFFERS},
+    {"PropertyInfo", "GetOptionalCustomModifiers", DIFFERS},
+    {"PropertyInfo", "GetRequiredCustomModifiers", DIFFERS},
     {"RuntimeReflectionExtensions", "GetRuntimeInterfaceMap", DIFFERS},
     {"StackFrame", "GetMethod", DIFFERS},
     {"Type", "get_CustomAttributes", DIFFERS},
+    {"Type", "get_GUID", DIFFERS},
     {"Type", "get_MetadataToken", DIFFERS},
     {"Type", "get_StructLayoutAttribute", DIFFERS},
     {"Type", "GetCustomAttributesData", DIFFERS},
     {"Type", "GetInterfaceMap", DIFFERS},
+    {"Type", "get_TypeInitializer", DIFFERS},
 };
 
 // Reflection makes these from flags and tables that the closed world's metadata lacks.
@@ -134,33 +144,10 @@ static bool is_constant_text(const Scan *scan, IrValue value) {
     return symbol_at(scan, value, SYMBOL_STRING) != NULL;
 }
 
-// Whether the array is made right before the call, and each of its `count` elements gets a `typeof`.
-static bool holds_constant_types(const Scan *scan, const IrInstr *call, IrValue array) {
-    const IrInstr *made = ir_instr(scan->body, array);
-    int64_t count = 0;
-    if (made->op != IR_NEW_ARRAY || !ir_is_const(scan->body, ir_values(scan->body, made)[1], &count))
-        return false;
-    for (const IrInstr *instr = made + 1; instr < call; instr++) {
-        if (instr->op == IR_CALL || ir_op_traits[instr->op] & IR_ENDS ||
-            (instr->op == IR_STORE && !is_constant_type(scan, ir_values(scan->body, instr)[1])))
-            return false;
-        count -= instr->op == IR_STORE;
-    }
-    return count == 0;
-}
-
-// As in typeof(Cart).GetMethod("Find").
-static bool is_constant_method(const Scan *scan, IrValue value) {
-    const IrInstr *search = ir_instr(scan->body, value);
-    Method *callee = search->op == IR_CALL ? callee_of(scan->body, search) : NULL;
-    return callee && role_of(callee, &(uint32_t){0}) == FINDS_MEMBER &&
-           is_constant_type(scan, argument_of(scan, search, 0)) && is_constant_text(scan, argument_of(scan, search, 1));
-}
-
 static bool instantiates_constants(const Scan *scan, const IrInstr *call) {
     IrValue generic = argument_of(scan, call, 0);
-    return (is_constant_type(scan, generic) || is_constant_method(scan, generic)) &&
-           holds_constant_types(scan, call, argument_of(scan, call, 1));
+    return (is_constant_type(scan, generic) || constant_method_name(scan, generic)) &&
+           constant_arguments(scan, call, &(Binding){0});
 }
 
 // ---- Judging a method
@@ -320,8 +307,14 @@ static void reach_door(Visit *visit, Verdict verdict, const IrInstr *instr, cons
     Doors *doors = visit->doors;
     Method *method = visit->scan.method;
     if (verdict == FINE || (verdict != MAKES_CODE && visit->scan.is_framework) ||
-        (doors->state == DOORS_OPEN && verdict != LOADS) || (verdict == UNLESS_SUPPRESSED && is_suppressed(method)))
+        (doors->state == DOORS_OPEN && verdict != LOADS))
         return;
+    if (verdict == UNLESS_SUPPRESSED && is_suppressed(method)) {
+        if (instr && !doors->suppressor &&
+            callee_of(visit->scan.body, instr)->owner->module != universe_corelib(method->owner->universe))
+            doors->suppressor = method;
+        return;
+    }
     Method *callee = instr && instr->op == IR_CALL ? callee_of(visit->scan.body, instr) : NULL;
     if (callee) {
         const char *type = owner_as_written(callee);
@@ -394,9 +387,17 @@ void doors_note_cut_recursion(Doors *doors, Method *method) {
     map_at(&doors->cut, key_of(method, 0))->number = true;
 }
 
-void doors_note_unknown_type(Doors *doors, World *world, Method *method) {
+// A suppression promises only that the code copes with missing members, not that it then does what it does on the JIT.
+// The class library looks at the data of the types that it is given, and own_types.c keeps that. It looks for methods,
+// such as operators, on any type.
+void doors_note_unknown_type(Doors *doors, World *world, Method *method, bool asks_for_methods) {
     Visit visit = visit_of(doors, world, method, NULL);
-    reach_door(&visit, UNLESS_SUPPRESSED, NULL, "reflects on a type that no annotation describes");
+    Verdict verdict = doors->state == DOORS_LOCKED ? UNLESS_SUPPRESSED : DIFFERS;
+    if (visit.scan.is_framework) {
+        doors->library_meets_unknown_types = true;
+        verdict = asks_for_methods && doors->state == DOORS_CLOSED ? MAKES_CODE : FINE;
+    }
+    reach_door(&visit, verdict, NULL, "reflects on a type that no annotation describes");
 }
 
 static void marked(void *context, World *world, Symbol *symbol, const IrFunction *body) {
@@ -414,6 +415,9 @@ static void marked(void *context, World *world, Symbol *symbol, const IrFunction
 
 static void settled(void *context, World *world) {
     const Doors *doors = context;
+    if (doors->state == DOORS_CLOSED && doors->suppressor && doors->library_meets_unknown_types)
+        world_require_at(world, doors->suppressor, NULL, door_symbol(world->universe, DOOR_CODE),
+                         "lets the class library reflect on types that no annotation describes");
     if (doors->inner.settled && !world->is_abandoned)
         doors->inner.settled(doors->inner.context, world);
 }

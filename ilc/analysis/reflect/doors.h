@@ -23,6 +23,9 @@ typedef struct {
 
     bool computes_names; // the program's own code looks for a type or an assembly by a name that is not constant
 
+    Method *suppressor; // the first that suppresses a warning of the class library's, beyond CoreLib
+    bool library_meets_unknown_types;
+
     WorldExtension inner;
     Arena arena;
     Map cut;    // the methods at which generic recursion was cut
@@ -37,6 +40,6 @@ WorldExtension doors_watch(Doors *doors, WorldExtension inner);
 // Comes before the method is marked.
 void doors_note_cut_recursion(Doors *doors, Method *method);
 // For a marked method that asks for members of a type which no constant or annotation describes.
-void doors_note_unknown_type(Doors *doors, World *world, Method *method);
+void doors_note_unknown_type(Doors *doors, World *world, Method *method, bool asks_for_methods);
 
 #endif

@@ -33,8 +33,7 @@ enum {
 // What reachable code does.
 enum {
     USES_TYPE_LIST = 1, // of an assembly
-    USES_MAKE_TYPE = 2,
-    USES_MAKE_METHOD = 4,
+    USES_MAKE_GENERIC = 2,
     USES_MAKE_ARRAY = 8,
     USES_DELEGATES = 0x10, // makes or invokes them by reflection
     USES_DELEGATE_METHOD = 0x20,
@@ -44,9 +43,6 @@ enum {
     USES_TYPE_IN_ASSEMBLY = 0x200, // the same, through an Assembly
     USES_REFERENCES = 0x400,       // of an assembly to others
     USES_FRAMES = 0x800,           // the methods on the stack
-    USES_LAMBDAS = 0x1000,         // of delegate types that are not constant
-    USES_DESCRIPTORS = 0x2000,     // asks TypeDescriptor for an object's properties
-    USES_BINDER = 0x4000,          // of C#'s `dynamic`
     USES_ANY_TYPE = USES_TYPE_LIST | USES_COMPUTED_NAME
 };
 
@@ -58,9 +54,7 @@ typedef struct {
     Members kept_on_instances; // of a generic definition
     bool is_in_keep_file;      // a generic definition, whose every instantiation then keeps those
     uint32_t names_applied;    // how many names had been requested when its members were last matched with them
-    uint8_t distance;          // zero unless it is a data type; one more than the mentions that lead to it
-    bool is_described, is_named, is_spelled, is_searched, is_iterator, is_demanded, is_awaited, is_foreseen,
-        has_attributes;
+    bool is_described, is_named, has_attributes;
     uint16_t lists;         // a bit for each of Reflection.lists that holds it
     VEC(uint64_t) awaiting; // of an attribute type: the module indices and rows to keep once it is named
 } TypeFacts;
@@ -77,11 +71,8 @@ typedef struct {
 typedef struct {
     Type *type;
     Method *method;
-    ModuleFacts *namer; // the program's or a package's code that names the type
-    bool is_made;       // some code instantiates it over types that cannot be known
-    uint32_t demands_seen, awaited_seen, data_seen, namesakes_seen, spelled_seen; // how far it has been tried
-    uint32_t count;                                                               // of its foreseen instantiations
-    bool is_spelled_by_program, is_made_by_program;
+    uint32_t demands_seen, spelled_seen; // how far it has been tried
+    uint32_t count;                      // of its kept instantiations
 } Generic;
 
 typedef struct {
@@ -91,8 +82,8 @@ typedef struct {
 
 // The arguments that code gives to MakeGenericType or MakeGenericMethod as constants.
 typedef struct {
-    Module *module;   // of that code
-    Type *definition; // NULL for a method, which is not known
+    Type *definition; // NULL for a method
+    const char *name; // of the method, if that is a constant too
     TypeList arguments;
 } Spelled;
 
@@ -107,17 +98,13 @@ typedef VEC(Type *) Types;
 typedef VEC(Method *) Methods;
 
 typedef enum {
-    LIST_SEEDS,     // become data types once reflection looks at unknown types
-    LIST_NAMED,     // by typeof, in the program's or a package's code
-    LIST_OBJECTS,   // a package's constructed types, and the class library's that other code makes
+    LIST_NAMED,     // the program's own, and those that its code or a package's names
+    LIST_DEMANDED,  // see generics.c
     LIST_DELEGATES, // that reflection may make or invoke
-    LIST_LAMBDAS,   // the instantiations of Expression<TDelegate> that have a MethodTable
-    LIST_MENTIONED, // by the members that are kept, and by the class library's `typeof`
+    LIST_ELEMENTS,  // enums, and each T of an interface such as IList<T>, that have a MethodTable
     LIST_OWNERS,    // of the code outside the class library
     LIST_ARRAYS,    // that have a MethodTable
     LIST_ANNOTATED, // classes whose DynamicallyAccessedMembers covers all that derive from them
-    LIST_SEQUENCES, // IEnumerable of a type of the program, which it returns
-    LIST_QUERIES,   // sequences that the program passes on as objects
     LIST_COUNT
 } ListName;
 
@@ -132,28 +119,23 @@ struct Reflection {
     World *world;
     Symbol *cause; // what new edges start from
     bool has_started;
-    bool is_keeping_mentioned; // what those types' members mention is not followed further
     bool is_reading_keep_file, has_generics_in_keep_files;
     const World *repeated_in; // the last world that was given all the roots
 
-    uint32_t uses, own_uses;
-    Members unknown;     // asked of types that cannot be known
-    Map names;           // the Members asked of them by name
-    uint32_t name_count; // grows whenever that does
+    uint32_t uses;
+    bool makes_unknown_arrays; // outside the class library, of elements that are not constants
+    bool makes_unknown_types;  // calls MakeGenericType with arguments that are not constants
+    Members unknown;           // asked of types that cannot be known
+    Map names;                 // the Members asked of them by name
+    uint32_t name_count;       // grows whenever that does
     Types lists[LIST_COUNT];
-    Types data, demands;
-    Types awaited; // what casts expect, and what foreseen methods take
-    uint32_t seeds_seen, data_seen, constructed_seen;
     Methods own_addressed, addressed, addressed_selectors; // may become a delegate's Method
     Methods addressed_by_packages;
-    Methods namesakes; // instantiations that code holds as objects
     VEC(Literal) literals;
     VEC(Spelled) spelled;
     VEC(Generic *) generics;
-    uint32_t foreseen_count;
-    uint32_t methods_before; // in the world, when the first was foreseen
 
-    Map types, module_facts, annotations, attributes, generic_of, seen;
+    Map types, module_facts, annotations, attributes, seen;
     VEC(ModuleFacts *) modules;
 
     // The decisions.
@@ -177,14 +159,9 @@ typedef enum {
     SEEN_ADDRESS,
     SEEN_OWN_ADDRESS,
     SEEN_SELECTOR,
-    SEEN_FORESEEN,
-    SEEN_HELD,
-    SEEN_SIGNATURES,
-    SEEN_BY_BINDER,
-    SEEN_COMPONENT,
+    SEEN_GENERIC,
+    SEEN_INSTANCE,
     SEEN_EVENT_DATA,
-    SEEN_LITERAL,
-    SEEN_OWN_LITERAL,
     SEEN_IN_KEEP_FILE,
     SEEN_WARNING
 } Occasion;
@@ -203,8 +180,6 @@ bool is_corelib_or_support(const Module *module);
 Type *outermost_type(Type *definition);
 bool is_generic_definition(const Type *type);
 bool is_generated(Type *type); // by a compiler, for closures and the like; anonymous types are not
-bool is_public_type(const Type *type);
-bool is_static_class(const Type *type);
 bool is_collection(Type *type);
 bool is_constructor(const Method *method);
 
@@ -219,7 +194,7 @@ void keep_array_of(Reflection *reflection, Type *element);
 // These make members usable. Without a name, all of those kinds are kept, inherited ones included.
 void keep_method(Reflection *reflection, Method *method);
 // For a method that code holds as a MethodInfo. That code may go on to take its generic definition.
-void keep_method_object(Reflection *reflection, Method *method, bool takes_definitions);
+void keep_method_object(Reflection *reflection, Method *method);
 // Lets a delegate tell its method. Invoking that is kept only where it costs little.
 void keep_delegate_target(Reflection *reflection, Method *method);
 void keep_field(Reflection *reflection, Field *field);
@@ -244,8 +219,6 @@ Invocation invocation_of(Method *method);
 
 void keep_attributes(Reflection *reflection, Type *definition, bool with_members);
 void keep_assembly_attributes(Reflection *reflection, Module *module);
-// Whether a property of the type or of a base has an attribute for the class library's JSON serializer.
-bool is_serialized(Reflection *reflection, Type *type);
 void note_named(Reflection *reflection, Type *type);
 const Attribute *kept_attribute(const Reflection *reflection, Module *module, uint32_t row); // or NULL
 
@@ -272,33 +245,19 @@ Module *find_assembly(Reflection *reflection, const char *name);                
 Type *keep_type_by_name(Reflection *reflection, Module *home, const char *spelling); // or NULL
 void keep_literal_types(Reflection *reflection);
 
-// ---- data.c, delegates.c and policy.c
+// ---- delegates.c, own_types.c and policy.c
 
-void demand_type(Reflection *reflection, Type *type);
-void add_data_of(Reflection *reflection, Method *method); // the types in its signature
-void collect_data(Reflection *reflection);
 void keep_delegate_targets(Reflection *reflection);
-
-// ---- binders.c
-
-uint32_t binder_uses_of(const Method *callee);
-void describe_signatures(Reflection *reflection, Type *type);
-void keep_components(Reflection *reflection);
+void keep_for_unknown_types(Reflection *reflection);
 void apply_policy(Reflection *reflection);
 
-// ---- hints.c
+// ---- generics.c
 
-void hint_unknown_types(Reflection *reflection);
-
-// ---- foresee.c
-
-void note_generic_type(Reflection *reflection, Type *type, ModuleFacts *namer, bool is_made);
+void note_generic_type(Reflection *reflection, Type *type);
 void note_generic_method(Reflection *reflection, Method *method);
 void note_spelled(Reflection *reflection, Spelled spelled); // copies the arguments
-void await_result(Reflection *reflection, Type *type);
-bool is_foreseen_code(Reflection *reflection, Method *method);
-void foresee_demanded(Reflection *reflection);
-void foresee_over_data(Reflection *reflection); // one round
+void demand_type(Reflection *reflection, Type *type);
+void keep_known_instances(Reflection *reflection);
 
 // ---- satellites.c
 

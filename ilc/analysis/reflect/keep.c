@@ -71,10 +71,8 @@ void keep_values(Reflection *reflection, Type *type) {
     if (type_is(type, KNOWN_NULLABLE))
         keep_values(reflection, type->arguments.items[0]);
     is_first(reflection, type, SEEN_VALUE);
-    if (reflection->is_keeping_mentioned)
-        describe_type(reflection, type);
-    else
-        add_to_list(reflection, LIST_MENTIONED, type);
+    if (type->module && type_is_delegate(type))
+        add_to_list(reflection, LIST_DELEGATES, type);
 }
 
 void keep_array_of(Reflection *reflection, Type *element) {
@@ -178,18 +176,10 @@ void keep_method(Reflection *reflection, Method *method) {
         note_generic_method(reflection, method);
 }
 
-void keep_method_object(Reflection *reflection, Method *method, bool takes_definitions) {
-    bool is_new = !has_seen(reflection, method, SEEN_MEMBER);
+void keep_method_object(Reflection *reflection, Method *method) {
     keep_method(reflection, method);
-    if (!method->arguments.count)
-        return;
-    // The usual way to find a generic method is to take the definition of one instantiation.
-    Method *definition = method_on(method->owner, method->definition);
-    keep_method(reflection, definition);
-    if (takes_definitions)
-        is_first(reflection, definition, SEEN_HELD);
-    if (is_new)
-        vec_push(&reflection->namesakes, method);
+    if (method->arguments.count)
+        keep_method(reflection, method_on(method->owner, method->definition));
 }
 
 static bool mentions_struct(const Signature *signature) {

@@ -51,7 +51,6 @@ static uint32_t uses_of(const Method *method) {
         {"Internal.Reflection.Augments", "ReflectionAugments", "GetDelegateDynamicInvokeInfo", USES_DELEGATES},
         {"Internal.Runtime.Augments", "RuntimeAugments", "CreateDelegate", USES_DELEGATES},
         {"System", "Delegate", "CreateObjectArrayDelegate", USES_DELEGATES},
-        {"System.Linq.Expressions", "Expression", "CreateLambda", USES_LAMBDAS},
     };
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (same_text(method->name, rows[i].method) && type_is_named(method->owner, rows[i].space, rows[i].type))
@@ -69,9 +68,6 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
         return;
     Module *module = method->owner->module;
     reflection->uses |= uses_of(method);
-    if (uses_of(method) & USES_DELEGATES && !reflection->setup.has_engine)
-        keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, support_type(reflection, "Ilc.MadeDelegate")),
-                    "the model for delegate types that are made at run time");
     if (!module->is_framework)
         add_to_list(reflection, LIST_OWNERS, method->owner->definition);
     keep_dynamic_dependencies(reflection, method);
@@ -85,27 +81,22 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
 }
 
 static void note_constructed(Reflection *reflection, Type *type) {
-    if (!type->module || type->module->is_framework || is_generated(type))
-        return;
-    if (!is_own(reflection, type->module))
-        add_to_list(reflection, LIST_OBJECTS, type);
-    else
-        add_to_list(reflection, facts_of(reflection, type)->is_foreseen ? LIST_NAMED : LIST_SEEDS, type);
+    if (is_own(reflection, type->module) && !is_generated(type))
+        add_to_list(reflection, LIST_NAMED, type);
 }
 
 static void note_type(Reflection *reflection, Type *type) {
-    if (type->definition == type && !type->module->is_framework && is_public_type(type))
-        add_to_list(reflection, LIST_MENTIONED, type);
     if (reflection->setup.has_engine)
         return;
     if (type->definition == type)
         keep_attributes(reflection, type, false);
-    else if (type->is_open)
-        return;
-    else if (type_is_array(type))
+    else if (type_is_array(type) && !type->is_open)
         add_to_list(reflection, LIST_ARRAYS, type);
-    else if (type->module && type_is_named(type, "System.Linq.Expressions", "Expression`1"))
-        add_to_list(reflection, LIST_LAMBDAS, type);
+    if (type->is_enum)
+        add_to_list(reflection, LIST_ELEMENTS, type);
+    else if (type->kind == TYPE_INTERFACE && type->arguments.count == 1 &&
+             type->module == universe_corelib(type->universe))
+        add_to_list(reflection, LIST_ELEMENTS, type->arguments.items[0]);
 }
 
 static void note_method_handle(Reflection *reflection, Method *method) {
@@ -115,7 +106,7 @@ static void note_method_handle(Reflection *reflection, Method *method) {
     keep_members(reflection, method->owner, ALL_INTERFACES);
     for (uint32_t i = 0; i < method->arguments.count; i++)
         keep_symbol(reflection, symbol_for_type(SYMBOL_TYPE, method->arguments.items[i]), "a method handle holds it");
-    keep_method_object(reflection, method, false);
+    keep_method_object(reflection, method);
 }
 
 static void keep_array_makers(Reflection *reflection) {

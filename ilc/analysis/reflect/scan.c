@@ -13,18 +13,15 @@ static void note_type_object(Scan *scan, Type *type) {
     if (scan->is_corelib)
         return;
     keep_members(reflection, type, generic_annotation(scan->method, type));
-    add_to_list(reflection, LIST_MENTIONED, type);
     demand_type(reflection, type);
     if (!scan->is_framework || (type->module && !type->module->is_framework))
-        add_to_list(reflection, scan->is_own && !scan->is_foreseen ? LIST_SEEDS : LIST_NAMED, type);
+        add_to_list(reflection, LIST_NAMED, type);
 }
 
 static void note_cast(Scan *scan, Type *type) {
     note_named(scan->reflection, type);
     if (type->module && type_is_delegate(type))
         add_to_list(scan->reflection, LIST_DELEGATES, type);
-    if (!scan->is_framework)
-        await_result(scan->reflection, type);
 }
 
 // A string that is the name of a type may reach Type.GetType through any number of calls.
@@ -32,9 +29,6 @@ static void note_literal(Scan *scan, IrValue value) {
     const Symbol *literal = symbol_at(scan, value, SYMBOL_STRING);
     if (scan->is_corelib || literal->size > 2 * MAX_TYPE_NAME_LENGTH)
         return;
-    is_first(scan->reflection, literal, SEEN_LITERAL);
-    if (scan->is_own)
-        is_first(scan->reflection, literal, SEEN_OWN_LITERAL);
     if (map_at(&scan->reflection->seen, key_of_pair(literal, scan->module->module))->number++ ||
         !memchr(literal->bytes, '.', literal->size))
         return;
@@ -62,31 +56,15 @@ static void note_operand(Scan *scan, IrValue value) {
         vec_push(&scan->reflection->addressed_selectors, method);
 }
 
-static bool is_tuple(const Type *type) {
-    return starts_with(type->name, "Tuple`") || starts_with(type->name, "ValueTuple`") ||
-           starts_with(type->name, "KeyValuePair`");
-}
-
 static void note_allocation(Scan *scan, const IrInstr *instr) {
     const Symbol *symbol = symbol_at(scan, ir_values(scan->body, instr)[0], SYMBOL_TYPE);
-    if (!symbol || scan->is_framework)
-        return;
-    Type *type = symbol->type;
-    if (type->module && type_is_delegate(type))
-        add_to_list(scan->reflection, LIST_DELEGATES, type);
-    else if (scan->is_own && !scan->is_foreseen &&
-             (is_own(scan->reflection, type->module) || is_collection(type) || type_is_value(type)))
-        add_to_list(scan->reflection, LIST_SEEDS, type);
-    else if (type->module && type->module->is_framework && (scan->is_own || is_tuple(type)))
-        add_to_list(scan->reflection, LIST_OBJECTS, type);
+    if (symbol && !scan->is_framework && symbol->type->module && type_is_delegate(symbol->type))
+        add_to_list(scan->reflection, LIST_DELEGATES, symbol->type);
 }
 
 static void note_store(Scan *scan, Field *field, IrValue value) {
-    const Symbol *named = symbol_at(scan, value, SYMBOL_TYPE_OBJECT);
     if (field && ir_type_of(scan->body, value) == IR_PTR)
         trace(scan, value, (Request){.members = field_annotation(field)});
-    else if (named && !named->type->is_open)
-        vec_push(&scan->stored, named->type);
 }
 
 static void scan_instr(Scan *scan, IrValue value) {
@@ -99,8 +77,7 @@ static void scan_instr(Scan *scan, IrValue value) {
             note_type_object(scan, symbol_from_ir(instr->symbol)->type);
         break;
     case IR_IS_INSTANCE: note_cast(scan, instr->handle); break;
-    case IR_NEW:
-    case IR_NEW_ARRAY: note_allocation(scan, instr); break;
+    case IR_NEW: note_allocation(scan, instr); break;
     case IR_CALL: first_use = scan_call(scan, instr) == COMPARES ? instr->value_count : 1; break;
     case IR_STORE: note_store(scan, instr->handle, values[1]); break;
     case IR_RETURN:
@@ -132,9 +109,9 @@ static void scan_rest(void *context) {
 // The class library's generic code makes many delegates, and only for itself.
 static void note_addressed(const Scan *scan, Method *method) {
     Reflection *reflection = scan->reflection;
-    if (scan->finds_delegate_methods || scan->takes_definitions)
-        keep_method_object(reflection, method, scan->takes_definitions);
-    if (scan->is_own && !scan->is_foreseen && is_first(reflection, method, SEEN_OWN_ADDRESS))
+    if (scan->finds_delegate_methods)
+        keep_method_object(reflection, method);
+    if (scan->is_own && is_first(reflection, method, SEEN_OWN_ADDRESS))
         vec_push(&reflection->own_addressed, method);
     else if (!(scan->is_framework && method_depth(method)) && is_first(reflection, method, SEEN_ADDRESS))
         vec_push(&reflection->addressed, method);
@@ -151,19 +128,17 @@ void scan_body(Reflection *reflection, Method *method, const IrFunction *body) {
                  .is_corelib = is_corelib_or_support(module),
                  .is_framework = module->is_framework,
                  .is_own = is_own(reflection, module)};
-    scan.is_foreseen = scan.is_own && is_foreseen_code(reflection, method);
     // An instruction that mentions an absent assembly is passed over.
     Cursor cursor = {&scan, 1};
     while (!failure_try(scan_rest, &cursor, NULL)) {
     }
     vec_each (type, &scan.open_types)
-        note_generic_type(reflection, *type, scan.module, scan.makes_types);
+        note_generic_type(reflection, *type);
     vec_each (addressed, &scan.addressed)
         note_addressed(&scan, *addressed);
     vec_each (held, &scan.held)
-        keep_method_object(reflection, *held, scan.takes_definitions || !scan.is_own);
+        keep_method_object(reflection, *held);
     vec_free(&scan.held);
-    vec_free(&scan.stored);
     vec_free(&scan.open_types);
     vec_free(&scan.addressed);
 }

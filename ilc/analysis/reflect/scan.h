@@ -2,6 +2,7 @@
 #ifndef ILC_ANALYSIS_REFLECT_SCAN_H
 #define ILC_ANALYSIS_REFLECT_SCAN_H
 
+#include "ilc/analysis/reflect/binding.h"
 #include "ilc/analysis/reflect/internal.h"
 
 // What a method of CoreLib means to reflection.
@@ -13,8 +14,7 @@ typedef enum {
     FINDS_TYPE_IN_ASSEMBLY, // (assembly, name)
     FINDS_MEMBER,           // (type, name)
     FINDS_DELEGATE_METHOD,
-    TAKES_DEFINITION, // of a generic method
-    BINDS_BY_NAME,    // (delegate type, target, name)
+    BINDS_BY_NAME, // (delegate type, target, name)
     LOADS_ASSEMBLY,
     MAKES_TYPE,
     MAKES_METHOD,
@@ -29,10 +29,8 @@ typedef struct {
     const IrFunction *body;
     ModuleFacts *module;
     bool is_corelib, is_framework, is_own;
-    bool is_foreseen; // so what it mentions is no evidence of what the program does
-    bool makes_types, finds_delegate_methods, takes_definitions;
+    bool finds_delegate_methods;
     Types open_types;  // the generic definitions that it does more with than compare
-    Types stored;      // into arrays, by `typeof`, since the last call that instantiates
     Methods addressed; // may become a delegate's Method
     Methods held;      // by their handles
 } Scan;
@@ -56,6 +54,11 @@ Symbol *symbol_at(const Scan *scan, IrValue value, SymbolKind kind); // or NULL
 const char *text_in(const Scan *scan, IrValue value);                // of a literal, or NULL
 // The first scalar of an argument, counting `this`; zero if there is no such argument.
 IrValue argument_of(const Scan *scan, const IrInstr *call, uint32_t index);
+// For a call of MakeGenericType or MakeGenericMethod. Gives the count of its type arguments, or zero unless they are
+// all constants that generics.c can keep.
+uint32_t constant_arguments(const Scan *scan, const IrInstr *call, Binding *arguments);
+// The value that holds "Find", if this one is as typeof(Cart).GetMethod("Find"); otherwise zero.
+IrValue constant_method_name(const Scan *scan, IrValue value);
 // Keeps what is requested of whichever types `value` may stand for.
 void trace(Scan *scan, IrValue value, Request request);
 void ask_unknown(Scan *scan, Request request);

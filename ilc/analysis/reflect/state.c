@@ -32,7 +32,7 @@ bool has_seen(const Reflection *reflection, const void *subject, Occasion occasi
 void add_to_list(Reflection *reflection, ListName list, Type *type) {
     TypeFacts *facts = facts_of(reflection, type);
     // Keeping those of the other lists may bring deeper ones.
-    bool is_too_deep = list != LIST_LAMBDAS && list != LIST_DELEGATES && type->depth > MAX_KEPT_DEPTH;
+    bool is_too_deep = list != LIST_DELEGATES && type->depth > MAX_KEPT_DEPTH;
     if (facts->lists >> list & 1 || is_too_deep)
         return;
     facts->lists |= 1U << list;
@@ -114,16 +114,6 @@ bool is_generated(Type *type) {
         if (strpbrk(type->name, "<@") && !strstr(type->name, "AnonymousType"))
             return true;
     return false;
-}
-
-bool is_public_type(const Type *type) {
-    enum { VISIBILITY_MASK = 7, PUBLIC = 1, NESTED_PUBLIC = 2 };
-    uint32_t visibility = type->attributes & VISIBILITY_MASK;
-    return visibility == PUBLIC || visibility == NESTED_PUBLIC;
-}
-
-bool is_static_class(const Type *type) {
-    return (type->attributes & (TYPE_ABSTRACT | TYPE_SEALED)) == (TYPE_ABSTRACT | TYPE_SEALED);
 }
 
 bool is_collection(Type *type) {

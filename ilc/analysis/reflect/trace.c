@@ -1,6 +1,7 @@
 // Traces a Type back from where it is reflected on: to `typeof` or a constant name, whose members are then kept; to
 // something else that is annotated, whose callers answer for it; or to nothing known, which asks for those members on
-// every type that may get there (policy.c).
+// every type that may get there (own_types.c).
+#include "codegen/ir/builder.h"
 #include "ilc/analysis/reflect/scan.h"
 #include "ilc/front/types/names.h"
 
@@ -38,6 +39,36 @@ IrValue argument_of(const Scan *scan, const IrInstr *call, uint32_t index) {
     return position < call->value_count ? ir_values(scan->body, call)[position] : 0;
 }
 
+// The array must be made right before the call, and each of its elements get a `typeof`.
+uint32_t constant_arguments(const Scan *scan, const IrInstr *call, Binding *arguments) {
+    const IrInstr *made = ir_instr(scan->body, argument_of(scan, call, 1));
+    int64_t length = 0;
+    if (made->op != IR_NEW_ARRAY || !ir_is_const(scan->body, ir_values(scan->body, made)[1], &length))
+        return 0;
+    uint32_t count = 0;
+    for (const IrInstr *instr = made + 1; instr < call; instr++) {
+        if (instr->op == IR_CALL || ir_op_traits[instr->op] & IR_ENDS)
+            return 0;
+        if (instr->op != IR_STORE)
+            continue;
+        const Symbol *named = symbol_at(scan, ir_values(scan->body, instr)[1], SYMBOL_TYPE_OBJECT);
+        if (!named || named->type->is_open || named->type->depth >= MAX_KEPT_DEPTH || count == MAX_PARAMETERS)
+            return 0;
+        arguments->items[count++] = named->type;
+    }
+    return count == length ? count : 0;
+}
+
+IrValue constant_method_name(const Scan *scan, IrValue value) {
+    const IrInstr *search = ir_instr(scan->body, value);
+    Method *callee = search->op == IR_CALL ? callee_of(scan->body, search) : NULL;
+    if (!callee || role_of(callee, &(uint32_t){0}) != FINDS_MEMBER)
+        return 0;
+    const Symbol *owner = symbol_at(scan, argument_of(scan, search, 0), SYMBOL_TYPE_OBJECT);
+    IrValue name = argument_of(scan, search, 1);
+    return owner && !owner->type->is_open && symbol_at(scan, name, SYMBOL_STRING) ? name : 0;
+}
+
 void warn_once(const Scan *scan, const char *what_it_does) {
     if (scan->is_framework || !is_first(scan->reflection, scan->method->definition, SEEN_WARNING))
         return;
@@ -49,7 +80,6 @@ void warn_once(const Scan *scan, const char *what_it_does) {
 
 static void ask(Scan *scan, Type *type, Request request) {
     Reflection *reflection = scan->reflection;
-    facts_of(reflection, type)->is_searched = true;
     if (!request.name) {
         keep_members(reflection, type, request.members);
         return;
@@ -69,7 +99,7 @@ void ask_unknown(Scan *scan, Request request) {
         return;
     }
     request_members(reflection, request.members, request.name);
-    doors_note_unknown_type(reflection->setup.doors, reflection->world, scan->method);
+    doors_note_unknown_type(reflection->setup.doors, reflection->world, scan->method, request.members & PUBLIC_METHODS);
 }
 
 static Members parameter_annotation(const Scan *scan, uint32_t position) {

@@ -27,9 +27,8 @@ Type *keep_type_by_name(Reflection *reflection, Module *home, const char *spelli
         return NULL;
     keep_members(reflection, type, ALL_INTERFACES);
     note_named(reflection, type);
-    facts_of(reflection, type)->is_spelled = true;
     if (is_generic_definition(type))
-        note_generic_type(reflection, type, NULL, true);
+        note_generic_type(reflection, type);
     else
         add_to_list(reflection, LIST_NAMED, type);
     keep_forwarder(reflection, spelling, type);

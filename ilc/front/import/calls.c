@@ -10,7 +10,6 @@
 #include "ilc/front/import/intrinsics/intrinsics.h"
 #include "ilc/front/import/objects.h"
 #include "ilc/front/import/opcodes.h"
-#include "ilc/front/import/refusals.h"
 #include "ilc/front/import/replacements.h"
 #include "ilc/front/import/stubs/delegates.h"
 #include "ilc/front/import/values.h"
@@ -271,8 +270,6 @@ static Method *own_override(Method *method) {
 
 static void translate_call(Importer *im, const Instruction *instruction, bool is_virtual) {
     Method *method = method_operand(im, instruction);
-    if (skip_refusal(im, method, instruction->next))
-        return;
     const Signature *signature = method_signature(method);
     Operand *args = pop_arguments(im, signature->params.count + signature->has_this);
     uint16_t flags = im->is_tail ? IR_TAIL : 0;

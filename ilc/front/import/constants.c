@@ -8,6 +8,9 @@
 #include "ilc/front/import/replacements.h"
 #include "ilc/front/import/values.h"
 
+#define DYNAMIC_CODE_SWITCH "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported"
+#define SWITCH_ATTRIBUTE "System.Diagnostics.CodeAnalysis.FeatureSwitchDefinitionAttribute"
+
 // A method without arguments is imported ahead of its turn to see whether it returns a constant, so that branches on it
 // fold. These limits keep that extra work small.
 enum {

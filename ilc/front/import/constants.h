@@ -4,9 +4,6 @@
 
 #include "ilc/front/import/internal.h"
 
-#define DYNAMIC_CODE_SWITCH "System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported"
-#define SWITCH_ATTRIBUTE "System.Diagnostics.CodeAnalysis.FeatureSwitchDefinitionAttribute"
-
 void load_substitutions(Imports *imports);
 // The feature switch that fixes a method's result or a static's value, or NULL. For one thread at a time.
 const char *deciding_switch(Imports *imports, const Symbol *member);

@@ -142,11 +142,13 @@ static const Names corelib_names[] = {
     {"System.Reflection.Emit.DynamicMethod", ".ctor"},
     {"System.Reflection.IntrospectionExtensions", "GetTypeInfo"},
     {"System.Reflection.MemberInfo", "get_Name"},
-    {"System.Reflection.MethodInfo", "GetGenericMethodDefinition MakeGenericMethod"},
+    {"System.Reflection.MethodInfo", "MakeGenericMethod"},
     {"System.Reflection.Module", "GetType GetTypes"},
+    {"System.Reflection.ParameterInfo", ""},
     {"System.Reflection.RuntimeReflectionExtensions", "GetMethodInfo GetRuntime*"},
     {"System.Reflection.TypeInfo", "AsType GetDeclared* get_GenericTypeParameters"},
     {"System.Resources.ResourceManager", ".ctor"},
+    {COMPILER_SERVICES "ConditionalWeakTable`2", ""},
     {COMPILER_HELPERS "ReflectionHelpers", "ExtensibleGetType GetExecutingAssembly/1 GetType"},
     {"Internal.Reflection.Augments.ReflectionAugments", "GetDelegateDynamicInvokeInfo"},
     {"Internal.Runtime.Augments.RuntimeAugments", "CreateDelegate"},
@@ -180,16 +182,6 @@ static const Names corelib_names[] = {
     {INTEROP "SuppressGCTransitionAttribute", ""},
     {INTEROP "UnmanagedCallersOnlyAttribute", ""},
     {INTEROP "UnmanagedFunctionPointerAttribute", "CharSet SetLastError"},
-};
-
-static const struct {
-    const char *assembly;
-    Names names;
-} other_names[] = {
-    {"Microsoft.CSharp", {"Microsoft.CSharp.RuntimeBinder.Binder", ""}},
-    {"System.ComponentModel.TypeConverter", {"System.ComponentModel.TypeDescriptor", "GetProperties"}},
-    {"System.Linq.Expressions", {"System.Linq.Expressions.Expression", "CreateLambda"}},
-    {"System.Linq.Expressions", {"System.Linq.Expressions.Expression`1", "Create"}},
 };
 
 // `member` is one word of a row, and is not terminated.
@@ -253,14 +245,6 @@ void check_library_names(Module *support) {
     Module *corelib = universe_corelib(support->universe);
     for (size_t i = 0; i < COUNT_OF(corelib_names); i++)
         check_names(corelib, corelib_names[i]);
-    for (size_t i = 0; i < COUNT_OF(other_names); i++) {
-        Module *module = universe_module(support->universe, other_names[i].assembly);
-        if (!module)
-            failure_raise(FAILURE_BAD_FILE, "%s: the class library lacks the assembly %s", corelib->path,
-                          other_names[i].assembly);
-        if (module->is_framework)
-            check_names(module, other_names[i].names);
-    }
     Failure failure;
     if (!refers_to_a_package(support) && !failure_try(resolve_references, support, &failure))
         failure_raise(FAILURE_BAD_FILE, "%s: lacks what ilc relies on (%s); " ADVICE, corelib->path, failure.message);

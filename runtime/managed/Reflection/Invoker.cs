@@ -51,8 +51,6 @@ sealed unsafe class Invoker(MethodEntry* entry, MethodBase method) : MethodBaseI
     // An open delegate holds the entry, which OpenDelegateBodies resolves at each call.
     public override Delegate CreateDelegate(RuntimeTypeHandle type, object target, bool isStatic, bool isVirtual, bool isOpen)
     {
-        if (type.ToMethodTable()->IsDynamicType)
-            return DelegateTypes.Bind(Type.GetTypeFromHandle(type)!, method, target, isOpen);
         nint code = isStatic ? entry->CodeFor(null) :
                     isOpen ? (nint)entry :
                     target == null ? LdFtnResult : entry->CodeFor(target);

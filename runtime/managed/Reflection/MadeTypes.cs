@@ -4,15 +4,13 @@ using Internal.Runtime;
 
 namespace Ilc;
 
-/// <summary>MethodTables that are made while the program runs. Each copies a compiled one, its model, and is never freed.</summary>
+/// <summary>The MethodTables of arrays that are made while the program runs. Each copies a compiled one, its model, and is never freed.</summary>
 static unsafe class MadeTypes
 {
     const uint IsDynamic = 1 << 19;
 
-    /// <summary>Follows the interfaces. The class library fixes its first part, in which a generic type has two more words.</summary>
+    /// <summary>Follows the interfaces. The class library fixes its first part.</summary>
     enum Tail { NameEntry, ObjectDistance, Model, DynamicFlags, Previous, ObjectHeader, Object }
-
-    const int GenericWords = 2;
 
     /// <summary>Held while a type is looked for or made.</summary>
     internal static readonly object Gate = new();
@@ -28,7 +26,7 @@ static unsafe class MadeTypes
     {
         int prefix = Tables.Address()->PrefixSize;
         long shared = prefix + ((byte*)(model->InterfaceMap + model->NumInterfaces) - (byte*)model);
-        long tail = ((int)Tail.Object + GenericWords) * sizeof(nint) + MethodTable.Of<RuntimeType>()->BaseSize;
+        long tail = (int)Tail.Object * sizeof(nint) + MethodTable.Of<RuntimeType>()->BaseSize;
         var start = (byte*)NativeMemory.AllocZeroed((nuint)(shared + tail));
         NativeMemory.Copy((byte*)model - prefix, start, (nuint)shared);
         var type = (MethodTable*)(start + prefix);
@@ -46,6 +44,5 @@ static unsafe class MadeTypes
         return Last = type;
     }
 
-    static nint* Word(MethodTable* type, Tail word) =>
-        (nint*)(type->InterfaceMap + type->NumInterfaces) + (int)word + (word >= Tail.Model && type->IsGeneric ? GenericWords : 0);
+    static nint* Word(MethodTable* type, Tail word) => (nint*)(type->InterfaceMap + type->NumInterfaces) + (int)word;
 }

@@ -46,8 +46,7 @@ sealed unsafe class Reflector : ExecutionEnvironment
         Found(TypeIndex.FunctionPointer(result.ToMethodTable(), parameters, isUnmanaged), out type);
 
     public override bool TryGetConstructedGenericTypeForComponentsNoConstraintCheck(RuntimeTypeHandle definition, RuntimeTypeHandle[] arguments, out RuntimeTypeHandle type) =>
-        Found(TypeIndex.Instantiation(definition.ToMethodTable(), arguments), out type) ||
-        Found(DelegateTypes.Find(definition.ToMethodTable(), arguments), out type);
+        Found(TypeIndex.Instantiation(definition.ToMethodTable(), arguments), out type);
 
     // The constraints are checked by MakeGenericType itself, which also sees the types that have no MethodTable.
     public override bool TryGetConstructedGenericTypeForComponents(RuntimeTypeHandle definition, RuntimeTypeHandle[] arguments, out RuntimeTypeHandle type) =>
@@ -72,8 +71,6 @@ sealed unsafe class Reflector : ExecutionEnvironment
 
     public override MethodBaseInvoker TryGetMethodInvokerNoConstraintCheck(RuntimeTypeHandle owner, QMethodDefinition method, RuntimeTypeHandle[] arguments)
     {
-        if (owner.ToMethodTable()->IsDynamicType && ExecutionDomain.GetMethod(owner, method, arguments) is { Name: "Invoke" } invoke)
-            return new MadeDelegateInvoker(invoke);
         MethodEntry* entry = Tables.FindMethod(owner.ToMethodTable(), method.Token, arguments);
         return entry == null ? null! : new Invoker(entry, Handles.MethodOf(entry));
     }

@@ -35,7 +35,7 @@ static unsafe class TypeIndex
         return null;
     }
 
-    internal static bool IsInstantiation(MethodTable* type, MethodTable* definition, ReadOnlySpan<RuntimeTypeHandle> arguments) =>
+    static bool IsInstantiation(MethodTable* type, MethodTable* definition, ReadOnlySpan<RuntimeTypeHandle> arguments) =>
         type->IsGeneric && type->GenericDefinition == definition && type->GenericArity == arguments.Length &&
         AreSame(type->GenericArguments, arguments);
 
