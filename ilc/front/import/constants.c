@@ -181,7 +181,7 @@ static bool fold_resource_string(Importer *im, Call *call) {
         return key != NULL;
     const char *name = NULL;
     Blob resources, text;
-    for (uint32_t i = 0; metadata_resource(method->owner->module->metadata, i, &name, &resources); i++)
+    for (uint32_t i = 0; metadata_unread_resource(method->owner->module->metadata, i, &name, &resources); i++)
         if ((strstr(name, ".SR.resources") || strstr(name, ".Strings.resources")) &&
             resources_find_string(resources, (const uint16_t *)key->bytes, key->size / 2, &text)) {
             call->result = string_operand(im, (const char *)text.bytes, text.size);

@@ -154,6 +154,8 @@ bool metadata_marshal_descriptor(const Metadata *metadata, uint32_t param_or_fie
 
 // Embedded resources, from zero. False past the last.
 bool metadata_resource(const Metadata *metadata, uint32_t index, const char **name, Blob *bytes);
+// The same, to be read by blob_take or resources_find_string.
+bool metadata_unread_resource(const Metadata *metadata, uint32_t index, const char **name, Blob *bytes);
 // Looks a key up in a .resources file. Gives a string's UTF-8.
 bool resources_find_string(Blob resources, const uint16_t *key, uint32_t key_length, Blob *value);
 

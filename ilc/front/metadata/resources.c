@@ -6,20 +6,33 @@
 static const uint32_t resources_magic = 0xBEEFCACE;
 enum { RESOURCES_VERSION = 2, RESOURCE_TYPE_STRING = 1 };
 
-Blob metadata_resource_bytes(const Metadata *metadata, uint32_t row) {
+static Blob unread_bytes(const Metadata *metadata, uint32_t row) {
     Blob rest = blob_from(metadata->resources, metadata_cell(metadata, COL_RESOURCE_OFFSET, row));
-    return blob_take(&rest, (uint32_t)blob_integer(&rest, 4));
+    return blob_part(rest, 4, blob_integer_at(rest, 0, 4));
 }
 
-bool metadata_resource(const Metadata *metadata, uint32_t index, const char **name, Blob *bytes) {
+Blob metadata_resource_bytes(const Metadata *metadata, uint32_t row) {
+    Blob bytes = unread_bytes(metadata, row);
+    return blob_take(&bytes, bytes.size);
+}
+
+bool metadata_unread_resource(const Metadata *metadata, uint32_t index, const char **name, Blob *bytes) {
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_RESOURCE); row++) {
         if (metadata_token(metadata, COL_RESOURCE_IMPLEMENTATION, row) || index-- > 0)
             continue;
         *name = metadata_text(metadata, COL_RESOURCE_NAME, row);
-        *bytes = metadata_resource_bytes(metadata, row);
+        *bytes = unread_bytes(metadata, row);
         return true;
     }
     return false;
+}
+
+bool metadata_resource(const Metadata *metadata, uint32_t index, const char **name, Blob *bytes) {
+    Blob unread;
+    if (!metadata_unread_resource(metadata, index, name, &unread))
+        return false;
+    *bytes = blob_take(&unread, unread.size);
+    return true;
 }
 
 // An integer as BinaryWriter.Write7BitEncodedInt writes it: seven bits to a byte, lowest first.
