@@ -11,6 +11,15 @@ add_library(ilc_back STATIC ${back})
 target_link_libraries(ilc_back PUBLIC ilc_front PRIVATE ilc_core)
 add_subdirectory(engine)
 
+# The cache must not give an assembly that other sources packed.
+set(packing_sources emit/image/packing.c front/metadata/contents.c front/metadata/indexes.c front/metadata/packed.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${packing_sources})
+foreach(source IN LISTS packing_sources)
+    file(SHA256 ${CMAKE_CURRENT_SOURCE_DIR}/${source} hash)
+    string(SHA256 packing_hash "${packing_hash}${hash}")
+endforeach()
+set_source_files_properties(emit/image/packing.c PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${packing_hash}")
+
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})
 target_link_libraries(ilc_core PUBLIC ilc_back ilc_front depgraph codegen

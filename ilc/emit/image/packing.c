@@ -144,8 +144,7 @@ static Text pack_contents(Job job, uint32_t threads) {
 
 static Key cache_key(Blob file, Blob pdb, PackingChoices choices) {
     Text facts = {0};
-    text_format(&facts, "%d %d %s %s %d", PACKED_VERSION, PACKED_CHUNK_SIZE, zlibVersion(), LZ4_versionString(),
-                choices.is_read_at_start);
+    text_format(&facts, "%s %s %s %d", SOURCES_HASH, zlibVersion(), LZ4_versionString(), choices.is_read_at_start);
     Key hashes[] = {key_of_bytes(file.bytes, file.size, 0), key_of_bytes(pdb.bytes, pdb.size, 0)};
     text_add_bytes(&facts, hashes, sizeof hashes);
     Key key = key_of_bytes(facts.items, facts.count, 0);
