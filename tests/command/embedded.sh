@@ -46,21 +46,19 @@ test_inlined_frames_stay_in_traces() {
     diff plain "$out"
 }
 
-# CoreLib converts the text with an assembly that it does not refer to, and gives null if that fails.
+# CoreLib converts the text with an assembly that it does not refer to, and gives null if that fails. Nothing in the
+# image leads to this library's code.
 test_an_assembly_that_only_the_class_library_names() {
-    assemble app <<'END'
-.method static int32 Main() {
-    .entrypoint
-    ldtoken int32
-    call class [System.Runtime]System.Type [System.Runtime]System.Type::GetTypeFromHandle(valuetype [System.Runtime]System.RuntimeTypeHandle)
-    ldstr "42"
+    use answer
+    assemble defaults <<'END'
+.method static object Make(class [System.Runtime]System.Type) {
+    ldarg.0 ldstr "42"
     newobj instance void [System.Runtime]System.ComponentModel.DefaultValueAttribute::.ctor(class [System.Runtime]System.Type, string)
-    callvirt instance object [System.Runtime]System.ComponentModel.DefaultValueAttribute::get_Value()
-    unbox.any int32 ret
+    ret
 }
 END
-    build app.dll
-    exits 42 ./app
+    build answer.dll
+    has "$err" '^embedded System.ComponentModel.TypeConverter.dll '
 }
 
 # A library may walk the references of a facade, which lead to assemblies that nothing else needs.
