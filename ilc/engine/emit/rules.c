@@ -84,6 +84,8 @@ static Method *override_part(Type *type, Column column, uint32_t row) {
 static void check_override(Type *type, uint32_t row) {
     Method *body = override_part(type, COL_METHOD_IMPL_BODY, row);
     Method *declaration = override_part(type, COL_METHOD_IMPL_DECLARATION, row);
+    if (declaration->definition == body)
+        refuse_method(type, body, "overrides itself");
     if (!(declaration->attributes & METHOD_VIRTUAL) || !(body->attributes & (METHOD_VIRTUAL | METHOD_STATIC)))
         refuse_method(type, body, "overrides a method, but they are not both virtual");
     if (declaration->owner->definition != type && !type_is_assignable(type, declaration->owner))

@@ -12,6 +12,7 @@ using static System.Reflection.Emit.OpCodes;
 
 struct Pair { public long First; public string Second; public double Third; }
 class Box<T> { public T Value; public static int Count; public U Pick<U>(U given) => given; }
+delegate int Negate(int value);
 delegate void Swap(ref int first, out string second);
 
 static unsafe class Program
@@ -202,6 +203,14 @@ static unsafe class Program
         swap.Invoke(null, arguments);
         swap.CreateDelegate<Swap>()(ref number, out string text);
         Console.WriteLine($"{swap} {arguments[0]} {arguments[1]} {number} {text}");
+
+        var negate = Make<Negate>(il => il.All(Ldarg_0, Neg, Ret));
+        RuntimeHelpers.PrepareDelegate(negate);
+        Console.WriteLine(((delegate* unmanaged<int, int>)Marshal.GetFunctionPointerForDelegate(negate))(3));
+        GC.KeepAlive(negate);
+        Console.WriteLine(Make<Func<object>>(il => { il.Emit(Call, typeof(MethodBase).GetMethod("GetCurrentMethod")); il.Emit(Ret); })());
+        Console.WriteLine(Make<Func<object>>(il => { il.Emit(Call, typeof(Assembly).GetMethod("GetExecutingAssembly")); il.Emit(Ret); })() == (object)typeof(Program).Assembly);
+        Console.WriteLine(Make<Func<string, Type>>(il => { il.Emit(Ldarg_0); il.Emit(Call, typeof(Type).GetMethod("GetType", [typeof(string)])); il.Emit(Ret); })("Pair"));
 
         // A struct that comes back through a buffer, from a closed delegate.
         Console.WriteLine(Make("Wide", typeof(Guid?[]).GetElementType(), [typeof(object)], il =>

@@ -201,6 +201,8 @@ static class Program
         foreach (ICustomAttributeProvider owner in new ICustomAttributeProvider[] { made, made.GetField("Limit"), method, index, method.ReturnParameter, made.GetProperty("Item"),
                                                                                     made.GetEvent("Changed"), made.GetMethod("Second").GetGenericArguments()[0], assembly, made.Assembly, made.Module })
             Console.WriteLine(Notes(owner));
+        type.SetCustomAttribute(Note("late"));
+        Console.WriteLine(Notes(made) + " " + made.Module.ResolveMethod(BitConverter.ToInt32(made.GetMethod("add_Changed").GetMethodBody().GetILAsByteArray(), 2)));
         object instance = Activator.CreateInstance(made);
         Console.WriteLine($"{made.Attributes} | {method.MethodImplementationFlags} | {index.Name} {index.Attributes} {index.DefaultValue} | {made.GetField("Limit").GetValue(null)}");
         Console.WriteLine($"{made.GetProperty("Item").GetValue(instance, [7])} {method.Invoke(instance, [Type.Missing])} {method.GetMethodBody().GetILAsByteArray().Length}");

@@ -15,12 +15,34 @@ sealed class Annotations(int flags)
     List<AttributeUse>? attributes;
     Bytes? constant;
     Element constantKind;
+    bool isWritten;
+    LoadedModule? holder;
 
-    internal bool HasConstant => constant is not null;
+    /// <summary>Whether attributes have been added since its row was written.</summary>
+    internal bool IsAmended { get; private set; }
 
-    internal int AttributeCount => attributes?.Count ?? 0;
+    internal void Add(ConstructorInfo constructor, ReadOnlySpan<byte> blob)
+    {
+        ArgumentNullException.ThrowIfNull(constructor, "con");
+        lock (this)
+        {
+            (attributes ??= []).Add(new(constructor, blob.ToArray()));
+            (holder, IsAmended) = (null, isWritten);
+        }
+    }
 
-    internal void Add(ConstructorInfo constructor, ReadOnlySpan<byte> blob) => (attributes ??= []).Add(new(constructor, blob.ToArray()));
+    /// <summary>A module with nothing but these attributes, which it gives to its assembly.</summary>
+    internal unsafe LoadedModule Holder(EmittedModule home)
+    {
+        lock (this)
+        {
+            if (holder is not null)
+                return holder;
+            ModuleWriter writer = home.NewWriter();
+            WriteAttributes(writer, CustomAttributes.AssemblyToken);
+            return holder = home.Define(home.Globals.Declare(null, null), writer);
+        }
+    }
 
     internal void SetConstant(Type type, object? value)
     {
@@ -54,6 +76,13 @@ sealed class Annotations(int flags)
             writer.Add(Table.Constant, (int)constantKind, token, writer.Blob(constant.Span));
         if (Marshalling is not null)
             writer.Add(Table.FieldMarshal, token, writer.Blob(Marshalling));
+        WriteAttributes(writer, token);
+        writer.Annotated.Add(token, this);
+        isWritten = true;
+    }
+
+    void WriteAttributes(ModuleWriter writer, int token)
+    {
         for (int i = 0; i < attributes?.Count; i++)
             writer.Add(Table.Attribute, token, writer.DefinitionToken(attributes[i].Constructor, false), writer.Blob(attributes[i].Blob));
     }

@@ -77,7 +77,8 @@ static class CustomAttributeBuilderBodies
 
     static bool IsAllowed(Type type) =>
         type.IsArray ? type.GetArrayRank() == 1 && IsAllowed(type.GetElementType()!) :
-        type.IsEnum || type == typeof(Type) || SignatureEncoder.ElementOf(type) is (>= Element.Boolean and <= Element.String) or Element.Object;
+        type.IsEnum ? Type.GetTypeCode(type.GetEnumUnderlyingType()) is >= TypeCode.SByte and <= TypeCode.UInt64 :
+        type == typeof(Type) || SignatureEncoder.ElementOf(type) is (>= Element.Boolean and <= Element.String) or Element.Object;
 
     static void AddArgument(Bytes blob, Type type, object? value, string name)
     {
@@ -128,7 +129,7 @@ static class CustomAttributeBuilderBodies
         if (type == typeof(object))
         {
             type = value is null ? typeof(string) : value is Type ? typeof(Type) : value.GetType();
-            if (type == typeof(object) || !IsAllowed(type))
+            if (type == typeof(object) || !(IsAllowed(type) || type.IsEnum))
                 throw new ArgumentException(SR.Format(SR.Argument_BadParameterTypeForCAB, type));
             AddType(blob, type);
         }

@@ -114,12 +114,16 @@ sealed class DynamicModule(EmittedModule builder, Assembly assembly) : Module
 
     // ---- Attributes
 
-    public override IList<CustomAttributeData> GetCustomAttributesData() => Ilc.CustomAttributes.Data(builder.Manifest, MetadataToken);
+    const int Token = Ilc.CustomAttributes.AssemblyToken;
+
+    LoadedModule Holder => builder.Notes.Holder(builder);
+
+    public override IList<CustomAttributeData> GetCustomAttributesData() => Ilc.CustomAttributes.Data(Holder, Token);
 
     public override object[] GetCustomAttributes(bool inherit) => GetCustomAttributes(typeof(object), inherit);
 
     public override object[] GetCustomAttributes(Type attributeType, bool inherit) =>
-        Ilc.CustomAttributes.Get(builder.Manifest, MetadataToken, attributeType);
+        Ilc.CustomAttributes.Get(Holder, Token, attributeType);
 
-    public override bool IsDefined(Type attributeType, bool inherit) => Ilc.CustomAttributes.IsDefined(builder.Manifest, MetadataToken, attributeType);
+    public override bool IsDefined(Type attributeType, bool inherit) => Ilc.CustomAttributes.IsDefined(Holder, Token, attributeType);
 }

@@ -58,6 +58,8 @@ sealed class EmittedAssembly : AssemblyBuilder
 
     public override ModuleBuilder DefineDynamicModuleCore(string name)
     {
+        if (name[0] == '\0')
+            throw new ArgumentException(SR.Argument_InvalidName, nameof(name));
         if (hasGivenModule)
             throw new InvalidOperationException(SR.InvalidOperation_NoMultiModuleAssembly);
         hasGivenModule = true;
@@ -66,11 +68,7 @@ sealed class EmittedAssembly : AssemblyBuilder
 
     public override ModuleBuilder? GetDynamicModuleCore(string name) => hasGivenModule && name == Home.ScopeName ? Home : null;
 
-    public override void SetCustomAttributeCore(ConstructorInfo con, ReadOnlySpan<byte> blob)
-    {
-        lock (Home)
-            Notes.Add(con, blob);
-    }
+    public override void SetCustomAttributeCore(ConstructorInfo con, ReadOnlySpan<byte> blob) => Notes.Add(con, blob);
 
     public override string FullName { get; }
 
@@ -109,7 +107,9 @@ sealed class DynamicAssembly(EmittedAssembly builder) : RuntimeAssembly
 {
     static NotSupportedException Unsupported() => new(SR.NotSupported_DynamicAssembly);
 
-    static readonly int Token = ModuleWriter.First(Table.Assembly);
+    const int Token = Ilc.CustomAttributes.AssemblyToken;
+
+    LoadedModule Holder => builder.Notes.Holder(Home);
 
     internal EmittedModule Home => builder.Home;
 
@@ -170,11 +170,11 @@ sealed class DynamicAssembly(EmittedAssembly builder) : RuntimeAssembly
     [Obsolete("As in the base class.")]
     public override string CodeBase => throw Unsupported();
 
-    public override IList<CustomAttributeData> GetCustomAttributesData() => Ilc.CustomAttributes.Data(Home.Manifest, Token);
+    public override IList<CustomAttributeData> GetCustomAttributesData() => Ilc.CustomAttributes.Data(Holder, Token);
 
     public override object[] GetCustomAttributes(bool inherit) => GetCustomAttributes(typeof(object), inherit);
 
-    public override object[] GetCustomAttributes(Type attributeType, bool inherit) => Ilc.CustomAttributes.Get(Home.Manifest, Token, attributeType);
+    public override object[] GetCustomAttributes(Type attributeType, bool inherit) => Ilc.CustomAttributes.Get(Holder, Token, attributeType);
 
-    public override bool IsDefined(Type attributeType, bool inherit) => Ilc.CustomAttributes.IsDefined(Home.Manifest, Token, attributeType);
+    public override bool IsDefined(Type attributeType, bool inherit) => Ilc.CustomAttributes.IsDefined(Holder, Token, attributeType);
 }

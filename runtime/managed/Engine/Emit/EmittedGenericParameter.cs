@@ -19,7 +19,8 @@ sealed partial class EmittedGenericParameter(string name, int position, EmittedT
     }
 
     public override void SetBaseTypeConstraintCore(Type? constraint) =>
-        baseConstraint = constraint is { IsInterface: true } ? throw new ArgumentException(SR.Argument_CannotSetParentToInterface) : constraint;
+        baseConstraint = constraint is { IsInterface: true } ? throw new ArgumentException(SR.Argument_CannotSetParentToInterface) :
+                         constraint ?? typeof(object);
 
     public override void SetInterfaceConstraintsCore(params Type[]? constraints) => interfaceConstraints = [.. constraints ?? []];
 
@@ -31,7 +32,7 @@ sealed partial class EmittedGenericParameter(string name, int position, EmittedT
     {
         int token = writer.Add(Table.GenericParam, position, notes.Flags, ownerToken, writer.Text(name));
         notes.Write(writer, token);
-        if (baseConstraint is not null)
+        if (baseConstraint is not null && !ReferenceEquals(baseConstraint, typeof(object)))
             writer.Add(Table.Constraint, token, writer.TypeToken(baseConstraint));
         foreach (Type constraint in interfaceConstraints)
             writer.Add(Table.Constraint, token, writer.TypeToken(constraint));

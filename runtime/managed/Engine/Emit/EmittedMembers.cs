@@ -32,6 +32,8 @@ sealed class EmittedField : FieldBuilder
     public override void SetConstantCore(object? value)
     {
         Owner.CheckOpen();
+        if (value is null && FieldType.IsValueType && !(FieldType.IsGenericType && FieldType.GetGenericTypeDefinition() == typeof(Nullable<>)))
+            throw new ArgumentException(SR.Argument_ConstantNull);
         notes.SetConstant(type.Type, value);
         notes.Flags |= (int)FieldAttributes.HasDefault;
     }
@@ -39,8 +41,7 @@ sealed class EmittedField : FieldBuilder
     public override void SetOffsetCore(int iOffset)
     {
         Owner.CheckOpen();
-        ArgumentOutOfRangeException.ThrowIfNegative(iOffset);
-        offset = iOffset;
+        offset = iOffset >= 0 ? iOffset : throw new ArgumentException();
     }
 
     public override void SetCustomAttributeCore(ConstructorInfo con, ReadOnlySpan<byte> blob)
@@ -236,7 +237,7 @@ sealed class EmittedEvent : EventBuilder
 
     internal EmittedEvent(EmittedType owner, string name, EventAttributes attributes, Type type)
     {
-        (this.name, this.type, accessors) = (name, type, new(owner, (int)attributes));
+        (this.name, this.type, accessors) = (name, type, new(owner, (int)(attributes & ~EventAttributes.ReservedMask)));
         Token = owner.Home.Scope.Add(Table.Event, this);
     }
 

@@ -18,6 +18,9 @@ sealed class EmittedMethod : MethodBuilder
     internal EmittedGenericParameter[] GenericParameters = [];
     internal EmittedParameter?[] Parameters = [];
 
+    /// <summary>Once it has been written.</summary>
+    internal byte[]? Code;
+
     readonly string name;
     readonly CallingConventions conventions;
     readonly CallSignature signature;
@@ -45,6 +48,7 @@ sealed class EmittedMethod : MethodBuilder
 
     public override GenericTypeParameterBuilder[] DefineGenericParametersCore(params string[] names)
     {
+        Owner.CheckOpen();
         if (GenericParameters.Length > 0)
             throw new InvalidOperationException(SR.InvalidOperation_GenericParametersAlreadySet);
         GenericParameters = EmittedGenericParameter.List(names, Owner, this);
@@ -85,7 +89,8 @@ sealed class EmittedMethod : MethodBuilder
                                           Type[][]? required, Type[][]? optional)
     {
         signature.Result = new(result ?? ReturnType, resultRequired, resultOptional);
-        signature.Parameters = Modified.List(parameters ?? GetParameterTypes(), required, optional);
+        if (parameters is not null || required?.Length == signature.Parameters.Length || optional?.Length == signature.Parameters.Length)
+            signature.Parameters = Modified.List(parameters ?? GetParameterTypes(), required, optional);
     }
 
     public override void SetCustomAttributeCore(ConstructorInfo con, ReadOnlySpan<byte> blob)
@@ -132,8 +137,10 @@ sealed class EmittedMethod : MethodBuilder
 
     internal void Write(ModuleWriter writer)
     {
-        int address = FinishBody() is { } body ? writer.Data(body, InitLocalsCore) : 0;
-        int flags = Notes.Flags | (name is ".ctor" or ".cctor" ? (int)MethodAttributes.RTSpecialName : 0);
+        Body? body = FinishBody();
+        Code = body?.Code;
+        int address = body is null ? 0 : writer.Data(body, InitLocalsCore);
+        int flags = Notes.Flags & (int)~MethodAttributes.ReservedMask | (name is ".ctor" or ".cctor" ? (int)MethodAttributes.RTSpecialName : 0);
         int token = writer.Add(Table.Method, address, (int)implementation, flags, writer.Text(name), writer.Blob(signature),
                                writer.Next(Table.Param));
         Notes.Write(writer, token);
@@ -189,7 +196,21 @@ sealed class EmittedMethod : MethodBuilder
 
     public override MethodInfo MakeGenericMethod(params Type[] arguments) => MethodBuilderInstantiation.MakeGenericMethod(this, arguments);
 
-    public override string ToString() => "Name: " + name + " \nAttributes: " + Notes.Flags + "\n";
+    byte[] SignatureBytes()
+    {
+        var bytes = new Bytes();
+        new OpenSignature(Owner.Home, 0).Add(bytes, signature);
+        return bytes.Span.ToArray();
+    }
+
+    public override bool Equals(object? obj) =>
+        ReferenceEquals(this, obj) || (obj is EmittedMethod other && name == other.name && Attributes == other.Attributes &&
+                                       ReferenceEquals(Module, other.Module) && SignatureBytes().AsSpan().SequenceEqual(other.SignatureBytes()));
+
+    public override int GetHashCode() => name.GetHashCode();
+
+    public override string ToString() =>
+        $"Name: {name} \nAttributes: {Notes.Flags}\nMethod Signature: {OpenSignature.Describe(SignatureBytes())}\n\n";
 
     internal static NotSupportedException Unsupported() => new(SR.NotSupported_DynamicModule);
 

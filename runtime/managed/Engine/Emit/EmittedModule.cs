@@ -12,13 +12,11 @@ sealed unsafe class EmittedModule : ModuleBuilder
     internal readonly TokenScope Scope = new(true);
     internal readonly DynamicModule Shown;
     internal readonly EmittedType Globals;
+    internal readonly Annotations Notes = new(0);
 
     readonly EmittedAssembly assembly;
-    readonly Annotations notes = new(0);
     readonly List<EmittedType> types = [];
     readonly Dictionary<string, EmittedType> typesByName = [];
-    LoadedModule? manifest;
-    int manifestAttributeCount;
 
     internal EmittedModule(EmittedAssembly assembly)
     {
@@ -86,14 +84,10 @@ sealed unsafe class EmittedModule : ModuleBuilder
 
     public override void CreateGlobalFunctionsCore() => OpenGlobals(true).CreateType();
 
-    public override void SetCustomAttributeCore(ConstructorInfo con, ReadOnlySpan<byte> blob)
-    {
-        lock (this)
-            notes.Add(con, blob);
-    }
+    public override void SetCustomAttributeCore(ConstructorInfo con, ReadOnlySpan<byte> blob) => Notes.Add(con, blob);
 
     public override MethodInfo GetArrayMethodCore(Type arrayClass, string name, CallingConventions conventions, Type? result, Type[]? parameters) =>
-        arrayClass.IsArray ? new ArrayMethod(this, arrayClass, name, conventions, result ?? typeof(void), [.. parameters ?? []]) :
+        arrayClass.IsArray ? new ArrayMethod(this, arrayClass, name, conventions, result ?? typeof(void), Array.ConvertAll(Modified.List(parameters), each => each.Type)) :
         throw new ArgumentException(SR.Argument_HasToBeArrayClass);
 
     // ---- Tokens
@@ -116,28 +110,6 @@ sealed unsafe class EmittedModule : ModuleBuilder
     // ---- Modules of the engine
 
     internal ModuleWriter NewWriter() => new(Scope, assembly.Name);
-
-    /// <summary>
-    /// A module that has the attributes of the assembly and of this module, and no type. It is written when they are asked
-    /// for, and again if more have been added since.
-    /// </summary>
-    internal LoadedModule Manifest
-    {
-        get
-        {
-            lock (this)
-            {
-                int count = notes.AttributeCount + assembly.Notes.AttributeCount;
-                if (manifest is not null && manifestAttributeCount == count)
-                    return manifest;
-                ModuleWriter writer = NewWriter();
-                assembly.Notes.Write(writer, ModuleWriter.First(Table.Assembly));
-                notes.Write(writer, ModuleWriter.First(Table.Module));
-                manifestAttributeCount = count;
-                return manifest = Define(Globals.Declare(null, null), writer);
-            }
-        }
-    }
 
     internal LoadedModule Define(void* type, ModuleWriter writer)
     {

@@ -24,6 +24,8 @@ unsafe class ModuleWriter : SignatureEncoder
         internal readonly nint Size = bytes.Length;
     }
 
+    internal Dictionary<int, Annotations> Annotated => field ??= [];
+
     protected readonly TokenScope Scope;
 
     /// <summary>The addresses of strings that managed code keeps alive, for which `ldstr` makes no literal.</summary>

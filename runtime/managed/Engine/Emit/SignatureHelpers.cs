@@ -54,6 +54,16 @@ sealed class OpenSignature(ModuleBuilder? module, int convention) : SignatureEnc
         return bytes.Span.ToArray();
     }
 
+    internal static string Describe(byte[] bytes)
+    {
+        var text = new System.Text.StringBuilder().Append("Length: ").Append(bytes.Length).AppendLine();
+        text.AppendLine(bytes[0] == Convention.Field ? "Field Signature" : "Arguments: " + bytes[(bytes[0] & Convention.Generic) != 0 ? 2 : 1]);
+        text.AppendLine("Signature: ");
+        foreach (byte item in bytes)
+            text.Append(item).Append("  ");
+        return text.Append("0  ").AppendLine().ToString();
+    }
+
     internal byte[] Finish()
     {
         IsFinished = true;
@@ -150,13 +160,5 @@ static class SignatureHelperBodies
         return hash.ToHashCode();
     }
 
-    public static string ToString(SignatureHelper self)
-    {
-        byte[] bytes = StateOf(self).ToArray();
-        var text = new System.Text.StringBuilder().Append("Length: ").Append(bytes.Length).AppendLine();
-        text.AppendLine(bytes[0] == Convention.Field ? "Field Signature" : "Arguments: " + bytes[1]).AppendLine("Signature: ");
-        foreach (byte item in bytes)
-            text.Append(item).Append("  ");
-        return text.AppendLine().ToString();
-    }
+    public static string ToString(SignatureHelper self) => OpenSignature.Describe(StateOf(self).ToArray());
 }

@@ -11,6 +11,7 @@ sealed unsafe partial class EmittedType
 {
     void* native;
     bool isClosed;
+    Dictionary<int, Annotations>? annotated; // by the tokens of its own module
 
     /// <summary>Whether <see cref="NameBearer"/> has had to make any.</summary>
     internal static bool HasNameBearers { get; private set; }
@@ -66,7 +67,7 @@ sealed unsafe partial class EmittedType
             DefineDefaultConstructor(MethodAttributes.Public);
         var writer = Home.NewWriter();
         Write(writer);
-        isClosed = true;
+        (isClosed, annotated) = (true, writer.Annotated);
         LoadedModule loaded = Home.Define(Native, writer);
         loaded.Builder = this;
 
@@ -128,6 +129,13 @@ sealed unsafe partial class EmittedType
         lock (Home)
             return Nested.FindAll(type => type.Created is not null).ConvertAll(type => type.Created!);
     }
+
+    /// <summary>As Annotations.Holder, if the row has been given attributes since the type was created. Otherwise null.</summary>
+    internal LoadedModule? AmendedAttributes(int token) =>
+        annotated!.TryGetValue(token, out Annotations? found) && found.IsAmended ? found.Holder(Home) : null;
+
+    /// <summary>The method's IL with the tokens of the ModuleBuilder, which is where Module.ResolveMethod looks.</summary>
+    internal byte[]? CodeOf(int row) => methods[row - 1].Code;
 
     /// <summary>The token in the ModuleBuilder of a row in this type's own module.</summary>
     internal int ShownToken(int token) => (Tokens.TableOf(token), Tokens.RowOf(token) - 1) switch

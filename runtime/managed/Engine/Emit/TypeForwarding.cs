@@ -37,6 +37,7 @@ sealed partial class EmittedType
     public override object[] GetCustomAttributes(bool inherit) => Finished.GetCustomAttributes(inherit);
     public override object[] GetCustomAttributes(Type attributeType, bool inherit) => Finished.GetCustomAttributes(attributeType, inherit);
     public override bool IsDefined(Type attributeType, bool inherit) => Finished.IsDefined(attributeType, inherit);
+    public override bool IsAssignableFrom(TypeInfo? typeInfo) => typeInfo is not null && IsAssignableFrom(typeInfo.AsType());
     public override RuntimeTypeHandle TypeHandle => throw EmittedMethod.Unsupported();
     public override Type GetElementType() => throw EmittedMethod.Unsupported();
     public override bool HasElementTypeImpl() => false;
@@ -81,6 +82,7 @@ sealed partial class EmittedEnum
     public override object[] GetCustomAttributes(bool inherit) => Finished.GetCustomAttributes(inherit);
     public override object[] GetCustomAttributes(Type attributeType, bool inherit) => Finished.GetCustomAttributes(attributeType, inherit);
     public override bool IsDefined(Type attributeType, bool inherit) => Finished.IsDefined(attributeType, inherit);
+    public override bool IsAssignableFrom(TypeInfo? typeInfo) => typeInfo is not null && IsAssignableFrom(typeInfo.AsType());
     public override RuntimeTypeHandle TypeHandle => throw EmittedMethod.Unsupported();
     public override Type GetElementType() => throw EmittedMethod.Unsupported();
     public override bool HasElementTypeImpl() => false;
@@ -125,6 +127,7 @@ sealed partial class EmittedGenericParameter
     public override object[] GetCustomAttributes(bool inherit) => Finished.GetCustomAttributes(inherit);
     public override object[] GetCustomAttributes(Type attributeType, bool inherit) => Finished.GetCustomAttributes(attributeType, inherit);
     public override bool IsDefined(Type attributeType, bool inherit) => Finished.IsDefined(attributeType, inherit);
+    public override bool IsAssignableFrom(TypeInfo? typeInfo) => typeInfo is not null && IsAssignableFrom(typeInfo.AsType());
     public override RuntimeTypeHandle TypeHandle => throw EmittedMethod.Unsupported();
     public override Type GetElementType() => throw EmittedMethod.Unsupported();
     public override bool HasElementTypeImpl() => false;

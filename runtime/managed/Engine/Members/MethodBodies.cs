@@ -32,7 +32,8 @@ sealed unsafe class LoadedBody(MethodCore method, BodyFacts facts, ClauseFacts[]
 
     public override bool InitLocals => facts.ZeroesLocals;
 
-    public override byte[] GetILAsByteArray() => new ReadOnlySpan<byte>(facts.Code, facts.CodeSize).ToArray();
+    public override byte[] GetILAsByteArray() =>
+        method.Owner.Home.Builder?.CodeOf(method.Row.Row) is { } emitted ? [.. emitted] : new ReadOnlySpan<byte>(facts.Code, facts.CodeSize).ToArray();
 
     public override IList<LocalVariableInfo> LocalVariables => field ??= Array.AsReadOnly(facts.LocalsToken == 0 ? [] : ReadLocals());
 

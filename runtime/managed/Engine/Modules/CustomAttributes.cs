@@ -19,8 +19,8 @@ static class CustomAttributes
             return ReadOnlyCollection<CustomAttributeData>.Empty;
         var all = new List<CustomAttributeData>();
         PseudoAttributes.AddData(all, module, token);
-        foreach (int row in module.Search(Column.AttributeParent, token))
-            all.Add(new StoredAttribute(module, row));
+        foreach (int row in RowsOf(ref module, token))
+            all.Add(new StoredAttribute(module!, row));
         return all.Count == 0 ? ReadOnlyCollection<CustomAttributeData>.Empty : Array.AsReadOnly(all.ToArray());
     }
 
@@ -81,12 +81,17 @@ static class CustomAttributes
         _ => null
     };
 
-    static Rows RowsOf(LoadedModule? module, int token) =>
-        module == null || Tokens.RowOf(token) == 0 ? default : module.Search(Column.AttributeParent, token);
+    // If a builder has been given attributes since its type was created, the rows are those of another module.
+    static Rows RowsOf(ref LoadedModule? module, int token)
+    {
+        if (module?.Builder?.AmendedAttributes(token) is { } amended)
+            (module, token) = (amended, AssemblyToken);
+        return module == null || Tokens.RowOf(token) == 0 ? default : module.Search(Column.AttributeParent, token);
+    }
 
     static bool Has(LoadedModule? module, int token, AttributeFilter filter, bool isInherited)
     {
-        foreach (int row in RowsOf(module, token))
+        foreach (int row in RowsOf(ref module, token))
         {
             var constructor = AttributeConstructor.Of(module!, row);
             if (filter.Passes(constructor) && (!isInherited || constructor.Class.IsInherited))
@@ -98,7 +103,7 @@ static class CustomAttributes
     static void Add(ref List<object>? found, LoadedModule? module, int token, AttributeFilter filter, bool isInherited)
     {
         int nearer = found?.Count ?? 0;
-        foreach (int row in RowsOf(module, token))
+        foreach (int row in RowsOf(ref module, token))
         {
             var constructor = AttributeConstructor.Of(module!, row);
             if (filter.Passes(constructor) && (!isInherited || InheritedAttributes.Admits(constructor.Class, constructor.Type, found, nearer)))
