@@ -16,7 +16,7 @@ static Method *method_of(Type *holder) {
 
 static const void *take(void *handle) {
     static const Outline outline = {
-        .assembly = "DynamicMethod", .namespace_name = "", .name = "<Module>", .is_global = true};
+        .assembly = "<Dynamic>", .namespace_name = "", .name = "<Module>", .is_global = true};
     Type *holder = spare_holders.count ? vec_pop(&spare_holders) : bound_declare(engine_universe(), &outline);
     bound_clear(holder);
     map_at(&owners, key_of(holder, 0))->pointer = handle;

@@ -189,7 +189,8 @@ static bool constant_truth(Importer *im, Call *call) {
 // ---- Methods that must know who calls them
 
 static bool executing_assembly(Importer *im, Call *call) {
-    if (call->method == im->method)
+    // The type that holds a DynamicMethod belongs to no assembly, so there the frame must answer.
+    if (call->method == im->method || (im->imports->setup.has_engine && im->method->owner->row == 1))
         return false;
     Operand handle = type_handle(im, im->method->owner->definition);
     Method *helper =

@@ -15,30 +15,6 @@ namespace Ilc.Emit;
 /// </summary>
 sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature signature, Module? module, bool compilesAtOnce)
 {
-    /// <summary>
-    /// Frees the code. It is an object apart, so that it can tell whether a finalizer of the program has brought the
-    /// method back to life.
-    /// </summary>
-    sealed class Undertaker
-    {
-        internal readonly void* Type;
-        GCHandle owner;
-
-        internal Undertaker(DynamicCode code) => Type = Natives.TakeDynamic(owner = GCHandle.Alloc(code, GCHandleType.WeakTrackResurrection));
-
-        ~Undertaker()
-        {
-            if (owner.Target is not null)
-            {
-                GC.ReRegisterForFinalize(this);
-                return;
-            }
-            if (Type != null)
-                Natives.ReturnDynamic(Type);
-            owner.Free();
-        }
-    }
-
     // A stub has no frame that would keep its method alive, so those that could not be compiled stay for good.
     static List<DynamicCode>? uncompiled;
     static Module? anonymous;
@@ -49,7 +25,7 @@ sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature
     internal DynamicILInfo? Info;
     internal Body? Given;
 
-    Undertaker? undertaker;
+    void* holder;
     ParameterInfo[]? parameters;
     DynamicInvokeInfo? invoker;
     volatile nint code;
@@ -95,14 +71,14 @@ sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature
             if (code != 0)
                 return code;
             Define();
-            nint compiled = Natives.CompileDynamic(undertaker!.Type);
+            nint compiled = Natives.CompileDynamic(holder);
             if (compiled != 0)
                 return code = compiled;
             if (failsNow)
                 throw Engine.Failure();
             lock (typeof(DynamicCode))
                 (uncompiled ??= []).Add(this);
-            return code = Natives.StubOfDynamic(undertaker.Type);
+            return code = Natives.StubOfDynamic(holder);
         }
     }
 
@@ -114,8 +90,9 @@ sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature
             throw new InvalidOperationException(SR.Format(SR.InvalidOperation_BadEmptyMethodBody, name)));
         var writer = new DynamicWriter(this);
         writer.AddMethods(body);
-        undertaker ??= new Undertaker(this);
-        writer.Define(undertaker.Type);
+        if (holder == null)
+            holder = Holders.Take(this);
+        writer.Define(holder);
         isDefined = true;
     }
 
@@ -123,7 +100,7 @@ sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature
     internal object? Invoke(object?[]? arguments, BinderBundle? binder, bool wrapsExceptions)
     {
         nint target = Code;
-        invoker ??= new DynamicInvokeInfo(method, Natives.InvokeThunkOfDynamic(undertaker!.Type));
+        invoker ??= new DynamicInvokeInfo(method, Natives.InvokeThunkOfDynamic(holder));
         object? result = invoker.Invoke(null, target, arguments, binder, wrapsExceptions);
         GC.KeepAlive(this);
         return result;
@@ -180,6 +157,39 @@ sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature
         Delegate made = Delegate.CreateDelegate(delegateType.TypeHandle.ToMethodTable(), address, target!, !isClosed, !isClosed);
         made._helperObject = this;
         return made;
+    }
+}
+
+/// <summary>Lends each DynamicMethod a type of the engine to hold it, and frees those whose methods have died.</summary>
+static unsafe class Holders
+{
+    // The handles track resurrection, since a finalizer may still call a method.
+    static readonly List<(GCHandle Owner, nint Holder)> lent = [];
+    static SweepSchedule schedule;
+
+    internal static void* Take(DynamicCode code)
+    {
+        lock (lent)
+        {
+            if (schedule.IsDue(lent.Count))
+            {
+                lent.RemoveAll(FreeIfDead);
+                schedule.Note(lent.Count);
+            }
+            GCHandle owner = GCHandle.Alloc(code, GCHandleType.WeakTrackResurrection);
+            void* holder = Natives.TakeDynamic(owner);
+            lent.Add((owner, (nint)holder));
+            return holder;
+        }
+    }
+
+    static bool FreeIfDead((GCHandle Owner, nint Holder) loan)
+    {
+        if (loan.Owner.Target is not null)
+            return false;
+        Natives.ReturnDynamic((void*)loan.Holder);
+        loan.Owner.Free();
+        return true;
     }
 }
 
