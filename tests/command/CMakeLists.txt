@@ -26,6 +26,7 @@ add_fixture(fixtures/recorded.cs -nowarn:414)
 add_fixture(fixtures/closed_world.cs)
 add_fixture(fixtures/suppressed.cs)
 add_fixture(fixtures/doors.cs)
+add_fixture(fixtures/hinted.cs -nowarn:649)
 add_fixture(fixtures/uninitialized_bool.cs)
 add_fixture(fixtures/embedding.cs -resource:${CMAKE_CURRENT_SOURCE_DIR}/fixtures/ILLink.Descriptors.xml
             -resource:${CMAKE_CURRENT_SOURCE_DIR}/fixtures/ILLink.Substitutions.xml)

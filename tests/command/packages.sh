@@ -160,9 +160,11 @@ test_publish_with_nativeaot_settings() {
 test_publish_a_library() {
     cp "$sources/exports.cs" .
     cp "$FIXTURES/library.dll" .
-    project exports '<PropertyGroup><StripSymbols>false</StripSymbols></PropertyGroup>
+    project exports '<PropertyGroup><StripSymbols>false</StripSymbols><IlcDynamic>None</IlcDynamic></PropertyGroup>
       <ItemGroup><Reference Include="library.dll" /></ItemGroup>'
     exits 0 publish -c Debug
+    has obj/Debug/net10.0/linux-x64/native/exports.ilc.rsp '^--dynamic none$'
+    lacks bin/Debug/net10.0/linux-x64/exports.runtimeconfig.json IsDynamicCodeSupported
     same "$(cd out && listing)" "exports.h exports.so"
     has obj/Debug/net10.0/linux-x64/native/exports.ilc.rsp '^--reference ".*/library.dll"$'
     llvm-readelf-22 --sections out/exports.so >sections

@@ -97,12 +97,26 @@ void begin_marking(Compilation *compilation) {
         load_reflection(compilation);
 }
 
+static bool is_left_as_surplus(void *context, Method *method) {
+    Compilation *compilation = context;
+    return !reflection_must_compile(compilation->hints, method) && is_surplus(&compilation->surplus, method);
+}
+
+static void prepare_open_world(Compilation *compilation, WorldSetup *setup) {
+    enum { ALLOWANCE = 48, ALLOWANCE_FOR_SIZE = 8 };
+    compilation->hints = new_reflection(compilation);
+    map_free(&compilation->surplus.counts);
+    compilation->surplus =
+        (Surplus){.allowance = compilation->options.level == LEVEL_SIZE ? ALLOWANCE_FOR_SIZE : ALLOWANCE};
+    setup->defers = is_left_as_surplus;
+}
+
 void mark_imported(Compilation *compilation) {
     start_preinit(compilation);
     WorldSetup setup = world_setup(compilation);
     set_doors(compilation);
     if (compilation->has_engine)
-        compilation->hints = new_reflection(compilation);
+        prepare_open_world(compilation, &setup);
     Reflection *rules = compilation->has_engine ? compilation->hints : compilation->reflection;
     setup.extension = doors_watch(&compilation->doors, rules ? reflection_decide(rules) : reflection_watch());
     compilation->inferred = compilation->marked = world_build(setup);

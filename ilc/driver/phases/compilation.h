@@ -3,6 +3,7 @@
 #define ILC_DRIVER_PHASES_COMPILATION_H
 
 #include "ilc/analysis/infer/inference.h"
+#include "ilc/analysis/mark/surplus.h"
 #include "ilc/analysis/reflect/reflection.h"
 #include "ilc/analysis/reflect/substitutions.h"
 #include "ilc/driver/inputs.h"
@@ -19,10 +20,11 @@ typedef struct {
     Switches switches;
     Imports *imports;
     Substitutions *substitutions;
-    Map warned;             // by message, since a program may be marked more than once
-    bool has_engine;        // the program carries the engine, so its world is open
-    Map essential;          // the methods that --defer leaves in the image
-    bool embeds_framework;  // the engine gets all of it, not only what the program refers to
+    Map warned;            // by message, since a program may be marked more than once
+    bool has_engine;       // the program carries the engine, so its world is open
+    Map essential;         // the methods that --defer leaves in the image
+    bool embeds_framework; // the engine gets all of it, not only what the program refers to
+    Surplus surplus;
     Doors doors;            // to the engine
     Text lacking;           // the first complaint about an assembly that the program itself refers to
     World *abandoned;       // the closed world that reached a door, or NULL. It tells why there is an engine
