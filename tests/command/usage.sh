@@ -27,7 +27,7 @@ test_wrong_options() {
     refuses 2 '--feature A=maybe' answer.dll --feature A=maybe
     refuses 2 '--feature A:' answer.dll --feature A
     refuses 2 '--dot-scope some' answer.dll --dot-scope some
-    refuses 2 '--dynamic some: expected none, code or load' answer.dll --dynamic some
+    refuses 2 '--dynamic some: expected auto, none, code or load' answer.dll --dynamic some
     refuses 2 '--defer some: expected all or half' answer.dll --defer some
     refuses 2 '--defer: cannot be combined with --dynamic none' answer.dll --defer all --dynamic none
     refuses 2 '--reflection annotated: cannot be combined with --dynamic' answer.dll --reflection annotated --dynamic code
