@@ -3,7 +3,7 @@
 
 # The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
-set(variants default O0 Os O3 native sse2 plain check stress sanitized quick quick_half quick_native deferred
+set(variants default O0 Os O3 native sse2 plain check closed stress sanitized quick quick_half quick_native deferred
              deferred_hot deferred_half)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
@@ -15,6 +15,7 @@ set(programs_in_sse2      vectors/portable core/intrinsics reported/float_to_int
 set(programs_in_plain     headline/.* language/hidden_flows language/frozen_statics)
 set(programs_in_check     core/delegates_events core/linq_iterators language/hidden_flows pruning/facts_of_many_kinds
                           reflection/fields_properties_events runtime/async_tasks)
+set(programs_in_closed    reflection/custom_attributes)
 set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
 set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
 set(programs_in_quick     core/arithmetic_basics core/intrinsics core/struct_copies exceptions/.* il/.* interop/convention
@@ -42,6 +43,7 @@ set(flags_of_native --cpu native --verify-ir)
 set(flags_of_sse2 --cpu x86-64)
 set(flags_of_plain --analysis plain)
 set(flags_of_check --analysis check --verify-ir)
+set(flags_of_closed --dynamic none)
 set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null)
 set(flags_of_quick --quick all)
 set(flags_of_quick_half --quick half)

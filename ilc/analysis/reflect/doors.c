@@ -110,10 +110,10 @@ static bool is_made_for(const char *name, const Method *method) {
     return starts_with(name, method->name) && name[strlen(method->name)] == '>';
 }
 
-static bool is_suppressed(Method *method) {
-    static const char attribute[] = ANALYSIS "UnconditionalSuppressMessageAttribute";
+// Whether the attribute is on the method, or on something that holds it in the source.
+static bool lies_under(Method *method, const char *attribute) {
     if (method->kind != METHOD_DECLARED)
-        return method->target && is_suppressed(method->target);
+        return method->target && lies_under(method->target, attribute);
     if (method_has_attribute(method, attribute))
         return true;
     const char *made = method->name[0] == '<' ? method->name : method->owner->name;
@@ -126,6 +126,10 @@ static bool is_suppressed(Method *method) {
                 return true;
     }
     return false;
+}
+
+static bool is_suppressed(Method *method) {
+    return lies_under(method, ANALYSIS "UnconditionalSuppressMessageAttribute");
 }
 
 // On a class, such an attribute stands for one on each constructor and static method.
@@ -387,12 +391,14 @@ void doors_note_cut_recursion(Doors *doors, Method *method) {
     map_at(&doors->cut, key_of(method, 0))->number = true;
 }
 
-// A suppression promises only that the code copes with missing members, not that it then does what it does on the JIT.
-// The class library looks at the data of the types that it is given, and own_types.c keeps that. It looks for methods,
-// such as operators, on any type.
+// A suppression alone promises only that the code copes with missing members, not that it then does what it does on the
+// JIT. With a DynamicDependency it tells which members it needs.
+// The class library looks at the data of the types that it is given, and own_types.c keeps that. But it looks for
+// methods, such as operators, on any type.
 void doors_note_unknown_type(Doors *doors, World *world, Method *method, bool asks_for_methods) {
     Visit visit = visit_of(doors, world, method, NULL);
-    Verdict verdict = doors->state == DOORS_LOCKED ? UNLESS_SUPPRESSED : DIFFERS;
+    bool may_suppress = doors->state == DOORS_LOCKED || lies_under(method, ANALYSIS "DynamicDependencyAttribute");
+    Verdict verdict = may_suppress ? UNLESS_SUPPRESSED : DIFFERS;
     if (visit.scan.is_framework) {
         doors->library_meets_unknown_types = true;
         verdict = asks_for_methods && doors->state == DOORS_CLOSED ? MAKES_CODE : FINE;
