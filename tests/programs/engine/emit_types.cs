@@ -127,6 +127,7 @@ static class Program
         user.Add("Fill", Static, typeof(object), [], Newobj, TypeBuilder.GetConstructor(longs, constructor), Ldc_I4_5, Conv_I8,
                  Call, TypeBuilder.GetMethod(longs, push), Ldfld, TypeBuilder.GetField(longs, items), Ret);
         user.Add("Pair", Static, typeof(object), [], Call, TypeBuilder.GetMethod(longs, pair).MakeGenericMethod(user), Ret);
+        user.Add("Jagged", Static, typeof(object), [], Ldc_I4_1, Newarr, typeof(int[]), Ret);
         user.Add("Empty", Static, typeof(object), [], Call, typeof(Array).GetMethod("Empty").MakeGenericMethod(user), Ret);
         user.Add("Grid", Static, typeof(object), [], Ldc_I4_1, Ldc_I4_2,
                  Newobj, module.GetArrayMethod(user.MakeArrayType(2), ".ctor", CallingConventions.HasThis, null, [typeof(int), typeof(int)]), Ret);
@@ -297,6 +298,7 @@ static class Program
             part();
         Console.WriteLine(string.Join(" ", assembly.GetTypes().Select(type => type.Name)));
         Console.WriteLine($"{assembly.FullName} {AppDomain.CurrentDomain.GetAssemblies().Count(each => each.FullName == assembly.FullName)}");
+        Console.WriteLine(string.Join(" ", assembly.GetReferencedAssemblies().Select(name => name.Name).Order(StringComparer.Ordinal)));
         foreach (Action part in new[] { Described, Kinds, Mistakes })
             part();
     }

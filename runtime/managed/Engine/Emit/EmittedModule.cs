@@ -16,6 +16,7 @@ sealed unsafe class EmittedModule : ModuleBuilder
 
     readonly EmittedAssembly assembly;
     readonly List<EmittedType> types = [];
+    readonly HashSet<object> mentioned = new(ReferenceEqualityComparer.Instance); // the members that its modules refer to
     readonly Dictionary<string, EmittedType> typesByName = [];
 
     internal EmittedModule(EmittedAssembly assembly)
@@ -114,6 +115,8 @@ sealed unsafe class EmittedModule : ModuleBuilder
     internal LoadedModule Define(void* type, ModuleWriter writer)
     {
         writer.Define(type);
+        lock (mentioned)
+            writer.AddMentioned(mentioned);
         LoadedModule loaded = Natives.HomeOf(type);
         loaded.Module = Shown;
         return loaded;
@@ -154,12 +157,11 @@ sealed unsafe class EmittedModule : ModuleBuilder
     internal AssemblyName[] ReferencedAssemblies()
     {
         var found = new List<Assembly>();
-        foreach (EmittedType type in Builders)
+        lock (mentioned)
         {
-            foreach (int row in type.Loaded?.AllRows(Table.TypeRef) ?? default)
+            foreach (MemberInfo member in mentioned)
             {
-                Assembly home = type.Loaded!.Definition(Tokens.Make(Table.TypeRef, row)).Module.Assembly;
-                if (home != Shown.Assembly && !found.Contains(home))
+                if (member.Module.Assembly is RuntimeAssembly home && home != Shown.Assembly && !found.Contains(home))
                     found.Add(home);
             }
         }

@@ -65,6 +65,16 @@ unsafe class ModuleWriter : SignatureEncoder
         }
     }
 
+    internal void AddMentioned(HashSet<object> members)
+    {
+        members.UnionWith(names.Keys);
+        foreach (object used in uses.Keys)
+        {
+            if (used is MemberInfo)
+                members.Add(used);
+        }
+    }
+
     // ---- Rows and heaps
 
     /// <summary>A cell that refers to a row is a token, and one that refers to a heap is an offset.</summary>
