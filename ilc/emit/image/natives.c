@@ -91,7 +91,7 @@ static void gather_pinvokes(Gathering *gathering, const Module *module) {
         if (token_table(member) != TOKEN_METHOD ||
             !metadata_native_import(module->metadata, token_row(member), &import))
             continue;
-        if (starts_with(import.library, "libSystem.") || (module->is_framework && same_text(import.library, "*")))
+        if (strstr(import.library, "System.") || (module->is_framework && same_text(import.library, "*")))
             list_if_defined(gathering, import.entry);
         vec_each (pattern, &gathering->setup->direct_patterns)
             if (direct_pattern_matches(*pattern, import))

@@ -12,6 +12,8 @@ static class Program
     [DllImport("libm.so.6", EntryPoint = "ilogb"), DefaultDllImportSearchPaths(DllImportSearchPath.AssemblyDirectory)] static extern long NotBeside(long value);
     [DllImport("absent")] static extern long NoLibrary(long value);
     [DllImport("peer")] static extern long NoFunction(long value);
+    [DllImport("System.Native", EntryPoint = "SystemNative_GetPid")] static extern int BareProcessId();
+    [DllImport("libSystem.Native.so", EntryPoint = "SystemNative_GetPid")] static extern int WholeProcessId();
 
     static void Main()
     {
@@ -24,5 +26,6 @@ static class Program
         Console.WriteLine($"{NativeLibrary.TryLoad("libabsent.so", out _)} {NativeLibrary.TryLoad("libpeer.so", out nint peer)}");
         Console.WriteLine($"{NativeLibrary.TryGetExport(peer, "absent", out _)} {NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "labs", out _)}");
         NativeLibrary.Free(peer);
+        Console.WriteLine($"{BareProcessId() == Environment.ProcessId} {WholeProcessId() == Environment.ProcessId}");
     }
 }

@@ -15,11 +15,11 @@ enum { IMPORT_CHARSET_MASK = 6, IMPORT_UNICODE = 4, IMPORT_SETS_LAST_ERROR = 0x4
 enum { NO_SEARCH_PATH = -1 };
 
 static const char *const linked_libraries[] = {
-    "libSystem.Native",
-    "libSystem.Globalization.Native",
-    "libSystem.IO.Compression.Native",
-    "libSystem.Net.Security.Native",
-    "libSystem.Security.Cryptography.Native.OpenSsl",
+    "System.Native",
+    "System.Globalization.Native",
+    "System.IO.Compression.Native",
+    "System.Net.Security.Native",
+    "System.Security.Cryptography.Native.OpenSsl",
 };
 
 static IrValue native_function(Importer *im, const char *name) {
@@ -79,9 +79,15 @@ bool expand_runtime_import(Importer *im, Call *call) {
 
 // ---- P/Invoke
 
+// Probing would add the prefix and the suffix where they are missing.
+static bool names_library(const char *written, const char *name) {
+    written += starts_with(written, "lib") ? strlen("lib") : 0;
+    return starts_with(written, name) && (!written[strlen(name)] || same_text(written + strlen(name), ".so"));
+}
+
 static bool is_linked(const Module *module, const char *library) {
     for (size_t i = 0; i < COUNT_OF(linked_libraries); i++)
-        if (same_text(library, linked_libraries[i]))
+        if (names_library(library, linked_libraries[i]))
             return true;
     return module->is_framework && same_text(library, "*");
 }
