@@ -95,9 +95,8 @@ static void copy_assemblies(Beside *beside, const Compilation *compilation) {
     vec_each (file, &compilation->inputs.files)
         if (!(*file)->is_framework)
             beside_add(beside, (*file)->path, path_name((*file)->path), BESIDE_CONTENT);
-    const char *list = arena_format(&beside->arena, "%s.deps.json",
-                                    path_without_extension(&beside->arena, compilation->options.input));
-    if (is_file(list))
+    const char *list = compilation->inputs.dependency_list;
+    if (list)
         beside_add(beside, list, path_name(list), BESIDE_CONTENT);
 }
 

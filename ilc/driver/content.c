@@ -60,6 +60,18 @@ static void copy_tree(Beside *beside, const Survey *survey, const char *top) {
     fts_close(tree);
 }
 
+static bool holds_assemblies(const char *top) {
+    FTS *tree = is_folder(top) ? fts_open((char *[]){(char *)top, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL) : NULL;
+    if (!tree)
+        return false;
+    FTSENT *entry = fts_read(tree);
+    while (entry && !(entry->fts_info == FTS_F && ends_with(entry->fts_name, ".dll")))
+        entry = fts_read(tree);
+    bool has_found = entry != NULL;
+    fts_close(tree);
+    return has_found;
+}
+
 static bool is_left_behind(const Survey *survey, const Beside *beside, const char *path) {
     const char *there = path_join(survey->arena, survey->output_folder, path_name(path));
     return !is_file(there) && !is_folder(there) &&
@@ -81,7 +93,8 @@ void place_content(Beside *beside, const Options *options) {
     vec_each (path, &entries) {
         if (is_for_the_jit(&survey, *path))
             continue;
-        if (options->makes_folder)
+        // A program that loads assemblies may ship some in folders of their own, with what they need.
+        if (options->makes_folder || (options->dynamic == DYNAMIC_LOAD && holds_assemblies(*path)))
             copy_tree(beside, &survey, *path);
         else if (is_left_behind(&survey, beside, *path))
             vec_push(&left, arena_format(arena, "%s%s", path_name(*path), is_folder(*path) ? "/" : ""));

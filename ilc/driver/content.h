@@ -5,7 +5,8 @@
 #include "ilc/driver/beside.h"
 #include "ilc/driver/options.h"
 
-// With `-o FOLDER/` copies it there. Otherwise names what the executable's folder lacks.
+// With `-o FOLDER/` copies it there. Otherwise names what the executable's folder lacks, and copies only the folders
+// of assemblies that the program may load.
 void place_content(Beside *beside, const Options *options);
 
 #endif

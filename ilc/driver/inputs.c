@@ -243,7 +243,9 @@ static Assets read_assets(Search *search, const FrameworkRequest *core) {
 }
 
 static void list_files(Search *search) {
-    bool has_list = is_file(beside_input(search, ".deps.json"));
+    const char *list = beside_input(search, ".deps.json");
+    bool has_list = is_file(list);
+    search->inputs->dependency_list = has_list ? list : NULL;
     vec_each (candidate, &search->candidates) {
         (*candidate)->file.is_loadable = (*candidate)->claim != CLAIM_NONE || !has_list;
         if ((*candidate)->file.path)

@@ -17,6 +17,7 @@ typedef struct {
     VEC(AssemblyFile *) files;    // the same, with the input first
     const char *support_assembly; // what runtime/managed builds
     Paths archives;               // the runtime, the class library's native archives, then --link
+    const char *dependency_list;  // the path of the program's deps.json, or NULL
     Paths projects;               // the assemblies that are the program's own
     Paths native_libraries;       // of packages, which go beside the executable; each name once
     Settings knobs;               // ilc's defaults, then runtimeconfig.json, then --feature; each name once

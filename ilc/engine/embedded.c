@@ -29,6 +29,10 @@ uint64_t embedded_framework_id(void) {
     return packed_list.framework_id;
 }
 
+const char *embedded_dependencies(void) {
+    return packed_list.dependencies ? text_at(packed_list.dependencies) : NULL;
+}
+
 Module *embedded_open(Universe *universe, uint32_t index) {
     const PackedEntry *entry = &packed_list.entries[index];
     const PackedAssembly *packed = (const PackedAssembly *)((const char *)&entry->packed + entry->packed);

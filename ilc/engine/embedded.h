@@ -21,6 +21,7 @@ Module *embedded_open(Universe *universe, uint32_t index); // the same Module ea
 bool embedded_is_library(const Module *module);            // of the framework, or a package that the executable carries
 
 ImportFacts embedded_facts(void);
+const char *embedded_dependencies(void); // the text of the program's deps.json, or NULL
 
 // Differs between frameworks. Zero unless the program was built to load assemblies.
 uint64_t embedded_framework_id(void);

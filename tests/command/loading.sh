@@ -53,3 +53,25 @@ test_a_reference_that_only_the_program_finds() {
 derived, helper call 1
 some are refused"
 }
+
+test_a_program_that_looks_at_its_own_files() {
+    mkdir -p built/{parts/deep,pages} deployed alone
+    (cd built && use own_files library)
+    touch built/parts/{deep/part.dll,part.json} built/pages/index.html
+    echo '{"runtimeTarget": {"name": "t"},
+           "targets": {"t": {"p/1": {"runtime": {"own_files.dll": {}, "library.dll": {}}}}},
+           "libraries": {"p/1": {"type": "project", "serviceable": false, "sha512": ""}}}' >built/own_files.deps.json
+    exits 0 "$DOTNET" built/own_files.dll
+    cp "$out" expected
+    has expected '^listed library$'
+
+    exits 0 ilc built/own_files.dll -O0 -o deployed/app
+    has "$err" '^ilc: left in built: pages/;'
+    [ -e deployed/parts/deep/part.dll ] && [ -e deployed/parts/part.json ] || fail "the folder of assemblies is missing"
+    exits 0 deployed/app
+    diff expected "$out"
+
+    cp deployed/app alone
+    exits 0 alone/app
+    diff <(grep -v ^listed expected) "$out"
+}

@@ -278,6 +278,14 @@ static bool compares_members(const Scan *scan, const IrInstr *instr) {
     return gives_member(scan, values[0]) || gives_member(scan, values[1]);
 }
 
+// A literal such as "Shop.*.dll", with which a program lists the assemblies in a folder.
+static bool is_pattern_of_assemblies(const Symbol *literal) {
+    static const uint16_t ending[] = {'.', 'd', 'l', 'l'};
+    return literal && literal->size > sizeof ending &&
+           memcmp(literal->bytes + literal->size - sizeof ending, ending, sizeof ending) == 0 &&
+           memchr(literal->bytes, '*', literal->size);
+}
+
 // ---- Going through a door
 
 typedef struct {
@@ -351,6 +359,9 @@ static void visit_instr(Visit *visit, IrValue value) {
         reach_door(visit, DIFFERS, instr, "names a pseudo-attribute");
     else if ((instr->op == IR_EQ || instr->op == IR_NE) && compares_members(scan, instr))
         reach_door(visit, DIFFERS, instr, "compares members by identity");
+    // Without an engine, the program can do nothing with them but treat them as files.
+    else if (visit->doors->state == DOORS_OPEN && is_pattern_of_assemblies(symbol_at(scan, value, SYMBOL_STRING)))
+        reach_door(visit, LOADS, instr, "lists the files of assemblies");
 }
 
 static void visit_rest(void *context) {

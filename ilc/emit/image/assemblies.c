@@ -23,7 +23,7 @@ static uint64_t framework_id(const CarriedAssembly *assemblies, uint32_t count) 
 }
 
 void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, bool shares_framework,
-                          Packing *packing) {
+                          const char *dependencies, Packing *packing) {
     uint32_t carried = 0;
     while (carried < count && assemblies[carried].metadata)
         carried++;
@@ -32,11 +32,15 @@ void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint3
     draft_integer(&list, carried, sizeof(uint32_t));
     draft_integer(&list, count - carried, sizeof(uint32_t));
     Text texts = {0};
+    size_t texts_start = offsetof(PackedList, entries) + count * sizeof(PackedEntry);
+    draft_integer(&list, dependencies ? texts_start : 0, sizeof(uint32_t));
+    if (dependencies)
+        text_add_bytes(&texts, dependencies, strlen(dependencies) + 1);
     for (const CarriedAssembly *assembly = assemblies; assembly < assemblies + count; assembly++) {
         draft_distance(&list, assembly->metadata ? add_assembly(image, assembly, packing) : NULL, 0);
         const char *const fields[] = {assembly->name, assembly->culture, assembly->path};
         for (size_t i = 0; i < COUNT_OF(fields); i++) {
-            draft_integer(&list, sizeof(PackedList) + count * sizeof(PackedEntry) + texts.count, sizeof(uint32_t));
+            draft_integer(&list, texts_start + texts.count, sizeof(uint32_t));
             text_add_bytes(&texts, fields[i], strlen(fields[i]) + 1);
         }
         const bool flags[sizeof(uint32_t)] = {assembly->is_framework, assembly->is_used, assembly->is_own};

@@ -18,8 +18,9 @@ typedef struct {
 
 // Adds an item for each, and their PackedList. The program's own comes first, and those that are left out come last.
 // If it `shares_framework`, the program writes the framework's files out for whoever asks where they are.
+// `dependencies` is the text of its deps.json, or NULL.
 void image_add_assemblies(Image *image, const CarriedAssembly *assemblies, uint32_t count, bool shares_framework,
-                          Packing *packing);
+                          const char *dependencies, Packing *packing);
 // Adds what saves the engine from searching them when it starts.
 void image_add_import_facts(Image *image, ImportFacts facts);
 

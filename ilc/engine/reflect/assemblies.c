@@ -87,6 +87,10 @@ uint64_t ilc_engine_framework_id(void) {
     return embedded_framework_id();
 }
 
+const char *ilc_engine_dependencies(void) {
+    return embedded_dependencies();
+}
+
 // The descriptor of a file that has these bytes and no name, or -1 with errno set.
 int ilc_engine_memory_file(const void *bytes, size_t size) {
     int file = memfd_create("assembly", MFD_CLOEXEC);

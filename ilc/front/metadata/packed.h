@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
     uint64_t framework_id;          // a hash of the version ids of the framework's assemblies
     uint32_t count, left_out_count; // the latter follow the former
+    uint32_t dependencies;          // the text of the program's deps.json, from the list's start; zero if it has none
     PackedEntry entries[];
 } PackedList;
 

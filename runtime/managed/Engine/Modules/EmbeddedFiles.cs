@@ -1,5 +1,6 @@
-// The files of the assemblies that the executable carries. Each has a path in the executable's folder, or for the framework
-// of a program that loads assemblies, in a folder of the user's cache. Where no file is at that path, the program can still find and read it.
+// The files that the executable carries: assemblies, and the program's deps.json. Each has a path in the executable's
+// folder, or for the framework of a program that loads assemblies, in a folder of the user's cache. Where no file is at
+// that path, the program can still find and read it.
 extern alias version_info;
 
 using System;
@@ -60,14 +61,36 @@ static unsafe class EmbeddedFiles
         return null;
     }
 
-    /// <summary>After a system call on the path has failed: the assembly that stands in for it. It keeps the error.</summary>
-    internal static LoadedModule? StandInFor(ReadOnlySpan<char> path)
+    /// <summary>Null if the program has no deps.json.</summary>
+    internal static string? DependenciesPath =>
+        ilc_engine_dependencies() == null ? null : Path.ChangeExtension(AssemblyFiles.Folder + EmbeddedAssembly.All[0].Path, ".deps.json");
+
+    /// <summary>An assembly, or without one the deps.json.</summary>
+    internal readonly struct StandIn(LoadedModule? module)
+    {
+        internal long Length => module?.FileLength ?? Bytes.Length;
+
+        ReadOnlySpan<byte> Bytes =>
+            module != null ? module.File.Span : MemoryMarshal.CreateReadOnlySpanFromNullTerminated(ilc_engine_dependencies());
+
+        internal SafeFileHandle Open()
+        {
+            ReadOnlySpan<byte> bytes = Bytes;
+            fixed (byte* start = bytes)
+                return new SafeFileHandle(ilc_engine_memory_file(start, bytes.Length), ownsHandle: true);
+        }
+    }
+
+    /// <summary>After a system call on the path has failed. It keeps the error.</summary>
+    internal static StandIn? StandInFor(ReadOnlySpan<char> path)
     {
         int error = Marshal.GetLastPInvokeError();
-        LoadedModule? module = new Interop.ErrorInfo(error).Error is Interop.Error.ENOENT or Interop.Error.ENOTDIR or Interop.Error.EACCES
-            ? At(path)?.Open() : null;
+        if (new Interop.ErrorInfo(error).Error is not (Interop.Error.ENOENT or Interop.Error.ENOTDIR or Interop.Error.EACCES))
+            return null;
+        StandIn? found = At(path) is { } assembly ? new StandIn(assembly.Open())
+            : path.EndsWith(".deps.json") && path.SequenceEqual(DependenciesPath) ? new StandIn(null) : null;
         Marshal.SetLastPInvokeError(error);
-        return module;
+        return found;
     }
 
     internal static bool IsReal(string path) => Interop.Sys.Access(path, Interop.Sys.AccessMode.F_OK) == 0;
@@ -103,20 +126,17 @@ static unsafe class EmbeddedFiles
         }
     }
 
-    /// <summary>The executable's times and permissions, with the assembly's length.</summary>
+    /// <summary>The executable's times and permissions, with the stand-in's length.</summary>
     internal static int Describe(ReadOnlySpan<char> path, ref Interop.Sys.FileStatus status)
     {
-        if (StandInFor(path) is not { } module || AssemblyFiles.Output is not { } output || Interop.Sys.Stat(output, out status) != 0)
+        if (StandInFor(path) is not { } standIn || AssemblyFiles.Output is not { } output || Interop.Sys.Stat(output, out status) != 0)
             return -1;
-        status.Size = module.FileLength;
+        status.Size = standIn.Length;
         return 0;
     }
 
-    internal static SafeFileHandle Open(LoadedModule module)
-    {
-        BlobReader file = module.File;
-        return new SafeFileHandle(ilc_engine_memory_file(file.Start, file.Length), ownsHandle: true);
-    }
+    [DllImport("*")]
+    static extern byte* ilc_engine_dependencies();
 
     [DllImport("*")]
     static extern ulong ilc_engine_framework_id();
@@ -144,10 +164,10 @@ static class EmbeddedFileBodies
     {
         const Interop.Sys.OpenFlags Writing = Interop.Sys.OpenFlags.O_WRONLY | Interop.Sys.OpenFlags.O_RDWR;
         SafeFileHandle file = Interop.Sys.Open(path, flags, mode);
-        if (!file.IsInvalid || (flags & Writing) != 0 || EmbeddedFiles.StandInFor(path) is not { } module)
+        if (!file.IsInvalid || (flags & Writing) != 0 || EmbeddedFiles.StandInFor(path) is not { } standIn)
             return file;
         file.Dispose();
-        return EmbeddedFiles.Open(module);
+        return standIn.Open();
     }
 
     public static nint OpenDir(string path)
@@ -160,8 +180,15 @@ static class EmbeddedFileBodies
 [WithEngine, Replaces("System.AppContext")]
 static class HostPropertyBodies
 {
-    public static object? GetData(string name) =>
-        AppContext.GetData(name) ?? (name == "TRUSTED_PLATFORM_ASSEMBLIES" ? EmbeddedFiles.PathList() : null);
+    public static object? GetData(string name) => AppContext.GetData(name) ?? name switch
+    {
+        "TRUSTED_PLATFORM_ASSEMBLIES" => EmbeddedFiles.PathList(),
+        "APP_CONTEXT_DEPS_FILES" => EmbeddedFiles.DependenciesPath ?? "",
+        "APP_CONTEXT_BASE_DIRECTORY" => AppContext.s_defaultBaseDirectory ??= AppContext.GetBaseDirectoryCore(),
+        "NATIVE_DLL_SEARCH_DIRECTORIES" => AssemblyFiles.Folder + ":",
+        "RUNTIME_IDENTIFIER" => RuntimeInformation.RuntimeIdentifier,
+        _ => (object?)null
+    };
 }
 
 // Back to the class library's own body, which can read these files.
