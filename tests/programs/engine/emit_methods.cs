@@ -114,7 +114,7 @@ static unsafe class Program
             il.Emit(Ret);
         })());
 
-        foreach (Type type in new[] { typeof(Box<>), typeof(Box<int>[]), typeof(int).MakeByRefType() })
+        foreach (Type type in new[] { typeof(Box<>), typeof(Box<int>[]), typeof(int).MakeByRefType(), typeof(Box<>).GetField("Value").FieldType, typeof(List<>).GetInterface("IList`1") })
             Console.WriteLine(Type.GetTypeFromHandle(Make<Func<RuntimeTypeHandle>>(il => { il.Emit(Ldtoken, type); il.Emit(Ret); })()));
         Console.WriteLine(MethodBase.GetMethodFromHandle(Make<Func<RuntimeMethodHandle>>(il => { il.Emit(Ldtoken, Own("Twice")); il.Emit(Ret); })()));
 

@@ -238,6 +238,13 @@ static class Program
         callback.DefineMethod("Invoke", Virtual | A.NewSlot, typeof(long), [typeof(long)]).SetImplementationFlags(MethodImplAttributes.Runtime);
         Console.WriteLine(Delegate.CreateDelegate(callback.CreateType(), typeof(Math).GetMethod("Abs", [typeof(long)])).DynamicInvoke(-9L));
 
+        TypeBuilder hidden = module.DefineType("Hidden", TypeAttributes.Sealed, typeof(MulticastDelegate));
+        hidden.DefineConstructor(A.Public, CallingConventions.Standard, [typeof(object), typeof(nint)]).SetImplementationFlags(MethodImplAttributes.Runtime);
+        hidden.DefineMethod("Invoke", A.Private, typeof(int), []).SetImplementationFlags(MethodImplAttributes.Runtime);
+        var six = new DynamicMethod("Six", typeof(int), []);
+        six.GetILGenerator().Write(Ldc_I4_6, Ret);
+        Console.WriteLine(six.CreateDelegate(hidden.CreateType()).DynamicInvoke());
+
         TypeBuilder native = module.DefineType("Native", TypeAttributes.Public | TypeAttributes.Abstract | TypeAttributes.Sealed);
         native.DefinePInvokeMethod("Length", "libc.so.6", "strlen", Static, CallingConventions.Standard, typeof(nint), [typeof(string)], CallingConvention.Cdecl, CharSet.Ansi)
               .SetImplementationFlags(MethodImplAttributes.PreserveSig);

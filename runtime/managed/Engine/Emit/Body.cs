@@ -68,9 +68,24 @@ sealed class Body
             }
             else if ((at += 4) <= code.Length)
             {
-                Exchange(code[(int)(at - 4)..], writer, opcode == OpCodeValues.Ldtoken);
+                if (opcode == OpCodeValues.Ldtoken)
+                    ExchangeLoad(code[(int)(at - 5)..], writer);
+                else
+                    Exchange(code[(int)(at - 4)..], writer, false);
             }
         }
+    }
+
+    static void ExchangeLoad(Span<byte> instruction, ModuleWriter writer)
+    {
+        int getter = writer.CallInsteadOfLoading(BinaryPrimitives.ReadInt32LittleEndian(instruction[1..]));
+        if (getter == 0)
+        {
+            Exchange(instruction[1..], writer, true);
+            return;
+        }
+        instruction[0] = (byte)OpCodeValues.Call;
+        BinaryPrimitives.WriteInt32LittleEndian(instruction[1..], getter);
     }
 
     static bool TakesToken(OpCodeValues opcode) => opcode is

@@ -120,6 +120,10 @@ sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature
         return to.IsAssignableFrom(from);
     }
 
+    static MethodInfo InvokeOf(Type delegateType) =>
+        delegateType.GetMethod("Invoke", BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic) ??
+        throw new MissingMethodException(delegateType.FullName, "Invoke");
+
     bool Fits(MethodInfo invoke, object? target, out bool isClosed)
     {
         ReadOnlySpan<ParameterInfo> given = invoke.GetParametersAsSpan();
@@ -151,8 +155,7 @@ sealed unsafe class DynamicCode(DynamicMethod method, string name, CallSignature
             throw new ArgumentException(SR.Argument_MustBeRuntimeType, "type");
         if (delegateType.BaseType != typeof(MulticastDelegate))
             throw new ArgumentException(SR.Arg_MustBeDelegate, "type");
-        if (delegateType.ContainsGenericParameters || delegateType.GetMethod("Invoke") is not { } invoke ||
-            !Fits(invoke, target, out bool isClosed))
+        if (delegateType.ContainsGenericParameters || !Fits(InvokeOf(delegateType), target, out bool isClosed))
             throw new ArgumentException(SR.Arg_DlgtTargMeth);
         Delegate made = Delegate.CreateDelegate(delegateType.TypeHandle.ToMethodTable(), address, target!, !isClosed, !isClosed);
         made._helperObject = this;
@@ -201,42 +204,63 @@ sealed class DynamicWriter(DynamicCode owner) : ModuleWriter(owner.Scope)
 {
     const MethodAttributes Flags = MethodAttributes.Public | MethodAttributes.Static;
 
-    readonly List<DynamicCode> callees = [];
+    // The methods that follow the first: a forwarder for each DynamicCode, and a getter of the handle for each Type.
+    readonly List<object> helped = [];
 
     internal void AddMethods(Body body)
     {
-        Add(Table.Method, Data(body, owner.ZeroesLocals), (int)MethodImplAttributes.NoInlining, (int)Flags, Text(owner.Name),
-            Blob(owner.Signature), First(Table.Param));
-        foreach (DynamicCode callee in callees)
+        AddMethod(owner.Name, owner.Signature, Data(body, owner.ZeroesLocals), MethodImplAttributes.NoInlining);
+        foreach (object subject in helped)
         {
-            Add(Table.Method, Data(Forwarder(callee), false), (int)MethodImplAttributes.AggressiveInlining, (int)Flags,
-                            Text(callee.Name), Blob(callee.Signature), First(Table.Param));
+            var il = new Generator(owner.Method, Scope, 0);
+            CallSignature signature = subject is Type type ? GetHandle(il, type) : Forward(il, (DynamicCode)subject);
+            il.Emit(OpCodes.Ret);
+            AddMethod("Helper", signature, Data(il.Finish(), false), MethodImplAttributes.AggressiveInlining); // so traces hide it
         }
     }
 
-    Body Forwarder(DynamicCode callee)
+    void AddMethod(string name, CallSignature signature, int address, MethodImplAttributes implementation) =>
+        Add(Table.Method, address, (int)implementation, (int)Flags, Text(name), Blob(signature), First(Table.Param));
+
+    static CallSignature Forward(Generator il, DynamicCode callee)
     {
-        var il = new Generator(owner.Method, Scope, 0);
         for (int i = 0; i < callee.Signature.Parameters.Length; i++)
             il.Emit(OpCodes.Ldarg, i);
-        il.Emit(OpCodes.Ldc_I8, (long)Unsafe.As<DynamicCode, nint>(ref callee));
-        il.Emit(OpCodes.Conv_I);
-        il.Emit(OpCodes.Call, new Func<nint, nint>(DynamicCode.CodeAt).Method);
+        CallWith(il, Unsafe.As<DynamicCode, nint>(ref callee), new Func<nint, nint>(DynamicCode.CodeAt));
         il.EmitCalli(OpCodes.Calli, CallingConventions.Standard, callee.Signature.Result.Type, callee.Signature.ParameterTypes(), null);
-        il.Emit(OpCodes.Ret);
-        return il.Finish();
+        return callee.Signature;
     }
+
+    static CallSignature GetHandle(Generator il, Type type)
+    {
+        CallWith(il, type.TypeHandle.Value, new Func<nint, RuntimeTypeHandle>(RuntimeTypeHandle.FromIntPtr));
+        return new CallSignature(0, new(typeof(RuntimeTypeHandle)), []);
+    }
+
+    static void CallWith(Generator il, nint argument, Delegate callee)
+    {
+        il.Emit(OpCodes.Ldc_I8, (long)argument);
+        il.Emit(OpCodes.Conv_I);
+        il.Emit(OpCodes.Call, callee.Method);
+    }
+
+    int HelperFor(object subject)
+    {
+        if (!helped.Contains(subject))
+            helped.Add(subject);
+        return Tokens.Make(Table.Method, helped.IndexOf(subject) + 2);
+    }
+
+    // The engine knows a generic parameter only by its position, so only reflection has a handle for such a type.
+    internal override int CallInsteadOfLoading(int token) =>
+        Scope.Find(token) is Type { ContainsGenericParameters: true, IsGenericTypeDefinition: false } type ? HelperFor(type) : 0;
 
     protected override int MethodToken(MethodBase method, bool isLoaded)
     {
         if (method is not DynamicMethod dynamic)
             return base.MethodToken(method, isLoaded);
         DynamicCode callee = DynamicCode.Of(dynamic);
-        if (callee == owner)
-            return First(Table.Method);
-        if (!callees.Contains(callee))
-            callees.Add(callee);
-        return Tokens.Make(Table.Method, callees.IndexOf(callee) + 2);
+        return callee == owner ? First(Table.Method) : HelperFor(callee);
     }
 
     // A literal of the engine would never be freed. The collector moves nothing, so the code can hold the string itself.

@@ -147,6 +147,9 @@ unsafe class ModuleWriter : SignatureEncoder
         _ => -1
     };
 
+    /// <summary>A method that gives what `ldtoken` would for this token of the scope, if that cannot. Otherwise zero.</summary>
+    internal virtual int CallInsteadOfLoading(int token) => 0;
+
     protected virtual int StringToken(string text)
     {
         if (uses.TryGetValue(text, out int token))
