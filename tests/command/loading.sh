@@ -52,6 +52,9 @@ test_a_reference_that_only_the_program_finds() {
     same "$(cat "$out")" "missing: plugin_helper, Version=0.0.0.0, Culture=neutral, PublicKeyToken=null
 derived, helper call 1
 some are refused"
+    exits 0 deployed/app emit
+    same "$(cat "$out")" "derived, emitted
+True"
 }
 
 test_a_program_that_looks_at_its_own_files() {

@@ -36,6 +36,23 @@ void ilc_engine_nest_type(Type *type, Type *enclosing) {
     emit_run(nest, (void *)(Type *[]){type, enclosing});
 }
 
+static const void *declare_assembly(void *name) {
+    return bound_declare_assembly(engine_universe(), name);
+}
+
+const void *ilc_engine_declare_assembly(char *name) {
+    return emit_run(declare_assembly, name);
+}
+
+static const void *export_type(void *pair) {
+    bound_export(((void **)pair)[0], ((void **)pair)[1]);
+    return pair;
+}
+
+const void *ilc_engine_export_type(Module *assembly, Type *type) {
+    return emit_run(export_type, (void *)(void *[]){assembly, type}) ? type : NULL;
+}
+
 Module *ilc_engine_home_of_type(const Type *type) {
     return type->module;
 }

@@ -11,6 +11,7 @@ typedef struct Bound {
     uintptr_t *member_rows;
     void **strings;
     uint32_t string_count;
+    bool is_assembly;
     VEC(Method *) methods; // of a global type
 } Bound;
 
@@ -27,27 +28,32 @@ static TypeKind outlined_kind(const Outline *outline) {
     return outline->attributes & TYPE_IS_INTERFACE ? TYPE_INTERFACE : outline->is_value ? TYPE_STRUCT : TYPE_CLASS;
 }
 
-Type *bound_declare(Universe *universe, const Outline *outline) {
+static Module *declare_module(Universe *universe, const char *assembly, const char *content) {
     Module *module = universe_allocate(universe, sizeof *module);
-    Type *type = type_publishable((Type){.universe = universe,
-                                         .kind = outlined_kind(outline),
-                                         .is_enum = outline->underlying != NULL,
-                                         .is_open = outline->parameter_count > 0,
-                                         .module = module,
-                                         .row = outline->is_global ? 1 : 2,
-                                         .attributes = outline->attributes,
-                                         .namespace_name = keep_text(universe, outline->namespace_name),
-                                         .name = keep_text(universe, outline->name),
-                                         .parameter_count = outline->parameter_count});
-    type->state->enclosing = outline->enclosing;
     module->universe = universe;
-    module->path = keep_text(universe, outline->assembly);
+    module->path = keep_text(universe, assembly);
     char *name = universe_copy(universe, module->path, strlen(module->path) + 1);
     name[strcspn(name, ",")] = '\0';
     module->name = name;
     module->state = universe_allocate(universe, sizeof *module->state);
     module->state->bound = universe_allocate(universe, sizeof(Bound));
-    module->metadata = module->state->bound->unfinished = metadata_unfinished(module->path, type->name);
+    module->metadata = module->state->bound->unfinished = metadata_unfinished(module->path, content);
+    return module;
+}
+
+Type *bound_declare(Universe *universe, const Outline *outline) {
+    const char *name = keep_text(universe, outline->name);
+    Type *type = type_publishable((Type){.universe = universe,
+                                         .kind = outlined_kind(outline),
+                                         .is_enum = outline->underlying != NULL,
+                                         .is_open = outline->parameter_count > 0,
+                                         .module = declare_module(universe, outline->assembly, name),
+                                         .row = outline->is_global ? 1 : 2,
+                                         .attributes = outline->attributes,
+                                         .namespace_name = keep_text(universe, outline->namespace_name),
+                                         .name = name,
+                                         .parameter_count = outline->parameter_count});
+    type->state->enclosing = outline->enclosing;
     return type;
 }
 
@@ -120,6 +126,29 @@ void bound_define(Type *type, Metadata *metadata, const Bindings *bindings) {
 
 void bound_nest(Type *type, Type *enclosing) {
     type->state->enclosing = enclosing;
+}
+
+Module *bound_declare_assembly(Universe *universe, const char *full_name) {
+    Module *module = declare_module(universe, full_name, "<Module>");
+    module->state->bound->is_assembly = true;
+    return module;
+}
+
+static Key export_key(const Module *scope, TypeName name) {
+    return key_of_text(name.name, key_of_text(name.namespace_name, (uintptr_t)scope).first);
+}
+
+// A nested type is found in the module of the type around it.
+void bound_export(Module *assembly, Type *type) {
+    const Module *scope = type->state->enclosing ? type->state->enclosing->module : assembly;
+    universe_remember(type->universe, MEMO_EXPORTS, export_key(scope, (TypeName){type->namespace_name, type->name}),
+                      type);
+}
+
+bool module_bound_export(const Module *scope, TypeName name, Type **type) {
+    const Bound *bound = scope->state->bound;
+    *type = bound ? universe_recall(scope->universe, MEMO_EXPORTS, export_key(scope, name)) : NULL;
+    return *type || (bound && bound->is_assembly);
 }
 
 void bound_clear(Type *type) {

@@ -32,6 +32,10 @@ void bound_define(Type *type, Metadata *metadata, const Bindings *bindings);
 
 void bound_nest(Type *type, Type *enclosing);
 
+// What a reference to a whole assembly of such types means. It has no tables, and finds only the exported types.
+Module *bound_declare_assembly(Universe *universe, const char *full_name);
+void bound_export(Module *assembly, Type *type);
+
 // Frees the definition of a global type, which may then get another. Its Methods and their symbols are used again, so
 // the caller must forget all that it knows of them.
 void bound_clear(Type *type);

@@ -26,6 +26,9 @@ typedef struct {
 static Location locate_name(Location scope, TypeName name) {
     Module *module = scope.module;
     for (uint32_t hops = 0; hops < MAX_NESTING; hops++) {
+        Type *exported;
+        if (module_bound_export(module, name, &exported))
+            return exported ? (Location){exported->module, exported->row} : (Location){module, 0};
         uint32_t token = metadata_find_type(module->metadata, scope.row, name);
         if (token_table(token) != TABLE_ASSEMBLY_REF)
             return (Location){module, token_row(token)};

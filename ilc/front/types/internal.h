@@ -32,6 +32,7 @@ typedef enum {
     MEMO_IMPLEMENTATIONS,
     MEMO_RESOLUTIONS,
     MEMO_SYMBOLS,
+    MEMO_EXPORTS,
     MEMO_COUNT
 } MemoKind;
 
@@ -147,6 +148,8 @@ extern const Primitive primitive_facts[TYPE_F64 + 1];
 
 // The row, in its parent's definition, of the member that a bound reference means. Otherwise zero.
 uint32_t module_bound_row(const Module *module, uint32_t member_ref_row);
+// False if the module's own tables must be searched instead.
+bool module_bound_export(const Module *scope, TypeName name, Type **type);
 
 // ---- types.c
 

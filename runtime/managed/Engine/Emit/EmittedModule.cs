@@ -18,6 +18,7 @@ sealed unsafe class EmittedModule : ModuleBuilder
     readonly List<EmittedType> types = [];
     readonly HashSet<object> mentioned = new(ReferenceEqualityComparer.Instance); // the members that its modules refer to
     readonly Dictionary<string, EmittedType> typesByName = [];
+    void* exports;
 
     internal EmittedModule(EmittedAssembly assembly)
     {
@@ -90,6 +91,30 @@ sealed unsafe class EmittedModule : ModuleBuilder
     public override MethodInfo GetArrayMethodCore(Type arrayClass, string name, CallingConventions conventions, Type? result, Type[]? parameters) =>
         arrayClass.IsArray ? new ArrayMethod(this, arrayClass, name, conventions, result ?? typeof(void), Array.ConvertAll(Modified.List(parameters), each => each.Type)) :
         throw new ArgumentException(SR.Argument_HasToBeArrayClass);
+
+    // ---- References from other assemblies
+
+    /// <summary>The engine's Module in which they find the created types by name. Few assemblies ever need one.</summary>
+    internal void* Exports
+    {
+        get
+        {
+            lock (this)
+            {
+                if (exports != null)
+                    return exports;
+                exports = Natives.DeclareAssembly(assembly.FullName);
+                types.ForEach(Export);
+                return exports;
+            }
+        }
+    }
+
+    internal void Export(EmittedType type)
+    {
+        if (exports != null && type.Created is not null && !type.IsGlobal)
+            Natives.Export(exports, type.Native);
+    }
 
     // ---- Tokens
 

@@ -63,6 +63,14 @@ static unsafe class Natives
 
     internal static void Nest(void* type, void* enclosing) => ilc_engine_nest_type(type, enclosing);
 
+    internal static void* DeclareAssembly(string name)
+    {
+        fixed (byte* text = Assemblies.ToUtf8(name))
+            return Engine.Checked(ilc_engine_declare_assembly(text));
+    }
+
+    internal static void Export(void* assembly, void* type) => Engine.Checked(ilc_engine_export_type(assembly, type));
+
     /// <summary>For a type that has just been defined. Whatever was read of its module before that is dropped.</summary>
     internal static LoadedModule HomeOf(void* type)
     {
@@ -99,6 +107,12 @@ static unsafe class Natives
 
     [DllImport("*")]
     static extern void ilc_engine_nest_type(void* type, void* enclosing);
+
+    [DllImport("*")]
+    static extern void* ilc_engine_declare_assembly(byte* name);
+
+    [DllImport("*")]
+    static extern void* ilc_engine_export_type(void* assembly, void* type);
 
     [DllImport("*")]
     static extern void* ilc_engine_home_of_type(void* type);

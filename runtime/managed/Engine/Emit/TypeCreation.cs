@@ -82,6 +82,7 @@ sealed unsafe partial class EmittedType
         if (Enclosing is not null)
             Natives.Nest(native, Enclosing.Native);
         Loaded = loaded;
+        Home.Export(this);
     }
 
     /// <summary>

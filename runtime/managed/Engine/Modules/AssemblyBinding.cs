@@ -184,9 +184,7 @@ static unsafe class AssemblyBinding
             LoadedModule module = LoadedModule.Of(handle);
             AssemblyName name = module.ReferenceName(row);
             Assembly found = Load(name, ContextState.Of(module.Assembly), module.Assembly)!;
-            if (found is EngineAssembly own)
-                return own.Loaded.Handle;
-            refusal = new FileLoadException(CannotLoad(name.FullName) + "An assembly that was emitted cannot be referred to by name.", name.FullName);
+            return found is EngineAssembly own ? own.Loaded.Handle : ((Emit.DynamicAssembly)found).Home.Exports;
         }
         catch (Exception e)
         {
