@@ -7,7 +7,6 @@ using System;
 using System.IO;
 using System.Reflection;
 using System.Reflection.Runtime.Assemblies;
-using System.Reflection.Runtime.Modules;
 using System.Runtime.CompilerServices;
 using System.Runtime.Loader;
 using Internal.Reflection.Core;
@@ -92,9 +91,9 @@ static class LocationBodies
 [WithMetadata, Replaces("System.Reflection.Runtime.Modules.RuntimeModule")]
 static class ModulePathBodies
 {
-    public static string get_FullyQualifiedName(RuntimeModule self) => self.Assembly.Location;
+    public static string get_FullyQualifiedName(System.Reflection.Runtime.Modules.RuntimeModule self) => self.Assembly.Location;
 
-    public static string get_Name(RuntimeModule self) => Path.GetFileName(self.Assembly.Location);
+    public static string get_Name(System.Reflection.Runtime.Modules.RuntimeModule self) => Path.GetFileName(self.Assembly.Location);
 }
 
 // ---- What the executable lends

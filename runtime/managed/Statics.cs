@@ -52,6 +52,16 @@ static unsafe class Statics
             throw FindFailure(state)!.Exception!;
     }
 
+    internal static bool IsInitializing(MethodTable* type)
+    {
+        Enter();
+        Run* run = running;
+        while (run != null && run->State[1] != (nint)type)
+            run = run->Next;
+        Leave();
+        return run != null;
+    }
+
     static Step Decide(Run* run)
     {
         Enter();

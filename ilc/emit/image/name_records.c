@@ -48,7 +48,9 @@ static uint32_t place_assembly(NameRecords *names, const Module *module) {
 }
 
 static uint32_t place_scope(NameRecords *names, const Module *module, const char *namespace_name) {
-    uint32_t assembly = place_assembly(names, module);
+    // The runtime's own classes pass for CoreLib's, as in LoadedModule.cs.
+    bool is_support = module->is_framework && same_text(module->name, "Ilc.Support");
+    uint32_t assembly = place_assembly(names, is_support ? universe_corelib(module->universe) : module);
     MapValue *start = map_at(&names->shared, key_of_text(namespace_name, assembly));
     if (!start->number) {
         uint32_t scope = names->draft.bytes.count;

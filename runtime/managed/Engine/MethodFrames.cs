@@ -57,7 +57,7 @@ static unsafe class MethodFrames
 
     /// <summary>The JIT looks past these for a caller, so that a method which is invoked sees who invoked it.</summary>
     internal static bool IsInvocation(Type? owner) =>
-        owner != null && (owner.Assembly == typeof(object).Assembly || owner.Assembly == typeof(MethodFrames).Assembly) &&
+        owner != null && owner.Assembly == typeof(object).Assembly &&
         (owner.Namespace is "System.Reflection" or "System.Reflection.Emit" or "System.Runtime" or "Ilc" || owner == typeof(Activator) ||
          typeof(Type).IsAssignableFrom(owner) || owner == typeof(Delegate) || owner == typeof(MulticastDelegate));
 

@@ -76,7 +76,7 @@ sealed unsafe class StoredField(MethodTable* declarer, MethodTable* type, FieldA
 
     void Store(ref byte place, object? value)
     {
-        if (IsStatic && (attributes & FieldAttributes.InitOnly) != 0)
+        if (IsStatic && (attributes & FieldAttributes.InitOnly) != 0 && !Statics.IsInitializing(declarer))
             throw new FieldAccessException(SR.Format(SR.RFLCT_CannotSetInitonlyStaticField, name, Owner));
         if (type->IsValueType)
             RuntimeImports.RhUnbox(value, ref place, type);

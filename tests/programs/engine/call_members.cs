@@ -317,6 +317,36 @@ static unsafe class Program
         Try(() => seen.All(members => members.SequenceEqual(seen[0], ReferenceEqualityComparer.Instance)));
     }
 
+    static void PrivateParts()
+    {
+        MethodInfo preserve = typeof(Exception).GetMethod("InternalPreserveStackTrace", All);
+        Try(() => (preserve, preserve.DeclaringType, preserve.Attributes, typeof(FormatException).GetMethod(preserve.Name, All).ReflectedType));
+        Try(() => KeepsOrigin(_ => { }));
+        Try(() => KeepsOrigin(e => preserve.Invoke(e, null)));
+        Try(() => KeepsOrigin(preserve.CreateDelegate<Action<Exception>>()));
+        Try(() => preserve.Invoke("text", null));
+        Try(() => Type.GetType("System.Reflection.RuntimeMethodInfo") == preserve.GetType());
+        Try(() => typeof(object).Assembly.GetType("System.Reflection.RuntimePropertyInfo") == typeof(string).GetProperty("Length").GetType());
+        foreach (object own in (object[])[preserve, typeof(Version).GetConstructors()[0], typeof(Program).Module])
+            Try(() => (own.GetType().AssemblyQualifiedName, own.GetType().Assembly == typeof(object).Assembly));
+        Try(() => (typeof(Program).Assembly.GetType().Namespace, typeof(Program).Assembly.GetType().Module == typeof(object).Module));
+        Try(() => SelfSetting.Number);
+        Try(() => SelfSetting.Set(3));
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Origin() => throw new FormatException();
+
+    static bool KeepsOrigin(Action<Exception> prepare)
+    {
+        Exception first = null;
+        try { Origin(); }
+        catch (FormatException e) { first = e; }
+        prepare(first);
+        try { throw first; }
+        catch (FormatException e) { return e.StackTrace.Contains("Program.Origin"); }
+    }
+
     static void Main()
     {
         Methods();
@@ -324,5 +354,20 @@ static unsafe class Program
         Objects();
         Delegates();
         Identity();
+        PrivateParts();
+    }
+}
+
+// A static constructor may set a read-only field by reflection, which nothing may do later.
+static class SelfSetting
+{
+    public static readonly int Number = 1;
+
+    static SelfSetting() => Set(2);
+
+    public static int Set(int value)
+    {
+        typeof(SelfSetting).GetField(nameof(Number)).SetValue(null, value);
+        return Number;
     }
 }

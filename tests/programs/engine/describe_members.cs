@@ -291,6 +291,9 @@ unsafe static class Program
             Flush(type.ToString());
         }
 
+        Line([.. types.Concat([typeof(IList<>), typeof(IConvertible), typeof(ISpanFormattable), typeof(int)]).Select(type => (object)type.GUID)]);
+        Flush("GUIDs");
+
         Type[] all =
         [
             .. types, .. library, typeof(object), typeof(ValueType), typeof(Enum), typeof(Array), typeof(int), typeof(int[]), typeof(uint[]), typeof(object[]), typeof(int*),

@@ -18,7 +18,7 @@ sealed unsafe class LoadedBody(MethodCore method, BodyFacts facts, ClauseFacts[]
             fixed (ClauseFacts* room = clauses)
             {
                 facts.Clauses = room;
-                if (Questions.Ask(Question.Body, method.Owner.Home.Handle, method.Row.Row, &facts) == null)
+                if (Questions.Ask(Question.Body, method.Row.Owner.Home.Handle, method.Row.Row, &facts) == null)
                     return null;
             }
             if (facts.ClauseCount == clauses.Length)
@@ -39,7 +39,7 @@ sealed unsafe class LoadedBody(MethodCore method, BodyFacts facts, ClauseFacts[]
 
     LocalVariableInfo[] ReadLocals()
     {
-        LoadedModule home = method.Owner.Home;
+        LoadedModule home = method.Row.Owner.Home;
         var reader = new SignatureReader(home, home.Blob(Column.SignatureBlob, Tokens.RowOf(facts.LocalsToken)), method.Context);
         var locals = new LocalVariableInfo[reader.ReadHeader()];
         for (int i = 0; i < locals.Length; i++)
@@ -81,7 +81,7 @@ sealed unsafe class LoadedBody(MethodCore method, BodyFacts facts, ClauseFacts[]
         public override int FilterOffset => Flags == ExceptionHandlingClauseOptions.Filter ? facts.TokenOrFilter : base.FilterOffset;
 
         public override Type CatchType => Flags == ExceptionHandlingClauseOptions.Clause
-            ? Resolver.Load(method.Owner.Home, facts.TokenOrFilter, method.Context).Type
+            ? Resolver.Load(method.Row.Owner.Home, facts.TokenOrFilter, method.Context).Type
             : throw new InvalidOperationException(SR.Arg_EHClauseNotClause);
 
         public override string ToString() =>

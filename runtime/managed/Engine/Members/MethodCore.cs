@@ -10,7 +10,7 @@ sealed unsafe class MethodRow
     /// <summary>Of an accessor: the result, and then the parameters.</summary>
     internal readonly LoadedType[]? AccessorTypes;
 
-    /// <summary>A definition, or an array type.</summary>
+    /// <summary>A definition, an array type, or a class of Additions.cs.</summary>
     internal readonly LoadedType Owner;
 
     internal readonly string Name;
@@ -109,7 +109,7 @@ sealed unsafe class MethodCore(LoadedType owner, MethodRow row, LoadedType[] ins
     /// <summary>The result, and then the parameters.</summary>
     internal LoadedType[] Types => field ??= Row.AccessorTypes ?? Row.Signature(Context).ReadMethod();
 
-    internal (LoadedModule, int) Declaration => (Owner.Home, Row.Token);
+    internal (LoadedModule, int) Declaration => (Row.Owner.Home, Row.Token);
 
     internal Type? DeclaringType => Owner is NamedType { IsGlobal: true } ? null : Owner.Type;
 
@@ -126,7 +126,7 @@ sealed unsafe class MethodCore(LoadedType owner, MethodRow row, LoadedType[] ins
             }
             else if (native == null)
             {
-                LoadedType type = Owner.ContainsGenericParameters ? Row.Owner : Owner;
+                LoadedType type = Owner.IsGenericType && !Owner.ContainsGenericParameters ? Owner : Row.Owner;
                 native = Questions.Ask(Question.MethodOfRow, type.Native, Row.Row, LoadedType.AnyIsOpen(Instantiation) ? [] : Instantiation);
             }
             return native;
@@ -141,7 +141,7 @@ sealed unsafe class MethodCore(LoadedType owner, MethodRow row, LoadedType[] ins
     internal RuntimeMethodHandle Handle => RuntimeMethodHandle.FromIntPtr((nint)Questions.Ask(Question.MethodHandle, Native));
 
     internal MethodImplAttributes Implementation =>
-        Row.Row == 0 ? 0 : (MethodImplAttributes)Owner.Home.Cell(Column.MethodImplFlags, Row.Row);
+        Row.Row == 0 ? 0 : (MethodImplAttributes)Row.Owner.Home.Cell(Column.MethodImplFlags, Row.Row);
 
     internal CallingConventions CallingConvention
     {
@@ -158,9 +158,9 @@ sealed unsafe class MethodCore(LoadedType owner, MethodRow row, LoadedType[] ins
     internal ParameterInfo[] Describe(MemberInfo member)
     {
         var all = new ParameterInfo[Types.Length];
-        foreach (int row in Row.Row == 0 ? default : Owner.Home.Run(Column.MethodParams, Row.Row))
+        foreach (int row in Row.Row == 0 ? default : Row.Owner.Home.Run(Column.MethodParams, Row.Row))
         {
-            int sequence = Owner.Home.Cell(Column.ParamSequence, row);
+            int sequence = Row.Owner.Home.Cell(Column.ParamSequence, row);
             if (sequence >= all.Length)
                 throw new BadImageFormatException(SR.BadImageFormat_ParameterSignatureMismatch);
             all[sequence] = new RuntimeParameterInfo(member, this, sequence, row);

@@ -109,7 +109,7 @@ sealed unsafe class NamedType : LoadedType
         }
     }
 
-    /// <summary>Those that it declares, constructors included, in the order of their rows.</summary>
+    /// <summary>Those that it declares, constructors included, in the order of their rows; and then any additions.</summary>
     internal MethodRow[] Methods
     {
         get
@@ -120,6 +120,11 @@ sealed unsafe class NamedType : LoadedType
             var all = new MethodRow[rows.Count];
             for (int i = 0; i < all.Length; i++)
                 all[i] = new MethodRow(definition, rows.First + i, i);
+            foreach (MethodRow added in Additions.To(Type)?.Methods ?? [])
+            {
+                if (!added.IsConstructor)
+                    all = [.. all, new MethodRow((NamedType)added.Owner, added.Row, all.Length)];
+            }
             return Once.Publish(ref definition.methods, all);
         }
     }
@@ -179,21 +184,7 @@ sealed unsafe class NamedType : LoadedType
 
     public override Type GetGenericTypeDefinition() => IsGenericType ? definition.Type : base.GetGenericTypeDefinition();
 
-    /// <summary>A type that declares none gets a hash of its name, which differs from the JIT's.</summary>
-    public override Guid GUID
-    {
-        get
-        {
-            if (Type.GetCustomAttribute<GuidAttribute>(inherit: false) is { } given)
-                return new Guid(given.Value);
-            var hash = new Sha1ForNonSecretPurposes();
-            Span<byte> bytes = stackalloc byte[sizeof(Guid)];
-            hash.Start();
-            hash.Append(MemoryMarshal.AsBytes(definition.AssemblyQualifiedName.AsSpan()));
-            hash.Finish(bytes);
-            return new Guid(bytes);
-        }
-    }
+    public override Guid GUID => Type.GetCustomAttribute<GuidAttribute>(inherit: false) is { } given ? new Guid(given.Value) : TypeGuids.Of(definition);
 
     public override StructLayoutAttribute? StructLayoutAttribute
     {

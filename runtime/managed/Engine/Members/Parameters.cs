@@ -16,14 +16,14 @@ sealed class RuntimeParameterInfo : ParameterInfo, IDeclared
         ClassImpl = method.Types[sequence].Type;
         if (row == 0)
             return;
-        AttrsImpl = (ParameterAttributes)method.Owner.Home.Cell(Column.ParamFlags, row);
-        NameImpl = method.Owner.Home.Text(Column.ParamName, row);
+        AttrsImpl = (ParameterAttributes)method.Row.Owner.Home.Cell(Column.ParamFlags, row);
+        NameImpl = method.Row.Owner.Home.Text(Column.ParamName, row);
     }
 
     /// <summary>The same parameter, as an index of a property.</summary>
     internal RuntimeParameterInfo Of(PropertyInfo property) => new(property, Method, Position + 1, row);
 
-    public (LoadedModule Home, int Token) Declaration => (Method.Owner.Home, Tokens.Make(Table.Param, row));
+    public (LoadedModule Home, int Token) Declaration => (Method.Row.Owner.Home, Tokens.Make(Table.Param, row));
 
     // ---- Default values
 

@@ -93,7 +93,7 @@ struct SignatureReader(LoadedModule module, BlobReader blob, GenericContext cont
         case CorElementType.ELEMENT_TYPE_SZARRAY:
             return ReadType().ArrayOf;
         case CorElementType.ELEMENT_TYPE_ARRAY:
-            return ReadType().RectangularArrayOf(ReadShape());
+            return ReadType().RectangularArrayOf(ReadShape(ref blob));
         case CorElementType.ELEMENT_TYPE_PTR:
             return ReadType().PointerTo;
         case CorElementType.ELEMENT_TYPE_BYREF:
@@ -107,12 +107,12 @@ struct SignatureReader(LoadedModule module, BlobReader blob, GenericContext cont
     }
 
     /// <summary>Gives an array's rank. Its sizes and lower bounds are no part of the type.</summary>
-    int ReadShape()
+    internal static int ReadShape(ref BlobReader blob)
     {
         int rank = blob.ReadCompressed();
         for (int list = 0; list < 2; list++)
         {
-            for (int left = ReadCount(); left > 0; left--)
+            for (int left = blob.ReadCompressed(); left > 0; left--)
                 blob.ReadCompressed();
         }
         return rank;

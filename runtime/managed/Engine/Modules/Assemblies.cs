@@ -122,8 +122,7 @@ static unsafe class Assemblies
     {
         foreach (StackFrame frame in new StackTrace().GetFrames())
         {
-            if (frame.GetMethod()?.Module.Assembly is { } assembly && (object)assembly != typeof(object).Assembly &&
-                (object)assembly != typeof(Assemblies).Assembly)
+            if (frame.GetMethod()?.Module.Assembly is { } assembly && (object)assembly != typeof(object).Assembly)
                 return assembly;
         }
         return null;

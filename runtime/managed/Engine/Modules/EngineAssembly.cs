@@ -1,12 +1,11 @@
-using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
-using System.Reflection;
 using System.Runtime.InteropServices;
 using System.Runtime.Serialization;
+using Ilc;
 
-namespace Ilc;
+namespace System.Reflection;
 
 #pragma warning disable CS0672, SYSLIB0012, SYSLIB0037 // these members are obsolete, but the JIT answers them
 
@@ -18,7 +17,7 @@ sealed unsafe class EngineAssembly : RuntimeAssembly
     internal readonly ContextState? Context;
     /// <summary>Null if it is embedded, and empty if it was loaded from bytes.</summary>
     internal readonly string? FilePath;
-    readonly EngineModule module;
+    readonly RuntimeModule module;
     string? fullName;
     Dictionary<string, string>? spellings;
     Dictionary<string, int>? resourceRows;
@@ -26,7 +25,7 @@ sealed unsafe class EngineAssembly : RuntimeAssembly
     internal EngineAssembly(LoadedModule loaded, ContextState? context = null, string? path = null)
     {
         (Loaded, Context, FilePath) = (loaded, context, path);
-        module = new EngineModule(this, loaded);
+        module = new RuntimeModule(this, loaded);
     }
 
     // ---- Identity
@@ -108,10 +107,15 @@ sealed unsafe class EngineAssembly : RuntimeAssembly
             return null;
         if (name.Contains('\0'))
             return null;
+        return FindIn(Loaded, name) ?? (this == typeof(object).Assembly && Additions.SecondHomeOf(name) is { } home ? FindIn(home, name) : null);
+    }
+
+    static Type? FindIn(LoadedModule home, string name)
+    {
         void* type;
         fixed (byte* text = Assemblies.ToUtf8(name.Replace("\\", "\\\\").Replace("+", "\\+")))
         {
-            if (ilc_engine_find_type(Loaded.Handle, text, &type) == 0)
+            if (ilc_engine_find_type(home.Handle, text, &type) == 0)
                 throw Engine.Failure();
         }
         return type == null ? null : Resolver.TypeOf(type);
@@ -122,21 +126,17 @@ sealed unsafe class EngineAssembly : RuntimeAssembly
         var all = new Dictionary<string, string>(StringComparer.OrdinalIgnoreCase);
         foreach (int row in Loaded.AllRows(Table.TypeDef))
         {
-            if (Visibility(row) <= TypeAttributes.Public && Joined(Column.TypeDefName, row) is var name)
+            if (Visibility(row) <= TypeAttributes.Public && Loaded.FullName(Column.TypeDefName, row) is var name)
                 all[name] = name;
         }
         foreach (int row in Loaded.AllRows(Table.ExportedType))
         {
             if (Tokens.TableOf(Loaded.Token(Column.ExportedTypeImplementation, row)) == Table.AssemblyRef &&
-                Joined(Column.ExportedTypeName, row) is var name)
+                Loaded.FullName(Column.ExportedTypeName, row) is var name)
                 all.TryAdd(name, name);
         }
         return all;
     }
-
-    /// <summary>The namespace follows the name in both tables.</summary>
-    string Joined(Column name, int row) =>
-        Loaded.Text(name + 1, row) is { Length: > 0 } space ? space + "." + Loaded.Text(name, row) : Loaded.Text(name, row);
 
     TypeAttributes Visibility(int row) => (TypeAttributes)Loaded.Cell(Column.TypeDefFlags, row) & TypeAttributes.VisibilityMask;
 
@@ -168,7 +168,7 @@ sealed unsafe class EngineAssembly : RuntimeAssembly
                 continue;
             try
             {
-                string name = Joined(Column.ExportedTypeName, row);
+                string name = Loaded.FullName(Column.ExportedTypeName, row);
                 AddWithNested(FindType(name, ignoreCase: false) ?? throw TypeLookup.NotFound(name, this));
             }
             catch (Exception e) when (IsLoadFailure(e))

@@ -85,7 +85,7 @@ sealed unsafe partial class LoadedModule
         get
         {
             if (shown is null)
-                Interlocked.CompareExchange(ref shown, new EngineAssembly(this).ManifestModule, null);
+                Interlocked.CompareExchange(ref shown, IsSupport ? typeof(object).Module : new EngineAssembly(this).ManifestModule, null);
             return shown;
         }
         set => shown = value;
@@ -99,6 +99,9 @@ sealed unsafe partial class LoadedModule
     internal string Path => path ??= Texts.FromUtf8(facts.Path);
 
     internal bool IsFramework => facts.IsFramework;
+
+    /// <summary>This assembly passes for CoreLib, since libraries tell the runtime's own objects by their class's assembly.</summary>
+    bool IsSupport => IsFramework && Name == "Ilc.Support";
 
     /// <summary>A token, or zero.</summary>
     internal int EntryPoint => facts.EntryPoint;
@@ -119,6 +122,9 @@ sealed unsafe partial class LoadedModule
     internal ReadOnlySpan<byte> Utf8(Column column, int row) => Read(Question.Text, column, row).Blob.Span;
 
     internal string Text(Column column, int row) => Encoding.UTF8.GetString(Utf8(column, row));
+
+    /// <summary>For the column of a type's name, which that of its namespace follows.</summary>
+    internal string FullName(Column name, int row) => Text(name + 1, row) is { Length: > 0 } space ? space + "." + Text(name, row) : Text(name, row);
 
     internal BlobReader Blob(Column column, int row) => Read(Question.Blob, column, row).Blob;
 

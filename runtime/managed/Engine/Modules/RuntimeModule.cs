@@ -1,15 +1,14 @@
-using System;
 using System.Collections.Generic;
 using System.IO;
-using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.Serialization;
+using Ilc;
 
-namespace Ilc;
+namespace System.Reflection;
 
 #pragma warning disable CS0672 // GetObjectData is obsolete, but the JIT answers it
 
-sealed class EngineModule(EngineAssembly assembly, LoadedModule loaded) : Module
+sealed class RuntimeModule(EngineAssembly assembly, LoadedModule loaded) : Module
 {
     const int GlobalsToken = (int)Table.TypeDef << 24 | 1;
 
@@ -227,6 +226,6 @@ static class ModuleInitializerBodies
     public static void RunModuleConstructor(ModuleHandle module)
     {
         RuntimeHelpers.RunModuleConstructor(module); // which only checks the handle
-        (module.AssociatedModule as EngineModule)?.Initialize();
+        (module.AssociatedModule as RuntimeModule)?.Initialize();
     }
 }
