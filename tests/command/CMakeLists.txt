@@ -87,4 +87,5 @@ set_tests_properties(command/packages/make command/packages/forget PROPERTIES FI
 set_tests_properties(command/packages/debian_package command/packages/publish_with_nativeaot_settings
                      command/packages/publish_a_library command/packages/publish_after_a_translation_changes
                      PROPERTIES FIXTURES_REQUIRED packages)
-set_property(TEST command/applications/the_web_service_example PROPERTY TIMEOUT 900)
+set_property(TEST command/applications/the_web_service_example command/applications/the_database_service_example
+             PROPERTY TIMEOUT 900)
