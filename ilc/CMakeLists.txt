@@ -18,7 +18,8 @@ foreach(source IN LISTS packing_sources)
     file(SHA256 ${CMAKE_CURRENT_SOURCE_DIR}/${source} hash)
     string(SHA256 packing_hash "${packing_hash}${hash}")
 endforeach()
-set_source_files_properties(emit/image/packing.c PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${packing_hash}")
+set_source_files_properties(emit/image/packing.c DIRECTORY . engine
+                            PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${packing_hash}")
 
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})

@@ -184,6 +184,14 @@ static const Names corelib_names[] = {
     {INTEROP "UnmanagedFunctionPointerAttribute", "CharSet SetLastError"},
 };
 
+static const struct {
+    const char *assembly;
+    Names names;
+} other_names[] = {
+    {"System.Linq", {"System.Linq.Enumerable", ""}},
+    {"System.Linq.Expressions", {"System.Linq.Expressions.Interpreter.CallInstruction", "FastCreate"}},
+};
+
 // `member` is one word of a row, and is not terminated.
 static bool declares(Type *type, const char *member) {
     size_t length = strcspn(member, " */");
@@ -248,4 +256,12 @@ void check_library_names(Module *support) {
     Failure failure;
     if (!refers_to_a_package(support) && !failure_try(resolve_references, support, &failure))
         failure_raise(FAILURE_BAD_FILE, "%s: lacks what ilc relies on (%s); " ADVICE, corelib->path, failure.message);
+    for (size_t i = 0; i < COUNT_OF(other_names); i++) {
+        Module *module = universe_module(support->universe, other_names[i].assembly);
+        if (!module)
+            failure_raise(FAILURE_BAD_FILE, "%s: the class library lacks the assembly %s", corelib->path,
+                          other_names[i].assembly);
+        if (module->is_framework)
+            check_names(module, other_names[i].names);
+    }
 }
