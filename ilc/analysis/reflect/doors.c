@@ -286,6 +286,21 @@ static bool is_pattern_of_assemblies(const Symbol *literal) {
            memchr(literal->bytes, '*', literal->size);
 }
 
+// Only the engine has what runtime/managed/Engine/Members/Additions.cs supplies. A search for it would find nothing.
+static bool names_addition(const Symbol *literal) {
+    static const char *const starts[] = {"InternalPreserveStackTrace", "System.Reflection.Runtime",
+                                         "System.Reflection.RtFieldInfo"};
+    for (size_t i = 0; literal && i < COUNT_OF(starts); i++) {
+        const uint16_t *letters = (const uint16_t *)literal->bytes;
+        size_t length = 0;
+        while (starts[i][length] && length < literal->size / sizeof *letters && letters[length] == starts[i][length])
+            length++;
+        if (!starts[i][length])
+            return true;
+    }
+    return false;
+}
+
 // ---- Going through a door
 
 typedef struct {
@@ -359,6 +374,8 @@ static void visit_instr(Visit *visit, IrValue value) {
         reach_door(visit, DIFFERS, instr, "names a pseudo-attribute");
     else if ((instr->op == IR_EQ || instr->op == IR_NE) && compares_members(scan, instr))
         reach_door(visit, DIFFERS, instr, "compares members by identity");
+    else if (names_addition(symbol_at(scan, value, SYMBOL_STRING)))
+        reach_door(visit, DIFFERS, instr, "names a private part of the JIT's CoreLib");
     // Without an engine, the program can do nothing with them but treat them as files.
     else if (visit->doors->state == DOORS_OPEN && is_pattern_of_assemblies(symbol_at(scan, value, SYMBOL_STRING)))
         reach_door(visit, LOADS, instr, "lists the files of assemblies");

@@ -1,5 +1,6 @@
 // Private members of the JIT's CoreLib which this one lacks, and which libraries find by reflection. Reflection shows the
 // methods of each class here as those of its base, so they may be called on any instance of that.
+// A program that names one of them gets the engine (ilc/analysis/reflect/doors.c).
 using System;
 
 namespace Ilc;
