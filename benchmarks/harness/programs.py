@@ -35,6 +35,7 @@ APPLICATIONS = [
 WEB = BENCHMARKS / "web"
 CHURN = BENCHMARKS / "churn.cs"
 TRAINING = BENCHMARKS / "training"
+TOUR = BENCHMARKS / "tour"
 
 
 def enum_maps(classes: int) -> str:

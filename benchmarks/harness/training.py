@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from pathlib import Path
+from xml.etree import ElementTree
 
 from processes import progress, succeed
-from programs import ROOT, TRAINING, WEB
+from programs import ROOT, TOUR, TRAINING, WEB
 from speed import ILC_TUNING
 from toolchains import Toolchains
 from web import PATHS, serving
 
 LIBRARY_TABLE = ROOT / "ilc/optimize/profile/library_counts.inc"
 SERVICE_TABLE = ROOT / "ilc/optimize/profile/service_counts.inc"
+RUN_TABLE = ROOT / "ilc/optimize/profile/run_methods.inc"
 
 # Calls and work are scaled to a run of a billion instructions.
 LEAST_LIBRARY_CALLS = 2
@@ -57,8 +60,33 @@ def count(tools: Toolchains, program: Path, least_calls: int) -> str:
     return tabulate(dump.output, program.stem, least_calls)
 
 
+def tabulate_runs(records: list[str], own_assemblies: list[str]) -> str:
+    """Turns what ILC_RECORD_MISSING wrote into a row for each type of the framework, in the order of their names."""
+    methods: defaultdict[str, set[str]] = defaultdict(set)
+    for line in (line for record in records for line in record.splitlines() if line.startswith("<Code")):
+        code = ElementTree.fromstring(line)
+        spelling = code.get("Type", "")
+        if not code.get("Kind") and spelling.rpartition(", ")[2] not in own_assemblies:
+            definition = re.split(r"(?<!\\)[\[,]", spelling)[0].replace("\\", "")
+            methods[definition].add(code.get("Name", ""))
+    rows = [f'{{"{name}", " {" ".join(sorted(methods[name]))} "}},\n' for name in sorted(methods)]
+    return "// Written by ./dev train: each type, and its methods that ran.\n" + "".join(rows)
+
+
+def record_runs(tools: Toolchains, program: Path) -> str:
+    """With everything deferred, the engine compiles exactly the methods that run."""
+    executable = tools.with_ilc(program, ["--defer", "all"], "recording").executable
+    record = executable.with_suffix(".xml")
+    progress(f"{program.stem}: recording")
+    succeed([executable], {"ILC_RECORD_MISSING": record}, executable.parent)
+    return record.read_text()
+
+
 def train(tools: Toolchains) -> None:
-    tables = {LIBRARY_TABLE: count(tools, TRAINING, LEAST_LIBRARY_CALLS),
+    tourists = [TRAINING, TOUR]
+    runs = tabulate_runs([record_runs(tools, program) for program in tourists], [program.stem for program in tourists])
+    tables = {RUN_TABLE: runs,
+              LIBRARY_TABLE: count(tools, TRAINING, LEAST_LIBRARY_CALLS),
               SERVICE_TABLE: count(tools, WEB, LEAST_SERVICE_CALLS)}
     for file, text in tables.items():
         file.write_text(text)

@@ -181,6 +181,7 @@ static void check_outputs(Options *options, Arena *arena) {
 static void settle_dynamic_level(Options *options) {
     if (options->defer && options->dynamic == DYNAMIC_NONE)
         console_fail(EXIT_BAD_USAGE, "--defer: cannot be combined with --dynamic none");
+    options->may_need_loading = options->dynamic == DYNAMIC_AUTO;
     if (options->defer && options->dynamic == DYNAMIC_AUTO)
         options->dynamic = DYNAMIC_CODE;
     if (options->trusts_annotations && options->dynamic >= DYNAMIC_CODE)

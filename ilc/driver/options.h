@@ -61,6 +61,7 @@ typedef struct {
     Paths keep_files;
     bool trusts_annotations; // --reflection annotated
     DynamicLevel dynamic;    // at least DYNAMIC_CODE if anything is deferred
+    bool may_need_loading;   // no option named the level, so the graph may raise it
     DeferShare defer;
     OptimizationLevel level;
     Analysis analysis;

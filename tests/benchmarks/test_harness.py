@@ -144,8 +144,8 @@ class Choosing(unittest.TestCase):
                 self.assertRaises(SystemExit, bench.parse, [*tools, *wrong])
 
     def test_every_file_that_is_named_exists(self):
-        for path in (*footprint.PROGRAMS, programs.WEB, programs.CHURN, programs.TRAINING,
-                     training.LIBRARY_TABLE, training.SERVICE_TABLE):
+        for path in (*footprint.PROGRAMS, programs.WEB, programs.CHURN, programs.TRAINING, programs.TOUR,
+                     training.LIBRARY_TABLE, training.SERVICE_TABLE, training.RUN_TABLE):
             self.assertTrue(path.exists(), path)
         self.assertEqual((programs.MARKDIG_DOCS / "markdig_docs.cs").read_text().count(footprint.EDIT[0]), 1)
 
@@ -186,6 +186,17 @@ class Training(unittest.TestCase):
             (40_000, 98_000, "library", "SmallButBusy()")])
         self.assertEqual(training.tabulate(dump, "own", 2).splitlines()[1:],
                          ['ROW(2e4, 5e4, "SmallButBusy()")', 'ROW(3e2, 4e5, "b.Generic()")'])
+
+    def test_methods_that_ran_are_listed_by_definition(self):
+        record = "\n".join([
+            '<?ilc-keep version="1"?>',
+            '<Code Type="N.List`1+Walker[[Cart, own]], library" Name="Next" Parameters="()"></Code>',
+            '<Code Type="N.List`1+Walker[[System.Int32, library]], library" Name=".ctor" Parameters="()"></Code>',
+            '<Code Type="A+&lt;B&lt;K\\,V&gt;&gt;d, library" Name="Next" Parameters="()"></Code>',
+            '<Code Kind="Initializer" Type="N.Made, library" Name="Initialize" Number="0"></Code>',
+            '<Code Type="Cart, own" Name="Add" Parameters="()"></Code>'])
+        self.assertEqual(training.tabulate_runs([record], ["own"]).splitlines()[1:],
+                         ['{"A+<B<K,V>>d", " Next "},', '{"N.List`1+Walker", " .ctor Next "},'])
 
 
 if __name__ == "__main__":

@@ -35,3 +35,19 @@ test_code_that_is_not_marked_may_set_a_switch() {
     exits 0 ilc why "$FIXTURES/opened.dll" Program.Main -v --dynamic load "${switches[@]}"
     has "$err" 'may set the switch Test.Untouched'
 }
+
+test_cold_code_is_left_to_the_engine_for_size_or_by_a_profile() {
+    local rare='Name="[^"]*XmlConvert__EncodeNmToken|Name="[^"]*XmlConvert__EncodeName'
+    ilc "$FIXTURES/cold.dll" --dynamic code --profile-generate -o counting --map map.xml
+    lacks map.xml "<DeferredMethod ($rare)"
+    exits 3 ./counting
+    for choice in -Os --profile-use=cold.profile; do
+        exits 0 ilc "$FIXTURES/cold.dll" --dynamic code "$choice" -o app --map map.xml
+        same "$(cat "$err")" ''
+        has map.xml "<DeferredMethod ($rare)"
+        lacks map.xml '<DeferredMethod Name="(cold_|[^"]*String__JoinCore)'
+        ILC_ENGINE_STATS=1 exits 3 ./app
+        has "$err" 'compiled 0 methods'
+        exits 7 ./app a
+    done
+}

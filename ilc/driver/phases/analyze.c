@@ -1,5 +1,4 @@
 // Finds what the program needs: by marking, and then by inference.
-#include "ilc/analysis/mark/essential.h"
 #include "ilc/driver/console.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
@@ -136,7 +135,8 @@ static bool reaches_door(const World *world, Door door) {
 // Loading needs no other graph. An option that names a level is obeyed.
 static void settle_loading(Compilation *compilation) {
     DynamicLevel *level = &compilation->options.dynamic;
-    if (compilation->abandoned && *level == DYNAMIC_CODE && reaches_door(compilation->marked, DOOR_LOAD)) {
+    if (compilation->options.may_need_loading && *level == DYNAMIC_CODE &&
+        reaches_door(compilation->marked, DOOR_LOAD)) {
         explain_need(compilation->marked, "the whole framework", door_symbol(compilation->universe, DOOR_LOAD));
         *level = DYNAMIC_LOAD;
     }
@@ -177,38 +177,12 @@ bool revise_switches(Compilation *compilation) {
     return true;
 }
 
-static const IrFunction *find_imported(void *context, Method *method) {
-    return world_body(((const Compilation *)context)->marked, method);
-}
-
-static bool is_in_deferred_share(void *context, Method *method) {
-    const Compilation *compilation = context;
-    if (map_get(&compilation->essential, key_of(method, 0)).number ||
-        reflection_must_compile(compilation->hints, method))
-        return false;
-    Text name = {0};
-    mangle_method(&name, method);
-    bool is_chosen = compilation->options.defer == DEFER_ALL || key_of_text(name.items, 0).first % 2;
-    vec_free(&name);
-    return is_chosen;
-}
-
-// Deferred code may set a switch like any other, so the whole program was marked first.
-static void defer_share(Compilation *compilation) {
-    compilation->essential = find_essential_methods(compilation->marked, compilation->imports);
-    WorldSetup setup = later_setup(compilation, find_imported);
-    setup.defers = is_in_deferred_share;
-    compilation->inferred = compilation->marked = world_build(setup);
-    map_free(&compilation->essential);
-}
-
 void end_marking(Compilation *compilation) {
     if (compilation->lacking.count && compilation->options.dynamic != DYNAMIC_LOAD)
         console_fail(EXIT_BAD_INPUT, "%s", compilation->lacking.items);
     if (compilation->lacking.count)
         console_warn(WARNING_WILL_THROW, "%s; the program must load it itself", compilation->lacking.items);
-    if (compilation->options.defer)
-        defer_share(compilation);
+    defer_methods(compilation);
     end_phase_with(compilation, compilation->marked, "imported");
 }
 

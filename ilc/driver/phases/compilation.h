@@ -20,10 +20,10 @@ typedef struct {
     Switches switches;
     Imports *imports;
     Substitutions *substitutions;
-    Map warned;            // by message, since a program may be marked more than once
-    bool has_engine;       // the program carries the engine, so its world is open
-    Map essential;         // the methods that --defer leaves in the image
-    bool embeds_framework; // the engine gets all of it, not only what the program refers to
+    Map warned;                // by message, since a program may be marked more than once
+    bool has_engine;           // the program carries the engine, so its world is open
+    struct Deferral *deferral; // while methods are being left to the engine
+    bool embeds_framework;     // the engine gets all of it, not only what the program refers to
     Surplus surplus;
     Doors doors;            // to the engine
     Text lacking;           // the first complaint about an assembly that the program itself refers to

@@ -17,6 +17,9 @@ void reload_program(Compilation *compilation);
 // The setup for marking again, over the bodies that a pass has made from those of the marked world.
 WorldSetup later_setup(Compilation *compilation, const IrFunction *(*body)(void *context, Method *method));
 
+// defer.c
+void defer_methods(Compilation *compilation);
+
 // embedding.c
 typedef VEC(Module *) EmbeddedModules;
 // Adds to the image the assemblies that the engine reads. The modules are not those that the compiler's types lie in.
@@ -30,6 +33,10 @@ bool omits_trace_lines(const Compilation *compilation);
 void end_phase_with(const Compilation *compilation, const World *world, const char *stage);
 // Verifies and prints a function, if the command line asks for that. `stage` says how far its IR has come.
 void inspect_function(const Compilation *compilation, const IrFunction *function, const char *stage);
+
+// optimize.c
+// Reads the file of --profile-use. Only the first reading warns, since a later one lacks what was deferred.
+Profile *read_profile(Compilation *compilation, const World *world);
 
 // linking.c
 // Whether --direct-pinvoke names the import. The context is the Compilation.

@@ -10,15 +10,17 @@ static const IrFunction *find_optimized(void *context, Method *method) {
     return optimized_body(((const Compilation *)context)->optimization, method);
 }
 
-static const Profile *read_profile(const Compilation *compilation) {
+Profile *read_profile(Compilation *compilation, const World *world) {
     const char *path = compilation->options.profile;
-    const Profile *profile = path ? profile_read(path, compilation->inferred) : NULL;
-    uint32_t stale = profile ? profile_stale_count(profile) : 0;
+    Profile *profile = profile_read(path, world);
+    if (map_at(&compilation->warned, key_of(path, 0))->number++)
+        return profile;
+    uint32_t stale = profile_stale_count(profile);
     if (stale)
         console_warn(WARNING_STALE_PROFILE, "%s: ignored %u of its %u methods, which have changed or gone", path, stale,
                      stale + profile_matched_count(profile));
     if (compilation->options.dumps_profile)
-        profile_print(stdout, profile, compilation->inferred);
+        profile_print(stdout, profile, world);
     return profile;
 }
 
@@ -46,7 +48,8 @@ void optimize_bodies(Compilation *compilation) {
                              .prefer_size = level == LEVEL_SIZE,
                              .hot_budget = compilation->counters ? 0 : hot_budgets[level],
                              .counters = compilation->counters,
-                             .profile = read_profile(compilation),
+                             .profile =
+                                 compilation->options.profile ? read_profile(compilation, compilation->inferred) : NULL,
                              .imports = compilation->imports,
                              .threads = compilation->options.threads};
     compilation->optimization = optimize_program(compilation->inferred, choices);

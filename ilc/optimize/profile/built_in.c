@@ -49,3 +49,39 @@ bool is_of_web_framework(const Method *method) {
     const Module *module = method->owner->module;
     return module && module->is_framework && starts_with(module->name, "Microsoft.AspNetCore.");
 }
+
+// ---- What ran at all
+
+typedef struct {
+    const char *type;    // as reflection spells a definition, without its assembly
+    const char *methods; // each between spaces
+} TypeRow;
+
+static const TypeRow run_rows[] = {
+#include "ilc/optimize/profile/run_methods.inc"
+};
+
+static int compare_to_type_row(const void *name, const void *row) {
+    return strcmp(name, ((const TypeRow *)row)->type);
+}
+
+static void spell_definition(Text *text, Type *definition) {
+    Type *enclosing = type_enclosing(definition);
+    if (enclosing)
+        spell_definition(text, enclosing);
+    text_format(text, "%s%s%s%s", enclosing ? "+" : "", definition->namespace_name,
+                *definition->namespace_name ? "." : "", definition->name);
+}
+
+bool built_in_has_run(const Method *method) {
+    if (method->kind != METHOD_DECLARED || !method->owner->module->is_framework)
+        return false;
+    Text text = {0};
+    spell_definition(&text, method->owner->definition);
+    const TypeRow *row = bsearch(text.items, run_rows, COUNT_OF(run_rows), sizeof *run_rows, compare_to_type_row);
+    text.count = 0;
+    text_format(&text, " %s ", method->name);
+    bool has_run = row && strstr(row->methods, text.items);
+    vec_free(&text);
+    return has_run;
+}

@@ -203,6 +203,11 @@ static const Counted *counts_of(const Profile *profile, const Method *method) {
     return counted && counted->blocks ? counted : NULL;
 }
 
+bool profile_has_run(const Profile *profile, Method *method) {
+    const Counted *counted = map_get(&profile->by_method, key_of(method, 0)).pointer;
+    return counted && (counted->blocks || map_get(&profile->stale, (Key){counted->record.name, 0}).number);
+}
+
 float profile_calls(const Profile *profile, const Method *method) {
     const Counted *counted = counts_of(profile, method);
     return counted ? (float)counted->blocks[IR_ENTRY].entered : 0;

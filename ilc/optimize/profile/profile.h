@@ -15,6 +15,8 @@ uint32_t profile_stale_count(const Profile *profile);
 // Prints a line for each method that ran: its calls, its work, its assembly and its definition, between tabs.
 void profile_print(FILE *out, const Profile *profile, const World *imported);
 
+// Whether a run entered the method, be it before an edit.
+bool profile_has_run(const Profile *profile, Method *method);
 // How often the method was called, and about how many instructions it ran itself.
 float profile_calls(const Profile *profile, const Method *method);
 float profile_work(const Profile *profile, const Method *method);

@@ -1,0 +1,96 @@
+// Leaves to the engine methods that ordinary calls reach: a share of them under --defer, those that are not known to
+// run under -Os, and those that did not run under --profile-use. Their IL is in the executable anyway.
+//
+// Deferred code may set a switch or open a door like any other, so the whole program is marked first.
+#include "ilc/analysis/mark/essential.h"
+#include "ilc/driver/console.h"
+#include "ilc/driver/phases/internal.h"
+#include "ilc/front/types/names.h"
+#include "ilc/optimize/profile/built_in.h"
+
+// A body of this many bytes of IL is mostly inlined, and then takes less room than a stub and its records.
+enum { SMALL_BODY = 16 };
+
+typedef struct Deferral {
+    Compilation *compilation;
+    const World *whole;
+    Map essential;
+    Profile *profile; // or NULL
+} Deferral;
+
+static bool is_in_share(const Deferral *deferral, Method *method) {
+    Text name = {0};
+    mangle_method(&name, method);
+    bool is_chosen = deferral->compilation->options.defer == DEFER_ALL || key_of_text(name.items, 0).first % 2;
+    vec_free(&name);
+    return is_chosen;
+}
+
+// ---- Cold code
+
+static bool is_own_code(const Deferral *deferral, const Method *method) {
+    const Module *module = method->owner->module;
+    const AssemblyFile *file = module ? inputs_assembly(&deferral->compilation->inputs, module->name) : NULL;
+    return module == deferral->compilation->program || (file && file->is_own);
+}
+
+static bool is_known_to_run(const Deferral *deferral, Method *method) {
+    return deferral->profile ? profile_has_run(deferral->profile, method) : built_in_has_run(method);
+}
+
+// Also what has no IL, since the compiler supplies its body.
+static bool is_small(const Deferral *deferral, Method *method) {
+    Method *source = imports_source(deferral->compilation->imports, method);
+    const Metadata *metadata = source->kind == METHOD_DECLARED ? source->owner->module->metadata : NULL;
+    if (!metadata || !metadata_has_body(metadata, source->row))
+        return true;
+    MethodBody body;
+    metadata_body(metadata, source->row, &body);
+    vec_free(&body.clauses);
+    return body.code.size <= SMALL_BODY;
+}
+
+// A package's code is in no table, so -Os keeps what is not generic. Vector code asks for inlining, and is slow
+// without.
+static bool is_cold(const Deferral *deferral, Method *method) {
+    if (method->kind != METHOD_DECLARED || is_own_code(deferral, method) || is_known_to_run(deferral, method) ||
+        method->implementation & IMPL_AGGRESSIVE_INLINING || is_small(deferral, method))
+        return false;
+    return deferral->profile || method->owner->module->is_framework || method_depth(method);
+}
+
+// ---- Marking again
+
+static Deferral *deferral_of(void *compilation) {
+    return ((Compilation *)compilation)->deferral;
+}
+
+static const IrFunction *find_imported(void *context, Method *method) {
+    return world_body(deferral_of(context)->whole, method);
+}
+
+static bool defers(void *context, Method *method) {
+    const Deferral *deferral = deferral_of(context);
+    const Compilation *compilation = context;
+    if (map_get(&deferral->essential, key_of(method, 0)).number || reflection_must_compile(compilation->hints, method))
+        return false;
+    return compilation->options.defer ? is_in_share(deferral, method) : is_cold(deferral, method);
+}
+
+void defer_methods(Compilation *compilation) {
+    const Options *options = &compilation->options;
+    bool is_cold_left = (options->level == LEVEL_SIZE || options->profile) && !options->generates_profile;
+    if (!compilation->has_engine || !(options->defer || is_cold_left))
+        return;
+    const World *whole = compilation->marked;
+    Deferral deferral = {compilation, whole, find_essential_methods(whole, compilation->imports),
+                         options->profile ? read_profile(compilation, whole) : NULL};
+    compilation->deferral = &deferral;
+    WorldSetup setup = later_setup(compilation, find_imported);
+    setup.defers = defers;
+    compilation->inferred = compilation->marked = world_build(setup);
+    compilation->deferral = NULL;
+    map_free(&deferral.essential);
+    if (deferral.profile)
+        profile_free(deferral.profile);
+}
