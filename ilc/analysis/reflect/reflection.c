@@ -182,6 +182,10 @@ WorldExtension reflection_repeat(Reflection *reflection) {
     return (WorldExtension){.context = reflection, .settled = repeat};
 }
 
+void reflection_add_hint(Reflection *reflection, Symbol *symbol, const char *reason) {
+    vec_push(&reflection->roots, (Kept){symbol, symbol_for_method(SYMBOL_CODE, reflection->world->root), reason});
+}
+
 bool reflection_must_compile(const Reflection *reflection, Method *method) {
     bool is_part = method->kind == METHOD_FILTER || method->kind == METHOD_ORIGINAL;
     return has_seen(reflection, symbol_for_method(SYMBOL_CODE, is_part ? method->target : method), SEEN_IN_KEEP_FILE);

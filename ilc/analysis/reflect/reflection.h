@@ -32,6 +32,8 @@ Reflection *reflection_new(ReflectionSetup setup);
 // For the world over the imported IR, and then for the one over the optimised IR, which keeps the same.
 WorldExtension reflection_decide(Reflection *reflection);
 WorldExtension reflection_repeat(Reflection *reflection);
+// Makes each repetition keep a symbol that the first world had.
+void reflection_add_hint(Reflection *reflection, Symbol *symbol, const char *reason);
 // Whether a keep file names this code, or the method that it is a part of.
 bool reflection_must_compile(const Reflection *reflection, Method *method);
 // Whether reflection may read or write the field while the program runs. Asked once deciding has ended; `reflection`

@@ -50,13 +50,10 @@ static bool is_small(const Deferral *deferral, Method *method) {
     return body.code.size <= SMALL_BODY;
 }
 
-// A package's code is in no table, so -Os keeps what is not generic. Vector code asks for inlining, and is slow
-// without.
+// Vector code asks for inlining, and is slow without.
 static bool is_cold(const Deferral *deferral, Method *method) {
-    if (method->kind != METHOD_DECLARED || is_own_code(deferral, method) || is_known_to_run(deferral, method) ||
-        method->implementation & IMPL_AGGRESSIVE_INLINING || is_small(deferral, method))
-        return false;
-    return deferral->profile || method->owner->module->is_framework || method_depth(method);
+    return method->kind == METHOD_DECLARED && !is_own_code(deferral, method) && !is_known_to_run(deferral, method) &&
+           !(method->implementation & IMPL_AGGRESSIVE_INLINING) && !is_small(deferral, method);
 }
 
 // ---- Marking again
@@ -77,6 +74,14 @@ static bool defers(void *context, Method *method) {
     return compilation->options.defer ? is_in_share(deferral, method) : is_cold(deferral, method);
 }
 
+// A deferred method marks nothing, but what it calls may be known to run. Training does not tell which instantiations
+// do.
+static void keep_warm_code(const Deferral *deferral) {
+    vec_each (method, &deferral->whole->methods)
+        if ((deferral->profile || !method_depth(*method)) && is_known_to_run(deferral, *method))
+            reflection_add_hint(deferral->compilation->hints, symbol_for_method(SYMBOL_CODE, *method), "known to run");
+}
+
 void defer_methods(Compilation *compilation) {
     const Options *options = &compilation->options;
     bool is_cold_left = (options->level == LEVEL_SIZE || options->profile) && !options->generates_profile;
@@ -84,8 +89,10 @@ void defer_methods(Compilation *compilation) {
         return;
     const World *whole = compilation->marked;
     Deferral deferral = {compilation, whole, find_essential_methods(whole, compilation->imports),
-                         options->profile ? read_profile(compilation, whole) : NULL};
+                         .profile = options->profile ? read_profile(compilation, whole) : NULL};
     compilation->deferral = &deferral;
+    if (!options->defer)
+        keep_warm_code(&deferral);
     WorldSetup setup = later_setup(compilation, find_imported);
     setup.defers = defers;
     compilation->inferred = compilation->marked = world_build(setup);
