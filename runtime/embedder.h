@@ -43,4 +43,15 @@ void gc_resume_world(void);
 // Starts a detached thread of the runtime's own. False if the system has none to give.
 bool gc_start_thread(void *(*function)(void *), const char *name);
 
+// A collection that has ended. Times are nanoseconds of the monotonic clock.
+typedef struct {
+    uint64_t index, start_time, duration;
+    uint64_t heap_bytes, marked_bytes, pending_finalizers;
+    uint32_t generation;
+    bool is_asked;
+} GcNews;
+
+// Called in native mode, once the world runs again. It is NULL in a program without event sources.
+__attribute__((weak, visibility("hidden"))) void gc_tell_listeners(const GcNews *news);
+
 #endif

@@ -90,6 +90,13 @@ static void add_to_history(GcRecord record) {
     *(record.generation ? &gc_history.last_full : &gc_history.last_minor) = record;
 }
 
+static void tell_listeners(const GcOutcome *outcome) {
+    const GcRecord *record = outcome->is_full ? &gc_history.last_full : &gc_history.last_minor;
+    gc_tell_listeners(&(GcNews){record->index, record->start_time, record->duration, record->used_bytes,
+                                record->marked_bytes, record->pending_finalizers, (uint32_t)record->generation,
+                                outcome->is_asked});
+}
+
 static void collect(GcReason reason, size_t wanted) {
     GcRecord record = {.generation = generation_for(reason, wanted), .start_time = gc_nanoseconds()};
     bool notifies = gc_announce_full && gc_announce_completion;
@@ -114,6 +121,8 @@ static void collect(GcReason reason, size_t wanted) {
     gc_adapt_policy(&outcome);
     add_to_history(record);
     gc_resume_world();
+    if (gc_tell_listeners)
+        tell_listeners(&outcome);
     if (notifies && record.generation == GC_MAX_GENERATION)
         gc_announce_completion();
     else if (notifies && gc_is_full_due(gc_budget()))

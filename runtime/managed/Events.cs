@@ -6,7 +6,7 @@ namespace Ilc;
 
 // The JIT's runtime makes its own event sources before Main. Only a listener can tell, so here the first one does.
 [Replaces("System.Diagnostics.Tracing.EventListener")]
-static class ListenerBodies
+static unsafe class ListenerBodies
 {
     public static void CallBackForExistingEventSources(EventListener self, bool addsListener,
                                                        EventHandler<EventSourceCreatedEventArgs> callback)
@@ -15,8 +15,19 @@ static class ListenerBodies
         {
             GC.KeepAlive(NativeRuntimeEventSource.Log);
             GC.KeepAlive(RuntimeEventSource.Log);
+            Exceptions.TellListeners = &TellOfException;
         }
         self.CallBackForExistingEventSources(addsListener, callback);
+    }
+
+    static void TellOfException(Exception thrown)
+    {
+        const ushort IsManaged = 0x10, HasInner = 1;
+        if (NativeRuntimeEventSource.Log.IsEnabled())
+        {
+            NativeRuntimeEventSource.Log.ExceptionThrown_V1(thrown.GetType().ToString(), thrown._message ?? "", 0, (uint)thrown.HResult,
+                                                            (ushort)(IsManaged | (thrown.InnerException is null ? 0 : HasInner)));
+        }
     }
 }
 

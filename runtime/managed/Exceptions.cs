@@ -19,6 +19,7 @@ static unsafe class Exceptions
 
     // Set when a program subscribes to the event, so that the others do not carry AppContext.
     internal static delegate*<object, void> RaiseFirstChance, RaiseUnhandled;
+    internal static delegate*<Exception, void> TellListeners;
 
     [ThreadStatic] static bool isOutOfMemory;
     [ThreadStatic] static bool isReporting;
@@ -65,11 +66,12 @@ static unsafe class Exceptions
     {
         if (exception is not Exception)
             throw new RuntimeWrappedException(exception);
-        if (RaiseFirstChance == null)
-            return;
         try
         {
-            RaiseFirstChance(exception);
+            if (TellListeners != null && exception is not OutOfMemoryException)
+                TellListeners((Exception)exception);
+            if (RaiseFirstChance != null)
+                RaiseFirstChance(exception);
         }
         catch (Exception)
         {
