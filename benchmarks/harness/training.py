@@ -68,9 +68,10 @@ def tabulate_runs(records: list[str], own_assemblies: list[str]) -> str:
         spelling = code.get("Type", "")
         if not code.get("Kind") and spelling.rpartition(", ")[2] not in own_assemblies:
             definition = re.split(r"(?<!\\)[\[,]", spelling)[0].replace("\\", "")
-            methods[definition].add(code.get("Name", ""))
+            parameters = code.get("Parameters", "()")
+            methods[definition].add(f'{code.get("Name")}/{parameters.count(", ") + (parameters != "()")}')
     rows = [f'{{"{name}", " {" ".join(sorted(methods[name]))} "}},\n' for name in sorted(methods)]
-    return "// Written by ./dev train: each type, and its methods that ran.\n" + "".join(rows)
+    return "// Written by ./dev train: each type, and its methods that ran, by count of parameters.\n" + "".join(rows)
 
 
 def record_runs(tools: Toolchains, program: Path) -> str:

@@ -1,4 +1,4 @@
-// Visits once what programs with an engine commonly do as they start, so that -Os knows which of the framework's methods
+// Visits once what programs with an engine commonly do as they start, so that ilc knows which of the framework's methods
 // to keep in the executable. benchmarks/training has the topics in which programs spend their time.
 using System.Collections.Concurrent;
 using System.Collections.Immutable;
@@ -10,9 +10,11 @@ using System.Diagnostics.Metrics;
 using System.Globalization;
 using System.IO.Compression;
 using System.Linq.Expressions;
+using System.Net;
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Security.Cryptography;
+using System.Security.Cryptography.X509Certificates;
 using System.Text;
 using System.Text.Json;
 using System.Text.Json.Serialization;
@@ -46,6 +48,12 @@ public class Trip
     public List<Stop> Stops { get; set; } = [new("Porto", 2, Climate.Mild)];
     public Dictionary<string, long> Counts { get; set; } = new() { ["seats"] = 4 };
 }
+
+[JsonPolymorphic, JsonDerivedType(typeof(Ticket), "ticket")]
+public abstract record Paper(short Page);
+
+public record Ticket(DateOnly Day, TimeOnly Hour, TimeSpan Length, float Weight, byte[] Code, int[] Seats, int? Gate, Uri Link,
+                     IReadOnlyList<string> Names, HashSet<char> Marks, IDictionary<int, object> Extras) : Paper(1);
 
 public class Limits { public int Seats { get; set; } public TimeSpan Wait { get; set; } public string[] Towns { get; set; } = []; }
 
@@ -152,6 +160,9 @@ static class Tour
         var options = new JsonSerializerOptions(JsonSerializerDefaults.Web) { WriteIndented = true, Converters = { new JsonStringEnumConverter() } };
         Show(JsonSerializer.Deserialize<Trip>(JsonSerializer.Serialize(new Trip(), options), options)!.Title);
         Show(JsonSerializer.Serialize(new { Name = "x", Items = new object[] { 1, 2.5, true } }));
+        Paper ticket = new Ticket(default, default, TimeSpan.FromHours(2), 1.5f, [1], [2], 3, new("urn:a"), ["é\n"], ['c'], new Dictionary<int, object> { [1] = 2 });
+        Show(JsonSerializer.Deserialize<Paper>(JsonSerializer.SerializeToUtf8Bytes(ticket)));
+        Show(JsonSerializer.SerializeToNode(ticket)!.Deserialize<Dictionary<string, JsonElement>>()!.Count);
         foreach (var (type, text) in new[] { (typeof(int), "4"), (typeof(decimal), "1.5"), (typeof(bool), "true"), (typeof(DateTime), "2020-05-01") })
             Show(TypeDescriptor.GetConverter(type).ConvertFromInvariantString(text) + " " + Convert.ChangeType(text, type, CultureInfo.InvariantCulture));
         Show(Enum.Parse<Climate>("mild", true) + string.Join(",", Enum.GetNames<Climate>()) + Guid.NewGuid() + DateTimeOffset.Now);
@@ -188,7 +199,10 @@ static class Tour
     public static async Task Serving()
     {
         File.WriteAllText("appsettings.json", """{ "Limits": { "Seats": 4, "Wait": "00:00:05", "Towns": ["Porto"] } }""");
-        WebApplicationBuilder builder = WebApplication.CreateBuilder(["--urls", "http://127.0.0.1:0"]);
+        using X509Certificate2 certificate = new CertificateRequest("CN=localhost", RSA.Create(2048), HashAlgorithmName.SHA256, RSASignaturePadding.Pkcs1)
+            .CreateSelfSigned(DateTimeOffset.UtcNow.AddDays(-1), DateTimeOffset.UtcNow.AddDays(1));
+        WebApplicationBuilder builder = WebApplication.CreateBuilder(["--urls", "http://127.0.0.1:0;https://127.0.0.1:0"]);
+        builder.WebHost.ConfigureKestrel(server => server.ConfigureHttpsDefaults(https => https.ServerCertificate = certificate));
         builder.Services.Configure<Limits>(builder.Configuration.GetSection("Limits")).AddScoped<IGuide, Guide>();
         builder.Services.AddMemoryCache().AddHttpClient().AddProblemDetails().AddAuthorization().AddHostedService<Porter>();
         builder.Services.AddHealthChecks();
@@ -210,6 +224,18 @@ static class Tour
         Show(await client.PostAsJsonAsync("trips", new Trip { Price = -1 }));
         Show(await (await client.PostAsJsonAsync("stops", new Trip().Stops[0])).Content.ReadFromJsonAsync<Stop>());
         Show(await client.DeleteAsync("trips/1"));
+
+        using var secure = new HttpClient(new HttpClientHandler
+        {
+            AutomaticDecompression = DecompressionMethods.All,
+            ServerCertificateCustomValidationCallback = (_, offered, _, _) => certificate.Equals(offered)
+        }) { BaseAddress = new UriBuilder(app.Urls.Last()) { Host = "localhost" }.Uri };
+        foreach (Version version in new[] { HttpVersion.Version11, HttpVersion.Version20 })
+        {
+            using var request = new HttpRequestMessage(HttpMethod.Post, "trips") { Version = version, Content = JsonContent.Create(new Trip()) };
+            request.Headers.Authorization = new("Bearer", "pass");
+            Show(await (await secure.SendAsync(request)).Content.ReadAsStringAsync());
+        }
         await app.StopAsync();
     }
 }

@@ -191,12 +191,12 @@ class Training(unittest.TestCase):
         record = "\n".join([
             '<?ilc-keep version="1"?>',
             '<Code Type="N.List`1+Walker[[Cart, own]], library" Name="Next" Parameters="()"></Code>',
-            '<Code Type="N.List`1+Walker[[System.Int32, library]], library" Name=".ctor" Parameters="()"></Code>',
+            '<Code Type="N.List`1+Walker[[System.Int32, library]], library" Name=".ctor" Parameters="(T a, T[,] b)"></Code>',
             '<Code Type="A+&lt;B&lt;K\\,V&gt;&gt;d, library" Name="Next" Parameters="()"></Code>',
             '<Code Kind="Initializer" Type="N.Made, library" Name="Initialize" Number="0"></Code>',
             '<Code Type="Cart, own" Name="Add" Parameters="()"></Code>'])
         self.assertEqual(training.tabulate_runs([record], ["own"]).splitlines()[1:],
-                         ['{"A+<B<K,V>>d", " Next "},', '{"N.List`1+Walker", " .ctor Next "},'])
+                         ['{"A+<B<K,V>>d", " Next/0 "},', '{"N.List`1+Walker", " .ctor/2 Next/0 "},'])
 
 
 if __name__ == "__main__":

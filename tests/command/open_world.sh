@@ -36,6 +36,14 @@ test_code_that_is_not_marked_may_set_a_switch() {
     has "$err" 'may set the switch Test.Untouched'
 }
 
+test_only_the_calls_that_training_never_made_are_cold_by_default() {
+    ilc "$FIXTURES/cold.dll" --dynamic code -O0 -o app --map map.xml
+    has map.xml '<MethodCode Name="[^"]*XmlConvert__EncodeName'
+    has map.xml '<DeferredMethod Name="[^"]*SymbolicRegexRunnerFactory___ctor'
+    lacks map.xml '<MethodCode Name="[^"]*SymbolicRegexMatcher'
+    exits 7 ./app a
+}
+
 test_cold_code_is_left_to_the_engine_for_size_or_by_a_profile() {
     local rare='Name="[^"]*XmlConvert__EncodeNmToken|Name="[^"]*XmlConvert__EncodeName'
     ilc "$FIXTURES/cold.dll" --dynamic code --profile-generate -o counting --map map.xml

@@ -1,5 +1,5 @@
-// Leaves to the engine methods that ordinary calls reach: a share of them under --defer, those that are not known to
-// run under -Os, and those that did not run under --profile-use. Their IL is in the executable anyway.
+// Leaves to the engine methods that calls may reach, but that are not expected to run. Their IL is in the executable
+// anyway. docs/engine.md gives the rules.
 //
 // Deferred code may set a switch or open a door like any other, so the whole program is marked first.
 #include "ilc/analysis/mark/essential.h"
@@ -7,6 +7,7 @@
 #include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
 #include "ilc/optimize/profile/built_in.h"
+#include "ilc/optimize/profile/likely.h"
 
 // A body of this many bytes of IL is mostly inlined, and then takes less room than a stub and its records.
 enum { SMALL_BODY = 16 };
@@ -16,6 +17,7 @@ typedef struct Deferral {
     const World *whole;
     Map essential;
     Profile *profile; // or NULL
+    bool *is_likely;  // by node of the whole world; NULL if only what is known to run is to stay
 } Deferral;
 
 static bool is_in_share(const Deferral *deferral, Method *method) {
@@ -38,11 +40,11 @@ static bool is_known_to_run(const Deferral *deferral, Method *method) {
     return deferral->profile ? profile_has_run(deferral->profile, method) : built_in_has_run(method);
 }
 
-// Also what has no IL, since the compiler supplies its body.
-static bool is_small(const Deferral *deferral, Method *method) {
-    Method *source = imports_source(deferral->compilation->imports, method);
+// A method without IL counts, since the compiler supplies its body. Vector code asks for inlining, and is slow without.
+static bool is_cheap(const void *imports, Method *method) {
+    Method *source = imports_source(imports, method);
     const Metadata *metadata = source->kind == METHOD_DECLARED ? source->owner->module->metadata : NULL;
-    if (!metadata || !metadata_has_body(metadata, source->row))
+    if (!metadata || !metadata_has_body(metadata, source->row) || method->implementation & IMPL_AGGRESSIVE_INLINING)
         return true;
     MethodBody body;
     metadata_body(metadata, source->row, &body);
@@ -50,10 +52,15 @@ static bool is_small(const Deferral *deferral, Method *method) {
     return body.code.size <= SMALL_BODY;
 }
 
-// Vector code asks for inlining, and is slow without.
 static bool is_cold(const Deferral *deferral, Method *method) {
-    return method->kind == METHOD_DECLARED && !is_own_code(deferral, method) && !is_known_to_run(deferral, method) &&
-           !(method->implementation & IMPL_AGGRESSIVE_INLINING) && !is_small(deferral, method);
+    if (method->kind != METHOD_DECLARED)
+        return false;
+    if (deferral->is_likely &&
+        (!method->owner->module->is_framework ||
+         deferral->is_likely[world_node(deferral->whole, symbol_for_method(SYMBOL_CODE, method))]))
+        return false;
+    return !is_own_code(deferral, method) && !is_known_to_run(deferral, method) &&
+           !is_cheap(deferral->compilation->imports, method);
 }
 
 // ---- Marking again
@@ -84,20 +91,25 @@ static void keep_warm_code(const Deferral *deferral) {
 
 void defer_methods(Compilation *compilation) {
     const Options *options = &compilation->options;
-    bool is_cold_left = (options->level == LEVEL_SIZE || options->profile) && !options->generates_profile;
-    if (!compilation->has_engine || !(options->defer || is_cold_left))
+    bool keeps_only_known = options->level == LEVEL_SIZE || options->profile;
+    bool keeps_all = options->generates_profile ||
+                     (!keeps_only_known && options->level != LEVEL_DEFAULT && options->level != LEVEL_NONE);
+    if (!compilation->has_engine || (keeps_all && !options->defer))
         return;
     const World *whole = compilation->marked;
     Deferral deferral = {compilation, whole, find_essential_methods(whole, compilation->imports),
                          .profile = options->profile ? read_profile(compilation, whole) : NULL};
     compilation->deferral = &deferral;
-    if (!options->defer)
+    if (!options->defer && keeps_only_known)
         keep_warm_code(&deferral);
+    else if (!options->defer)
+        deferral.is_likely = find_likely_nodes(whole, is_cheap, compilation->imports);
     WorldSetup setup = later_setup(compilation, find_imported);
     setup.defers = defers;
     compilation->inferred = compilation->marked = world_build(setup);
     compilation->deferral = NULL;
     map_free(&deferral.essential);
+    free(deferral.is_likely);
     if (deferral.profile)
         profile_free(deferral.profile);
 }

@@ -1,5 +1,6 @@
 #include "ilc/optimize/profile/built_in.h"
 
+#include "ilc/front/metadata/tables.h"
 #include "ilc/front/types/names.h"
 
 typedef struct {
@@ -54,7 +55,7 @@ bool is_of_web_framework(const Method *method) {
 
 typedef struct {
     const char *type;    // as reflection spells a definition, without its assembly
-    const char *methods; // each between spaces
+    const char *methods; // each as NAME/PARAMETERS, between spaces
 } TypeRow;
 
 static const TypeRow run_rows[] = {
@@ -73,15 +74,32 @@ static void spell_definition(Text *text, Type *definition) {
                 *definition->namespace_name ? "." : "", definition->name);
 }
 
+static const TypeRow *row_of(const Type *type) {
+    if (!type->module || !type->module->is_framework)
+        return NULL;
+    Text name = {0};
+    spell_definition(&name, type->definition);
+    const TypeRow *row = bsearch(name.items, run_rows, COUNT_OF(run_rows), sizeof *run_rows, compare_to_type_row);
+    vec_free(&name);
+    return row;
+}
+
+bool built_in_has_used(const Type *type) {
+    return row_of(type) != NULL;
+}
+
 bool built_in_has_run(const Method *method) {
-    if (method->kind != METHOD_DECLARED || !method->owner->module->is_framework)
+    const TypeRow *row = method->kind == METHOD_DECLARED ? row_of(method->owner) : NULL;
+    if (!row)
         return false;
-    Text text = {0};
-    spell_definition(&text, method->owner->definition);
-    const TypeRow *row = bsearch(text.items, run_rows, COUNT_OF(run_rows), sizeof *run_rows, compare_to_type_row);
-    text.count = 0;
-    text_format(&text, " %s ", method->name);
-    bool has_run = row && strstr(row->methods, text.items);
-    vec_free(&text);
+    // Reading the count alone loads none of the parameters' types.
+    Blob signature = metadata_blob(method->owner->module->metadata, COL_METHOD_SIGNATURE, method->row);
+    blob_integer(&signature, 1);
+    if (method->parameter_count)
+        blob_compressed(&signature);
+    Text word = {0};
+    text_format(&word, " %s/%u ", method->name, blob_compressed(&signature));
+    bool has_run = strstr(row->methods, word.items);
+    vec_free(&word);
     return has_run;
 }

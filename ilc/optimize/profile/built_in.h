@@ -17,8 +17,9 @@ BuiltInCounts built_in_counts(Method *method);
 // The same for an ASP.NET service that answers requests. No loop of the program's own leads to that work.
 BuiltInCounts built_in_service_counts(Method *method);
 bool is_of_web_framework(const Method *method);
-// Whether training ran a method of the framework with this name, in any instantiation of its type, even once.
+// Whether training ran a method of the framework with this name and count of parameters, in any instantiation.
 bool built_in_has_run(const Method *method);
+bool built_in_has_used(const Type *type); // and so any method of it
 
 // Appends the name under which a table would list a method, or returns false if the compiler made it.
 bool name_definition(Text *text, Method *method);
