@@ -191,7 +191,7 @@ class Training(unittest.TestCase):
         record = "\n".join([
             '<?ilc-keep version="1"?>',
             '<Code Type="N.List`1+Walker[[Cart, own]], library" Name="Next" Parameters="()"></Code>',
-            '<Code Type="N.List`1+Walker[[System.Int32, library]], library" Name=".ctor" Parameters="(T a, T[,] b)"></Code>',
+            '<Code Type="N.List`1+Walker[[N.Key, library]], library" Name=".ctor" Parameters="(T a, T[,] b)"></Code>',
             '<Code Type="A+&lt;B&lt;K\\,V&gt;&gt;d, library" Name="Next" Parameters="()"></Code>',
             '<Code Kind="Initializer" Type="N.Made, library" Name="Initialize" Number="0"></Code>',
             '<Code Type="Cart, own" Name="Add" Parameters="()"></Code>'])
