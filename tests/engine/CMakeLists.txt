@@ -7,4 +7,5 @@ set(parts area.c area_memory.S code_memory.c debug_file.c debuggers.c install.c 
 list(TRANSFORM parts PREPEND ${CMAKE_SOURCE_DIR}/ilc/engine/)
 add_executable(test_engine_area area.c ${parts})
 target_link_libraries(test_engine_area PRIVATE ilc_front quick ilc_runtime PkgConfig::CMOCKA)
+target_link_options(test_engine_area PRIVATE -Wl,--gc-sections) # the rest of the runtime needs a program
 add_test(NAME engine/area COMMAND test_engine_area)
