@@ -22,8 +22,15 @@ static void *checked(void *memory) {
     return memory;
 }
 
+// glibc's calloc passes over its cache of small blocks, which costs the engine a tenth of its time. A plain memset
+// would be turned back into calloc.
 void *allocate(size_t count, size_t size) {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    enum { MOST_CACHED = 1024 };
+    if (count > MOST_CACHED || size > MOST_CACHED || count * size > MOST_CACHED)
+        return checked(calloc(count ? count : 1, size ? size : 1));
+    void *memory = checked(malloc(count * size ? count * size : 1));
+    explicit_bzero(memory, count * size);
+    return memory;
 }
 
 void *reallocate(void *memory, size_t count, size_t size) {

@@ -1,6 +1,9 @@
 #include "ilc/engine/embedded.h"
 
+#include <stdatomic.h>
 #include <strings.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "ilc/front/metadata/packed.h"
 
@@ -33,11 +36,34 @@ const char *embedded_dependencies(void) {
     return packed_list.dependencies ? text_at(packed_list.dependencies) : NULL;
 }
 
+// Reading a chunk makes the kernel map many pages around it, which count as the program's memory though nothing reads
+// them again. So they are given back, a few assemblies at a time.
+static void release_pages(const PackedAssembly *packed) {
+    extern const char etext[];
+    enum { BATCH = 16 };
+    static const PackedAssembly *_Atomic recent[BATCH];
+    static atomic_uint count;
+    uint32_t place = count++ % BATCH;
+    recent[place] = packed;
+    uintptr_t page = (uintptr_t)getpagesize();
+    for (uint32_t i = 0; place == BATCH - 1 && i < BATCH; i++) {
+        const PackedAssembly *each = recent[i];
+        if (!each || (i && each == recent[i - 1]))
+            continue;
+        uintptr_t start = align_up((uintptr_t)each, page);
+        uintptr_t end = ((uintptr_t)each + each->bounds[each->size / PACKED_CHUNK_SIZE]) / page * page;
+        // Only what lies before the end of the code is sure to be read again from the file.
+        if (start < end && end < (uintptr_t)etext)
+            madvise((void *)start, end - start, MADV_DONTNEED);
+    }
+}
+
 Module *embedded_open(Universe *universe, uint32_t index) {
     const PackedEntry *entry = &packed_list.entries[index];
     const PackedAssembly *packed = (const PackedAssembly *)((const char *)&entry->packed + entry->packed);
     if (!opened[index])
-        opened[index] = universe_add(universe, metadata_open_packed(text_at(entry->path), packed), entry->is_framework);
+        opened[index] = universe_add(universe, metadata_open_packed(text_at(entry->path), packed, release_pages),
+                                     entry->is_framework);
     return opened[index];
 }
 

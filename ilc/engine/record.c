@@ -145,7 +145,17 @@ static void append_line(const char *path, const Text *line) {
     close(file);
 }
 
+static bool prints_totals(void) {
+    const char *setting = getenv("ILC_ENGINE_STATS");
+    return setting && *setting && !same_text(setting, "0");
+}
+
+// This clock is a system call.
 uint64_t record_clock(void) {
+    static int8_t is_wanted = -1;
+    is_wanted = is_wanted < 0 ? (int8_t)prints_totals() : is_wanted;
+    if (!is_wanted)
+        return 0;
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
@@ -169,8 +179,7 @@ void record_optimized(uint64_t start) {
 }
 
 __attribute__((destructor)) static void print_totals(void) {
-    const char *setting = getenv("ILC_ENGINE_STATS");
-    if (setting && *setting && !same_text(setting, "0"))
+    if (prints_totals())
         dprintf(STDERR_FILENO, "ilc: the engine compiled %lu methods in %.1f ms, and %lu of them again in %.1f ms\n",
                 (unsigned long)method_count, (double)nanoseconds / 1e6, (unsigned long)hot_count,
                 (double)hot_nanoseconds / 1e6);

@@ -23,14 +23,14 @@ typedef struct {
 static Pair open_pair(const char *path, PackingChoices choices) {
     Pair pair = {.plain = metadata_open(path)};
     pair.bytes = pack_assembly(&(Packing){.threads = 2}, pair.plain, choices);
-    pair.packed = metadata_open_packed("packed.dll", (const PackedAssembly *)pair.bytes.items);
+    pair.packed = metadata_open_packed("packed.dll", (const PackedAssembly *)pair.bytes.items, NULL);
     return pair;
 }
 
 // So that nothing is expanded.
 static void reopen(Pair *pair) {
     metadata_close(pair->packed);
-    pair->packed = metadata_open_packed("packed.dll", (const PackedAssembly *)pair->bytes.items);
+    pair->packed = metadata_open_packed("packed.dll", (const PackedAssembly *)pair->bytes.items, NULL);
 }
 
 static void close_pair(Pair *pair) {

@@ -27,6 +27,7 @@ struct Metadata {
         uint8_t *bytes;
         size_t size;               // zero unless it is packed
         _Atomic bool *is_expanded; // by chunk
+        void (*was_read)(const PackedAssembly *source);
         pthread_mutex_t lock;
     } packed;
 

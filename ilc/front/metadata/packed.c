@@ -53,6 +53,8 @@ static void expand_chunk(const Metadata *metadata, size_t number) {
         memcpy(&rows, plain + 1 + i * sizeof rows, sizeof rows);
         restore_rows(target + rows.offset, source + rows.offset, rows);
     }
+    if (metadata->packed.was_read)
+        metadata->packed.was_read(packed);
 }
 
 void metadata_expand_chunks(const Metadata *metadata, size_t first, size_t last) {
@@ -73,7 +75,8 @@ static Blob part_of(const Metadata *metadata, Extent extent) {
     return (Blob){metadata->packed.bytes + extent.offset, extent.size, metadata};
 }
 
-Metadata *metadata_open_packed(const char *path, const PackedAssembly *packed) {
+Metadata *metadata_open_packed(const char *path, const PackedAssembly *packed,
+                               void (*was_read)(const PackedAssembly *packed)) {
     if (packed->version != PACKED_VERSION)
         failure_raise(FAILURE_BAD_FILE, "%s: was packed in format %u, not %d", path, packed->version, PACKED_VERSION);
     void *bytes = mmap(NULL, packed->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -82,6 +85,7 @@ Metadata *metadata_open_packed(const char *path, const PackedAssembly *packed) {
     madvise(bytes, packed->size, MADV_NOHUGEPAGE); // most of it is never touched
     Metadata *metadata = metadata_new(path);
     metadata->packed.source = packed;
+    metadata->packed.was_read = was_read;
     metadata->packed.bytes = bytes;
     metadata->packed.size = packed->size;
     metadata->packed.is_expanded = arena_new(&metadata->arena, _Atomic bool, packed->size / PACKED_CHUNK_SIZE);

@@ -33,8 +33,10 @@ typedef struct {
     uint32_t bounds[]; // from this struct: where each chunk starts, and where the last one ends
 } PackedAssembly;
 
-// The bytes must outlive the result. They are trusted, since they are part of the executable.
-Metadata *metadata_open_packed(const char *path, const PackedAssembly *packed);
+// The bytes must outlive the result. They are trusted, since they are part of the executable. `was_read`, which may
+// be NULL, hears of each chunk that has been expanded.
+Metadata *metadata_open_packed(const char *path, const PackedAssembly *packed,
+                               void (*was_read)(const PackedAssembly *packed));
 
 // The executable's list of them, with the program's own first.
 typedef struct {
