@@ -16,7 +16,8 @@ static class Literals
 [Replaces("System.String")]
 static class InterningBodies
 {
-    public static string Intern(string text) => Literals.Find(text) ?? string.Intern(text);
+    public static string Intern(string text) => string.IsInterned(text) ?? string.Intern(text);
 
-    public static string? IsInterned(string text) => Literals.Find(text) ?? string.IsInterned(text);
+    // The table comes first, since the engine may later make a literal of a string that is in it.
+    public static string? IsInterned(string text) => string.IsInterned(text) ?? Literals.Find(text);
 }

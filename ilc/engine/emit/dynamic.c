@@ -27,10 +27,15 @@ const void *ilc_engine_take_dynamic(IlcObject **handle) {
     return emit_run(take, (void *)handle);
 }
 
-// The code of a filter or a forwarder needs no owner: it only runs above a frame of the method itself.
+// A filter needs no owner, since it only runs above a frame of the method itself. A tail call may leave a forwarder
+// without one, so the helpers have the owner too. They come first, and are then called without their stubs.
 static const void *compile(void *holder) {
-    const void *code = compiled_code(method_of(holder));
-    install_set_owner(code, (IlcObject *const *)map_get(&owners, key_of(holder, 0)).pointer);
+    MethodList methods = bound_methods(holder);
+    const void *code = NULL;
+    for (uint32_t i = methods.count; i--;) {
+        code = compiled_code(methods.items[i]);
+        install_set_owner(code, (IlcObject *const *)map_get(&owners, key_of(holder, 0)).pointer);
+    }
     return code;
 }
 

@@ -19,6 +19,7 @@ Imports *imports_new(ImportSetup setup) {
     imports->setup = setup;
     pthread_mutex_init(&imports->lock, NULL);
     imports->census = setup.census ? *setup.census : take_census(setup.program);
+    imports->census.has_lower_bounds |= setup.has_engine; // code that no census has seen may make such an array
     imports->facts = setup.facts;
     load_intrinsics(imports);
     load_marshal_intrinsics(imports);

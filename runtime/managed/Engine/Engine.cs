@@ -1,7 +1,7 @@
 // The ways from managed code into ilc/engine, by which a method gets its code.
 using System;
 using System.Diagnostics;
-using System.Runtime.CompilerServices;
+using System.Runtime;
 using System.Runtime.InteropServices;
 
 namespace Ilc;
@@ -37,12 +37,17 @@ static unsafe class Engine
     /// <summary>For a function of the engine that gives null when it fails.</summary>
     internal static void* Checked(void* result) => result != null ? result : throw Failure();
 
-    // Throwing may need code that the engine cannot make either, and so on until the stack is full.
+    // Throwing may need code that the engine cannot make either, and so on until the stack is full. A thread may have less
+    // stack from the start than RuntimeHelpers calls sufficient, and must still get its exception.
     static void* CheckedCode(void* code)
     {
-        if (code == null && !RuntimeHelpers.TryEnsureSufficientExecutionStack())
+        const int LeastStack = 32 * 1024;
+        if (code != null)
+            return code;
+        RuntimeImports.RhGetCurrentThreadStackBounds(out nint low, out _);
+        if ((nint)(&low) - low < LeastStack)
             ilc_engine_give_up();
-        return Checked(code);
+        throw Failure();
     }
 
     // Unless they fail, these two must call nothing that may be left to the engine.
