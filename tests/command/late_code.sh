@@ -75,7 +75,8 @@ test_in_an_executable() {
 
 test_reflection_needs_no_executable_memory() {
     build_confine
-    exits 0 ilc "$FIXTURES/late_code.dll" --dynamic code -O0
+    use late_code
+    exits 0 ilc late_code.dll --dynamic code -O0
     exits 0 ./confine code ./late_code reflect System.DateOnly
     same "$(head -1 "$out")" 'Void Add(System.DateOnly), True, False'
     has "$out" 'no new executable memory.*--dynamic none'

@@ -28,13 +28,21 @@ static bool is_seldom_called(Method *method) {
     return is_iterator(method->owner);
 }
 
-bool is_surplus(Surplus *surplus, Method *method) {
+bool is_surplus(Surplus *surplus, Method *method, bool is_kept) {
     if (method->kind != METHOD_DECLARED || !method->owner->module->is_framework)
         return false;
+    Key key = key_of(method->definition, 0);
+    if (is_kept) {
+        map_at(&surplus->kept, key)->number = true;
+        return false;
+    }
     // The expression interpreter has a class for each signature of up to three primitive types, which is 4,096.
     if (same_text(method->name, "FastCreate") &&
         type_is_named(method->owner, "System.Linq.Expressions.Interpreter", "CallInstruction"))
         return true;
-    return is_seldom_called(method) &&
-           ++map_at(&surplus->counts, key_of(method->definition, 0))->number > surplus->allowance;
+    if (!is_seldom_called(method))
+        return false;
+    // Kept code is marked early, and its instantiations would push out others, which the recorded run had in its image.
+    uint32_t allowance = surplus->allowance * (map_get(&surplus->kept, key).number ? 2 : 1);
+    return ++map_at(&surplus->counts, key)->number > allowance;
 }

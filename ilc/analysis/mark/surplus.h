@@ -13,9 +13,10 @@
 typedef struct {
     uint32_t allowance; // of instantiations, for each such override
     Map counts;         // by definition
+    Map kept;           // the set of definitions that have a kept instantiation
 } Surplus;
 
-// Ask once for each marked method, in the order of marking.
-bool is_surplus(Surplus *surplus, Method *method);
+// Ask once for each marked method, in the order of marking. One that a keep file names is never surplus.
+bool is_surplus(Surplus *surplus, Method *method, bool is_kept);
 
 #endif

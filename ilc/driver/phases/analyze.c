@@ -98,13 +98,14 @@ void begin_marking(Compilation *compilation) {
 
 static bool is_left_as_surplus(void *context, Method *method) {
     Compilation *compilation = context;
-    return !reflection_must_compile(compilation->hints, method) && is_surplus(&compilation->surplus, method);
+    return is_surplus(&compilation->surplus, method, reflection_must_compile(compilation->hints, method));
 }
 
 static void prepare_open_world(Compilation *compilation, WorldSetup *setup) {
     enum { ALLOWANCE = 48, ALLOWANCE_FOR_SIZE = 8 };
     compilation->hints = new_reflection(compilation);
     map_free(&compilation->surplus.counts);
+    map_free(&compilation->surplus.kept);
     compilation->surplus =
         (Surplus){.allowance = compilation->options.level == LEVEL_SIZE ? ALLOWANCE_FOR_SIZE : ALLOWANCE};
     setup->defers = is_left_as_surplus;
