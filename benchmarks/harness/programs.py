@@ -33,6 +33,7 @@ APPLICATIONS = [
 ]
 
 WEB = BENCHMARKS / "web"
+LIBRARY = ROOT / "examples/library"
 CHURN = BENCHMARKS / "churn.cs"
 TRAINING = BENCHMARKS / "training"
 TOUR = BENCHMARKS / "tour"
