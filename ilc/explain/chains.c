@@ -14,7 +14,9 @@ Chains chains_find(const Compilation *compilation, const World *world) {
 
 const World *world_explaining(const Compilation *compilation, const Symbol *symbol) {
     const World *abandoned = compilation->abandoned;
-    return abandoned && is_door(symbol) && world_has(abandoned, symbol) ? abandoned : compilation->inferred;
+    if (is_door(symbol) && abandoned && world_has(abandoned, symbol))
+        return abandoned;
+    return is_door(symbol) && compilation->undeferred ? compilation->undeferred : compilation->inferred;
 }
 
 void chains_free(Chains *chains) {

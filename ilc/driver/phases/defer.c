@@ -89,6 +89,16 @@ static void keep_warm_code(const Deferral *deferral) {
             reflection_add_hint(deferral->compilation->hints, symbol_for_method(SYMBOL_CODE, *method), "known to run");
 }
 
+// Questions and --forbid must still find them.
+static void keep_doors(const Deferral *deferral) {
+    static const Door doors[] = {DOOR_CODE, DOOR_LOAD};
+    for (size_t i = 0; i < COUNT_OF(doors); i++) {
+        Symbol *door = door_symbol(deferral->whole->universe, doors[i]);
+        if (world_has(deferral->whole, door))
+            reflection_add_hint(deferral->compilation->hints, door, "needs");
+    }
+}
+
 void defer_methods(Compilation *compilation) {
     const Options *options = &compilation->options;
     bool keeps_only_known = options->level == LEVEL_SIZE || options->profile;
@@ -100,6 +110,8 @@ void defer_methods(Compilation *compilation) {
     Deferral deferral = {compilation, whole, find_essential_methods(whole, compilation->imports),
                          .profile = options->profile ? read_profile(compilation, whole) : NULL};
     compilation->deferral = &deferral;
+    compilation->undeferred = whole;
+    keep_doors(&deferral);
     if (!options->defer && keeps_only_known)
         keep_warm_code(&deferral);
     else if (!options->defer)
