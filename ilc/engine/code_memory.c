@@ -175,8 +175,8 @@ void code_avoid_file(void) {
     file.is_given_up = true;
     close_file();
     size_t start = align_up(written_size, AREA_PAGE_SIZE);
-    (void)mmap(AREA_CODE + start, AREA_CODE_SIZE - start, PROT_READ | PROT_EXEC,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    (void)!mmap(AREA_CODE + start, AREA_CODE_SIZE - start, PROT_READ | PROT_EXEC,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
 // It is printed too, since a library may swallow the exception, and making that may itself need new code.

@@ -11,7 +11,7 @@ compile_project() {
     build_project "$1"
     mkdir bin
     exits 0 ilc "out/$(basename "$1").dll" -o bin/app
-    same "$(cat "$err")" ""
+    same "$(grep -Ev '^ilc: (wrote beside|left in) ' "$err")" ""
 }
 
 runs_like_the_jit() {

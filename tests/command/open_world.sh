@@ -5,10 +5,11 @@ kind_of() {
 }
 
 test_named_types_are_dormant_and_constructors_stay_whole() {
-    ilc "$FIXTURES/opened.dll" --map map.xml
+    use opened
+    ilc opened.dll --map map.xml
     lacks map.xml 'Unseen|OnlyNamed__|DeferredMethod|__Selector_'
 
-    ilc "$FIXTURES/opened.dll" --map map.xml --dynamic code --verify-ir
+    ilc opened.dll --map map.xml --dynamic code --verify-ir
     same "$(kind_of opened_OnlyNamed__Finalize)" DeferredMethod
     lacks map.xml 'OnlyNamed__Corners|NeverMade__Finalize'
     same "$(kind_of opened_Shape__Corners)" MethodCode
@@ -17,27 +18,30 @@ test_named_types_are_dormant_and_constructors_stay_whole() {
 }
 
 test_deferred_methods_are_stubs_that_mark_nothing() {
-    ilc "$FIXTURES/opened.dll" --map map.xml --defer all -g
+    use opened
+    ilc opened.dll --map map.xml --defer all -g
     same "$(kind_of opened_Program__Main)" DeferredMethod
     same "$(kind_of ilc_managed_first_call)" MethodCode
     has map.xml '"__StubCell_opened_Program__Main"'
     lacks map.xml 'opened_(Program__Count|Shape)'
 
-    exits 0 ilc size "$FIXTURES/opened.dll" Program.Main --defer all
+    exits 0 ilc size opened.dll Program.Main --defer all
     has "$out" 'Program.Main'
 }
 
 test_code_that_is_not_marked_may_set_a_switch() {
+    use opened
     local switches=(--feature Test.Late=false --feature Test.Untouched=false)
-    exits 0 ilc why "$FIXTURES/opened.dll" Program.Main -v --dynamic code "${switches[@]}"
+    exits 0 ilc why opened.dll Program.Main -v --dynamic code "${switches[@]}"
     has "$err" 'may set the switch Test.Late'
     lacks "$err" 'may set the switch Test.Untouched'
-    exits 0 ilc why "$FIXTURES/opened.dll" Program.Main -v --dynamic load "${switches[@]}"
+    exits 0 ilc why opened.dll Program.Main -v --dynamic load "${switches[@]}"
     has "$err" 'may set the switch Test.Untouched'
 }
 
 test_only_the_calls_that_training_never_made_are_cold_by_default() {
-    ilc "$FIXTURES/cold.dll" --dynamic code -O0 -o app --map map.xml
+    use cold
+    ilc cold.dll --dynamic code -O0 -o app --map map.xml
     has map.xml '<MethodCode Name="[^"]*XmlConvert__EncodeName'
     has map.xml '<DeferredMethod Name="[^"]*SymbolicRegexRunnerFactory___ctor'
     lacks map.xml '<MethodCode Name="[^"]*SymbolicRegexMatcher'
@@ -45,12 +49,13 @@ test_only_the_calls_that_training_never_made_are_cold_by_default() {
 }
 
 test_cold_code_is_left_to_the_engine_for_size_or_by_a_profile() {
+    use cold
     local rare='Name="[^"]*XmlConvert__EncodeNmToken|Name="[^"]*XmlConvert__EncodeName'
-    ilc "$FIXTURES/cold.dll" --dynamic code --profile-generate -o counting --map map.xml
+    ilc cold.dll --dynamic code --profile-generate -o counting --map map.xml
     lacks map.xml "<DeferredMethod ($rare)"
     exits 3 ./counting
     for choice in -Os --profile-use=cold.profile; do
-        exits 0 ilc "$FIXTURES/cold.dll" --dynamic code "$choice" -o app --map map.xml
+        exits 0 ilc cold.dll --dynamic code "$choice" -o app --map map.xml
         same "$(cat "$err")" ''
         has map.xml "<DeferredMethod ($rare)"
         lacks map.xml '<DeferredMethod Name="(cold_|[^"]*String__JoinCore)'

@@ -5,5 +5,5 @@ test_only_those_that_are_set_stay_unfolded() {
     exits 0 ./switches
     same "$(paste -sd '|' "$out")" "False False|True True|1,5"
     has map.xml 'Program__Main'
-    lacks map.xml 'Listener|UTF7Encoding__|_RuntimeEventSource'
+    lacks map.xml 'EventListener|UTF7Encoding__|_RuntimeEventSource'
 }

@@ -114,7 +114,7 @@ test_native_files_follow_deps_json() {
 
     depend numbered "\"runtimeTargets\": {$unix, $(variant runtimes/unix/native/libother.so unix), $linux}"
     both_exit 11 numbered
-    same "$(cd bin && listing)" "app libnumber.so"
+    same "$(cd bin && listing)" ".ilc-written app libnumber.so"
     ilc numbered.dll -O0 -o app # beside a runtimes folder
     exits 11 ./app
     rm libnumber.so
@@ -125,7 +125,7 @@ test_native_files_follow_deps_json() {
     both_exit 22 numbered
     depend numbered '"native": {"native/number": {"localPath": "odd/number"}, "native/README": {"localPath": "odd/README"}}'
     both_exit 44 numbered
-    same "$(cd bin && listing)" "app number"
+    same "$(cd bin && listing)" ".ilc-written app number"
 
     depend numbered "\"runtimeTargets\": {$linux, $(variant runtimes/debian/libnumber.so debian-x64)}"
     both_exit 11 numbered
