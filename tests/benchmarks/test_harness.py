@@ -10,6 +10,7 @@ import bench
 import collector
 import footprint
 import programs
+import service
 import speed
 import training
 import web
@@ -52,6 +53,11 @@ class Tables(unittest.TestCase):
             "| **Geometric mean** | **0.50** | **1.00** | **0.20** | **2.00** |"])
         self.assertEqual(self.rows(speed.tabulate("Workload", speed.WORKLOAD_COLUMNS, results))[0],
                          "| a | 0.25 | 0.10 | 10 / 20 |")
+
+    def test_service_has_the_best_start_and_the_mean_rate(self):
+        rounds = [service.Round(1.25, 2048, 100, 4096), service.Round(1.5, 1024, 300, 3072)]
+        self.assertEqual(self.rows(service.tabulate({ILC: rounds}, {ILC: 3 << 20})),
+                         ["| ilc | 3 | 1,250 | 2 | 200 | 4 |"])
 
     def test_size_groups_the_programs_that_were_measured(self):
         first, second = programs.SMALL_PROGRAMS[:2]
@@ -144,7 +150,7 @@ class Choosing(unittest.TestCase):
                 self.assertRaises(SystemExit, bench.parse, [*tools, *wrong])
 
     def test_every_file_that_is_named_exists(self):
-        for path in (*footprint.PROGRAMS, programs.WEB, programs.CHURN, programs.TRAINING, programs.TOUR,
+        for path in (*footprint.PROGRAMS, programs.WEB, programs.CHURN, programs.TRAINING, programs.TOUR, programs.LIBRARY,
                      training.LIBRARY_TABLE, training.SERVICE_TABLE, training.RUN_TABLE):
             self.assertTrue(path.exists(), path)
         self.assertEqual((programs.MARKDIG_DOCS / "markdig_docs.cs").read_text().count(footprint.EDIT[0]), 1)
