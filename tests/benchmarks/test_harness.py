@@ -150,8 +150,8 @@ class Choosing(unittest.TestCase):
                 self.assertRaises(SystemExit, bench.parse, [*tools, *wrong])
 
     def test_every_file_that_is_named_exists(self):
-        for path in (*footprint.PROGRAMS, programs.WEB, programs.CHURN, programs.TRAINING, programs.TOUR, programs.LIBRARY,
-                     training.LIBRARY_TABLE, training.SERVICE_TABLE, training.RUN_TABLE):
+        for path in (*footprint.PROGRAMS, programs.WEB, programs.CHURN, programs.TRAINING, programs.TOUR,
+                     programs.LIBRARY, training.LIBRARY_TABLE, training.SERVICE_TABLE, training.RUN_TABLE):
             self.assertTrue(path.exists(), path)
         self.assertEqual((programs.MARKDIG_DOCS / "markdig_docs.cs").read_text().count(footprint.EDIT[0]), 1)
 
