@@ -168,7 +168,8 @@ void bound_clear(Type *type) {
 
 MethodList bound_methods(Type *type) {
     const Bound *bound = type->module->state->bound;
-    return (MethodList){bound->methods.items, bound->methods.count};
+    uint32_t rows = metadata_row_count(type->module->metadata, TABLE_METHOD);
+    return (MethodList){bound->methods.items, rows < bound->methods.count ? rows : bound->methods.count};
 }
 
 uint32_t module_bound_row(const Module *module, uint32_t member_ref_row) {

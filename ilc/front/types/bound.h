@@ -39,7 +39,7 @@ void bound_export(Module *assembly, Type *type);
 // Frees the definition of a global type, which may then get another. Its Methods and their symbols are used again, so
 // the caller must forget all that it knows of them.
 void bound_clear(Type *type);
-// The Methods that it has or had, by row.
+// The Methods of a global type's present definition, by row. An earlier definition may have had more.
 MethodList bound_methods(Type *type);
 
 // Where a bound module keeps the address of the string that a token means. NULL if the string is in its metadata.
