@@ -59,10 +59,6 @@ IlcStubCell *cell_of(Method *method) {
     return cell->address;
 }
 
-IlcMethodTable *engine_table(Type *type) {
-    return engine_address(symbol_for_type(SYMBOL_TYPE, type));
-}
-
 ThreadStaticPlace place_thread_static(void *context, Field *field) {
     (void)context;
     ThreadStaticPlace place = {.is_in_image = true};

@@ -22,8 +22,8 @@ Imports *engine_imports(void);
 // static has no address here: call static_locator_of(field).
 void *engine_address(Symbol *symbol);
 
-// Any type has a MethodTable, also an open one. Its RuntimeType is engine_address of SYMBOL_TYPE_OBJECT.
-IlcMethodTable *engine_table(Type *type);
+// Any type has a MethodTable, also an open one: engine_address of SYMBOL_TYPE, of which this is the reverse. Its
+// RuntimeType is engine_address of SYMBOL_TYPE_OBJECT.
 Type *engine_type(const IlcMethodTable *table);
 
 // The reverse of engine_address, for SYMBOL_CODE (NULL if the address is no method's), and for the handles of
