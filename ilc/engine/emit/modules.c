@@ -69,16 +69,11 @@ typedef struct {
     Text rows, texts;
 } Definition;
 
-// Gives their offset.
-static uint32_t add(Text *bytes, const void *start, size_t size) {
-    vec_reserve(bytes, size);
-    memcpy(bytes->items + bytes->count, start, size);
-    bytes->count += (uint32_t)size;
-    return bytes->count - (uint32_t)size;
-}
-
+// Gives its offset.
 static uint32_t add_text(Definition *definition, const char *text) {
-    return add(&definition->texts, text, strlen(text) + 1);
+    uint32_t offset = definition->texts.count;
+    text_add_bytes(&definition->texts, text, strlen(text) + 1);
+    return offset;
 }
 
 // No reference is looked up by its name. But modifiers and attributes are recognised by theirs.
@@ -88,7 +83,7 @@ static void add_references(Definition *definition, TypeList types) {
         uint32_t name = type->module ? add_text(definition, type->name) : 0;
         uint32_t namespace_name = type->module ? add_text(definition, type->namespace_name) : 0;
         uint32_t row[] = {TABLE_TYPE_REF, 0, name, namespace_name};
-        add(&definition->rows, row, sizeof row);
+        text_add_bytes(&definition->rows, row, sizeof row);
     }
 }
 
@@ -96,8 +91,8 @@ static const void *define(void *context) {
     Definition *definition = context;
     const Draft *draft = definition->draft;
     MetadataDraft whole = draft->metadata;
-    add(&definition->rows, whole.rows.start, whole.rows.size);
-    add(&definition->texts, whole.texts.start, whole.texts.size);
+    text_add_bytes(&definition->rows, whole.rows.start, whole.rows.size);
+    text_add_bytes(&definition->texts, whole.texts.start, whole.texts.size);
     Bindings bindings = {(Type *const *)draft->types.start, draft->members.start, (void *const *)draft->strings.start,
                          (uint32_t)(draft->strings.size / sizeof(void *))};
     add_references(definition, (TypeList){bindings.types, (uint32_t)(draft->types.size / sizeof(Type *))});
