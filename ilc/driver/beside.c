@@ -12,13 +12,6 @@
 
 static const char list_name[] = ".ilc-written", list_heading[] = "ilc-written 1\n";
 
-static Text read_whole(const char *path) {
-    Text bytes = {0};
-    if (!file_read(path, &bytes))
-        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
-    return bytes;
-}
-
 static void write_whole(const char *path, const Text *bytes, bool is_executable) {
     if (!file_write(outputs_begin(path, is_executable), bytes))
         console_fail(EXIT_BAD_INPUT, "%s: cannot write: %s", path, strerror(errno));
@@ -35,7 +28,7 @@ static void read_list(Beside *beside) {
     text_add(&beside->list, list_heading);
     if (!is_file(path))
         return;
-    Text text = read_whole(path);
+    Text text = console_read_file(path);
     char *rest = NULL;
     strtok_r(text.items, "\r\n", &rest);
     for (const char *line; (line = strtok_r(NULL, "\r\n", &rest));)
@@ -61,7 +54,7 @@ static const char *line_for(Beside *beside, const Text *bytes, const char *name)
 static bool may_replace(Beside *beside, const char *path, const char *name, const char *line, BesideKind kind) {
     if (!is_file(path))
         return true;
-    Text present = read_whole(path);
+    Text present = console_read_file(path);
     const char *present_line = line_for(beside, &present, name);
     vec_free(&present);
     if (same_text(present_line, line))
@@ -84,7 +77,7 @@ void beside_add(Beside *beside, const char *source, const char *name, BesideKind
     const char *path = path_join(arena, beside->folder, name);
     if (same_text(path_resolve(arena, path), path_resolve(arena, beside->output)))
         console_fail(EXIT_BAD_USAGE, "%s: a file of this name, %s, goes beside the output", beside->output, source);
-    Text bytes = read_whole(source);
+    Text bytes = console_read_file(source);
     const char *line = line_for(beside, &bytes, name);
     struct stat status;
     if (may_replace(beside, path, name, line, kind)) {

@@ -9,7 +9,7 @@
 
 #include "ilc/driver/options.h"
 #include "ilc/driver/outputs.h"
-#include "support/text.h"
+#include "support/files.h"
 
 static const double PROGRESS_INTERVAL = 0.1; // in seconds: often enough to look alive, and still readable
 
@@ -102,6 +102,13 @@ void console_say(const char *format, ...) {
     print_line("ilc: ", format, values);
     pthread_mutex_unlock(&console.lock);
     va_end(values);
+}
+
+Text console_read_file(const char *path) {
+    Text bytes = {0};
+    if (!file_read(path, &bytes))
+        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
+    return bytes;
 }
 
 void console_flush_output(void) {

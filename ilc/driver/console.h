@@ -3,6 +3,7 @@
 #define ILC_DRIVER_CONSOLE_H
 
 #include "support/memory.h"
+#include "support/text.h"
 
 // The codes that MSBuild shows, as in "warning ILC2002". docs/diagnostics.md explains each, and they never change.
 typedef enum {
@@ -34,6 +35,8 @@ void console_warn(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
 // Prints "ilc: ..." even without -v.
 void console_say(const char *format, ...) PRINTF_LIKE(1);
 
+// The whole of a file. Exits with a message if it cannot be read.
+Text console_read_file(const char *path);
 // Exits with a message if anything that was printed on standard output could not be written.
 void console_flush_output(void);
 

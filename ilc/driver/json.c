@@ -148,9 +148,7 @@ const Json *json_read(Arena *arena, const Options *options, const char *path) {
     if (access(path, F_OK) != 0)
         return NULL;
     options_require_input(options, path);
-    Text contents = {0};
-    if (!file_read(path, &contents))
-        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", path, strerror(errno));
+    Text contents = console_read_file(path);
     if (strlen(contents.items) != contents.count)
         console_fail(EXIT_BAD_INPUT, "%s: is not UTF-8 text; save it as UTF-8", path);
     const Json *root = parse(arena, path, skip_byte_order_mark(contents.items));

@@ -1,6 +1,5 @@
 // Chooses the assemblies that a program with an engine carries: its own and its packages', those that the image
 // touches, whatever these refer to or name, and the facades that lead to any of them.
-#include <errno.h>
 #include <strings.h>
 
 #include "ilc/driver/console.h"
@@ -337,10 +336,8 @@ EmbeddedModules embed_assemblies(Compilation *compilation) {
     Packing packing = {.cache_folder = compilation->options.cache_folder, .threads = compilation->options.threads};
     uint32_t first = image->items.count, total = 0;
     // Libraries read it to learn which assemblies the program has.
-    Text dependencies = {0};
     const char *list = compilation->inputs.dependency_list;
-    if (list && !file_read(list, &dependencies))
-        console_fail(EXIT_BAD_INPUT, "%s: cannot read: %s", list, strerror(errno));
+    Text dependencies = list ? console_read_file(list) : (Text){0};
     image_add_assemblies(image, chooser.carried.items, chooser.carried.count,
                          compilation->options.dynamic == DYNAMIC_LOAD, dependencies.items, &packing);
     vec_free(&dependencies);
