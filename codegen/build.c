@@ -6,6 +6,7 @@
 
 #include "codegen/dwarf/debug_info.h"
 #include "codegen/error.h"
+#include "codegen/levels.h"
 #include "codegen/llvm/compile.h"
 #include "codegen/llvm/target.h"
 #include "codegen/object/frame_table.h"
@@ -17,6 +18,7 @@
 #include "codegen/reuse/merge.h"
 #include "codegen/reuse/schedule.h"
 #include "codegen/reuse/share.h"
+#include "runtime/format/levels.h"
 #include "support/parallel.h"
 #include "support/process.h"
 
@@ -29,22 +31,56 @@ typedef struct {
     Map by_symbol;
     Arena arena;
     Cache *cache;
-    const MachineCode *stub;
+    const MachineCode *stub, *guard;
 } Build;
 
 // ---- Shapes
 
-static const MachineCode *make_stub(Arena *arena) {
-    const Snippet *stub = &processor.stub;
+static const MachineCode *code_of_snippet(Arena *arena, const Snippet *snippet) {
     MachineCode header = {
-        .piece_count = 1, .fixup_count = stub->fixup_count, .byte_count = stub->size, .is_uniform = true};
+        .piece_count = 1, .fixup_count = snippet->fixup_count, .byte_count = snippet->size, .is_uniform = true};
     MachineCode *code =
-        arena_allocate(arena, sizeof header + sizeof(Piece) + stub->fixup_count * sizeof(Fixup) + stub->size);
+        arena_allocate(arena, sizeof header + sizeof(Piece) + snippet->fixup_count * sizeof(Fixup) + snippet->size);
     *code = header;
-    *(Piece *)code_pieces(code) = (Piece){0, stub->size, stub->alignment, .kind = PIECE_CODE};
-    memcpy((Fixup *)code_fixups(code), stub->fixups, stub->fixup_count * sizeof(Fixup));
-    memcpy((uint8_t *)code_bytes(code), stub->bytes, stub->size);
+    *(Piece *)code_pieces(code) = (Piece){0, snippet->size, snippet->alignment, .kind = PIECE_CODE};
+    memcpy((Fixup *)code_fixups(code), snippet->fixups, snippet->fixup_count * sizeof(Fixup));
+    memcpy((uint8_t *)code_bytes(code), snippet->bytes, snippet->size);
     return code;
+}
+
+static Function *function_of_item(const Build *build, const CodeItem *item) {
+    return &build->functions[item - build->job->code];
+}
+
+static void shape_guard(const Build *build, Function *function) {
+    static IrSymbol level = {ILC_HAS_UPPER_LEVEL, .is_native = true};
+    const CodeItem *item = function->item;
+    vec_push(&function->shape.mentions, (Mention){item->upper->symbol, .is_only_called = true});
+    vec_push(&function->shape.mentions, (Mention){item->base->symbol, .is_only_called = true});
+    vec_push(&function->shape.mentions, (Mention){.symbol = &level});
+    function->code = build->guard;
+    function->upper = function_of_item(build, item->upper);
+}
+
+// A body for the upper level runs only where every guard would choose that level.
+static void skip_guards(const Build *build, Function *function) {
+    vec_each (mention, &function->shape.mentions) {
+        const Function *callee = map_get(&build->by_symbol, key_of(mention->symbol, 0)).pointer;
+        if (callee && callee->upper && mention->is_only_called)
+            mention->symbol = callee->upper->item->symbol;
+    }
+}
+
+// A guard that lies just before its upper body need not jump there.
+static void pair_guards(Build *build) {
+    const MachineCode *leading = code_of_snippet(&build->arena, &processor.leading_guard);
+    vec_each (function, &build->all) {
+        Function *guard = *function, *upper = guard->upper;
+        if (upper && !guard->merged_into && !upper->merged_into) {
+            upper->guard = guard;
+            guard->code = leading;
+        }
+    }
 }
 
 static void find_shape(void *context, uint32_t index) {
@@ -57,6 +93,10 @@ static void find_shape(void *context, uint32_t index) {
         function->code = build->stub;
         return;
     }
+    if (function->item->upper) {
+        shape_guard(build, function);
+        return;
+    }
     if (function->item->tier >= TIER_COUNT)
         internal_error("%s has tier %u", function->item->symbol->name, function->item->tier);
     function->item->is_quick = is_for_quick(build->job->quick, function->item->symbol->name);
@@ -67,12 +107,16 @@ static void find_shape(void *context, uint32_t index) {
 }
 
 static void find_shapes(Build *build) {
-    build->stub = make_stub(&build->arena);
+    build->stub = code_of_snippet(&build->arena, &processor.stub);
+    build->guard = code_of_snippet(&build->arena, &processor.guard);
     parallel_for(build->job->threads, build->job->code_count, find_shape, build);
     for (Function *function = build->functions; function < build->functions + build->job->code_count; function++) {
         map_at(&build->by_symbol, key_of(function->item->symbol, 0))->pointer = function;
         vec_push(&build->all, function);
     }
+    vec_each (function, &build->all)
+        if ((*function)->item->is_upper)
+            skip_guards(build, *function);
 }
 
 static char *check_target(const Build *build, const Map *data, const IrSymbol *source, const IrSymbol *target) {
@@ -134,14 +178,19 @@ static void describe_item(void *context, uint32_t index) {
     describe_bytes(job, &job->code[index].emitted, code_bytes(code), code_pieces(code)->size);
 }
 
+// `cpu` may be NULL, for an empty list.
+static void add_features(ObjectFile *object, const IrSymbol *symbol, const char *cpu) {
+    char *features = cpu ? target_features(cpu) : allocate(1, 1);
+    uint32_t size = (uint32_t)strlen(features) + 1;
+    object_define(object, symbol, object_append(object, AREA_READ_ONLY, features, size, 1), size);
+    free(features);
+}
+
 // Adds what code generation itself owes the runtime.
 static void add_tables(const CodegenJob *job, ObjectFile *object, const Functions *placed) {
-    static const IrSymbol features_symbol = {.name = "ilc_cpu_features"};
-    char *features = target_features(job->cpu);
-    uint32_t size = (uint32_t)strlen(features) + 1;
-    object_define(object, &features_symbol, object_append(object, AREA_READ_ONLY, features, size, 1), size);
-    free(features);
-
+    static const IrSymbol features = {.name = "ilc_cpu_features"}, upper_features = {.name = ILC_UPPER_FEATURES};
+    add_features(object, &features, job->cpu);
+    add_features(object, &upper_features, job->upper_cpu);
     write_frame_table(object, placed, job->omits_trace_lines);
     write_unwind_table(object, placed);
 }
@@ -195,13 +244,17 @@ static void clean_up(Build *build) {
 char *codegen_build(CodegenJob *job, const char *output) {
     if (!codegen_knows_cpu(job->cpu))
         return codegen_error("%s is not an %s processor that LLVM knows", job->cpu, processor.name);
-    Build build = {job, allocate(job->code_count + 1, sizeof(Function)), .cache = cache_open(job)};
+    Build build = {.cache = cache_open(job)};
+    CodegenJob split = levels_split(job, &build.arena);
+    build.job = &split;
+    build.functions = allocate(split.code_count + 1, sizeof(Function));
     find_shapes(&build);
     char *error = check_program(&build);
     if (!error) {
-        merge_functions(job, build.functions, &build.by_symbol);
-        share_functions(job, &build.all, &build.by_symbol, &build.arena);
-        error = compile_functions(job, &build.all, build.cache);
+        merge_functions(&split, build.functions, &build.by_symbol);
+        share_functions(&split, &build.all, &build.by_symbol, &build.arena);
+        pair_guards(&build);
+        error = compile_functions(&split, &build.all, build.cache);
     }
     if (!error) {
         ObjectFile object = {0};
@@ -209,6 +262,7 @@ char *codegen_build(CodegenJob *job, const char *output) {
         error = output ? write_executable(&build, &object, output) : NULL;
         object_free(&object);
     }
+    levels_report(&split, job);
     clean_up(&build);
     return error;
 }

@@ -15,7 +15,7 @@ typedef struct {
     uint8_t hash[CODEGEN_HASH_SIZE]; // SHA-256 of its bytes before relocation
 } Emitted;
 
-typedef struct {
+typedef struct CodeItem {
     IrSymbol *symbol;
     uint8_t tier;               // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
     bool is_warm;               // it runs too often to pay for sharing its code
@@ -26,8 +26,17 @@ typedef struct {
     // If set, it is a stub and is never lowered. It puts the address of this data in the selector's register, and jumps
     // to the code whose address lies there.
     IrSymbol *cell;
+    // If set, `source` is for the job's upper processor, and this one, at tier 1 at most, for any other.
+    void *base_source;
+    // Such an item becomes a guard, which is never lowered either, and passes each call on to one of two new items.
+    struct CodeItem *upper, *base;
+    bool is_upper; // it is the first of those
     Emitted emitted;
 } CodeItem;
+
+static inline bool item_has_ir(const CodeItem *item) {
+    return !item->cell && !item->upper;
+}
 
 typedef enum {
     SECTION_CONSTANT, // read-only once relocated
@@ -93,7 +102,8 @@ typedef struct {
     uint32_t archive_count;
     LinkSetup link;
 
-    const char *cpu; // an LLVM processor name, or "native"
+    const char *cpu;       // an LLVM processor name, or "native"
+    const char *upper_cpu; // a better one, for the items that have two bodies; may be NULL if none does
     QuickShare quick;
     bool prefer_size;
     bool want_hashes;

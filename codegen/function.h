@@ -12,6 +12,8 @@ typedef struct Function {
     bool is_addressed;            // something holds its address
     struct Function *merged_into; // NULL if it has code of its own in the executable
     struct Function *body;        // if that code is only a thunk
+    struct Function *upper;       // if it is a guard: the body for the upper level
+    struct Function *guard;       // the one that lies before it, and runs on into it
 
     Key code_key; // equal for functions that have the same machine code
     struct Function *first_of_shape;

@@ -51,6 +51,12 @@ typedef struct {
     Snippet thunk; // puts the address of its piece 1 in LLVM's `nest` register, and jumps to its mention 0
     Snippet stub;  // puts the address of its mention 0 in that register, and jumps to the address that lies there
 
+    // ---- Two levels
+    const char *base_suffix, *upper_suffix; // for the names of a function's two bodies
+    const char *tested_features;            // for LLVM: those that code of either level uses after a test of its own
+    Snippet guard;         // jumps to its mention 1 unless the byte at its mention 2 is set, and else to its mention 0
+    Snippet leading_guard; // the same, for the place just before its mention 0
+
     // ---- DWARF
     uint8_t frame_pointer, return_address; // their numbers as registers
     uint8_t frame_pointer_depth;           // how many bytes it points below the caller's stack pointer

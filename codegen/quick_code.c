@@ -159,7 +159,7 @@ typedef struct {
 
 typedef struct {
     const CodegenJob *job;
-    QuickOptions options;
+    QuickOptions options, upper_options;
     VEC(Task) tasks;
 } Work;
 
@@ -175,12 +175,13 @@ static void run_task(void *context, uint32_t index) {
     Shape shape;
     IrFunction *lowered = shape_lower(work->job, task->function->item, &shape);
     lowered->symbol = task->function->item->symbol;
+    const QuickOptions *options = shape.is_upper ? &work->upper_options : &work->options;
     QuickCode quick;
     uint64_t start = thread_nanoseconds();
-    task->error = quick_compile(lowered, &work->options, &quick);
+    task->error = quick_compile(lowered, options, &quick);
     task->nanoseconds = thread_nanoseconds() - start;
     if (!task->error) {
-        task->function->code = convert(&quick, &shape, &work->options);
+        task->function->code = convert(&quick, &shape, options);
         task->function->is_compiled = true;
     }
     quick_free(&quick);
@@ -192,12 +193,19 @@ bool is_for_quick(QuickShare share, const char *name) {
     return share == QUICK_FOR_ALL || (share == QUICK_FOR_HALF && key_of_text(name, 0).first % 2);
 }
 
+static QuickOptions options_for(const CodegenJob *job, const char *cpu) {
+    char *features = target_features(cpu);
+    QuickOptions options = {quick_features(features), job->link.kind == OUTPUT_SHARED, job->debug_lines};
+    free(features);
+    return options;
+}
+
 char *compile_quickly(CodegenJob *job, const Functions *functions) {
     if (job->quick == QUICK_FOR_NONE)
         return NULL;
-    char *features = target_features(job->cpu), *error = NULL;
-    Work work = {job, .options = {quick_features(features), job->link.kind == OUTPUT_SHARED, job->debug_lines}};
-    free(features);
+    char *error = NULL;
+    Work work = {job, options_for(job, job->cpu),
+                 .upper_options = options_for(job, job->upper_cpu ? job->upper_cpu : job->cpu)};
     vec_each (function, functions)
         if ((*function)->item->is_quick && !(*function)->code)
             vec_push(&work.tasks, (Task){.function = *function});

@@ -169,7 +169,7 @@ void write_debug_info(const CodegenJob *job, ObjectFile *object, const Functions
     object_append(object, AREA_DEBUG_ABBREVIATIONS, abbreviations, sizeof abbreviations, 1);
     begin_unit(&dwarf);
     vec_each (function, functions)
-        if (!(*function)->item->cell)
+        if (item_has_ir((*function)->item))
             write_function(&dwarf, *function);
     for (uint32_t i = 0; i < job->data_count; i++)
         if (job->data[i].debug)

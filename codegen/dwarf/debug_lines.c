@@ -95,7 +95,7 @@ void write_lines(ObjectFile *object, const Functions *functions) {
     write_number(out, 0);
     patch_length(out, header);
     vec_each (function, functions)
-        if (!(*function)->item->cell && source_at(*function, 0))
+        if (item_has_ir((*function)->item) && source_at(*function, 0))
             write_sequence(&writer, *function);
     patch_length(out, 0);
     map_free(&writer.file_numbers);

@@ -261,8 +261,10 @@ typedef struct IrFunction {
     VEC(IrRegion) regions;
     VEC(IrSlot) slots; // slot 0 is unused too
     VEC(IrPosition) positions;
-    uint32_t shared_slot; // the slot that its filters reach into, or zero. Such a function is never inlined
-    bool shows_variables; // a debugger reaches into that slot too, so it stays where there is no filter
+    uint32_t shared_slot;    // the slot that its filters reach into, or zero. Such a function is never inlined
+    bool shows_variables;    // a debugger reaches into that slot too, so it stays where there is no filter
+    uint8_t assumptions;     // bits, opaque here, that a function which inlines this one gains too
+    struct IrFunction *base; // in an optimised body for the upper level of processor: the body for the others
 } IrFunction;
 
 // Makes a function with no parameters, no results and an entry block that has not been begun.

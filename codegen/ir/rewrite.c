@@ -304,6 +304,7 @@ IrFunction *ir_rewrite_once(const IrFunction *source, const IrHooks *hooks, bool
     function->results = source->results;
     function->shared_slot = source->shared_slot;
     function->shows_variables = source->shows_variables;
+    function->assumptions = source->assumptions;
     for (uint32_t i = 0; i < source->params.count; i++)
         vec_push(&function->params, source->params.items[i]);
     IrBuilder builder = {.function = function};
@@ -330,6 +331,7 @@ void ir_inline(IrBuilder *builder, const IrFunction *callee, const IrValue *argu
                const IrHooks *hooks) {
     if (callee->shared_slot)
         internal_error("a function with filters cannot be inlined");
+    builder->function->assumptions |= callee->assumptions;
     Copier copier = {.rewrite = {.builder = builder, .source = callee},
                      .outer_region = ir_open_region(builder),
                      .outer_position = builder->position,

@@ -1,6 +1,7 @@
 // Constants, arithmetic, comparisons, conversions, vector operations and intrinsics.
 #include "codegen/error.h"
 #include "codegen/llvm/translate.h"
+#include "codegen/processor.h"
 
 enum { MAX_LANES = 64 }; // the bytes of a 512-bit vector
 
@@ -190,6 +191,19 @@ static LLVMValueRef build_choice(Translator *translator, const IrInstr *instr) {
     }
 }
 
+// LLVM may move an instruction that it thinks harmless out of a loop, and so above a test of the processor. It cannot
+// move one whose operand comes from empty assembly with side effects.
+static LLVMValueRef pin_vector(LlvmModule *module, LLVMValueRef vector) {
+    LLVMTypeRef argument = LLVMTypeOf(vector), type = LLVMFunctionType(argument, &argument, 1, false);
+    const char *constraints = arena_format(&module->arena, "=%s,0", processor.vector_constraint);
+    LLVMValueRef code =
+        LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), true, false, LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(module->builder, type, code, &vector, 1, "");
+    llvm_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
+    llvm_add_attribute(module, call, ATTRIBUTE_ONLY_READS);
+    return call;
+}
+
 // LLVM gives a new declaration its attributes only if the name and the signature are those of an intrinsic.
 static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr) {
     LlvmModule *module = translator->module;
@@ -205,6 +219,8 @@ static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr
         !LLVMGetAttributeCountAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex))
         llvm_fail(module, codegen_error("%s: LLVM has no intrinsic %s with these operands", translator->symbol->name,
                                         instr->text));
+    if (instr->flags & IR_VOLATILE && instr->type && LLVMGetTypeKind(types[0]) == LLVMVectorTypeKind)
+        arguments[0] = pin_vector(module, arguments[0]);
     LLVMValueRef call = LLVMBuildCall2(translator->builder, type, function, arguments, instr->value_count, "");
     locate(translator, call, instr);
     return call;

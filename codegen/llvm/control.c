@@ -6,6 +6,7 @@
 
 #include "codegen/llvm/extract.h"
 #include "codegen/llvm/translate.h"
+#include "codegen/processor.h"
 #include "runtime/format/abi.h"
 
 typedef VEC(IrBlockId) BlockList;
@@ -179,6 +180,10 @@ static void set_attributes(Translator *translator, const Survey *survey) {
     for (Attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++)
         if (wanted[attribute])
             llvm_add_attribute(module, translator->llvm, attribute);
+    if (translator->shape->is_upper)
+        LLVMAddTargetDependentFunctionAttr(translator->llvm, "target-cpu", module->job->upper_cpu);
+    if (module->job->upper_cpu)
+        LLVMAddTargetDependentFunctionAttr(translator->llvm, "target-features", processor.tested_features);
     LLVMSetFunctionCallConv(translator->llvm, calling_convention(translator->function->results));
     if (survey->has_region) {
         LLVMTypeRef type = LLVMFunctionType(module->types[IR_I32], NULL, 0, true);

@@ -48,11 +48,26 @@ static void add_fixup(CodeLayout *layout, const Function *function, const Fixup 
     object_refer(object, from, fixup->type, target, addend);
 }
 
+static bool leads_in(const Function *function) {
+    return function->upper && function->upper->guard == function;
+}
+
+// It is the guard's end that must be aligned, so that no padding parts it from the body.
+static void align_guard(ObjectFile *object, const Function *guard) {
+    uint32_t alignment = code_pieces(guard->upper->code)->alignment;
+    alignment = alignment > ADDRESS_ALIGNMENT ? alignment : ADDRESS_ALIGNMENT;
+    while ((object->areas[AREA_CODE].bytes.count + code_pieces(guard->code)->size) % alignment)
+        object_append(object, AREA_CODE, &processor.trap, 1, 1);
+    object_append(object, AREA_CODE, NULL, 0, ADDRESS_ALIGNMENT);
+}
+
 static void place_function(CodeLayout *layout, Function *function) {
     const MachineCode *code = function->code;
     const Piece *pieces = code_pieces(code);
     uint64_t before = object_size(layout->object);
-    if (function->is_addressed)
+    if (leads_in(function))
+        align_guard(layout->object, function);
+    else if (function->is_addressed)
         object_append(layout->object, AREA_CODE, NULL, 0, ADDRESS_ALIGNMENT);
     if (!code->piece_count)
         internal_error("a function has no machine code");
@@ -60,7 +75,7 @@ static void place_function(CodeLayout *layout, Function *function) {
     for (uint32_t i = 0; i < code->piece_count; i++)
         vec_push(&layout->places, place_piece(layout, &pieces[i], code_bytes(code) + pieces[i].start));
     // If it ends in a call, the return address must still lie inside it.
-    if (!function->body && !processor.ends_in_return(code_bytes(code), pieces[0].size))
+    if (!function->body && !function->upper && !processor.ends_in_return(code_bytes(code), pieces[0].size))
         object_append(layout->object, AREA_CODE, &processor.trap, 1, 1);
     for (uint32_t i = 0; i < code->fixup_count; i++)
         add_fixup(layout, function, &code_fixups(code)[i]);
@@ -69,13 +84,23 @@ static void place_function(CodeLayout *layout, Function *function) {
     function->item->emitted.stored = object_size(layout->object) - before;
 }
 
-Functions lay_out_code(ObjectFile *object, const Functions *functions) {
-    Functions placed = {0};
+static Functions put_in_order(const Functions *functions) {
+    Functions sorted = {0}, with_guards = {0};
     vec_each (function, functions)
-        if (!(*function)->merged_into)
-            vec_push(&placed, *function);
-    vec_sort(&placed, compare_functions);
+        if (!(*function)->merged_into && !leads_in(*function))
+            vec_push(&sorted, *function);
+    vec_sort(&sorted, compare_functions);
+    vec_each (function, &sorted) {
+        if ((*function)->guard)
+            vec_push(&with_guards, (*function)->guard);
+        vec_push(&with_guards, *function);
+    }
+    vec_free(&sorted);
+    return with_guards;
+}
 
+Functions lay_out_code(ObjectFile *object, const Functions *functions) {
+    Functions placed = put_in_order(functions);
     CodeLayout layout = {.object = object};
     vec_each (function, &placed)
         place_function(&layout, *function);

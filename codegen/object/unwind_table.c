@@ -98,9 +98,15 @@ static uint32_t write_common_part(ObjectFile *object, bool has_call_sites) {
     return start;
 }
 
+// A guard counts as a part of the prologue after it, where uniform rules are not exact anyway.
+static const MachineCode *ruling_code(const Function *function) {
+    const Function *upper = function->upper;
+    return upper && upper->guard == function && upper->code->is_uniform ? upper->code : function->code;
+}
+
 static void write_entry(ObjectFile *object, uint32_t common_part, const Function *first, const Function *last) {
     Text *out = &object->areas[AREA_UNWIND].bytes;
-    const MachineCode *code = first->code;
+    const MachineCode *code = ruling_code(first);
     uint32_t start = out->count;
     write_integer(out, 0, sizeof(uint32_t));
     write_integer(out, out->count - common_part, sizeof(uint32_t));
@@ -118,7 +124,7 @@ void write_unwind_table(ObjectFile *object, const Functions *functions) {
     for (uint32_t next = 0; next < functions->count;) {
         const Function *first = functions->items[next++];
         while (first->code->is_uniform && next < functions->count &&
-               compare_unwind_rules(first->code, functions->items[next]->code) == 0)
+               compare_unwind_rules(ruling_code(first), ruling_code(functions->items[next])) == 0)
             next++;
         if (first->code->call_sites && with_call_sites == UINT32_MAX)
             with_call_sites = write_common_part(object, true);

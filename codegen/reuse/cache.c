@@ -72,8 +72,9 @@ Cache *cache_open(const CodegenJob *job) {
     cache->limit = job->cache_limit ? job->cache_limit : DEFAULT_LIMIT;
     char *target = target_identity(job->cpu);
     // HashSources.cmake hashes the sources that turn a shape into code.
-    cache->salt = key_of_text(arena_format(&cache->arena, "%s %s %d %d %d", SOURCES_HASH, target, job->prefer_size,
-                                           job->debug_lines, job->link.kind == OUTPUT_SHARED),
+    cache->salt = key_of_text(arena_format(&cache->arena, "%s %s %s %d %d %d", SOURCES_HASH, target,
+                                           job->upper_cpu ? job->upper_cpu : "", job->prefer_size, job->debug_lines,
+                                           job->link.kind == OUTPUT_SHARED),
                               0);
     free(target);
     CacheFiles files = cache_files_list(&cache->arena, cache->folder, PACK_PREFIX);

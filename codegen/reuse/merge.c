@@ -34,8 +34,10 @@ static void note_data(Merger *merger, const DataItem *item, Map *seen) {
         if (!function)
             continue;
         function->is_addressed = true;
-        if (function->item->cell) // no two stubs are alike
+        if (!item_has_ir(function->item)) { // it has no frame to be told apart by
+            pin(merger, function);
             continue;
+        }
         Key frame = own_frame(function);
         MapValue *first = map_at(seen, (Key){frame.first ^ (uintptr_t)item, frame.second ^ function->shape.key.first});
         if (!first->pointer)

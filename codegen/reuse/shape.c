@@ -133,11 +133,12 @@ static bool is_huge(const IrFunction *function) {
 
 IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shape) {
     IrFunction *function = job->lower(job->context, item);
-    *shape = (Shape){.weight = function->instrs.count, .tier = is_huge(function) ? 0 : item->tier};
+    *shape = (Shape){
+        .weight = function->instrs.count, .tier = is_huge(function) ? 0 : item->tier, .is_upper = item->is_upper};
     Shaper shaper = {shape, function, .finder = frame_finder_new(job, function, &shape->frames)};
     add_function(&shaper);
-    shape->key =
-        key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t), shape->tier | item->is_quick << 8);
+    shape->key = key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t),
+                              shape->tier | item->is_quick << 8 | item->is_upper << 9);
     frame_finder_free(&shaper.finder);
     map_free(&shaper.aliases);
     vec_free(&shaper.words);

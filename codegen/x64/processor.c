@@ -23,6 +23,16 @@ static const uint8_t stub_bytes[] = {0x4C, 0x8D, 0x15, 0, 0, 0, 0, // lea cell(%
                                      0x41, 0xFF, 0x22};            // jmp *(%r10)
 static const Fixup stub_fixups[] = {{0, 3, R_X86_64_PC32, TARGET_MENTION, 0, -4}};
 
+static const uint8_t guard_bytes[] = {0x80, 0x3D, 0, 0, 0, 0, 0,         // cmpb $0, level(%rip)
+                                      0x0F, 0x84, 0, 0, 0, 0,            // je base
+                                      0xE9, 0,    0, 0, 0};              // jmp upper
+static const uint8_t leading_guard_bytes[] = {0x80, 0x3D, 0, 0, 0, 0, 0, // cmpb $0, level(%rip)
+                                              0x0F, 0x84, 0, 0, 0, 0,    // je base
+                                              0x0F, 0x1F, 0};            // nop
+static const Fixup guard_fixups[] = {{0, 2, R_X86_64_PC32, TARGET_MENTION, 2, -5},
+                                     {0, 9, R_X86_64_PC32, TARGET_MENTION, 1, -4},
+                                     {0, 14, R_X86_64_PC32, TARGET_MENTION, 0, -4}};
+
 // A call has pushed one word, the return address.
 static const uint8_t entry_rules[] = {CFA_DEFINE, DWARF_RSP, WORD, CFA_SAVED + DWARF_RETURN_ADDRESS, 1};
 
@@ -48,6 +58,12 @@ const Processor processor = {
     .ends_in_return = ends_in_return,
     .thunk = {thunk_bytes, sizeof thunk_bytes, 1, thunk_fixups, COUNT_OF(thunk_fixups)},
     .stub = {stub_bytes, sizeof stub_bytes, 1, stub_fixups, COUNT_OF(stub_fixups)},
+
+    .base_suffix = ".v2",
+    .upper_suffix = ".v3",
+    .tested_features = "+aes,+pclmul",
+    .guard = {guard_bytes, sizeof guard_bytes, 1, guard_fixups, COUNT_OF(guard_fixups)},
+    .leading_guard = {leading_guard_bytes, sizeof leading_guard_bytes, 1, guard_fixups, COUNT_OF(guard_fixups) - 1},
 
     .frame_pointer = DWARF_RBP,
     .return_address = DWARF_RETURN_ADDRESS,

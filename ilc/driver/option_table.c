@@ -135,6 +135,7 @@ static void parse_cpu(OptionUse use) {
     if (!same_text(use.value, "native") && !codegen_knows_cpu(use.value))
         console_fail(EXIT_BAD_USAGE, "--cpu %s: unknown processor; try native, x86-64-v2 or x86-64-v3", use.value);
     use.options->cpu = use.value;
+    use.options->upper_cpu = NULL;
 }
 
 // ---- Options that do more than set a flag
@@ -246,7 +247,9 @@ const OptionRow option_rows[] = {
      "context (default) infers what can flow where, and keeps less; plain does not;\n"
      "check makes a program that tests each inference as it runs",
      .apply = parse_analysis},
-    {"cpu", 0, "NAME|native", PROGRAM, "the oldest processor to run on (default x86-64-v2)", .apply = parse_cpu},
+    {"cpu", 0, "NAME|native", PROGRAM,
+     "the one processor to compile for (default: both\nx86-64-v2 and x86-64-v3, chosen at start-up)",
+     .apply = parse_cpu},
     {"profile-generate", 0, NULL, PROGRAM,
      "make a program that counts what it does, and adds that at exit\nto $ILC_PROFILE_FILE (default NAME.profile)",
      STORED_IN(generates_profile)},

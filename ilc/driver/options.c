@@ -192,8 +192,11 @@ static void settle_dynamic_level(Options *options) {
 }
 
 void options_parse(Options *options, Arena *arena, int argc, char **argv) {
-    *options = (Options){
-        .cpu = "x86-64-v2", .cache_folder = default_cache_folder(arena), .threads = core_count(), .top = DEFAULT_TOP};
+    *options = (Options){.cpu = "x86-64-v2",
+                         .upper_cpu = "x86-64-v3",
+                         .cache_folder = default_cache_folder(arena),
+                         .threads = core_count(),
+                         .top = DEFAULT_TOP};
     Arguments arguments = arguments_expand(arena, argc, argv);
     parse_words(options, arena, (int)arguments.words.count, arguments.words.items);
     sort_operands(options);

@@ -66,6 +66,7 @@ typedef struct {
     OptimizationLevel level;
     Analysis analysis;
     const char *cpu;
+    const char *upper_cpu; // a second level, for processors that have it; NULL with --cpu
     bool generates_profile;
     const char *profile; // the file to use, or NULL
     bool debug_lines;

@@ -9,6 +9,7 @@
 #include "ilc/engine/internal.h"
 #include "ilc/engine/natives.h"
 #include "ilc/front/types/references.h"
+#include "runtime/format/levels.h"
 #include "runtime/threads.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -20,11 +21,13 @@ static Imports *imports;
 
 static bool cpu_has(void *context, const char *feature) {
     (void)context;
-    size_t length = strlen(feature);
-    for (const char *found = strstr(ilc_cpu_features, feature); found; found = strstr(found + 1, feature))
-        if ((found == ilc_cpu_features || found[-1] == ',') && (found[length] == ',' || !found[length]))
-            return true;
-    return false;
+    return ilc_may_use_feature(feature);
+}
+
+// The image's Vector<T> has the size of its highest level, whatever the processor.
+static bool highest_level_has(void *context, const char *feature) {
+    (void)context;
+    return ilc_lists_feature(*ilc_upper_features ? ilc_upper_features : ilc_cpu_features, feature);
 }
 
 // A forked process has only the thread that forked, so no other may be inside the engine then.
@@ -41,7 +44,7 @@ __attribute__((constructor)) static void watch_forks(void) {
 }
 
 static void start(void) {
-    Universe *opened = embedded_universe(processor_vector_size(cpu_has, NULL));
+    Universe *opened = embedded_universe(processor_vector_size(highest_level_has, NULL));
     directory_open(opened);
     universe_set_binder(opened, binding_find);
     universe = opened;

@@ -3,6 +3,7 @@
 #include "ilc/engine/directory.h"
 #include "ilc/engine/install.h"
 #include "ilc/engine/internal.h"
+#include "runtime/format/levels.h"
 
 // ---- What lowering asks
 
@@ -65,7 +66,8 @@ typedef struct {
 static void run_job(void *context) {
     Job *job = context;
     Universe *universe = engine_universe();
-    LoweringPlan plan = {universe, true, universe, slot, test, has_no_variants, collects, must_poll};
+    LoweringPlan plan = {
+        universe, true, universe, slot, test, has_no_variants, collects, must_poll, *ilc_upper_features != 0};
     job->lowered = lower_function(&plan, job->body, job->tier);
     if (!job->is_last)
         job->lowered->symbol = NULL; // so that no call is taken for one of itself

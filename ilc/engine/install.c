@@ -8,6 +8,7 @@
 #include "ilc/engine/installed.h"
 #include "ilc/engine/natives.h"
 #include "ilc/front/types/names.h"
+#include "runtime/format/levels.h"
 
 extern __attribute__((visibility("hidden"))) const Elf64_Ehdr __ehdr_start; // the start of this executable or library
 
@@ -15,7 +16,7 @@ static const QuickOptions *options(void) {
     static QuickOptions options;
     static bool is_known;
     if (!is_known) {
-        options.features = quick_features(ilc_cpu_features);
+        options.features = quick_features(ilc_has_upper_level ? ilc_upper_features : ilc_cpu_features);
         options.is_in_library = getauxval(AT_PHDR) != (uintptr_t)&__ehdr_start + __ehdr_start.e_phoff;
         is_known = true;
     }

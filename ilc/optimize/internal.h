@@ -29,6 +29,8 @@ typedef struct {
 typedef struct {
     Method *method;
     Body imported, light;
+    Body base;            // the light body for the base level of processor, if that differs: see two_bodies.h
+    IrFunction *finished; // what the executable holds
     IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
     BuiltInCounts built_in;
@@ -51,6 +53,7 @@ struct Optimized {
     uint32_t count;
     Map by_method;
     bool is_service; // the program uses ASP.NET
+    bool makes_base; // this is a copy, under which a base body is being made
     uint32_t level;  // units below it have their light bodies
     float frequent;  // code counts as frequent from this many runs on
 };
@@ -76,7 +79,9 @@ static inline Unit *callee_of(const Optimized *program, const IrFunction *functi
 
 // The light body if its level is finished, or else the imported one. The choice cannot depend on how threads are timed.
 static inline const Body *best_body(const Optimized *program, const Unit *unit) {
-    return unit->level < program->level ? &unit->light : &unit->imported;
+    if (unit->level >= program->level)
+        return &unit->imported;
+    return program->makes_base && unit->base.function ? &unit->base : &unit->light;
 }
 
 static inline bool is_library(const Unit *unit) {

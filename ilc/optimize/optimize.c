@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "codegen/ir/flow.h"
-#include "ilc/optimize/internal.h"
+#include "ilc/optimize/two_bodies.h"
 #include "support/parallel.h"
 
 // These bound the time spent on one function; the rounds stop sooner once nothing changes. A round inlines one more
@@ -101,16 +101,16 @@ static void start_unit(void *context, uint32_t index) {
     unit->imported = summarize(program, unit, function);
 }
 
+static IrFunction *lighten(const Optimized *program, const Unit *unit, IrFunction *function) {
+    if (!unit->tier)
+        return function;
+    mark_reference_loads(function);
+    return improve(program, unit, ir_remove_redundancy(function) ? ir_simplify(function) : function, false);
+}
+
 static void make_light_body(void *context, uint32_t index) {
     const Batch *batch = context;
-    Unit *unit = batch->units[index];
-    IrFunction *function = ir_clone(unit->imported.function);
-    if (unit->tier) {
-        mark_reference_loads(function);
-        function =
-            improve(batch->program, unit, ir_remove_redundancy(function) ? ir_simplify(function) : function, false);
-    }
-    unit->light = summarize(batch->program, unit, function);
+    make_light_and_base(batch->program, batch->units[index], lighten);
 }
 
 static int by_place(const Unit *a, const Unit *b) {
@@ -226,10 +226,6 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
     }
 }
 
-static IrFunction *final_body(const Unit *unit) {
-    return unit->hot ? unit->hot : (IrFunction *)unit->light.function;
-}
-
 static uint32_t deepest_loop(const IrFunction *function) {
     IrFlow flow = ir_flow(function);
     ir_find_dominators(&flow);
@@ -244,10 +240,10 @@ static uint32_t deepest_loop(const IrFunction *function) {
 
 static void finish_unit(void *context, uint32_t index) {
     Unit *unit = &((const Optimized *)context)->units[index];
-    if (unit->tier == 2 && deepest_loop(final_body(unit)) > DEEPEST_HOT_LOOP)
+    if (unit->tier == 2 && deepest_loop(unit->finished) > DEEPEST_HOT_LOOP)
         unit->tier = 1;
-    if (unit->tier)
-        ir_drop_fresh_barriers(final_body(unit));
+    for (IrFunction *body = unit->finished; unit->tier && body; body = body->base)
+        ir_drop_fresh_barriers(body);
 }
 
 Optimized *optimize_program(const World *world, OptimizeSetup setup) {
@@ -268,6 +264,7 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
     make_light_bodies(program, units);
     if (setup.optimize)
         make_hot_bodies(program, units);
+    choose_bodies(program);
     parallel_for(setup.threads, program->count, finish_unit, program);
     free((void *)units);
     return program;
@@ -281,7 +278,7 @@ static const Unit *required_unit(const Optimized *optimized, const Method *metho
 }
 
 const IrFunction *optimized_body(const Optimized *optimized, Method *method) {
-    return final_body(required_unit(optimized, method));
+    return required_unit(optimized, method)->finished;
 }
 
 uint8_t optimized_tier(const Optimized *optimized, Method *method) {

@@ -10,6 +10,7 @@ typedef struct {
     bool optimize;           // false puts every method at tier 0
     bool honor_debug_builds; // an assembly that disables optimisation is at tier 0
     bool prefer_size;
+    bool has_two_levels; // of processor: a body may then have a `base` beside it
     uint32_t hot_budget; // about how many instructions, after inlining, may go to tier 2 in a small program
     uint32_t threads;
     const Imports *imports;

@@ -16,7 +16,8 @@
 #include "runtime/format/area.h"
 #include "tests/unit.h"
 
-const char ilc_cpu_features[] = "sse2";
+const char ilc_cpu_features[] = "sse2", ilc_upper_features[] = "";
+bool ilc_has_upper_level;
 extern uint8_t x64_vector_width;
 
 static _Thread_local int64_t thread_number;

@@ -6,8 +6,8 @@
 set(variants default O0 Os O3 native sse2 plain check closed stress sanitized quick quick_half quick_native deferred
              deferred_hot deferred_half)
 set(programs_in_default   .*)
-set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.*)
-set(programs_in_Os        headline/.*)
+set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.* vectors/levels)
+set(programs_in_Os        headline/.* vectors/levels)
 set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root optimizer/.*
                           soundness/.*)
 set(programs_in_native    vectors/.* core/intrinsics library/text_encodings runtime/simd_vectors)
@@ -21,7 +21,7 @@ set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_rec
 set(programs_in_quick     core/arithmetic_basics core/intrinsics core/struct_copies exceptions/.* il/.* interop/convention
                           runtime/atomics_thread_statics soundness/fields_are_written_whole soundness/null_refs_in_order)
 set(programs_in_quick_half core/collections_sort core/try_finally_flow exceptions/nested_throws interop/callbacks runtime/interior_pointers
-                          soundness/derived_pointers soundness/ref_outside_its_array)
+                          soundness/derived_pointers soundness/ref_outside_its_array vectors/levels)
 set(programs_in_quick_native vectors/.*)
 set(programs_in_deferred  core/.* engine/late_types exceptions/.* headline/.* il/.* interop/.* language/.* reported/.*
                           runtime/async_tasks runtime/atomics_thread_statics runtime/finalizers_resurrection
@@ -30,7 +30,14 @@ set(programs_in_deferred  core/.* engine/late_types exceptions/.* headline/.* il
 set(programs_in_deferred_hot ${programs_in_deferred})
 set(programs_in_deferred_half core/delegates_events core/virtual_dispatch engine/open_world exceptions/nested_throws interop/callbacks
                           language/exception_filters language/frozen_statics language/generic_virtual_methods
-                          language/type_initializers language/variance_casts runtime/atomics_thread_statics)
+                          language/type_initializers language/variance_casts runtime/atomics_thread_statics
+                          vectors/levels)
+# This one expects what the processor has, not what --cpu says.
+set(programs_not_in_native vectors/levels)
+set(programs_not_in_quick_native vectors/levels)
+# Where no --cpu is given, these also run on x86-64-v2 without and with AES, and on x86-64-v3 without it.
+set(programs_emulated vectors/.* engine/processor_levels core/intrinsics library/text_encodings runtime/simd_vectors)
+set(emulated_cpus "Nehalem Westmere Haswell,-aes,-pclmulqdq")
 # What these print depends on when collections happen.
 set(programs_not_in_stress runtime/gc_notifications runtime/thread_services)
 
@@ -99,6 +106,10 @@ function(add_program_test program variant)
         set_tests_properties(${test} PROPERTIES FIXTURES_SETUP ${test})
     endif()
     set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ${library_path} ${environment_of_${variant}})
+    list(JOIN programs_emulated | emulated)
+    if(program MATCHES "^(${emulated})$" AND NOT --cpu IN_LIST arguments AND NOT variant STREQUAL stress)
+        set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT "EMULATED_CPUS=${emulated_cpus}")
+    endif()
     set_property(TEST ${test} PROPERTY TIMEOUT 300)
 endfunction()
 

@@ -107,14 +107,7 @@ static void walk_instruction(const Walk *walk) {
         mention_need(walk, instr->handle);
 }
 
-static void add_code_edges(World *world, DepNode node, Method *method) {
-    if (facts_of(world, node)->is_deferred) {
-        vec_push(&world->deferred, method);
-        require_visibly(world, code(method), NULL, symbol_for_method(SYMBOL_STUB_CELL, method), "left to the engine");
-        return;
-    }
-    Walk walk = {world, node, facts_of(world, node)->body, NULL};
-    vec_push(&world->methods, method);
+static void walk_body(Walk walk) {
     for (IrRegionId id = 1; id < walk.body->regions.count; id++) {
         const IrRegion *region = &walk.body->regions.items[id];
         if (region->symbol)
@@ -124,6 +117,17 @@ static void add_code_edges(World *world, DepNode node, Method *method) {
         walk.instr = ir_instr(walk.body, value);
         walk_instruction(&walk);
     }
+}
+
+static void add_code_edges(World *world, DepNode node, Method *method) {
+    if (facts_of(world, node)->is_deferred) {
+        vec_push(&world->deferred, method);
+        require_visibly(world, code(method), NULL, symbol_for_method(SYMBOL_STUB_CELL, method), "left to the engine");
+        return;
+    }
+    vec_push(&world->methods, method);
+    for (const IrFunction *body = facts_of(world, node)->body; body; body = body->base)
+        walk_body((Walk){world, node, body, NULL});
 }
 
 // ---- Types

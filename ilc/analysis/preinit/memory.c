@@ -2,6 +2,7 @@
 #include "codegen/ir/fold.h"
 #include "ilc/analysis/preinit/internal.h"
 #include "runtime/format/abi.h"
+#include "runtime/format/levels.h"
 
 // For one constructor, garbage included, since the interpreter frees nothing until the run ends.
 enum { MAX_ALLOCATED = 4 << 20 };
@@ -110,6 +111,9 @@ static Block *block_of_symbol(Machine *machine, const Symbol *symbol) {
         block = borrow(machine, type_is(type, KNOWN_STRING) ? BLOCK_CONSTANT : BLOCK_SHARED, symbol->frozen->bytes,
                        symbol->frozen->size);
         break;
+    case SYMBOL_NATIVE: // a mere preference may be told no
+        return same_text(symbol->ir.name, ILC_PREFERS_UPPER_LEVEL) ? new_block_of(machine, BLOCK_CONSTANT, 1)
+                                                                   : borrow(machine, BLOCK_OPAQUE, NULL, 0);
     default: block = borrow(machine, BLOCK_OPAQUE, NULL, 0); break;
     }
     block->type = type;

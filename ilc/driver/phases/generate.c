@@ -114,7 +114,8 @@ void generate_code(Compilation *compilation, const char *output) {
         methods[tier]++;
         instructions[tier] += body->instrs.count;
         bool is_warm = optimized_is_warm(compilation->optimization, *method);
-        vec_push(&compilation->code, (CodeItem){body->symbol, tier, is_warm, .source = (void *)body});
+        vec_push(&compilation->code,
+                 (CodeItem){body->symbol, tier, is_warm, .source = (void *)body, .base_source = body->base});
     }
     vec_each (method, &compilation->optimized->deferred)
         vec_push(&compilation->code, (CodeItem){&symbol_for_method(SYMBOL_CODE, *method)->ir,
@@ -122,7 +123,7 @@ void generate_code(Compilation *compilation, const char *output) {
     vec_sort(&compilation->code, by_name);
     Generation generation = {compilation,
                              frames_new(compilation->imports, options->debug_lines, compilation->has_engine),
-                             lowering_plan(compilation->optimized, compilation->dispatch)};
+                             lowering_plan(compilation->optimized, compilation->dispatch, options->upper_cpu != NULL)};
     DebugDescriber describer = {0};
     if (options->debug_lines)
         describe_variables(compilation, &describer);
@@ -135,6 +136,7 @@ void generate_code(Compilation *compilation, const char *output) {
         .archive_count = compilation->inputs.archives.count,
         .link = link_setup(compilation, output),
         .cpu = options->cpu,
+        .upper_cpu = options->upper_cpu,
         .quick = options->quick,
         .prefer_size = options->level == LEVEL_SIZE,
         .want_hashes = options->map != NULL,

@@ -39,8 +39,12 @@ void inspect_function(const Compilation *compilation, const IrFunction *function
 }
 
 void end_phase_with(const Compilation *compilation, const World *world, const char *stage) {
-    for (uint32_t i = 0; i < world->methods.count; i++)
-        inspect_function(compilation, world_body(world, world->methods.items[i]), stage);
+    vec_each (method, &world->methods) {
+        const IrFunction *body = world_body(world, *method);
+        inspect_function(compilation, body, stage);
+        if (body->base)
+            inspect_function(compilation, body->base, "optimised for the base level");
+    }
     console_end_phase("%u methods, %u constructed types, %u virtual methods used", world->methods.count,
                       world->constructed.count, world->selectors.count);
 }

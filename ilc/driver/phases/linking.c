@@ -124,7 +124,8 @@ void check_static(const Compilation *compilation) {
         if ((*symbol)->kind == SYMBOL_CELL)
             warn_of_pinvoke((*symbol)->method, &warned);
     vec_each (method, &world->methods)
-        note_needs(world_body(world, *method), is_needed);
+        for (const IrFunction *body = world_body(world, *method); body; body = body->base)
+            note_needs(body, is_needed);
     for (size_t i = 0; i < COUNT_OF(system_needs); i++)
         if (is_needed[i])
             console_warn(WARNING_NOT_STATIC, "--static: %s, which an empty system lacks", system_needs[i].need);

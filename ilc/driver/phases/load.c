@@ -49,6 +49,10 @@ static bool cpu_has(void *context, const char *feature) {
     return codegen_cpu_has(((const Compilation *)context)->options.cpu, feature);
 }
 
+static bool upper_cpu_has(void *context, const char *feature) {
+    return codegen_cpu_has(((const Compilation *)context)->options.upper_cpu, feature);
+}
+
 // A debugger can show variables only in code at tier 0, so only there are they described.
 static bool shows_variables(void *context, Method *method) {
     const Options *options = &((const Compilation *)context)->options;
@@ -107,6 +111,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         .knob = knob_to_fold,
         .substitute = compilation->has_engine ? NULL : substitute, // the engine could not repeat them
         .cpu_has = cpu_has,
+        .upper_cpu_has = compilation->options.upper_cpu ? upper_cpu_has : NULL,
         .is_direct = is_direct_pinvoke,
         .shows_variables = shows_variables,
     });
@@ -179,7 +184,8 @@ void load_program(Compilation *compilation) {
     console_begin_phase("load");
     compilation->has_engine = compilation->options.dynamic >= DYNAMIC_CODE;
     inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
-    uint32_t vector_size = processor_vector_size(cpu_has, compilation); // of Vector<T>, in bytes
+    // Vector<T> has one size, so that of the level which nearly every machine has.
+    uint32_t vector_size = processor_vector_size(compilation->options.upper_cpu ? upper_cpu_has : cpu_has, compilation);
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, .vector_size = vector_size});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
     check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));

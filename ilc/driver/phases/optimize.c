@@ -46,6 +46,7 @@ void optimize_bodies(Compilation *compilation) {
     OptimizeSetup choices = {.optimize = level != LEVEL_NONE,
                              .honor_debug_builds = level == LEVEL_DEFAULT,
                              .prefer_size = level == LEVEL_SIZE,
+                             .has_two_levels = compilation->options.upper_cpu != NULL,
                              .hot_budget = compilation->counters ? 0 : hot_budgets[level],
                              .counters = compilation->counters,
                              .profile =

@@ -42,7 +42,8 @@ static void note_addresses_taken(const IrFunction *body, Map *taken) {
 static void add_methods(Names *names) {
     Map taken = {0};
     vec_each (method, &names->world->methods)
-        note_addresses_taken(world_body(names->world, *method), &taken);
+        for (const IrFunction *body = world_body(names->world, *method); body; body = body->base)
+            note_addresses_taken(body, &taken);
     vec_each (method, &names->world->methods) {
         Symbol *code = symbol_for_method(SYMBOL_CODE, *method);
         const Method *declared = (*method)->kind == METHOD_UNBOXING_STUB ? (*method)->target : *method;

@@ -1,3 +1,4 @@
+#include "codegen/ir/halves.h"
 #include "ilc/emit/lower/internal.h"
 #include "ilc/emit/lower/safepoints.h"
 
@@ -71,5 +72,5 @@ IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function,
     free(lowering.is_addressed);
     map_free(&lowering.null_checks);
     loops_free(&lowering.loops);
-    return lowered;
+    return plan->has_two_levels ? ir_pass_in_halves(lowered) : lowered;
 }

@@ -17,6 +17,7 @@ typedef struct {
     bool (*has_no_variants)(const void *context, Type *array);
     bool (*collects)(const void *context, IrSymbol *callee);    // see stale_frames.h
     bool (*must_poll)(const void *context, IrSymbol *function); // before it calls: see recursion.h
+    bool has_two_levels; // code for both calls each other, so all of it passes wide vectors in halves
 } LoweringPlan;
 
 // Gives a new function for code generation. Any thread may call it.

@@ -33,10 +33,11 @@ static bool must_poll(const void *context, IrSymbol *function) {
     return map_get(&((const Facts *)context)->polling, key_of(function, 0)).number;
 }
 
-LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch) {
+LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch, bool has_two_levels) {
     Facts *facts = allocate(1, sizeof *facts);
     *facts = (Facts){world, dispatch, find_collecting_code(world), find_polling_callers(world)};
-    return (LoweringPlan){world->universe, world->is_open, facts, slot, test, has_no_variants, collects, must_poll};
+    return (LoweringPlan){world->universe, world->is_open, facts,     slot,          test,
+                          has_no_variants, collects,       must_poll, has_two_levels};
 }
 
 void lowering_plan_free(LoweringPlan *plan) {

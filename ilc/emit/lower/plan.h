@@ -5,7 +5,7 @@
 #include "ilc/emit/image/dispatch.h"
 #include "ilc/emit/lower/lower.h"
 
-LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch);
+LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch, bool has_two_levels);
 void lowering_plan_free(LoweringPlan *plan);
 
 #endif

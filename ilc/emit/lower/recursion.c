@@ -47,14 +47,7 @@ static void list_overrides(const World *world, Node *node) {
     }
 }
 
-// The crossings to and from native code are safepoints themselves, and run partly where a poll is not allowed.
-static void list_calls(const World *world, Node *node) {
-    Method *method = node->self.method;
-    if (method->kind == METHOD_NATIVE_CALL || method->kind == METHOD_NATIVE_ENTRY)
-        return;
-    const IrFunction *function = world_body(world, method);
-    if (!function)
-        return; // it is deferred, and all the engine's code polls before it calls
+static void list_calls_in(const IrFunction *function, Node *node) {
     vec_each (instr, &function->instrs) {
         if (!may_recurse(function, instr))
             continue;
@@ -66,6 +59,16 @@ static void list_calls(const World *world, Node *node) {
         else
             node->calls = MOST_UNPOLLED_CALLS;
     }
+}
+
+// The crossings to and from native code are safepoints themselves, and run partly where a poll is not allowed. A
+// deferred method has no body, and all the engine's code polls before it calls.
+static void list_calls(const World *world, Node *node) {
+    Method *method = node->self.method;
+    if (method->kind == METHOD_NATIVE_CALL || method->kind == METHOD_NATIVE_ENTRY)
+        return;
+    for (const IrFunction *body = world_body(world, method); body; body = body->base)
+        list_calls_in(body, node);
 }
 
 static void enter(Search *search, Callee callee) {

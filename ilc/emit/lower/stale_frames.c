@@ -13,7 +13,7 @@ static bool calls_any(const IrFunction *function, const Map *callees) {
             map_get(callees, key_of(ir_symbol_of(function, ir_operand(function, instr, 0)), 0)).number)
             return true;
     }
-    return false;
+    return function->base && calls_any(function->base, callees);
 }
 
 // Only the program's code and System.GC count. Other parts of the class library also collect now and then, but no

@@ -38,6 +38,8 @@ typedef struct {
     // The constant that a package asks for as the result of one of its methods, if any. May be NULL.
     bool (*substitute)(void *context, Method *method, bool *result);
     bool (*cpu_has)(void *context, const char *feature); // by LLVM's name
+    // The same for the upper level, if the program chooses between two when it starts. Otherwise NULL.
+    bool (*upper_cpu_has)(void *context, const char *feature);
     // These two may be NULL, for no.
     bool (*is_direct)(void *context, NativeImport import);  // whether the linker binds this P/Invoke
     bool (*shows_variables)(void *context, Method *method); // to a debugger, which needs them in fixed places

@@ -13,7 +13,10 @@ extern const char processor_nested_class[]; // in one of the processor's classes
 extern const VectorTable processor_table;
 bool expand_processor_method(Importer *im, Call *call);
 
-bool processor_has_fma(Importer *im); // a fused multiply-add
+// The runtime's variable for a feature that a processor of either level may have or lack. NULL for any other.
+const char *processor_feature_variable(const char *feature);
+
+IrValue processor_has_fma(Importer *im); // an IR_BOOL: whether there is a fused multiply-add
 
 // These give zero if the processor has no instruction for the case.
 IrValue processor_truncate(Importer *im, IrValue value, Type *target); // from a float, as ConvertToIntegerNative

@@ -1,6 +1,7 @@
 // Operands: their forms, and moving them between the stack and memory.
 #include "ilc/front/import/values.h"
 
+#include "codegen/ir/halves.h"
 #include "ilc/front/import/exposure.h"
 #include "ilc/front/import/objects.h"
 #include "ilc/front/types/names.h"
@@ -103,6 +104,14 @@ const ValueForm *value_form(Importer *im, Type *type) {
     *form = compute_form(type);
     map_at(&im->forms, key_of(type, 0))->pointer = form;
     return form;
+}
+
+// A wide vector may have to be returned in halves.
+bool needs_result_buffer(const ValueForm *result) {
+    uint32_t count = result->count;
+    for (uint32_t i = 0; i < result->count; i++)
+        count += ir_type_size(result->parts[i].type) == IR_HALVED_SIZE;
+    return result->in_memory || count > IR_MAX_RESULTS;
 }
 
 IrValue const_i32(Importer *im, int32_t number) {

@@ -6,9 +6,7 @@
 
 const ValueForm *value_form(Importer *im, Type *type);
 
-static inline bool needs_result_buffer(const ValueForm *result) {
-    return result->in_memory || result->count > IR_MAX_RESULTS;
-}
+bool needs_result_buffer(const ValueForm *result);
 
 static inline bool is_signed_kind(TypeKind kind) {
     return kind == TYPE_I8 || kind == TYPE_I16 || kind == TYPE_I32 || kind == TYPE_I64 || kind == TYPE_NINT;

@@ -51,9 +51,9 @@ static bool reciprocal(Importer *im, Call *call) {
 
 static bool multiply_add(Importer *im, Call *call) {
     IrValue left = call_argument(im, call, 0), right = call_argument(im, call, 1), addend = call_argument(im, call, 2);
-    if (processor_has_fma(im))
-        return give_value(im, call, emit_overloaded(im, "fma", VALUES(left, right, addend)));
-    return give_value(im, call, ir_binary(im->builder, IR_ADD, ir_binary(im->builder, IR_MUL, left, right), addend));
+    IrValue fused = emit_overloaded(im, "fma", VALUES(left, right, addend));
+    IrValue apart = ir_binary(im->builder, IR_ADD, ir_binary(im->builder, IR_MUL, left, right), addend);
+    return give_value(im, call, ir_select(im->builder, processor_has_fma(im), fused, apart));
 }
 
 // A value that is out of range gives whatever the processor does. Where it has no such instruction, it saturates.

@@ -101,7 +101,21 @@ const VectorRow *find_vector_row(Importer *im, const VectorTable *table, const c
 // Takes the call's arguments, and expands the first of the rows of that name which applies. Zero if none does.
 IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const VectorRow *first);
 bool give_vector(VectorCall *v, Call *call, IrValue value); // sets the call's result, and answers true
-// For a feature that some VectorClass names. Any other, and NULL, give false.
-bool processor_has(Importer *im, const char *feature);
+const char *namespace_of(Type *type);                       // or that of the type around it
+
+// ---- levels.c: features that some VectorClass names. The processor has no other, nor NULL.
+
+enum { FEATURE_KEY = 1 }; // the seed of their keys in Imports.intrinsics
+void load_feature(Imports *imports, const char *feature);
+bool processor_has(Importer *im, const char *feature); // wherever the program runs
+bool processor_may_have(Importer *im, const char *feature);
+// These give an IR_BOOL, which is a constant unless the program has two levels.
+IrValue test_feature(Importer *im, const char *feature);
+IrValue prefer_feature(Importer *im, const char *feature); // may be false on a processor that has it
+IrValue answer_feature(Importer *im, const char *feature); // the one of the two that IsSupported is in this method
+// Keeps the feature's instructions, from `first` on, behind the test that leads to them.
+void pin_instructions(Importer *im, const char *feature, IrValue first);
+// Neither expansion may fail.
+IrValue expand_either(VectorCall *v, IrValue condition, VectorExpand *if_true, VectorExpand *if_false);
 
 #endif

@@ -184,9 +184,11 @@ IrValue vector_absolute(VectorCall *v) {
 }
 
 static IrValue multiply_add(VectorCall *v) {
-    if (ir_is_float(v->type) && processor_has_fma(v->im))
-        return emit_overloaded(v->im, "fma", v->values, 3);
-    return ir_binary(v->builder, IR_ADD, ir_binary(v->builder, IR_MUL, v->values[0], v->values[1]), v->values[2]);
+    IrValue apart =
+        ir_binary(v->builder, IR_ADD, ir_binary(v->builder, IR_MUL, v->values[0], v->values[1]), v->values[2]);
+    if (!ir_is_float(v->type))
+        return apart;
+    return ir_select(v->builder, processor_has_fma(v->im), emit_overloaded(v->im, "fma", v->values, 3), apart);
 }
 
 // Floats are added in pairs, as on the JIT.

@@ -16,8 +16,6 @@ static const VectorClass unsupported = {NULL, &processor_table, NULL};
 
 // ---- Loading. Imports.intrinsics also holds rows by name, and the processor's features.
 
-enum { FEATURE_KEY = 1 };
-
 static Key row_key(const VectorTable *table, const char *name) {
     return key_of_text(name, table == &processor_table ? FEATURE_KEY + 1 : FEATURE_KEY + 2);
 }
@@ -72,8 +70,7 @@ void load_vector_intrinsics(Imports *imports) {
         check_names(imports);
     for (const VectorClass *class = processor_classes; class->name; class++)
         if (class->feature)
-            map_at(&imports->intrinsics, key_of_text(class->feature, FEATURE_KEY))->number =
-                setup->cpu_has(setup->context, class->feature);
+            load_feature(imports, class->feature);
     add_rows(imports, &portable_table);
     add_rows(imports, &processor_table);
 }
@@ -90,11 +87,7 @@ static const VectorClass *class_of(Type *type) {
     return NULL;
 }
 
-bool processor_has(Importer *im, const char *feature) {
-    return feature && map_get(&im->imports->intrinsics, key_of_text(feature, FEATURE_KEY)).number;
-}
-
-static const char *namespace_of(Type *type) {
+const char *namespace_of(Type *type) {
     while (!type->namespace_name[0] && type_enclosing(type))
         type = type_enclosing(type);
     return type->namespace_name;
@@ -246,15 +239,19 @@ bool expand_vector_method(Importer *im, Call *call) {
     class = class ? class : &unsupported;
     const char *name = simple_name(method);
     if (same_text(name, class->table == &processor_table ? "get_IsSupported" : "get_IsHardwareAccelerated"))
-        return give_truth(im, call, processor_has(im, class->feature));
+        return give_value(im, call, answer_feature(im, class->feature));
     if (class->table == &portable_table && same_text(name, "get_IsSupported"))
         return give_truth(im, call, lanes_of(method->owner) != IR_VOID);
     if (class->table != &processor_table)
         return class->table && expand_portable(im, call);
-    if (!processor_has(im, class->feature))
+    if (!processor_may_have(im, class->feature))
         return throw_unsupported(im, call);
-    if (expand_processor_method(im, call))
+    emit_check(im, test_feature(im, class->feature), "PlatformNotSupported");
+    IrValue first = im->function->instrs.count;
+    if (expand_processor_method(im, call)) {
+        pin_instructions(im, class->feature, first);
         return true;
+    }
     // A body that only calls itself stands for an instruction.
     if (method == im->method && im->body.code.size && !replacement_of(im->imports, method)) {
         Text spelled = {0};

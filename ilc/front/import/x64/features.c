@@ -45,8 +45,12 @@ uint32_t processor_vector_size(bool (*cpu_has)(void *context, const char *featur
     return cpu_has(context, "avx2") ? AVX_SIZE : SSE_SIZE;
 }
 
-bool processor_has_fma(Importer *im) {
-    return processor_has(im, "fma");
+const char *processor_feature_variable(const char *feature) {
+    return same_text(feature, "aes") ? "ilc_has_aes" : same_text(feature, "pclmul") ? "ilc_has_pclmul" : NULL;
+}
+
+IrValue processor_has_fma(Importer *im) {
+    return test_feature(im, "fma");
 }
 
 // There are instructions only for signed integers of 32 and 64 bits.
@@ -60,9 +64,16 @@ IrValue processor_truncate(Importer *im, IrValue value, Type *target) {
     return emit_intrinsic(im, name, to, &vector, 1);
 }
 
+static IrValue truncate_wide(VectorCall *v) {
+    return call_x86(v, "avx.cvtt.ps2dq.256", v->result, v->values, 1);
+}
+
+static IrValue truncate_narrow(VectorCall *v) {
+    return call_sse(v, "sse2.cvttps2dq", v->result, v->values, 1);
+}
+
 IrValue processor_truncate_lanes(VectorCall *v) {
-    bool is_wide = ir_type_size(v->type) == AVX_SIZE;
-    if (is_wide && !processor_has(v->im, "avx"))
-        return 0;
-    return call_x86(v, is_wide ? "avx.cvtt.ps2dq.256" : "sse2.cvttps2dq", v->result, v->values, 1);
+    return ir_type_size(v->type) == AVX_SIZE
+               ? expand_either(v, prefer_feature(v->im, "avx"), truncate_wide, truncate_narrow)
+               : truncate_narrow(v);
 }

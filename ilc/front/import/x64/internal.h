@@ -8,6 +8,8 @@ enum { SSE_SIZE = 16, AVX_SIZE = 32 }; // the bytes of a register
 
 // Calls LLVM's intrinsic "llvm.x86.NAME".
 IrValue call_x86(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count);
+// The same for an instruction of 128 bits and up to two operands. It does wider vectors half by half.
+IrValue call_sse(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count);
 
 // How an instruction moves lanes: the detail of a row that vector_rearrange expands.
 typedef enum {

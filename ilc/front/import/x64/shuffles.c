@@ -89,35 +89,63 @@ static IrValue byte_indices(VectorCall *v, IrValue indices) {
     return cast_lanes(v, indices, with_lanes(type, IR_I8));
 }
 
+IrValue call_sse(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count) {
+    if (ir_type_size(result) == SSE_SIZE)
+        return call_x86(v, name, result, values, count);
+    uint32_t lanes = ir_lane_count(result) / 2;
+    IrValue halves[2] = {0}, operands[2] = {0};
+    for (uint32_t half = 0; half < 2; half++) {
+        for (uint32_t i = 0; i < count; i++)
+            operands[i] = slice_lanes(v, values[i], half * lanes, lanes);
+        halves[half] = call_sse(v, name, ir_vector_type(ir_lane_type(result), lanes), operands, count);
+    }
+    return join_lanes(v, halves[0], halves[1]);
+}
+
 // The instruction stays within each half, so both halves are tried for every byte.
-static IrValue shuffle_wide_bytes(VectorCall *v, IrValue bytes, IrValue indices) {
+static IrValue shuffle_wide_bytes(VectorCall *v, IrValue bytes, IrValue indices, bool has_avx2) {
     IrType type = type_of_value(v->im, bytes);
     IrValue choices[2] = {0};
     for (uint32_t i = 0; i < 2; i++) {
         IrValue half = slice_lanes(v, bytes, i * SSE_SIZE, SSE_SIZE);
-        choices[i] = call_x86(v, "avx2.pshuf.b", type, VALUES(join_lanes(v, half, half), indices));
+        IrValue operands[] = {join_lanes(v, half, half), indices};
+        choices[i] = has_avx2 ? call_x86(v, "avx2.pshuf.b", type, operands, 2)
+                              : call_sse(v, "ssse3.pshuf.b.128", type, operands, 2);
     }
     IrValue is_low = ir_binary(v->builder, IR_LT, indices, ir_const(v->builder, type, SSE_SIZE));
     return ir_select(v->builder, is_low, choices[0], choices[1]);
 }
 
+static IrValue shuffle_by_indices(VectorCall *v, bool has_avx2) {
+    IrType type = with_lanes(v->type, IR_I8), index_type = vector_argument_type(v, 1);
+    IrValue bytes = cast_lanes(v, v->values[0], type), indices = byte_indices(v, v->values[1]);
+    bytes = ir_type_size(type) == AVX_SIZE ? shuffle_wide_bytes(v, bytes, indices, has_avx2)
+                                           : call_x86(v, "ssse3.pshuf.b.128", type, VALUES(bytes, indices));
+    if (v->row->detail)
+        return bytes;
+    IrValue in_range =
+        ir_binary(v->builder, IR_ULT, v->values[1], ir_const(v->builder, index_type, ir_lane_count(index_type)));
+    return ir_binary(v->builder, IR_AND, cast_lanes(v, bytes, index_type), in_range);
+}
+
+static IrValue shuffle_with_avx2(VectorCall *v) {
+    return shuffle_by_indices(v, true);
+}
+
+static IrValue shuffle_with_ssse3(VectorCall *v) {
+    return shuffle_by_indices(v, false);
+}
+
 // The detail is true for ShuffleNative, which leaves an index out of range to the processor.
 IrValue processor_shuffle(VectorCall *v) {
     bool is_wide = ir_type_size(v->type) == AVX_SIZE, is_native = v->row->detail;
-    bool has_instruction = processor_has(v->im, is_wide ? "avx2" : "ssse3");
+    bool has_instruction = processor_has(v->im, "ssse3");
     bool is_instruction = has_instruction && is_native && !is_wide && lane_size(v->type) == 1;
     uint8_t constants[AVX_SIZE] = {0};
     if (!is_instruction && constant_bytes(v, v->values[1], constants))
         return shuffle_by_constants(v, constants);
     if (!has_instruction)
         return 0;
-    IrType type = with_lanes(v->type, IR_I8), index_type = vector_argument_type(v, 1);
-    IrValue bytes = cast_lanes(v, v->values[0], type), indices = byte_indices(v, v->values[1]);
-    bytes = is_wide ? shuffle_wide_bytes(v, bytes, indices)
-                    : call_x86(v, "ssse3.pshuf.b.128", type, VALUES(bytes, indices));
-    if (is_native)
-        return bytes;
-    IrValue in_range =
-        ir_binary(v->builder, IR_ULT, v->values[1], ir_const(v->builder, index_type, ir_lane_count(index_type)));
-    return ir_binary(v->builder, IR_AND, cast_lanes(v, bytes, index_type), in_range);
+    return is_wide ? expand_either(v, prefer_feature(v->im, "avx2"), shuffle_with_avx2, shuffle_with_ssse3)
+                   : shuffle_with_ssse3(v);
 }
