@@ -18,6 +18,7 @@ typedef struct {
     void (*list_features)(const char *model, void (*add)(Text *list, const char *name, size_t length), Text *list);
     const char *const *options; // for all code; ends with NULL
     const PassSwitch *switches; // ends with a NULL name
+    const char *tuning;         // features that steer LLVM's choices on every model
 } LlvmInternals;
 
 // A few instructions that are the same wherever they are used.

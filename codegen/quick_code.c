@@ -201,13 +201,11 @@ static QuickOptions options_for(const CodegenJob *job, const char *cpu) {
 }
 
 char *compile_quickly(CodegenJob *job, const Functions *functions) {
-    if (job->quick == QUICK_FOR_NONE)
-        return NULL;
     char *error = NULL;
     Work work = {job, options_for(job, job->cpu),
                  .upper_options = options_for(job, job->upper_cpu ? job->upper_cpu : job->cpu)};
     vec_each (function, functions)
-        if ((*function)->item->is_quick && !(*function)->code)
+        if ((*function)->shape.is_quick && !(*function)->code)
             vec_push(&work.tasks, (Task){.function = *function});
     parallel_for(job->threads, work.tasks.count, run_task, &work);
     job->counts.quick_shapes = work.tasks.count;

@@ -83,6 +83,7 @@ static void run_late_passes(LlvmModule *module, const Batch *batch, const Transl
         poll_in_cycles(module, translated[i].llvm);
         keep_bases_alive(module, translated[i].llvm);
         keep_accesses_whole(module, translated[i].llvm);
+        unweigh_joined_tests(module, translated[i].llvm);
         if (translated[i].may_fault && module->tier == 2)
             probe_before_libc(module, translated[i].llvm);
     }

@@ -167,6 +167,7 @@ static void set_attributes(Translator *translator, const Survey *survey) {
     bool needs_frame = survey->may_fault || translator->function->shared_slot || module->job->debug_lines;
     const bool wanted[ATTRIBUTE_COUNT] = {
         [ATTRIBUTE_MIN_SIZE] = module->tier == 1 && is_small,
+        [ATTRIBUTE_NARROW_VECTORS] = true,
         [ATTRIBUTE_NO_INLINE] = true,
         [ATTRIBUTE_NULL_IS_VALID] = survey->may_fault,
         [ATTRIBUTE_SMALL] = module->tier == 1 || (module->tier == 2 && is_small),

@@ -7,9 +7,10 @@
 #include "support/text.h"
 
 // Run these in this order: a poll is a safepoint, across which bases are kept.
-void poll_in_cycles(LlvmModule *module, LLVMValueRef function);      // polls.c
-void keep_bases_alive(LlvmModule *module, LLVMValueRef function);    // derived_pointers.c
-void keep_accesses_whole(LlvmModule *module, LLVMValueRef function); // whole_accesses.c
+void poll_in_cycles(LlvmModule *module, LLVMValueRef function);       // polls.c
+void keep_bases_alive(LlvmModule *module, LLVMValueRef function);     // derived_pointers.c
+void keep_accesses_whole(LlvmModule *module, LLVMValueRef function);  // whole_accesses.c
+void unweigh_joined_tests(LlvmModule *module, LLVMValueRef function); // joined_tests.c
 // Only at tier 2, for a function with accesses that may fault.
 void probe_before_libc(LlvmModule *module, LLVMValueRef function); // probes.c
 

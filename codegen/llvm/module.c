@@ -21,6 +21,8 @@ static const struct {
     [ATTRIBUTE_ALLOCATES] = {"ilc-allocates", .text = ""},
     [ATTRIBUTE_COLD] = {.name = "cold"},
     [ATTRIBUTE_MIN_SIZE] = {.name = "minsize"},
+    // Without this LLVM assumes that the function names the widest vectors, and so feels free to use them.
+    [ATTRIBUTE_NARROW_VECTORS] = {"min-legal-vector-width", .text = "256"},
     [ATTRIBUTE_NEST] = {.name = "nest"},
     [ATTRIBUTE_NO_INLINE] = {.name = "noinline"},
     [ATTRIBUTE_NO_MERGE] = {.name = "nomerge"},

@@ -113,10 +113,16 @@ LLVMTargetMachineRef target_new_machine(const char *cpu, LLVMCodeGenOptLevel lev
     if (LLVMGetTargetFromTriple(processor.triple, &target, &error))
         internal_error("LLVM has no target %s: %s", processor.triple, error);
     char *name = name_of(cpu);
-    char *features = is_native(cpu) ? LLVMGetHostCPUFeatures() : LLVMCreateMessage("");
-    LLVMTargetMachineRef machine =
-        LLVMCreateTargetMachine(target, processor.triple, name, features, level, LLVMRelocPIC, LLVMCodeModelSmall);
+    Text features = {0};
+    text_add(&features, processor.llvm->tuning);
+    if (is_native(cpu)) {
+        char *of_host = LLVMGetHostCPUFeatures();
+        text_format(&features, ",%s", of_host);
+        LLVMDisposeMessage(of_host);
+    }
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(target, processor.triple, name, features.items, level,
+                                                           LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMDisposeMessage(name);
-    LLVMDisposeMessage(features);
+    vec_free(&features);
     return machine;
 }

@@ -2,9 +2,10 @@
 
 #include "codegen/ir/flow.h"
 
-// LLVM's scheduler and its better register allocator take quadratic time, so a huge function is compiled as at tier 0.
-// One without loops is mostly an initialiser that runs once.
-enum { MOST_WEIGHT_WITHOUT_LOOPS = 12000, MOST_WEIGHT = 40000 };
+// LLVM's optimising code generator takes quadratic time in the length of a function, and sooner in the inputs of a phi,
+// as behind a wide switch. So a huge function goes to the quick generator. A long one without loops is mostly an
+// initialiser that runs once.
+enum { MOST_PLAIN_WEIGHT = 12000, MOST_WEIGHT = 40000, MOST_INPUTS = 1000 };
 
 typedef struct {
     Shape *shape;
@@ -123,8 +124,11 @@ static void add_function(Shaper *shaper) {
 }
 
 static bool is_huge(const IrFunction *function) {
-    if (function->instrs.count <= MOST_WEIGHT_WITHOUT_LOOPS)
+    if (function->instrs.count <= MOST_PLAIN_WEIGHT)
         return false;
+    vec_each (instr, &function->instrs)
+        if (instr->op == IR_PHI && instr->value_count > MOST_INPUTS)
+            return true;
     IrFlow flow = ir_flow(function);
     bool has_loops = flow.has_loops;
     ir_flow_free(&flow);
@@ -135,10 +139,11 @@ IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shap
     IrFunction *function = job->lower(job->context, item);
     *shape = (Shape){
         .weight = function->instrs.count, .tier = is_huge(function) ? 0 : item->tier, .is_upper = item->is_upper};
+    shape->is_quick = item->is_quick || shape->tier != item->tier;
     Shaper shaper = {shape, function, .finder = frame_finder_new(job, function, &shape->frames)};
     add_function(&shaper);
     shape->key = key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t),
-                              shape->tier | item->is_quick << 8 | item->is_upper << 9);
+                              shape->tier | shape->is_quick << 8 | item->is_upper << 9);
     frame_finder_free(&shaper.finder);
     map_free(&shaper.aliases);
     vec_free(&shaper.words);

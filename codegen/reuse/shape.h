@@ -19,6 +19,7 @@ typedef struct {
     Key key;
     uint32_t weight; // its instructions
     uint8_t tier;    // at which LLVM compiles it
+    bool is_quick;   // codegen/quick compiles it instead
     bool is_upper;   // it is compiled for the job's upper processor
     bool has_tail_call, selects_in_tail_call;
     uint32_t entry_count; // of the table that a shared body takes

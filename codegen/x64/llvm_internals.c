@@ -71,21 +71,33 @@ static const char *const options[] = {
     "-disable-early-ifcvt", "-disable-post-ra", "-x86-tile-ra=0",
     // This one cuts a copy into pieces with no regard for the fields in it, and so tears them.
     "-x86-disable-avoid-SFB",
+    // Two checks that nearly always pass cost less as two branches than as flags that are combined for one.
+    "-x86-br-merging-likely-bias=-9",
     NULL};
 // clang-format on
 
-// Passes that tune loops and the order of instructions. They take a sixth of the time, and do not make code smaller.
-static const PassSwitch switches[] = {{"disable-lsr", false},
-                                      {"disable-constant-hoisting", false},
-                                      {"disable-early-taildup", false},
-                                      {"disable-tail-duplicate", false},
-                                      {"disable-machine-licm", false},
-                                      {"disable-postra-machine-licm", false},
-                                      {"disable-postra-machine-sink", false},
-                                      {"disable-x86-domain-reassignment", false},
-                                      {"enable-misched", true},
-                                      {"x86-cmov-converter", true},
-                                      {"x86-machine-combiner", true},
-                                      {NULL, false}};
+static const PassSwitch switches[] = {
+    // Passes that tune loops and the order of instructions. They take a sixth of the time, and make no code smaller.
+    {"disable-lsr", false},
+    {"disable-constant-hoisting", false},
+    {"disable-early-taildup", false},
+    {"disable-tail-duplicate", false},
+    {"disable-machine-licm", false},
+    {"disable-postra-machine-licm", false},
+    {"disable-postra-machine-sink", false},
+    {"disable-x86-domain-reassignment", false},
+    {"enable-misched", true},
+    {"x86-cmov-converter", true},
+    {"x86-machine-combiner", true},
+    // To spare a register, sinking puts the work for a loop's next round behind an inner loop. It then starts only
+    // once that loop's exit has been mispredicted, when it could have run meanwhile.
+    {"disable-machine-sink", true},
+    // Blocks that end alike, as the cases of an interpreter do, would pay a jump to share their last instructions.
+    {"enable-tail-merge", false},
+    {NULL, false}};
 
-const LlvmInternals x64_llvm_internals = {knows_model, list_features, options, switches};
+// The vectorisers think too well of 512-bit registers, and pack the scalar rounds of a hash into them at twice the
+// time. Gathers and scatters are slower than single accesses on most processors that have them.
+static const char tuning[] = "+prefer-256-bit,+prefer-no-gather,+prefer-no-scatter";
+
+const LlvmInternals x64_llvm_internals = {knows_model, list_features, options, switches, tuning};

@@ -8,7 +8,7 @@ target_compile_definitions(test_codegen_program PRIVATE HOST_ARCHIVE="$<TARGET_F
 target_link_libraries(test_codegen_program PUBLIC codegen PkgConfig::CMOCKA PkgConfig::MD)
 add_dependencies(test_codegen_program test_codegen_host)
 
-foreach(name instructions exceptions executables sharing data llvm_internals)
+foreach(name instructions exceptions executables sharing data tuning llvm_internals)
     add_executable(test_codegen_${name} ${name}.c)
     target_link_libraries(test_codegen_${name} PRIVATE test_codegen_program)
     add_test(NAME codegen/${name} COMMAND test_codegen_${name})

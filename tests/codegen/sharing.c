@@ -247,7 +247,7 @@ TEST(wide_constants_do_not_depend_on_neighbours) {
     assert_same_bytes(builds[0], builds[1]);
 }
 
-TEST(a_huge_function_is_compiled_as_at_tier_0) {
+TEST(a_huge_function_is_left_to_the_quick_generator) {
     enum { STORES = 13000 };
     job.llvm_dump_folder = NULL;
     IrBuilder *main = add_function("test_main", NO_RESULTS);
@@ -258,7 +258,7 @@ TEST(a_huge_function_is_compiled_as_at_tier_0) {
     return_value(main, 0);
     Text optimized = build_bytes();
     expect_output_as_built("7 ");
-    set_tier(0);
+    job.quick = QUICK_FOR_ALL;
     assert_same_bytes(optimized, build_bytes());
 }
 
@@ -274,7 +274,7 @@ int main(void) {
         program_test(settings_are_part_of_the_key),
         program_test(damage_only_costs_time),
         program_test(the_cache_keeps_to_its_limit),
-        program_test(a_huge_function_is_compiled_as_at_tier_0),
+        program_test(a_huge_function_is_left_to_the_quick_generator),
         program_test(wide_constants_do_not_depend_on_neighbours),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
