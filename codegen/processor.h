@@ -53,8 +53,9 @@ typedef struct {
     Snippet stub;  // puts the address of its mention 0 in that register, and jumps to the address that lies there
 
     // ---- Two levels
-    const char *base_suffix, *upper_suffix; // for the names of a function's two bodies
-    const char *tested_features;            // for LLVM: those that code of either level uses after a test of its own
+    const char *base_suffix, *upper_suffix;   // for the names of a function's two bodies
+    const char *tested_features;              // for LLVM: those that code of either level uses after a test of its own
+    bool (*is_tested)(const char *intrinsic); // whether it needs one of those. Its first operand is then a vector
     Snippet guard;         // jumps to its mention 1 unless the byte at its mention 2 is set, and else to its mention 0
     Snippet leading_guard; // the same, for the place just before its mention 0
 

@@ -97,6 +97,11 @@ static void bound_sum(Walk *walk, IrValue sum) {
     instr->flags |= IR_NO_WRAP;
 }
 
+static bool loads_constant(const IrFunction *function, const IrInstr *instr) {
+    const IrSymbol *symbol = instr->op == IR_LOAD ? ir_symbol_of(function, ir_operand(function, instr, 0)) : NULL;
+    return symbol && symbol->is_constant && symbol->is_native;
+}
+
 static void visit_instr(Walk *walk, IrValue value) {
     IrInstr *instr = ir_instr(walk->function, value);
     update_operands(walk, instr);
@@ -105,7 +110,7 @@ static void visit_instr(Walk *walk, IrValue value) {
         walk->changed = true;
     }
     IrValue same = ir_contents_step(&walk->contents, walk->function, value);
-    if (ir_has_trait(instr, IR_PURE) && instr->value_count)
+    if ((ir_has_trait(instr, IR_PURE) && instr->value_count) || loads_constant(walk->function, instr))
         same = find_equal(walk, value);
     if (same) {
         if (instr->op == IR_LOAD)

@@ -219,7 +219,7 @@ static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr
         !LLVMGetAttributeCountAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex))
         llvm_fail(module, codegen_error("%s: LLVM has no intrinsic %s with these operands", translator->symbol->name,
                                         instr->text));
-    if (instr->flags & IR_VOLATILE && instr->type && LLVMGetTypeKind(types[0]) == LLVMVectorTypeKind)
+    if (module->job->upper_cpu && processor.is_tested(instr->text))
         arguments[0] = pin_vector(module, arguments[0]);
     LLVMValueRef call = LLVMBuildCall2(translator->builder, type, function, arguments, instr->value_count, "");
     locate(translator, call, instr);

@@ -14,6 +14,10 @@ static bool ends_in_return(const uint8_t *code, uint32_t size) {
     return size && code[size - 1] == RET;
 }
 
+static bool is_tested(const char *intrinsic) {
+    return starts_with(intrinsic, "llvm.x86.aesni.") || same_text(intrinsic, "llvm.x86.pclmulqdq");
+}
+
 // The processor counts a distance from the end of its instruction, which is four bytes past the field.
 static const uint8_t thunk_bytes[] = {0x4C, 0x8D, 0x15, 0, 0, 0, 0, // lea table(%rip), %r10
                                       0xE9, 0,    0,    0, 0};      // jmp body
@@ -62,6 +66,7 @@ const Processor processor = {
     .base_suffix = ".v2",
     .upper_suffix = ".v3",
     .tested_features = "+aes,+pclmul",
+    .is_tested = is_tested,
     .guard = {guard_bytes, sizeof guard_bytes, 1, guard_fixups, COUNT_OF(guard_fixups)},
     .leading_guard = {leading_guard_bytes, sizeof leading_guard_bytes, 1, guard_fixups, COUNT_OF(guard_fixups) - 1},
 

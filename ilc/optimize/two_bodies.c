@@ -99,12 +99,12 @@ static void choose_for_unit(void *context, uint32_t index) {
     IrFunction *upper = upper_body(unit);
     unit->finished = upper->assumptions ? base_body(unit) : upper;
     bool wants_speed = setup->has_two_levels && unit->tier && !setup->prefer_size;
-    UpperGain gain = wants_speed ? upper_gain(upper) : GAINS_NOTHING;
-    if (base_body(unit)->assumptions || (unit->hot && (upper->assumptions || gain != GAINS_NOTHING)) ||
-        (gain == GAINS_MUCH && !is_library(unit)))
+    bool gains_much = wants_speed && gains_at_any_tier(upper);
+    if (base_body(unit)->assumptions || (gains_much && (unit->hot || !is_library(unit))) ||
+        (unit->hot && (upper->assumptions || (wants_speed && gains_when_tuned(choice->program, upper)))))
         keep_both(unit);
     else
-        choice->is_candidate[index] = gain == GAINS_MUCH;
+        choice->is_candidate[index] = gains_much;
 }
 
 static int by_frequency(const void *first, const void *second) {

@@ -18,13 +18,9 @@ void choose_bodies(Optimized *program);
 
 // ---- x64/gains.c
 
-typedef enum {
-    GAINS_NOTHING,
-    GAINS_IF_TUNED, // a part of its time, at tier 2
-    GAINS_MUCH      // even at tier 1
-} UpperGain;
-
-// How much faster the same IR runs when it is compiled for the upper level.
-UpperGain upper_gain(const IrFunction *function);
+// Whether the same IR runs much faster when it is compiled for the upper level.
+bool gains_at_any_tier(const IrFunction *function);
+// Whether it runs somewhat faster, at tier 2.
+bool gains_when_tuned(const Optimized *program, const IrFunction *function);
 
 #endif

@@ -22,6 +22,8 @@ void load_feature(Imports *imports, const char *feature) {
     else if (setup->upper_cpu_has && processor_feature_variable(feature))
         presence = BY_ITSELF;
     map_at(&imports->intrinsics, feature_key(feature))->number = presence;
+    if (presence == BY_ITSELF) // so one test serves all the uses after it
+        symbol_for_native(setup->universe, processor_feature_variable(feature), NATIVE_DATA)->ir.is_constant = true;
 }
 
 static Presence presence_of(const Importer *im, const char *feature) {
@@ -62,14 +64,6 @@ IrValue answer_feature(Importer *im, const char *feature) {
     bool is_indifferent = owner->module == universe_corelib(im->universe) && im->source->kind == METHOD_DECLARED &&
                           !starts_with(space, "System.Runtime.Intrinsics") && !starts_with(space, "System.Numerics");
     return is_indifferent ? prefer_feature(im, feature) : test_feature(im, feature);
-}
-
-// Code for either level may hold these instructions, so only the test before them keeps them from a processor that
-// lacks them.
-void pin_instructions(Importer *im, const char *feature, IrValue first) {
-    for (IrValue value = first; presence_of(im, feature) == BY_ITSELF && value < im->function->instrs.count; value++)
-        if (ir_instr(im->function, value)->op == IR_INTRINSIC)
-            ir_instr(im->function, value)->flags |= IR_VOLATILE;
 }
 
 IrValue expand_either(VectorCall *v, IrValue condition, VectorExpand *if_true, VectorExpand *if_false) {

@@ -113,8 +113,6 @@ bool processor_may_have(Importer *im, const char *feature);
 IrValue test_feature(Importer *im, const char *feature);
 IrValue prefer_feature(Importer *im, const char *feature); // may be false on a processor that has it
 IrValue answer_feature(Importer *im, const char *feature); // the one of the two that IsSupported is in this method
-// Keeps the feature's instructions, from `first` on, behind the test that leads to them.
-void pin_instructions(Importer *im, const char *feature, IrValue first);
 // Neither expansion may fail.
 IrValue expand_either(VectorCall *v, IrValue condition, VectorExpand *if_true, VectorExpand *if_false);
 

@@ -247,11 +247,8 @@ bool expand_vector_method(Importer *im, Call *call) {
     if (!processor_may_have(im, class->feature))
         return throw_unsupported(im, call);
     emit_check(im, test_feature(im, class->feature), "PlatformNotSupported");
-    IrValue first = im->function->instrs.count;
-    if (expand_processor_method(im, call)) {
-        pin_instructions(im, class->feature, first);
+    if (expand_processor_method(im, call))
         return true;
-    }
     // A body that only calls itself stands for an instruction.
     if (method == im->method && im->body.code.size && !replacement_of(im->imports, method)) {
         Text spelled = {0};
