@@ -2,15 +2,18 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define LARGEST_HEAP ((size_t)ILC_CARD_COUNT << ILC_CARD_SHIFT) // so that no two of its addresses share a card
 #define SMALLEST_HEAP (32 * GC_MB) // the least that is tried, where the address space is limited
 #define HUGE_PAGE (2 * GC_MB)      // the heap asks for these only past its first, so that a small program stays small
+#define OPENING_STEP (8 * GC_MB)
 #define BYTES_PER_MARK_BYTE ((size_t)WORD * 8)
 
 GcHeap gc_heap;
 
 static uint64_t *resident; // a bit for each page that may hold something other than zeros
+static size_t open_size;   // of the part of the heap that is writable
 
 // Where the search for a run of 2^n pages or more goes on. Freeing a span starts each afresh.
 enum { SEARCH_CLASSES = 12 };
@@ -21,12 +24,21 @@ static void *carve(uintptr_t *cursor, size_t size) {
     return (void *)(*cursor - size);
 }
 
+// The heap's own pages are only addresses until they are opened. So they count neither as the process's data nor as
+// promised memory, and no core file has them.
 static bool try_reserve(size_t size) {
     size_t pages = size / GC_PAGE_SIZE;
     size_t tables = size / BYTES_PER_MARK_BYTE + pages * (sizeof(GcSpan) + sizeof(uint32_t)) + 2 * (pages / 8);
-    uintptr_t cursor = (uintptr_t)gc_map(tables + HUGE_PAGE + size);
-    if (!cursor)
+    size_t total = tables + HUGE_PAGE + size;
+    void *memory = mmap(NULL, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED)
         return false;
+    madvise(memory, total, MADV_DONTDUMP);
+    if (mprotect(memory, tables, PROT_READ | PROT_WRITE) != 0) {
+        munmap(memory, total);
+        return false;
+    }
+    uintptr_t cursor = (uintptr_t)memory;
     uintptr_t marks = (uintptr_t)carve(&cursor, size / BYTES_PER_MARK_BYTE);
     gc_heap.spans = carve(&cursor, pages * sizeof(GcSpan));
     gc_heap.heads = carve(&cursor, pages * sizeof(uint32_t));
@@ -38,10 +50,32 @@ static bool try_reserve(size_t size) {
     return true;
 }
 
+// What a limit of the process leaves once the cards are counted.
+static size_t room_under(int resource) {
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(resource, &limit);
+    return limit.rlim_cur - gc_min(limit.rlim_cur, sizeof ilc_cards);
+}
+
+// Threads and malloc reserve many more addresses than they use, so they are left more of those than of data.
 void gc_reserve_heap(void) {
-    for (size_t size = LARGEST_HEAP; !try_reserve(size); size /= 2)
+    size_t size = gc_min(LARGEST_HEAP, gc_min(room_under(RLIMIT_AS) / 2, room_under(RLIMIT_DATA) / 4 * 3));
+    for (; !try_reserve(gc_max(size & -OPENING_STEP, SMALLEST_HEAP)); size /= 2)
         if (size <= SMALLEST_HEAP)
             gc_fail("cannot reserve addresses for the heap");
+    madvise(ilc_cards, sizeof ilc_cards, MADV_DONTDUMP);
+}
+
+static bool open_below(size_t page) {
+    size_t size = gc_align_up(page * GC_PAGE_SIZE, OPENING_STEP);
+    if (size <= open_size)
+        return true;
+    void *start = (void *)(gc_heap.base + open_size);
+    if (mprotect(start, size - open_size, PROT_READ | PROT_WRITE) != 0)
+        return false;
+    madvise(start, size - open_size, MADV_DODUMP);
+    open_size = size;
+    return true;
 }
 
 static bool is_passing(size_t page, size_t bytes) {
@@ -75,6 +109,8 @@ GcSpan *gc_take_span(size_t least, size_t most) {
         first = gc_find_bit(gc_heap.used, first, limit, false);
         end = gc_find_bit(gc_heap.used, first, gc_min(first + most, limit), true);
         if (end - first >= least) {
+            if (!open_below(end))
+                break;
             *start = (uint32_t)end;
             return make_span(first, end);
         }

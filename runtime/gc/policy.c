@@ -55,7 +55,7 @@ bool gc_is_full_due(size_t wanted) {
 
 // The collector's own tables take about a 32nd of what they describe.
 static size_t usable_bytes(void) {
-    size_t limit = gc_heap_limit();
+    size_t limit = gc_min(gc_heap_limit(), gc_heap.size);
     return limit - limit / 32;
 }
 
