@@ -200,21 +200,26 @@ void op_local_address(Importer *im, const Instruction *instruction) {
     op_argument_address(im, instruction);
 }
 
-// Objects never move, so pinning only has to keep one alive until the local lets go of it.
-static void release_pin(Importer *im, const Variable *local) {
-    if (local->is_pinned && scalar_type(local->type) == IR_PTR && local->type->kind != TYPE_STRUCT)
-        IR_EMIT(im->builder, ((IrInstr){.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE}),
-                ir_load(im->builder, IR_PTR, local->address, IR_ALIAS_ANY, 0));
+// An object that a word of the stack points into neither dies nor moves, so a pinned local has a copy in the frame. A
+// use where the pin ends would not do, since code that loops or throws never gets there.
+static void copy_pin(Importer *im, Variable *local, bool is_released) {
+    if (!local->is_pinned || scalar_type(local->type) != IR_PTR || local->type->kind == TYPE_STRUCT)
+        return;
+    if (!local->pin)
+        local->pin = new_temporary(im, local->type);
+    IrValue value =
+        is_released ? ir_const(im->builder, IR_PTR, 0) : ir_load(im->builder, IR_PTR, local->address, IR_ALIAS_ANY, 0);
+    ir_store(im->builder, local->pin, value, IR_ALIAS_ANY, IR_VOLATILE);
 }
 
 static void release_pins(Importer *im) {
     vec_each (local, &im->locals)
-        release_pin(im, local);
+        copy_pin(im, local, true);
 }
 
 void op_store_local(Importer *im, const Instruction *instruction) {
-    release_pin(im, variable_of(im, instruction));
     op_store_argument(im, instruction);
+    copy_pin(im, variable_of(im, instruction), false);
 }
 
 void op_return(Importer *im, const Instruction *instruction) {

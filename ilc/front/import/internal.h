@@ -58,6 +58,7 @@ typedef struct {
     Type *type;
     IrValue address;
     bool is_pinned;
+    IrValue pin; // the slot that shows the collector what is pinned
 } Variable;
 
 typedef struct Importer Importer;

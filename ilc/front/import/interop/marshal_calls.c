@@ -258,7 +258,7 @@ static void finish_argument(Importer *im, const Plan *plan, const Argument *argu
         make_managed(im, plan, argument, args, "Read");
     else if (argument->site && argument->is_out)
         step(im, argument, "Update");
-    // Objects never move, so pinning one only keeps it alive.
+    // A value that is live across the call is a root, so its object stays where it is.
     IrValue held = argument->site ? argument->managed : args[argument - plan->arguments].value;
     if (argument->site || argument->is_byref || is_pinned(argument))
         IR_EMIT(im->builder, ((IrInstr){.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE}), held);
