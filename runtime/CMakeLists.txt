@@ -17,7 +17,8 @@ add_dependencies(ilc_runtime ilc_runtime_shared)
 
 # Every program carries these files, and spends little time in them or none. No exception passes through the first
 # group, so it needs no unwind tables either.
-set_source_files_properties(cgroup.c fatal.c settings.c gc/limits.c gc/policy.c x64/processor.c
+set_source_files_properties(cgroup.c fatal.c settings.c gc/defragment.c gc/idle.c gc/limits.c gc/mortals.c gc/policy.c
+                            gc/team.c gc/trace.c gc/verify.c gc/walk.c x64/processor.c
                             PROPERTIES COMPILE_OPTIONS "-Oz;-fno-asynchronous-unwind-tables")
-set_source_files_properties(faults.c machine.c stack_walk.c threads.c gc/control.c gc/mortals.c gc/team.c gc/verify.c
+set_source_files_properties(faults.c machine.c stack_walk.c threads.c gc/collect.c gc/control.c gc/cycle.c gc/heap.c
                             PROPERTIES COMPILE_OPTIONS -Os)

@@ -28,9 +28,17 @@ bool ilc_read_variable(const char *name, int base, uint64_t *value) {
     return text != NULL;
 }
 
-uint64_t ilc_read_knob(const char *name) {
+static const char *find_knob(const char *name) {
     for (uint64_t i = 0; i < ilc_knobs.count; i++)
         if (strcmp(ilc_knobs.texts[i], name) == 0)
-            return parse_number(ilc_knobs.texts[ilc_knobs.count + i], 0);
-    return 0;
+            return ilc_knobs.texts[ilc_knobs.count + i];
+    return "";
+}
+
+uint64_t ilc_read_knob(const char *name) {
+    return parse_number(find_knob(name), 0);
+}
+
+bool ilc_is_knob_false(const char *name) {
+    return strcmp(find_knob(name), "false") == 0;
 }

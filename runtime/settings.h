@@ -9,5 +9,6 @@
 bool ilc_read_variable(const char *name, int base, uint64_t *value);
 // A property of runtimeconfig.json: decimal, or hexadecimal after 0x. Zero if it is not set.
 uint64_t ilc_read_knob(const char *name);
+bool ilc_is_knob_false(const char *name);
 
 #endif

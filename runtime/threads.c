@@ -58,7 +58,7 @@ void gc_stop_world(void) {
 void gc_resume_world(void) {
     ilc_stop_requested = 0;
     resume_count++;
-    if (gc_threads->next)
+    if (gc_threads != &current || current.next) // the collecting thread need not be attached
         syscall(SYS_futex, &resume_count, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 

@@ -2,9 +2,10 @@
 // from vectorising or unrolling a loop, so most loops get theirs only afterwards: between strips if the loop is hot and
 // counted (strips.c), and else in each round of the loop that is left.
 //
-// A late poll is sound because LLVM has cached nothing that a collection changes: objects never move, and each access
-// to a card or an allocation cursor is volatile. It must not come between a store and the marking of its card, so a
-// cycle that marks a card has its poll from the start (IR_ALIAS_CARD in ir.h).
+// A late poll is sound because LLVM has cached nothing that a collection changes: no object moves while a register
+// or the stack points into it, and each access to a card or an allocation cursor is volatile. It must not come between
+// a store and the marking of its card, so a cycle that marks a card has its poll from the start (IR_ALIAS_CARD in
+// ir.h).
 #include "codegen/llvm/late.h"
 
 static const char stop_request[] = "ilc_stop_requested";

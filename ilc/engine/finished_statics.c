@@ -22,7 +22,7 @@ static const uint8_t *final_value(Field *field) {
     return engine_address(symbol_for_field(field));
 }
 
-// The static keeps the object alive, and objects never move, so the engine may look at it.
+// The static keeps the object alive and in its place, so the engine may look at it.
 static const IlcObject *final_object(Field *field) {
     const uint8_t *value = type_is_reference(field_type(field)) ? final_value(field) : NULL;
     return value ? *(const IlcObject *const *)value : NULL;

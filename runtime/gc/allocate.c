@@ -8,6 +8,7 @@
 
 #include "runtime/embedder.h"
 #include "runtime/gc/collect.h"
+#include "runtime/gc/cycle.h"
 #include "runtime/gc/finalize.h"
 #include "runtime/gc/no_gc_region.h"
 #include "runtime/gc/policy.h"
@@ -19,6 +20,8 @@ enum {
     CACHE_LINE = 64,
     MAX_ARRAY_LENGTH = 0x7FFFFFC7, // this and the next are .NET's
     MAX_STRING_LENGTH = 0x3FFFFFDF,
+    GRACE_SHARE = 32768,     // of the reserve, before an exception
+    HANDLER_SHARE = 262144,  // and after it
     MAX_FULL_COLLECTIONS = 4 // for one allocation, while other threads take what each frees
 };
 
@@ -34,6 +37,7 @@ struct GcAllocator {
     Lane lanes[GC_BAND_COUNT];
     IlcAllocator bumps[GC_BAND_COUNT];
     uint64_t taken_bytes; // holes and large objects, less what was given up
+    uint64_t reserve_end; // it may use the reserve until it has allocated this much
 };
 
 _Thread_local IlcAllocator ilc_allocator;
@@ -60,25 +64,40 @@ static void leave_hole(GcAllocator *allocator, Lane *lane) {
     lane->hole_limit = 0;
 }
 
-void gc_retire_allocator(GcAllocator *allocator) {
+static void retire(GcAllocator *allocator) {
     for (Lane *lane = allocator->lanes; lane < allocator->lanes + GC_BAND_COUNT; lane++) {
         leave_hole(allocator, lane);
         lane->span = NULL;
     }
 }
 
-uint64_t gc_departed_bytes;
-
-void gc_drop_allocator(GcAllocator *allocator) {
-    gc_retire_allocator(allocator);
-    gc_departed_bytes += gc_allocated_bytes(allocator);
+size_t gc_retire_allocators(void) {
+    size_t count = 0;
+    for (const GcThread *thread = gc_threads; thread; thread = thread->next, count++)
+        retire(thread->allocator);
+    return count;
 }
 
-uint64_t gc_allocated_bytes(const GcAllocator *allocator) {
+static uint64_t departed_bytes; // what the threads that have exited allocated
+
+void gc_drop_allocator(GcAllocator *allocator) {
+    retire(allocator);
+    departed_bytes += allocator->taken_bytes;
+    gc_leave_cycles();
+}
+
+static uint64_t allocated_bytes(const GcAllocator *allocator) {
     uint64_t bytes = allocator->taken_bytes;
     for (size_t band = 0; band < GC_BAND_COUNT; band++)
         bytes -= room_in(&allocator->lanes[band]);
     return bytes;
+}
+
+uint64_t gc_total_allocated_bytes(void) {
+    uint64_t total = departed_bytes;
+    for (const GcThread *thread = gc_threads; thread; thread = thread->next)
+        total += allocated_bytes(thread->allocator);
+    return total;
 }
 
 // ---- Finding room
@@ -130,9 +149,13 @@ static bool enter_hole(Lane *lane, size_t size) {
 }
 
 static GcSpan *acquire_span(size_t size, bool may_overspend) {
-    GcSpan *span = may_overspend || gc_within_budget(gc_young_bytes, size) ? gc_acquire_span(size) : NULL;
+    if (!may_overspend && !gc_within_budget(gc_young_bytes, size))
+        return NULL;
+    GcSpan *span = gc_acquire_span(size, own.taken_bytes + size <= own.reserve_end);
     if (span && gc_watch_region)
         gc_watch_region();
+    if (span)
+        gc_assist_cycle(size);
     return span;
 }
 
@@ -171,6 +194,27 @@ static uintptr_t place(size_t size, bool may_overspend) {
     return size > GC_MAX_SMALL_SIZE ? place_large(size, may_overspend) : place_small(size, may_overspend);
 }
 
+// The copies are not the thread's own allocations.
+uintptr_t gc_place_copy(size_t size) {
+    uint64_t reserve_end = own.reserve_end;
+    own.reserve_end = UINT64_MAX;
+    uintptr_t object = place_small(size, true);
+    own.reserve_end = reserve_end;
+    own.taken_bytes -= object ? size : 0;
+    return object;
+}
+
+// The exception should go to a thread that fills the heap, not to one that needs a few bytes meanwhile. So a thread
+// first gets a little of the reserve, and fails only if it soon wants more. Its handler then gets a share too.
+static uintptr_t place_in_reserve(size_t size) {
+    bool has_had_share = own.reserve_end && own.taken_bytes < own.reserve_end + HANDLER_SHARE;
+    own.reserve_end = own.taken_bytes + GRACE_SHARE;
+    uintptr_t object = has_had_share ? 0 : place(size, true);
+    if (!object)
+        own.reserve_end = own.taken_bytes + HANDLER_SHARE;
+    return object;
+}
+
 static uintptr_t collect_and_place(size_t size) {
     gc_collect(GC_FOR_ROOM, size);
     uintptr_t object = place(size, true);
@@ -180,9 +224,7 @@ static uintptr_t collect_and_place(size_t size) {
         if (!object && gc_young_bytes == 0)
             break;
     }
-    if (!object)
-        gc_open_reserve();
-    return object;
+    return object ? object : place_in_reserve(size);
 }
 
 // The gap between collections starts at one allocation and widens to the period, or a short program would have none.
@@ -307,5 +349,5 @@ void RhAllocateNewObject(IlcMethodTable *type, uint32_t flags, IlcObject **resul
 }
 
 int64_t RhGetAllocatedBytesForCurrentThread(void) {
-    return (int64_t)gc_allocated_bytes(&own);
+    return (int64_t)allocated_bytes(&own);
 }

@@ -5,11 +5,12 @@
 #include "runtime/gc/gc.h"
 #include "runtime/gc/heap.h"
 
-extern uint64_t gc_departed_bytes; // what the threads that have exited allocated
+// Makes each thread give up its spans. It needs a stopped world. Gives the number of threads.
+size_t gc_retire_allocators(void);
 
-// Gives up the thread's spans. It needs the world's lock, and the thread in native mode.
-void gc_retire_allocator(GcAllocator *allocator);
+// Room for an object that the collector moves, or zero. The world is stopped, and the calling thread attached.
+uintptr_t gc_place_copy(size_t size);
 
-uint64_t gc_allocated_bytes(const GcAllocator *allocator); // in all its life
+uint64_t gc_total_allocated_bytes(void); // by every thread that there has been; needs a stopped world
 
 #endif

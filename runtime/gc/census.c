@@ -129,8 +129,7 @@ bool census_take(Census *census, bool skips_own_stack) {
     census->before = calloc(census->word_count, sizeof(uint64_t));
     if (!census->reached || !census->before)
         return false;
-    for (const GcThread *thread = gc_threads; thread; thread = thread->next)
-        gc_retire_allocator(thread->allocator);
+    gc_retire_allocators();
     add_roots(census, skips_own_stack);
     if (census->dependents.count)
         qsort(census->dependents.items, census->dependents.count / 2, sizeof(Dependent), by_primary);

@@ -14,11 +14,13 @@
 
 // runtime/managed calls this in place of RhCollect, whose frames would hold stale pointers.
 void ilc_collect(int32_t generation, int32_t mode) {
-    enum { OPTIMIZED = 4, AGGRESSIVE = 16 };
+    enum { NON_BLOCKING = 1, OPTIMIZED = 4, AGGRESSIVE = 16 };
     if ((mode & OPTIMIZED) && gc_young_bytes < gc_budget() / 2)
         return;
-    uint32_t oldest = gc_min((uint32_t)generation, GC_MAX_GENERATION);
-    gc_collect(mode & AGGRESSIVE ? GC_AGGRESSIVE : (GcReason)(GC_GENERATION_0 + oldest), 0);
+    GcReason reason = (GcReason)(GC_GENERATION_0 + gc_min((uint32_t)generation, GC_MAX_GENERATION));
+    if (reason == GC_GENERATION_2 && (mode & NON_BLOCKING))
+        reason = GC_WITHOUT_BLOCKING;
+    gc_collect(mode & AGGRESSIVE ? GC_AGGRESSIVE : reason, 0);
 }
 
 void RhpCollect(int32_t generation, int32_t mode, int32_t is_low_on_memory) {
@@ -36,7 +38,7 @@ int32_t RhGetMaxGcGeneration(void) {
 }
 
 bool RhIsPromoted(IlcObject *object) {
-    return !gc_is_unmarked((uintptr_t)object);
+    return !gc_in_heap((uintptr_t)object) || gc_is_marked((uintptr_t)object);
 }
 
 int32_t RhGetGcCollectionCount(int32_t generation, bool counts_special) {
@@ -75,17 +77,17 @@ int64_t RhGetTotalAllocatedBytes(void) {
 int64_t RhGetTotalAllocatedBytesPrecise(void) {
     gc_lock_world();
     gc_stop_world();
-    uint64_t total = gc_departed_bytes;
-    for (const GcThread *thread = gc_threads; thread; thread = thread->next)
-        total += gc_allocated_bytes(thread->allocator);
+    uint64_t total = gc_total_allocated_bytes();
     gc_resume_world();
     gc_unlock_world();
     return (int64_t)total;
 }
 
 static const GcRecord *last_record(int32_t generation) {
-    bool is_full = generation > 0 || gc_history.last_full.index > gc_history.last_minor.index;
-    return is_full ? &gc_history.last_full : &gc_history.last_minor;
+    const GcRecord *last = &gc_history.last[GC_OF_FULL];
+    for (GcRecordKind kind = generation > 0 ? GC_OF_FULL : GC_OF_MINOR; kind < GC_RECORD_KINDS; kind++)
+        last = gc_history.last[kind].index > last->index ? &gc_history.last[kind] : last;
+    return last;
 }
 
 int64_t RhGetGCNow(void) {
@@ -127,11 +129,11 @@ typedef struct {
 } MemoryInfo;
 
 void RhGetMemoryInfo(MemoryInfo *info, int32_t kind) {
-    enum { ANY, EPHEMERAL, FULL_BLOCKING, BACKGROUND };
+    enum { ANY }; // the other kinds are those of the records
     *info = (MemoryInfo){.high_load_threshold = gc_percent_of_memory(gc_high_load_percent()),
                          .available = gc_heap_limit() == SIZE_MAX ? gc_total_memory() : gc_heap_limit()};
-    const GcRecord *record = kind == EPHEMERAL ? &gc_history.last_minor : last_record(kind == FULL_BLOCKING);
-    if (kind == BACKGROUND || record->index == 0)
+    const GcRecord *record = kind == ANY ? last_record(0) : &gc_history.last[kind - 1];
+    if (record->index == 0)
         return;
     info->load = gc_used_memory();
     info->heap_size = record->used_bytes;
@@ -142,6 +144,8 @@ void RhGetMemoryInfo(MemoryInfo *info, int32_t kind) {
     info->index = record->index;
     info->generation = record->generation;
     info->paused_share = paused_share();
+    info->is_compacted = record->has_defragmented;
+    info->is_concurrent = record == &gc_history.last[GC_OF_CYCLE];
     info->generations[0].size_before = record->young_before;
     info->generations[GC_MAX_GENERATION].size_before = record->old_before;
     info->generations[GC_MAX_GENERATION].size_after = record->used_bytes;
@@ -149,20 +153,21 @@ void RhGetMemoryInfo(MemoryInfo *info, int32_t kind) {
     info->pauses[0] = record->duration / NANOSECONDS_PER_TICK;
 }
 
-// ---- Settings. The two modes are remembered, and change nothing.
+// ---- Settings. The mode of compaction is remembered, and changes nothing.
 
-enum { INTERACTIVE = 1, NO_GC_REGION = 4 };
-static int32_t latency_mode = INTERACTIVE, compaction_mode = 1;
+enum { NO_GC_REGION = 4 };
+static int32_t compaction_mode = 1;
 static uint64_t compaction_asked_at;
 
 int32_t RhGetGcLatencyMode(void) {
-    return gc_is_in_region && gc_is_in_region() ? NO_GC_REGION : latency_mode;
+    return gc_is_in_region && gc_is_in_region() ? NO_GC_REGION : (int32_t)gc_latency;
 }
 
 int32_t RhSetGcLatencyMode(int32_t mode) {
     if (gc_is_in_region && gc_is_in_region())
         return 1;
-    latency_mode = mode;
+    if (gc_is_concurrent || mode != GC_SUSTAINED_LOW_LATENCY) // as on the JIT
+        gc_latency = (GcLatency)mode;
     return 0;
 }
 
@@ -204,7 +209,7 @@ void RhEnumerateConfigurationValues(void *context, void (*add)(void *context, co
     enum { NUMBER = 0, BOOLEAN = 2 };
     size_t limit = gc_heap_limit();
     add(context, "ServerGC", "System.GC.Server", BOOLEAN, false);
-    add(context, "ConcurrentGC", "System.GC.Concurrent", BOOLEAN, false);
+    add(context, "ConcurrentGC", "System.GC.Concurrent", BOOLEAN, gc_is_concurrent);
     for (GcSetting setting = 0; setting < GC_SETTING_COUNT; setting++) {
         uint64_t value = setting == GC_HIGH_LOAD_PERCENT ? gc_high_load_percent() : gc_setting(setting);
         if (setting == GC_LIMIT_BYTES)

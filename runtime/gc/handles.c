@@ -128,6 +128,7 @@ static void choose_from(Chunk *chunk) {
 }
 
 void gc_choose_handles(bool is_full) {
+    weak.count = tracking.count = undecided.count = 0; // a cycle may have given up halfway
     for (Chunk *chunk = chunks; chunk; chunk = chunk->next)
         if (is_full || chunk->is_written)
             choose_from(chunk);
@@ -145,7 +146,7 @@ void gc_reach_strong_handles(void) {
 
 // Marks the secondaries of the undecided handles whose primary is alive, and drops those handles from the list.
 // False if it marked nothing.
-static bool decide_dependents(size_t *bytes) {
+static bool decide_dependents(void) {
     size_t kept = 0;
     bool has_marked = false;
     for (size_t i = 0; i < undecided.count; i++) {
@@ -154,7 +155,7 @@ static bool decide_dependents(size_t *bytes) {
             undecided.items[kept++] = (uintptr_t)handle;
         } else if (gc_is_unmarked(handle->secondary)) {
             gc_reach(handle->secondary);
-            *bytes += gc_mark_waiting();
+            gc_mark_waiting();
             has_marked = true;
         }
     }
@@ -171,11 +172,11 @@ static void reverse(GcList *list) {
 }
 
 // Passes alternate in direction, so that a chain of handles takes few of them whichever way it was made.
-size_t gc_mark_dependent_handles(void) {
-    size_t bytes = 0;
-    while (decide_dependents(&bytes))
-        reverse(&undecided);
-    return bytes;
+bool gc_mark_with_dependents(void) {
+    for (; gc_mark_waiting(); reverse(&undecided))
+        if (!decide_dependents())
+            return true;
+    return false;
 }
 
 static void clear_dead(GcList *list) {

@@ -27,7 +27,7 @@ void RhHandleSetDependentSecondary(GcHandle *handle, IlcObject *secondary);
 // The steps of a collection, in their order.
 void gc_choose_handles(bool is_full); // a minor collection looks only at those written since the last one
 void gc_reach_strong_handles(void);
-size_t gc_mark_dependent_handles(void); // gives the bytes marked
+bool gc_mark_with_dependents(void); // gc_mark_waiting, and then the secondaries of what is marked
 void gc_clear_weak_handles(void);
 void gc_clear_tracking_handles(void);
 

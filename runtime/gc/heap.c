@@ -8,6 +8,7 @@
 #define SMALLEST_HEAP (32 * GC_MB) // the least that is tried, where the address space is limited
 #define HUGE_PAGE (2 * GC_MB)      // the heap asks for these only past its first, so that a small program stays small
 #define OPENING_STEP (8 * GC_MB)
+#define RELEASE_STEP (4 * GC_MB) // so that the lock is soon free again
 #define BYTES_PER_MARK_BYTE ((size_t)WORD * 8)
 
 GcHeap gc_heap;
@@ -28,7 +29,8 @@ static void *carve(uintptr_t *cursor, size_t size) {
 // promised memory, and no core file has them.
 static bool try_reserve(size_t size) {
     size_t pages = size / GC_PAGE_SIZE;
-    size_t tables = size / BYTES_PER_MARK_BYTE + pages * (sizeof(GcSpan) + sizeof(uint32_t)) + 2 * (pages / 8);
+    size_t bitmap = size / BYTES_PER_MARK_BYTE;
+    size_t tables = 2 * bitmap + pages * (sizeof(GcSpan) + sizeof(uint32_t) + 1) + 2 * (pages / 8);
     size_t total = tables + HUGE_PAGE + size;
     void *memory = mmap(NULL, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
@@ -39,14 +41,16 @@ static bool try_reserve(size_t size) {
         return false;
     }
     uintptr_t cursor = (uintptr_t)memory;
-    uintptr_t marks = (uintptr_t)carve(&cursor, size / BYTES_PER_MARK_BYTE);
+    uintptr_t marks = (uintptr_t)carve(&cursor, 2 * bitmap);
     gc_heap.spans = carve(&cursor, pages * sizeof(GcSpan));
     gc_heap.heads = carve(&cursor, pages * sizeof(uint32_t));
+    gc_heap.owed_cards = carve(&cursor, pages);
     gc_heap.used = carve(&cursor, pages / 8);
     resident = carve(&cursor, pages / 8);
     gc_heap.base = gc_align_up(cursor, HUGE_PAGE);
     gc_heap.size = size;
     gc_heap.marks = (uint64_t *)(marks - gc_heap.base / BYTES_PER_MARK_BYTE);
+    gc_heap.spare_marks = (uint64_t *)((char *)gc_heap.marks + bitmap);
     return true;
 }
 
@@ -82,12 +86,13 @@ static bool is_passing(size_t page, size_t bytes) {
     return gc_heap.top_page <= bytes / GC_PAGE_SIZE && page > bytes / GC_PAGE_SIZE;
 }
 
-// The heap, and later its bitmap, get huge pages once they outgrow one. That saves page faults and misses in the TLB.
+// The heap, and later its bitmaps, get huge pages once they outgrow one. That saves page faults and misses in the TLB.
 static void raise_top(size_t page) {
     if (is_passing(page, HUGE_PAGE))
         madvise((void *)(gc_heap.base + HUGE_PAGE), gc_heap.size - HUGE_PAGE, MADV_HUGEPAGE);
+    size_t bitmaps = 2 * gc_heap.size / BYTES_PER_MARK_BYTE; // which end where the spans begin
     if (is_passing(page, HUGE_PAGE * BYTES_PER_MARK_BYTE))
-        madvise(&gc_heap.marks[gc_heap.base / WORD / 64], gc_heap.size / BYTES_PER_MARK_BYTE, MADV_HUGEPAGE);
+        madvise((char *)gc_heap.spans - bitmaps, bitmaps, MADV_HUGEPAGE);
     gc_heap.top_page = gc_max(gc_heap.top_page, page);
 }
 
@@ -119,15 +124,20 @@ GcSpan *gc_take_span(size_t least, size_t most) {
 }
 
 void gc_free_span(GcSpan *span) {
-    size_t first = (size_t)(span - gc_heap.spans);
+    size_t first = gc_first_page_of(span);
     gc_heap.used_pages -= gc_fill_bits(gc_heap.used, first, first + span->pages, false);
     memset(search_starts, 0, sizeof search_starts);
 }
 
 GcSpan *gc_next_span(const GcSpan *previous) {
-    size_t page = previous ? (size_t)(previous - gc_heap.spans) + previous->pages : 0;
+    size_t page = previous ? gc_first_page_of(previous) + previous->pages : 0;
     page = gc_find_bit(gc_heap.used, page, gc_heap.top_page, true);
     return page < gc_heap.top_page ? &gc_heap.spans[page] : NULL;
+}
+
+GcSpan *gc_span_below(size_t page) {
+    size_t end = gc_run_start(gc_heap.used, 0, page, false);
+    return end ? &gc_heap.spans[gc_heap.heads[end - 1]] : NULL;
 }
 
 // Drops the whole pages inside a part of a table, which holds nothing that is needed.
@@ -137,23 +147,33 @@ static void release_table(const void *from, const void *to) {
         madvise((void *)start, end - start, MADV_DONTNEED);
 }
 
-static void release_run(size_t first, size_t end) {
+static bool release_run(size_t first, size_t end) {
     first = gc_find_bit(resident, first, end, true);
     uintptr_t from = gc_heap.base + first * GC_PAGE_SIZE, to = gc_heap.base + end * GC_PAGE_SIZE;
     if (from == to || madvise((void *)from, to - from, MADV_DONTNEED) != 0)
-        return;
+        return false;
     gc_heap.resident_pages -= gc_fill_bits(resident, first, end, false);
     release_table(&gc_heap.marks[from / WORD / 64], &gc_heap.marks[to / WORD / 64]);
+    release_table(&gc_heap.spare_marks[from / WORD / 64], &gc_heap.spare_marks[to / WORD / 64]);
     release_table(&gc_heap.spans[first], &gc_heap.spans[end]);
     release_table(gc_card_of(from), gc_card_of(to));
+    return true;
+}
+
+size_t gc_release_below(size_t page, size_t kept) {
+    size_t end = 0;
+    do {
+        end = gc_run_start(gc_heap.used, 0, page, true);
+        if (!end || gc_free_resident_pages() <= kept)
+            return 0;
+        size_t step_start = (end - 1) & -(RELEASE_STEP / GC_PAGE_SIZE);
+        size_t most = gc_min(end - step_start, gc_free_resident_pages() - kept);
+        page = gc_run_start(gc_heap.used, end - most, end, false);
+    } while (!release_run(page, end));
+    return page;
 }
 
 void gc_release_pages(size_t kept) {
-    for (size_t first = 0, end = 0; end < gc_heap.top_page;) {
-        first = gc_find_bit(gc_heap.used, end, gc_heap.top_page, false);
-        end = gc_find_bit(gc_heap.used, first, gc_heap.top_page, true);
-        size_t skipped = gc_min(kept, end - first);
-        kept -= skipped;
-        release_run(first + skipped, end);
-    }
+    for (size_t page = gc_heap.top_page; page;)
+        page = gc_release_below(page, kept);
 }

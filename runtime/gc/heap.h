@@ -2,7 +2,8 @@
 //
 // The mark bitmap has a bit for each word. Marking a small object sets the bits of all its words but the header, so
 // objects are runs of ones and free memory is a long run of zeros. A large object sets only its first bit. Marks stay
-// until the next full collection: a marked object is old, and any other is young or dead.
+// until the next full collection: a marked object is old, and any other is young or dead. A spare bitmap
+// of the same form takes the marks of a cycle (cycle.c), and is otherwise clear.
 #ifndef RUNTIME_GC_HEAP_H
 #define RUNTIME_GC_HEAP_H
 
@@ -25,8 +26,9 @@ typedef struct GcSpan {
     uint16_t free_bytes; // in its holes, when it was last swept
     uint16_t visited;    // allocation has been through this many bytes since the last collection
     uint8_t band;
+    uint8_t sweep_number; // of the last sweep of the whole heap that it needs no more
     bool is_large;
-    bool is_young; // handed to a thread since the last collection
+    bool is_young; // handed to a thread since the last collection, or being emptied
     bool has_old;
     bool is_zero; // nothing has been written to it yet
 } GcSpan;
@@ -34,14 +36,14 @@ typedef struct GcSpan {
 typedef struct {
     uintptr_t base;
     size_t size;
-    uint64_t *marks; // indexed by address / WORD
-    uint64_t *used;  // a bit for each page that is in a span
-    uint32_t *heads; // for each used page, the first page of its span
-    GcSpan *spans;   // indexed by first page
-    size_t top_page; // no page from here on was ever used
+    uint64_t *marks, *spare_marks; // indexed by address / WORD
+    bool has_spare_marks;          // which the next sweep of the whole heap is to clear
+    uint8_t *owed_cards;           // for each page, a bit for each card that the cycle must scan again
+    uint64_t *used;                // a bit for each page that is in a span
+    uint32_t *heads;               // for each used page, the first page of its span
+    GcSpan *spans;                 // indexed by first page
+    size_t top_page;               // no page from here on was ever used
     size_t used_pages, resident_pages;
-    uintptr_t condemned_base; // of the mortal frozen objects, while a full collection marks
-    size_t condemned_size;    // zero at any other time
 } GcHeap;
 
 extern GcHeap gc_heap;
@@ -54,8 +56,15 @@ void gc_reserve_heap(void);
 GcSpan *gc_take_span(size_t least, size_t most);
 void gc_free_span(GcSpan *span);
 GcSpan *gc_next_span(const GcSpan *previous); // in the order of addresses; NULL starts and ends the walk
-// Gives the system all free pages but the lowest `kept`.
-void gc_release_pages(size_t kept);
+GcSpan *gc_span_below(size_t page);           // that holds the highest used page below this one, or NULL
+// Gives the system the highest run of free pages below a page, unless only `kept` are left. Gives the page below which
+// to go on, or zero.
+size_t gc_release_below(size_t page, size_t kept);
+void gc_release_pages(size_t kept); // all but the lowest `kept`
+
+static inline size_t gc_free_resident_pages(void) {
+    return gc_heap.resident_pages - gc_heap.used_pages;
+}
 
 static inline bool gc_in_heap(uintptr_t address) {
     return address - gc_heap.base < gc_heap.size;
@@ -69,8 +78,12 @@ static inline GcSpan *gc_span_of(uintptr_t address) {
     return &gc_heap.spans[gc_heap.heads[gc_page_of(address)]];
 }
 
+static inline size_t gc_first_page_of(const GcSpan *span) {
+    return (size_t)(span - gc_heap.spans);
+}
+
 static inline uintptr_t gc_span_start(const GcSpan *span) {
-    return gc_heap.base + (size_t)(span - gc_heap.spans) * GC_PAGE_SIZE;
+    return gc_heap.base + gc_first_page_of(span) * GC_PAGE_SIZE;
 }
 
 static inline uintptr_t gc_span_end(const GcSpan *span) {
@@ -79,10 +92,6 @@ static inline uintptr_t gc_span_end(const GcSpan *span) {
 
 static inline bool gc_is_marked(uintptr_t address) {
     return gc_bit(gc_heap.marks, address / WORD);
-}
-
-static inline bool gc_is_condemned(uintptr_t address) {
-    return address - gc_heap.condemned_base < gc_heap.condemned_size;
 }
 
 // The first word in [from, to) that is marked, or not. `to` if there is none.
@@ -101,24 +110,20 @@ static inline uint8_t *gc_card_of(uintptr_t address) {
 
 // ---- Objects, which the collector names by their address
 
-enum { GC_MORTAL_MARK = 1, GC_BORN_OLD = UINT16_MAX }; // epochs, of a frozen object and of one in the heap
+enum { GC_BORN_OLD = UINT16_MAX }; // an epoch
 
 typedef struct {
-    bool is_finalizer_suppressed;
+    union { // an object with a finalizer never moves
+        bool is_finalizer_suppressed;
+        bool is_address_known; // managed/Monitors.cs sets it
+    };
     bool has_waiters; // this and `lock` belong to managed/Monitors.cs
-    uint16_t epoch;   // see generations.c
+    uint16_t epoch;   // see generations.c, and for a frozen object mortals.h
     uint32_t lock;
 } GcHeader;
 
 static inline GcHeader *gc_header_of(uintptr_t object) {
     return (GcHeader *)object - 1;
-}
-
-// Null counts as alive, and so does a frozen object that is not condemned.
-static inline bool gc_is_unmarked(uintptr_t object) {
-    if (gc_in_heap(object))
-        return !gc_is_marked(object);
-    return gc_is_condemned(object) && !__atomic_load_n(&gc_header_of(object)->epoch, __ATOMIC_RELAXED);
 }
 
 static inline const IlcMethodTable *gc_type_of(uintptr_t object) {

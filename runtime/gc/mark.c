@@ -5,7 +5,6 @@
 
 #include <stdatomic.h>
 
-#include "runtime/gc/mortals.h"
 #include "runtime/gc/team.h"
 
 enum {
@@ -14,9 +13,9 @@ enum {
     PREFETCH_DEPTH = 16, // objects on their way into the cache
     PREFETCH_REACH = 32, // a small object may end in the next cache line
     BATCH = 512,         // objects marked before a thread checks whether another needs work
+    BATCH_BYTES = 65536, // ends a batch sooner, since a pause may be waiting for it
     SOLO_BATCHES = 16,   // before other threads are woken, which a small collection would not repay
-    CARD_SIZE = 1 << ILC_CARD_SHIFT,
-    CARD_CHUNK_PAGES = 128 // whose cards a thread claims with one atomic addition
+    CARD_SIZE = 1 << ILC_CARD_SHIFT
 };
 
 // A local copy of what marking reads, which stays in registers. The compiler would otherwise read gc_heap again after
@@ -31,8 +30,7 @@ typedef struct {
 
 #define HOT static inline __attribute__((always_inline))
 
-static GcList waiting;
-static _Atomic size_t marked_bytes;
+GcMarking *gc_marking;
 
 HOT Marker open_marker(GcList *list) {
     uintptr_t items = (uintptr_t)list->items;
@@ -41,7 +39,7 @@ HOT Marker open_marker(GcList *list) {
                     (uintptr_t *)(items + list->capacity * WORD),
                     gc_heap.base,
                     gc_heap.size,
-                    gc_heap.marks};
+                    gc_marking->bits};
 }
 
 HOT void close_marker(const Marker *marker) {
@@ -58,7 +56,7 @@ HOT void make_room(Marker *marker, size_t count) {
 
 // The stack must have room.
 HOT void follow(Marker *marker, uintptr_t place) {
-    uintptr_t object = *(const uintptr_t *)place;
+    uintptr_t object = __atomic_load_n((const uintptr_t *)place, __ATOMIC_RELAXED);
     if (object - marker->base < marker->size) {
         *marker->top = object;
         marker->top += !gc_bit(marker->marks, object / WORD);
@@ -146,22 +144,23 @@ HOT bool try_mark(uint64_t *marks, uintptr_t object, size_t count, bool is_share
     return true;
 }
 
-// Takes the next slice of a large object, or marks one that is new. Gives the bytes marked.
+// Takes the next slice of a large object, or marks one that is new. Gives the bytes that this has dealt with.
 __attribute__((noinline)) static size_t visit_large(GcList *list, uintptr_t item) {
     uintptr_t from = item & ~(uintptr_t)REST_TAG;
     uintptr_t object = gc_span_start(gc_span_of(from)) + ILC_HEADER_SIZE, end = gc_end_of(object);
-    if (item == object && !try_mark(gc_heap.marks, object, 1, true))
+    if (item == object && !try_mark(gc_marking->bits, object, 1, true))
         return 0;
     if (gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES) {
         if (end - from > SLICE_SIZE)
             gc_push(list, from + SLICE_SIZE + REST_TAG);
-        scan_part(list, object, from, gc_min(end, from + SLICE_SIZE));
+        end = gc_min(end, from + SLICE_SIZE);
+        scan_part(list, object, from, end);
     }
-    return item == object ? gc_size_of(object) : 0;
+    return end - from + (item == object ? ILC_HEADER_SIZE : 0);
 }
 
 static void visit_mortal(GcList *list, uintptr_t object) {
-    if (gc_is_unmarked(object) && gc_try_mark_mortal(object) && gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
+    if (gc_try_mark_mortal(object) && gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
         scan_part(list, object, object, gc_end_of(object));
 }
 
@@ -174,7 +173,7 @@ __attribute__((noinline)) static size_t visit_other(GcList *list, uintptr_t item
     size_t size = item & REST_TAG ? SIZE_MAX : gc_size_of(item);
     if (size > GC_MAX_SMALL_SIZE)
         return visit_large(list, item);
-    if (!try_mark(gc_heap.marks, item, size / WORD - 1, is_shared))
+    if (!try_mark(gc_marking->bits, item, size / WORD - 1, is_shared))
         return 0;
     if (gc_type_of(item)->flags & ILC_TYPE_HAS_REFERENCES)
         scan_part(list, item, item, item + size - ILC_HEADER_SIZE);
@@ -199,32 +198,46 @@ HOT size_t visit(Marker *marker, uintptr_t item, bool is_shared) {
     return size;
 }
 
+// A cycle may have found the address when its object was young. That may be dead by now, and the address lie anywhere.
+HOT bool is_old_object(const uint64_t *ages, uintptr_t address) {
+    return gc_bit(ages, address / WORD) && !gc_bit(ages, address / WORD - 1);
+}
+
 // Takes up to BATCH items off the stack. Each waits in a short queue while its memory is fetched.
 HOT void mark_batch(GcList *list, bool is_shared) {
     Marker marker = open_marker(list);
+    const uint64_t *ages = is_shared && gc_marking->is_cycle ? gc_heap.marks : NULL;
     uintptr_t queue[PREFETCH_DEPTH];
     size_t entered = 0, left = 0, bytes = 0;
     for (;;) {
-        if (entered < BATCH && marker.top != list->items) {
+        if (entered < BATCH && marker.top != list->items && (!is_shared || bytes < BATCH_BYTES)) {
             uintptr_t item = *--marker.top;
             __builtin_prefetch((const void *)item);
             __builtin_prefetch((const char *)item + PREFETCH_REACH);
+            if (ages)
+                __builtin_prefetch(&ages[item / WORD / 64]);
             queue[entered++ % PREFETCH_DEPTH] = item;
             if (entered - left < PREFETCH_DEPTH)
                 continue;
         } else if (left == entered) {
             break;
         }
-        bytes += visit(&marker, queue[left++ % PREFETCH_DEPTH], is_shared);
+        uintptr_t item = queue[left++ % PREFETCH_DEPTH];
+        if (!ages || item & REST_TAG || is_old_object(ages, item))
+            bytes += visit(&marker, item, is_shared);
     }
     close_marker(&marker);
-    marked_bytes += bytes;
+    gc_marking->marked_bytes += bytes;
+}
+
+__attribute__((noinline)) void gc_mark_batch(GcList *list) {
+    mark_batch(list, true);
 }
 
 static void mark_together(GcList *list) {
     do {
         while (list->count) {
-            mark_batch(list, true);
+            gc_mark_batch(list);
             gc_offer_work(list);
         }
     } while (gc_take_work(list));
@@ -232,34 +245,34 @@ static void mark_together(GcList *list) {
 
 void gc_reach(uintptr_t object) {
     if (gc_is_unmarked(object))
-        gc_push(&waiting, gc_in_heap(object) ? object : object + REST_TAG);
+        gc_push(&gc_marking->waiting, gc_in_heap(object) ? object : object + REST_TAG);
 }
 
-GcList *gc_waiting_objects(void) {
-    return &waiting;
-}
-
-size_t gc_mark_waiting(void) {
-    for (size_t batches = 0; waiting.count; batches++) {
-        if (batches >= SOLO_BATCHES && waiting.count > PREFETCH_DEPTH && gc_has_team())
-            gc_run_team(mark_together, &waiting);
+bool gc_mark_waiting(void) {
+    GcList *waiting = &gc_marking->waiting;
+    for (size_t batches = 0; waiting->count && gc_marking->marked_bytes < gc_marking->most_bytes; batches++) {
+        if (gc_marking->is_cycle)
+            gc_mark_batch(waiting);
+        else if (batches >= SOLO_BATCHES && waiting->count > PREFETCH_DEPTH && gc_has_team())
+            gc_run_team(mark_together, waiting);
         else
-            mark_batch(&waiting, false);
+            mark_batch(waiting, false);
     }
-    gc_trim_list(&waiting);
-    return atomic_exchange(&marked_bytes, 0);
+    gc_trim_list(waiting);
+    return !waiting->count;
 }
 
 // ---- Cards
 
 static _Atomic size_t next_card_page, carded_bytes;
+static bool owes_cards;
 
-// Scans the old objects that overlap [from, to), which lies in one page of the span.
+// Scans the marked objects that overlap [from, to), which lies in one page of the span.
 static void scan_cards(GcList *list, const GcSpan *span, uintptr_t from, uintptr_t to) {
     uintptr_t start = gc_span_start(span);
     if (span->is_large) {
         uintptr_t object = start + ILC_HEADER_SIZE;
-        if (gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
+        if (gc_bit(gc_marking->bits, object / WORD) && gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
             scan_part(list, object, from, gc_min(to, gc_end_of(object)));
         return;
     }
@@ -267,37 +280,46 @@ static void scan_cards(GcList *list, const GcSpan *span, uintptr_t from, uintptr
     uintptr_t object = gc_is_marked(from) ? gc_mark_run_start(start, from, true) : gc_find_mark(from, to, true);
     while (object < to) {
         uintptr_t end = gc_find_mark(object, to, false);
-        scan(&marker, object, from, end);
+        if (gc_bit(marker.marks, object / WORD))
+            scan(&marker, object, from, end);
         object = gc_find_mark(end, to, true);
     }
     close_marker(&marker);
 }
 
-// One word holds the cards of one page. Gives the bytes scanned.
-static size_t scan_page(GcList *list, uintptr_t page, uint64_t cards) {
-    if (!gc_bit(gc_heap.used, gc_page_of(page)) || !gc_span_of(page)->has_old)
-        return 0;
+// `cards` has a bit for each card of the page. Gives the bytes scanned.
+__attribute__((noinline)) static size_t scan_page(GcList *list, size_t page, uint32_t cards) {
+    uintptr_t start = gc_heap.base + page * GC_PAGE_SIZE;
     size_t bytes = 0;
-    for (uintptr_t from = page, to = page; cards; from = to += CARD_SIZE, cards >>= 8) {
-        for (; cards & 0xFF; cards >>= 8)
+    for (uintptr_t from = start, to = start; cards; from = to += CARD_SIZE, cards >>= 1) {
+        for (; cards & 1; cards >>= 1)
             to += CARD_SIZE;
         if (from < to)
-            scan_cards(list, gc_span_of(page), from, to);
+            scan_cards(list, gc_span_of(start), from, to);
         bytes += to - from;
     }
     return bytes;
 }
 
+// One word holds the cards of one page. The product gathers the lowest bits of its bytes.
+static uint8_t pack_cards(uint64_t cards) {
+    _Static_assert(ILC_CARD_DIRTY == 1 && GC_PAGE_SIZE == 8 * CARD_SIZE, "a card is a bit of a byte");
+    return (uint8_t)(cards * 0x0102040810204080 >> 56);
+}
+
 // Cleans the next chunk of pages, and scans them if there is a list. False if none was left.
 static bool clean_chunk(GcList *list) {
-    size_t first = atomic_fetch_add(&next_card_page, CARD_CHUNK_PAGES), bytes = 0;
-    size_t end = gc_min(first + CARD_CHUNK_PAGES, gc_heap.top_page);
-    uintptr_t page = gc_heap.base + first * GC_PAGE_SIZE;
-    uint64_t *cards = (uint64_t *)gc_card_of(page);
-    for (size_t i = first; i < end; i++, cards++, page += GC_PAGE_SIZE) {
+    size_t first = atomic_fetch_add(&next_card_page, GC_CHUNK_PAGES), bytes = 0;
+    size_t end = gc_min(first + GC_CHUNK_PAGES, gc_heap.top_page);
+    uint64_t *cards = (uint64_t *)gc_card_of(gc_heap.base + first * GC_PAGE_SIZE);
+    for (size_t page = first; page < end; page++, cards++) {
         if (__builtin_expect(!*cards, 1))
             continue;
-        bytes += list ? scan_page(list, page, *cards) : 0;
+        if (list && gc_bit(gc_heap.used, page) && gc_heap.spans[gc_heap.heads[page]].has_old) {
+            bytes += scan_page(list, page, pack_cards(*cards));
+            if (owes_cards)
+                gc_heap.owed_cards[page] |= pack_cards(*cards);
+        }
         *cards = 0;
     }
     if (bytes)
@@ -310,10 +332,21 @@ static void clean_together(GcList *list) {
         continue;
 }
 
-size_t gc_clean_cards(bool follow_old) {
+size_t gc_clean_cards(bool follow_old, bool owes) {
     next_card_page = 0;
-    while (clean_chunk(follow_old ? &waiting : NULL))
+    owes_cards = owes;
+    while (clean_chunk(follow_old ? &gc_marking->waiting : NULL))
         if (carded_bytes > 512 * GC_KB && gc_has_team())
-            gc_run_team(clean_together, &waiting);
+            gc_run_team(clean_together, &gc_marking->waiting);
     return atomic_exchange(&carded_bytes, 0);
+}
+
+void gc_scan_owed_cards(GcList *list, size_t chunk) {
+    uint8_t *owed = gc_heap.owed_cards;
+    for (size_t page = chunk * GC_CHUNK_PAGES; page < (chunk + 1) * GC_CHUNK_PAGES; page++) {
+        if (__builtin_expect(owed[page], 0)) {
+            scan_page(list, page, owed[page]);
+            owed[page] = 0;
+        }
+    }
 }

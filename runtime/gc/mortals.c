@@ -2,13 +2,21 @@
 
 #include <string.h>
 
+#include "runtime/gc/mark.h"
+
 void gc_condemn_mortals(void) {
-    gc_heap.condemned_base = (uintptr_t)gc_mortals_start;
-    gc_heap.condemned_size = (uintptr_t)gc_mortals_end - (uintptr_t)gc_mortals_start;
+    gc_marking->condemned_size = (uintptr_t)gc_mortals_end - (uintptr_t)gc_mortals_start;
+    for (uintptr_t object = gc_first_mortal(); gc_is_condemned(object); object += gc_size_of(object))
+        gc_header_of(object)->epoch = GC_CONDEMNED;
 }
 
-bool gc_try_mark_mortal(uintptr_t object) {
-    return !__atomic_exchange_n(&gc_header_of(object)->epoch, GC_MORTAL_MARK, __ATOMIC_RELAXED);
+void gc_reach_marked_mortals(void) {
+    for (uintptr_t object = gc_first_mortal(); gc_is_condemned(object); object += gc_size_of(object)) {
+        if (!gc_is_unmarked_mortal(object)) {
+            gc_header_of(object)->epoch = GC_CONDEMNED;
+            gc_reach(object);
+        }
+    }
 }
 
 // A dead object keeps its type and its length, since a stale word on a stack may yet lead to it.
@@ -19,10 +27,8 @@ static void clear_fields(uintptr_t object) {
 }
 
 void gc_sweep_mortals(void) {
-    for (uintptr_t object = gc_first_mortal(); gc_is_condemned(object); object += gc_size_of(object)) {
-        if (gc_is_unmarked(object) && gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
+    for (uintptr_t object = gc_first_mortal(); gc_is_condemned(object); object += gc_size_of(object))
+        if (gc_is_unmarked_mortal(object) && gc_type_of(object)->flags & ILC_TYPE_HAS_REFERENCES)
             clear_fields(object);
-        gc_header_of(object)->epoch = 0;
-    }
-    gc_heap.condemned_size = 0;
+    gc_marking->condemned_size = 0;
 }

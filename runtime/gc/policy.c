@@ -2,29 +2,39 @@
 
 #include <stdlib.h>
 
+#include "runtime/embedder.h"
+#include "runtime/gc/cycle.h"
 #include "runtime/gc/limits.h"
 
 // The budget is what the program may allocate between two collections.
 #define MIN_BUDGET (4 * GC_MB)        // young objects then stay in the processor's cache
 #define USUAL_MAX_BUDGET (16 * GC_MB) // bounds what garbage adds to a small program's memory
-#define MAX_BUDGET (64 * GC_MB)       // for a big heap; bounds the pause of a minor collection
+#define MAX_BUDGET (64 * GC_MB)       // for a big heap
 #define MIN_HEADROOM (12 * GC_MB)     // beyond what is alive, so that a small heap is seldom collected in full
-#define RESERVE (512 * GC_KB)         // held back from the limit, so that a handler of OutOfMemoryException can run
+#define LEAST_FOR_CYCLE (16 * GC_MB)  // of old objects: fewer are marked in one short pause, with no thread
+#define RESERVE GC_MB                 // held back from the limit, for threads that have run out of memory
 
 enum {
-    BUDGET_PER_WORK = 32, // bytes allocated for each byte that a minor collection has to mark
-    CARDED_PER_MARKED = 4 // looking through cards is this much cheaper than marking
+    BUDGET_PER_WORK = 32,   // bytes allocated for each byte that a minor collection has to mark
+    CARDED_PER_MARKED = 4,  // looking through cards is this much cheaper than marking
+    PAUSE_TARGET = 3000000, // nanoseconds of marking in a minor collection
+    YOUNG_PER_PROMOTED = 32 // garbage drives a cycle too, but this much more slowly than survivors
 };
 
 uint64_t gc_stress_period;
+bool gc_is_concurrent;
+_Atomic GcLatency gc_latency;
 
-// Old and young objects together stay under the ceiling, which each full collection sets. As old ones pile up the
-// budget shrinks, until a full collection costs less than the many minor ones.
-static size_t ceiling = MIN_HEADROOM, full_threshold = MIN_HEADROOM - MIN_BUDGET;
+// Old and young objects together stay under the ceiling, which is set whenever the old ones have been collected. As
+// they pile up the budget shrinks, until a full collection costs less than the many minor ones.
+static size_t headroom = MIN_HEADROOM, ceiling = MIN_HEADROOM, full_threshold = MIN_HEADROOM - MIN_BUDGET;
 static _Atomic size_t budget = MIN_BUDGET, extended_budget;
 static _Atomic size_t old_bytes;
-static size_t usual_work; // a running average over minor collections
-static _Atomic bool is_reserve_open;
+static size_t kept_bytes;
+static size_t usual_work, time_per_kb; // running averages over minor collections; the time is for young bytes
+
+// A cycle has a runway: the growth of the old objects within which it is to end.
+static size_t runway, runway_used, marking_goal;
 
 void gc_start_policy(void) {
     const char *period = getenv("ILC_GC_STRESS");
@@ -34,6 +44,10 @@ void gc_start_policy(void) {
     if (!gc_are_valid_limits(gc_limit_settings()))
         gc_fail("GCHeapHardLimitSOH, GCHeapHardLimitLOH and GCHeapHardLimitPOH must be set together: all in bytes, or "
                 "all as percentages that add up to less than 100");
+    uint64_t value = 0;
+    gc_is_concurrent =
+        ilc_read_variable("gcConcurrent", 16, &value) ? value : !ilc_is_knob_false("System.GC.Concurrent");
+    gc_latency = gc_is_concurrent ? GC_INTERACTIVE : GC_BATCH;
 }
 
 size_t gc_budget(void) {
@@ -44,72 +58,123 @@ void gc_extend_budget(size_t bytes) {
     extended_budget = bytes;
 }
 
+void gc_spend_budget(void) {
+    budget = 0;
+}
+
 // A large object that is bigger than the budget needs no collection if there is little to collect.
 bool gc_within_budget(size_t young_bytes, size_t wanted) {
     return young_bytes + wanted <= gc_budget() || (young_bytes < MIN_BUDGET / 4 && old_bytes + wanted <= ceiling);
 }
 
-bool gc_is_full_due(size_t wanted) {
-    return old_bytes > full_threshold || old_bytes + wanted > ceiling;
+// ---- Plans
+
+GcPlan gc_plan_for_old(void) {
+    bool is_worthwhile = gc_latency > GC_INTERACTIVE || old_bytes >= LEAST_FOR_CYCLE;
+    return gc_is_in_cycle() || (gc_is_concurrent && gc_latency != GC_BATCH && is_worthwhile) ? GC_MINOR_IN_CYCLE
+                                                                                             : GC_FULL;
 }
 
-// The collector's own tables take about a 32nd of what they describe.
+// A cycle that has fallen a whole headroom behind gives way to a full collection, unless the program prefers to grow.
+GcPlan gc_plan_for_room(size_t wanted) {
+    if (!gc_is_in_cycle() && old_bytes <= full_threshold && old_bytes + wanted <= ceiling)
+        return GC_MINOR;
+    return gc_latency <= GC_INTERACTIVE && old_bytes + wanted > ceiling + headroom ? GC_FULL : gc_plan_for_old();
+}
+
+size_t gc_marking_goal(void) {
+    return marking_goal;
+}
+
+size_t gc_marking_per_pause(void) {
+    return gc_stress_period ? 4 * GC_KB : GC_MB;
+}
+
+// ---- Pages
+
+// The collector's own tables take about a 25th of what they describe.
 static size_t usable_bytes(void) {
-    size_t limit = gc_min(gc_heap_limit(), gc_heap.size);
-    return limit - limit / 32;
+    size_t limit = gc_heap_limit();
+    return gc_min(limit - limit / 25, gc_heap.size);
 }
 
 // Finding the limit reads files, which a small program is spared.
-bool gc_may_use_pages(size_t count) {
+bool gc_may_use_pages(size_t count, bool may_use_reserve) {
     size_t bytes = (gc_heap.used_pages + count) * GC_PAGE_SIZE;
-    return bytes <= GC_MB || bytes + (is_reserve_open ? 0 : RESERVE) <= usable_bytes();
-}
-
-void gc_open_reserve(void) {
-    is_reserve_open = true;
-}
-
-static size_t free_resident_pages(void) {
-    return gc_heap.resident_pages - gc_heap.used_pages;
+    return bytes <= GC_MB || bytes + (may_use_reserve ? 0 : gc_min(RESERVE, usable_bytes() / 16)) <= usable_bytes();
 }
 
 void gc_offset_growth(size_t pages) {
-    if (pages >= GC_MB / GC_PAGE_SIZE && free_resident_pages() > MIN_BUDGET / GC_PAGE_SIZE)
+    if (pages >= GC_MB / GC_PAGE_SIZE && gc_free_resident_pages() > MIN_BUDGET / GC_PAGE_SIZE)
         gc_release_pages(
-            gc_max(free_resident_pages() - gc_min(pages, free_resident_pages()), MIN_BUDGET / GC_PAGE_SIZE));
+            gc_max(gc_free_resident_pages() - gc_min(pages, gc_free_resident_pages()), MIN_BUDGET / GC_PAGE_SIZE));
     if (pages && gc_heap.resident_pages * GC_PAGE_SIZE > gc_max(GC_MB, usable_bytes()))
         gc_release_pages(0);
 }
 
-// A small budget stays in the cache and saves memory. It grows when minor collections have much to do.
-static size_t desired_budget(size_t thread_count) {
-    size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, old_bytes / 8), MAX_BUDGET);
-    size_t least = MIN_BUDGET + thread_count * 64 * GC_KB; // each may hold spans that it hardly uses
-    return gc_min(gc_max(usual_work * BUDGET_PER_WORK, least), most);
+size_t gc_pages_to_keep(void) {
+    return kept_bytes / GC_PAGE_SIZE;
 }
 
-// Free pages are kept only if the program is likely to fill them before the next full collection.
-static void release_spare_pages(const GcOutcome *outcome) {
-    size_t needed = outcome->is_asked ? budget : ceiling - old_bytes;
-    size_t kept = outcome->is_thorough ? 0 : needed / GC_PAGE_SIZE;
-    if (free_resident_pages() > 2 * kept)
-        gc_release_pages(kept);
+// ---- Adapting
+
+// A small budget stays in the cache and saves memory. It grows when minor collections have much to do, as far as their
+// pauses allow.
+static size_t desired_budget(size_t thread_count) {
+    size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, old_bytes / 8), MAX_BUDGET);
+    size_t target = gc_latency > GC_INTERACTIVE ? PAUSE_TARGET / 2 : PAUSE_TARGET;
+    if (gc_latency != GC_BATCH)
+        most = gc_min(most, target / (time_per_kb + 1) * GC_KB);
+    size_t least = MIN_BUDGET + thread_count * 64 * GC_KB; // each may hold spans that it hardly uses
+    return gc_max(gc_min(usual_work * BUDGET_PER_WORK, most), gc_min(least, USUAL_MAX_BUDGET));
+}
+
+static void note_minor(const GcOutcome *outcome) {
+    usual_work = (usual_work + outcome->marked_bytes + outcome->carded_bytes / CARDED_PER_MARKED) / 2;
+    if (outcome->young_bytes >= MIN_BUDGET / 2)
+        time_per_kb = (3 * time_per_kb + outcome->marking_time / (outcome->young_bytes / GC_KB)) / 4;
+}
+
+// Every old object may be alive, so the goal reaches all of them at the end of the runway.
+static void pace_cycle(const GcOutcome *outcome) {
+    if (runway) {
+        runway_used += outcome->marked_bytes + outcome->young_bytes / YOUNG_PER_PROMOTED;
+        runway_used += gc_stress_period ? runway / 8 : 0;
+    } else {
+        runway = gc_max(ceiling - gc_min(ceiling, old_bytes), headroom / 4);
+        runway_used = 0;
+    }
+    marking_goal = (size_t)((double)old_bytes * (double)runway_used / (double)runway);
+}
+
+// Room in proportion to what is alive keeps the cost of marking in proportion to allocation. A cycle starts early
+// enough to end in time without help, to judge by the one before it, and before a limit would force a full collection.
+static void set_ceiling(size_t desired) {
+    headroom = old_bytes / 8 * 5 + MIN_HEADROOM;
+    size_t lead = 0;
+    if (gc_plan_for_old() == GC_MINOR_IN_CYCLE) {
+        size_t left = usable_bytes() - gc_min(usable_bytes(), old_bytes);
+        headroom = gc_min(headroom, gc_max(left / 2, MIN_HEADROOM));
+        lead = runway_used ? gc_min(gc_max(2 * runway_used, headroom / 4), headroom / 2) : headroom / 2;
+    }
+    ceiling = old_bytes + headroom;
+    full_threshold = ceiling - gc_max(lead, gc_min(desired, headroom / 3));
+    runway = 0;
 }
 
 void gc_adapt_policy(const GcOutcome *outcome) {
+    bool has_collected_old = outcome->plan >= GC_FULL || outcome->has_ended_cycle;
     old_bytes = outcome->old_bytes;
-    if (!outcome->is_full && !outcome->is_asked)
-        usual_work = (usual_work + outcome->marked_bytes + outcome->carded_bytes / CARDED_PER_MARKED) / 2;
-    // Room in proportion to what is alive keeps the cost of full collections in proportion to allocation.
-    if (outcome->is_full)
-        ceiling = old_bytes + old_bytes / 8 * 5 + MIN_HEADROOM;
+    if (outcome->plan < GC_FULL && !outcome->is_asked)
+        note_minor(outcome);
     size_t desired = desired_budget(outcome->thread_count);
-    if (outcome->is_full)
-        full_threshold = ceiling - gc_min(desired, (ceiling - old_bytes) / 3);
+    if (has_collected_old)
+        set_ceiling(desired);
+    else if (gc_is_in_cycle())
+        pace_cycle(outcome);
     budget = gc_min(desired, gc_max(ceiling - gc_min(ceiling, old_bytes), MIN_BUDGET));
     extended_budget = 0;
-    if (outcome->is_full)
-        release_spare_pages(outcome);
-    if (is_reserve_open && gc_heap.used_pages * GC_PAGE_SIZE + 2 * RESERVE <= usable_bytes())
-        is_reserve_open = false;
+    // Free pages are kept only if the program is likely to fill them before the old objects are next collected.
+    if (has_collected_old)
+        kept_bytes = outcome->plan == GC_DEFRAGMENTING || outcome->is_idle ? 0 : outcome->is_asked ? budget : headroom;
 }

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "runtime/gc/mark.h"
-#include "runtime/gc/mortals.h"
 #include "runtime/gc/spans.h"
 
 typedef struct {
@@ -21,7 +20,8 @@ static void consider(Search *search, uintptr_t address) {
     const GcSpan *span = gc_span_of(address);
     uintptr_t start = gc_span_start(span), word = address & -(uintptr_t)WORD;
     if (span->is_large) {
-        if ((span->is_young || search->wants_old) && address < gc_end_of(start + ILC_HEADER_SIZE))
+        bool is_wanted = span->is_young || (search->wants_old && gc_is_marked(start + ILC_HEADER_SIZE));
+        if (is_wanted && address < gc_end_of(start + ILC_HEADER_SIZE))
             gc_push(search->objects, start + ILC_HEADER_SIZE);
     } else if (span->has_old && (gc_is_marked(word) || gc_is_marked(word + ILC_HEADER_SIZE))) {
         if (search->wants_old)
@@ -103,7 +103,7 @@ uintptr_t gc_stack_top_of(const GcThread *thread) {
 
 void gc_find_roots(bool wants_old) {
     static Search search;
-    search.objects = gc_waiting_objects();
+    search.objects = &gc_marking->waiting;
     search.wants_old = wants_old;
     search_range(&search, (uintptr_t)gc_roots_start, (uintptr_t)gc_roots_end);
     uintptr_t made_end = ilc_area.roots_end;
@@ -123,4 +123,5 @@ void gc_find_roots_in(GcList *objects, uintptr_t low, uintptr_t high) {
     search_range(&search, low, high);
     resolve_suspects(&search);
     gc_free_list(&search.suspects);
+    gc_free_list(&search.mortals);
 }

@@ -20,13 +20,20 @@ static inline GcBand gc_band_of(size_t size) {
 
 // A span of that size's band with a hole for it, or a large object's own. NULL if the heap is at its limit. Not a
 // safepoint.
-GcSpan *gc_acquire_span(size_t size);
+GcSpan *gc_acquire_span(size_t size, bool may_use_reserve);
 // How many bytes threads have acquired since the last collection.
 extern _Atomic size_t gc_young_bytes;
+extern GcSpan *gc_young_spans; // that hold those bytes
 
 // These need a stopped world.
 void gc_clear_marks(void);
-// With `is_thorough`, even spans with little room are reused.
-void gc_sweep(bool is_full, bool is_thorough);
+void gc_sweep_young(void);
+// Forgets all holes, and leaves the whole heap to be swept. With `is_thorough`, even spans with little room are reused.
+void gc_start_sweep(bool is_thorough);
+
+// Does a little of what is left of that sweep, which ends by giving spare pages to the system. Each thread that
+// acquires a span does the same. False if nothing is left. It needs the world's lock.
+bool gc_continue_sweep(void);
+void gc_finish_sweep(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -49,6 +50,15 @@ void gc_free_list(GcList *list) {
     if (list->items)
         munmap(list->items, list->capacity * sizeof(uintptr_t));
     *list = (GcList){0};
+}
+
+void gc_move_items(GcList *to, GcList *from, size_t count) {
+    if (count == 0)
+        return;
+    gc_make_room(to, count);
+    from->count -= count;
+    memcpy(to->items + to->count, from->items + from->count, count * sizeof(uintptr_t));
+    to->count += count;
 }
 
 uint64_t gc_nanoseconds(void) {

@@ -60,6 +60,7 @@ typedef struct {
 void gc_grow_list(GcList *list, size_t more);
 void gc_trim_list(GcList *list); // gives back what a long list took, once it is empty
 void gc_free_list(GcList *list);
+void gc_move_items(GcList *to, GcList *from, size_t count); // the last ones
 
 static inline void gc_make_room(GcList *list, size_t more) {
     if (__builtin_expect(list->capacity - list->count < more, 0))

@@ -15,4 +15,13 @@ void gc_offer_work(GcList *list);
 // Waits for work to fill an empty list. False once every member has run out.
 bool gc_take_work(GcList *list);
 
+// A shift is work that goes on between pauses. Some of the helpers take turns at it until a turn gives false.
+void gc_start_shift(bool (*turn)(void));
+void gc_end_shift(void); // returns once nobody is in a turn
+bool gc_is_shift_ending(void);
+bool gc_work_in_shift(void); // takes a turn on the calling thread; false outside a shift
+
+// Comes before any thread starts that marks, or that takes the world's lock of its own accord.
+void gc_watch_forks(void);
+
 #endif

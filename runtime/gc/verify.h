@@ -2,8 +2,10 @@
 #ifndef RUNTIME_GC_VERIFY_H
 #define RUNTIME_GC_VERIFY_H
 
+#include <stdbool.h>
+
 // Between marking and sweeping: ends the process unless each marked object is whole and refers only to marked ones.
-// It also overwrites dead young objects, so that a pointer that the collector missed fails soon.
-void gc_verify_heap(void);
+// It also overwrites dead objects, the old ones only if asked, so that a pointer that the collector missed fails soon.
+void gc_verify_heap(bool poisons_old);
 
 #endif

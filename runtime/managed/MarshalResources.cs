@@ -68,7 +68,7 @@ namespace Ilc.Converters
         public static void Free(byte* native, ref Site site) => GC.KeepAlive(site.Held);
     }
 
-    /// <summary>Objects never move, so native code works on the array itself.</summary>
+    /// <summary>The site lies on the stack, which pins the array, so native code works on the array itself.</summary>
     unsafe struct ArrayPart : IConverter<ArrayWithOffset>
     {
         public static void Write(byte* native, ref Site site, ref ArrayWithOffset managed)

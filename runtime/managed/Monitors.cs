@@ -1,5 +1,5 @@
-// Monitors and identity hash codes. Objects never move, so a hash code comes from the address, and the header is left to
-// the lock alone. Entering is one compare-and-swap and leaving a plain store. A lock is never inflated: threads that must
+// Monitors and identity hash codes. A hash code comes from the address, and the object never moves after that, so the
+// header has room for the lock. Entering is one compare-and-swap and leaving a plain store. A lock is never inflated: threads that must
 // sleep stand in a shared table (Waiters.cs).
 using System;
 using System.Diagnostics;
@@ -14,6 +14,7 @@ namespace Ilc;
 [StructLayout(LayoutKind.Explicit)]
 unsafe struct Header
 {
+    [FieldOffset(0)] bool isAddressKnown;
     [FieldOffset(1)] internal bool HasWaiters;
 
     /// <summary>Zero, or the owner's thread id above a byte that counts its further entries.</summary>
@@ -21,6 +22,15 @@ unsafe struct Header
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal static Header* Of(object subject) => (Header*)((nint*)Unsafe.AsPointer(ref subject.GetRawData()) - 1) - 1;
+
+    /// <summary>The object's address, which stays the same from now on.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal static nint FixedAddressOf(object subject)
+    {
+        if (!Of(subject)->isAddressKnown && !subject.GetMethodTable()->IsFinalizable)
+            Of(subject)->isAddressKnown = true;
+        return (nint)(Of(subject) + 1);
+    }
 }
 
 [StackTraceHidden]
@@ -223,7 +233,7 @@ static unsafe class IdentityHashBodies
         const int Bits = 26;
         if (subject == null)
             return 0;
-        int hash = (int)((ulong)Header.Of(subject) * GoldenRatio >> (64 - Bits));
+        int hash = (int)((ulong)Header.FixedAddressOf(subject) * GoldenRatio >> (64 - Bits));
         return hash != 0 ? hash : 1;
     }
 

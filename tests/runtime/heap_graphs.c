@@ -55,7 +55,8 @@ static uint32_t add_object(Graph *graph, IlcMethodTable *type, uint32_t length, 
     uint32_t index = ++graph->count;
     graph->models[index] = (Model){~(uintptr_t)object, type, length, place_count, calloc(place_count + 1, 4), 0};
     fault_count += *(uint64_t *)(object - ILC_HEADER_SIZE) != 0;
-    *(uint32_t *)(object - 4) = index; // as the class library keeps a hash code
+    gc_header_of((uintptr_t)object)->lock = index;
+    gc_header_of((uintptr_t)object)->is_address_known = true; // to the model
     for (uint32_t i = 0; type == bytes_type && i < length; i++) {
         fault_count += object[ILC_ELEMENTS_OFFSET + i] != 0;
         object[ILC_ELEMENTS_OFFSET + i] = (uint8_t)(index + i);

@@ -26,3 +26,21 @@ foreach (int calls in new[] { 3, 0, 1, 4, 2, 0 })
     GC.WaitForPendingFinalizers();
     GC.Collect();
 }
+
+// The code holds the addresses of its strings and callees, which lie among garbage, so a collection would like to move them.
+var texts = new Func<string>[100];
+for (int i = 0; i < texts.Length; i++)
+{
+    var method = new DynamicMethod("Text", typeof(string), Type.EmptyTypes);
+    ILGenerator il = method.GetILGenerator();
+    il.Emit(OpCodes.Call, Sum(i, 0));
+    il.Emit(OpCodes.Pop);
+    il.Emit(OpCodes.Ldstr, "text " + i);
+    il.Emit(OpCodes.Ret);
+    (texts[i] = method.CreateDelegate<Func<string>>())();
+}
+GC.Collect(2, GCCollectionMode.Aggressive);
+int right = 0;
+for (int i = 0; i < texts.Length; i++)
+    right += texts[i]() == "text " + i ? 1 : 0;
+Console.WriteLine($"{right} texts");

@@ -226,7 +226,7 @@ sealed class DynamicWriter(DynamicCode owner) : ModuleWriter(owner.Scope)
     {
         for (int i = 0; i < callee.Signature.Parameters.Length; i++)
             il.Emit(OpCodes.Ldarg, i);
-        CallWith(il, Unsafe.As<DynamicCode, nint>(ref callee), new Func<nint, nint>(DynamicCode.CodeAt));
+        CallWith(il, Header.FixedAddressOf(callee), new Func<nint, nint>(DynamicCode.CodeAt));
         il.Emit(OpCodes.Tailcall); // or methods that call each other in tail position would fill the stack
         il.EmitCalli(OpCodes.Calli, CallingConventions.Standard, callee.Signature.Result.Type, callee.Signature.ParameterTypes(), null);
         return callee.Signature;
@@ -264,12 +264,12 @@ sealed class DynamicWriter(DynamicCode owner) : ModuleWriter(owner.Scope)
         return callee == owner ? First(Table.Method) : HelperFor(callee);
     }
 
-    // A literal of the engine would never be freed. The collector moves nothing, so the code can hold the string itself.
+    // A literal of the engine would never be freed. So the code holds the string itself, which then must not move.
     // One that is interned lives for good, and must be the same object here.
     protected override int StringToken(string text)
     {
         text = string.IsInterned(text) ?? text;
-        Literals.Add64(Unsafe.As<string, nint>(ref text));
+        Literals.Add64(Header.FixedAddressOf(text));
         return Tokens.Make(TokenScope.Strings, Literals.Length / sizeof(long));
     }
 }

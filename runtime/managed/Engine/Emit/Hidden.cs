@@ -23,7 +23,7 @@ struct SweepSchedule
 /// <summary>The state of objects whose classes are stubs in the class library: a replacement cannot add fields.</summary>
 static class Hidden
 {
-    // By the owner's address, which the collector never changes.
+    // By the owner's address, which does not change while a handle holds it.
     static readonly Dictionary<nint, DependentHandle> states = [];
     static SweepSchedule schedule;
 
