@@ -40,13 +40,19 @@ static void advance_to(LineWriter *writer, uint32_t offset) {
     writer->offset = offset;
 }
 
+// A guard gets the first line of its bodies, or a debugger would step over the call. It is no statement, so that a
+// breakpoint on that line stops only once.
+static const Function *working_body(const Function *function) {
+    return function->upper ? function->upper : function;
+}
+
 static void write_row(LineWriter *writer, const Function *function, Row row) {
-    const FrameSource *source = source_at(function, row.site);
+    const FrameSource *source = source_at(working_body(function), row.site);
     if (!source)
         return;
     uint32_t file = (uint32_t)map_get(&writer->file_numbers, key_of_text(source->file, 0)).number;
     bool ends_prologue = writer->is_in_prologue && row.site;
-    bool is_statement = !source->is_between_lines || !row.offset || ends_prologue;
+    bool is_statement = !function->upper && (!source->is_between_lines || !row.offset || ends_prologue);
     if (file == writer->file && source->line == writer->line && is_statement == writer->is_statement && !ends_prologue)
         return;
     if (is_statement != writer->is_statement)
@@ -95,7 +101,7 @@ void write_lines(ObjectFile *object, const Functions *functions) {
     write_number(out, 0);
     patch_length(out, header);
     vec_each (function, functions)
-        if (item_has_ir((*function)->item) && source_at(*function, 0))
+        if (!(*function)->item->cell && source_at(working_body(*function), 0))
             write_sequence(&writer, *function);
     patch_length(out, 0);
     map_free(&writer.file_numbers);

@@ -183,8 +183,10 @@ static void set_attributes(Translator *translator, const Survey *survey) {
             llvm_add_attribute(module, translator->llvm, attribute);
     if (translator->shape->is_upper)
         LLVMAddTargetDependentFunctionAttr(translator->llvm, "target-cpu", module->job->upper_cpu);
-    if (module->job->upper_cpu)
-        LLVMAddTargetDependentFunctionAttr(translator->llvm, "target-features", processor.tested_features);
+    if (module->job->upper_cpu) // this takes the place of the target machine's list
+        LLVMAddTargetDependentFunctionAttr(
+            translator->llvm, "target-features",
+            arena_format(&translator->arena, "%s,%s", processor.llvm->tuning, processor.tested_features));
     LLVMSetFunctionCallConv(translator->llvm, calling_convention(translator->function->results));
     if (survey->has_region) {
         LLVMTypeRef type = LLVMFunctionType(module->types[IR_I32], NULL, 0, true);

@@ -33,6 +33,7 @@ add_fixture(fixtures/embedding.cs -resource:${CMAKE_CURRENT_SOURCE_DIR}/fixtures
             -resource:${CMAKE_CURRENT_SOURCE_DIR}/fixtures/ILLink.Substitutions.xml)
 add_fixture(fixtures/debugged.cs -optimize- -nowarn:649)
 add_fixture(fixtures/tiers.cs)
+add_fixture(fixtures/levels.cs)
 add_fixture(fixtures/debug_build.cs -optimize-)
 add_fixture(fixtures/debug_booleans.cs)
 add_fixture(fixtures/endings.cs)

@@ -15,6 +15,14 @@ static bool gains_much(const IrInstr *instr) {
            (instr->op == IR_INTRINSIC && starts_with(instr->text, "llvm.fma."));
 }
 
+// One instruction does `a & ~b`, and one `a & (a - 1)`.
+static bool joins_with_and(const IrFunction *function, IrValue value) {
+    const IrInstr *instr = ir_instr(function, value);
+    int64_t number = 0;
+    return (instr->op == IR_XOR || instr->op == IR_ADD || instr->op == IR_SUB) &&
+           ir_is_const(function, ir_operand(function, instr, 1), &number) && number == (instr->op == IR_SUB ? 1 : -1);
+}
+
 // Each of these saves a move or two. Two shifts that are joined may be a rotation.
 static bool gains_a_little(const IrFunction *function, const IrInstr *instr) {
     if (ir_is_vector(instr->type) || ir_is_float(instr->type))
@@ -23,6 +31,9 @@ static bool gains_a_little(const IrFunction *function, const IrInstr *instr) {
     case IR_SHL:
     case IR_SHR:
     case IR_USHR: return op_of_operand(function, instr, 1) != IR_CONST;
+    case IR_AND:
+        return joins_with_and(function, ir_operand(function, instr, 0)) ||
+               joins_with_and(function, ir_operand(function, instr, 1));
     case IR_OR: return op_of_operand(function, instr, 0) == IR_USHR || op_of_operand(function, instr, 1) == IR_USHR;
     default: return instr->op == IR_UMUL_HIGH || instr->op == IR_INTRINSIC;
     }
