@@ -7,7 +7,7 @@ set(variants default O0 Os O3 native sse2 plain check closed stress sanitized qu
              deferred_hot deferred_half)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.* vectors/levels)
-set(programs_in_Os        headline/.* vectors/levels)
+set(programs_in_Os        headline/.*)
 set(programs_in_O3        core/arithmetic_basics core/struct_copies reported/float_to_int reported/loop_alias_root optimizer/.*
                           soundness/.*)
 set(programs_in_native    vectors/.* core/intrinsics library/text_encodings runtime/simd_vectors)

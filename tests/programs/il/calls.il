@@ -1,10 +1,14 @@
 // Checks calli, jmp, tail., constrained., delegates and overrides in the forms that C# never emits.
 .assembly extern System.Runtime { .publickeytoken = (B0 3F 5F 7F 11 D5 0A 3A) .ver 10:0:0:0 }
 .assembly extern System.Console { .publickeytoken = (B0 3F 5F 7F 11 D5 0A 3A) .ver 10:0:0:0 }
+.assembly extern System.Runtime.Intrinsics { .publickeytoken = (CC 7B 13 FF CD 2D DD 51) .ver 10:0:0:0 }
 .assembly calls {}
 
 #define INT "conv.i8 call void [System.Console]System.Console::WriteLine(int64)"
 #define TEXT "call void [System.Console]System.Console::WriteLine(string)"
+#define VECTORS "[System.Runtime.Intrinsics]System.Runtime.Intrinsics.Vector256"
+#define WIDE "valuetype [System.Runtime.Intrinsics]System.Runtime.Intrinsics.Vector256`1<int32>"
+#define WIDE_OF_T "valuetype [System.Runtime.Intrinsics]System.Runtime.Intrinsics.Vector256`1<!!0>"
 
 .class sealed sequential Large extends [System.Runtime]System.ValueType
 {
@@ -76,6 +80,16 @@ more:
     ldarg.s 5 ldc.i4.1 sub tail. call int64 Few(int32) ret
 }
 
+// A wide vector travels in halves, and this method has a body for each level of processor.
+.method static WIDE Rise(WIDE lanes, int32 left) noinlining
+{
+    ldarg.1 brtrue.s more
+    ldarg.0 ret
+more:
+    ldarg.0 ldc.i4.1 call WIDE VECTORS::Create(int32) call WIDE_OF_T VECTORS::Add<int32>(WIDE_OF_T, WIDE_OF_T)
+    ldarg.1 ldc.i4.1 sub tail. call WIDE Rise(WIDE, int32) ret
+}
+
 // A large struct lies in its caller's frame, so these calls keep theirs.
 .method static valuetype Large Carry(valuetype Large state, int32 left) noinlining
 {
@@ -119,6 +133,8 @@ more:
     ldc.i4 3000000 ldc.i8 0 call int64 Even(int32, int64) INT
     ldc.i4 3000000 call int64 Few(int32) INT
     ldloc large ldc.i4 1000 call valuetype Large Carry(valuetype Large, int32) ldfld int64 Large::count INT
+    ldc.i4.0 call WIDE VECTORS::Create(int32) ldc.i4 3000000 call WIDE Rise(WIDE, int32)
+    call !!0 VECTORS::Sum<int32>(WIDE_OF_T) INT
     call int32 Lend() INT
     ldc.i4 0x1FF call int8 Small(int32) INT
 

@@ -186,20 +186,30 @@ static unsafe class Program
         return false;
     }
 
-    // The instructions have operands that do not change, so only their tests keep them inside the loop.
+    // The instructions have operands that do not change, so only their tests keep them inside the loop. It is too large to
+    // be copied for each answer.
     [MethodImpl(AggressiveOptimization | NoInlining)]
-    static ulong Invariant(Vector128<byte> key, bool[] wanted)
+    static bool Invariant(Vector128<byte> key, int[] cells, int[] results)
     {
-        Vector128<ulong> sum = default;
-        foreach (bool wants in wanted)
+        foreach (int cell in cells)
         {
-            if (wants && Aes.IsSupported)
-                sum += Aes.InverseMixColumns(key).AsUInt64();
-            if (wants && Pclmulqdq.IsSupported)
-                sum += Pclmulqdq.CarrylessMultiply(key.AsUInt64(), key.AsUInt64(), 0);
-            Scribble();
+            if (cell > 0 && Aes.IsSupported)
+                Aes.InverseMixColumns(key).AsInt32().CopyTo(results);
+            if (cell > 0 && Pclmulqdq.IsSupported)
+                Pclmulqdq.CarrylessMultiply(key.AsUInt64(), key.AsUInt64(), 0).AsInt32().CopyTo(results);
+            Stir(cells);
+            Stir(cells);
+            Stir(cells);
+            Stir(cells);
         }
-        return sum.ToScalar();
+        return results[0] != 0;
+    }
+
+    [MethodImpl(AggressiveInlining)]
+    static void Stir(int[] cells)
+    {
+        cells[cells[0] & 3] |= cells[cells[1] & 3] * cells[cells[2] & 3] & 1;
+        cells[cells[3] & 3] |= cells[cells[0] & 3] / (cells[cells[1] & 3] | 1) & 1;
     }
 
     static void Uses()
@@ -214,7 +224,7 @@ static unsafe class Program
         Check("use by reflection", !Called() || sum.Equals(typeof(Program).GetMethod(nameof(Unguarded), BindingFlags.NonPublic | BindingFlags.Static).Invoke(null, [A, B])));
         Check("use without a test", Throws<PlatformNotSupportedException>(() => Unguarded(A, B)) != Cpu.Upper);
         Check("AES without a test", Throws<PlatformNotSupportedException>(() => Aes.Encrypt(A.GetLower().AsByte(), default)) != Cpu.HasAes);
-        Check("AES in a loop", Invariant(A.GetLower().AsByte(), [true, false, true]) != 0 == (Cpu.HasAes || Cpu.HasPclmul));
+        Check("AES in a loop", Invariant(A.GetLower().AsByte(), [1, 0, 1, 0], new int[4]) == (Cpu.HasAes || Cpu.HasPclmul));
         Check("throwing at one level", Throws<NotSupportedException>(() => ThrowsAtBase()) != Cpu.Upper &&
                                        Throws<NotSupportedException>(() => ThrowsAtUpper()) == Cpu.Upper);
         Check("null at one level", NullAtBase() == null != Cpu.Upper);
