@@ -17,7 +17,6 @@
 enum {
     ZEROING_STEP = 1024, // small enough that the bytes are still in the cache when objects are put there
     PREFETCH_DISTANCE = 2 * ZEROING_STEP,
-    CACHE_LINE = 64,
     MAX_ARRAY_LENGTH = 0x7FFFFFC7, // this and the next are .NET's
     MAX_STRING_LENGTH = 0x3FFFFFDF,
     GRACE_SHARE = 32768,     // of the reserve, before an exception
@@ -119,7 +118,7 @@ static inline uintptr_t take_from_hole(Lane *lane, size_t size) {
         uintptr_t to = gc_min(gc_align_up(object + size, ZEROING_STEP), lane->hole_limit - ILC_HEADER_SIZE);
         memset((void *)from, 0, to - from);
         bool has_more = !lane->span->has_old || to + PREFETCH_DISTANCE <= lane->hole_limit;
-        for (uintptr_t line = from; has_more && line < to; line += CACHE_LINE)
+        for (uintptr_t line = from; has_more && line < to; line += GC_CACHE_LINE)
             __builtin_prefetch((const void *)(line + PREFETCH_DISTANCE), 0, 2);
         bump->limit = to + ILC_HEADER_SIZE;
     }

@@ -12,6 +12,7 @@
 
 enum {
     GC_PAGE_SIZE = 4096,
+    GC_CACHE_LINE = 64,
     GC_SPAN_PAGES = 8,       // the most in a span of small objects
     GC_MAX_SMALL_SIZE = 8184 // counts the header, as every size does
 };

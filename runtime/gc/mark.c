@@ -307,21 +307,37 @@ static uint8_t pack_cards(uint64_t cards) {
     return (uint8_t)(cards * 0x0102040810204080 >> 56);
 }
 
-// Cleans the next chunk of pages, and scans them if there is a list. False if none was left.
+static void prefetch_cards(size_t page, uint32_t cards) {
+    for (; cards; cards &= cards - 1) {
+        const char *card = (const char *)(gc_heap.base + page * GC_PAGE_SIZE) + __builtin_ctz(cards) * CARD_SIZE;
+        for (size_t line = 0; line < CARD_SIZE; line += GC_CACHE_LINE)
+            __builtin_prefetch(card + line);
+    }
+}
+
+// Cleans the next chunk of pages, and scans them if there is a list. False if none was left. Each page is scanned once
+// the next has been found, so that its memory has time to arrive.
 static bool clean_chunk(GcList *list) {
     size_t first = atomic_fetch_add(&next_card_page, GC_CHUNK_PAGES), bytes = 0;
-    size_t end = gc_min(first + GC_CHUNK_PAGES, gc_heap.top_page);
+    size_t end = gc_min(first + GC_CHUNK_PAGES, gc_heap.top_page), last_page = 0;
     uint64_t *cards = (uint64_t *)gc_card_of(gc_heap.base + first * GC_PAGE_SIZE);
+    uint8_t last_dirty = 0;
     for (size_t page = first; page < end; page++, cards++) {
         if (__builtin_expect(!*cards, 1))
             continue;
-        if (list && gc_bit(gc_heap.used, page) && gc_heap.spans[gc_heap.heads[page]].has_old) {
-            bytes += scan_page(list, page, pack_cards(*cards));
-            if (owes_cards)
-                gc_heap.owed_cards[page] |= pack_cards(*cards);
-        }
+        uint8_t dirty = pack_cards(*cards);
         *cards = 0;
+        if (!list || !gc_bit(gc_heap.used, page) || !gc_heap.spans[gc_heap.heads[page]].has_old)
+            continue;
+        if (owes_cards)
+            gc_heap.owed_cards[page] |= dirty;
+        prefetch_cards(page, dirty);
+        bytes += scan_page(list, last_page, last_dirty);
+        last_page = page;
+        last_dirty = dirty;
     }
+    if (last_dirty)
+        bytes += scan_page(list, last_page, last_dirty);
     if (bytes)
         carded_bytes += bytes;
     return first < end;
