@@ -65,6 +65,7 @@ static GcPlan plan_for(GcReason reason, size_t wanted) {
 static void mark(GcOutcome *outcome, bool is_full) {
     gc_marking = &marking;
     marking.bits = gc_heap.marks;
+    marking.is_minor = !is_full;
     marking.marked_bytes = 0;
     marking.most_bytes = SIZE_MAX;
     if (is_full) {

@@ -30,7 +30,7 @@ static void *carve(uintptr_t *cursor, size_t size) {
 static bool try_reserve(size_t size) {
     size_t pages = size / GC_PAGE_SIZE;
     size_t bitmap = size / BYTES_PER_MARK_BYTE;
-    size_t tables = 2 * bitmap + pages * (sizeof(GcSpan) + sizeof(uint32_t) + 1) + 2 * (pages / 8);
+    size_t tables = 2 * bitmap + pages * (sizeof(GcSpan) + sizeof(uint32_t) + 1) + 3 * (pages / 8);
     size_t total = tables + HUGE_PAGE + size;
     void *memory = mmap(NULL, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
@@ -46,6 +46,7 @@ static bool try_reserve(size_t size) {
     gc_heap.heads = carve(&cursor, pages * sizeof(uint32_t));
     gc_heap.owed_cards = carve(&cursor, pages);
     gc_heap.used = carve(&cursor, pages / 8);
+    gc_heap.young = carve(&cursor, pages / 8);
     resident = carve(&cursor, pages / 8);
     gc_heap.base = gc_align_up(cursor, HUGE_PAGE);
     gc_heap.size = size;

@@ -26,6 +26,7 @@ typedef struct {
     uintptr_t base;
     size_t size;
     uint64_t *marks;
+    const uint64_t *young_pages;
 } Marker;
 
 #define HOT static inline __attribute__((always_inline))
@@ -39,7 +40,7 @@ HOT Marker open_marker(GcList *list) {
                     (uintptr_t *)(items + list->capacity * WORD),
                     gc_heap.base,
                     gc_heap.size,
-                    gc_marking->bits};
+                    gc_marking->bits, NULL};
 }
 
 HOT void close_marker(const Marker *marker) {
@@ -58,6 +59,8 @@ HOT void make_room(Marker *marker, size_t count) {
 HOT void follow(Marker *marker, uintptr_t place) {
     uintptr_t object = __atomic_load_n((const uintptr_t *)place, __ATOMIC_RELAXED);
     if (object - marker->base < marker->size) {
+        if (marker->young_pages && !gc_bit(marker->young_pages, (object - marker->base) / GC_PAGE_SIZE))
+            return;
         *marker->top = object;
         marker->top += !gc_bit(marker->marks, object / WORD);
     } else if (__builtin_expect(gc_is_condemned(object), 0)) {
@@ -83,6 +86,7 @@ static void scan_part(GcList *list, uintptr_t object, uintptr_t from, uintptr_t 
         return;
     Marker marker = open_marker(list);
     make_room(&marker, (to - from) / WORD + 2 * 64);
+    marker.young_pages = gc_marking->is_minor ? gc_heap.young : NULL;
     if (stride == WORD) {
         for (; from < to; from += WORD)
             follow(&marker, from);

@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t *bits;        // the bitmap that it sets
     bool is_cycle;         // it passes over young objects
+    bool is_minor;
     size_t condemned_size; // of the mortal frozen objects if it traces them, and otherwise zero
     GcList waiting;
     _Atomic size_t marked_bytes;

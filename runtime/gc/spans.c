@@ -94,9 +94,16 @@ static void file_by_holes(GcSpan *span, bool is_thorough) {
     push_span(&shelves[span->band].lists[class], span);
 }
 
+static void set_young(GcSpan *span, bool is_young) {
+    span->is_young = is_young;
+    gc_fill_bits(gc_heap.young, gc_first_page_of(span), gc_first_page_of(span) + span->pages, is_young);
+}
+
 static void sweep_span(GcSpan *span, bool is_thorough) {
     uintptr_t start = gc_span_start(span), end = gc_span_end(span);
-    span->is_young = span->is_zero = false;
+    if (span->is_young)
+        set_young(span, false);
+    span->is_zero = false;
     span->has_old = span->is_large ? gc_is_marked(start + ILC_HEADER_SIZE) : gc_find_mark(start, end, true) < end;
     if (!span->has_old)
         gc_free_span(span);
@@ -213,7 +220,7 @@ GcSpan *gc_acquire_span(size_t size, bool may_use_reserve) {
         span = span ? span : make_span(size, may_use_reserve);
     }
     if (span) {
-        span->is_young = true;
+        set_young(span, true);
         span->visited = 0;
         push_span(&gc_young_spans, span);
         gc_young_bytes += span->is_large ? size : span->free_bytes;
