@@ -15,10 +15,12 @@ add_runtime(ilc_runtime_shared -fPIC -DILC_SHARED)
 set_target_properties(ilc_runtime_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(ilc_runtime ilc_runtime_shared)
 
-# Every program carries these files, and spends little time in them or none. No exception passes through the first
-# group, so it needs no unwind tables either.
-set_source_files_properties(cgroup.c fatal.c settings.c gc/defragment.c gc/idle.c gc/limits.c gc/mortals.c gc/policy.c
-                            gc/team.c gc/trace.c gc/verify.c gc/walk.c x64/processor.c
-                            PROPERTIES COMPILE_OPTIONS "-Oz;-fno-asynchronous-unwind-tables")
+# Every program carries these files, and spends little time in them or none.
+set(smallest cgroup.c fatal.c settings.c gc/defragment.c gc/idle.c gc/limits.c gc/mortals.c gc/policy.c gc/team.c
+             gc/trace.c gc/verify.c gc/walk.c x64/processor.c)
+set_source_files_properties(${smallest} PROPERTIES COMPILE_OPTIONS -Oz)
 set_source_files_properties(faults.c machine.c stack_walk.c threads.c gc/collect.c gc/control.c gc/cycle.c gc/heap.c
                             PROPERTIES COMPILE_OPTIONS -Os)
+# No exception passes through these, so they need no unwind tables.
+set_property(SOURCE ${smallest} gc/collect.c gc/cycle.c gc/heap.c gc/mark.c gc/roots.c gc/spans.c gc/support.c
+             APPEND PROPERTY COMPILE_OPTIONS -fno-asynchronous-unwind-tables)

@@ -41,7 +41,7 @@ typedef struct {
     bool has_spare_marks;          // which the next sweep of the whole heap is to clear
     uint8_t *owed_cards;           // for each page, a bit for each card that the cycle must scan again
     uint64_t *used;                // a bit for each page that is in a span
-    uint64_t *young; // and for each in a young span
+    uint64_t *young;               // and for each in a young span
     uint32_t *heads;               // for each used page, the first page of its span
     GcSpan *spans;                 // indexed by first page
     size_t top_page;               // no page from here on was ever used

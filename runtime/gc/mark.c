@@ -40,7 +40,8 @@ HOT Marker open_marker(GcList *list) {
                     (uintptr_t *)(items + list->capacity * WORD),
                     gc_heap.base,
                     gc_heap.size,
-                    gc_marking->bits, NULL};
+                    gc_marking->bits,
+                    NULL};
 }
 
 HOT void close_marker(const Marker *marker) {

@@ -6,8 +6,8 @@
 
 // One search for what is alive: a collection's, or a cycle's.
 typedef struct {
-    uint64_t *bits;        // the bitmap that it sets
-    bool is_cycle;         // it passes over young objects
+    uint64_t *bits; // the bitmap that it sets
+    bool is_cycle;  // it passes over young objects
     bool is_minor;
     size_t condemned_size; // of the mortal frozen objects if it traces them, and otherwise zero
     GcList waiting;

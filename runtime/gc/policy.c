@@ -11,13 +11,14 @@
 #define USUAL_MAX_BUDGET (16 * GC_MB) // bounds what garbage adds to a small program's memory
 #define MAX_BUDGET (64 * GC_MB)       // for a big heap
 #define MIN_HEADROOM (12 * GC_MB)     // beyond what is alive, so that a small heap is seldom collected in full
-#define LEAST_FOR_CYCLE (16 * GC_MB)  // of old objects: fewer are marked in one short pause, with no thread
+#define LARGE_HEAP (32 * GC_MB)       // alive; a smaller one has short pauses anyway, and is collected for speed alone
 #define RESERVE GC_MB                 // held back from the limit, for threads that have run out of memory
 
 enum {
     BUDGET_PER_WORK = 32,   // bytes allocated for each byte that a minor collection has to mark
     CARDED_PER_MARKED = 4,  // looking through cards is this much cheaper than marking
     PAUSE_TARGET = 3000000, // nanoseconds of marking in a minor collection
+    BUSY_FRACTION = 4, // of the time; if minor collections take more, the program needs speed more than short pauses
     YOUNG_PER_PROMOTED = 32 // garbage drives a cycle too, but this much more slowly than survivors
 };
 
@@ -30,8 +31,12 @@ _Atomic GcLatency gc_latency;
 static size_t headroom = MIN_HEADROOM, ceiling = MIN_HEADROOM, full_threshold = MIN_HEADROOM - MIN_BUDGET;
 static _Atomic size_t budget = MIN_BUDGET, extended_budget;
 static _Atomic size_t old_bytes;
-static size_t kept_bytes;
-static size_t usual_work, time_per_kb; // running averages over minor collections; the time is for young bytes
+static size_t live_bytes, kept_bytes;
+static uint64_t last_time; // of the last collection
+
+// Running averages over minor collections.
+static size_t usual_work, usual_young_kb;
+static uint64_t usual_time, usual_period; // of marking, and from one to the next
 
 // A cycle has a runway: the growth of the old objects within which it is to end.
 static size_t runway, runway_used, marking_goal;
@@ -44,6 +49,7 @@ void gc_start_policy(void) {
     if (!gc_are_valid_limits(gc_limit_settings()))
         gc_fail("GCHeapHardLimitSOH, GCHeapHardLimitLOH and GCHeapHardLimitPOH must be set together: all in bytes, or "
                 "all as percentages that add up to less than 100");
+    last_time = gc_nanoseconds();
     uint64_t value = 0;
     gc_is_concurrent =
         ilc_read_variable("gcConcurrent", 16, &value) ? value : !ilc_is_knob_false("System.GC.Concurrent");
@@ -69,10 +75,13 @@ bool gc_within_budget(size_t young_bytes, size_t wanted) {
 
 // ---- Plans
 
+static bool wants_short_pauses(void) {
+    bool is_large = live_bytes >= LARGE_HEAP || old_bytes >= 3 * LARGE_HEAP;
+    return gc_latency > GC_INTERACTIVE || (gc_latency == GC_INTERACTIVE && is_large);
+}
+
 GcPlan gc_plan_for_old(void) {
-    bool is_worthwhile = gc_latency > GC_INTERACTIVE || old_bytes >= LEAST_FOR_CYCLE;
-    return gc_is_in_cycle() || (gc_is_concurrent && gc_latency != GC_BATCH && is_worthwhile) ? GC_MINOR_IN_CYCLE
-                                                                                             : GC_FULL;
+    return gc_is_in_cycle() || (gc_is_concurrent && wants_short_pauses()) ? GC_MINOR_IN_CYCLE : GC_FULL;
 }
 
 // A cycle that has fallen a whole headroom behind gives way to a full collection, unless the program prefers to grow.
@@ -122,17 +131,20 @@ size_t gc_pages_to_keep(void) {
 // pauses allow.
 static size_t desired_budget(size_t thread_count) {
     size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, old_bytes / 8), MAX_BUDGET);
-    size_t target = gc_latency > GC_INTERACTIVE ? PAUSE_TARGET / 2 : PAUSE_TARGET;
-    if (gc_latency != GC_BATCH)
-        most = gc_min(most, target / (time_per_kb + 1) * GC_KB);
+    if (wants_short_pauses()) {
+        size_t target = gc_latency > GC_INTERACTIVE ? PAUSE_TARGET / 2 : PAUSE_TARGET;
+        bool is_busy = gc_latency == GC_INTERACTIVE && usual_time * BUSY_FRACTION > usual_period;
+        most = gc_min(most, gc_max(target * usual_young_kb / (usual_time + 1) * GC_KB, is_busy ? USUAL_MAX_BUDGET : 0));
+    }
     size_t least = MIN_BUDGET + thread_count * 64 * GC_KB; // each may hold spans that it hardly uses
     return gc_max(gc_min(usual_work * BUDGET_PER_WORK, most), gc_min(least, USUAL_MAX_BUDGET));
 }
 
-static void note_minor(const GcOutcome *outcome) {
+static void note_minor(const GcOutcome *outcome, uint64_t period) {
     usual_work = (usual_work + outcome->marked_bytes + outcome->carded_bytes / CARDED_PER_MARKED) / 2;
-    if (outcome->young_bytes >= MIN_BUDGET / 2)
-        time_per_kb = (3 * time_per_kb + outcome->marking_time / (outcome->young_bytes / GC_KB)) / 4;
+    usual_young_kb = (3 * usual_young_kb + outcome->young_bytes / GC_KB) / 4;
+    usual_time = (3 * usual_time + outcome->marking_time) / 4;
+    usual_period = (3 * usual_period + period) / 4;
 }
 
 // Every old object may be alive, so the goal reaches all of them at the end of the runway.
@@ -154,7 +166,7 @@ static void set_ceiling(size_t desired) {
     size_t lead = 0;
     if (gc_plan_for_old() == GC_MINOR_IN_CYCLE) {
         size_t left = usable_bytes() - gc_min(usable_bytes(), old_bytes);
-        headroom = gc_min(headroom, gc_max(left / 2, MIN_HEADROOM));
+        headroom = gc_min(old_bytes / 2 + MIN_HEADROOM, gc_max(left / 2, MIN_HEADROOM));
         lead = runway_used ? gc_min(gc_max(2 * runway_used, headroom / 4), headroom / 2) : headroom / 2;
     }
     ceiling = old_bytes + headroom;
@@ -163,10 +175,13 @@ static void set_ceiling(size_t desired) {
 }
 
 void gc_adapt_policy(const GcOutcome *outcome) {
+    uint64_t now = gc_nanoseconds();
     bool has_collected_old = outcome->plan >= GC_FULL || outcome->has_ended_cycle;
     old_bytes = outcome->old_bytes;
+    live_bytes = has_collected_old ? old_bytes : live_bytes;
     if (outcome->plan < GC_FULL && !outcome->is_asked)
-        note_minor(outcome);
+        note_minor(outcome, now - last_time);
+    last_time = now;
     size_t desired = desired_budget(outcome->thread_count);
     if (has_collected_old)
         set_ceiling(desired);

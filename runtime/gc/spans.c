@@ -79,7 +79,9 @@ static size_t longest_run(const uint64_t *bits, size_t count) {
 }
 
 static void file_by_holes(GcSpan *span, bool is_thorough) {
-    enum { WORTHWHILE_FRACTION = 8 }; // a span with less free is left alone, since each span in use must be swept again
+    enum {
+        WORTHWHILE_FRACTION = 16
+    }; // a span with less free is left alone, since each span in use must be swept again
     uint64_t free_lines[SPAN_LINES / 64] = {0};
     size_t line_count = (size_t)span->pages * GC_PAGE_SIZE / LINE_SIZE, free_count = 0;
     for (size_t i = 0; i < line_count; i += LINES_AT_ONCE)
