@@ -33,10 +33,14 @@ APPLICATIONS = [
 ]
 
 WEB = BENCHMARKS / "web"
+MVC = BENCHMARKS / "mvc"
 LIBRARY = ROOT / "examples/library"
 CHURN = BENCHMARKS / "churn.cs"
-TRAINING = BENCHMARKS / "training"
-TOUR = BENCHMARKS / "tour"
+
+# The built-in profile is trained on these, and on nothing above.
+LOOPS = BENCHMARKS / "training/loops"
+SERVERS = BENCHMARKS / "training/servers"
+TOUR = BENCHMARKS / "training/tour"
 
 
 def enum_maps(classes: int) -> str:

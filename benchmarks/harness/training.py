@@ -3,61 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+import subprocess
+from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from processes import progress, succeed
-from programs import ROOT, TOUR, TRAINING, WEB
-from speed import ILC_TUNING
+import counts
+from processes import Command, Environment, progress, succeed
+from programs import LOOPS, ROOT, SERVERS, TOUR
 from toolchains import Toolchains
-from web import PATHS, serving
+from web import serving
 
-LIBRARY_TABLE = ROOT / "ilc/optimize/profile/library_counts.inc"
-SERVICE_TABLE = ROOT / "ilc/optimize/profile/service_counts.inc"
+COUNT_TABLE = ROOT / "ilc/optimize/profile/counts.inc"
 RUN_TABLE = ROOT / "ilc/optimize/profile/run_methods.inc"
 
-# Calls and work are scaled to a run of a billion instructions.
-LEAST_LIBRARY_CALLS = 2
-LEAST_SERVICE_CALLS = 2000  # which leaves out start-up
-# To keep the tables short, a method of fewer than SMALL instructions a call is listed only if its work reaches BUSY.
-SMALL, BUSY = 10, 10_000
-LOAD_SECONDS = 4
-
-
-def tabulate(dump: str, own_assembly: str, least_calls: int) -> str:
-    """Turns what --dump-profile prints into rows for C, in the order of their names."""
-    calls: Counter[str] = Counter()
-    work: Counter[str] = Counter()
-    billions = 0.0
-    for line in dump.splitlines():
-        its_calls, its_work, assembly, name = line.split("\t")
-        billions += int(its_work) / 1e9
-        if assembly != own_assembly:
-            calls[name] += int(its_calls)
-            work[name] += int(its_work)
-
-    def scaled(count: int) -> str:
-        return f"{count / billions:.1g}".replace("e+0", "e")
-
-    rows = [f'ROW({scaled(calls[name])}, {scaled(work[name])}, "{name}")\n' for name in sorted(work)
-            if calls[name] / billions >= least_calls
-            and (work[name] >= SMALL * calls[name] or work[name] / billions >= BUSY)]
-    return "// Written by ./dev train: calls, work and name.\n" + "".join(rows)
-
-
-def count(tools: Toolchains, program: Path, least_calls: int) -> str:
-    counting = tools.with_ilc(program, [*ILC_TUNING, "--profile-generate"], "counting").executable
-    profile = counting.with_suffix(".profile")
-    progress(f"{program.stem}: counting")
-    if program == WEB:
-        with serving([counting], {"ILC_PROFILE_FILE": profile}) as service:
-            for path in PATHS.values():
-                service.load(path, LOAD_SECONDS)
-    else:
-        succeed([counting], {"ILC_PROFILE_FILE": profile})
-    dump = succeed([tools.ilc, tools.assembly(program), *ILC_TUNING, "--profile-use", profile, "--dump-profile"])
-    return tabulate(dump.output, program.stem, least_calls)
+# The background runs of SERVERS. Those with a web server get their requests from a second process.
+POOL_RUNS = ["tasks", "channels", "sockets"]
+WEB_RUNS = ["plain", "secure", "minimal", "controllers", "gateway"]
+RUNS = {LOOPS: ["all"], SERVERS: [*POOL_RUNS, *WEB_RUNS], TOUR: ["all"]}
+TUNING = ["--cpu", "x86-64-v3"]  # as most processors run, and the same wherever this is done
 
 
 def tabulate_runs(records: list[str], own_assemblies: list[str]) -> str:
@@ -74,21 +38,41 @@ def tabulate_runs(records: list[str], own_assemblies: list[str]) -> str:
     return "// Written by ./dev train: each type, and its methods that ran, by count of parameters.\n" + "".join(rows)
 
 
-def record_runs(tools: Toolchains, program: Path) -> str:
+def perform(tools: Toolchains, executable: Path, run: str, environment: Environment) -> None:
+    progress(f"{executable.name}: running {run}")
+    if run in WEB_RUNS:
+        with serving([executable, run], environment, subprocess.DEVNULL) as service:
+            succeed([*tools.with_jit(SERVERS), run, service.address])
+    else:
+        succeed([executable, run], environment)
+
+
+def record(tools: Toolchains, program: Path) -> Path:
     """With everything deferred, the engine compiles exactly the methods that run."""
-    executable = tools.with_ilc(program, ["--defer", "all"], "recording").executable
-    record = executable.with_suffix(".xml")
-    progress(f"{program.stem}: recording")
-    succeed([executable], {"ILC_RECORD_MISSING": record}, executable.parent)
-    return record.read_text()
+    executable = tools.with_ilc(program, [*TUNING, "--defer", "all"], "recording").executable
+    file = executable.with_suffix(".xml")
+    for run in RUNS[program]:
+        perform(tools, executable, run, {"ILC_RECORD_MISSING": file})
+    return file
+
+
+def count(tools: Toolchains, program: Path, flags: Command) -> list[str]:
+    executable = tools.with_ilc(program, [*flags, "--profile-generate"], "counting").executable
+    dumps = []
+    for run in RUNS[program]:
+        profile = executable.with_name(f"{run}.profile")
+        perform(tools, executable, run, {"ILC_PROFILE_FILE": profile})
+        dumps.append(succeed([tools.ilc, tools.assembly(program), *flags, "--profile-use", profile, "--dump-profile", "-v"]).output)
+    return dumps
 
 
 def train(tools: Toolchains) -> None:
-    tourists = [TRAINING, TOUR]
-    runs = tabulate_runs([record_runs(tools, program) for program in tourists], [program.stem for program in tourists])
-    tables = {RUN_TABLE: runs,
-              LIBRARY_TABLE: count(tools, TRAINING, LEAST_LIBRARY_CALLS),
-              SERVICE_TABLE: count(tools, WEB, LEAST_SERVICE_CALLS)}
+    records = {program: record(tools, program) for program in RUNS}
+    [loops] = count(tools, LOOPS, TUNING)
+    # The engine's code counts nothing, so all that ran is kept. Deferring the rest makes the build quick.
+    background = count(tools, SERVERS, [*TUNING, "--defer", "all", "--keep", records[SERVERS]])
+    tables = {RUN_TABLE: tabulate_runs([file.read_text() for file in records.values()], [program.stem for program in RUNS]),
+              COUNT_TABLE: counts.tabulate(loops, background)}
     for file, text in tables.items():
         file.write_text(text)
         progress(f"Wrote {file.relative_to(ROOT)}")

@@ -58,15 +58,16 @@ class Service:
 
 
 @contextmanager
-def serving(command: Command, environment: Environment = {}) -> Iterator[Service]:
+def serving(command: Command, environment: Environment = {}, errors: int | None = None) -> Iterator[Service]:
     """The service prints its address. It is ended by SIGTERM, on which a counting build writes its profile."""
     # ASP.NET watches its working folder for new settings, so that is one where nothing changes.
-    with subprocess.Popen(command, cwd=WEB, env=inherit(environment), stdout=subprocess.PIPE, text=True) as child:
+    with subprocess.Popen(command, cwd=WEB, env=inherit(environment), stdout=subprocess.PIPE, stderr=errors,
+                          text=True) as child:
         try:
             assert child.stdout
             ready, _, _ = select.select([child.stdout], [], [], PATIENCE)
             address = child.stdout.readline().strip() if ready else ""
-            if not re.fullmatch(r"http://127\.0\.0\.1:\d+", address):
+            if not re.fullmatch(r"https?://127\.0\.0\.1:\d+", address):
                 raise Failure(f"{command[-1]} did not start on loopback; it printed {address!r}")
             yield Service(child.pid, address)
             child.terminate()

@@ -193,11 +193,7 @@ static float most_frequency(const Unit *unit) {
     return unit->built_in.calls > 0 ? unit->built_in.calls / 4 : MOST_FREQUENCY;
 }
 
-// No loop of a service leads to the code that answers requests, so that code starts out as frequent. Generic code
-// outside ASP.NET does not: the built-in profile lists definitions, and only calls can show which instantiations run.
 static float least_frequency(const Unit *unit) {
-    if (unit->serves_requests && (unit->method->definition == unit->method || is_of_web_framework(unit->method)))
-        return most_frequency(unit);
     return is_library(unit) ? 0 : 1;
 }
 

@@ -34,11 +34,10 @@ typedef struct {
     IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
     BuiltInCounts built_in;
-    bool serves_requests; // `built_in` comes from the table for ASP.NET services
-    uint32_t level;       // above those of the callees that it may inline, recursion aside
-    float frequency;      // estimated calls for each run of the program
-    bool is_warm;         // see optimized_is_warm
-    float heat;           // its claim on the budget for tier 2; zero for none
+    uint32_t level;  // above those of the callees that it may inline, recursion aside
+    float frequency; // estimated calls for each run of the program
+    bool is_warm;    // see optimized_is_warm
+    float heat;      // its claim on the budget for tier 2; zero for none
     uint8_t tier;
     _Atomic bool was_inlined;
 } Unit;
@@ -52,10 +51,10 @@ struct Optimized {
     Unit *units; // in the order of world->methods
     uint32_t count;
     Map by_method;
-    bool is_service; // the program uses ASP.NET
-    bool makes_base; // this is a copy, under which a base body is being made
-    uint32_t level;  // units below it have their light bodies
-    float frequent;  // code counts as frequent from this many runs on
+    Profile *background; // the counts of the framework's background work, or NULL
+    bool makes_base;     // this is a copy, under which a base body is being made
+    uint32_t level;      // units below it have their light bodies
+    float frequent;      // code counts as frequent from this many runs on
 };
 
 static inline Unit *unit_of(const Optimized *program, const Method *method) {

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "codegen/ir/flow.h"
+#include "ilc/optimize/profile/background.h"
 #include "ilc/optimize/two_bodies.h"
 #include "support/parallel.h"
 
@@ -77,27 +78,20 @@ uint8_t requested_tier(const OptimizeSetup *setup, Method *method) {
     return method->implementation & IMPL_AGGRESSIVE_OPTIMIZATION && module && !module->is_framework ? 2 : 1;
 }
 
-static void find_built_in_counts(const Optimized *program, Unit *unit) {
-    if (program->is_service)
-        unit->built_in = built_in_service_counts(unit->method);
-    unit->serves_requests = unit->built_in.calls > 0;
-    if (!unit->serves_requests)
-        unit->built_in = built_in_counts(unit->method);
-}
-
 static void start_unit(void *context, uint32_t index) {
     Optimized *program = context;
     Unit *unit = &program->units[index];
     unit->tier = requested_tier(&program->setup, unit->method);
     const IrFunction *function = world_body(program->world, unit->method);
+    const Profile *profile = program->background ? program->background : program->setup.profile;
     if (program->setup.counters) {
         function = unit->prepared = counters_instrument(program->setup.counters, unit->method);
-    } else if (program->setup.profile && profile_calls(program->setup.profile, unit->method) > 0) {
+    } else if (profile && profile_calls(profile, unit->method) > 0) {
         function = unit->prepared = ir_clone(function);
-        profile_annotate(program->setup.profile, unit->method, unit->prepared);
+        profile_annotate(profile, unit->method, unit->prepared);
     }
     if (unit->tier && !program->setup.profile && is_library(unit))
-        find_built_in_counts(program, unit);
+        unit->built_in = built_in_counts(unit->method);
     unit->imported = summarize(program, unit, function);
 }
 
@@ -199,14 +193,16 @@ static float least_heat(const Optimized *program, int64_t left, int64_t budget) 
 
 // What inlining makes of a method is not known beforehand, so the budget is spent in waves, each a part of what is
 // left.
-static void make_hot_bodies(Optimized *program, Unit **units) {
-    delegate_targets_find(&program->delegates, program->world);
+static void make_hot_bodies(Optimized *program, Unit **units, int64_t budget) {
     estimate_frequencies(program);
-    for (uint32_t i = 0; i < program->count; i++)
+    uint32_t done = 0;
+    for (uint32_t i = 0; i < program->count; i++) {
         find_heat(program, units[i]);
+        done += units[i]->hot != NULL;
+    }
     qsort((void *)units, program->count, sizeof *units, by_heat);
-    int64_t budget = whole_budget(program), left = budget;
-    for (uint32_t first = 0, end = 0;; first = end) {
+    int64_t left = budget;
+    for (uint32_t first = done, end = done;; first = end) {
         int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
         float least = least_heat(program, left, budget);
         for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && units[end]->heat > least)); end++) {
@@ -224,6 +220,17 @@ static void make_hot_bodies(Optimized *program, Unit **units) {
         units[i]->is_warm = true;
         left -= units[i]->light.size;
     }
+}
+
+// Background work has counts, and a budget of its own, which follows how much of it the program contains.
+static void make_background_bodies(Optimized *program, Unit **units) {
+    int64_t budget = 0;
+    for (uint32_t i = 0; i < program->count; i++)
+        budget += profile_calls(program->background, units[i]->method) > 0 ? units[i]->light.size : 0;
+    program->setup.profile = program->background;
+    make_hot_bodies(program, units, budget / 2);
+    program->setup.profile = NULL;
+    profile_free(program->background);
 }
 
 static uint32_t deepest_loop(const IrFunction *function) {
@@ -257,13 +264,18 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
     for (uint32_t i = 0; i < program->count; i++) {
         units[i] = &program->units[i];
         units[i]->method = world->methods.items[i];
-        program->is_service |= is_of_web_framework(units[i]->method);
         map_at(&program->by_method, key_of(units[i]->method, 0))->pointer = units[i];
     }
+    if (setup.hot_budget && !setup.profile)
+        program->background = background_profile(world, NULL);
     parallel_for(setup.threads, program->count, start_unit, program);
     make_light_bodies(program, units);
-    if (setup.optimize)
-        make_hot_bodies(program, units);
+    if (setup.optimize) {
+        delegate_targets_find(&program->delegates, world);
+        make_hot_bodies(program, units, whole_budget(program));
+    }
+    if (program->background)
+        make_background_bodies(program, units);
     choose_bodies(program);
     parallel_for(setup.threads, program->count, finish_unit, program);
     free((void *)units);

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import bench
 import collector
+import counts
 import footprint
 import programs
 import service
@@ -150,8 +151,8 @@ class Choosing(unittest.TestCase):
                 self.assertRaises(SystemExit, bench.parse, [*tools, *wrong])
 
     def test_every_file_that_is_named_exists(self):
-        for path in (*footprint.PROGRAMS, programs.WEB, programs.CHURN, programs.TRAINING, programs.TOUR,
-                     programs.LIBRARY, training.LIBRARY_TABLE, training.SERVICE_TABLE, training.RUN_TABLE):
+        for path in (*footprint.PROGRAMS, programs.WEB, programs.MVC, programs.CHURN, programs.LOOPS, programs.SERVERS,
+                     programs.TOUR, programs.LIBRARY, training.COUNT_TABLE, training.RUN_TABLE):
             self.assertTrue(path.exists(), path)
         self.assertEqual((programs.MARKDIG_DOCS / "markdig_docs.cs").read_text().count(footprint.EDIT[0]), 1)
 
@@ -184,14 +185,30 @@ class Cache(unittest.TestCase):
 
 
 class Training(unittest.TestCase):
+    @staticmethod
+    def dump(*methods):
+        """A run of two billion instructions. Each method is its calls, work, name, pattern and further lines."""
+        text = f"1\t{2_000_000_000 - sum(method[1] for method in methods)}\town\tMain()\n"
+        for calls, work, name, pattern, *details in methods:
+            text += f"{calls}\t{work}\tlibrary\tN.{name}\n"
+            text += "".join(f" {line}\n" for line in [f"row N {name} {pattern}", *details]).replace(" ", "\t")
+        return text
+
     def test_rows_are_scaled_summed_and_sifted(self):
-        dump = "".join(f"{calls}\t{work}\t{assembly}\t{name}\n" for calls, work, assembly, name in [
-            (1, 1_999_000_000, "own", "Main()"),
-            (300, 400_000, "library", "b.Generic()"), (300, 400_000, "library", "b.Generic()"),
-            (2, 100_000, "library", "Rare()"), (1000, 2000, "library", "Small()"),
-            (40_000, 98_000, "library", "SmallButBusy()")])
-        self.assertEqual(training.tabulate(dump, "own", 2).splitlines()[1:],
-                         ['ROW(2e4, 5e4, "SmallButBusy()")', 'ROW(3e2, 4e5, "b.Generic()")'])
+        loops = self.dump((300, 400_000, "Generic/0/9", "a1"), (300, 400_000, "Generic/0/9", "b2"), (2, 100_000, "Rare/0/9", "0"),
+                          (1000, 2000, "Small/0/1", "0"), (40_000, 98_000, "Busy/0/1", "0"))
+        self.assertEqual(counts.tabulate(loops, []).splitlines()[1:],
+                         ['TYPE("N",', 'ROW("Busy/0/1", 2e4, 5e4)', 'ROW("Generic/0/9", 3e2, 4e5)', ")"])
+
+    def test_background_work_keeps_its_runs_blocks_and_targets(self):
+        work = (2048, 60_000, "Work/1/20", "0", "block 4 2048 1024", "block 9 1024", "target 9 c3 1024", "block 15 0")
+        start_up = (10, 5000, "Start/0/30", "0", "block 4 10 10", "block 9 10")
+        self.assertEqual(counts.tabulate(self.dump(), [self.dump(start_up), self.dump(work)]).splitlines()[1:],
+                         ['TYPE("N",', 'BUSY("Work/1/20", 3e1, 1e3, "0:AE", "4aa5Y6A", "9:c3:z")', ")"])
+
+    def test_nothing_that_is_measured_is_trained_on(self):
+        for path in (*footprint.PROGRAMS, *programs.KERNELS, *programs.WORKLOADS, programs.WEB, programs.MVC, programs.LIBRARY):
+            self.assertNotIn(path, training.RUNS)
 
     def test_methods_that_ran_are_listed_by_definition(self):
         record = "\n".join([

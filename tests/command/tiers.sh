@@ -18,11 +18,31 @@ test_attributes_choose_tiers() {
 
 test_built_in_profile_is_sorted() {
     local table
-    for table in "$(dirname "${BASH_SOURCE[0]}")"/../../ilc/optimize/profile/{library,service}_counts.inc; do
-        sed -nE 's/^ROW\([^"]*"(.*)"\)$/\1/p' "$table" >names
-        has names '^System.SpanHelpers.Memmove\('
+    for table in "$(dirname "${BASH_SOURCE[0]}")"/../../ilc/optimize/profile/{counts,run_methods}.inc; do
+        sed -nE 's/^(TYPE\(|\{)"([^"]*)".*/\2/p' "$table" >names
+        has names '^System.SpanHelpers$'
         sort --check --unique names
     done
+}
+
+test_the_framework_is_compiled_for_work_that_no_loop_leads_to() {
+    local dispatch=S_P_CoreLib_System_Threading_ThreadPoolWorkQueue__Dispatch
+    exits 0 ilc "$FIXTURES/queued.dll" --map map.xml
+    same "$(tier_of $dispatch)" 1
+    exits 0 ilc "$FIXTURES/serialized.dll" -o app --map map.xml
+    same "$(tier_of $dispatch)" 2
+
+    local converter
+    for converter in 'ObjectDefaultConverter_1&lt;serialized_(Order|Card)&gt;__OnTryWrite' \
+        'SmallObject\w+_5&lt;serialized_Line__String__Double__Object__Object&gt;___ctor' \
+        'ListOfTConverter_2&lt;[^"]*serialized_Line&gt;__OnWriteResume' 'DictionaryOfTKeyTValueConverter_3&lt;[^"]*__OnWriteResume' \
+        'EnumConverter_1&lt;serialized_Stage&gt;__Write' 'NullableConverter_1&lt;Int16&gt;__Write' \
+        'JsonPropertyInfo_1&lt;Double&gt;__GetMemberAndWriteJson'; do
+        has map.xml "<MethodCode Name=\"\w*$converter"
+    done
+    lacks map.xml '<MethodCode Name="\w*JsonPropertyInfo_1&lt;\w*Half&gt;__GetMemberAndWriteJson'
+    exits 0 ./app
+    same "$(cat "$out")" '{"Lines":[{"Item":"tea","Weight":2.5}],"Payment":{"Digits":12},"Counts":{"Sent":1}} [1.5]'
 }
 
 test_debug_builds_are_at_tier_0() {

@@ -105,6 +105,7 @@ typedef enum {
     LIST_OWNERS,    // of the code outside the class library
     LIST_ARRAYS,    // that have a MethodTable
     LIST_ANNOTATED, // classes whose DynamicallyAccessedMembers covers all that derive from them
+    LIST_DATA,      // see serialized.c
     LIST_COUNT
 } ListName;
 
@@ -134,6 +135,8 @@ struct Reflection {
     VEC(Literal) literals;
     VEC(Spelled) spelled;
     VEC(Generic *) generics;
+    Module *json; // System.Text.Json, once the program is seen to make its converters by reflection
+    uint32_t converter_count;
 
     Map types, module_facts, annotations, attributes, seen;
     VEC(ModuleFacts *) modules;
@@ -162,6 +165,9 @@ typedef enum {
     SEEN_GENERIC,
     SEEN_INSTANCE,
     SEEN_EVENT_DATA,
+    SEEN_DATA,
+    SEEN_PRIMITIVE,
+    SEEN_HANDLERS,
     SEEN_IN_KEEP_FILE,
     SEEN_WARNING
 } Occasion;
@@ -258,6 +264,11 @@ void note_generic_method(Reflection *reflection, Method *method);
 void note_spelled(Reflection *reflection, Spelled spelled); // copies the arguments
 void demand_type(Reflection *reflection, Type *type);
 void keep_known_instances(Reflection *reflection);
+
+// ---- serialized.c
+
+void note_serializer_use(Reflection *reflection, Method *method, const IrFunction *body);
+void keep_converters(Reflection *reflection);
 
 // ---- satellites.c
 

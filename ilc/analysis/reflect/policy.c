@@ -79,6 +79,8 @@ void apply_policy(Reflection *reflection) {
     if (reflection->has_generics_in_keep_files)
         keep_listed_instantiations(reflection);
     meet_all_demands(reflection);
-    if (!reflection->setup.has_engine)
+    if (reflection->setup.has_engine)
+        keep_converters(reflection);
+    else
         keep_for_closed_world(reflection);
 }

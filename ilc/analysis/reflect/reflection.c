@@ -72,6 +72,8 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
         add_to_list(reflection, LIST_OWNERS, method->owner->definition);
     keep_dynamic_dependencies(reflection, method);
     note_event_writer(reflection, method);
+    if (reflection->setup.has_engine)
+        note_serializer_use(reflection, method, body);
     if (method->arguments.count && has_seen(reflection, method_on(method->owner, method->definition), SEEN_MEMBER))
         keep_method(reflection, method);
     ModuleFacts *facts = module_facts(reflection, module);

@@ -36,6 +36,8 @@ WorldExtension reflection_repeat(Reflection *reflection);
 void reflection_add_hint(Reflection *reflection, Symbol *symbol, const char *reason);
 // Whether a keep file names this code, or the method that it is a part of.
 bool reflection_must_compile(const Reflection *reflection, Method *method);
+// Whether it is System.Text.Json's generic code, for a primitive that none of the program's data is seen to have.
+bool reflection_serves_no_data(const Reflection *reflection, const Method *method);
 // Whether reflection may read or write the field while the program runs. Asked once deciding has ended; `reflection`
 // may be NULL.
 bool reflection_reaches_field(const Reflection *reflection, const Field *field);

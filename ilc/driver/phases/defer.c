@@ -6,11 +6,14 @@
 #include "ilc/driver/console.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
+#include "ilc/optimize/profile/background.h"
 #include "ilc/optimize/profile/built_in.h"
 #include "ilc/optimize/profile/likely.h"
 
 // A body of this many bytes of IL is mostly inlined, and then takes less room than a stub and its records.
 enum { SMALL_BODY = 16 };
+// Of each billion instructions of training.
+#define HOT_WORK 2e4F
 
 typedef struct Deferral {
     Compilation *compilation;
@@ -52,12 +55,16 @@ static bool is_cheap(const void *imports, Method *method) {
     return body.code.size <= SMALL_BODY;
 }
 
+static bool is_likely(const Deferral *deferral, Method *method) {
+    return deferral->is_likely[world_node(deferral->whole, symbol_for_method(SYMBOL_CODE, method))];
+}
+
 static bool is_cold(const Deferral *deferral, Method *method) {
     if (method->kind != METHOD_DECLARED)
         return false;
-    if (deferral->is_likely &&
-        (!method->owner->module->is_framework ||
-         deferral->is_likely[world_node(deferral->whole, symbol_for_method(SYMBOL_CODE, method))]))
+    if (!deferral->profile && reflection_serves_no_data(deferral->compilation->hints, method))
+        return !is_cheap(deferral->compilation->imports, method);
+    if (deferral->is_likely && (!method->owner->module->is_framework || is_likely(deferral, method)))
         return false;
     return !is_own_code(deferral, method) && !is_known_to_run(deferral, method) &&
            !is_cheap(deferral->compilation->imports, method);
@@ -89,6 +96,27 @@ static void keep_warm_code(const Deferral *deferral) {
             reflection_add_hint(deferral->compilation->hints, symbol_for_method(SYMBOL_CODE, *method), "known to run");
 }
 
+// The engine's code is slower than LLVM's, so hot code stays even if only cold code leads to it: the program's
+// background work, and the hot methods of the classes that it is likely to use.
+static void keep_hot_code(const Deferral *deferral) {
+    const Reflection *hints = deferral->compilation->hints;
+    Profile *background = background_profile(deferral->whole, deferral->is_likely);
+    Map used = {0};
+    vec_each (method, &deferral->whole->methods)
+        map_at(&used, key_of((*method)->owner, 0))->number |= is_likely(deferral, *method);
+    vec_each (method, &deferral->whole->methods) {
+        bool is_hot = (background && profile_calls(background, *method) > 0) ||
+                      (!is_likely(deferral, *method) && map_get(&used, key_of((*method)->owner, 0)).number &&
+                       !method_depth(*method) && built_in_counts(*method).work >= HOT_WORK);
+        if (is_hot && !reflection_serves_no_data(hints, *method))
+            reflection_add_hint(deferral->compilation->hints, symbol_for_method(SYMBOL_CODE, *method),
+                                "known to be hot");
+    }
+    map_free(&used);
+    if (background)
+        profile_free(background);
+}
+
 // Questions and --forbid must still find them.
 static void keep_doors(const Deferral *deferral) {
     static const Door doors[] = {DOOR_CODE, DOOR_LOAD};
@@ -114,8 +142,10 @@ void defer_methods(Compilation *compilation) {
     keep_doors(&deferral);
     if (!options->defer && keeps_only_known)
         keep_warm_code(&deferral);
-    else if (!options->defer)
+    if (!options->defer && !keeps_only_known) {
         deferral.is_likely = find_likely_nodes(whole, is_cheap, compilation->imports);
+        keep_hot_code(&deferral);
+    }
     WorldSetup setup = later_setup(compilation, find_imported);
     setup.defers = defers;
     compilation->inferred = compilation->marked = world_build(setup);

@@ -1,6 +1,7 @@
 // Optimises the program, and finds what is still needed then.
 #include "ilc/driver/console.h"
 #include "ilc/driver/phases/internal.h"
+#include "ilc/optimize/profile/dump.h"
 
 // About how many IR instructions get LLVM's full pipeline, which is the slowest part of a build. The budget bounds that
 // time whatever the program's size; -O3 is for those who will wait longer.
@@ -20,7 +21,7 @@ Profile *read_profile(Compilation *compilation, const World *world) {
         console_warn(WARNING_STALE_PROFILE, "%s: ignored %u of its %u methods, which have changed or gone", path, stale,
                      stale + profile_matched_count(profile));
     if (compilation->options.dumps_profile)
-        profile_print(stdout, profile, world);
+        profile_dump(stdout, profile, world, compilation->options.verbose);
     return profile;
 }
 

@@ -1,105 +1,83 @@
 #include "ilc/optimize/profile/built_in.h"
 
-#include "ilc/front/metadata/tables.h"
-#include "ilc/front/types/names.h"
+#include "ilc/optimize/profile/portable.h"
 
+// Both tables have a row for each type, in the order of strcmp.
 typedef struct {
-    BuiltInCounts counts;
     const char *name;
-} Row;
-
-// Each is in the order of strcmp.
-#define ROW(calls, work, name) {{(float)(calls), (float)(work)}, name},
-static const Row library_rows[] = {
-#include "ilc/optimize/profile/library_counts.inc"
-};
-static const Row service_rows[] = {
-#include "ilc/optimize/profile/service_counts.inc"
-};
-#undef ROW
-
-bool name_definition(Text *text, Method *method) {
-    if (method->kind == METHOD_ORIGINAL)
-        method = method->target;
-    if (method->kind == METHOD_DECLARED)
-        name_method(text, method->definition);
-    return method->kind == METHOD_DECLARED;
-}
-
-static int compare_to_row(const void *name, const void *row) {
-    return strcmp(name, ((const Row *)row)->name);
-}
-
-static BuiltInCounts look_up(const Row *rows, size_t count, Method *method) {
-    Text name = {0};
-    const Row *row =
-        name_definition(&name, method) ? bsearch(name.items, rows, count, sizeof *rows, compare_to_row) : NULL;
-    vec_free(&name);
-    return row ? row->counts : (BuiltInCounts){0};
-}
-
-BuiltInCounts built_in_counts(Method *method) {
-    return look_up(library_rows, COUNT_OF(library_rows), method);
-}
-
-BuiltInCounts built_in_service_counts(Method *method) {
-    return look_up(service_rows, COUNT_OF(service_rows), method);
-}
-
-bool is_of_web_framework(const Method *method) {
-    const Module *module = method->owner->module;
-    return module && module->is_framework && starts_with(module->name, "Microsoft.AspNetCore.");
-}
-
-// ---- What ran at all
-
-typedef struct {
-    const char *type;    // as reflection spells a definition, without its assembly
-    const char *methods; // each as NAME/PARAMETERS, between spaces
+    const void *methods;
 } TypeRow;
 
-static const TypeRow run_rows[] = {
+// The methods are BuiltInRows, and end with one that has no name.
+#define TYPE(name, ...) {name, (const BuiltInRow[]){__VA_ARGS__{0}}},
+#define ROW(method, calls, work) {.name = (method), .counts = {(float)(calls), (float)(work)}},
+#define BUSY(method, calls, work, ...) {method, {(float)(calls), (float)(work)}, __VA_ARGS__},
+static const TypeRow counted_types[] = {
+#include "ilc/optimize/profile/counts.inc"
+};
+
+// The methods are one string of what name_overload gives, between spaces.
+static const TypeRow run_types[] = {
 #include "ilc/optimize/profile/run_methods.inc"
 };
 
-static int compare_to_type_row(const void *name, const void *row) {
-    return strcmp(name, ((const TypeRow *)row)->type);
+static int compare_to_row(const void *name, const void *row) {
+    return strcmp(name, ((const TypeRow *)row)->name);
 }
 
-static void spell_definition(Text *text, Type *definition) {
-    Type *enclosing = type_enclosing(definition);
-    if (enclosing)
-        spell_definition(text, enclosing);
-    text_format(text, "%s%s%s%s", enclosing ? "+" : "", definition->namespace_name,
-                *definition->namespace_name ? "." : "", definition->name);
-}
-
-static const TypeRow *row_of(const Type *type) {
+static const TypeRow *find_type(const Type *type, const TypeRow *rows, size_t count) {
     if (!type->module || !type->module->is_framework)
         return NULL;
     Text name = {0};
-    spell_definition(&name, type->definition);
-    const TypeRow *row = bsearch(name.items, run_rows, COUNT_OF(run_rows), sizeof *run_rows, compare_to_type_row);
+    name_definition(&name, type);
+    const TypeRow *row = bsearch(name.items, rows, count, sizeof *rows, compare_to_row);
     vec_free(&name);
     return row;
 }
 
+// ---- Counts
+
+const BuiltInRow *built_in_row(Method *method) {
+    method = declared_method(method);
+    const TypeRow *type = method ? find_type(method->owner, counted_types, COUNT_OF(counted_types)) : NULL;
+    if (!type)
+        return NULL;
+    Text name = {0};
+    name_row(&name, method);
+    const BuiltInRow *row = type->methods;
+    while (row->name && !same_text(row->name, name.items))
+        row++;
+    vec_free(&name);
+    return row->name ? row : NULL;
+}
+
+BuiltInCounts built_in_counts(Method *method) {
+    const BuiltInRow *row = built_in_row(method);
+    return row ? row->counts : (BuiltInCounts){0};
+}
+
+void built_in_each_row(void (*visit)(void *context, const BuiltInRow *row), void *context) {
+    for (size_t i = 0; i < COUNT_OF(counted_types); i++)
+        for (const BuiltInRow *row = counted_types[i].methods; row->name; row++)
+            visit(context, row);
+}
+
+// ---- What ran at all
+
 bool built_in_has_used(const Type *type) {
-    return row_of(type) != NULL;
+    return find_type(type, run_types, COUNT_OF(run_types)) != NULL;
 }
 
 bool built_in_has_run(const Method *method) {
-    const TypeRow *row = method->kind == METHOD_DECLARED ? row_of(method->owner) : NULL;
-    if (!row)
+    const TypeRow *type =
+        method->kind == METHOD_DECLARED ? find_type(method->owner, run_types, COUNT_OF(run_types)) : NULL;
+    if (!type)
         return false;
-    // Reading the count alone loads none of the parameters' types.
-    Blob signature = metadata_blob(method->owner->module->metadata, COL_METHOD_SIGNATURE, method->row);
-    blob_integer(&signature, 1);
-    if (method->parameter_count)
-        blob_compressed(&signature);
     Text word = {0};
-    text_format(&word, " %s/%u ", method->name, blob_compressed(&signature));
-    bool has_run = strstr(row->methods, word.items);
+    text_add(&word, " ");
+    name_overload(&word, method);
+    text_add(&word, " ");
+    bool has_run = strstr(type->methods, word.items);
     vec_free(&word);
     return has_run;
 }

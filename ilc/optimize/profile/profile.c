@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "codegen/ir/passes.h"
-#include "ilc/optimize/profile/built_in.h"
 #include "ilc/optimize/profile/records.h"
 
 // The odds of a branch that ran less often than this are mostly chance, so it keeps its static guess.
@@ -169,7 +168,7 @@ void profile_free(Profile *profile) {
 }
 
 Profile *profile_read(const char *path, const World *imported) {
-    Reader reader = {allocate(1, sizeof(Profile)), path, fopen(path, "rbe")};
+    Reader reader = {profile_new(), path, fopen(path, "rbe")};
     if (!reader.file)
         failure_raise(FAILURE_BAD_FILE, "%s: %s", path, strerror(errno));
     index_world(reader.profile, imported);
@@ -186,6 +185,24 @@ Profile *profile_read(const char *path, const World *imported) {
             index_positions(reader.profile, counted);
     }
     return reader.profile;
+}
+
+// ---- Counts from elsewhere
+
+Profile *profile_new(void) {
+    return allocate(1, sizeof(Profile));
+}
+
+void profile_add(Profile *profile, const IrFunction *body, const IlcProfileBlock *blocks, const SeenTargets *sites) {
+    Counted *counted = arena_new(&profile->arena, Counted, 1);
+    counted->body = body;
+    vec_each (instr, &body->instrs)
+        counted->record.site_count += is_profile_site(instr);
+    counted->blocks = arena_copy(&profile->arena, blocks, body->blocks.count * sizeof *blocks);
+    counted->sites = sites ? arena_copy(&profile->arena, sites, counted->record.site_count * sizeof *sites) : NULL;
+    map_at(&profile->by_method, key_of(symbol_from_ir(body->symbol)->method, 0))->pointer = counted;
+    vec_push(&profile->matched, counted);
+    index_positions(profile, counted);
 }
 
 // ---- Questions
@@ -218,15 +235,9 @@ float profile_work(const Profile *profile, const Method *method) {
     return counted ? counted->work : 0;
 }
 
-void profile_print(FILE *out, const Profile *profile, const World *imported) {
-    vec_each (method, &imported->methods) {
-        const Module *module = (*method)->owner->module;
-        Text name = {0};
-        if (module && counts_of(profile, *method) && name_definition(&name, *method))
-            (void)fprintf(out, "%.0f\t%.0f\t%s\t%s\n", profile_calls(profile, *method), profile_work(profile, *method),
-                          module->name, name.items);
-        vec_free(&name);
-    }
+const IlcProfileBlock *profile_blocks(const Profile *profile, const Method *method) {
+    const Counted *counted = counts_of(profile, method);
+    return counted ? counted->blocks : NULL;
 }
 
 void profile_annotate(const Profile *profile, const Method *method, IrFunction *function) {

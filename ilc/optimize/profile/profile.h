@@ -3,6 +3,7 @@
 #define ILC_OPTIMIZE_PROFILE_PROFILE_H
 
 #include "ilc/analysis/mark/world.h"
+#include "runtime/format/profile.h"
 
 typedef struct Profile Profile;
 
@@ -12,14 +13,14 @@ void profile_free(Profile *profile);
 // How many of the file's methods still match, and how many have changed or gone.
 uint32_t profile_matched_count(const Profile *profile);
 uint32_t profile_stale_count(const Profile *profile);
-// Prints a line for each method that ran: its calls, its work, its assembly and its definition, between tabs.
-void profile_print(FILE *out, const Profile *profile, const World *imported);
 
 // Whether a run entered the method, be it before an edit.
 bool profile_has_run(const Profile *profile, Method *method);
 // How often the method was called, and about how many instructions it ran itself.
 float profile_calls(const Profile *profile, const Method *method);
 float profile_work(const Profile *profile, const Method *method);
+// By the blocks of its imported body; NULL if no run entered it.
+const IlcProfileBlock *profile_blocks(const Profile *profile, const Method *method);
 // Writes the odds of its branches into a copy of the method's imported body.
 void profile_annotate(const Profile *profile, const Method *method, IrFunction *function);
 // How often code at this position, inlined or not, runs for each call of the function. Negative if that is not known.
@@ -33,5 +34,10 @@ typedef VEC(SeenTarget) SeenTargets;
 
 // What the indirect call at this position reached, the commonest first; or NULL.
 const SeenTargets *profile_targets(const Profile *profile, const IrFunction *function, IrPositionId position);
+
+// For counts that come from no file. They are copied, and the profile takes over the targets of each site, whose shares
+// are given as counts.
+Profile *profile_new(void);
+void profile_add(Profile *profile, const IrFunction *body, const IlcProfileBlock *blocks, const SeenTargets *sites);
 
 #endif

@@ -11,24 +11,43 @@ using System.Collections.Immutable;
 using System.Diagnostics;
 using System.Globalization;
 using System.IO;
+using System.IO.Compression;
+using System.IO.Pipelines;
 using System.Linq;
 using System.Numerics;
+using System.Runtime.CompilerServices;
 using System.Text;
 using System.Text.Json;
 using System.Text.Json.Nodes;
+using System.Text.Json.Serialization;
 using System.Text.RegularExpressions;
 using System.Threading;
 using System.Threading.Channels;
 using System.Threading.Tasks;
 using System.Xml;
+using System.Xml.Linq;
 
 enum Genre { Poetry, History, Travel, Science }
 
 record Book(int Number, string Title, Genre Genre, double Price, DateTime Printed, List<int> Loans);
 
-static class Training
+class Shelf
 {
-    const int MillisecondsEach = 400;
+    public Guid Key { get; set; }
+    public string? Label { get; set; }
+    public bool IsFull { get; set; }
+    public decimal Worth { get; set; }
+    public long? Visits { get; set; }
+    public Book[] Books { get; set; } = [];
+    public Dictionary<string, int> Loans { get; set; } = [];
+}
+
+[JsonSerializable(typeof(Shelf))]
+partial class Shapes : JsonSerializerContext;
+
+static partial class Training
+{
+    const int MillisecondsEach = 300;
 
     static readonly Random Seeded = new(1);
     static readonly string[] Words = [.. Enumerable.Range(0, 2000).Select(_ => MakeWord())];
@@ -48,9 +67,10 @@ static class Training
     {
         Action[] topics =
         [
-            Hashing, Sequences, Trees, Sorting, SharedCollections, Queries, Groupings, Strings, Searching, Building,
-            Formatting, Parsing, Arithmetic, RandomNumbers, Encodings, Streams, Matching, Rewriting, WritingJson,
-            ReadingJson, JsonTrees, Xml, Throwing, Locking, () => Awaiting().Wait(), () => Piping().Wait(),
+            Hashing, Sequences, Trees, Sorting, SharedCollections, Snapshots, Pools, Queries, Groupings, SetQueries,
+            Strings, Searching, Building, Formatting, Parsing, Identifiers, Arithmetic, Geometry, RandomNumbers, Encodings,
+            Streams, Files, () => Framing().Wait(), Matching, Rewriting, WritingJson, ReadingJson, JsonTrees, Serializing,
+            Deserializing, Xml, XmlTrees, Throwing, Locking, Sharing, () => Awaiting().Wait(), () => Piping().Wait(),
         ];
         foreach (Action topic in topics)
             for (var watch = Stopwatch.StartNew(); watch.ElapsedMilliseconds < MillisecondsEach;)
@@ -161,6 +181,46 @@ static class Training
             sink += list[book.Number] + map[book.Loans[0]].Number;
     }
 
+    static void Snapshots()
+    {
+        (ImmutableHashSet<string> words, ImmutableSortedSet<int> numbers, ImmutableStack<Book> stack, ImmutableQueue<int> queue) = ([], [], [], []);
+        var prices = ImmutableSortedDictionary.Create<string, double>(StringComparer.Ordinal);
+        ImmutableDictionary<string, int> counts = ImmutableDictionary<string, int>.Empty;
+        ImmutableList<Book> list = [.. Books.AsSpan(0, 100)];
+        foreach (Book book in Books.AsSpan(0, 300))
+        {
+            string word = Word();
+            words = words.Contains(word) ? words.Remove(word) : words.Add(word);
+            numbers = numbers.Add(book.Loans[0]).Remove(book.Number);
+            prices = prices.SetItem(word, book.Price);
+            counts = counts.TryGetValue(word, out int count) ? counts.Remove(word) : counts.Add(word, count);
+            list = list.SetItem(book.Number % 100, book).Insert(book.Number % 50, book).RemoveAt(70);
+            (stack, queue) = (stack.Push(book), queue.Enqueue(book.Number).Enqueue(0).Dequeue());
+            ImmutableArray<int>.Builder loans = ImmutableArray.CreateBuilder<int>();
+            book.Loans.ForEach(loans.Add);
+            sink += loans.ToImmutable().Add(1).RemoveAt(0).IndexOf(1) + (prices.ContainsKey(book.Title) ? 1 : 0);
+        }
+        sink += words.Sum(word => word.Length) + numbers.Sum() + prices.Count(pair => pair.Value > 9) + counts.Values.Sum();
+        sink += list.Sum(book => book.Number) + stack.Count() + queue.Sum();
+    }
+
+    static void Pools()
+    {
+        (ConcurrentBag<Book> bag, ConcurrentStack<int> stack, ConditionalWeakTable<Book, string> notes) = ([], [], []);
+        ConcurrentDictionary<int, Lazy<Book>> cache = [];
+        using var waiting = new BlockingCollection<Book>();
+        foreach (Book book in Books)
+        {
+            bag.Add(book);
+            stack.Push(book.Number);
+            waiting.Add(cache.GetOrAdd(book.Loans[0], number => new(() => Books[number])).Value);
+            sink += notes.GetValue(waiting.Take(), taken => taken.Title).Length;
+        }
+        while (bag.TryTake(out Book? book) && stack.TryPop(out int number))
+            sink += cache.TryGetValue(number, out _) ? book.Number : 0;
+        sink += cache.Sum(pair => pair.Key);
+    }
+
     static void Queries()
     {
         foreach (Book book in Books)
@@ -185,6 +245,15 @@ static class Training
         sink += Books.OrderBy(book => book.Genre).ThenByDescending(book => book.Price).ToList()[0].Number;
         sink += Books.OrderBy(book => book.Title, StringComparer.Ordinal).Take(50).Sum(book => book.Number);
         sink += Books.ToLookup(book => book.Loans.Count)[2].Count() + Books.ToDictionary(book => book.Number).Count;
+    }
+
+    static void SetQueries()
+    {
+        IEnumerable<string> some = Words.Take(300), others = Books.Select(book => book.Title[4..7]);
+        sink += some.Union(others).Count() + some.Intersect(Words).Count() + some.Except(others).Reverse().Last().Length;
+        sink += Books.DistinctBy(book => book.Loans[0]).Chunk(16).Sum(chunk => chunk.MaxBy(book => book.Price)!.Number);
+        sink += Books.Cast<object>().OfType<Book>().Select((book, place) => book.Number - place).TakeWhile(gap => gap == 0).Append(1).Count();
+        sink += Books.CountBy(book => book.Genre).Count() + (some.SequenceEqual(some.ToList()) && some.Contains("the") ? 1 : 0);
     }
 
     // ---- Text and numbers
@@ -252,6 +321,17 @@ static class Training
         }
     }
 
+    static void Identifiers()
+    {
+        foreach (Book book in Books.AsSpan(0, 200))
+        {
+            var link = new Uri($"https://www.{Word()}.org/books/{book.Number}?title={Uri.EscapeDataString(book.Title)}");
+            sink += link.Host.Length + link.PathAndQuery.Length + Guid.Parse(Guid.CreateVersion7().ToString()).GetHashCode();
+            sink += DateTimeOffset.Parse($"{book.Printed:O}Z").ToUnixTimeSeconds() + (DateTime.UtcNow - book.Printed).ToString().Length;
+            sink += Path.GetExtension(Path.Combine("shelves", book.Title + ".txt")).Length;
+        }
+    }
+
     static void Arithmetic()
     {
         (BigInteger product, decimal total, Int128 wide) = (1, 0, 1);
@@ -264,6 +344,19 @@ static class Training
             sink += (long)Math.Round(book.Price, 1);
         }
         sink += BigInteger.ModPow(3, wide, product).ToString().Length + (long)total;
+    }
+
+    static void Geometry()
+    {
+        (Matrix4x4 view, Complex wave) = (Matrix4x4.Identity, Complex.One);
+        foreach (Book book in Books)
+        {
+            Vector3 axis = Vector3.Normalize(new(book.Number, book.Loans[0], 1));
+            view *= Matrix4x4.CreateFromQuaternion(Quaternion.CreateFromAxisAngle(axis, (float)book.Price));
+            sink += Matrix4x4.Invert(view, out Matrix4x4 back) ? (long)Vector3.Cross(Vector3.Transform(axis, back), axis).Length() : 0;
+            wave = wave * Complex.FromPolarCoordinates(1, book.Price) / Complex.ImaginaryOne;
+            sink += (long)wave.Magnitude;
+        }
     }
 
     static void RandomNumbers()
@@ -312,11 +405,49 @@ static class Training
             sink += input.ReadInt32() + input.ReadString().Length;
     }
 
+    static void Files()
+    {
+        using var file = new FileStream(Path.GetTempFileName(), FileMode.Open, FileAccess.ReadWrite, FileShare.None, 4096, FileOptions.DeleteOnClose);
+        using (var writer = new StreamWriter(new GZipStream(file, CompressionLevel.Fastest, leaveOpen: true)))
+            foreach (Book book in Books)
+                writer.Write($"{book.Number}\t{book.Title}\n");
+        file.Position = 0;
+        sink += new StreamReader(new BufferedStream(new GZipStream(file, CompressionMode.Decompress))).ReadToEnd().Length;
+        foreach (byte piece in Documents[0].AsSpan(0, 5000))
+            file.WriteByte(piece);
+        file.Position = 0;
+        for (Span<byte> record = stackalloc byte[24]; file.Read(record) > 0;)
+            sink += record[0] + file.ReadByte();
+    }
+
+    static async Task Framing()
+    {
+        static long CountLines(ReadOnlySequence<byte> bytes)
+        {
+            long count = 0;
+            for (var reader = new SequenceReader<byte>(bytes); reader.TryReadTo(out ReadOnlySpan<byte> _, (byte)'\n');)
+                count++;
+            return count;
+        }
+        var pipe = new Pipe();
+        foreach (Book book in Books)
+        {
+            pipe.Writer.Advance(Encoding.UTF8.GetBytes($"{book.Title}\n{Word()}\n", pipe.Writer.GetSpan(64)));
+            await pipe.Writer.FlushAsync();
+            ReadResult read = await pipe.Reader.ReadAsync();
+            sink += CountLines(read.Buffer);
+            pipe.Reader.AdvanceTo(read.Buffer.End);
+        }
+    }
+
+    [GeneratedRegex(@"\b(?<name>[a-z]+)@(\w+)\.(?:org|com)\b")]
+    private static partial Regex Address();
+
     static readonly Regex[] Patterns =
     [
         new(@"(\d{4})-(\d\d)-(\d\d)"), new(@"https?://(?:\w+\.)+(?<domain>com|org)(/[^\s;]*)?"), new("\"(.*?)\""),
         new(@"\b(\w)\w*\1\b"), new(@"^\S+ .*?(?<!\d)\d+$", RegexOptions.Multiline), new(@"\$[0-9]+(?:\.[0-9]{2})?(?!\d)"),
-        new("the|tion|mat", RegexOptions.IgnoreCase), new(@"<([^@>]+)@([a-z.]+)>"), new(@"(?:[aeiou][^aeiou ]){2,}"),
+        new("the|tion|mat", RegexOptions.IgnoreCase), new(@"<([^@>]+)@([a-z.]+)>"), new(@"(?:[aeiou][^aeiou ]){2,}"), Address(),
     ];
 
     static void Matching()
@@ -398,6 +529,30 @@ static class Training
         sink += JsonNode.Parse(Documents[1])!.AsArray().Sum(book => (int)book!["number"]!);
     }
 
+    static readonly Shelf[] Shelves = [.. Books.Chunk(5).Select((books, number) => new Shelf
+    {
+        Key = Guid.NewGuid(), Label = number % 4 == 0 ? null : Word(), IsFull = number % 2 == 0, Worth = number * 1.25m,
+        Visits = number % 3 == 0 ? null : number, Books = books, Loans = books.ToDictionary(book => book.Title + book.Number, book => book.Loans.Count),
+    })];
+
+    // Options of its own keep a context from its generated writers, so that it takes the paths that reflection takes too.
+    static readonly Shapes[] Contexts = [Shapes.Default, new(new(JsonSerializerDefaults.Web))];
+    static readonly string[] ShelfTexts = [.. Shelves.Select((shelf, number) => JsonSerializer.Serialize(shelf, Contexts[number % 2].Shelf))];
+
+    static void Serializing()
+    {
+        foreach (Shapes context in Contexts)
+            foreach (Shelf shelf in Shelves)
+                sink += shelf.IsFull ? JsonSerializer.Serialize(shelf, context.Shelf).Length : JsonSerializer.SerializeToUtf8Bytes(shelf, context.Shelf).Length;
+    }
+
+    static void Deserializing()
+    {
+        for (int i = 0; i < ShelfTexts.Length; i++)
+            sink += (i % 3 == 0 ? JsonSerializer.Deserialize(Encoding.UTF8.GetBytes(ShelfTexts[i]), Contexts[i % 2].Shelf)
+                                : JsonSerializer.Deserialize(ShelfTexts[i], Contexts[i % 2].Shelf))!.Books.Length;
+    }
+
     static void Xml()
     {
         var text = new StringWriter();
@@ -414,6 +569,13 @@ static class Training
         }
         for (var reader = XmlReader.Create(new StringReader(text.ToString())); reader.Read();)
             sink += reader.Value.Length + (reader.GetAttribute("number")?.Length ?? 0);
+    }
+
+    static void XmlTrees()
+    {
+        var tree = new XElement("books", Books.Take(200).Select(book =>
+            new XElement("book", new XAttribute("number", book.Number), new XElement("title", book.Title))));
+        sink += XDocument.Parse(tree.ToString()).Descendants("book").Sum(book => (int)book.Attribute("number")! + book.Element("title")!.Value.Length);
     }
 
     // ---- Control
@@ -438,6 +600,23 @@ static class Training
             sink += number;
         lock (Books)
             Interlocked.Increment(ref sink);
+    });
+
+    static readonly ReaderWriterLockSlim Catalogue = new();
+    static readonly ThreadLocal<int> Turns = new();
+    static readonly AsyncLocal<Book> Current = new();
+
+    static void Sharing() => Parallel.ForEach(Books, book =>
+    {
+        Catalogue.EnterReadLock();
+        Turns.Value++;
+        Catalogue.ExitReadLock();
+        Current.Value = book;
+        using var cancellation = new CancellationTokenSource();
+        using CancellationTokenRegistration registration = cancellation.Token.Register(() => sink++);
+        Catalogue.EnterWriteLock();
+        sink += Current.Value.Number;
+        Catalogue.ExitWriteLock();
     });
 
     static async Task Awaiting()

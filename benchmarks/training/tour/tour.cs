@@ -1,5 +1,5 @@
 // Visits once what programs with an engine commonly do as they start, so that ilc knows which of the framework's methods
-// to keep in the executable. benchmarks/training has the topics in which programs spend their time.
+// to keep in the executable. The other training programs have the work in which programs spend their time.
 using System.Collections.Concurrent;
 using System.Collections.Immutable;
 using System.ComponentModel;
