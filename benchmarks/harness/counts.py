@@ -1,8 +1,8 @@
 """Turns what `ilc -v --dump-profile` prints for the training runs into ilc/optimize/profile/counts.inc.
 
 The table has a TYPE for each type, and in it a ROW for each method, with its calls and work. A method that took part in
-background work is a BUSY instead, with three more strings. A ratio in them is one letter from A to z: `A` is zero, `a` is
-one, and each step is a factor of the root of two. Odds of `z` mean always.
+background work is a BUSY instead, with three more strings. A ratio in them is one letter from A to z: `A` is zero,
+`a` is one, and each step is a factor of the root of two. Odds of `z` mean always.
 
     instances   "PATTERN:LETTERS ..."   a letter for the calls in each background run, where `B` is about LEAST_CALLS
     blocks      "0a12Xc..."             the distance from the last IL offset, how often the block runs in a call, and
@@ -25,8 +25,8 @@ EVEN = LETTERS.index("a")
 LEAST_LISTED_CALLS = 2
 LEAST_CALLS = 256  # for background work, which leaves out start-up; background.c has it too
 BACKGROUND_WEIGHT = 1 / 30  # of a background run in the calls and work: about that of one topic among the loops
-# To keep the table short, a method of fewer than SMALL instructions a call is listed only if its work reaches BUSY, and an
-# instantiation only if its own work does.
+# To keep the table short, a method of fewer than SMALL instructions a call is listed only if its work reaches BUSY,
+# and an instantiation only if its own work does.
 SMALL, BUSY = 10, 10_000
 MOST_TURNS = 32  # a longer loop counts as several calls, since that of a thread is entered only once
 LEAST_TARGET_SHARE = 0.12
@@ -98,7 +98,8 @@ def spell_instances(definition: Definition, runs: int) -> str:
     for pattern, counts in sorted(calls.items()):
         counts = [count if count >= LEAST_CALLS else 0 for count in counts]
         if any(count and (pattern == "0" or work[pattern, run] >= BUSY) for run, count in enumerate(counts)):
-            words.append(f"{pattern}:" + "".join(ratio_letter(count / LEAST_CALLS / 2 ** (EVEN / 2)) for count in counts))
+            letters = "".join(ratio_letter(count / LEAST_CALLS / 2 ** (EVEN / 2)) for count in counts)
+            words.append(f"{pattern}:{letters}")
     return " ".join(words)
 
 

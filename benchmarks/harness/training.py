@@ -62,7 +62,8 @@ def count(tools: Toolchains, program: Path, flags: Command) -> list[str]:
     for run in RUNS[program]:
         profile = executable.with_name(f"{run}.profile")
         perform(tools, executable, run, {"ILC_PROFILE_FILE": profile})
-        dumps.append(succeed([tools.ilc, tools.assembly(program), *flags, "--profile-use", profile, "--dump-profile", "-v"]).output)
+        dumps.append(succeed([tools.ilc, tools.assembly(program), *flags, "--profile-use", profile, "--dump-profile",
+                              "-v"]).output)
     return dumps
 
 
@@ -71,8 +72,8 @@ def train(tools: Toolchains) -> None:
     [loops] = count(tools, LOOPS, TUNING)
     # The engine's code counts nothing, so all that ran is kept. Deferring the rest makes the build quick.
     background = count(tools, SERVERS, [*TUNING, "--defer", "all", "--keep", records[SERVERS]])
-    tables = {RUN_TABLE: tabulate_runs([file.read_text() for file in records.values()], [program.stem for program in RUNS]),
-              COUNT_TABLE: counts.tabulate(loops, background)}
+    runs = tabulate_runs([file.read_text() for file in records.values()], [program.stem for program in RUNS])
+    tables = {RUN_TABLE: runs, COUNT_TABLE: counts.tabulate(loops, background)}
     for file, text in tables.items():
         file.write_text(text)
         progress(f"Wrote {file.relative_to(ROOT)}")

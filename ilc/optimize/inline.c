@@ -221,7 +221,7 @@ static bool inline_chosen(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     if (!callee)
         return false;
     callee->was_inlined = true;
-    ir_inline(rewrite->builder, best_body(inliner->program, callee)->function, values + 1, results, NULL);
+    inline_and_lend(inliner->program, rewrite, callee, values + 1, results);
     return true;
 }
 

@@ -8,6 +8,7 @@
 
 #include "codegen/ir/edit.h"
 #include "codegen/ir/passes.h"
+#include "codegen/ir/rewrite.h"
 #include "ilc/optimize/delegates.h"
 #include "ilc/optimize/on_demand.h"
 #include "ilc/optimize/optimize.h"
@@ -150,7 +151,12 @@ IrFunction *guard_calls(const Optimized *program, const Unit *unit, const IrFunc
 bool may_inline_lightly(const Unit *unit);
 IrFunction *inline_calls(const Optimized *program, const Unit *unit, const IrFunction *function, bool is_hot);
 
+// ---- lent_tasks.c: inlines the call being copied. If that is an awaited async method, it gets a task on the stack.
+void inline_and_lend(const Optimized *program, IrRewrite *rewrite, const Unit *callee, const IrValue *arguments,
+                     IrValue results[IR_MAX_RESULTS]);
+
 // ---- stack_objects.c: puts objects that do not outlive the call into stack slots.
+bool fits_in_frame(const IrFunction *function, uint32_t object_size);
 IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *function, bool is_hot);
 
 // No path that returns is thought less probable than this. It is just above 1 / IR_LOOP_WEIGHT, so that a weight above

@@ -61,6 +61,17 @@ static bool allocates(const IrFunction *function) {
     return false;
 }
 
+static uint64_t frame_size(const IrFunction *function) {
+    uint64_t size = 0;
+    vec_each (slot, &function->slots)
+        size += slot->size;
+    return size;
+}
+
+bool fits_in_frame(const IrFunction *function, uint32_t object_size) {
+    return object_size <= MOST_OBJECT_SIZE && frame_size(function) <= MOST_FRAME_SIZE;
+}
+
 // A light body leaves on the heap the objects that it lends to callees. Once it is inlined into a hot body, with those
 // callees, the objects may vanish altogether.
 IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *function, bool is_hot) {
@@ -68,9 +79,7 @@ IrFunction *allocate_on_stack(const Optimized *program, const IrFunction *functi
         return NULL;
     Mover mover = {ir_find_escapes(function, borrowed_arguments, (void *)program),
                    allocate(function->instrs.count, sizeof(uint32_t))};
-    uint64_t frame = 0;
-    vec_each (slot, &function->slots)
-        frame += slot->size;
+    uint64_t frame = frame_size(function);
     bool any = false;
     for (IrValue value = 1; value < function->instrs.count; value++) {
         bool is_shown = mover.escapes[value] == IR_SHOWN;

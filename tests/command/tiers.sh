@@ -45,6 +45,12 @@ test_the_framework_is_compiled_for_work_that_no_loop_leads_to() {
     same "$(cat "$out")" '{"Lines":[{"Item":"tea","Weight":2.5}],"Payment":{"Digits":12},"Counts":{"Sent":1}} [1.5]'
 }
 
+test_an_await_that_ends_at_once_allocates_no_task() {
+    ilc "$FIXTURES/awaited.dll" -o app
+    exits 0 ./app
+    same "$(cat "$out")" '0 bytes for each await'
+}
+
 test_debug_builds_are_at_tier_0() {
     local name
     for name in debug_build debug_booleans; do

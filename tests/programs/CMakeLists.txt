@@ -14,9 +14,9 @@ set(programs_in_native    vectors/.* core/intrinsics library/text_encodings runt
 set(programs_in_sse2      vectors/portable core/intrinsics reported/float_to_int)
 set(programs_in_plain     headline/.* language/hidden_flows language/frozen_statics)
 set(programs_in_check     core/delegates_events core/linq_iterators language/hidden_flows pruning/facts_of_many_kinds
-                          reflection/fields_properties_events runtime/async_tasks)
+                          optimizer/lent_tasks reflection/fields_properties_events runtime/async_tasks)
 set(programs_in_closed    reflection/custom_attributes)
-set(programs_in_stress    core/.* reported/.* runtime/.* interop/.*)
+set(programs_in_stress    core/.* optimizer/lent_tasks reported/.* runtime/.* interop/.*)
 set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
 set(programs_in_quick     core/arithmetic_basics core/intrinsics core/struct_copies exceptions/.* il/.* interop/convention
                           runtime/atomics_thread_statics soundness/fields_are_written_whole soundness/null_refs_in_order)
@@ -24,7 +24,7 @@ set(programs_in_quick_half core/collections_sort core/try_finally_flow exception
                           soundness/derived_pointers soundness/ref_outside_its_array vectors/levels)
 set(programs_in_quick_native vectors/.*)
 set(programs_in_deferred  core/.* engine/late_types exceptions/.* headline/.* il/.* interop/.* language/.* reported/.*
-                          runtime/async_tasks runtime/atomics_thread_statics runtime/finalizers_resurrection
+                          optimizer/lent_tasks runtime/async_tasks runtime/atomics_thread_statics runtime/finalizers_resurrection
                           runtime/gc_class runtime/out_of_memory runtime/threads_and_locks soundness/collect_during_recursion
                           vectors/portable)
 set(programs_in_deferred_hot ${programs_in_deferred})

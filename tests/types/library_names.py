@@ -10,7 +10,8 @@ LOOKUP = re.compile(
     r"|required_field|library_type|library_method|library_code|call_library|has_\w*method)\([^;{]*?\)"
     r"|\b(?:roles|builtins)\[\] = \{.*?\};", re.S)
 # These look into ilc's own assembly, or for a method that each type of some kind has.
-NOT_IN_THE_LIBRARY = re.compile(r'"Ilc[."]|\((?:casts|literals),|"(?:\.cctor|Invoke|GetInstance|<Private\w+>)"')
+NOT_IN_THE_LIBRARY = re.compile(
+    r'"Ilc[."]|\((?:casts|literals),|"(?:\.cctor|Invoke|GetInstance|<Private\w+>|<>t__builder)"')
 # What is looked up here is only a hint, and not worth opening the assembly in every build.
 HINTS = re.compile(r'"System\.Text\.Json\.')
 WORD = re.compile(r"[\w`<>]+")
