@@ -86,18 +86,20 @@ def entries(instance: Instance) -> float:
     return max([instance.calls, *(entered / MOST_TURNS for entered, _ in instance.blocks.values())])
 
 
-def spell_instances(definition: Definition, runs: int) -> str:
+def spell_instances(definition: Definition, weights: Sequence[float]) -> str:
     # The blocks are those of an average call, so a run whose calls were longer counts as making more.
     usual_work = sum(each.work for each in definition.instances) / sum(map(entries, definition.instances))
-    calls: defaultdict[str, list[float]] = defaultdict(lambda: [0.0] * runs)
+    calls: defaultdict[str, list[float]] = defaultdict(lambda: [0.0] * len(weights))
     work: defaultdict[tuple[str, int], float] = defaultdict(float)
     for run, instance in definition.background:
         calls[instance.pattern][run] += max(instance.calls, instance.work / usual_work)
         work[instance.pattern, run] += instance.work
     words = []
     for pattern, counts in sorted(calls.items()):
-        counts = [count if count >= LEAST_CALLS else 0 for count in counts]
-        if any(count and (pattern == "0" or work[pattern, run] >= BUSY) for run, count in enumerate(counts)):
+        counts = [count * weight if min(count, count * weight) >= LEAST_CALLS else 0
+                  for count, weight in zip(counts, weights)]
+        if any(count and (pattern == "0" or work[pattern, run] * weights[run] >= BUSY)
+               for run, count in enumerate(counts)):
             letters = "".join(ratio_letter(count / LEAST_CALLS / 2 ** (EVEN / 2)) for count in counts)
             words.append(f"{pattern}:{letters}")
     return " ".join(words)
@@ -128,19 +130,20 @@ def spell_targets(definition: Definition) -> Iterator[str]:
                 yield f"{offset}:{pattern}:{odds_letter(count, total)}"
 
 
-def spell_row(method: str, definition: Definition, runs: int) -> str:
+def spell_row(method: str, definition: Definition, weights: Sequence[float]) -> str:
     """Gives nothing for a method that is not worth a row."""
     start = f'"{method}", ' + f"{definition.calls:.1g}, {definition.work:.1g}".replace("e+0", "e")
-    if sum(instance.calls for _, instance in definition.background) >= LEAST_CALLS or spell_instances(definition, runs):
+    instances = spell_instances(definition, weights)
+    if instances or sum(instance.calls * weights[run] for run, instance in definition.background) >= 4 * LEAST_CALLS:
         blocks, targets = list(spell_blocks(definition)), "".join(spell_targets(definition))
         is_small = all(instance.work < SMALL * instance.calls for _, instance in definition.background)
         if len(blocks) > 1 or targets or not is_small:
-            return f'BUSY({start}, "{spell_instances(definition, runs)}", "{"".join(blocks)}", "{targets}")\n'
+            return f'BUSY({start}, "{instances}", "{"".join(blocks)}", "{targets}")\n'
     is_listed = definition.calls >= LEAST_LISTED_CALLS and definition.work >= min(SMALL * definition.calls, BUSY)
     return f"ROW({start})\n" if is_listed else ""
 
 
-def tabulate(loops: str, background: Sequence[str]) -> str:
+def tabulate(loops: str, background: Sequence[str], weights: Sequence[float]) -> str:
     definitions: defaultdict[Name, Definition] = defaultdict(Definition)
     for run, dump in enumerate([loops, *background], -1):
         for instance in read_run(dump):
@@ -154,6 +157,6 @@ def tabulate(loops: str, background: Sequence[str]) -> str:
             definition.work += instance.work * weight
     rows: defaultdict[str, str] = defaultdict(str)
     for (owner, method), definition in sorted(definitions.items()):
-        rows[owner] += spell_row(method, definition, len(background))
+        rows[owner] += spell_row(method, definition, weights)
     types = [f'TYPE("{owner}",\n{text})\n' for owner, text in rows.items() if text]
     return "// Written by ./dev train. benchmarks/harness/counts.py gives the format.\n" + "".join(types)

@@ -17,9 +17,10 @@ from web import serving
 COUNT_TABLE = ROOT / "ilc/optimize/profile/counts.inc"
 RUN_TABLE = ROOT / "ilc/optimize/profile/run_methods.inc"
 
-# The background runs of SERVERS. Those with a web server get their requests from a second process.
-POOL_RUNS = ["tasks", "channels", "sockets"]
-WEB_RUNS = ["plain", "secure", "minimal", "controllers", "gateway"]
+# The background runs of SERVERS, with their weights. These bring code that runs once for each request or work item to
+# about 16,000 calls, however long that takes, or to a quarter of that in the runs that fewer servers are like.
+POOL_RUNS = {"tasks": 1 / 8, "channels": 1 / 4, "sockets": 1 / 8}
+WEB_RUNS = {"plain": 1 / 2, "secure": 1 / 4, "minimal": 1, "controllers": 2.5, "gateway": 1}
 RUNS = {LOOPS: ["all"], SERVERS: [*POOL_RUNS, *WEB_RUNS], TOUR: ["all"]}
 TUNING = ["--cpu", "x86-64-v3"]  # as most processors run, and the same wherever this is done
 
@@ -73,7 +74,8 @@ def train(tools: Toolchains) -> None:
     # The engine's code counts nothing, so all that ran is kept. Deferring the rest makes the build quick.
     background = count(tools, SERVERS, [*TUNING, "--defer", "all", "--keep", records[SERVERS]])
     runs = tabulate_runs([file.read_text() for file in records.values()], [program.stem for program in RUNS])
-    tables = {RUN_TABLE: runs, COUNT_TABLE: counts.tabulate(loops, background)}
+    weights = [*POOL_RUNS.values(), *WEB_RUNS.values()]
+    tables = {RUN_TABLE: runs, COUNT_TABLE: counts.tabulate(loops, background, weights)}
     for file, text in tables.items():
         file.write_text(text)
         progress(f"Wrote {file.relative_to(ROOT)}")

@@ -198,14 +198,15 @@ class Training(unittest.TestCase):
         loops = self.dump((300, 400_000, "Generic/0/9", "a1"), (300, 400_000, "Generic/0/9", "b2"),
                           (2, 100_000, "Rare/0/9", "0"), (1000, 2000, "Small/0/1", "0"),
                           (40_000, 98_000, "Busy/0/1", "0"))
-        self.assertEqual(counts.tabulate(loops, []).splitlines()[1:],
+        self.assertEqual(counts.tabulate(loops, [], []).splitlines()[1:],
                          ['TYPE("N",', 'ROW("Busy/0/1", 2e4, 5e4)', 'ROW("Generic/0/9", 3e2, 4e5)', ")"])
 
     def test_background_work_keeps_its_runs_blocks_and_targets(self):
         work = (2048, 60_000, "Work/1/20", "0", "block 4 2048 1024", "block 9 1024", "target 9 c3 1024", "block 15 0")
         start_up = (10, 5000, "Start/0/30", "0", "block 4 10 10", "block 9 10")
-        self.assertEqual(counts.tabulate(self.dump(), [self.dump(start_up), self.dump(work)]).splitlines()[1:],
-                         ['TYPE("N",', 'BUSY("Work/1/20", 3e1, 1e3, "0:AE", "4aa5Y6A", "9:c3:z")', ")"])
+        table = counts.tabulate(self.dump(), [self.dump(start_up), self.dump(work)], [1, 2])
+        self.assertEqual(table.splitlines()[1:],
+                         ['TYPE("N",', 'BUSY("Work/1/20", 3e1, 1e3, "0:AG", "4aa5Y6A", "9:c3:z")', ")"])
 
     def test_methods_that_ran_are_listed_by_definition(self):
         record = "\n".join([

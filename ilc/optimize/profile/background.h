@@ -8,6 +8,9 @@
 
 #include "ilc/optimize/profile/profile.h"
 
+// Code counts as frequent from this many runs on, which is once in 16 requests or work items.
+#define FREQUENT_IN_BACKGROUND 1000.0F
+
 // A profile to free, or NULL if the program is like no run. If `is_likely` is given, by node, only those methods count
 // as contained.
 Profile *background_profile(const World *imported, const bool *is_likely);
