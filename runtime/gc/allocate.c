@@ -220,7 +220,7 @@ static uintptr_t collect_and_place(size_t size) {
     for (uint32_t tries = 0; !object && tries < MAX_FULL_COLLECTIONS; tries++) {
         gc_collect(GC_LAST_RESORT, size);
         object = place(size, true);
-        if (!object && gc_young_bytes == 0)
+        if (gc_young_bytes < GC_MB) // so others have taken little of what it freed
             break;
     }
     return object ? object : place_in_reserve(size);

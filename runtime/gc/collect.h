@@ -14,7 +14,7 @@ typedef enum {
     GC_GENERATION_1,
     GC_GENERATION_2,
     GC_WITHOUT_BLOCKING,
-    GC_AGGRESSIVE
+    GC_COMPACTING
 } GcReason;
 
 enum { GC_MAX_GENERATION = 2 };

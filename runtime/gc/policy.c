@@ -18,7 +18,7 @@ enum {
     BUDGET_PER_WORK = 32,   // bytes allocated for each byte that a minor collection has to mark
     CARDED_PER_MARKED = 4,  // looking through cards is this much cheaper than marking
     PAUSE_TARGET = 3000000, // nanoseconds of marking in a minor collection
-    BUSY_FRACTION = 4, // of the time; if minor collections take more, the program needs speed more than short pauses
+    BUSY_FRACTION = 3, // of the time; if minor collections take more, the program needs speed more than short pauses
     YOUNG_PER_PROMOTED = 32 // garbage drives a cycle too, but this much more slowly than survivors
 };
 
@@ -181,6 +181,9 @@ void gc_adapt_policy(const GcOutcome *outcome) {
     live_bytes = has_collected_old ? old_bytes : live_bytes;
     if (outcome->plan < GC_FULL && !outcome->is_asked)
         note_minor(outcome, now - last_time);
+    else if (has_collected_old && outcome->is_asked && wants_short_pauses())
+        usual_work = usual_young_kb = usual_time = usual_period =
+            0; // a program asks when a phase of its work has ended
     last_time = now;
     size_t desired = desired_budget(outcome->thread_count);
     if (has_collected_old)

@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -14,7 +13,7 @@
 enum {
     MAX_MEMBERS = 8,              // all share one pool of work and its lock
     MEMBERS_PER_SHIFT_WORKER = 3, // the program keeps most of the processors
-    SPINS = 200 // a wait is mostly short; in a longer one, the thread that is waited for may need the processor
+    SPINS = 2000 // a wait is mostly short; in a longer one, the thread that is waited for may need the processor
 };
 
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
@@ -34,7 +33,7 @@ static void back_off(uint32_t tries) {
     if (tries < SPINS)
         ilc_pause();
     else
-        sched_yield();
+        usleep(1);
 }
 
 static void call_helpers(void) {

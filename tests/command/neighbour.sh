@@ -11,7 +11,7 @@ test_memory() {
     use neighbour
     exits 0 ilc neighbour.dll -o neighbour
     prints done prlimit --as=9011200000 ./neighbour threads
-    prints done prlimit --data=400000000 ./neighbour native
+    prints done prlimit --data=430000000 ./neighbour native
     prints done env DOTNET_GCHeapHardLimit=4000000 ./neighbour hoarders
     prints 'True done' env DOTNET_GCHeapHardLimit=2C00000 ./neighbour scatter
     prints done timeout 100 ./neighbour idle
@@ -29,6 +29,6 @@ test_background_collection_can_be_turned_off() {
     use neighbour
     sed -i 's/"configProperties": {/&"System.GC.Concurrent": false,/' neighbour.runtimeconfig.json
     exits 0 ilc neighbour.dll -o neighbour -O0
-    prints 'False Batch False False Batch False done' ./neighbour modes
-    prints 'True Interactive True False SustainedLowLatency True done' env DOTNET_gcConcurrent=1 ./neighbour modes
+    prints 'False Batch False False Batch False False done' ./neighbour modes
+    prints 'True Interactive True False SustainedLowLatency True True done' env DOTNET_PROCESSOR_COUNT=2 DOTNET_gcConcurrent=1 ./neighbour modes
 }

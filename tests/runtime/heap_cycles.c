@@ -16,7 +16,7 @@
 
 #define ROOT __attribute__((section(ILC_ROOTS_SECTION)))
 
-enum { MINOR = 0, FULL = GC_MAX_GENERATION, AGGRESSIVE = 16, LONG_LIST = 100000, WIDE_ARRAY = 5000 };
+enum { MINOR = 0, FULL = GC_MAX_GENERATION, COMPACTING = 8, LONG_LIST = 100000, WIDE_ARRAY = 5000 };
 
 typedef struct {
     GcHeader header;
@@ -279,7 +279,7 @@ TEST(objects_move_together_unless_their_address_is_known) {
     ilc_collect(FULL, 0);
     size_t used_pages = gc_heap.used_pages;
     int64_t allocated = RhGetAllocatedBytesForCurrentThread();
-    ilc_collect(FULL, AGGRESSIVE);
+    ilc_collect(FULL, COMPACTING);
     assert_true(gc_heap.used_pages < used_pages / 10);
     assert_int_equal(RhGetAllocatedBytesForCurrentThread(), allocated);
     for (uint32_t i = 0; i <= FIRST_MOVABLE; i++)

@@ -64,8 +64,8 @@ static class Program
         Console.WriteLine("not registered: " + GC.WaitForFullGCApproach(0));
         GC.RegisterForFullGCNotification(10, 10);
         Console.WriteLine($"registered: {GC.WaitForFullGCApproach(1)} {GC.WaitForFullGCComplete(0)}");
-        // A collection that runs in the background is not announced.
-        Console.WriteLine((bool)GC.GetConfigurationVariables()["ConcurrentGC"] || IsAnnounced());
+        GCSettings.LatencyMode = GCLatencyMode.Batch; // the JIT does not announce a collection in the background
+        Console.WriteLine(IsAnnounced());
         GC.CancelFullGCNotification();
         Console.WriteLine("canceled: " + GC.WaitForFullGCComplete(0));
     }
