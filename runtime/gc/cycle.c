@@ -18,8 +18,9 @@ enum {
     MOST_TAKEN = 256,    // items, at the start of a turn
     ROUNDS_PER_TURN = 8, // each a batch of objects, or some chunks of owed cards
     CHUNKS_PER_ROUND = 32,
-    ASSIST_NANOSECONDS = 200000, // the longest that an allocation is held up, and for each of its bytes:
-    ASSIST_NANOSECONDS_PER_BYTE = 4
+    CARDED_PER_ROUND = 65536,     // bytes
+    ASSIST_TURNS = 2,             // the most that an allocation is held up for,
+    BYTES_PER_ASSIST_TURN = 32768 // and one more for each so many of its bytes
 };
 
 static GcMarking marking = {.is_cycle = true};
@@ -50,11 +51,9 @@ static void rewind_chunks(void) {
     chunk_end = next_chunk + chunk_count;
 }
 
-static bool scan_next_chunk(GcList *list) {
-    size_t chunk = next_chunk++;
-    if (chunk < chunk_end)
-        gc_scan_owed_cards(list, chunk % chunk_count);
-    return chunk < chunk_end;
+static void scan_chunks(GcList *list, size_t most_chunks, size_t most_bytes) {
+    for (size_t bytes = 0, chunk = 0; most_chunks-- && bytes < most_bytes && (chunk = next_chunk++) < chunk_end;)
+        bytes += gc_scan_owed_cards(list, chunk % chunk_count);
 }
 
 // ---- Between pauses
@@ -73,13 +72,13 @@ static bool take_turn(void) {
         if (taken.count)
             gc_mark_batch(&taken);
         else if (is_idle)
-            for (uint32_t i = 0; i < CHUNKS_PER_ROUND && !taken.count && scan_next_chunk(&taken);)
-                i++;
+            scan_chunks(&taken, CHUNKS_PER_ROUND, CARDED_PER_ROUND);
     }
 
     pthread_mutex_lock(&lock);
     gc_move_items(waiting, &taken, taken.count);
-    if (--taker_count == 0 && !waiting->count && next_chunk >= chunk_end) {
+    // A program may write cards faster than turns can scan them, so a late cycle leaves the rest to a pause.
+    if (--taker_count == 0 && !waiting->count && (next_chunk >= chunk_end || gc_is_cycle_late())) {
         has_run_out = true;
         gc_spend_budget(); // the sooner the next pause, the less it has to mark
     }
@@ -89,12 +88,9 @@ static bool take_turn(void) {
 }
 
 void gc_assist_cycle(size_t size) {
-    if (!is_running || marking.marked_bytes >= gc_marking_goal())
-        return;
-    uint64_t deadline = gc_nanoseconds() + ASSIST_NANOSECONDS + size * ASSIST_NANOSECONDS_PER_BYTE;
-    while (!ilc_stop_requested && gc_work_in_shift() && marking.marked_bytes < gc_marking_goal() &&
-           gc_nanoseconds() < deadline)
-        continue;
+    for (size_t turns = ASSIST_TURNS + size / BYTES_PER_ASSIST_TURN; turns && is_running; turns--)
+        if (marking.marked_bytes >= gc_marking_goal() || ilc_stop_requested || !gc_work_in_shift())
+            break;
 }
 
 void gc_leave_cycles(void) {
@@ -137,8 +133,8 @@ bool gc_advance_cycle(size_t *live_bytes) {
     marking.most_bytes = marking.marked_bytes + attempt_count++ * gc_marking_per_pause();
     gc_find_roots(true);
     gc_reach_marked_mortals();
-    for (rewind_chunks(); scan_next_chunk(&marking.waiting);)
-        continue;
+    rewind_chunks();
+    scan_chunks(&marking.waiting, SIZE_MAX, SIZE_MAX);
     if (!gc_trace(true))
         return false;
     gc_heap.spare_marks = gc_heap.marks;

@@ -362,12 +362,14 @@ size_t gc_clean_cards(bool follow_old, bool owes) {
     return atomic_exchange(&carded_bytes, 0);
 }
 
-void gc_scan_owed_cards(GcList *list, size_t chunk) {
+size_t gc_scan_owed_cards(GcList *list, size_t chunk) {
     uint8_t *owed = gc_heap.owed_cards;
+    size_t bytes = 0;
     for (size_t page = chunk * GC_CHUNK_PAGES; page < (chunk + 1) * GC_CHUNK_PAGES; page++) {
         if (__builtin_expect(owed[page], 0)) {
-            scan_page(list, page, owed[page]);
+            bytes += scan_page(list, page, owed[page]);
             owed[page] = 0;
         }
     }
+    return bytes;
 }

@@ -45,7 +45,7 @@ bool gc_mark_waiting(void);
 
 enum { GC_CHUNK_PAGES = 128 }; // whose cards a thread claims with one atomic addition
 
-void gc_mark_batch(GcList *list); // takes some items off the list
-void gc_scan_owed_cards(GcList *list, size_t chunk);
+void gc_mark_batch(GcList *list);                      // takes some items off the list
+size_t gc_scan_owed_cards(GcList *list, size_t chunk); // gives the bytes scanned
 
 #endif

@@ -19,6 +19,7 @@ enum {
     CARDED_PER_MARKED = 4,  // looking through cards is this much cheaper than marking
     PAUSE_TARGET = 3000000, // nanoseconds of marking in a minor collection
     BUSY_FRACTION = 3, // of the time; if minor collections take more, the program needs speed more than short pauses
+    BUSY_TARGET_FACTOR = 16,
     YOUNG_PER_PROMOTED = 32 // garbage drives a cycle too, but this much more slowly than survivors
 };
 
@@ -37,6 +38,7 @@ static uint64_t last_time; // of the last collection
 // Running averages over minor collections.
 static size_t usual_work, usual_young_kb;
 static uint64_t usual_time, usual_period; // of marking, and from one to the next
+static bool is_busy;
 
 // A cycle has a runway: the growth of the old objects within which it is to end.
 static size_t runway, runway_used, marking_goal;
@@ -99,6 +101,10 @@ size_t gc_marking_per_pause(void) {
     return gc_stress_period ? 4 * GC_KB : GC_MB;
 }
 
+bool gc_is_cycle_late(void) {
+    return runway_used > runway;
+}
+
 // ---- Pages
 
 // The collector's own tables take about a 25th of what they describe.
@@ -133,8 +139,10 @@ static size_t desired_budget(size_t thread_count) {
     size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, old_bytes / 8), MAX_BUDGET);
     if (wants_short_pauses()) {
         size_t target = gc_latency > GC_INTERACTIVE ? PAUSE_TARGET / 2 : PAUSE_TARGET;
-        bool is_busy = gc_latency == GC_INTERACTIVE && usual_time * BUSY_FRACTION > usual_period;
-        most = gc_min(most, gc_max(target * usual_young_kb / (usual_time + 1) * GC_KB, is_busy ? USUAL_MAX_BUDGET : 0));
+        size_t allowed = target * usual_young_kb / (usual_time + 1) * GC_KB;
+        if (gc_latency == GC_INTERACTIVE && is_busy)
+            allowed = gc_max(allowed, gc_min(allowed * BUSY_TARGET_FACTOR, USUAL_MAX_BUDGET));
+        most = gc_min(most, allowed);
     }
     size_t least = MIN_BUDGET + thread_count * 64 * GC_KB; // each may hold spans that it hardly uses
     return gc_max(gc_min(usual_work * BUDGET_PER_WORK, most), gc_min(least, USUAL_MAX_BUDGET));
@@ -145,6 +153,7 @@ static void note_minor(const GcOutcome *outcome, uint64_t period) {
     usual_young_kb = (3 * usual_young_kb + outcome->young_bytes / GC_KB) / 4;
     usual_time = (3 * usual_time + outcome->marking_time) / 4;
     usual_period = (3 * usual_period + period) / 4;
+    is_busy = usual_time * (BUSY_FRACTION + is_busy) > usual_period; // it stays so until well under that share
 }
 
 // Every old object may be alive, so the goal reaches all of them at the end of the runway.
@@ -179,11 +188,11 @@ void gc_adapt_policy(const GcOutcome *outcome) {
     bool has_collected_old = outcome->plan >= GC_FULL || outcome->has_ended_cycle;
     old_bytes = outcome->old_bytes;
     live_bytes = has_collected_old ? old_bytes : live_bytes;
-    if (outcome->plan < GC_FULL && !outcome->is_asked)
+    if (!has_collected_old && !outcome->is_asked)
         note_minor(outcome, now - last_time);
-    else if (has_collected_old && outcome->is_asked && wants_short_pauses())
-        usual_work = usual_young_kb = usual_time = usual_period =
-            0; // a program asks when a phase of its work has ended
+    // A program asks when a phase of its work has ended.
+    if (has_collected_old && outcome->is_asked && wants_short_pauses())
+        usual_work = usual_young_kb = usual_time = usual_period = is_busy = 0;
     last_time = now;
     size_t desired = desired_budget(outcome->thread_count);
     if (has_collected_old)

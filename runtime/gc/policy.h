@@ -42,6 +42,7 @@ bool gc_within_budget(size_t young_bytes, size_t wanted);
 // In bytes: what the cycle should have marked by now, and what it may mark in its first attempt to end.
 size_t gc_marking_goal(void);
 size_t gc_marking_per_pause(void);
+bool gc_is_cycle_late(void);
 
 // These three need the lock that guards pages. The reserve is the last part of the limit.
 bool gc_may_use_pages(size_t count, bool may_use_reserve);

@@ -138,6 +138,23 @@ TEST(an_object_survives_wherever_it_is_put_during_a_cycle) {
     }
 }
 
+static void lend_young_list(uint32_t unused) {
+    (void)unused;
+    store(&holder->left, make_list(100));
+}
+
+TEST(a_cycle_passes_over_young_objects) {
+    start_cycle();
+    end_cycle();
+    size_t live_bytes = gc_history.old_bytes;
+    pause_cycle();
+    run_on_threads(lend_young_list, 1);
+    mark_all();
+    holder->left = NULL;
+    end_cycle();
+    assert_int_equal(gc_history.old_bytes, live_bytes);
+}
+
 TEST(a_mortal_object_lets_go_when_a_cycle_does_not_reach_it) {
     place = IN_MORTAL;
     start_cycle();
@@ -222,8 +239,7 @@ static size_t most_used_pages;
 
 static void replace_lists(uint32_t unused) {
     (void)unused;
-    array = (Array *)ilc_new_array(references_type, WIDE_ARRAY);
-    for (uint32_t i = 0; i < 8 * WIDE_ARRAY; i++) {
+    for (uint32_t i = 0; i < 6 * WIDE_ARRAY; i++) {
         store(&array->words[i % WIDE_ARRAY], make_list(200));
         most_used_pages = gc_max(most_used_pages, gc_heap.used_pages);
     }
@@ -231,6 +247,7 @@ static void replace_lists(uint32_t unused) {
 
 TEST(allocation_alone_ends_cycles_in_time) {
     gc_latency = GC_INTERACTIVE;
+    run_on_threads(set_scene, 1);
     run_on_threads(replace_lists, 1);
     uint64_t cycles = gc_history.cycle_count, last_full = gc_history.last[GC_OF_FULL].index;
     run_on_threads(replace_lists, 1);
@@ -321,6 +338,7 @@ int main(void) {
     dependent = RhpHandleAllocDependent(NULL, NULL);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_object_survives_wherever_it_is_put_during_a_cycle),
+        cmocka_unit_test(a_cycle_passes_over_young_objects),
         cmocka_unit_test(a_mortal_object_lets_go_when_a_cycle_does_not_reach_it),
         cmocka_unit_test(a_full_collection_abandons_a_cycle_and_leaves_no_mark_for_the_next),
         cmocka_unit_test(what_a_finalizer_may_see_is_marked_between_pauses),
