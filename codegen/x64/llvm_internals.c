@@ -24,9 +24,13 @@ void llvm_cpu_features(StringRef cpu, SmallVector *features, bool with_plus) __a
 
 enum { MAX_FEATURES = 512 }; // LLVM has under 200, so it never grows the vector
 
-// LLVM's lists for the x86-64 levels leave out what a feature implies. Here each implies those after it.
-static const char *const ladder[] = {"avx512vl", "avx512f", "avx2", "avx",  "sse4.2",
-                                     "sse4.1",   "ssse3",   "sse3", "sse2", "sse"};
+// LLVM's lists leave out what a feature implies. Each row comes before those that start where it ends.
+static const struct {
+    const char *feature, *implied;
+} implications[] = {
+    {"avx10.2", "avx10.1"},  {"avx10.1", "avx512vbmi2"}, {"avx10.1", "avx512vbmi"}, {"avx10.1", "avx512vl"},
+    {"avx512vl", "avx512f"}, {"avx512f", "avx2"},        {"avxvnni", "avx2"},       {"avx2", "avx"},
+    {"avx", "sse4.2"},       {"sse4.2", "sse4.1"},       {"sse4.1", "ssse3"},       {"ssse3", "sse3"}};
 
 static bool knows_model(const char *model) {
     return llvm_parse_cpu((StringRef){model, strlen(model)}, true) != 0;
@@ -43,16 +47,14 @@ static void list_features(const char *model, void (*add)(Text *list, const char 
     StringRef names[MAX_FEATURES];
     SmallVector features = {names, 0, MAX_FEATURES};
     llvm_cpu_features((StringRef){model, strlen(model)}, &features, false);
+    for (size_t i = 0; i < COUNT_OF(implications); i++)
+        if (has_feature(&features, implications[i].feature))
+            names[features.count++] = (StringRef){implications[i].implied, strlen(implications[i].implied)};
     for (uint32_t i = 0; i < features.count; i++)
         add(list, features.items[i].text, features.items[i].length);
-    // Every 64-bit processor has SSE2, though LLVM's list for plain x86-64 does not say so.
+    // Every 64-bit processor has these, though LLVM's list for plain x86-64 does not say so.
     add(list, "sse2", strlen("sse2"));
-    bool is_implied = false;
-    for (size_t i = 0; i < COUNT_OF(ladder); i++) {
-        is_implied |= has_feature(&features, ladder[i]) || same_text(ladder[i], "sse2");
-        if (is_implied)
-            add(list, ladder[i], strlen(ladder[i]));
-    }
+    add(list, "sse", strlen("sse"));
 }
 
 // ---- Options

@@ -23,6 +23,8 @@ TEST(a_model_has_its_features_and_no_later_ones) {
                 {"x86-64-v2", {"sse3", "ssse3", "sse4.1", "sse4.2", "popcnt"}, "avx"},
                 {"x86-64-v3", {"sse4.1", "avx", "avx2", "bmi2", "fma"}, "avx512f"},
                 {"x86-64-v4", {"avx2", "avx512f", "avx512bw", "avx512vl"}, "avx512vbmi"},
+                {"alderlake", {"avxvnni", "avx2", "avx"}, "avx512f"},
+                {"diamondrapids", {"avx10.1", "avx512vl"}, "sse4a"},
                 {"sapphirerapids", {"sse", "aes", "avx512fp16"}, "sse4a"}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         for (size_t j = 0; j < COUNT_OF(rows[i].has) && rows[i].has[j]; j++)
