@@ -125,7 +125,7 @@ enum {
     X(EXTRACT, IR_PURE)   /* (vector, index) */                                                                      \
     X(INSERT, IR_PURE)    /* (vector, scalar, index) */                                                              \
     X(SHUFFLE, IR_PURE)   /* (a, b, one IR_I32 constant for each lane of the result) */                              \
-    X(SIGN_BITS, IR_PURE) /* (vector): an IR_I32 with one bit from each lane */                                      \
+    X(SIGN_BITS, IR_PURE) /* (vector): an IR_I32, or for 64 lanes an IR_I64, with one bit from each */               \
     X(INTRINSIC, IR_PURE) /* (arguments); text: the full name of an LLVM intrinsic. Not pure if IR_VOLATILE */       \
     X(OFFSET, IR_PURE)    /* (pointer, IR_I64 bytes) */                                                              \
     X(LOAD, IR_READS)     /* (address); alias; handle: the field, if known. Any alignment unless IR_VOLATILE */      \

@@ -59,7 +59,7 @@ static const char *const signatures[IR_OP_COUNT] = {
     [IR_EXTRACT] = "a:Vi",
     [IR_INSERT] = "V:=ai",
     [IR_SHUFFLE] = "a:a<*",
-    [IR_SIGN_BITS] = "4:V",
+    [IR_SIGN_BITS] = "i:V",
     [IR_INTRINSIC] = "?:*",
     [IR_OFFSET] = "p:p8",
     [IR_LOAD] = "a:p",

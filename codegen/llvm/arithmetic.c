@@ -148,18 +148,18 @@ static LLVMValueRef build_float_to_integer(Translator *translator, const IrInstr
     return llvm_call_intrinsic(translator->module, intrinsics[instr->op], types, 2, &value, 1);
 }
 
-// One i1 for each lane of the first operand.
-static LLVMValueRef lane_signs(Translator *translator, const IrInstr *instr) {
-    if (ir_lane_type(operand_type(translator, instr, 0)) == IR_BOOL)
-        return operand(translator, instr, 0);
-    LLVMValueRef lanes = integer_operand(translator, instr, 0);
+// One i1 for each lane of the operand.
+static LLVMValueRef lane_signs(Translator *translator, const IrInstr *instr, uint32_t index) {
+    if (ir_lane_type(operand_type(translator, instr, index)) == IR_BOOL)
+        return operand(translator, instr, index);
+    LLVMValueRef lanes = integer_operand(translator, instr, index);
     return LLVMBuildICmp(translator->builder, LLVMIntSLT, lanes, LLVMConstNull(LLVMTypeOf(lanes)), "");
 }
 
 static LLVMValueRef build_sign_bits(Translator *translator, const IrInstr *instr) {
     LLVMTypeRef bits =
         LLVMIntTypeInContext(translator->module->context, ir_lane_count(operand_type(translator, instr, 0)));
-    LLVMValueRef signs = LLVMBuildBitCast(translator->builder, lane_signs(translator, instr), bits, "");
+    LLVMValueRef signs = LLVMBuildBitCast(translator->builder, lane_signs(translator, instr, 0), bits, "");
     return LLVMBuildIntCast2(translator->builder, signs, type_of(translator, instr->type), false, "");
 }
 
@@ -182,7 +182,7 @@ static LLVMValueRef build_choice(Translator *translator, const IrInstr *instr) {
     LLVMBuilderRef builder = translator->builder;
     LLVMValueRef *values = all_operands(translator, instr);
     switch (instr->op) {
-    case IR_SELECT: return LLVMBuildSelect(builder, lane_signs(translator, instr), values[1], values[2], "");
+    case IR_SELECT: return LLVMBuildSelect(builder, lane_signs(translator, instr, 0), values[1], values[2], "");
     case IR_EXTRACT: return LLVMBuildExtractElement(builder, values[0], values[1], "");
     case IR_INSERT: return LLVMBuildInsertElement(builder, values[0], values[1], values[2], "");
     default:
@@ -204,10 +204,20 @@ static LLVMValueRef pin_vector(LlvmModule *module, LLVMValueRef vector) {
     return call;
 }
 
+// These intrinsics take a mask of truth values, for which the IR has a vector that counts by its sign bits.
+static const struct {
+    const char *infix;
+    uint32_t operand;
+} masks[] = {{".masked.load.", 1},          {".masked.expandload.", 1}, {".masked.store.", 2},
+             {".masked.compressstore.", 2}, {".mask.expand.", 2},       {".mask.compress.", 2}};
+
 // LLVM gives a new declaration its attributes only if the name and the signature are those of an intrinsic.
 static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr) {
     LlvmModule *module = translator->module;
     LLVMValueRef *arguments = all_operands(translator, instr);
+    for (size_t i = 0; i < COUNT_OF(masks); i++)
+        if (strstr(instr->text, masks[i].infix) && masks[i].operand < instr->value_count)
+            arguments[masks[i].operand] = lane_signs(translator, instr, masks[i].operand);
     LLVMTypeRef *types = arena_new(&translator->arena, LLVMTypeRef, instr->value_count);
     for (uint32_t i = 0; i < instr->value_count; i++)
         types[i] = LLVMTypeOf(arguments[i]);

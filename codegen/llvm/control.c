@@ -4,6 +4,7 @@
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 
+#include "codegen/ir/halves.h"
 #include "codegen/llvm/extract.h"
 #include "codegen/llvm/translate.h"
 #include "codegen/processor.h"
@@ -13,7 +14,7 @@ typedef VEC(IrBlockId) BlockList;
 
 // What decides a function's attributes.
 typedef struct {
-    bool may_fault, has_tail_call, has_region;
+    bool may_fault, has_tail_call, has_region, has_widest_vector;
     bool has_site, sites_differ;
     SiteId site; // of its first call
 } Survey;
@@ -148,6 +149,7 @@ static Survey survey_blocks(Translator *translator, const BlockList *order) {
             const IrInstr *instr = ir_instr(translator->function, value);
             survey.may_fault |= (instr->flags & IR_MAY_FAULT) != 0;
             survey.has_tail_call |= instr->op == IR_CALL && instr->flags & IR_TAIL;
+            survey.has_widest_vector |= ir_type_size(instr->type) == IR_WIDEST_SIZE;
             survey.has_region |= instr->op == IR_LANDING;
             if (has_frame(instr)) {
                 survey.site = survey.has_site ? survey.site : instr->position;
@@ -167,7 +169,7 @@ static void set_attributes(Translator *translator, const Survey *survey) {
     bool needs_frame = survey->may_fault || translator->function->shared_slot || module->job->debug_lines;
     const bool wanted[ATTRIBUTE_COUNT] = {
         [ATTRIBUTE_MIN_SIZE] = module->tier == 1 && is_small,
-        [ATTRIBUTE_NARROW_VECTORS] = true,
+        [ATTRIBUTE_NARROW_VECTORS] = !survey->has_widest_vector,
         [ATTRIBUTE_NO_INLINE] = true,
         [ATTRIBUTE_NULL_IS_VALID] = survey->may_fault,
         [ATTRIBUTE_SMALL] = module->tier == 1 || (module->tier == 2 && is_small),

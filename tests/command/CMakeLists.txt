@@ -36,6 +36,8 @@ add_fixture(fixtures/embedding.cs -resource:${CMAKE_CURRENT_SOURCE_DIR}/fixtures
             -resource:${CMAKE_CURRENT_SOURCE_DIR}/fixtures/ILLink.Substitutions.xml)
 add_fixture(fixtures/debugged.cs -optimize- -nowarn:649)
 add_fixture(fixtures/tiers.cs)
+add_fixture(fixtures/every_instruction.cs)
+add_fixture(fixtures/wide_loop.cs)
 add_fixture(fixtures/levels.cs)
 add_fixture(fixtures/debug_build.cs -optimize-)
 add_fixture(fixtures/debug_booleans.cs)

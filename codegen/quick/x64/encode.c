@@ -39,8 +39,9 @@ static uint32_t prefix_of(Opcode opcode) {
     return opcode >> 16 & 3;
 }
 
-// A distance counts from the end of the instruction, which an immediate may follow.
-static void put_operand(Quick *q, Register reg, Operand operand, uint32_t immediate_size) {
+// A distance counts from the end of the instruction, which an immediate may follow. AVX-512 would multiply an offset of
+// one byte, so it gets none.
+static void put_operand(Quick *q, Register reg, Operand operand, uint32_t immediate_size, bool is_evex) {
     enum { WITH_BYTE = 0x40, WITH_FIELD = 0x80, IS_DIRECT = 0xC0, HAS_INDEX = 4, FROM_HERE = 5 };
     uint32_t middle = (reg & 7) << 3, base = operand.base & 7;
     if (!operand.is_memory) {
@@ -57,9 +58,9 @@ static void put_operand(Quick *q, Register reg, Operand operand, uint32_t immedi
         x64_bytes(q, 0, FIELD_SIZE);
         return;
     }
-    uint32_t mode = operand.symbol || !fits_byte(operand.offset) ? WITH_FIELD
-                    : operand.offset || base == RBP              ? WITH_BYTE
-                                                                 : 0;
+    uint32_t mode = operand.symbol || !fits_byte(operand.offset) || is_evex ? WITH_FIELD
+                    : operand.offset || base == RBP                         ? WITH_BYTE
+                                                                            : 0;
     if (operand.index != NO_REGISTER || base == RSP) {
         put_byte(q, mode | middle | HAS_INDEX);
         put_byte(q, operand.scale_shift << 6 | (operand.index == NO_REGISTER ? RSP : operand.index & 7) << 3 | base);
@@ -93,7 +94,7 @@ void x64_op_immediate(Quick *q, Opcode opcode, uint32_t size, Register reg, Oper
     bool names_byte = (size == 1 && reg >= RSP) ||
                       ((size == 1 || opcode & BYTE_OPERAND) && !operand.is_memory && operand.base >= RSP);
     put_opcode(q, opcode, size, extension_bits(reg, operand) | (names_byte ? REX : 0));
-    put_operand(q, reg, operand, immediate_size);
+    put_operand(q, reg, operand, immediate_size, false);
     x64_bytes(q, (uint32_t)immediate, immediate_size);
 }
 
@@ -123,6 +124,12 @@ void x64_shift(Quick *q, Shift shift, uint32_t size, Register reg, uint32_t coun
         x64_op_immediate(q, 0xC1, size, (Register)shift, direct(reg), (int32_t)count, 1);
 }
 
+static void put_after_prefix(Quick *q, Opcode opcode, Register reg, Operand operand, int immediate, bool is_evex) {
+    put_byte(q, opcode & 0xFF);
+    put_operand(q, reg, operand, immediate != NO_IMMEDIATE, is_evex);
+    x64_bytes(q, (uint8_t)immediate, immediate != NO_IMMEDIATE);
+}
+
 void x64_vex(Quick *q, Opcode opcode, uint32_t size, Register reg, Register first, Operand second, int immediate) {
     uint32_t inverted = ~extension_bits(reg, second) & 7;
     uint32_t last = (~first & 15) << 3 | (size == AVX_SIZE) << 2 | prefix_of(opcode);
@@ -130,9 +137,16 @@ void x64_vex(Quick *q, Opcode opcode, uint32_t size, Register reg, Register firs
         x64_bytes(q, 0xC5 | (inverted >> 2 << 7 | last) << 8, 2);
     else
         x64_bytes(q, 0xC4 | (inverted << 5 | map_of(opcode)) << 8 | ((opcode & REX_W ? 0x80 : 0) | last) << 16, 3);
-    put_byte(q, opcode & 0xFF);
-    put_operand(q, reg, second, immediate != NO_IMMEDIATE);
-    x64_bytes(q, (uint8_t)immediate, immediate != NO_IMMEDIATE);
+    put_after_prefix(q, opcode, reg, second, immediate, false);
+}
+
+// A rounding mode takes the bits of the size, which is then 64.
+void x64_evex(Quick *q, Opcode opcode, Evex form, Register reg, Register first, Operand second, int immediate) {
+    put_byte(q, 0x62);
+    put_byte(q, (~extension_bits(reg, second) & 7) << 5 | 0x10 | map_of(opcode));
+    put_byte(q, (opcode & REX_W ? 0x80 : 0) | (~first & 15) << 3 | 4 | prefix_of(opcode));
+    put_byte(q, (form.rounds ? form.rounding : form.size / AVX_SIZE) << 5 | form.rounds << 4 | 8 | form.is_masked);
+    put_after_prefix(q, opcode, reg, second, immediate, true);
 }
 
 // With AVX everything is encoded its way, since mixing the two encodings is slow.

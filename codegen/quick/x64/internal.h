@@ -16,7 +16,7 @@ enum {
 };
 // clang-format on
 
-enum { SSE_SIZE = 16, AVX_SIZE = 32 };
+enum { SSE_SIZE = 16, AVX_SIZE = 32, AVX512_SIZE = 64 };
 
 // An opcode is its last byte together with these. Zero stands for none.
 typedef uint32_t Opcode;
@@ -40,7 +40,8 @@ enum {
     AVX = 1 << 27,
     AVX2 = 1 << 28,
     FMA = 1 << 29,
-    FEATURES = (1 << 30) - SSSE3,
+    AVX512 = 1 << 30,
+    FEATURES = AVX512 - SSSE3 + AVX512,
     // The common pairs of prefix and map:
     PS = MAP_0F,
     PD = PREFIX_66 | MAP_0F,
@@ -165,6 +166,13 @@ void x64_shift(Quick *q, Shift shift, uint32_t size, Register reg, uint32_t coun
 enum { NO_IMMEDIATE = -1 };
 void x64_simd(Quick *q, Opcode opcode, uint32_t size, Register reg, Register first, Operand second, int immediate);
 void x64_vex(Quick *q, Opcode opcode, uint32_t size, Register reg, Register first, Operand second, int immediate);
+// AVX-512's encoding, for the first 16 registers. The mask is k1, and the lanes that it leaves out stay as they were.
+typedef struct {
+    uint32_t size;
+    bool is_masked, rounds;
+    uint8_t rounding; // the mode, if it has one of its own
+} Evex;
+void x64_evex(Quick *q, Opcode opcode, Evex form, Register reg, Register first, Operand second, int immediate);
 void x64_jump(Quick *q, Condition condition, Label target);
 // A jump over less than 128 bytes, to where x64_land is given its result.
 uint32_t x64_skip(Quick *q, Condition condition);
@@ -265,9 +273,11 @@ void x64_return(Quick *q, const IrInstr *instr);
 // Lowers the stack pointer by r11, and touches each page on the way.
 void x64_grow_stack(Quick *q);
 
-// ---- intrinsics.c
+// ---- intrinsics.c and avx512.c
 
 void x64_intrinsic(Quick *q, IrValue value);
+bool x64_knows_newer_intrinsic(const char *name);
+void x64_newer_intrinsic(Quick *q, IrValue value);
 
 #define NATIVE_FUNCTION(text) {.name = text, .is_function = true, .is_native = true}
 

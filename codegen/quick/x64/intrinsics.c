@@ -93,6 +93,7 @@ static const Row rows[] = {
     FLOATS("maskstore", MASKED_STORE, AVX | P38 | 0x2E, AVX | P38 | 0x2F),
     {"maskmov.dqu", MASKED_BYTES, PD | 0xF7}, GATHERS("d", 0x90), GATHERS("q", 0x91),
     {"lfence", PLAIN, 0xE8AE0F}, {"mfence", PLAIN, 0xF0AE0F}, {"sfence", PLAIN, 0xF8AE0F}, {"pause", PLAIN, 0x90F3},
+    {"serialize", PLAIN, 0xE8010F},
 
     SIZES("bextr", BITS_SWAPPED, MAP_38 | 0xF7), SIZES("bzhi", BITS_SWAPPED, MAP_38 | 0xF5),
     SIZES("pdep", BITS, PREFIX_F2 | MAP_38 | 0xF5), SIZES("pext", BITS, PREFIX_F3 | MAP_38 | 0xF5),
@@ -107,8 +108,10 @@ static const Row rows[] = {
 };
 // clang-format on
 
-Operation isa_find_intrinsic(const char *name) {
-    if (!starts_with(name, "x86."))
+enum { OP_NEWER = OP_FIRST_OF_PROCESSOR + COUNT_OF(rows) }; // for all of avx512.c
+
+static Operation find_older_intrinsic(const char *name) {
+    if (!starts_with(name, "x86.") || starts_with(name, "x86.avx512."))
         return 0;
     name += strlen("x86.");
     name = strchr(name, '.') ? strchr(name, '.') + 1 : name;
@@ -119,6 +122,11 @@ Operation isa_find_intrinsic(const char *name) {
         if (strncmp(rows[i].name, name, length) == 0 && !rows[i].name[length])
             return (Operation)(OP_FIRST_OF_PROCESSOR + i);
     return 0;
+}
+
+Operation isa_find_intrinsic(const char *name) {
+    Operation older = find_older_intrinsic(name);
+    return !older && x64_knows_newer_intrinsic(name) ? OP_NEWER : older;
 }
 
 typedef struct {
@@ -247,6 +255,10 @@ void x64_intrinsic(Quick *q, IrValue value) {
     Intrinsic call = {q, instr, .to = q->values[value].place, .size = ir_type_size(instr->type)};
     if (operation == OP_BREAK) {
         x64_bytes(q, 0xCC, 1); // int3
+        return;
+    }
+    if (operation == OP_NEWER) {
+        x64_newer_intrinsic(q, value);
         return;
     }
     const Row *row = operation == OP_PREFETCH ? NULL : &rows[operation - OP_FIRST_OF_PROCESSOR];

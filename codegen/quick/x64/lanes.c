@@ -111,8 +111,8 @@ static void sign_bits(Quick *q, const Step *step) {
                      {lanes_at(vector, type, first - count, count)}};
         if (!x64_packed_step(q, &part))
             quick_fail(q, "takes the signs of a vector of pointers");
-        x64_shift(q, SHIFT_LEFT, 4, RDX, count);
-        x64_alu(q, ALU_OR, 4, RDX, direct(RAX));
+        x64_shift(q, SHIFT_LEFT, WORD, RDX, count);
+        x64_alu(q, ALU_OR, WORD, RDX, direct(RAX));
     }
     x64_put(q, step->to, RDX);
 }

@@ -67,7 +67,7 @@ static void load(Quick *q, Place to, IrType type, Operand memory) {
         x64_set_if(q, to, IF_NOT_EQUAL);
         return;
     }
-    uint32_t size = bank_of(q, type) == BANK_FRAME ? SSE_SIZE : ir_type_size(type);
+    uint32_t size = bank_of(q, type) == BANK_FRAME ? q->register_size : ir_type_size(type);
     Register reg = to.kind == PLACE_REGISTER ? to.reg : size > WORD ? XMM15 : RAX;
     for (uint32_t done = 0; done < ir_type_size(type); done += size, memory.offset += (int32_t)size) {
         x64_read(q, reg, memory, size);

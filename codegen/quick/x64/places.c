@@ -177,8 +177,8 @@ void x64_read(Quick *q, Register reg, Operand memory, uint32_t size) {
 
 static void write_with(Quick *q, Operand memory, Place from, uint32_t size, Register scratch) {
     if (size > q->register_size) {
-        for (uint32_t done = 0; done < size; done += SSE_SIZE, memory.offset += SSE_SIZE)
-            write_with(q, memory, quick_part(from, done, bytes_type(SSE_SIZE)), SSE_SIZE, scratch);
+        for (uint32_t done = 0, step = q->register_size; done < size; done += step, memory.offset += (int32_t)step)
+            write_with(q, memory, quick_part(from, done, bytes_type(step)), step, scratch);
     } else if (size > WORD || (is_vector_register(from) && size >= 4)) {
         Register reg = x64_in_vector(q, from, bytes_type(size), XMM15);
         x64_simd(q, vector_move(size) + 1, size, reg, NO_REGISTER, memory, NO_IMMEDIATE);

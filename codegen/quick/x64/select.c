@@ -17,7 +17,7 @@ uint32_t quick_features(const char *list) {
         const char *name;
         uint32_t bit;
     } known[] = {{"ssse3", SSSE3}, {"sse4.1", SSE41}, {"sse4.2", SSE42}, {"popcnt", POPCNT}, {"lzcnt", LZCNT},
-                 {"bmi", BMI},     {"avx", AVX},      {"avx2", AVX2},    {"fma", FMA}};
+                 {"bmi", BMI},     {"avx", AVX},      {"avx2", AVX2},    {"fma", FMA},       {"avx512vl", AVX512}};
     uint32_t features = 0;
     while (*list) {
         size_t length = strcspn(list, ",");

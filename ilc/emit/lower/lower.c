@@ -61,6 +61,15 @@ static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     return lowerer || shape->op == IR_NEED;
 }
 
+// The widest vectors always travel in halves, since the quick generator keeps none in a register. So does a wide one on
+// the stack, which LLVM would take to be aligned to its size, though most frames are not.
+static IrFunction *settle_wide_vectors(const LoweringPlan *plan, IrFunction *function) {
+    enum { VECTORS_IN_REGISTERS = 8 };
+    if (!plan->has_two_levels)
+        function = ir_pass_in_halves(function, (IrHalving){.size = IR_WIDEST_SIZE});
+    return ir_pass_in_halves(function, (IrHalving){IR_HALVED_SIZE, plan->has_two_levels ? 0 : VECTORS_IN_REGISTERS});
+}
+
 IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function, uint8_t tier) {
     Lowering lowering = {.plan = plan, .wants_speed = tier >= 2, .loops = loops_find(function)};
     lowering.polls = place_polls(&lowering.loops, plan->must_poll(plan->context, function->symbol));
@@ -72,5 +81,5 @@ IrFunction *lower_function(const LoweringPlan *plan, const IrFunction *function,
     free(lowering.is_addressed);
     map_free(&lowering.null_checks);
     loops_free(&lowering.loops);
-    return plan->has_two_levels ? ir_pass_in_halves(lowered) : lowered;
+    return settle_wide_vectors(plan, lowered);
 }

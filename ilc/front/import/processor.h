@@ -9,9 +9,13 @@
 extern const VectorClass processor_classes[];
 extern const char processor_nested_class[]; // in one of the processor's classes, it has the 64-bit operations
 
-// The operations of the processor's own classes, and how a call finds its row there.
+// The class's feature, or NULL if something else keeps it from being supported or accelerated.
+const char *processor_feature_of(Importer *im, const VectorClass *class);
+
+// The operations that the processor's own classes share, and how a call finds its row, starting at its class's table.
 extern const VectorTable processor_table;
-bool expand_processor_method(Importer *im, Call *call);
+bool expand_processor_method(Importer *im, Call *call, const VectorTable *table);
+bool processor_holds_vector512(Importer *im); // in one register, and not as two halves
 
 // The runtime's variable for a feature that a processor of either level may have or lack. NULL for any other.
 const char *processor_feature_variable(const char *feature);

@@ -4,8 +4,8 @@
 
 #include "ilc/front/import/internal.h"
 
-// Of Vector256<byte>. Vector512 is left to the class library, which builds it from halves.
-enum { MAX_VECTOR_SIZE = 32, MAX_LANES = 32 };
+// Of Vector512<byte>. Where no register holds that, it is left to the class library, which builds it from halves.
+enum { MAX_VECTOR_SIZE = 64, MAX_LANES = 64 };
 
 typedef struct VectorRow VectorRow;
 
@@ -47,20 +47,22 @@ struct VectorRow {
     const char *text, *wide_text; // LLVM's name for the operation, and its name at 256 bits if that differs
 };
 
-typedef struct {
+typedef struct VectorTable {
     const VectorRow *rows;
     size_t count;
+    const struct VectorTable *older; // serves the calls that none of these rows takes
 } VectorTable;
 
-extern const VectorTable portable_table; // for Vector128, Vector256 and Vector<T>
+extern const VectorTable portable_table; // for Vector128, Vector256, Vector512 and Vector<T>
 
 typedef struct {
     const char *name;
     const VectorTable *table; // NULL if the class library's own bodies serve
     const char *feature;      // what makes it supported or accelerated, by LLVM's name; NULL if nothing does
+    const char *width;        // a feature that it also needs, for its registers; mostly NULL
 } VectorClass;
 
-// The detail of a row whose operation has an operand that must be a constant: the last argument.
+// The detail of a row whose operation has an operand that must be a constant: the last argument, if a byte.
 enum { IMMEDIATE = 1 << 16 };
 
 // ---- values.c
@@ -93,13 +95,14 @@ enum { SWAP = 0x100 }; // with a comparison's IrOp
 VectorExpand vector_binary, vector_compare, vector_named, vector_by_sign, vector_absolute, vector_sign_bits;
 VectorExpand vector_load, vector_store, vector_lowest, vector_from_lowest;
 IrValue compare_lanes(VectorCall *v, IrValue left, IrValue right);
+IrValue clamp_to_result(VectorCall *v, IrValue value);               // to the range of the result's narrower lanes
 IrValue shuffle_by_constants(VectorCall *v, const uint8_t *indices); // the bytes of a vector of indices
 
 // ---- vectors.c
 
-const VectorRow *find_vector_row(Importer *im, const VectorTable *table, const char *name); // the first, or NULL
+bool has_vector_row(Importer *im, const VectorTable *table, const char *name);
 // Takes the call's arguments, and expands the first of the rows of that name which applies. Zero if none does.
-IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const VectorRow *first);
+IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *name);
 bool give_vector(VectorCall *v, Call *call, IrValue value); // sets the call's result, and answers true
 const char *namespace_of(Type *type);                       // or that of the type around it
 

@@ -1,4 +1,4 @@
-// Vector128, Vector256 and Vector<T>. What has no row here is written in the class library in terms of what has.
+// Vector128, Vector256, Vector512 and Vector<T>. What has no row is written in the class library in terms of what has.
 #include "ilc/front/import/intrinsics/expansion.h"
 #include "ilc/front/import/objects.h"
 #include "ilc/front/import/processor.h"
@@ -223,20 +223,22 @@ IrValue vector_compare(VectorCall *v) {
 }
 
 static IrValue sign_bits(VectorCall *v, IrValue vector) {
-    return ir_unary(v->builder, IR_SIGN_BITS, IR_I32, vector);
+    return ir_unary(v->builder, IR_SIGN_BITS, ir_lane_count(v->type) > 32 ? IR_I64 : IR_I32, vector);
 }
 
 IrValue vector_sign_bits(VectorCall *v) {
-    return sign_bits(v, v->values[0]);
+    return convert_lanes(v, sign_bits(v, v->values[0]), v->result, false);
 }
 
 static IrValue compare_all(VectorCall *v) {
-    IrValue every_lane = ir_const(v->builder, IR_I32, ((int64_t)1 << ir_lane_count(v->type)) - 1);
-    return ir_binary(v->builder, IR_EQ, sign_bits(v, vector_compare(v)), every_lane);
+    IrValue bits = sign_bits(v, vector_compare(v));
+    int64_t every_lane = (int64_t)(UINT64_MAX >> (64 - ir_lane_count(v->type)));
+    return ir_binary(v->builder, IR_EQ, bits, ir_const(v->builder, type_of_value(v->im, bits), every_lane));
 }
 
 static IrValue compare_any(VectorCall *v) {
-    return ir_binary(v->builder, IR_NE, sign_bits(v, vector_compare(v)), const_i32(v->im, 0));
+    IrValue bits = sign_bits(v, vector_compare(v));
+    return ir_binary(v->builder, IR_NE, bits, ir_const(v->builder, type_of_value(v->im, bits), 0));
 }
 
 static IrValue first_if(VectorCall *v) {
@@ -257,7 +259,7 @@ static IrValue widen(VectorCall *v) {
     return convert_lanes(v, half(v), ir_lane_type(v->result), v->is_signed);
 }
 
-static IrValue clamp_to_result(VectorCall *v, IrValue value) {
+IrValue clamp_to_result(VectorCall *v, IrValue value) {
     int64_t limit = (int64_t)1 << (8 * lane_size(v->result) - v->is_signed);
     value = call_by_sign(v, "min", value, lanes_const(v, limit - 1));
     return v->is_signed ? call_by_sign(v, "max", value, lanes_const(v, -limit)) : value;
@@ -268,7 +270,11 @@ static IrValue narrow(VectorCall *v) {
     IrValue both[2] = {v->values[0], v->values[1]};
     for (uint32_t i = 0; i < 2 && v->row->detail && !ir_is_float(v->type); i++)
         both[i] = clamp_to_result(v, both[i]);
-    return convert_lanes(v, join_lanes(v, both[0], both[1]), ir_lane_type(v->result), v->is_signed);
+    IrType lane = ir_lane_type(v->result);
+    if (ir_type_size(v->type) < MAX_VECTOR_SIZE)
+        return convert_lanes(v, join_lanes(v, both[0], both[1]), lane, v->is_signed);
+    both[0] = convert_lanes(v, both[0], lane, v->is_signed);
+    return join_lanes(v, both[0], convert_lanes(v, both[1], lane, v->is_signed));
 }
 
 #define ROW(name, expand, detail) {name, FOR_ALL, expand, detail, NULL, NULL}
@@ -290,10 +296,11 @@ static const VectorRow rows[] = {
     ROW("GetLower", half, false), ROW("GetUpper", half, true),
     ROW("WithLower", with_half, false), ROW("WithUpper", with_half, true),
     ROW("ToVector256", resize, 0), ROW("ToVector256Unsafe", resize, 0),
+    ROW("ToVector512", resize, 0), ROW("ToVector512Unsafe", resize, 0),
     ROW("op_Explicit", resize, 0), ROW("op_UnaryPlus", resize, 0),
     AS(""), AS("Byte"), AS("SByte"), AS("Int16"), AS("UInt16"), AS("Int32"), AS("UInt32"), AS("Int64"), AS("UInt64"),
     AS("NInt"), AS("NUInt"), AS("Single"), AS("Double"), AS("Vector"), AS("Vector128"), AS("Vector256"),
-    AS("Vector128Unsafe"), AS("Vector2"), AS("Vector3"), AS("Vector4"), AS("Plane"), AS("Quaternion"),
+    AS("Vector512"), AS("Vector128Unsafe"), AS("Vector2"), AS("Vector3"), AS("Vector4"), AS("Plane"), AS("Quaternion"),
     ROW("Load", vector_load, 0), ROW("LoadUnsafe", vector_load, 0),
     ROW("LoadAligned", vector_load, 0), ROW("LoadAlignedNonTemporal", vector_load, 0),
     ROW("Store", vector_store, 0), ROW("StoreUnsafe", vector_store, 0),
@@ -334,11 +341,12 @@ static const VectorRow rows[] = {
     ROW("ConvertToSingle", to_floats, 0), ROW("ConvertToDouble", to_floats, 0),
     ROW("ConvertToInt32", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt32", to_integers, IR_FLOAT_TO_UINT),
     ROW("ConvertToInt64", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt64", to_integers, IR_FLOAT_TO_UINT),
-    ROW("ConvertToInt32Native", processor_truncate_lanes, 0),
+    ROW("ConvertToInt32Native", processor_truncate_lanes, 0), ROW("ConvertToUInt32Native", processor_truncate_lanes, 0),
+    ROW("ConvertToInt64Native", processor_truncate_lanes, 0), ROW("ConvertToUInt64Native", processor_truncate_lanes, 0),
     ROW("WidenLower", widen, false), ROW("WidenUpper", widen, true),
     ROW("Narrow", narrow, false), ROW("NarrowWithSaturation", narrow, true),
     ROW("Shuffle", processor_shuffle, false), ROW("ShuffleNative", processor_shuffle, true),
 };
 // clang-format on
 
-const VectorTable portable_table = {rows, COUNT_OF(rows)};
+const VectorTable portable_table = {rows, COUNT_OF(rows), NULL};

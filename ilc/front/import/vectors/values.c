@@ -5,7 +5,7 @@
 static bool is_vector(const Type *type) {
     return type->kind == TYPE_STRUCT && type->arguments.count == 1 &&
            (type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR) ||
-            type_is(type, KNOWN_VECTOR64));
+            type_is(type, KNOWN_VECTOR64) || type_is(type, KNOWN_VECTOR512));
 }
 
 IrType lanes_of(Type *vector) {

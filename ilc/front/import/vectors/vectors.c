@@ -12,12 +12,12 @@
 #define INTRINSICS "System.Runtime.Intrinsics."
 
 // Stands for the classes of other processors, and for those of this one that ilc has no rows for.
-static const VectorClass unsupported = {NULL, &processor_table, NULL};
+static const VectorClass unsupported = {NULL, &processor_table, NULL, NULL};
 
 // ---- Loading. Imports.intrinsics also holds rows by name, and the processor's features.
 
 static Key row_key(const VectorTable *table, const char *name) {
-    return key_of_text(name, table == &processor_table ? FEATURE_KEY + 1 : FEATURE_KEY + 2);
+    return key_of_text(name, (uintptr_t)table);
 }
 
 // An explicit implementation of an interface's method has the interface's name before its own.
@@ -27,6 +27,8 @@ static const char *simple_name(const Method *method) {
 }
 
 static void add_rows(Imports *imports, const VectorTable *table) {
+    if (!table || map_get(&imports->intrinsics, row_key(table, table->rows[0].name)).pointer)
+        return;
     for (size_t i = table->count; i-- > 0;)
         map_at(&imports->intrinsics, row_key(table, table->rows[i].name))->pointer = (void *)&table->rows[i];
 }
@@ -34,12 +36,13 @@ static void add_rows(Imports *imports, const VectorTable *table) {
 static void note_declared(Type *type, const VectorClass *class, Map *declared) {
     MethodList methods = type && class->table ? type_methods(type) : (MethodList){0};
     for (uint32_t i = 0; i < methods.count; i++)
-        map_at(declared, row_key(class->table, simple_name(methods.items[i])))->number = true;
+        for (const VectorTable *table = class->table; table; table = table->older)
+            map_at(declared, row_key(table, simple_name(methods.items[i])))->number = true;
 }
 
 // Gives a name that no class declares, or NULL.
 static const char *undeclared_row(const VectorTable *table, const Map *declared) {
-    for (size_t i = 0; i < table->count; i++)
+    for (size_t i = 0; table && i < table->count; i++)
         if (!map_get(declared, row_key(table, table->rows[i].name)).number)
             return table->rows[i].name;
     return NULL;
@@ -56,8 +59,8 @@ static void check_names(Imports *imports) {
         note_declared(type, class, &declared);
         note_declared(module_find_type(corelib, nested), class, &declared);
     }
-    missing = missing ? missing : undeclared_row(&portable_table, &declared);
-    missing = missing ? missing : undeclared_row(&processor_table, &declared);
+    for (const VectorClass *class = processor_classes; class->name && !missing; class++)
+        missing = class->table == class[1].table ? NULL : undeclared_row(class->table, &declared);
     map_free(&declared);
     if (missing)
         failure_raise(FAILURE_BAD_FILE, "%s: has no vector class or operation %s, which ilc expands", corelib->path,
@@ -68,22 +71,33 @@ void load_vector_intrinsics(Imports *imports) {
     const ImportSetup *setup = &imports->setup;
     if (!setup->facts.count)
         check_names(imports);
-    for (const VectorClass *class = processor_classes; class->name; class++)
+    for (const VectorClass *class = processor_classes; class->name; class++) {
         if (class->feature)
             load_feature(imports, class->feature);
-    add_rows(imports, &portable_table);
-    add_rows(imports, &processor_table);
+        add_rows(imports, class->table);
+    }
+}
+
+// Gives what follows the type's full name at the start of the text, or NULL.
+static const char *after_name_of(Type *type, const char *text) {
+    const char *before = type->namespace_name;
+    if (*before)
+        text = starts_with(text, before) ? text + strlen(before) : NULL;
+    else
+        text = type_enclosing(type) ? after_name_of(type_enclosing(type), text) : NULL;
+    return text && *text == (*before ? '.' : '+') && starts_with(text + 1, type->name) ? text + 1 + strlen(type->name)
+                                                                                       : NULL;
 }
 
 // Of a type in CoreLib. NULL if it is none of the vector classes.
 static const VectorClass *class_of(Type *type) {
     if (same_text(type->name, processor_nested_class) && type_enclosing(type))
         type = type_enclosing(type);
-    size_t length = strlen(type->namespace_name);
-    for (const VectorClass *class = processor_classes; length && class->name; class++)
-        if (starts_with(class->name, type->namespace_name) && class->name[length] == '.' &&
-            same_text(class->name + length + 1, type->name))
+    for (const VectorClass *class = processor_classes; class->name; class++) {
+        const char *rest = after_name_of(type, class->name);
+        if (rest && !*rest)
             return class;
+    }
     return NULL;
 }
 
@@ -115,7 +129,9 @@ static bool is_group_of_floats(const VectorCall *v, Type *type) {
 static IrType type_for(const VectorCall *v, Type *type) {
     if (is_group_of_floats(v, type))
         return ir_vector_type(IR_F32, 4);
-    return type->kind == TYPE_STRUCT ? lanes_of(type) : scalar_type(type);
+    if (type->kind != TYPE_STRUCT)
+        return scalar_type(type);
+    return type_is(type, KNOWN_VECTOR512) && !processor_holds_vector512(v->im) ? IR_VOID : lanes_of(type);
 }
 
 static IrValue take_argument(VectorCall *v, uint32_t index) {
@@ -193,35 +209,42 @@ static IrValue for_each_control(VectorCall *v) {
 }
 
 static bool lacks_constant(const VectorCall *v) {
-    return v->row->detail > 0 && v->row->detail & IMMEDIATE &&
+    return v->row->detail > 0 && v->row->detail & IMMEDIATE && vector_argument_type(v, v->count - 1) == IR_I8 &&
            !ir_is_const(v->im->function, v->values[v->count - 1], NULL);
 }
 
-const VectorRow *find_vector_row(Importer *im, const VectorTable *table, const char *name) {
+static const VectorRow *first_row(Importer *im, const VectorTable *table, const char *name) {
     return map_get(&im->imports->intrinsics, row_key(table, name)).pointer;
+}
+
+bool has_vector_row(Importer *im, const VectorTable *table, const char *name) {
+    return table && (first_row(im, table, name) || has_vector_row(im, table->older, name));
 }
 
 // The switch over immediates is large, so it is emitted only in the method's own body, which
 // callers then call.
-IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const VectorRow *first) {
-    if (!first || !take_arguments(v))
+IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *name) {
+    if (!has_vector_row(v->im, table, name) || !take_arguments(v))
         return 0;
-    for (v->row = first; v->row < table->rows + table->count && same_text(v->row->name, first->name); v->row++) {
-        if (!(v->row->lanes & 1 << ir_lane_type(v->type)))
-            continue;
-        if (lacks_constant(v))
-            return v->call->method == v->im->method ? for_each_control(v) : 0;
-        IrValue result = v->row->expand(v);
-        if (result)
-            return result;
+    for (; table; table = table->older) {
+        const VectorRow *end = table->rows + table->count;
+        for (v->row = first_row(v->im, table, name); v->row && v->row < end && same_text(v->row->name, name);
+             v->row++) {
+            if (!(v->row->lanes & 1 << ir_lane_type(v->type)))
+                continue;
+            if (lacks_constant(v))
+                return v->call->method == v->im->method ? for_each_control(v) : 0;
+            IrValue result = v->row->expand(v);
+            if (result)
+                return result;
+        }
     }
     return 0;
 }
 
 static bool expand_portable(Importer *im, Call *call) {
     VectorCall v = {.im = im, .builder = im->builder, .call = call};
-    const VectorRow *row = find_vector_row(im, &portable_table, simple_name(call->method));
-    IrValue result = apply_vector_rows(&v, &portable_table, row);
+    IrValue result = apply_vector_rows(&v, &portable_table, simple_name(call->method));
     return result && give_vector(&v, call, result);
 }
 
@@ -238,16 +261,18 @@ bool expand_vector_method(Importer *im, Call *call) {
         return false;
     class = class ? class : &unsupported;
     const char *name = simple_name(method);
-    if (same_text(name, class->table == &processor_table ? "get_IsSupported" : "get_IsHardwareAccelerated"))
-        return give_value(im, call, answer_feature(im, class->feature));
+    const char *feature = processor_feature_of(im, class);
+    bool is_portable = !class->table || class->table == &portable_table;
+    if (same_text(name, is_portable ? "get_IsHardwareAccelerated" : "get_IsSupported"))
+        return give_value(im, call, answer_feature(im, feature));
     if (class->table == &portable_table && same_text(name, "get_IsSupported"))
         return give_truth(im, call, lanes_of(method->owner) != IR_VOID);
-    if (class->table != &processor_table)
+    if (is_portable)
         return class->table && expand_portable(im, call);
-    if (!processor_may_have(im, class->feature))
+    if (!processor_may_have(im, feature))
         return throw_unsupported(im, call);
-    emit_check(im, test_feature(im, class->feature), "PlatformNotSupported");
-    if (expand_processor_method(im, call))
+    emit_check(im, test_feature(im, feature), "PlatformNotSupported");
+    if (expand_processor_method(im, call, class->table))
         return true;
     // A body that only calls itself stands for an instruction.
     if (method == im->method && im->body.code.size && !replacement_of(im->imports, method)) {

@@ -8,41 +8,85 @@
 #define INTRINSICS "System.Runtime.Intrinsics."
 #define X86 INTRINSICS "X86."
 
+// .NET takes F, BW, CD, DQ and VL only together, and every model that has VL has the others.
+#define AVX512 "avx512vl"
+
 // Each X86 class that is listed is complete, with its nested X64. The others are never supported.
 const VectorClass processor_classes[] = {
-    {INTRINSICS "Vector64", NULL, NULL},
-    {INTRINSICS "Vector64`1", NULL, NULL},
-    {INTRINSICS "Vector128", &portable_table, "sse2"},
-    {INTRINSICS "Vector128`1", &portable_table, "sse2"},
-    {INTRINSICS "Vector256", &portable_table, "avx2"},
-    {INTRINSICS "Vector256`1", &portable_table, "avx2"},
-    {INTRINSICS "Vector512", NULL, NULL},
-    {INTRINSICS "Vector512`1", NULL, NULL},
-    {"System.Numerics.Vector", &portable_table, "sse2"},
-    {"System.Numerics.Vector`1", &portable_table, "sse2"},
-    {X86 "X86Base", &processor_table, "sse2"},
-    {X86 "Sse", &processor_table, "sse2"},
-    {X86 "Sse2", &processor_table, "sse2"},
-    {X86 "Sse3", &processor_table, "sse3"},
-    {X86 "Ssse3", &processor_table, "ssse3"},
-    {X86 "Sse41", &processor_table, "sse4.1"},
-    {X86 "Sse42", &processor_table, "sse4.2"},
-    {X86 "Avx", &processor_table, "avx"},
-    {X86 "Avx2", &processor_table, "avx2"},
-    {X86 "Fma", &processor_table, "fma"},
-    {X86 "Bmi1", &processor_table, "bmi"},
-    {X86 "Bmi2", &processor_table, "bmi2"},
-    {X86 "Lzcnt", &processor_table, "lzcnt"},
-    {X86 "Popcnt", &processor_table, "popcnt"},
-    {X86 "Aes", &processor_table, "aes"},
-    {X86 "Pclmulqdq", &processor_table, "pclmul"},
-    {NULL, NULL, NULL},
+    {INTRINSICS "Vector64", NULL, NULL, NULL},
+    {INTRINSICS "Vector64`1", NULL, NULL, NULL},
+    {INTRINSICS "Vector128", &portable_table, "sse2", NULL},
+    {INTRINSICS "Vector128`1", &portable_table, "sse2", NULL},
+    {INTRINSICS "Vector256", &portable_table, "avx2", NULL},
+    {INTRINSICS "Vector256`1", &portable_table, "avx2", NULL},
+    {INTRINSICS "Vector512", &portable_table, AVX512, NULL},
+    {INTRINSICS "Vector512`1", &portable_table, AVX512, NULL},
+    {"System.Numerics.Vector", &portable_table, "sse2", NULL},
+    {"System.Numerics.Vector`1", &portable_table, "sse2", NULL},
+    {X86 "X86Base", &processor_table, "sse2", NULL},
+    {X86 "Sse", &processor_table, "sse2", NULL},
+    {X86 "Sse2", &processor_table, "sse2", NULL},
+    {X86 "Sse3", &processor_table, "sse3", NULL},
+    {X86 "Ssse3", &processor_table, "ssse3", NULL},
+    {X86 "Sse41", &processor_table, "sse4.1", NULL},
+    {X86 "Sse42", &processor_table, "sse4.2", NULL},
+    {X86 "Avx", &processor_table, "avx", NULL},
+    {X86 "Avx2", &processor_table, "avx2", NULL},
+    {X86 "Fma", &processor_table, "fma", NULL},
+    {X86 "Bmi1", &processor_table, "bmi", NULL},
+    {X86 "Bmi2", &processor_table, "bmi2", NULL},
+    {X86 "Lzcnt", &processor_table, "lzcnt", NULL},
+    {X86 "Popcnt", &processor_table, "popcnt", NULL},
+    {X86 "Aes", &processor_table, "aes", NULL},
+    {X86 "Pclmulqdq", &processor_table, "pclmul", NULL},
+    {X86 "Avx512F", &avx512_table, AVX512, NULL},
+    {X86 "Avx512F+VL", &avx512_table, AVX512, NULL},
+    {X86 "Avx512BW", &avx512_table, AVX512, NULL},
+    {X86 "Avx512BW+VL", &avx512_table, AVX512, NULL},
+    {X86 "Avx512CD", &avx512_table, AVX512, NULL},
+    {X86 "Avx512CD+VL", &avx512_table, AVX512, NULL},
+    {X86 "Avx512DQ", &avx512_table, AVX512, NULL},
+    {X86 "Avx512DQ+VL", &avx512_table, AVX512, NULL},
+    {X86 "Avx512Vbmi", &avx512_table, "avx512vbmi", NULL},
+    {X86 "Avx512Vbmi+VL", &avx512_table, "avx512vbmi", NULL},
+    {X86 "Avx512Vbmi2", &avx512_table, "avx512vbmi2", NULL},
+    {X86 "Avx512Vbmi2+VL", &avx512_table, "avx512vbmi2", NULL},
+    {X86 "Avx10v1", &avx512_table, "avx10.1", NULL},
+    {X86 "Avx10v1+V512", &avx512_table, "avx10.1", NULL},
+    {X86 "AvxVnni", &avx512_table, "avxvnni", NULL},
+    {X86 "AvxVnniInt8", &avx512_table, "avxvnniint8", NULL},
+    {X86 "AvxVnniInt16", &avx512_table, "avxvnniint16", NULL},
+    {X86 "Gfni", &avx512_table, "gfni", NULL},
+    {X86 "Gfni+V256", &avx512_table, "gfni", "avx"},
+    {X86 "Gfni+V512", &avx512_table, "gfni", AVX512},
+    {X86 "Pclmulqdq+V256", &avx512_table, "vpclmulqdq", NULL},
+    {X86 "Pclmulqdq+V512", &avx512_table, "vpclmulqdq", AVX512},
+    {X86 "X86Serialize", &processor_table, "serialize", NULL},
+    {NULL, NULL, NULL, NULL},
 };
 
 const char processor_nested_class[] = "X64";
 
 uint32_t processor_vector_size(bool (*cpu_has)(void *context, const char *feature), void *context) {
     return cpu_has(context, "avx2") ? AVX_SIZE : SSE_SIZE;
+}
+
+// The first servers with AVX-512 slow their clock for it, so the JIT does not recommend Vector512 there. They lack
+// VBMI, and CLWB tells them from x86-64-v4.
+static bool slows_for_512_bits(Importer *im) {
+    const ImportSetup *setup = &im->imports->setup;
+    return processor_has(im, AVX512) && !processor_has(im, "avx512vbmi") && setup->cpu_has(setup->context, "clwb");
+}
+
+const char *processor_feature_of(Importer *im, const VectorClass *class) {
+    bool is_ruled_out =
+        (class->width && !processor_has(im, class->width)) ||
+        (class->table == &portable_table && same_text(class->feature, AVX512) && slows_for_512_bits(im));
+    return is_ruled_out ? NULL : class->feature;
+}
+
+bool processor_holds_vector512(Importer *im) {
+    return processor_has(im, AVX512);
 }
 
 const char *processor_feature_variable(const char *feature) {
@@ -73,6 +117,10 @@ static IrValue truncate_narrow(VectorCall *v) {
 }
 
 IrValue processor_truncate_lanes(VectorCall *v) {
+    bool needs_avx512 = ir_type_size(v->type) == AVX512_SIZE || lane_size(v->type) == 8 ||
+                        !is_signed_type(vector_element(call_result_type(v->call)));
+    if (needs_avx512)
+        return processor_has(v->im, AVX512) ? floats_to_integers(v, true) : 0;
     return ir_type_size(v->type) == AVX_SIZE
                ? expand_either(v, prefer_feature(v->im, "avx"), truncate_wide, truncate_narrow)
                : truncate_narrow(v);

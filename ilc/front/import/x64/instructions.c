@@ -1,5 +1,5 @@
-// The classes of System.Runtime.Intrinsics.X86. An operation with "Scalar" in its name and no row of its own is the
-// packed one, of which only the lowest lane is kept.
+// The classes of System.Runtime.Intrinsics.X86 up to AVX2. An operation with "Scalar" in its name and no row of its own
+// is the packed one, of which only the lowest lane is kept.
 #include "ilc/front/import/intrinsics/expansion.h"
 #include "ilc/front/import/objects.h"
 #include "ilc/front/import/processor.h"
@@ -58,12 +58,14 @@ static IrValue instruction(VectorCall *v) {
 static IrValue shift(VectorCall *v) {
     const char *size = lane_size(v->type) == 2 ? "w" : lane_size(v->type) == 4 ? "d" : "q";
     bool is_variable = v->row->detail, is_number = vector_argument_type(v, 1) == IR_I8;
+    const char *kind = is_variable ? "v" : is_number ? "i" : "";
+    bool needs_avx512 = ir_type_size(v->type) == AVX512_SIZE || (is_variable && lane_size(v->type) == 2) ||
+                        (same_text(v->row->text, "psra") && lane_size(v->type) == 8);
     const char *name =
-        arena_format(&v->im->arena, "%s.%s%s.%s%s", is_variable || is_wide(v->type) ? "avx2" : "sse2", v->row->text,
-                     is_variable ? "v"
-                     : is_number ? "i"
-                                 : "",
-                     size, is_variable && is_wide(v->type) ? ".256" : "");
+        needs_avx512
+            ? arena_format(&v->im->arena, "avx512.%s%s.%s.%u", v->row->text, kind, size, 8 * ir_type_size(v->type))
+            : arena_format(&v->im->arena, "%s.%s%s.%s%s", is_variable || is_wide(v->type) ? "avx2" : "sse2",
+                           v->row->text, kind, size, is_variable && is_wide(v->type) ? ".256" : "");
     IrValue count = is_number ? convert_lanes(v, v->values[1], IR_I32, false) : v->values[1];
     int64_t bits = 0;
     if (!is_number || !ir_is_const(v->im->function, count, &bits) || bits >= 8 * (int64_t)lane_size(v->type))
@@ -89,16 +91,14 @@ static IrValue multiply_even_lanes(VectorCall *v) {
     return ir_binary(v->builder, IR_MUL, factors[0], factors[1]);
 }
 
-enum { NEGATES_PRODUCT = 1, SUBTRACTS_IN_EVEN = 2, SUBTRACTS_IN_ODD = 4, SUBTRACTS = 6 };
-
-static IrValue fused(VectorCall *v) {
+IrValue expand_fused(VectorCall *v) {
     int detail = v->row->detail, lanes[MAX_LANES] = {0};
     IrValue left = detail & NEGATES_PRODUCT ? ir_unary(v->builder, IR_NEG, v->type, v->values[0]) : v->values[0];
-    IrValue sum = emit_overloaded(v->im, "fma", VALUES(left, v->values[1], v->values[2]));
+    IrValue sum = multiply_and_add(v, left, v->values[2]);
     if (!(detail & SUBTRACTS))
         return sum;
     IrValue negated = ir_unary(v->builder, IR_NEG, v->type, v->values[2]);
-    IrValue difference = emit_overloaded(v->im, "fma", VALUES(left, v->values[1], negated));
+    IrValue difference = multiply_and_add(v, left, negated);
     uint32_t count = ir_lane_count(v->type);
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = (int)(detail & (i % 2 ? SUBTRACTS_IN_ODD : SUBTRACTS_IN_EVEN) ? count + i : i);
@@ -135,8 +135,7 @@ static IrValue insert(VectorCall *v) {
                    lane_index(v));
 }
 
-// Converts as many of the low lanes as the result has, from a vector or from memory.
-static IrValue convert(VectorCall *v) {
+IrValue convert_low_lanes(VectorCall *v) {
     Type *element = vector_element(call_parameter_type(v->call, 0));
     uint32_t count = ir_lane_count(v->result);
     IrValue source = v->values[0];
@@ -270,12 +269,12 @@ static IrValue checksum(VectorCall *v) {
 #define TEST(name, text) \
     FLOATS(name, 0, "avx", "avx", "v" text), X86(INTEGERS, name, ON_WORDS, "sse41.p" text, "avx.p" text ".256")
 #define BMI(name, text) X86(I32, name, 0, "bmi." text ".32", NULL), X86(I64, name, 0, "bmi." text ".64", NULL)
+#define CONVERSION(name) ROW(name, convert_low_lanes, 0)
+#define FUSED(name, detail) ROW(name, expand_fused, detail)
 #define MOVE(name, pattern) ROW(name, vector_rearrange, pattern)
 #define COMPARISON(name, op)                                                                       \
     ROW("Compare" name, vector_compare, op), ROW("CompareScalarOrdered" name, compare_lowest, op), \
         ROW("CompareScalarUnordered" name, compare_lowest, op)
-
-enum { IF_UNORDERED = 3, IF_ORDERED = 7 };
 
 // clang-format off
 static const VectorRow rows[] = {
@@ -310,9 +309,9 @@ static const VectorRow rows[] = {
     TEXT("Ceiling", vector_named, 1, "ceil"), TEXT("RoundToPositiveInfinity", vector_named, 1, "ceil"),
     TEXT("RoundToNearestInteger", vector_named, 1, "roundeven"),
     TEXT("RoundCurrentDirection", vector_named, 1, "roundeven"),
-    ROW("MultiplyAdd", fused, 0), ROW("MultiplyAddNegated", fused, NEGATES_PRODUCT),
-    ROW("MultiplySubtract", fused, SUBTRACTS), ROW("MultiplySubtractNegated", fused, NEGATES_PRODUCT | SUBTRACTS),
-    ROW("MultiplyAddSubtract", fused, SUBTRACTS_IN_EVEN), ROW("MultiplySubtractAdd", fused, SUBTRACTS_IN_ODD),
+    FUSED("MultiplyAdd", 0), FUSED("MultiplyAddNegated", NEGATES_PRODUCT),
+    FUSED("MultiplySubtract", SUBTRACTS), FUSED("MultiplySubtractNegated", NEGATES_PRODUCT | SUBTRACTS),
+    FUSED("MultiplyAddSubtract", SUBTRACTS_IN_EVEN), FUSED("MultiplySubtractAdd", SUBTRACTS_IN_ODD),
     TEXT("ShiftLeftLogical", shift, false, "psll"), TEXT("ShiftLeftLogicalVariable", shift, true, "psll"),
     TEXT("ShiftRightLogical", shift, false, "psrl"), TEXT("ShiftRightLogicalVariable", shift, true, "psrl"),
     TEXT("ShiftRightArithmetic", shift, false, "psra"), TEXT("ShiftRightArithmeticVariable", shift, true, "psra"),
@@ -338,7 +337,7 @@ static const VectorRow rows[] = {
     MOVE("ShuffleLow", SHUFFLE_LOW | IMMEDIATE), MOVE("ShuffleHigh", SHUFFLE_HIGH | IMMEDIATE),
     MOVE("Permute", SHUFFLE_LANES | IMMEDIATE), MOVE("Blend", BLEND_LANES | IMMEDIATE),
     MOVE("Permute4x64", PERMUTE_WORDS | IMMEDIATE), MOVE("Permute2x128", PERMUTE_HALVES | IMMEDIATE),
-    MOVE("ExtractVector128", EXTRACT_HALF | IMMEDIATE), MOVE("InsertVector128", INSERT_HALF | IMMEDIATE),
+    MOVE("ExtractVector128", EXTRACT_PART | IMMEDIATE), MOVE("InsertVector128", INSERT_PART | IMMEDIATE),
     MOVE("AlignRight", ALIGN_RIGHT | IMMEDIATE),
     MOVE("ShiftLeftLogical128BitLane", BYTES_LEFT | IMMEDIATE),
     MOVE("ShiftRightLogical128BitLane", BYTES_RIGHT | IMMEDIATE),
@@ -347,6 +346,7 @@ static const VectorRow rows[] = {
     ROW("Extract", extract, 0),
     FOR(INTEGERS, "Insert", insert, 0), X86(F32, "Insert", IMMEDIATE, "sse41.insertps", NULL),
     ROW("BroadcastScalarToVector128", broadcast, 0), ROW("BroadcastScalarToVector256", broadcast, 0),
+    ROW("BroadcastScalarToVector512", broadcast, 0),
 
     X86(I16, "PackSignedSaturate", 0, "sse2.packsswb.128", "avx2.packsswb"),
     X86(I32, "PackSignedSaturate", 0, "sse2.packssdw.128", "avx2.packssdw"),
@@ -362,15 +362,15 @@ static const VectorRow rows[] = {
     X86(F64, "ConvertToInt64WithTruncation", 0, "sse2.cvttsd2si64", NULL),
     X86(F32, "ConvertToVector128Int32", 0, "sse2.cvtps2dq", NULL),
     X86(F64, "ConvertToVector128Int32", 0, "sse2.cvtpd2dq", "avx.cvt.pd2dq.256"),
-    ROW("ConvertToVector128Int32", convert, 0),
+    CONVERSION("ConvertToVector128Int32"),
     X86(F32, "ConvertToVector128Int32WithTruncation", 0, "sse2.cvttps2dq", NULL),
     X86(F64, "ConvertToVector128Int32WithTruncation", 0, "sse2.cvttpd2dq", "avx.cvtt.pd2dq.256"),
-    X86(F32, "ConvertToVector256Int32", 0, NULL, "avx.cvt.ps2dq.256"), ROW("ConvertToVector256Int32", convert, 0),
+    X86(F32, "ConvertToVector256Int32", 0, NULL, "avx.cvt.ps2dq.256"), CONVERSION("ConvertToVector256Int32"),
     X86(F32, "ConvertToVector256Int32WithTruncation", 0, NULL, "avx.cvtt.ps2dq.256"),
-    ROW("ConvertToVector128Int16", convert, 0), ROW("ConvertToVector256Int16", convert, 0),
-    ROW("ConvertToVector128Int64", convert, 0), ROW("ConvertToVector256Int64", convert, 0),
-    ROW("ConvertToVector128Single", convert, 0), ROW("ConvertToVector256Single", convert, 0),
-    ROW("ConvertToVector128Double", convert, 0), ROW("ConvertToVector256Double", convert, 0),
+    CONVERSION("ConvertToVector128Int16"), CONVERSION("ConvertToVector256Int16"),
+    CONVERSION("ConvertToVector128Int64"), CONVERSION("ConvertToVector256Int64"),
+    CONVERSION("ConvertToVector128Single"), CONVERSION("ConvertToVector256Single"),
+    CONVERSION("ConvertToVector128Double"), CONVERSION("ConvertToVector256Double"),
     ROW("ConvertScalarToVector128Single", convert_into_lowest, 0),
     ROW("ConvertScalarToVector128Double", convert_into_lowest, 0),
     ROW("ConvertScalarToVector128Int32", vector_from_lowest, 0),
@@ -395,6 +395,7 @@ static const VectorRow rows[] = {
     ROW("PrefetchNonTemporal", prefetch, 0),
     X86(ALL, "LoadFence", 0, "sse2.lfence", NULL), X86(ALL, "StoreFence", 0, "sse.sfence", NULL),
     X86(ALL, "MemoryFence", 0, "sse2.mfence", NULL), X86(ALL, "Pause", 0, "sse2.pause", NULL),
+    X86(ALL, "Serialize", 0, "serialize", NULL),
 
     TEXT("PopCount", vector_named, 1, "ctpop"),
     TEXT("LeadingZeroCount", count_zeros, 0, "ctlz"), TEXT("BitScanReverse", highest_bit, 0, "ctlz"),
@@ -412,17 +413,15 @@ static const VectorRow rows[] = {
 };
 // clang-format on
 
-const VectorTable processor_table = {rows, COUNT_OF(rows)};
+const VectorTable processor_table = {rows, COUNT_OF(rows), NULL};
 
-bool expand_processor_method(Importer *im, Call *call) {
+bool expand_processor_method(Importer *im, Call *call, const VectorTable *table) {
     VectorCall v = {.im = im, .builder = im->builder, .call = call};
     const char *name = call->method->name, *infix = strstr(name, "Scalar");
-    const VectorRow *row = find_vector_row(im, &processor_table, name);
-    bool is_scalar = !row && infix;
+    bool is_scalar = infix && !has_vector_row(im, table, name);
     if (is_scalar)
-        row = find_vector_row(im, &processor_table,
-                              arena_format(&im->arena, "%.*s%s", (int)(infix - name), name, infix + strlen("Scalar")));
-    IrValue result = apply_vector_rows(&v, &processor_table, row);
+        name = arena_format(&im->arena, "%.*s%s", (int)(infix - name), name, infix + strlen("Scalar"));
+    IrValue result = apply_vector_rows(&v, table, name);
     if (result && is_scalar)
         result = with_lane(&v, v.values[0], 0, lane_at(&v, cast_lanes(&v, result, v.type), 0));
     return result && give_vector(&v, call, result);

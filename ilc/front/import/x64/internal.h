@@ -4,7 +4,7 @@
 
 #include "ilc/front/import/vectors/operations.h"
 
-enum { SSE_SIZE = 16, AVX_SIZE = 32 }; // the bytes of a register
+enum { SSE_SIZE = 16, AVX_SIZE = 32, AVX512_SIZE = 64 }; // the bytes of a register
 
 // Calls LLVM's intrinsic "llvm.x86.NAME".
 IrValue call_x86(VectorCall *v, const char *name, IrType result, const IrValue *values, uint32_t count);
@@ -26,13 +26,30 @@ typedef enum {
     BLEND_LANES,
     PERMUTE_WORDS,
     PERMUTE_HALVES,
-    EXTRACT_HALF,
-    INSERT_HALF,
+    SHUFFLE_BLOCKS,
+    EXTRACT_PART,
+    INSERT_PART,
+    ALIGN_LANES,
     // These move bytes:
     ALIGN_RIGHT,
     BYTES_LEFT,
     BYTES_RIGHT
 } LanePattern;
 VectorExpand vector_rearrange;
+
+// ---- instructions.c
+
+enum { IF_UNORDERED = 3, IF_ORDERED = 7 }; // modes of a comparison
+enum { NEGATES_PRODUCT = 1, SUBTRACTS_IN_EVEN = 2, SUBTRACTS_IN_ODD = 4, SUBTRACTS = 6 };
+VectorExpand expand_fused;      // the detail is made of those
+VectorExpand convert_low_lanes; // as many as the result has, from a vector or from memory
+
+// ---- avx512.c
+
+extern const VectorTable avx512_table;
+// The other factor is the call's second argument. It rounds as the call says.
+IrValue multiply_and_add(VectorCall *v, IrValue left, IrValue addend);
+IrValue floats_to_integers(VectorCall *v, bool truncates);
+VectorExpand shuffle_512_bits; // by indices, with any result for those out of range
 
 #endif

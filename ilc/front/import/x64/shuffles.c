@@ -8,6 +8,7 @@
 typedef struct {
     int count;     // of lanes in an operand
     int per_block; // lanes in 128 bits, within which most instructions work
+    int per_part;  // lanes in the smaller vector that is extracted or inserted
     int control;
     bool has_second;
 } Geometry;
@@ -25,6 +26,12 @@ static int from_halves(Geometry g, int lane, int block) {
     return field & CLEARS ? ZERO_LANE : (field & 3) * g.per_block + lane - block;
 }
 
+// The upper half of the blocks comes from the second operand.
+static int from_blocks(Geometry g, int lane, int block) {
+    int blocks = g.count / g.per_block, field = g.control >> blocks / 2 * (block / g.per_block) & (blocks - 1);
+    return field * g.per_block + lane - block + (lane >= g.count / 2 ? g.count : 0);
+}
+
 // The second operand supplies the low bytes of the pair that is shifted.
 static int aligned_right(Geometry g, int lane, int block) {
     int source = lane - block + g.control;
@@ -35,6 +42,7 @@ static int aligned_right(Geometry g, int lane, int block) {
 
 static int source_of(LanePattern pattern, Geometry g, int lane) {
     int within = lane % g.per_block, block = lane - within, half = g.per_block / 2;
+    int part = g.control * g.per_part % g.count;
     switch (pattern) {
     case UNPACK_LOW: return block + within / 2 + lane % 2 * g.count;
     case UNPACK_HIGH: return block + half + within / 2 + lane % 2 * g.count;
@@ -47,10 +55,12 @@ static int source_of(LanePattern pattern, Geometry g, int lane) {
     case SHUFFLE_LOW: return within < half ? block + (g.control >> 2 * within & 3) : lane;
     case SHUFFLE_HIGH: return within < half ? lane : block + half + (g.control >> 2 * (within - half) & 3);
     case BLEND_LANES: return g.control >> lane % 8 & 1 ? g.count + lane : lane;
-    case PERMUTE_WORDS: return g.control >> 2 * lane & 3;
+    case PERMUTE_WORDS: return (lane & ~3) + (g.control >> 2 * (lane & 3) & 3);
     case PERMUTE_HALVES: return from_halves(g, lane, block);
-    case EXTRACT_HALF: return (g.control & 1) * g.per_block + lane;
-    case INSERT_HALF: return block == (g.control & 1) * g.per_block ? g.count + within : lane;
+    case SHUFFLE_BLOCKS: return from_blocks(g, lane, block);
+    case EXTRACT_PART: return part + lane;
+    case INSERT_PART: return lane >= part && lane < part + g.per_part ? g.count + lane - part : lane;
+    case ALIGN_LANES: return (lane + g.control % g.count + g.count) % (2 * g.count);
     case ALIGN_RIGHT: return aligned_right(g, lane, block);
     case BYTES_LEFT: return within >= g.control ? lane - g.control : ZERO_LANE;
     default: return within + g.control < g.per_block ? lane + g.control : ZERO_LANE;
@@ -64,6 +74,8 @@ IrValue vector_rearrange(VectorCall *v) {
     ir_is_const(v->im->function, v->values[v->count - 1], &control);
     Geometry geometry = {.count = (int)ir_lane_count(type),
                          .per_block = SSE_SIZE / (int)lane_size(type),
+                         .per_part =
+                             (int)ir_lane_count(pattern == INSERT_PART ? vector_argument_type(v, 1) : v->result),
                          .control = (uint8_t)control,
                          .has_second = v->count > 1 && ir_lane_count(vector_argument_type(v, 1)) > 1};
     IrValue first = cast_lanes(v, v->values[0], type), second = first;
@@ -118,9 +130,13 @@ static IrValue shuffle_wide_bytes(VectorCall *v, IrValue bytes, IrValue indices,
 
 static IrValue shuffle_by_indices(VectorCall *v, bool has_avx2) {
     IrType type = with_lanes(v->type, IR_I8), index_type = vector_argument_type(v, 1);
-    IrValue bytes = cast_lanes(v, v->values[0], type), indices = byte_indices(v, v->values[1]);
-    bytes = ir_type_size(type) == AVX_SIZE ? shuffle_wide_bytes(v, bytes, indices, has_avx2)
-                                           : call_x86(v, "ssse3.pshuf.b.128", type, VALUES(bytes, indices));
+    IrValue bytes = cast_lanes(v, v->values[0], type);
+    if (ir_type_size(type) == AVX512_SIZE)
+        bytes = shuffle_512_bits(v);
+    else if (ir_type_size(type) == AVX_SIZE)
+        bytes = shuffle_wide_bytes(v, bytes, byte_indices(v, v->values[1]), has_avx2);
+    else
+        bytes = call_x86(v, "ssse3.pshuf.b.128", type, VALUES(bytes, byte_indices(v, v->values[1])));
     if (v->row->detail)
         return bytes;
     IrValue in_range =
@@ -138,10 +154,10 @@ static IrValue shuffle_with_ssse3(VectorCall *v) {
 
 // The detail is true for ShuffleNative, which leaves an index out of range to the processor.
 IrValue processor_shuffle(VectorCall *v) {
-    bool is_wide = ir_type_size(v->type) == AVX_SIZE, is_native = v->row->detail;
+    bool is_wide = ir_type_size(v->type) >= AVX_SIZE, is_native = v->row->detail;
     bool has_instruction = processor_has(v->im, "ssse3");
     bool is_instruction = has_instruction && is_native && !is_wide && lane_size(v->type) == 1;
-    uint8_t constants[AVX_SIZE] = {0};
+    uint8_t constants[MAX_VECTOR_SIZE] = {0};
     if (!is_instruction && constant_bytes(v, v->values[1], constants))
         return shuffle_by_constants(v, constants);
     if (!has_instruction)
