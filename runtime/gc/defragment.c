@@ -70,10 +70,7 @@ static void update_object(uintptr_t object, uintptr_t end) {
 // Headers have no marks, so a span that is full of the smallest objects has two thirds of its words marked. Under
 // stress, everything moves that may.
 static bool is_sparse(const GcSpan *span) {
-    size_t first = gc_span_start(span) / WORD, end = gc_span_end(span) / WORD, marked = 0;
-    for (size_t word = first; word < end; word += 64)
-        marked += (size_t)__builtin_popcountll(gc_heap.marks[word / 64]);
-    return gc_stress_period || marked < (end - first) / 8 * 5;
+    return gc_stress_period || gc_marked_words(span) < (size_t)span->pages * (GC_PAGE_SIZE / WORD) / 8 * 5;
 }
 
 // Spans are emptied from the top of the heap, while the allocator fills those at the bottom, which makes them young.

@@ -14,6 +14,8 @@ static uint16_t epoch_after(uint64_t full_collections) {
 }
 
 void gc_note_survivors(const GcSpan *span, bool is_full) {
+    if (!is_full && !span->is_large && gc_marked_words(span) == span->old_words)
+        return;
     uintptr_t end = span->is_large ? gc_span_start(span) + GC_PAGE_SIZE : gc_span_end(span);
     uintptr_t object = gc_find_mark(gc_span_start(span), end, true);
     for (; object < end; object = gc_find_mark(gc_find_mark(object, end, false), end, true))

@@ -141,6 +141,13 @@ GcSpan *gc_span_below(size_t page) {
     return end ? &gc_heap.spans[gc_heap.heads[end - 1]] : NULL;
 }
 
+size_t gc_marked_words(const GcSpan *span) {
+    size_t count = 0;
+    for (size_t word = gc_span_start(span) / WORD; word < gc_span_end(span) / WORD; word += 64)
+        count += (size_t)__builtin_popcountll(gc_heap.marks[word / 64]);
+    return count;
+}
+
 // Drops the whole pages inside a part of a table, which holds nothing that is needed.
 static void release_table(const void *from, const void *to) {
     uintptr_t start = gc_align_up((uintptr_t)from, GC_PAGE_SIZE), end = (uintptr_t)to & -(uintptr_t)GC_PAGE_SIZE;

@@ -26,6 +26,7 @@ typedef struct GcSpan {
     uint32_t pages;
     uint16_t free_bytes; // in its holes, when it was last swept
     uint16_t visited;    // allocation has been through this many bytes since the last collection
+    uint16_t old_words;  // marked when a thread took it; kept only for generations.c
     uint8_t band;
     uint8_t sweep_number; // of the last sweep of the whole heap that it needs no more
     bool is_large;
@@ -59,6 +60,7 @@ GcSpan *gc_take_span(size_t least, size_t most);
 void gc_free_span(GcSpan *span);
 GcSpan *gc_next_span(const GcSpan *previous); // in the order of addresses; NULL starts and ends the walk
 GcSpan *gc_span_below(size_t page);           // that holds the highest used page below this one, or NULL
+size_t gc_marked_words(const GcSpan *span);   // of small objects
 // Gives the system the highest run of free pages below a page, unless only `kept` are left. Gives the page below which
 // to go on, or zero.
 size_t gc_release_below(size_t page, size_t kept);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "runtime/embedder.h"
+#include "runtime/gc/generations.h"
 #include "runtime/gc/policy.h"
 
 // A hole is a run of unmarked words that includes a whole line. Shorter runs are not worth a visit.
@@ -78,10 +79,14 @@ static size_t longest_run(const uint64_t *bits, size_t count) {
     return longest;
 }
 
+// Each span in use must be swept again, and its old objects scanned wherever young ones have dirtied a card. So one
+// with little free is left alone, the more readily while the heap is small.
+static bool is_worthwhile(size_t free_count, size_t line_count) {
+    enum { SMALL_HEAP_PAGES = 32 * GC_MB / GC_PAGE_SIZE };
+    return free_count >= line_count / (gc_heap.used_pages < SMALL_HEAP_PAGES ? 8 : 16);
+}
+
 static void file_by_holes(GcSpan *span, bool is_thorough) {
-    enum {
-        WORTHWHILE_FRACTION = 16
-    }; // a span with less free is left alone, since each span in use must be swept again
     uint64_t free_lines[SPAN_LINES / 64] = {0};
     size_t line_count = (size_t)span->pages * GC_PAGE_SIZE / LINE_SIZE, free_count = 0;
     for (size_t i = 0; i < line_count; i += LINES_AT_ONCE)
@@ -89,7 +94,7 @@ static void file_by_holes(GcSpan *span, bool is_thorough) {
     for (size_t i = 0; i < SPAN_LINES / 64; i++)
         free_count += (size_t)__builtin_popcountll(free_lines[i]);
     span->free_bytes = (uint16_t)(free_count * LINE_SIZE);
-    if (free_count == 0 || (!is_thorough && free_count < line_count / WORTHWHILE_FRACTION))
+    if (free_count == 0 || (!is_thorough && !is_worthwhile(free_count, line_count)))
         return;
     size_t class = span->band == GC_TINY ? 0 : gc_min(longest_run(free_lines, line_count), HOLE_CLASSES) - 1;
     shelves[span->band].filled |= (uint64_t)1 << class;
@@ -224,6 +229,8 @@ GcSpan *gc_acquire_span(size_t size, bool may_use_reserve) {
     if (span) {
         set_young(span, true);
         span->visited = 0;
+        if (gc_note_survivors)
+            span->old_words = span->has_old ? (uint16_t)gc_marked_words(span) : 0;
         push_span(&gc_young_spans, span);
         gc_young_bytes += span->is_large ? size : span->free_bytes;
     }
