@@ -1,5 +1,6 @@
 #include "runtime/gc/idle.h"
 
+#include <time.h>
 #include <unistd.h>
 
 #include "runtime/embedder.h"
@@ -14,6 +15,7 @@
 
 enum {
     QUIET_SECONDS = 4, // without a collection
+    BUSY_FRACTION = 4, // of one processor, which a quiet program does not use
     LONG_QUIET = 30,   // such periods, after which even a heap that has not grown may have lost objects
     GROWTH_FRACTION = 8,
     NAP_MICROSECONDS = 5000 // while another thread holds the work of the cycle
@@ -47,9 +49,12 @@ static void *watch(void *unused) {
     (void)unused;
     uint64_t seen_count = 0, shrunk_count = 0, quiet_periods = 0;
     for (size_t shrunk_pages = 0;; seen_count = gc_history.counts[0]) {
+        clock_t start = clock();
         sleep(QUIET_SECONDS);
+        bool is_quiet =
+            gc_history.counts[0] == seen_count && clock() - start < QUIET_SECONDS * CLOCKS_PER_SEC / BUSY_FRACTION;
         shrunk_pages = gc_min(shrunk_pages, gc_heap.resident_pages);
-        if (gc_history.counts[0] != seen_count || seen_count == shrunk_count)
+        if (!is_quiet || seen_count == shrunk_count)
             continue;
         bool has_grown =
             gc_heap.resident_pages >= shrunk_pages + shrunk_pages / GROWTH_FRACTION + LEAST_RESIDENT_PAGES / 2;
