@@ -1,7 +1,7 @@
 """Turns what `ilc -v --dump-profile` prints for the training runs into ilc/optimize/profile/counts.inc.
 
-The table has a TYPE for each type, and in it a ROW for each method, with its calls and work. A method that took part in
-background work is a BUSY instead, with three more strings. A ratio in them is one letter from A to z: `A` is zero,
+The table has a TYPE for each type, and in it a ROW for each method, with its calls and work. A method that did much, or any
+background work, is a BUSY instead, with three more strings. A ratio in them is one letter from A to z: `A` is zero,
 `a` is one, and each step is a factor of the root of two. Odds of `z` mean always.
 
     instances   "PATTERN:LETTERS ..."   a letter for the calls in each background run, where `B` is about LEAST_CALLS
@@ -134,7 +134,8 @@ def spell_row(method: str, definition: Definition, weights: Sequence[float]) -> 
     """Gives nothing for a method that is not worth a row."""
     start = f'"{method}", ' + f"{definition.calls:.1g}, {definition.work:.1g}".replace("e+0", "e")
     instances = spell_instances(definition, weights)
-    if instances or sum(instance.calls * weights[run] for run, instance in definition.background) >= 4 * LEAST_CALLS:
+    background_calls = sum(instance.calls * weights[run] for run, instance in definition.background)
+    if instances or background_calls >= 4 * LEAST_CALLS or definition.work >= BUSY:
         blocks, targets = list(spell_blocks(definition)), "".join(spell_targets(definition))
         is_small = all(instance.work < SMALL * instance.calls for _, instance in definition.background)
         if len(blocks) > 1 or targets or not is_small:

@@ -98,6 +98,8 @@ static void start_unit(void *context, uint32_t index) {
 static IrFunction *lighten(const Optimized *program, const Unit *unit, IrFunction *function) {
     if (!unit->tier)
         return function;
+    if (unit->built_in.calls > 0 && !program->setup.prefer_size)
+        built_in_annotate(unit->method, function);
     mark_reference_loads(function);
     return improve(program, unit, ir_remove_redundancy(function) ? ir_simplify(function) : function, false);
 }

@@ -5,7 +5,7 @@
 
 #include "codegen/ir/edit.h"
 #include "codegen/ir/flow.h"
-#include "ilc/optimize/profile/built_in.h"
+#include "ilc/optimize/profile/letters.h"
 #include "ilc/optimize/profile/portable.h"
 #include "ilc/optimize/profile/records.h"
 
@@ -15,25 +15,8 @@ enum { MOST_RUNS = 16 };
 // For each billion instructions. It is as few as the table lists.
 #define LEAST_CALLS 256.0F
 
-// ---- The table's letters
-
-// The letters from A to z stand for these steps, each a factor of the root of two.
-enum { NEVER = 0, EVEN = 26, ALWAYS = 51 };
-
-static int step_of(char letter) {
-    return isupper(letter) ? letter - 'A' : letter - 'a' + EVEN;
-}
-
-static float ratio_of(char letter) {
-    return step_of(letter) == NEVER ? 0 : exp2f((float)(step_of(letter) - EVEN) / 2);
-}
-
-static float probability_of(char letter) {
-    return step_of(letter) == ALWAYS ? 1 : ratio_of(letter) / (1 + ratio_of(letter));
-}
-
 static float calls_of(char letter) {
-    return ratio_of(letter) * exp2f(EVEN / 2.0F) * LEAST_CALLS;
+    return ratio_of(letter) * LEAST_CALLS / LEAST_RATIO_OF_LETTER;
 }
 
 // The letters of a pattern's calls, one for each run, or NULL.
@@ -52,7 +35,7 @@ static const char *letters_of(const BuiltInRow *row, uint32_t pattern) {
 static void count_by_run(void *counts, const BuiltInRow *row) {
     const char *letters = letters_of(row, 0);
     for (uint32_t run = 0; letters && isalpha(letters[run]); run++)
-        ((uint32_t *)counts)[run] += step_of(letters[run]) != NEVER;
+        ((uint32_t *)counts)[run] += ratio_of(letters[run]) > 0;
 }
 
 // Gives a bit for each.
@@ -69,29 +52,12 @@ static uint32_t like_runs(const World *world, const bool *is_likely) {
             count_by_run(contained, row);
     }
     map_free(&seen);
-    for (uint32_t run = 0; run < MOST_RUNS; run++) {
+    for (uint32_t run = 0; run < MOST_RUNS; run++)
         runs |= (uint32_t)((float)contained[run] > (float)listed[run] * LEAST_CONTAINED_SHARE) << run;
-    }
     return runs;
 }
 
 // ---- One method's blocks
-
-typedef struct {
-    float entered; // for each call
-    float taken;   // the probability of a branch's true side
-} Weight;
-
-// The letters of the block with this end, or NULL.
-static const char *letters_at(const BuiltInRow *row, uint32_t offset, bool has_odds) {
-    uint32_t at = 0;
-    for (char *next = (char *)row->blocks; next && *next && at <= offset; next += isalpha(next[1]) ? 2 : 1) {
-        at += (uint32_t)strtoul(next, &next, 10);
-        if (at == offset && (isalpha(next[1]) != 0) == has_odds)
-            return next;
-    }
-    return NULL;
-}
 
 static float guess_taken(const IrInstr *end) {
     return end->flags & IR_LIKELY ? 1 : end->flags & IR_UNLIKELY ? 0 : 0.5F;
@@ -99,8 +65,8 @@ static float guess_taken(const IrInstr *end) {
 
 // An instantiation or a processor may have blocks that training had not, and these get what flows in. What only an
 // exception reaches never runs, though a `finally` has the same offsets there as on the normal path.
-static Weight *weigh_blocks(const IrFunction *body, const BuiltInRow *row) {
-    Weight *weights = allocate(body->blocks.count, sizeof *weights);
+static TrainedBlock *weigh_blocks(const IrFunction *body, const BuiltInRow *row) {
+    TrainedBlock *weights = allocate(body->blocks.count, sizeof *weights);
     bool *is_normal = allocate(body->blocks.count, sizeof *is_normal);
     IrFlow flow = ir_flow(body);
     is_normal[IR_ENTRY] = true;
@@ -110,11 +76,9 @@ static Weight *weigh_blocks(const IrFunction *body, const BuiltInRow *row) {
         if (!is_normal[block])
             continue;
         const IrInstr *end = ir_terminator(body, block);
-        int side = nearer_side(body, end);
-        const char *letters = letters_at(row, il_offset_of(body, end), side >= 0);
-        Weight *weight = &weights[block];
-        weight->entered = letters && block != IR_ENTRY ? ratio_of(letters[0]) : weight->entered;
-        weight->taken = letters && side >= 0 ? fabsf((float)side - probability_of(letters[1])) : guess_taken(end);
+        TrainedBlock trained = trained_block(row, body, end), *weight = &weights[block];
+        weight->entered = trained.is_listed && block != IR_ENTRY ? trained.entered : weight->entered;
+        weight->taken = trained.has_odds ? trained.taken : guess_taken(end);
         uint32_t count = end->op == IR_TRY ? 1 : end->block_count;
         for (uint32_t j = 0; j < count; j++) {
             IrBlockId next = ir_blocks(body, end)[j];
@@ -135,7 +99,7 @@ typedef struct {
     const BuiltInRow *row;
     bool is_listed; // or else its calls follow from its callers'
     float calls;
-    Weight *weights;
+    TrainedBlock *weights;
 } Worker;
 
 typedef struct {
@@ -261,7 +225,7 @@ static void add_to_profile(const Replay *replay, const Worker *worker, Profile *
     IlcProfileBlock *blocks = allocate(body->blocks.count, sizeof *blocks);
     VEC(SeenTargets) sites = {0};
     for (IrBlockId block = IR_ENTRY; block < body->blocks.count; block++) {
-        Weight weight = worker->weights[block];
+        TrainedBlock weight = worker->weights[block];
         float entered = weight.entered * worker->calls;
         blocks[block] = (IlcProfileBlock){(uint64_t)entered, (uint64_t)(entered * weight.taken)};
         ir_each_instr (value, body, block)

@@ -1,6 +1,12 @@
 #include "ilc/optimize/profile/built_in.h"
 
+#include <math.h>
+
+#include "ilc/optimize/profile/letters.h"
 #include "ilc/optimize/profile/portable.h"
+
+// A program may well take a way that training never took, so the odds only lay code out, and mark no way as unlikely.
+#define LEAST_PROBABILITY 0.01F
 
 // Both tables have a row for each type, in the order of strcmp.
 typedef struct {
@@ -54,6 +60,16 @@ const BuiltInRow *built_in_row(Method *method) {
 BuiltInCounts built_in_counts(Method *method) {
     const BuiltInRow *row = built_in_row(method);
     return row ? row->counts : (BuiltInCounts){0};
+}
+
+void built_in_annotate(Method *method, IrFunction *function) {
+    const BuiltInRow *row = method->kind == METHOD_DECLARED ? built_in_row(method) : NULL;
+    for (IrBlockId block = IR_ENTRY; row && row->blocks && block < function->blocks.count; block++) {
+        IrInstr *end = ir_terminator(function, block);
+        TrainedBlock trained = end->op == IR_BRANCH && !end->flags ? trained_block(row, function, end) : (TrainedBlock){0};
+        if (trained.has_odds)
+            end->flags = ir_odds_flags(fminf(fmaxf(trained.taken, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY));
+    }
 }
 
 void built_in_each_row(void (*visit)(void *context, const BuiltInRow *row), void *context) {

@@ -4,8 +4,8 @@
 #ifndef ILC_OPTIMIZE_PROFILE_BUILT_IN_H
 #define ILC_OPTIMIZE_PROFILE_BUILT_IN_H
 
+#include "codegen/ir/ir.h"
 #include "ilc/front/types/types.h"
-#include "support/text.h"
 
 // For each billion instructions of training, over all instantiations. Zero for a method that is not listed.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     float work; // the instructions that it ran itself
 } BuiltInCounts;
 
-// A definition. The strings are NULL unless it took part in background work, and background.c reads them.
+// A definition. The strings are NULL unless it is busy. Only one that did background work has instances and targets.
 typedef struct {
     const char *name; // as name_row gives it
     BuiltInCounts counts;
@@ -22,6 +22,8 @@ typedef struct {
 
 BuiltInCounts built_in_counts(Method *method);
 const BuiltInRow *built_in_row(Method *method); // or NULL
+// Writes the odds of its branches into a copy of the method's imported body, where there are none yet.
+void built_in_annotate(Method *method, IrFunction *function);
 void built_in_each_row(void (*visit)(void *context, const BuiltInRow *row), void *context);
 
 // Whether training ran a method of the framework with this name and count of parameters, in any instantiation.
