@@ -66,7 +66,8 @@ void built_in_annotate(Method *method, IrFunction *function) {
     const BuiltInRow *row = method->kind == METHOD_DECLARED ? built_in_row(method) : NULL;
     for (IrBlockId block = IR_ENTRY; row && row->blocks && block < function->blocks.count; block++) {
         IrInstr *end = ir_terminator(function, block);
-        TrainedBlock trained = end->op == IR_BRANCH && !end->flags ? trained_block(row, function, end) : (TrainedBlock){0};
+        TrainedBlock trained =
+            end->op == IR_BRANCH && !end->flags ? trained_block(row, function, end) : (TrainedBlock){0};
         if (trained.has_odds)
             end->flags = ir_odds_flags(fminf(fmaxf(trained.taken, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY));
     }
