@@ -247,12 +247,22 @@ static uint32_t deepest_loop(const IrFunction *function) {
     return deepest;
 }
 
+// Code that is laid out by odds is a little larger, which is worth it only where it is hot.
+static void drop_odds(IrFunction *function) {
+    vec_each (instr, &function->instrs)
+        if (instr->op == IR_BRANCH)
+            instr->flags &= (1U << IR_ODDS_SHIFT) - 1;
+}
+
 static void finish_unit(void *context, uint32_t index) {
     Unit *unit = &((const Optimized *)context)->units[index];
     if (unit->tier == 2 && deepest_loop(unit->finished) > DEEPEST_HOT_LOOP)
         unit->tier = 1;
-    for (IrFunction *body = unit->finished; unit->tier && body; body = body->base)
+    for (IrFunction *body = unit->finished; unit->tier && body; body = body->base) {
         ir_drop_fresh_barriers(body);
+        if (!unit->hot && !unit->prepared)
+            drop_odds(body);
+    }
 }
 
 Optimized *optimize_program(const World *world, OptimizeSetup setup) {
