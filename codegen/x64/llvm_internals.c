@@ -75,6 +75,8 @@ static const char *const options[] = {
     "-x86-disable-avoid-SFB",
     // Two checks that nearly always pass cost less as two branches than as flags that are combined for one.
     "-x86-br-merging-likely-bias=-9",
+    // Strength reduction would rewrite a loop even where it reckons the result dearer, as with an index `i % 9`.
+    "-lsr-drop-solution",
     NULL};
 // clang-format on
 
@@ -91,9 +93,8 @@ static const PassSwitch switches[] = {
     {"enable-misched", true},
     {"x86-cmov-converter", true},
     {"x86-machine-combiner", true},
-    // To spare a register, sinking puts the work for a loop's next round behind an inner loop. It then starts only
-    // once that loop's exit has been mispredicted, when it could have run meanwhile.
-    {"disable-machine-sink", true},
+    // Without this, the slow paths of polls and allocations stay inside their loop, which must jump over them to end.
+    {"force-loop-cold-block", true},
     // Blocks that end alike, as the cases of an interpreter do, would pay a jump to share their last instructions.
     {"enable-tail-merge", false},
     {NULL, false}};

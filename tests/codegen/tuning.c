@@ -55,39 +55,25 @@ TEST(scalars_are_not_packed_into_512_bits) {
     assert_int_equal(count_in_kernel("%zmm"), 0);
 }
 
-// do { old = seed; seed *= seed; if (signs(old) != 3) for (chain = first; chain; chain = chain->link); } while (...);
-TEST(work_for_the_next_round_stays_before_an_inner_loop) {
+// do { node = node->next; } while (node);
+TEST(the_slow_path_of_a_poll_lies_outside_its_loop) {
     IrBuilder *kernel = add_kernel();
     IrFunction *function = kernel->function;
-    IrType lanes = ir_vector_type(IR_I32, 4);
-    IrValue first = ir_add_param(kernel, IR_PTR, 0), start = ir_add_param(kernel, lanes, 0);
-    IrValue seed = ir_slot(kernel, ir_add_slot(function, 16, 8)), chain = ir_slot(kernel, ir_add_slot(function, 8, 8));
-    IrBlockId outer = ir_add_block(function, 0), inner = ir_add_block(function, 0);
-    IrBlockId after = ir_add_block(function, 0), done = ir_add_block(function, 0);
-    ir_store(kernel, seed, start, IR_ALIAS_ANY, 0);
-    ir_jump(kernel, outer);
-
-    ir_begin(kernel, outer);
-    IrValue old = ir_load(kernel, lanes, seed, IR_ALIAS_ANY, 0);
-    ir_store(kernel, seed, ir_binary(kernel, IR_MUL, old, old), IR_ALIAS_ANY, 0);
-    ir_store(kernel, chain, first, IR_ALIAS_ANY, 0);
-    IrValue signs = ir_unary(kernel, IR_ZERO_EXTEND, IR_I64, ir_unary(kernel, IR_SIGN_BITS, IR_I32, old));
-    ir_branch(kernel, with_number(kernel, IR_NE, signs, 3), inner, after, 0);
-    ir_begin(kernel, inner);
-    IrValue node = ir_load(kernel, IR_PTR, chain, IR_ALIAS_ANY, 0);
-    IrValue link = ir_load(kernel, IR_PTR, node, IR_ALIAS_ANY, IR_VOLATILE);
-    ir_store(kernel, chain, link, IR_ALIAS_ANY, 0);
-    ir_branch(kernel, ir_binary(kernel, IR_NE, link, ir_const(kernel, IR_PTR, 0)), inner, after, 0);
-    ir_begin(kernel, after);
-    IrValue stop = ir_load(kernel, IR_I64, first, IR_ALIAS_ANY, IR_VOLATILE);
-    ir_branch(kernel, with_number(kernel, IR_EQ, stop, 1), done, outer, 0);
+    IrValue node = ir_slot(kernel, ir_add_slot(function, 8, 8));
+    IrBlockId round = ir_add_block(function, 0), done = ir_add_block(function, 0);
+    ir_store(kernel, node, ir_add_param(kernel, IR_PTR, 0), IR_ALIAS_ANY, 0);
+    ir_jump(kernel, round);
+    ir_begin(kernel, round);
+    IrValue last = ir_load(kernel, IR_PTR, node, IR_ALIAS_ANY, 0),
+            next = ir_load(kernel, IR_PTR, last, IR_ALIAS_ANY, 0);
+    ir_store(kernel, node, next, IR_ALIAS_ANY, 0);
+    ir_branch(kernel, ir_binary(kernel, IR_NE, next, ir_const(kernel, IR_PTR, 0)), round, done, 0);
     ir_begin(kernel, done);
-    return_value(kernel, stop);
+    return_value(kernel, word_at(kernel, last, 1));
 
     Text code = disassemble_kernel();
-    const char *product = strstr(code.items, "\tpmulld"), *test = strstr(code.items, "\tmovmskps");
-    assert_true(product && test);
-    assert_ptr_equal(strstr(product, "\tj"), strstr(test, "\tj")); // they lie in one block
+    const char *end = strstr(code.items, "\tret");
+    assert_true(end && end < strstr(code.items, "<ilc_poll>"));
     vec_free(&code);
 }
 
@@ -127,7 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(checks_that_fail_alike_stay_branches),
         program_test(scalars_are_not_packed_into_512_bits),
-        program_test(work_for_the_next_round_stays_before_an_inner_loop),
+        program_test(the_slow_path_of_a_poll_lies_outside_its_loop),
         program_test(a_long_function_with_a_wide_switch_is_left_to_the_quick_generator),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
