@@ -1,8 +1,8 @@
 """Turns what `ilc -v --dump-profile` prints for the training runs into ilc/optimize/profile/counts.inc.
 
-The table has a TYPE for each type, and in it a ROW for each method, with its calls and work. A method that did much, or any
-background work, is a BUSY instead, with three more strings. A ratio in them is one letter from A to z: `A` is zero,
-`a` is one, and each step is a factor of the root of two. Odds of `z` mean always.
+The table has a TYPE for each type, and in it a ROW for each method, with its calls and work. A method that did much
+work, or any in the background, is a BUSY instead, with three more strings. A ratio in them is one letter from A to z:
+`A` is zero, `a` is one, and each step is a factor of the root of two. Odds of `z` mean always.
 
     instances   "PATTERN:LETTERS ..."   a letter for the calls in each background run, where `B` is about LEAST_CALLS
     blocks      "0a12Xc..."             the distance from the last IL offset, how often the block runs in a call, and

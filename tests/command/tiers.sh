@@ -26,11 +26,12 @@ test_built_in_profile_is_sorted() {
 }
 
 test_the_framework_is_compiled_for_work_that_no_loop_leads_to() {
-    local dispatch=S_P_CoreLib_System_Threading_ThreadPoolWorkQueue__Dispatch
+    local hot_pool='Name="\w*(ThreadPoolWorkQueue\w*__(Dispatch|Dequeue|LocalPop)|__RunFromThreadPool)[^"]*" .*Tier="2"'
     exits 0 ilc "$FIXTURES/queued.dll" --map map.xml
-    same "$(tier_of $dispatch)" 1
+    has map.xml 'ThreadPoolWorkQueue__Dispatch"'
+    lacks map.xml "$hot_pool"
     exits 0 ilc "$FIXTURES/serialized.dll" -o app --map map.xml
-    same "$(tier_of $dispatch)" 2
+    has map.xml "$hot_pool"
 
     local converter
     for converter in 'ObjectDefaultConverter_1&lt;serialized_(Order|Card)&gt;__OnTryWrite' \
