@@ -38,7 +38,7 @@ test_the_framework_is_compiled_for_work_that_no_loop_leads_to() {
         'SmallObject\w+_5&lt;serialized_Line__String__Double__Object__Object&gt;___ctor' \
         'ListOfTConverter_2&lt;[^"]*serialized_Line&gt;__OnWriteResume' 'DictionaryOfTKeyTValueConverter_3&lt;[^"]*__OnWriteResume' \
         'EnumConverter_1&lt;serialized_Stage&gt;__Write' 'NullableConverter_1&lt;Int16&gt;__Write' \
-        'JsonPropertyInfo_1&lt;Double&gt;__GetMemberAndWriteJson'; do
+        'JsonPropertyInfo_1&lt;Int16&gt;__GetMemberAndWriteJson'; do
         has map.xml "<MethodCode Name=\"\w*$converter"
     done
     lacks map.xml '<MethodCode Name="\w*JsonPropertyInfo_1&lt;\w*Half&gt;__GetMemberAndWriteJson'
