@@ -103,7 +103,9 @@ void translate_check(Translator *translator, const IrInstr *instr) {
     build_branch(translator, operand(translator, instr, 0), next, failure->pointer, IR_LIKELY);
     if (is_new) {
         LLVMPositionBuilderAtEnd(translator->builder, failure->pointer);
-        build_call(translator, instr, (CallShape){.first_argument = 2, .flags = IR_NO_RETURN});
+        LLVMValueRef call = build_call(translator, instr, (CallShape){.first_argument = 2, .flags = IR_NO_RETURN});
+        if (instr->flags & IR_NOT_NULL) // lowering says so of a check that throws just what a fault near null would
+            llvm_add_attribute(translator->module, call, ATTRIBUTE_THROWS_FOR_NULL);
         LLVMBuildUnreachable(translator->builder);
     }
     LLVMPositionBuilderAtEnd(translator->builder, next);

@@ -82,6 +82,9 @@ static void run_late_passes(LlvmModule *module, const Batch *batch, const Transl
     for (uint32_t i = 0; i < batch->functions.count; i++) {
         poll_in_cycles(module, translated[i].llvm);
         keep_bases_alive(module, translated[i].llvm);
+        // The host of a library may take the signal for itself.
+        if (module->tier && module->job->link.kind != OUTPUT_SHARED)
+            fold_null_checks(module, translated[i].llvm);
         keep_accesses_whole(module, translated[i].llvm);
         unweigh_joined_tests(module, translated[i].llvm);
         if (translated[i].may_fault && module->tier == 2)

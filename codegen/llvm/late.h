@@ -9,6 +9,7 @@
 // Run these in this order: a poll is a safepoint, across which bases are kept.
 void poll_in_cycles(LlvmModule *module, LLVMValueRef function);       // polls.c
 void keep_bases_alive(LlvmModule *module, LLVMValueRef function);     // derived_pointers.c
+void fold_null_checks(LlvmModule *module, LLVMValueRef function);     // null_checks.c
 void keep_accesses_whole(LlvmModule *module, LLVMValueRef function);  // whole_accesses.c
 void unweigh_joined_tests(LlvmModule *module, LLVMValueRef function); // joined_tests.c
 // Only at tier 2, for a function with accesses that may fault.

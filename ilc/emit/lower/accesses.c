@@ -3,18 +3,25 @@
 #include "runtime/format/abi.h"
 
 // In bytes. It is no more than a card, so that marking the cards of its two ends covers a copy.
-enum { MOST_INLINE_COPY = 64 };
+enum { MOST_INLINE_COPY = 128 };
 
 // ---- Null checks. A fault cannot land in a handler of its own function, so inside a region the check is explicit.
 // Hot code checks explicitly too, since only a branch keeps LLVM from moving the access, or others past it.
 
-static IrSymbol *null_thrower(const Lowering *lowering) {
+static IrSymbol *null_thrower(Lowering *lowering) {
+    if (lowering->null_thrower)
+        return lowering->null_thrower;
     Module *corelib = universe_corelib(lowering->plan->universe);
     Type *helpers = module_find_type(corelib, "Internal.Runtime.CompilerHelpers.ThrowHelpers");
     Method *thrower = helpers ? type_find_method(helpers, "ThrowNullReferenceException", 0) : NULL;
     if (!thrower)
         internal_error("the class library lacks ThrowHelpers.ThrowNullReferenceException");
-    return &symbol_for_method(SYMBOL_CODE, thrower)->ir;
+    return lowering->null_thrower = &symbol_for_method(SYMBOL_CODE, thrower)->ir;
+}
+
+void mark_null_check(Lowering *lowering, IrInstr *check, const IrValue *values) {
+    if (ir_symbol_of(lowering->builder->function, values[1]) == null_thrower(lowering))
+        check->flags |= IR_NOT_NULL;
 }
 
 // Throws if the pointer is null, unless a check of the same base dominates this one. `is_empty` says that the access
@@ -37,7 +44,8 @@ static void check_operand(Lowering *lowering, uint32_t index, IrValue is_empty) 
     IrValue is_valid = is_computed ? ir_binary(builder, IR_ULE, ir_const(builder, IR_I64, ILC_NULL_PAGES_SIZE),
                                                ir_unary(builder, IR_BITCAST, IR_I64, pointer))
                                    : ir_binary(builder, IR_NE, pointer, ir_const(builder, IR_PTR, 0));
-    ir_check(builder, ir_binary(builder, IR_OR, is_valid, is_empty), null_thrower(lowering));
+    IR_EMIT(builder, ((IrInstr){.op = IR_CHECK, .flags = IR_NOT_NULL}), ir_binary(builder, IR_OR, is_valid, is_empty),
+            ir_symbol(builder, null_thrower(lowering)));
 }
 
 static void check_pointers(Lowering *lowering, const IrInstr *shape, const IrValue *values) {

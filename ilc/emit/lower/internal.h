@@ -12,9 +12,10 @@ typedef struct {
     bool wants_speed; // else small code
     Loops loops;      // of the source
     uint8_t *polls;
-    bool *is_addressed; // by source value, in an open world: a VIRTUAL that is not only called
-    Map null_checks;    // from a pointer in the source to the last block that checked it
-    bool is_unsettled;  // a phi was made that the next branch may test
+    bool *is_addressed;     // by source value, in an open world: a VIRTUAL that is not only called
+    Map null_checks;        // from a pointer in the source to the last block that checked it
+    IrSymbol *null_thrower; // once it has been looked up
+    bool is_unsettled;      // a phi was made that the next branch may test
     IrRewrite *rewrite;
     IrBuilder *builder;
 } Lowering;
@@ -44,6 +45,8 @@ typedef IrValue Lowerer(Lowering *lowering, const IrInstr *shape, const IrValue 
 Lowerer lower_new, lower_new_array;                                        // allocation.c
 Lowerer lower_length, lower_type_of, lower_is_instance, lower_store_check; // objects.c
 Lowerer lower_access; // accesses.c: for an access with IR_BARRIER or IR_MAY_FAULT
+// Flags a CHECK that throws what a fault near null would, so that code generation may leave it to the processor.
+void mark_null_check(Lowering *lowering, IrInstr *check, const IrValue *values);
 
 // virtual_calls.c
 Lowerer lower_virtual;

@@ -48,6 +48,8 @@ static bool replace_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, I
     lowering->builder = rewrite->builder;
     if (shape->op == IR_JUMP)
         poll_if_placed(rewrite, POLL_AT_END);
+    if (shape->op == IR_CHECK)
+        mark_null_check(lowering, shape, values);
     if (shape->op == IR_CALL) {
         clear_stack_if_collecting(lowering, values[0]);
         results[0] = lower_selecting_call(lowering, shape, values);
