@@ -22,6 +22,11 @@ static bool has_no_variants(const void *context, Type *array) {
     return false;
 }
 
+static bool is_made(const void *context, Type *type) {
+    (void)context;
+    return !type->is_open;
+}
+
 static bool collects(const void *context, IrSymbol *callee) {
     const Symbol *symbol = symbol_from_ir(callee);
     return symbol->kind == SYMBOL_CODE && symbol->method->owner->module == universe_corelib((Universe *)context) &&
@@ -66,8 +71,8 @@ typedef struct {
 static void run_job(void *context) {
     Job *job = context;
     Universe *universe = engine_universe();
-    LoweringPlan plan = {
-        universe, true, universe, slot, test, has_no_variants, collects, must_poll, *ilc_upper_features != 0};
+    LoweringPlan plan = {universe,        true,    universe, slot,      test,
+                         has_no_variants, is_made, collects, must_poll, *ilc_upper_features != 0};
     job->lowered = lower_function(&plan, job->body, job->tier);
     if (!job->is_last)
         job->lowered->symbol = NULL; // so that no call is taken for one of itself

@@ -15,6 +15,7 @@ typedef struct {
     TypeTest (*test)(const void *context, Type *tested);
     // Whether every array that passes a cast to this array type has exactly that type, though covariance allows others.
     bool (*has_no_variants)(const void *context, Type *array);
+    bool (*is_made)(const void *context, Type *type);           // so that code may mention its MethodTable
     bool (*collects)(const void *context, IrSymbol *callee);    // see stale_frames.h
     bool (*must_poll)(const void *context, IrSymbol *function); // before it calls: see recursion.h
     bool has_two_levels; // code for both calls each other, so all of it passes wide vectors in halves

@@ -117,9 +117,11 @@ static bool is_exact_array(const LoweringPlan *plan, Type *declared) {
 static void leave_if_it_fits(Lowering *lowering, Join *join, Type *declared, IrValue array, IrValue object) {
     IrBuilder *builder = lowering->builder;
     IrValue array_type = type_of(builder, array);
-    Type *object_array = type_array(universe_known(lowering->plan->universe, KNOWN_OBJECT));
-    if (!declared || declared == object_array)
-        join_leave_if(builder, join, ir_binary(builder, IR_EQ, array_type, type_symbol(builder, object_array)), 0, 0);
+    const LoweringPlan *plan = lowering->plan;
+    Type *usual = declared ? declared : type_array(universe_known(plan->universe, KNOWN_OBJECT));
+    if (!declared || plan->is_made(plan->context, declared))
+        join_leave_if(builder, join, ir_binary(builder, IR_EQ, array_type, type_symbol(builder, usual)), 0,
+                      declared ? IR_LIKELY : 0);
     IrValue element = load_header(builder, IR_PTR, array_type, offsetof(IlcMethodTable, related), IR_NOT_NULL);
     join_leave_if(builder, join, ir_binary(builder, IR_EQ, type_of(builder, object), element), 0, IR_LIKELY);
 }

@@ -25,6 +25,10 @@ static bool has_no_variants(const void *context, Type *array) {
     return !instances.count || (instances.count == 1 && instances.items[0] == array);
 }
 
+static bool is_made(const void *context, Type *type) {
+    return world_has(((const Facts *)context)->world, symbol_for_type(SYMBOL_CONSTRUCTED, type));
+}
+
 static bool collects(const void *context, IrSymbol *callee) {
     return map_get(&((const Facts *)context)->collecting, key_of(callee, 0)).number;
 }
@@ -36,8 +40,8 @@ static bool must_poll(const void *context, IrSymbol *function) {
 LoweringPlan lowering_plan(const World *world, const Dispatch *dispatch, bool has_two_levels) {
     Facts *facts = allocate(1, sizeof *facts);
     *facts = (Facts){world, dispatch, find_collecting_code(world), find_polling_callers(world)};
-    return (LoweringPlan){world->universe, world->is_open, facts,     slot,          test,
-                          has_no_variants, collects,       must_poll, has_two_levels};
+    return (LoweringPlan){world->universe, world->is_open, facts,    slot,      test,
+                          has_no_variants, is_made,        collects, must_poll, has_two_levels};
 }
 
 void lowering_plan_free(LoweringPlan *plan) {
