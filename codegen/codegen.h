@@ -18,7 +18,7 @@ typedef struct {
 typedef struct CodeItem {
     IrSymbol *symbol;
     uint8_t tier;               // 0: no passes; 1: the light pipeline, small code; 2: the full pipeline
-    bool is_warm;               // it runs too often to pay for sharing its code
+    bool is_warm;               // it runs too often to be made small, or to pay for sharing its code
     bool was_lowered;           // `lower` has been called for it before
     bool is_quick;              // codegen_build has given it to codegen/quick
     void *source;               // for `lower`

@@ -54,7 +54,7 @@ static bool report_on_analysis(const Compilation *compilation, const Files *file
     }
     if (files->dot)
         draw_graph(compilation, files->dot);
-    return needs_code(options) || options->forbidden.count || options->dumps_profile;
+    return needs_code(options) || options->forbidden.count || options->dumps_profile || options->forecast_truth;
 }
 
 // False if the command needs no later phase.

@@ -71,7 +71,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         options.set_defaults(**UNSET)
         for option, default in topic.defaults.items():
             options.add_argument(f"--{option}", default=default, **OPTIONS[option])
-    topics.add_parser("train")  # for `./dev train`
+    topics.add_parser("train").add_argument("table", choices=training.TRAINERS)  # for `./dev train`
     return parser.parse_args(arguments)
 
 
@@ -81,7 +81,7 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that what is running is ended too
     try:
         if options.topic == "train":
-            training.train(tools)
+            training.TRAINERS[options.table](tools)
             return 0
         progress(f"{len(os.sched_getaffinity(0))} cores of {processor('model name')}, .NET SDK {tools.sdk_version}")
         settings = Settings(**{option: getattr(options, option) for option in OPTIONS})

@@ -41,6 +41,7 @@ CHURN = BENCHMARKS / "churn.cs"
 LOOPS = BENCHMARKS / "training/loops"
 SERVERS = BENCHMARKS / "training/servers"
 TOUR = BENCHMARKS / "training/tour"
+CORPUS = sorted((BENCHMARKS / "corpus").glob("*.cs"))
 
 
 def enum_maps(classes: int) -> str:

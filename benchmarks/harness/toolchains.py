@@ -109,6 +109,11 @@ class Toolchains:
             if program.is_dir():
                 self.run_sdk(program, "build", "-o", folder)
                 return
+            if "\n#:" in program.read_text():
+                succeed([self.dotnet, "build", program, "-c", "Release", "-o", folder, "--disable-build-servers",
+                         "-p:PublishAot=false", "-p:InvariantGlobalization=true", "-p:TreatWarningsAsErrors=true",
+                         "-p:NuGetAudit=false"], folder=ROOT / "cmake")
+                return
             shutil.copy(ROOT / "cmake/program.runtimeconfig.json", folder / f"{program.stem}.runtimeconfig.json")
             succeed([*self.csc, "-debug:portable", "-nullable:annotations", f"-out:{folder}/{program.stem}.dll",
                      program])

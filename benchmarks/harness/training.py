@@ -1,4 +1,4 @@
-"""Measures where the class library and ASP.NET usually work, and rewrites the tables of ilc's built-in profile."""
+"""Measures where programs usually work, and rewrites the tables of ilc's built-in profile and of its forecast."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from xml.etree import ElementTree
 
 import counts
 from processes import Command, Environment, progress, succeed
-from programs import LOOPS, ROOT, SERVERS, TOUR
+from programs import CORPUS, LOOPS, ROOT, SERVERS, TOUR
 from toolchains import Toolchains
 from web import serving
 
 COUNT_TABLE = ROOT / "ilc/optimize/profile/counts.inc"
 RUN_TABLE = ROOT / "ilc/optimize/profile/run_methods.inc"
+WEIGHT_TABLE = ROOT / "ilc/optimize/forecast/weights.inc"
+SYSTEM_PYTHON = "/usr/bin/python3"  # which has Debian's numpy
 
 # The background runs of SERVERS, with their weights. These bring code that runs once for each request or work item to
 # about 16,000 calls, however long that takes, or to a quarter of that in the runs that fewer servers are like.
@@ -68,7 +70,7 @@ def count(tools: Toolchains, program: Path, flags: Command) -> list[str]:
     return dumps
 
 
-def train(tools: Toolchains) -> None:
+def train_profile(tools: Toolchains) -> None:
     records = {program: record(tools, program) for program in RUNS}
     [loops] = count(tools, LOOPS, TUNING)
     # The engine's code counts nothing, so all that ran is kept. Deferring the rest makes the build quick.
@@ -79,3 +81,21 @@ def train(tools: Toolchains) -> None:
     for file, text in tables.items():
         file.write_text(text)
         progress(f"Wrote {file.relative_to(ROOT)}")
+
+
+def dump_forecast(tools: Toolchains, program: Path) -> Path:
+    counting = tools.with_ilc(program, ["--profile-generate", "--quick", "all"], "counting").executable
+    profile, dump = counting.with_suffix(".profile"), counting.with_suffix(".forecast")
+    succeed([counting], {"ILC_PROFILE_FILE": profile})
+    dump.write_text(succeed([tools.ilc, tools.assembly(program), "--dump-forecast", profile]).output)
+    return dump
+
+
+def train_forecast(tools: Toolchains) -> None:
+    dumps = [dump_forecast(tools, program) for program in CORPUS]
+    fitting = succeed([SYSTEM_PYTHON, Path(__file__).with_name("forecast.py"), *dumps])
+    WEIGHT_TABLE.write_text(fitting.output)
+    progress(f"{fitting.errors}Wrote {WEIGHT_TABLE.relative_to(ROOT)}")
+
+
+TRAINERS = {"profile": train_profile, "forecast": train_forecast}

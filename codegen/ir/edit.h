@@ -66,6 +66,8 @@ bool ir_tests_for_null(const IrFunction *function, const IrInstr *access);
 IrValue ir_add_phi(IrFunction *function, IrBlockId block, IrType type);
 void ir_set_phi(IrFunction *function, IrValue phi, const IrValue *values, const IrBlockId *blocks, uint32_t count);
 
+// Gives an array, to free, of how often each value is an operand.
+uint32_t *ir_count_uses(const IrFunction *function);
 // Gives an array, to free, that says of each value whether reachable code needs it.
 bool *ir_find_live(const IrFunction *function, const IrFlow *flow);
 

@@ -55,23 +55,27 @@ static void spread(const IrFunction *function, const IrFlow *flow, IrBlockId fro
     }
 }
 
+float *ir_block_probabilities(const IrFunction *function, const IrFlow *flow, float least) {
+    bool *doomed = find_doomed(function, flow);
+    float *chances = allocate(function->blocks.count, sizeof *chances);
+    chances[IR_ENTRY] = doomed[IR_ENTRY] ? 0 : 1;
+    for (uint32_t i = 0; i < flow->count; i++) {
+        IrBlockId block = flow->order[i];
+        if (chances[block] > 0)
+            chances[block] = fminf(1, fmaxf(chances[block], least));
+        spread(function, flow, block, doomed, chances);
+    }
+    free(doomed);
+    return chances;
+}
+
 float *ir_block_weights(const IrFunction *function, float least_probability) {
     IrFlow flow = ir_flow(function);
     ir_find_loops(&flow);
-    bool *doomed = find_doomed(function, &flow);
-    float *weights = allocate(function->blocks.count, sizeof *weights);
-    weights[IR_ENTRY] = doomed[IR_ENTRY] ? 0 : 1;
-    for (uint32_t i = 0; i < flow.count; i++) {
-        IrBlockId block = flow.order[i];
-        if (weights[block] > 1)
-            weights[block] = 1;
-        if (weights[block] > 0 && weights[block] < least_probability)
-            weights[block] = least_probability;
-        spread(function, &flow, block, doomed, weights);
+    float *weights = ir_block_probabilities(function, &flow, least_probability);
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++)
         for (uint32_t depth = 0; depth < flow.blocks[block].loop_depth && depth < DEEPEST_COUNTED_LOOP; depth++)
             weights[block] *= IR_LOOP_WEIGHT;
-    }
-    free(doomed);
     ir_flow_free(&flow);
     return weights;
 }

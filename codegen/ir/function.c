@@ -145,6 +145,14 @@ bool ir_tests_for_null(const IrFunction *function, const IrInstr *access) {
     return ir_instr(function, pointer)->op != IR_OFFSET && !is_walking(function, pointer);
 }
 
+uint32_t *ir_count_uses(const IrFunction *function) {
+    uint32_t *uses = allocate(function->instrs.count, sizeof *uses);
+    vec_each (instr, &function->instrs)
+        for (uint32_t i = 0; i < instr->value_count; i++)
+            uses[ir_operand(function, instr, i)]++;
+    return uses;
+}
+
 IrValue ir_root_of(const IrFunction *function, IrValue address) {
     while (ir_instr(function, address)->op == IR_OFFSET || ir_instr(function, address)->op == IR_SAME)
         address = ir_operand(function, ir_instr(function, address), 0);

@@ -2,7 +2,7 @@
 #ifndef CODEGEN_IR_PASSES_H
 #define CODEGEN_IR_PASSES_H
 
-#include "codegen/ir/ir.h"
+#include "codegen/ir/flow.h"
 
 // Removes, in place, pure values, loads, checks, conditions and INITIALIZEs that repeat or follow from what dominates
 // them. If it returns true, simplify the function.
@@ -28,6 +28,11 @@ typedef struct {
 // true, simplify the function.
 bool ir_version_loops(IrFunction *function, const IrFieldOracle *oracle);
 
+// These two hide from the other passes what they work on, so they come last. They work in place. If they return true,
+// simplify the function.
+bool ir_join_lanes(IrFunction *function);
+bool ir_forward_copies(IrFunction *function);
+
 // Drops the barrier from stores to an object when no safepoint lies between its allocation and the store.
 void ir_drop_fresh_barriers(IrFunction *function);
 
@@ -49,6 +54,8 @@ enum { IR_LOOP_WEIGHT = 8 };
 // Gives an array, to free, with an estimate of how often each block runs in one call. It is zero for handlers, unlikely
 // paths and paths that never return. No other path is thought less probable than `least_probability`.
 float *ir_block_weights(const IrFunction *function, float least_probability);
+// The same without the rounds of loops. The flow must have its loops.
+float *ir_block_probabilities(const IrFunction *function, const IrFlow *flow, float least);
 
 // About how many machine instructions it takes.
 uint32_t ir_size(const IrFunction *function);

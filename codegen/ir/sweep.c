@@ -198,5 +198,6 @@ void ir_sweep(IrFunction *function) {
     free(sweep.live);
     ir_flow_free(&sweep.flow);
     ir_free_body(function);
+    sweep.new.base = function->base;
     *function = sweep.new;
 }

@@ -172,7 +172,7 @@ static void set_attributes(Translator *translator, const Survey *survey) {
         [ATTRIBUTE_NARROW_VECTORS] = !survey->has_widest_vector,
         [ATTRIBUTE_NO_INLINE] = true,
         [ATTRIBUTE_NULL_IS_VALID] = survey->may_fault,
-        [ATTRIBUTE_SMALL] = module->tier == 1 || (module->tier == 2 && is_small),
+        [ATTRIBUTE_SMALL] = (module->tier == 1 && !translator->shape->is_warm) || (module->tier == 2 && is_small),
         [ATTRIBUTE_UNWIND_TABLE] = true,
         [ATTRIBUTE_FRAME_POINTER] = needs_frame,
         [ATTRIBUTE_FRAME_POINTER_UNLESS_LEAF] = !needs_frame,

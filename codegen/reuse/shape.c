@@ -140,10 +140,11 @@ IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shap
     *shape = (Shape){
         .weight = function->instrs.count, .tier = is_huge(function) ? 0 : item->tier, .is_upper = item->is_upper};
     shape->is_quick = item->is_quick || shape->tier != item->tier;
+    shape->is_warm = item->is_warm && shape->tier == 1;
     Shaper shaper = {shape, function, .finder = frame_finder_new(job, function, &shape->frames)};
     add_function(&shaper);
     shape->key = key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t),
-                              shape->tier | shape->is_quick << 8 | item->is_upper << 9);
+                              shape->tier | shape->is_quick << 8 | item->is_upper << 9 | shape->is_warm << 10);
     frame_finder_free(&shaper.finder);
     map_free(&shaper.aliases);
     vec_free(&shaper.words);

@@ -272,6 +272,8 @@ const OptionRow option_rows[] = {
      .may_be_empty = true},
     {"dump-profile", 0, NULL, PROGRAM, "with --profile-use, print each method's calls and work",
      STORED_IN(dumps_profile)},
+    {"dump-forecast", 0, "PROFILE", PROGRAM, "print the forecast's graph, with the work that the profile counted",
+     STORED_IN(forecast_truth)},
     {"dump-llvm", 0, "FOLDER", PROGRAM, "write each module before and after LLVM's passes", STORED_IN(dump_llvm)},
     {"verify-ir", 0, NULL, PROGRAM, "check the IR after each phase", STORED_IN(verify_ir)},
     {"quick", 0, "SHARE", PROGRAM, "compile all or half of the methods with ilc's own generator", .apply = parse_quick},

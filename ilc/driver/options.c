@@ -208,7 +208,7 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
     if (!options->input && command_infos[options->command].reads_program)
         options->input = discover_program(arena);
     if (!options->command && !options->output && !options->map && !options->dot && !options->report &&
-        !options->dumps_profile)
+        !options->dumps_profile && !options->forecast_truth)
         options->output = default_output(arena, options);
     options->makes_folder = options->output && ends_with(options->output, "/");
     if (options->makes_folder)

@@ -75,7 +75,8 @@ typedef struct {
     bool verbose;
     const char *dump_ir; // --dump-ir TEXT prints, after each phase, the methods whose names contain TEXT
     bool dumps_profile;
-    const char *dump_llvm; // a folder
+    const char *forecast_truth; // a profile
+    const char *dump_llvm;      // a folder
     bool verify_ir;
     QuickShare quick;
 } Options;

@@ -1,8 +1,8 @@
 // A virtual call becomes `if (type == A) A.M() else if (type == B) B.M() else C.M()`. The direct calls may then be
 // inlined, with the receiver's class known. A call through a delegate compares the code instead.
 //
-// In an open world a method that many types inherit cannot be the one that needs no guard. There the call compares what
-// the slot holds, which a VIRTUAL with IR_GUARDED gives. That is the method's code for every type that the world lists.
+// Where many types inherit a method, the call compares what the slot holds, which a VIRTUAL with IR_GUARDED gives. That
+// is the method's code for every type that the world lists.
 #include <math.h>
 
 #include "codegen/ir/rewrite.h"
@@ -10,7 +10,8 @@
 
 // Each guard is a branch that the later targets pay for, so a call gets few. It gets up to MOST_GUARDS only if all its
 // targets are the program's own and tiny, so that no call is left. A guard pays only through inlining, so some target
-// must be no larger than MOST_GUARDED_SIZE, which is about the most that inline.c allows a call in a loop.
+// must be no larger than MOST_GUARDED_SIZE, which is about the most that inline.c allows a call in a loop. In warm
+// code it must be tiny.
 enum { FEW_GUARDS = 3, MOST_GUARDS = 7, MOST_GUARDED_SIZE = 200, TINY_SIZE = 24 };
 
 // Of the calls that a profile counted. A target with a smaller share would slow the others by more than it gains.
@@ -19,6 +20,7 @@ enum { FEW_GUARDS = 3, MOST_GUARDS = 7, MOST_GUARDED_SIZE = 200, TINY_SIZE = 24 
 #define RARE_SHARE 0.002F
 // The built-in profile counts calls from everywhere and not from this place, so only a clear majority is believed.
 #define LEAST_BUILT_IN_SHARE 0.6F
+#define LEAST_FORECAST_SHARE 0.7F
 
 typedef struct {
     uint32_t count;
@@ -41,7 +43,8 @@ typedef struct {
 static bool is_worth_calling(const Optimized *program, const IrFunction *function, const IrInstr *call,
                              Method *method) {
     const Unit *unit = unit_of(program, method);
-    return unit && unit->light.can_inline && unit->light.size <= MOST_GUARDED_SIZE &&
+    return unit && unit->light.can_inline &&
+           unit->light.size <= (program->makes_warm ? TINY_SIZE : MOST_GUARDED_SIZE) &&
            call_matches(function, call, unit->light.function);
 }
 
@@ -74,7 +77,7 @@ static bool plan_virtual_call(const Optimized *program, const IrFunction *functi
 
 static bool plan_by_slot(const Optimized *program, const IrFunction *function, const IrInstr *call,
                          const Targets *targets, Plan *plan) {
-    if (!program->world->is_open || targets->methods.count > FEW_GUARDS)
+    if (targets->methods.count > FEW_GUARDS)
         return false;
     Plan by_slot = {.reads_slot = true};
     bool is_worthwhile = false;
@@ -153,6 +156,35 @@ static bool plan_by_built_in_profile(const Optimized *program, const IrFunction 
     return true;
 }
 
+// A target lists only its first types, so they stand for the others. The root allows for how rough the forecast is.
+static float likelihood_of(const Optimized *program, const Target *target) {
+    float made = 1;
+    uint32_t listed = 0;
+    for (; listed < target->type_count && listed < COUNT_OF(target->types); listed++)
+        made += (float)map_get(&program->allocations, key_of(target->types[listed], 0)).number;
+    return sqrtf(made * (float)target->type_count / (float)listed);
+}
+
+// The receiver is probably of the type that the program is thought to make most often.
+static bool plan_by_forecast(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                             const Targets *targets, Plan *plan) {
+    const Target *best = NULL;
+    float most = 0, all = 0;
+    vec_each (target, &targets->methods) {
+        float likelihood = likelihood_of(program, target);
+        all += likelihood;
+        best = likelihood > most ? target : best;
+        most = fmaxf(most, likelihood);
+    }
+    if (!best || !program->allocations.count || targets->methods.count < 2 || most < all * LEAST_FORECAST_SHARE ||
+        !is_worth_calling(program, function, call, best->method))
+        return false;
+    Symbol *type = best->type_count == 1 ? symbol_for_type(SYMBOL_TYPE, best->types[0]) : NULL;
+    *plan =
+        (Plan){1, {{type, best->method, ir_odds_flags(LEAST_FORECAST_SHARE)}}, .reads_slot = !type, .may_miss = true};
+    return true;
+}
+
 // Guards that leave no indirect call are best, unless the profile shows that a single target will do.
 static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Plan *plan) {
     const Optimized *program = guarder->classes.program;
@@ -171,6 +203,7 @@ static bool make_plan(Guarder *guarder, IrBlockId block, const IrInstr *call, Pl
         is_virtual ? receivers_targets(program->receivers, object, ir_instr(function, code)->handle) : NULL;
     bool is_guessed = targets ? plan_virtual_call(program, function, call, targets, plan) ||
                                     plan_by_built_in_profile(program, function, call, targets, plan) ||
+                                    plan_by_forecast(program, function, call, targets, plan) ||
                                     plan_by_slot(program, function, call, targets, plan)
                               : plan_delegate_call(program, function, call, plan);
     if (is_counted && (!is_guessed || !plan->otherwise || counted.count <= plan->count))

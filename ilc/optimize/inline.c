@@ -14,11 +14,12 @@ enum {
     LIBRARY_REQUEST_GROWTH = 12, // the class library has AggressiveInlining nearly everywhere, so it earns little
     LIGHT_CANDIDATE_SIZE = 80,   // as imported; inlining and folding may shrink a callee this large until it fits
 
-    // At tier 2, a frequent call trades size for speed.
+    // At tier 2, a frequent call trades size for speed. One in a warm method gets half of this.
     HOT_GROWTH = 50,         // a callee this small spends a good part of its time on being called
     LOOP_GROWTH = 160,       // in a loop, inlining also lets checks and loads move out of it
     HOT_ARGUMENT_BONUS = 60, // inlining may remove an allocation, or make a virtual call direct
     REQUEST_GROWTH = 600,    // AggressiveInlining is honoured for all but huge callees
+    ONLY_CALL_GROWTH = 4000, // the callee then has no other copy
     RECURSION_GROWTH = 70,   // a small recursive method is unrolled once
 
     // Limits on the caller, since LLVM's time grows faster than a function's size.
@@ -37,7 +38,7 @@ typedef struct {
     Unit *callee;
     int32_t growth;
     float worth;
-    bool has_locals;
+    bool has_locals, is_only_call;
 } Site;
 
 typedef struct {
@@ -49,6 +50,10 @@ typedef struct {
     VEC(Site) sites;
     Unit **chosen; // by value
 } Inliner;
+
+static int32_t at_least(int32_t least, int32_t value) {
+    return value > least ? value : least;
+}
 
 static bool asks_for_inlining(const Unit *unit) {
     return unit->method->implementation & IMPL_AGGRESSIVE_INLINING;
@@ -113,6 +118,11 @@ static bool is_frequent_by(const Inliner *inliner, float weight, float factor) {
     return weight * inliner->unit->frequency >= inliner->program->frequent * factor;
 }
 
+// A callee that is called from here alone, on the caller's locals, was split off only for its reader.
+static bool is_only_user(const Unit *callee, Arguments arguments) {
+    return callee->direct_calls == 1 && arguments.locals > 0 && !callee->light.has_loops;
+}
+
 // A callee that loops spends little of its time on being called.
 static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const Body *body, Arguments arguments,
                              float weight) {
@@ -120,6 +130,8 @@ static int32_t hot_allowance(const Inliner *inliner, const Unit *callee, const B
     if (asks_for_inlining(callee) &&
         (!is_library(callee) || is_counted || is_frequent_by(inliner, weight, SURE_FACTOR)))
         return REQUEST_GROWTH;
+    if (is_only_user(callee, arguments) && !inliner->program->makes_warm)
+        return ONLY_CALL_GROWTH;
     if (is_counted && is_frequent_by(inliner, weight, DOMINANT_FACTOR))
         weight = IR_LOOP_WEIGHT;
     int32_t allowance = weight > 1 ? LOOP_GROWTH : HOT_GROWTH;
@@ -147,6 +159,13 @@ static bool is_own_small_call(const Inliner *inliner, Site site, float weight) {
            (inliner->is_hot || weight > 1);
 }
 
+// A loop is compiled better where it is than in a warm caller, or than in a region, where each access through a pointer
+// needs a test.
+static bool keeps_its_loops(const Inliner *inliner, IrBlockId block, Site site) {
+    return inliner->function->blocks.items[block].region ? site.growth > HOT_GROWTH
+                                                         : inliner->program->makes_warm && site.growth > SMALL_GROWTH;
+}
+
 static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
     const IrFunction *function = inliner->function;
     const IrInstr *call = ir_instr(function, value);
@@ -156,7 +175,12 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
         !call_matches(function, call, body->function))
         return;
     Arguments arguments = survey_arguments(function, call);
-    Site site = {value, callee, (int32_t)body->size - (int32_t)call->value_count - 1, 1, arguments.locals > 0};
+    Site site = {value,
+                 callee,
+                 (int32_t)body->size - (int32_t)call->value_count - 1,
+                 1,
+                 arguments.locals > 0,
+                 is_only_user(callee, arguments)};
     int32_t allowance = light_allowance(inliner, callee, arguments);
     if (site.growth > allowance && !inliner->is_hot && !is_own_small_call(inliner, site, IR_LOOP_WEIGHT))
         return;
@@ -164,13 +188,16 @@ static void consider(Inliner *inliner, IrBlockId block, IrValue value) {
                        (!call->position && callee->method == inliner->unit->method);
     if (entered > inliner->is_hot || (entered && site.growth > RECURSION_GROWTH))
         return;
+    if (body->has_loops && keeps_its_loops(inliner, block, site))
+        return;
     if (site.growth > 0) {
         float weight =
             corrected_weight(inliner, call, callee, call->flags & IR_UNLIKELY ? 0 : weight_of(inliner, block));
         if (weight == 0)
             allowance = arguments.locals ? LIGHT_GROWTH + LIGHT_ARGUMENT_BONUS : 0;
         else if (inliner->is_hot && is_frequent(inliner->program, inliner->unit, weight))
-            allowance = hot_allowance(inliner, callee, body, arguments, weight);
+            allowance = at_least(allowance, hot_allowance(inliner, callee, body, arguments, weight) /
+                                                (inliner->program->makes_warm ? 2 : 1));
         else if (is_own_small_call(inliner, site, weight))
             allowance = site.growth;
         site.worth = weight / (float)site.growth;
@@ -194,6 +221,8 @@ static int64_t most_hot_size(const Inliner *inliner) {
 }
 
 static bool is_cheap(const Site *site) {
+    if (site->is_only_call)
+        return true;
     if (asks_for_inlining(site->callee))
         return !is_library(site->callee) || site->growth <= LOOP_GROWTH;
     return site->growth <= (site->has_locals ? HOT_GROWTH / 2 : LIBRARY_REQUEST_GROWTH);

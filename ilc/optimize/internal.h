@@ -1,8 +1,8 @@
 // What the parts of the optimiser share.
 //
 // Each method first gets a "light" body, callees before callers, by steps that hardly make code larger. That is its
-// final body at tier 1. A hot method then gets a "hot" body for tier 2, into which light bodies are inlined from the
-// top down.
+// final body at tier 1. A hot or warm method then gets a "hot" body, into which light bodies are inlined from the top
+// down.
 #ifndef ILC_OPTIMIZE_INTERNAL_H
 #define ILC_OPTIMIZE_INTERNAL_H
 
@@ -35,10 +35,10 @@ typedef struct {
     IrFunction *prepared; // the imported body with counters or odds, if there are any
     IrFunction *hot;
     BuiltInCounts built_in;
-    uint32_t level;  // above those of the callees that it may inline, recursion aside
-    float frequency; // estimated calls for each run of the program
-    bool is_warm;    // see optimized_is_warm
-    float heat;      // its claim on the budget for tier 2; zero for none
+    uint32_t level;        // above those of the callees that it may inline, recursion aside
+    float frequency;       // estimated calls for each run of the program
+    float heat;            // its work for each instruction, and so its claim on the budgets; zero for none
+    uint32_t direct_calls; // in all the light bodies
     uint8_t tier;
     _Atomic bool was_inlined;
 } Unit;
@@ -52,7 +52,9 @@ struct Optimized {
     Unit *units; // in the order of world->methods
     uint32_t count;
     Map by_method;
+    Map allocations;     // by type, as the forecast guesses them; empty with a profile
     Profile *background; // the counts of the framework's background work, or NULL
+    bool makes_warm;     // the hot bodies that are being made are for tier 1
     bool makes_base;     // this is a copy, under which a base body is being made
     uint32_t level;      // units below it have their light bodies
     float frequent;      // code counts as frequent from this many runs on
@@ -102,6 +104,13 @@ static inline const SeenTargets *seen_targets(const Optimized *program, const Ir
 // Takes up the result of a pass, if it gave one.
 bool adopt(IrFunction **function, IrFunction *result, int cleanings);
 uint8_t requested_tier(const OptimizeSetup *setup, Method *method);
+// For a warm unit if its tier is 1.
+void make_hot_body(const Optimized *program, Unit *unit);
+
+// ---- tiers.c
+
+// Needs the light bodies. Makes the hot ones.
+void choose_tiers(Optimized *program);
 
 // ---- summary.c
 
@@ -117,11 +126,10 @@ void assign_levels(Optimized *program);
 
 // ---- frequency.c
 
-// Needs the light bodies.
-void estimate_frequencies(Optimized *program);
-
 // Gives an array, to free, of how often each block runs in one call: by the profile, or else as ir_block_weights does.
 float *block_weights(const Optimized *program, const IrFunction *function);
+// The instructions that the function runs in a call, with those of the call itself.
+float counted_work(const Profile *profile, const IrFunction *function);
 // Whether code that runs this often in each call of the unit is worth making larger.
 bool is_frequent(const Optimized *program, const Unit *unit, float weight);
 

@@ -1,6 +1,5 @@
-#include <math.h>
-
 #include "codegen/ir/flow.h"
+#include "ilc/optimize/forecast/forecast.h"
 #include "ilc/optimize/profile/background.h"
 #include "ilc/optimize/two_bodies.h"
 #include "support/parallel.h"
@@ -10,26 +9,8 @@
 // the objects in its fields, for the next round.
 enum { LIGHT_ROUNDS = 3, HOT_ROUNDS = 10, STACK_ROUNDS = 3, HOT_CLEANINGS = 3 };
 
-// How the budget for tier 2 is spent. Sizes are those of ir_size.
-enum {
-    HOT_PART_OF_PROGRAM = 40, // the budget grows by the program's size over this
-    EXPECTED_GROWTH = 2,      // a hot body is guessed to be this many times the light one, until it is made
-    SMALLEST_WAVE = 2000,     // a rest below this goes in one wave, since a smaller one would leave threads idle
-    LAST_HEAT_FACTOR = 256    // the last of the budget asks for this many times the heat that the first does
-};
-
 // LLVM's loop passes take minutes over loops nested a few hundred deep.
 enum { DEEPEST_HOT_LOOP = 24 };
-// The hottest methods that would fill this many budgets count as warm: near misses, which should not be made slower to
-// save space.
-enum { WARM_BUDGETS = 3 };
-// The size of a small method. With a profile, a hot method must run at least this many instructions for each run of
-// frequent code. It is also added to each size, for what LLVM spends on any function, so tiny ones gain no edge.
-enum { HOT_WORK_FACTOR = 50 };
-// Without a profile, the program's own code is served first, since its loops are the best evidence there is. In the
-// class library, a method that the built-in profile lists is preferred to one that is only guessed at. MOST_REPEATS
-// keeps one that looped long in training from outranking the program's own.
-enum { OWN_CODE_FACTOR = 128, LISTED_FACTOR = 8, MOST_REPEATS = 64 };
 
 // ---- One function
 
@@ -132,107 +113,10 @@ static void make_light_bodies(Optimized *program, Unit **units) {
 
 // ---- Hot bodies
 
-// The profile credits a method only with its own instructions. Its light body also holds those of inlined callees, so
-// half of that body is taken to run in each call too.
-static float counted_heat(const Optimized *program, const Unit *unit) {
-    float work = profile_work(program->setup.profile, unit->method) + unit->frequency * (float)unit->light.size / 2;
-    return work >= program->frequent * HOT_WORK_FACTOR ? work / (float)(unit->light.size + HOT_WORK_FACTOR) : 0;
-}
-
-// Heat is about the instructions that a method runs, for each one that LLVM must compile.
-static float estimated_heat(const Optimized *program, const Unit *unit) {
-    if (!is_library(unit)) {
-        float heat = unit->frequency * (unit->light.has_loops ? IR_LOOP_WEIGHT : 1);
-        return heat >= program->frequent ? heat * OWN_CODE_FACTOR : 0;
-    }
-    float repeats = unit->light.has_loops ? 1 : 0.5F;
-    if (unit->built_in.calls > 0)
-        repeats = fminf(LISTED_FACTOR * unit->built_in.work / unit->built_in.calls /
-                            (float)(unit->light.size + HOT_WORK_FACTOR),
-                        MOST_REPEATS) +
-                  (unit->light.has_loops ? LISTED_FACTOR : 1);
-    return unit->frequency >= program->frequent && unit->frequency * repeats >= 2 * program->frequent
-               ? unit->frequency * repeats
-               : 0;
-}
-
-static void find_heat(const Optimized *program, Unit *unit) {
-    if (unit->tier == 2 && unit->frequency < 2 * program->frequent)
-        unit->frequency = 2 * program->frequent;
-    if (unit->tier == 1)
-        unit->heat = program->setup.profile ? counted_heat(program, unit) : estimated_heat(program, unit);
-}
-
-static int by_heat(const void *first, const void *second) {
-    const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
-    if ((a->tier == 2) != (b->tier == 2))
-        return a->tier == 2 ? -1 : 1;
-    return a->heat != b->heat ? (a->heat < b->heat) - (a->heat > b->heat) : by_place(a, b);
-}
-
-static void make_hot_body(void *context, uint32_t index) {
-    const Batch *batch = context;
-    Unit *unit = batch->units[index];
-    IrFunction *function = ir_clean(improve(batch->program, unit, ir_clone(unit->light.function), true), HOT_CLEANINGS);
-    bool may_grow = !batch->program->setup.prefer_size;
-    unit->hot = may_grow && version_loops(batch->program, unit, function) ? ir_clean(function, 1) : function;
-}
-
-// A large program has more hot code, and its build is long anyway.
-static int64_t whole_budget(const Optimized *program) {
-    int64_t size = 0;
-    for (uint32_t i = 0; i < program->count; i++)
-        size += program->units[i].light.size;
-    return program->setup.hot_budget ? program->setup.hot_budget + size / HOT_PART_OF_PROGRAM : 0;
-}
-
-// Without a profile, the heat that a method needs rises as the budget is spent. So a program without deep loops leaves
-// most of the budget unused, and builds quickly.
-static float least_heat(const Optimized *program, int64_t left, int64_t budget) {
-    float spent = 1 - (float)left / (float)(budget + 1);
-    return program->setup.profile ? 0 : program->frequent * powf(LAST_HEAT_FACTOR, spent);
-}
-
-// What inlining makes of a method is not known beforehand, so the budget is spent in waves, each a part of what is
-// left.
-static void make_hot_bodies(Optimized *program, Unit **units, int64_t budget) {
-    estimate_frequencies(program);
-    uint32_t done = 0;
-    for (uint32_t i = 0; i < program->count; i++) {
-        find_heat(program, units[i]);
-        done += units[i]->hot != NULL;
-    }
-    qsort((void *)units, program->count, sizeof *units, by_heat);
-    int64_t left = budget;
-    for (uint32_t first = done, end = done;; first = end) {
-        int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
-        float least = least_heat(program, left, budget);
-        for (; end < program->count && (units[end]->tier == 2 || (wave > 0 && units[end]->heat > least)); end++) {
-            wave -= EXPECTED_GROWTH * units[end]->light.size;
-            units[end]->tier = 2;
-        }
-        if (end == first)
-            break;
-        parallel_for(program->setup.threads, end - first, make_hot_body, &(Batch){program, units + first});
-        for (uint32_t i = first; i < end; i++)
-            left -= ir_size(units[i]->hot);
-    }
-    left = WARM_BUDGETS * budget;
-    for (uint32_t i = 0; i < program->count && left > 0 && units[i]->heat > 0; i++) {
-        units[i]->is_warm = true;
-        left -= units[i]->light.size;
-    }
-}
-
-// Background work has counts, and a budget of its own, which follows how much of it the program contains.
-static void make_background_bodies(Optimized *program, Unit **units) {
-    int64_t budget = 0;
-    for (uint32_t i = 0; i < program->count; i++)
-        budget += profile_calls(program->background, units[i]->method) > 0 ? units[i]->light.size : 0;
-    program->setup.profile = program->background;
-    make_hot_bodies(program, units, budget / 2);
-    program->setup.profile = NULL;
-    profile_free(program->background);
+void make_hot_body(const Optimized *program, Unit *unit) {
+    IrFunction *function = ir_clean(improve(program, unit, ir_clone(unit->light.function), true), HOT_CLEANINGS);
+    bool may_grow = unit->tier == 2 && !program->setup.prefer_size;
+    unit->hot = may_grow && version_loops(program, unit, function) ? ir_clean(function, 1) : function;
 }
 
 static uint32_t deepest_loop(const IrFunction *function) {
@@ -259,9 +143,12 @@ static void finish_unit(void *context, uint32_t index) {
     if (unit->tier == 2 && deepest_loop(unit->finished) > DEEPEST_HOT_LOOP)
         unit->tier = 1;
     for (IrFunction *body = unit->finished; unit->tier && body; body = body->base) {
-        ir_drop_fresh_barriers(body);
         if (!unit->hot && !unit->prepared)
             drop_odds(body);
+        bool has_joined = ir_join_lanes(body);
+        if (ir_forward_copies(body) || has_joined)
+            ir_sweep(body);
+        ir_drop_fresh_barriers(body);
     }
 }
 
@@ -282,12 +169,13 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
         program->background = background_profile(world, NULL);
     parallel_for(setup.threads, program->count, start_unit, program);
     make_light_bodies(program, units);
-    if (setup.optimize) {
-        delegate_targets_find(&program->delegates, world);
-        make_hot_bodies(program, units, whole_budget(program));
-    }
+    delegate_targets_find(&program->delegates, world);
+    if (setup.forecast_truth)
+        forecast_print(stdout, program, setup.forecast_truth);
+    if (setup.optimize)
+        choose_tiers(program);
     if (program->background)
-        make_background_bodies(program, units);
+        profile_free(program->background);
     choose_bodies(program);
     parallel_for(setup.threads, program->count, finish_unit, program);
     free((void *)units);
@@ -310,7 +198,7 @@ uint8_t optimized_tier(const Optimized *optimized, Method *method) {
 }
 
 bool optimized_is_warm(const Optimized *optimized, Method *method) {
-    return required_unit(optimized, method)->is_warm;
+    return required_unit(optimized, method)->hot != NULL;
 }
 
 bool optimized_was_inlined(const Optimized *optimized, Method *method) {

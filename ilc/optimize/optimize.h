@@ -14,13 +14,16 @@ typedef struct {
     uint32_t hot_budget; // about how many instructions, after inlining, may go to tier 2 in a small program
     uint32_t threads;
     const Imports *imports;
-    const Counters *counters; // to make the program count what it does, or NULL
-    const Profile *profile;   // counts to use in place of estimates, or NULL
+    const Counters *counters;      // to make the program count what it does, or NULL
+    const Profile *profile;        // counts to use in place of estimates, or NULL
+    const Profile *forecast_truth; // if not NULL, the forecast's graph is printed beside these counts
+    bool (*is_own)(void *context, const Module *module); // the user's, and no package's
+    void *context;
 } OptimizeSetup;
 
 // Tier 0 methods are only compacted, and neither inline nor are inlined. NoOptimization means tier 0 and
-// AggressiveOptimization, outside the class library, tier 2. Otherwise tier 2 goes to the methods with the highest
-// estimated frequency, by loop depth and recursion along calls (virtual and delegate calls too) from such code.
+// AggressiveOptimization, outside the class library, tier 2. Otherwise tier 2 goes to the methods that do the most
+// work for their size, by the profile or the forecast.
 //
 // Never inlined: NoInlining, a function with a shared slot, a catch or a boundary, a STACK_ALLOCATE or an IR_TAIL call,
 // and the kinds METHOD_NATIVE_CALL, METHOD_NATIVE_ENTRY and METHOD_FILTER.
@@ -34,7 +37,7 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup);
 // For any method of the world.
 const IrFunction *optimized_body(const Optimized *optimized, Method *method);
 uint8_t optimized_tier(const Optimized *optimized, Method *method);
-// Whether it is at tier 2, or would be with a few times the budget.
+// Whether it is at tier 2, or at tier 1 but optimised for speed.
 bool optimized_is_warm(const Optimized *optimized, Method *method);
 // Whether its body was copied into some caller.
 bool optimized_was_inlined(const Optimized *optimized, Method *method);

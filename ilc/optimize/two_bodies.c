@@ -101,16 +101,16 @@ static void choose_for_unit(void *context, uint32_t index) {
     bool wants_speed = setup->has_two_levels && unit->tier && !setup->prefer_size;
     bool gains_much = wants_speed && gains_at_any_tier(upper);
     if (base_body(unit)->assumptions || (gains_much && (unit->hot || !is_library(unit))) ||
-        (unit->hot && (upper->assumptions || (wants_speed && gains_when_tuned(choice->program, upper)))))
+        (unit->hot &&
+         (upper->assumptions || (wants_speed && unit->tier == 2 && gains_when_tuned(choice->program, upper)))))
         keep_both(unit);
     else
         choice->is_candidate[index] = gains_much;
 }
 
-static int by_frequency(const void *first, const void *second) {
+static int by_heat(const void *first, const void *second) {
     const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
-    return a->frequency != b->frequency ? (a->frequency < b->frequency) - (a->frequency > b->frequency)
-                                        : (a > b) - (a < b);
+    return a->heat != b->heat ? (a->heat < b->heat) - (a->heat > b->heat) : (a > b) - (a < b);
 }
 
 void choose_bodies(Optimized *program) {
@@ -123,7 +123,7 @@ void choose_bodies(Optimized *program) {
         if (choice.is_candidate[i])
             vec_push(&candidates, &program->units[i]);
     }
-    vec_sort(&candidates, by_frequency);
+    vec_sort(&candidates, by_heat);
     int64_t left = size / COLD_PART_OF_PROGRAM;
     vec_each (unit, &candidates) {
         left -= (*unit)->light.size;

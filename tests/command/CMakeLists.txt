@@ -13,6 +13,7 @@ function(add_fixture source)
 endfunction()
 
 add_fixture(fixtures/answer.cs)
+add_fixture(fixtures/forecast.cs)
 add_fixture(fixtures/knobs.cs)
 add_fixture(fixtures/pruned.cs)
 add_fixture(fixtures/opened.cs)

@@ -38,7 +38,7 @@ test_the_framework_is_compiled_for_work_that_no_loop_leads_to() {
         'SmallObject\w+_5&lt;serialized_Line__String__Double__Object__Object&gt;___ctor' \
         'ListOfTConverter_2&lt;[^"]*serialized_Line&gt;__OnWriteResume' 'DictionaryOfTKeyTValueConverter_3&lt;[^"]*__OnWriteResume' \
         'EnumConverter_1&lt;serialized_Stage&gt;__Write' 'NullableConverter_1&lt;Int16&gt;__Write' \
-        'JsonPropertyInfo_1&lt;Int16&gt;__GetMemberAndWriteJson'; do
+        'JsonPropertyInfo_1&lt;Double&gt;__GetMemberAndWriteJson'; do
         has map.xml "<MethodCode Name=\"\w*$converter"
     done
     lacks map.xml '<MethodCode Name="\w*JsonPropertyInfo_1&lt;\w*Half&gt;__GetMemberAndWriteJson'
@@ -50,6 +50,28 @@ test_an_await_that_ends_at_once_allocates_no_task() {
     ilc "$FIXTURES/awaited.dll" -o app
     exits 0 ./app
     same "$(cat "$out")" '0 bytes for each await'
+}
+
+test_the_forecast_finds_hot_code_and_likely_receivers() {
+    exits 0 ilc "$FIXTURES/forecast.dll" -o app --map map.xml --dump-ir Program.Total
+    same "$(tier_of forecast_Program__Total)" 2
+    same "$(tier_of forecast_Program__Length)" 1
+    same "$(tier_of forecast_Program__Recover)" 1
+    has "$err" 'mul .* 1009'
+    lacks "$err" 'mul .* 1013'
+    same "$(./app)" 3090903000
+
+    # The processor finds a null array.
+    objdump --disassemble=forecast_Program__Length app >code
+    has code 'ret'
+    lacks code 'call'
+
+    ilc "$FIXTURES/forecast.dll" -o counting --profile-generate
+    ./counting >/dev/null
+    exits 0 ilc "$FIXTURES/forecast.dll" --dump-forecast forecast.profile
+    has "$out" '^traits ALWAYS '
+    has "$out" '^node 0.0001 0.75 [1-9][0-9]* [1-9]'
+    has "$out" '^edge [0-9]+ [0-9]+ 0 1 '
 }
 
 test_debug_builds_are_at_tier_0() {

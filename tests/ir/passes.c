@@ -152,6 +152,54 @@ static void only_the_newest_object_needs_no_barrier(void **state) {
     ir_free_function(function);
 }
 
+static void lanes_are_read_and_written_together(void **state) {
+    (void)state;
+    for (int is_interrupted = 0; is_interrupted < 2; is_interrupted++) {
+        IrBuilder builder = start();
+        IrValue from = ir_add_param(&builder, IR_PTR, 0), to = ir_add_param(&builder, IR_PTR, 0);
+        IrType vector_type = ir_vector_type(IR_F32, 4);
+        IrValue vector = ir_const(&builder, vector_type, 0);
+        for (int64_t lane = 0; lane < 4; lane++) {
+            IrValue value = ir_load(&builder, IR_F32, ir_offset(&builder, from, 4 * lane), ELEMENT_ALIAS, 0);
+            vector = IR_EMIT(&builder, ((IrInstr){.op = IR_INSERT, .type = vector_type}), vector, value,
+                             ir_const(&builder, IR_I32, lane));
+            if (is_interrupted)
+                ir_call(&builder, ir_symbol(&builder, &thrower), NULL, 0, (IrResults){0}, 0);
+        }
+        vector = ir_binary(&builder, IR_MUL, vector, vector);
+        for (int64_t lane = 0; lane < 4; lane++) {
+            IrValue value = IR_EMIT(&builder, ((IrInstr){.op = IR_EXTRACT, .type = IR_F32}), vector,
+                                    ir_const(&builder, IR_I32, lane));
+            ir_store(&builder, ir_offset(&builder, to, 4 * lane), value, ELEMENT_ALIAS, 0);
+            if (is_interrupted && lane == 1)
+                checked(&builder, from);
+        }
+        IrFunction *function = finish(&builder);
+        assert_int_equal(ir_join_lanes(function), !is_interrupted);
+        function = ir_simplify(function);
+        assert_int_equal(count_of(function, IR_LOAD, 0), is_interrupted ? 4 : 1);
+        assert_int_equal(count_of(function, IR_STORE, 0), is_interrupted ? 4 : 1);
+        ir_free_function(function);
+    }
+}
+
+static void a_copy_passes_a_slot_by_unless_memory_changes(void **state) {
+    (void)state;
+    for (int is_changed = 0; is_changed < 2; is_changed++) {
+        IrBuilder builder = start();
+        IrValue from = ir_add_param(&builder, IR_PTR, 0), to = ir_add_param(&builder, IR_PTR, 0);
+        IrValue slot = ir_slot(&builder, ir_add_slot(builder.function, 88, 8)), size = ir_const(&builder, IR_I64, 88);
+        IR_EMIT(&builder, ((IrInstr){.op = IR_COPY}), slot, from, size);
+        if (is_changed)
+            ir_store(&builder, to, size, FIELD_ALIAS, 0);
+        IR_EMIT(&builder, ((IrInstr){.op = IR_COPY}), checked(&builder, to), slot, size);
+        IrFunction *function = finish(&builder);
+        ir_forward_copies(function);
+        assert_int_equal(count_of(function, IR_COPY, 0), 1 + is_changed);
+        ir_free_function(function);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_over_an_array_needs_no_bounds_check),
@@ -159,6 +207,8 @@ int main(void) {
         cmocka_unit_test(a_load_is_forwarded_across_a_join_but_not_a_call),
         cmocka_unit_test(objects_escape_by_how_they_are_used),
         cmocka_unit_test(only_the_newest_object_needs_no_barrier),
+        cmocka_unit_test(lanes_are_read_and_written_together),
+        cmocka_unit_test(a_copy_passes_a_slot_by_unless_memory_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

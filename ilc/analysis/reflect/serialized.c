@@ -273,21 +273,15 @@ void note_serializer_use(Reflection *reflection, Method *method, const IrFunctio
         note_converter(reflection, method->owner);
 }
 
-// Data that was not foreseen, such as the values of a dictionary of objects, is likely to have these.
-static bool is_common_primitive(const Type *type) {
-    return type->kind == TYPE_BOOL || type->kind == TYPE_I32 || type->kind == TYPE_I64 || type->kind == TYPE_F64 ||
-           type_is(type, KNOWN_STRING) || type_is(type, KNOWN_OBJECT) || same_text(type->name, "Decimal") ||
-           same_text(type->name, "DateTime");
-}
-
-// The serialiser makes a converter for each of some 35 primitives, and each brings its share of all generic code.
+// The serialiser makes a converter for each of some 35 primitives, and each brings its share of all generic code. The
+// framework's own data has little more than the common ones.
 bool reflection_serves_no_data(const Reflection *reflection, const Method *method) {
     TypeList arguments = method->owner->arguments.count ? method->owner->arguments : method->arguments;
-    if (!reflection->json || method->owner->module != reflection->json || !arguments.count ||
-        reflection->converter_count == MOST_CONVERTERS)
+    if (!reflection->json || method->owner->module != reflection->json || !arguments.count)
         return false;
     const Type *type = arguments.items[0];
     const TypeFacts *facts = map_get(&reflection->types, key_of(type, 0)).pointer;
-    return has_seen(reflection, type, SEEN_PRIMITIVE) && type->name && !is_common_primitive(type) &&
-           !(facts && facts->lists >> LIST_DATA & 1);
+    bool is_common =
+        type->kind == TYPE_BOOL || type->kind == TYPE_I32 || type_is(type, KNOWN_STRING) || type_is(type, KNOWN_OBJECT);
+    return !is_common && !(facts && facts->lists >> LIST_DATA & 1) && has_seen(reflection, type, SEEN_PRIMITIVE);
 }

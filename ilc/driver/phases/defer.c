@@ -35,8 +35,7 @@ static bool is_in_share(const Deferral *deferral, Method *method) {
 
 static bool is_own_code(const Deferral *deferral, const Method *method) {
     const Module *module = method->owner->module;
-    const AssemblyFile *file = module ? inputs_assembly(&deferral->compilation->inputs, module->name) : NULL;
-    return module == deferral->compilation->program || (file && file->is_own);
+    return module && is_own_module(deferral->compilation, module);
 }
 
 static bool is_known_to_run(const Deferral *deferral, Method *method) {

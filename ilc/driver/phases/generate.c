@@ -63,7 +63,8 @@ typedef struct {
 static IrFunction *lower_item(void *context, const CodeItem *item) {
     const Generation *generation = context;
     const Compilation *compilation = generation->compilation;
-    IrFunction *function = lower_function(&generation->plan, item->source, item->tier);
+    // Warm code is lowered for speed, as at tier 2.
+    IrFunction *function = lower_function(&generation->plan, item->source, item->is_warm ? 2 : item->tier);
     if (!item->was_lowered)
         inspect_function(compilation, function, "lowered");
     return function;

@@ -117,7 +117,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
     });
 }
 
-static bool is_own(void *context, const Module *module) {
+bool is_own_module(void *context, const Module *module) {
     const Compilation *compilation = context;
     const AssemblyFile *file = inputs_assembly(&compilation->inputs, module->name);
     return module == compilation->program || (file && file->is_own);
@@ -141,7 +141,7 @@ void set_doors(Compilation *compilation) {
                                        [DYNAMIC_CODE] = DOORS_OPEN,
                                        [DYNAMIC_LOAD] = DOORS_OPEN};
     compilation->doors =
-        (Doors){states[compilation->options.dynamic], compilation, .is_own = is_own, .warn = warn_of_door};
+        (Doors){states[compilation->options.dynamic], compilation, .is_own = is_own_module, .warn = warn_of_door};
 }
 
 Reflection *new_reflection(Compilation *compilation) {
@@ -158,7 +158,7 @@ Reflection *new_reflection(Compilation *compilation) {
         .has_engine = compilation->has_engine,
         .doors = &compilation->doors,
         .context = compilation,
-        .is_own = is_own,
+        .is_own = is_own_module,
         .knob = knob_to_keep,
         .warn = warn,
     });

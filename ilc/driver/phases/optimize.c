@@ -44,6 +44,7 @@ void optimize_bodies(Compilation *compilation) {
     console_begin_phase("optimise");
     if (compilation->options.generates_profile)
         compilation->counters = counters_new(compilation->inferred);
+    const char *truth = compilation->options.forecast_truth;
     OptimizeSetup choices = {.optimize = level != LEVEL_NONE,
                              .honor_debug_builds = level == LEVEL_DEFAULT,
                              .prefer_size = level == LEVEL_SIZE,
@@ -52,6 +53,9 @@ void optimize_bodies(Compilation *compilation) {
                              .counters = compilation->counters,
                              .profile =
                                  compilation->options.profile ? read_profile(compilation, compilation->inferred) : NULL,
+                             .forecast_truth = truth ? profile_read(truth, compilation->inferred) : NULL,
+                             .is_own = is_own_module,
+                             .context = compilation,
                              .imports = compilation->imports,
                              .threads = compilation->options.threads};
     compilation->optimization = optimize_program(compilation->inferred, choices);

@@ -1,0 +1,147 @@
+// Spends the budgets on the methods with the most heat. The first ones go to tier 2. Those after them are warm: they
+// stay at tier 1, but small callees are inlined into them, which costs a fifth of the time. Sizes are those of ir_size.
+#include "ilc/optimize/forecast/forecast.h"
+#include "ilc/optimize/profile/background.h"
+#include "support/parallel.h"
+
+// The setup's budget is that of a small program. One with more code outside the framework has more hot code, and its
+// build is long anyway, so each budget grows by that code's size over these.
+enum { HOT_PART_OF_PROGRAM = 12, WARM_PART_OF_PROGRAM = 3 };
+enum {
+    HOT_PART_OF_BACKGROUND = 4,
+    LOOP_FACTOR = 3,
+    COUNTED_BUDGETS = 3, // a profile wastes none of the budget, and its user is ready to wait
+    EXPECTED_GROWTH = 2, // a hot body is guessed to be this many times the light one, until it is made
+    SMALLEST_WAVE = 2000 // a rest below this goes in one wave, since a smaller one would leave threads idle
+};
+// The size of a small method. With a profile, a hot method must run at least this many instructions for each run of
+// frequent code. It is also added to each size, for what LLVM spends on any function, so tiny ones gain no edge.
+enum { HOT_WORK_FACTOR = 50 };
+
+// Half of IR_LOOP_WEIGHT: a call on one side of a branch, in a single loop, is just frequent.
+#define FREQUENT_BY_ESTIMATE 4.0F
+// With a profile, the threshold grows with the instructions that were run, so that a longer training run does not make
+// more of the program hot.
+#define FREQUENT_SHARE_OF_WORK 1e-6F
+
+static float frequent_by_profile(const Optimized *program) {
+    float work = 0;
+    for (uint32_t i = 0; i < program->count; i++)
+        work += profile_work(program->setup.profile, program->units[i].method);
+    return FREQUENT_BY_ESTIMATE * IR_LOOP_WEIGHT + work * FREQUENT_SHARE_OF_WORK;
+}
+
+static void count_heat(Optimized *program, float frequent) {
+    const Profile *profile = program->setup.profile;
+    program->frequent = frequent;
+    for (Unit *unit = program->units; unit < program->units + program->count; unit++) {
+        unit->frequency = profile_calls(profile, unit->method);
+        float work = unit->frequency > 0 ? unit->frequency * counted_work(profile, unit->light.function) : 0;
+        unit->heat =
+            work >= program->frequent * HOT_WORK_FACTOR ? work / (float)(unit->light.size + HOT_WORK_FACTOR) : 0;
+    }
+}
+
+static void count_direct_calls(Optimized *program) {
+    for (uint32_t i = 0; i < program->count; i++) {
+        const IrFunction *function = program->units[i].light.function;
+        vec_each (instr, &function->instrs) {
+            Unit *callee = instr->op == IR_CALL ? callee_of(program, function, instr) : NULL;
+            if (callee)
+                callee->direct_calls++;
+        }
+    }
+}
+
+// LLVM's full pipeline does most for loops.
+static float claim_of(const Unit *unit) {
+    return unit->light.has_loops ? LOOP_FACTOR * unit->heat : unit->heat;
+}
+
+// Those that ask for tier 2 come first.
+static int by_claim(const void *first, const void *second) {
+    const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
+    if (a->tier != b->tier)
+        return b->tier - a->tier;
+    return claim_of(a) != claim_of(b) ? (claim_of(a) < claim_of(b) ? 1 : -1) : (a > b) - (a < b);
+}
+
+typedef struct {
+    const Optimized *program;
+    VEC(Unit *) units; // by their claims
+    uint32_t next;
+} Queue;
+
+static void make_next_body(void *context, uint32_t index) {
+    const Queue *queue = context;
+    make_hot_body(queue->program, queue->units.items[queue->next + index]);
+}
+
+// What inlining makes of a method is not known beforehand, so a budget is spent in waves, each a part of what is left.
+static void spend(Queue *queue, int64_t left, uint8_t tier) {
+    for (;;) {
+        int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
+        uint32_t end = queue->next;
+        for (; end < queue->units.count && (queue->units.items[end]->tier == 2 || wave > 0); end++) {
+            wave -= EXPECTED_GROWTH * queue->units.items[end]->light.size;
+            queue->units.items[end]->tier = tier;
+        }
+        if (end == queue->next)
+            return;
+        parallel_for(queue->program->setup.threads, end - queue->next, make_next_body, queue);
+        for (; queue->next < end; queue->next++)
+            left -= ir_size(queue->units.items[queue->next]->hot);
+    }
+}
+
+static void make_bodies_by_heat(Optimized *program, int64_t hot_budget, int64_t warm_budget) {
+    bool is_background = program->background && program->setup.profile;
+    Queue queue = {.program = program};
+    for (Unit *unit = program->units; unit < program->units + program->count; unit++) {
+        bool asks = unit->tier == 2 && !is_background;
+        if (asks && unit->frequency < 2 * program->frequent)
+            unit->frequency = 2 * program->frequent;
+        if (!unit->hot && (asks || (unit->tier == 1 && unit->heat > 0)))
+            vec_push(&queue.units, unit);
+    }
+    vec_sort(&queue.units, by_claim);
+    spend(&queue, hot_budget, 2);
+    program->makes_warm = true;
+    spend(&queue, warm_budget, 1);
+    program->makes_warm = false;
+    vec_free(&queue.units);
+}
+
+static int64_t size_outside_framework(const Optimized *program) {
+    int64_t size = 0;
+    for (const Unit *unit = program->units; unit < program->units + program->count; unit++)
+        size += unit->tier && !is_library(unit) ? unit->light.size : 0;
+    return size;
+}
+
+// Background work has counts, and a budget of its own, which follows how much of it the program contains.
+static void make_background_bodies(Optimized *program) {
+    int64_t size = 0;
+    for (const Unit *unit = program->units; unit < program->units + program->count; unit++)
+        size += profile_calls(program->background, unit->method) > 0 ? unit->light.size : 0;
+    program->setup.profile = program->background;
+    count_heat(program, FREQUENT_IN_BACKGROUND);
+    make_bodies_by_heat(program, size / HOT_PART_OF_BACKGROUND, size);
+    program->setup.profile = NULL;
+}
+
+// Without a profile, a program whose loops do not nest gets only a part of the setup's budget, and builds quickly.
+void choose_tiers(Optimized *program) {
+    int64_t budget = program->setup.hot_budget, size = budget ? size_outside_framework(program) : 0;
+    count_direct_calls(program);
+    if (program->setup.profile) {
+        count_heat(program, frequent_by_profile(program));
+        budget *= COUNTED_BUDGETS;
+    } else {
+        if (program->background)
+            make_background_bodies(program);
+        program->frequent = FREQUENT_BY_ESTIMATE;
+        budget >>= DEEPEST_NESTING - forecast(program);
+    }
+    make_bodies_by_heat(program, budget + size / HOT_PART_OF_PROGRAM, budget + size / WARM_PART_OF_PROGRAM);
+}
