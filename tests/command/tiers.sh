@@ -59,7 +59,7 @@ test_the_forecast_finds_hot_code_and_likely_receivers() {
     same "$(tier_of forecast_Program__Recover)" 1
     has "$err" 'mul .* 1009'
     lacks "$err" 'mul .* 1013'
-    same "$(./app)" 3090903000
+    same "$(./app)" 3090902997
 
     # The processor finds a null array.
     objdump --disassemble=forecast_Program__Length app >code

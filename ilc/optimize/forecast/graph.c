@@ -134,7 +134,8 @@ static void survey_unit(void *context, uint32_t index) {
         ir_each_instr (value, function, block) {
             edge.value = value;
             if (ir_instr(function, value)->op == IR_NEW)
-                vec_push(&node->allocations, (Allocation){allocated_by(function, value), probabilities[block]});
+                vec_push(&node->allocations, (Allocation){allocated_by(function, value),
+                                                          probabilities[block] * powf(IR_LOOP_WEIGHT, (float)depth)});
             else if (!ir_has_trait(ir_instr(function, value), IR_FLOATS))
                 add_edges(graph->program, function, edge, node);
         }

@@ -89,7 +89,7 @@ typedef struct {
 
 typedef struct {
     Type *type;
-    float probability;
+    float weight; // how often it happens in a call
 } Allocation;
 
 // A method, or the list of methods that a virtual or delegate call may reach. Such calls share their lists, since an
