@@ -1,4 +1,5 @@
 // Calls, checks and exception regions.
+#include "codegen/ir/checks.h"
 #include "codegen/llvm/translate.h"
 #include "runtime/format/abi.h"
 
@@ -90,7 +91,8 @@ LLVMValueRef translate_call(Translator *translator, const IrInstr *instr, bool i
 
 // Checks that would make the same call share a block. Their arguments dominate each of them, and so the block.
 static Key failure_key(Translator *translator, const IrInstr *instr) {
-    uint64_t seed = (uint64_t)translator->region << 32 | instr->position;
+    uint64_t seed =
+        (uint64_t)translator->region << 33 | (uint64_t)instr->position << 1 | !!(instr->flags & IR_TESTS_ADDRESS);
     return key_of_bytes(ir_values(translator->function, instr) + 1, (instr->value_count - 1) * sizeof(IrValue), seed);
 }
 
@@ -104,8 +106,10 @@ void translate_check(Translator *translator, const IrInstr *instr) {
     if (is_new) {
         LLVMPositionBuilderAtEnd(translator->builder, failure->pointer);
         LLVMValueRef call = build_call(translator, instr, (CallShape){.first_argument = 2, .flags = IR_NO_RETURN});
-        if (instr->flags & IR_NOT_NULL) // lowering says so of a check that throws just what a fault near null would
+        if (instr->flags & IR_THROWS_FOR_NULL)
             llvm_add_attribute(translator->module, call, ATTRIBUTE_THROWS_FOR_NULL);
+        if (instr->flags & IR_TESTS_ADDRESS)
+            llvm_add_attribute(translator->module, call, ATTRIBUTE_TESTS_ADDRESS);
         LLVMBuildUnreachable(translator->builder);
     }
     LLVMPositionBuilderAtEnd(translator->builder, next);

@@ -31,6 +31,7 @@ static const struct {
     [ATTRIBUTE_NOT_NULL] = {.name = "nonnull"},
     [ATTRIBUTE_NULL_IS_VALID] = {.name = "null_pointer_is_valid"},
     [ATTRIBUTE_SMALL] = {.name = "optsize"},
+    [ATTRIBUTE_TESTS_ADDRESS] = {"ilc-tests-address", .text = ""},
     [ATTRIBUTE_THROWS_FOR_NULL] = {"ilc-throws-for-null", .text = ""},
     [ATTRIBUTE_WILL_RETURN] = {.name = "willreturn"},
     [ATTRIBUTE_UNWIND_TABLE] = {"uwtable", .number = ASYNCHRONOUS_UNWIND_TABLE},

@@ -20,7 +20,8 @@ typedef enum {
     ATTRIBUTE_NOT_NULL,
     ATTRIBUTE_NULL_IS_VALID,
     ATTRIBUTE_SMALL,
-    ATTRIBUTE_THROWS_FOR_NULL, // ilc's own, for the thrower of a CHECK with IR_NOT_NULL
+    ATTRIBUTE_TESTS_ADDRESS, // this and the next are ilc's own, and give a thrower the flags of its CHECK
+    ATTRIBUTE_THROWS_FOR_NULL,
     ATTRIBUTE_WILL_RETURN,
     ATTRIBUTE_UNWIND_TABLE,
     ATTRIBUTE_ONLY_READS, // and writes nothing that generated code can name

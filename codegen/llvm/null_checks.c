@@ -83,13 +83,14 @@ static void stand_for_check(const LlvmModule *module, LLVMValueRef access, const
             LLVMInstructionSetDebugLoc(LLVMGetUser(use), location);
 }
 
-// Small code with no access at hand reads a byte, which is shorter than the test. Hot code spares the cache.
+// Small code with no access at hand reads an object's first byte, which is shorter than the test. Hot code spares the
+// cache.
 static bool fold_check(LlvmModule *module, LLVMValueRef branch) {
     NullCheck check;
     if (!find_check(branch, &check))
         return false;
     LLVMValueRef access = find_access(module, &check);
-    if (!access && module->tier == 2)
+    if (!access && (module->tier == 2 || llvm_call_has(check.thrower, ATTRIBUTE_TESTS_ADDRESS)))
         return false;
     LLVMPositionBuilderBefore(module->builder, branch);
     LLVMSetCurrentDebugLocation2(module->builder, NULL);

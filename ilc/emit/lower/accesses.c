@@ -1,4 +1,5 @@
 // Memory accesses that need a null check or the write barrier.
+#include "codegen/ir/checks.h"
 #include "ilc/emit/lower/internal.h"
 #include "runtime/format/abi.h"
 
@@ -21,7 +22,7 @@ static IrSymbol *null_thrower(Lowering *lowering) {
 
 void mark_null_check(Lowering *lowering, IrInstr *check, const IrValue *values) {
     if (ir_symbol_of(lowering->builder->function, values[1]) == null_thrower(lowering))
-        check->flags |= IR_NOT_NULL;
+        check->flags |= IR_THROWS_FOR_NULL;
 }
 
 // Throws if the pointer is null, unless a check of the same base dominates this one. `is_empty` says that the access
@@ -44,8 +45,8 @@ static void check_operand(Lowering *lowering, uint32_t index, IrValue is_empty) 
     IrValue is_valid = is_computed ? ir_binary(builder, IR_ULE, ir_const(builder, IR_I64, ILC_NULL_PAGES_SIZE),
                                                ir_unary(builder, IR_BITCAST, IR_I64, pointer))
                                    : ir_binary(builder, IR_NE, pointer, ir_const(builder, IR_PTR, 0));
-    IR_EMIT(builder, ((IrInstr){.op = IR_CHECK, .flags = IR_NOT_NULL}), ir_binary(builder, IR_OR, is_valid, is_empty),
-            ir_symbol(builder, null_thrower(lowering)));
+    IR_EMIT(builder, ((IrInstr){.op = IR_CHECK, .flags = IR_THROWS_FOR_NULL | IR_TESTS_ADDRESS}),
+            ir_binary(builder, IR_OR, is_valid, is_empty), ir_symbol(builder, null_thrower(lowering)));
 }
 
 static void check_pointers(Lowering *lowering, const IrInstr *shape, const IrValue *values) {

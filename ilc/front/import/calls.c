@@ -294,7 +294,7 @@ void op_call_indirect(Importer *im, const Instruction *instruction) {
     const Signature *signature = module_call_signature(im->source->owner->module, instruction->token, im->context);
     IrValue code = stack_pop_as(im, IR_PTR);
     Operand *args = pop_arguments(im, signature->params.count + signature->has_this);
-    check_not_null(im, code);
+    check_address(im, code);
     if (!signature->is_unmanaged)
         expose_indirect_call(im, signature);
     push_result(im, signature,

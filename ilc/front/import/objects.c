@@ -1,6 +1,7 @@
 // Objects and their types: allocation, boxing, casts, tokens and typed references.
 #include "ilc/front/import/objects.h"
 
+#include "codegen/ir/checks.h"
 #include "ilc/front/import/calls.h"
 #include "ilc/front/import/dynamic_casts.h"
 #include "ilc/front/import/fields.h"
@@ -8,7 +9,7 @@
 #include "ilc/front/import/values.h"
 #include "runtime/format/abi.h"
 
-void emit_check(Importer *im, IrValue condition, const char *exception) {
+static void emit_flagged_check(Importer *im, IrValue condition, const char *exception, uint16_t flags) {
     int64_t holds = 0;
     if (ir_is_const(im->function, condition, &holds) && holds)
         return;
@@ -17,11 +18,19 @@ void emit_check(Importer *im, IrValue condition, const char *exception) {
         *thrower =
             symbol_for_method(SYMBOL_CODE, library_method(im->universe, "Internal.Runtime.CompilerHelpers.ThrowHelpers",
                                                           arena_format(&im->arena, "Throw%sException", exception), 0));
-    ir_check(im->builder, condition, &((Symbol *)*thrower)->ir);
+    IR_EMIT(im->builder, ((IrInstr){.op = IR_CHECK, .flags = flags}), condition, symbol_address(im, *thrower));
 }
 
-void check_not_null(Importer *im, IrValue pointer) {
-    emit_check(im, ir_binary(im->builder, IR_NE, pointer, null_pointer(im)), "NullReference");
+void emit_check(Importer *im, IrValue condition, const char *exception) {
+    emit_flagged_check(im, condition, exception, 0);
+}
+
+void check_not_null(Importer *im, IrValue object) {
+    emit_check(im, ir_binary(im->builder, IR_NE, object, null_pointer(im)), "NullReference");
+}
+
+void check_address(Importer *im, IrValue address) {
+    emit_flagged_check(im, ir_binary(im->builder, IR_NE, address, null_pointer(im)), "NullReference", IR_TESTS_ADDRESS);
 }
 
 void check_fault(Importer *im, Place place) {
@@ -31,7 +40,7 @@ void check_fault(Importer *im, Place place) {
     int64_t bytes = 0;
     if (instr->op == IR_OFFSET && ir_is_const(im->function, ir_values(im->function, instr)[1], &bytes))
         place.address = ir_values(im->function, instr)[0];
-    check_not_null(im, place.address);
+    check_address(im, place.address);
 }
 
 IrValue method_table_address(Importer *im, Type *type) {

@@ -6,8 +6,9 @@
 
 // Throws unless the condition holds. `exception` is the name without "Exception", such as "Overflow".
 void emit_check(Importer *im, IrValue condition, const char *exception);
-void check_not_null(Importer *im, IrValue pointer);
-void check_fault(Importer *im, Place place); // a null check, where no access is sure to make it
+void check_not_null(Importer *im, IrValue object);
+void check_address(Importer *im, IrValue address); // the same for a pointer that is no object
+void check_fault(Importer *im, Place place);       // a null check, where no access is sure to make it
 IrValue method_table_address(Importer *im, Type *type);
 IrValue load_method_table(Importer *im, IrValue object);
 IrValue load_length(Importer *im, IrValue array); // of a string or a T[]
