@@ -43,6 +43,14 @@ void check_fault(Importer *im, Place place) {
     check_address(im, place.address);
 }
 
+// A small block is moved in place, where the processor finds a null. Any other goes to libc, and so needs a test.
+void emit_block_operation(Importer *im, IrOp op, IrValue target, IrValue source, IrValue size) {
+    enum { MOST_IN_PLACE = 64 };
+    int64_t bytes = 0;
+    bool is_small = ir_is_const(im->function, size, &bytes) && bytes <= MOST_IN_PLACE;
+    IR_EMIT(im->builder, ((IrInstr){.op = (uint8_t)op, .flags = is_small ? 0 : IR_MAY_FAULT}), target, source, size);
+}
+
 IrValue method_table_address(Importer *im, Type *type) {
     type_load_closure(type);
     return symbol_address(im, symbol_for_type(SYMBOL_TYPE, type));

@@ -9,6 +9,8 @@ void emit_check(Importer *im, IrValue condition, const char *exception);
 void check_not_null(Importer *im, IrValue object);
 void check_address(Importer *im, IrValue address); // the same for a pointer that is no object
 void check_fault(Importer *im, Place place);       // a null check, where no access is sure to make it
+// An IR_COPY or an IR_FILL through pointers that may be null.
+void emit_block_operation(Importer *im, IrOp op, IrValue target, IrValue source, IrValue size);
 IrValue method_table_address(Importer *im, Type *type);
 IrValue load_method_table(Importer *im, IrValue object);
 IrValue load_length(Importer *im, IrValue array); // of a string or a T[]

@@ -110,7 +110,7 @@ static void op_zero_object(Importer *im, const Instruction *instruction) {
 static void op_block(Importer *im, const Instruction *instruction) {
     IrValue size = convert_number(im, stack_pop_as(im, IR_VOID), TYPE_U64);
     IrValue source = stack_pop_as(im, instruction->detail == IR_COPY ? IR_PTR : IR_I8);
-    IR_EMIT(im->builder, ((IrInstr){.op = (uint8_t)instruction->detail}), stack_pop_as(im, IR_PTR), source, size);
+    emit_block_operation(im, (IrOp)instruction->detail, stack_pop_as(im, IR_PTR), source, size);
 }
 
 static void op_size(Importer *im, const Instruction *instruction) {

@@ -1,4 +1,5 @@
-// A loop through a null pointer throws, even if it has become a call of memset, memcpy, strlen or wcslen.
+// A loop through a null pointer throws, even if it has become a call of memset, memcpy, strlen or wcslen. So does
+// a copy or a fill of a block.
 using System;
 using System.Runtime.CompilerServices;
 
@@ -19,6 +20,13 @@ static unsafe class Program
         return count;
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static long FillPage(byte* target)
+    {
+        Unsafe.InitBlock(target, 1, 4096);
+        return 4096;
+    }
+
     static void Try(string name, Func<long> action)
     {
         try { Console.WriteLine($"{name} gave {action()}"); }
@@ -35,5 +43,9 @@ static unsafe class Program
         Try("clear a page", () => ClearPage((long*)nothing));
         Try("shift", () => Shift((int*)nothing, 100 + args.Length));
         Try("copy nothing", () => CopyBlock(nothing, nothing, (uint)args.Length));
+        byte* room = stackalloc byte[100];
+        Try("copy to nowhere", () => CopyBlock(nothing, room, 100 + (uint)args.Length));
+        Try("copy from nowhere", () => CopyBlock(room, nothing, 100 + (uint)args.Length));
+        Try("fill a page", () => FillPage(nothing));
     }
 }

@@ -87,8 +87,7 @@ static bool copy_value(Importer *im, Call *call) {
 
 static bool copy_or_fill(Importer *im, Call *call) {
     IrValue size = ir_unary(im->builder, IR_ZERO_EXTEND, IR_I64, call_argument(im, call, 2));
-    IR_EMIT(im->builder, ((IrInstr){.op = (uint8_t)call->detail}), call_argument(im, call, 0),
-            call_argument(im, call, 1), size);
+    emit_block_operation(im, (IrOp)call->detail, call_argument(im, call, 0), call_argument(im, call, 1), size);
     return true;
 }
 
