@@ -91,6 +91,11 @@ static inline bool is_library(const Unit *unit) {
     return !module || module->is_framework;
 }
 
+// Whether it is the user's, and no package's. Only in the compiler.
+static inline bool is_own(const Optimized *program, const Unit *unit) {
+    return !is_library(unit) && program->setup.is_own(program->setup.context, unit->method->owner->module);
+}
+
 // What the indirect call at this position was seen to reach, or NULL.
 static inline const SeenTargets *seen_targets(const Optimized *program, const IrFunction *function,
                                               IrPositionId position) {

@@ -1,19 +1,23 @@
 // Spends the budgets on the methods with the most heat. The first ones go to tier 2. Those after them are warm: they
 // stay at tier 1, but small callees are inlined into them, which costs a fifth of the time. Sizes are those of ir_size.
+#include <math.h>
+
 #include "ilc/optimize/forecast/forecast.h"
 #include "ilc/optimize/profile/background.h"
 #include "support/parallel.h"
 
 // The setup's budget is that of a small program. One with more code outside the framework has more hot code, and its
 // build is long anyway, so each budget grows by that code's size over these.
-enum { HOT_PART_OF_PROGRAM = 12, WARM_PART_OF_PROGRAM = 3 };
+enum { HOT_PART_OF_PROGRAM = 10, WARM_PART_OF_PROGRAM = 3 };
 enum {
     HOT_PART_OF_BACKGROUND = 4,
-    LOOP_FACTOR = 3,
     COUNTED_BUDGETS = 3, // a profile wastes none of the budget, and its user is ready to wait
     EXPECTED_GROWTH = 2, // a hot body is guessed to be this many times the light one, until it is made
     SMALLEST_WAVE = 2000 // a rest below this goes in one wave, since a smaller one would leave threads idle
 };
+// Tier 2 gains most on loops, above all on those that call nothing, so their heat counts this many times. A user expects
+// most of their own loops.
+enum { LOOP_FACTOR = 2, PLAIN_LOOP_FACTOR = 8, OWN_LOOP_FACTOR = 4 };
 // The size of a small method. With a profile, a hot method must run at least this many instructions for each run of
 // frequent code. It is also added to each size, for what LLVM spends on any function, so tiny ones gain no edge.
 enum { HOT_WORK_FACTOR = 50 };
@@ -53,28 +57,50 @@ static void count_direct_calls(Optimized *program) {
     }
 }
 
-// LLVM's full pipeline does most for loops.
-static float claim_of(const Unit *unit) {
-    return unit->light.has_loops ? LOOP_FACTOR * unit->heat : unit->heat;
+static bool has_loop_without_calls(const IrFunction *function) {
+    IrFlow flow = ir_flow(function);
+    ir_find_loops(&flow);
+    bool *calls = allocate(function->blocks.count, sizeof *calls), has_one = false;
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++)
+        ir_each_instr (value, function, block)
+            calls[flow.blocks[block].loop] |= ir_instr(function, value)->op == IR_CALL &&
+                                              !(ir_instr(function, value)->flags & (IR_NO_RETURN | IR_UNLIKELY));
+    for (IrBlockId block = IR_ENTRY; block < function->blocks.count; block++)
+        has_one |= flow.blocks[block].loop == block && !calls[block];
+    free(calls);
+    ir_flow_free(&flow);
+    return has_one;
 }
 
-// Those that ask for tier 2 come first.
-static int by_claim(const void *first, const void *second) {
-    const Unit *a = *(Unit *const *)first, *b = *(Unit *const *)second;
-    if (a->tier != b->tier)
-        return b->tier - a->tier;
-    return claim_of(a) != claim_of(b) ? (claim_of(a) < claim_of(b) ? 1 : -1) : (a > b) - (a < b);
+typedef struct {
+    Unit *unit;
+    float worth;
+} Claim;
+
+static Claim claim_of(const Optimized *program, Unit *unit) {
+    if (unit->tier == 2) // it asks for that
+        return (Claim){unit, INFINITY};
+    if (!unit->light.has_loops)
+        return (Claim){unit, unit->heat};
+    float factor = has_loop_without_calls(unit->light.function) ? PLAIN_LOOP_FACTOR : LOOP_FACTOR;
+    bool is_favoured = !program->setup.profile && is_own(program, unit);
+    return (Claim){unit, unit->heat * factor * (is_favoured ? OWN_LOOP_FACTOR : 1)};
+}
+
+static int by_worth(const void *first, const void *second) {
+    const Claim *a = first, *b = second;
+    return a->worth != b->worth ? (a->worth < b->worth ? 1 : -1) : (a->unit > b->unit) - (a->unit < b->unit);
 }
 
 typedef struct {
     const Optimized *program;
-    VEC(Unit *) units; // by their claims
+    VEC(Claim) claims; // by worth
     uint32_t next;
 } Queue;
 
 static void make_next_body(void *context, uint32_t index) {
     const Queue *queue = context;
-    make_hot_body(queue->program, queue->units.items[queue->next + index]);
+    make_hot_body(queue->program, queue->claims.items[queue->next + index].unit);
 }
 
 // What inlining makes of a method is not known beforehand, so a budget is spent in waves, each a part of what is left.
@@ -82,15 +108,15 @@ static void spend(Queue *queue, int64_t left, uint8_t tier) {
     for (;;) {
         int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
         uint32_t end = queue->next;
-        for (; end < queue->units.count && (queue->units.items[end]->tier == 2 || wave > 0); end++) {
-            wave -= EXPECTED_GROWTH * queue->units.items[end]->light.size;
-            queue->units.items[end]->tier = tier;
+        for (; end < queue->claims.count && (queue->claims.items[end].unit->tier == 2 || wave > 0); end++) {
+            wave -= EXPECTED_GROWTH * queue->claims.items[end].unit->light.size;
+            queue->claims.items[end].unit->tier = tier;
         }
         if (end == queue->next)
             return;
         parallel_for(queue->program->setup.threads, end - queue->next, make_next_body, queue);
         for (; queue->next < end; queue->next++)
-            left -= ir_size(queue->units.items[queue->next]->hot);
+            left -= ir_size(queue->claims.items[queue->next].unit->hot);
     }
 }
 
@@ -102,14 +128,14 @@ static void make_bodies_by_heat(Optimized *program, int64_t hot_budget, int64_t 
         if (asks && unit->frequency < 2 * program->frequent)
             unit->frequency = 2 * program->frequent;
         if (!unit->hot && (asks || (unit->tier == 1 && unit->heat > 0)))
-            vec_push(&queue.units, unit);
+            vec_push(&queue.claims, claim_of(program, unit));
     }
-    vec_sort(&queue.units, by_claim);
+    vec_sort(&queue.claims, by_worth);
     spend(&queue, hot_budget, 2);
     program->makes_warm = true;
     spend(&queue, warm_budget, 1);
     program->makes_warm = false;
-    vec_free(&queue.units);
+    vec_free(&queue.claims);
 }
 
 static int64_t size_outside_framework(const Optimized *program) {

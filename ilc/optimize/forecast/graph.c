@@ -51,7 +51,7 @@ static void describe_method(const Optimized *program, const Unit *unit, const Mi
     BuiltInCounts listed = unit->built_in;
     traits[TRAIT_ALWAYS] = 1;
     traits[TRAIT_IN_FRAMEWORK] = is_library(unit);
-    traits[TRAIT_IS_OWN] = !is_library(unit) && program->setup.is_own(program->setup.context, method->owner->module);
+    traits[TRAIT_IS_OWN] = is_own(program, unit);
     traits[TRAIT_IS_LISTED] = listed.calls > 0;
     traits[TRAIT_LISTED_CALLS] = log1pf(listed.calls) / 4;
     traits[TRAIT_LISTED_WORK] = listed.calls > 0 ? log1pf(listed.work / listed.calls) / 2 : 0;
