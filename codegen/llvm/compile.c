@@ -16,6 +16,9 @@
 
 static const char light_pipeline[] = "function(sroa,early-cse,simplifycfg<switch-range-to-icmp>)";
 
+// What a warm function with loops gets besides.
+static const char loop_pipeline[] = COMBINE ",loop-mssa(loop-rotate,licm),gvn," COMBINE "," TIDY;
+
 // The function passes of LLVM's -O3, in its order. The last one is for strips.c.
 static const char full_pipeline[] =
     "function(sroa,early-cse<memssa>," COMBINE "," TIDY ",jump-threading,correlated-propagation," TIDY "," COMBINE
@@ -68,11 +71,15 @@ static void dump(LlvmModule *module, const Batch *batch, const char *stage) {
     LLVMDisposeMessage(message);
 }
 
-static void optimize(LlvmModule *module, LLVMTargetMachineRef machine) {
+static void optimize(LlvmModule *module, const Batch *batch, const Translated *translated,
+                     LLVMTargetMachineRef machine) {
     if (!tiers[module->tier].pipeline)
         return;
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(module->llvm, tiers[module->tier].pipeline, machine, options);
+    for (uint32_t i = 0; i < batch->functions.count && !error; i++)
+        if (batch->functions.items[i]->shape.has_warm_loops)
+            error = LLVMRunPassesOnFunction(translated[i].llvm, loop_pipeline, machine, options);
     if (error)
         internal_error("LLVM refused the passes of tier %u: %s", module->tier, LLVMGetErrorMessage(error));
     LLVMDisposePassBuilderOptions(options);
@@ -151,7 +158,7 @@ static void compile_module(const CodegenJob *job, Batch *batch, LLVMTargetMachin
     if (!module.error)
         dump(&module, batch, "before");
     if (!module.error) {
-        optimize(&module, machine);
+        optimize(&module, batch, translated, machine);
         run_late_passes(&module, batch, translated);
         dump(&module, batch, "after");
         emit(&module, batch, translated, machine);

@@ -123,16 +123,20 @@ static void add_function(Shaper *shaper) {
     }
 }
 
+static bool has_cycle(const IrFunction *function) {
+    IrFlow flow = ir_flow(function);
+    bool has_loops = flow.has_loops;
+    ir_flow_free(&flow);
+    return has_loops;
+}
+
 static bool is_huge(const IrFunction *function) {
     if (function->instrs.count <= MOST_PLAIN_WEIGHT)
         return false;
     vec_each (instr, &function->instrs)
         if (instr->op == IR_PHI && instr->value_count > MOST_INPUTS)
             return true;
-    IrFlow flow = ir_flow(function);
-    bool has_loops = flow.has_loops;
-    ir_flow_free(&flow);
-    return !has_loops || function->instrs.count > MOST_WEIGHT;
+    return !has_cycle(function) || function->instrs.count > MOST_WEIGHT;
 }
 
 IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shape) {
@@ -141,6 +145,7 @@ IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shap
         .weight = function->instrs.count, .tier = is_huge(function) ? 0 : item->tier, .is_upper = item->is_upper};
     shape->is_quick = item->is_quick || shape->tier != item->tier;
     shape->is_warm = item->is_warm && shape->tier == 1;
+    shape->has_warm_loops = shape->is_warm && has_cycle(function);
     Shaper shaper = {shape, function, .finder = frame_finder_new(job, function, &shape->frames)};
     add_function(&shaper);
     shape->key = key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t),

@@ -22,6 +22,7 @@ typedef struct {
     bool is_quick;   // codegen/quick compiles it instead
     bool is_upper;   // it is compiled for the job's upper processor
     bool is_warm;    // at tier 1, but not at the cost of speed
+    bool has_warm_loops;
     bool has_tail_call, selects_in_tail_call;
     uint32_t entry_count; // of the table that a shared body takes
     // What the numbers stand for in this function:

@@ -15,8 +15,8 @@ enum {
     EXPECTED_GROWTH = 2, // a hot body is guessed to be this many times the light one, until it is made
     SMALLEST_WAVE = 2000 // a rest below this goes in one wave, since a smaller one would leave threads idle
 };
-// Tier 2 gains most on loops, above all on those that call nothing, so their heat counts this many times. A user expects
-// most of their own loops.
+// Tier 2 gains most on loops, above all on those that call nothing, so their heat counts this many times. A user
+// expects most of their own loops.
 enum { LOOP_FACTOR = 2, PLAIN_LOOP_FACTOR = 8, OWN_LOOP_FACTOR = 4 };
 // The size of a small method. With a profile, a hot method must run at least this many instructions for each run of
 // frequent code. It is also added to each size, for what LLVM spends on any function, so tiny ones gain no edge.
