@@ -37,8 +37,14 @@ static void require_integer(Importer *im, IrType type) {
         invalid_program(im, "a float where an integer belongs");
 }
 
+static bool has_byref_on_top(const Importer *im) {
+    const Type *type = im->stack.count ? vec_last(&im->stack).type : NULL;
+    return type && type->kind == TYPE_BYREF;
+}
+
 // A pointer plus a number stays a pointer, so that LLVM knows what it points into.
 void op_add(Importer *im, const Instruction *instruction) {
+    bool subtracts_byref = instruction->detail == IR_SUB && has_byref_on_top(im);
     IrValue right = stack_pop_as(im, IR_VOID), left = stack_pop_as(im, IR_VOID);
     bool is_left_pointer = type_of_value(im, left) == IR_PTR, is_right_pointer = type_of_value(im, right) == IR_PTR;
     if (is_left_pointer != is_right_pointer && (is_left_pointer || instruction->detail == IR_ADD)) {
@@ -47,6 +53,10 @@ void op_add(Importer *im, const Instruction *instruction) {
             bytes = ir_unary(im->builder, IR_NEG, IR_I64, bytes);
         stack_push(im, scalar_operand(IR_EMIT(im->builder, ((IrInstr){.op = IR_OFFSET, .type = IR_PTR}),
                                               is_left_pointer ? left : right, bytes)));
+        return;
+    }
+    if (subtracts_byref && is_left_pointer) {
+        stack_push(im, scalar_operand(byref_distance(im, right, left)));
         return;
     }
     unify(im, &left, &right, false);

@@ -161,6 +161,16 @@ IrValue address_inside(Importer *im, IrValue object, IrValue bytes) {
                    bytes);
 }
 
+// LLVM may turn one byref into a number early, and hold only a sum with it, which is no root. If the object then moved,
+// a byref loaded later would lie at the wrong distance. So both stay alive until here.
+IrValue byref_distance(Importer *im, IrValue origin, IrValue target) {
+    IrInstr keep = {.op = IR_KEEP_ALIVE, .flags = IR_VOLATILE};
+    IR_EMIT(im->builder, keep, origin);
+    IR_EMIT(im->builder, keep, target);
+    IrValue start = coerce_value(im, origin, IR_I64);
+    return ir_binary(im->builder, IR_SUB, coerce_value(im, target, IR_I64), start);
+}
+
 IrValue new_temporary(Importer *im, Type *type) {
     uint32_t alignment = type->kind == TYPE_STRUCT ? type_layout(type)->alignment : 8;
     return ir_slot(im->builder, ir_add_slot(im->function, value_size(type), alignment > 8 ? 16 : 8));

@@ -29,7 +29,8 @@ IrValue code_address(Importer *im, Method *method);
 IrType type_of_value(Importer *im, IrValue value);
 // The implicit conversions of IL (III.1.6): integers are cut or sign-extended, and pointers are integers.
 IrValue coerce_value(Importer *im, IrValue value, IrType type);
-IrValue address_inside(Importer *im, IrValue object, IrValue bytes); // an address within a checked object
+IrValue address_inside(Importer *im, IrValue object, IrValue bytes);  // an address within a checked object
+IrValue byref_distance(Importer *im, IrValue origin, IrValue target); // in bytes
 IrValue new_temporary(Importer *im, Type *type);
 IrBlockId new_block_here(Importer *im);       // in the current region
 void emit_need(Importer *im, Symbol *symbol); // keeps it in the program, though no instruction uses it

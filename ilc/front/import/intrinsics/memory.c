@@ -42,9 +42,8 @@ static bool move_address(Importer *im, Call *call) {
 }
 
 static bool distance(Importer *im, Call *call) {
-    IrValue origin = coerce_value(im, call_argument(im, call, 0), IR_I64),
-            target = coerce_value(im, call_argument(im, call, 1), IR_I64);
-    return give_value(im, call, ir_binary(im->builder, IR_SUB, target, origin));
+    IrValue origin = call_argument(im, call, 0), target = call_argument(im, call, 1);
+    return give_value(im, call, byref_distance(im, origin, target));
 }
 
 enum { REVERSED = 0x100 };
