@@ -53,7 +53,7 @@ TOPICS = {
                      dict(only=[], skip=[], scale=20, rounds=2)),
     "size": Topic(footprint.size, "the size of executables, and their start-up", dict(only=[], skip=[], rounds=2)),
     "build": Topic(footprint.build, "the time to compile", dict(only=[], skip=[], rounds=1)),
-    "web": Topic(web.web, "an ASP.NET service under load", dict(seconds=5, rounds=2)),
+    "web": Topic(web.web, "ASP.NET services under load", dict(seconds=5, rounds=2)),
     "service": Topic(service.service, "MVC and EF Core, against a ReadyToRun publish", dict(seconds=15, rounds=2)),
     "collector": Topic(collector.collector, "pauses and memory with a large heap", dict(seconds=80, live=[100, 1024])),
 }

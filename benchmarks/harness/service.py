@@ -69,8 +69,8 @@ def measure(executable: Path, seconds: int) -> Round:
             first_seconds, first_kib = time.monotonic() - start, service.peak_kib()
             for number in range(BOOKS):
                 ask(service, "POST", f'{{"title": "Volume {number}"}}')
-            service.load("/books", seconds)  # lets both optimise their hot code
-            return Round(first_seconds, first_kib, service.load("/books", seconds).rate, service.peak_kib())
+            service.load(seconds, "/books")  # lets both optimise their hot code
+            return Round(first_seconds, first_kib, service.load(seconds, "/books").rate, service.peak_kib())
 
 
 def tabulate(results: Mapping[str, Sequence[Round]], sizes: Mapping[str, int]) -> str:

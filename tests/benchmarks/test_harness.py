@@ -77,9 +77,12 @@ class Tables(unittest.TestCase):
         self.assertEqual(footprint.build_tables({}, []), ["", "", ""])
 
     def test_web_has_mean_rates_and_the_range_of_latencies(self):
-        rounds = [web.Round({"Text": web.Load(70_000, 1.5), "JSON": web.Load(60_400, 2.3)}, 20 * 1024),
-                  web.Round({"Text": web.Load(90_000, 0.9), "JSON": web.Load(62_000, 1.0)}, 28 * 1024)]
-        self.assertEqual(self.rows(web.tabulate({ILC: rounds})), ["| ilc | 80,000 | 61,000 | 0.9 to 2.3 | 28 |"])
+        ours = [web.Round({"Text": web.Load(70_000, 1.5, 9)}, 20 * 1024),
+                web.Round({"Text": web.Load(90_000, 0.9, 7)}, 28 * 1024)]
+        theirs = [web.Round({"Text": web.Load(60_400, 2.3, 10)}, 90 * 1024)]
+        self.assertEqual(self.rows(web.tabulate({ILC: ours, JIT: theirs})),
+                         ["| Text | ilc | 80,000 | 8.0 | 0.80 | 1.5 | 28 |",
+                          "| Text | JIT | 60,000 | 10.0 | 1.00 | 2.3 | 90 |"])
 
     def test_collector_reads_the_summary(self):
         report = "1 2 3\nlongest pause 484.6 ms, most held 2433 MB, paused 9 % of the time, 180712 records a second\n"
@@ -121,10 +124,10 @@ class Comparing(unittest.TestCase):
 
     def test_wrk_reports(self):
         for latency, milliseconds in (("500.00us", 0.5), ("  1.25ms", 1.25), ("  1.50s ", 1500)):
-            self.assertEqual(web.read_load(WRK_REPORT.format(latency=latency, trouble="")),
-                             web.Load(80123.45, milliseconds))
+            self.assertEqual(web.read_load(WRK_REPORT.format(latency=latency, trouble=""), 2),
+                             web.Load(80123.45, milliseconds, 5))
         for trouble in ("  Non-2xx or 3xx responses: 3\n", "  Socket errors: connect 0, read 1\n"):
-            self.assertRaises(Failure, web.read_load, WRK_REPORT.format(latency="1.00ms", trouble=trouble))
+            self.assertRaises(Failure, web.read_load, WRK_REPORT.format(latency="1.00ms", trouble=trouble), 2)
 
     def test_commands(self):
         result = run(["sh", "-c", 'ls -A; echo "$WORD"; exit 3'], {"WORD": Path("a b")})
