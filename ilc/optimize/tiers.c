@@ -10,7 +10,7 @@
 // build is long anyway, so each budget grows by that code's size over these.
 enum { HOT_PART_OF_PROGRAM = 10, WARM_PART_OF_PROGRAM = 3 };
 enum {
-    HOT_PART_OF_BACKGROUND = 4,
+    HOT_PART_OF_BACKGROUND = 8,
     COUNTED_BUDGETS = 3, // a profile wastes none of the budget, and its user is ready to wait
     EXPECTED_GROWTH = 2, // a hot body is guessed to be this many times the light one, until it is made
     SMALLEST_WAVE = 2000 // a rest below this goes in one wave, since a smaller one would leave threads idle

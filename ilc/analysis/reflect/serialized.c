@@ -273,11 +273,14 @@ void note_serializer_use(Reflection *reflection, Method *method, const IrFunctio
         note_converter(reflection, method->owner);
 }
 
-// The serialiser makes a converter for each of some 35 primitives, and each brings its share of all generic code. The
-// framework's own data has little more than the common ones.
+// The serialiser constructs a converter for each of some 35 primitives, and each brings its share of all generic code.
 bool reflection_serves_no_data(const Reflection *reflection, const Method *method) {
     TypeList arguments = method->owner->arguments.count ? method->owner->arguments : method->arguments;
-    if (!reflection->json || method->owner->module != reflection->json || !arguments.count)
+    if (!reflection->json || method->owner->module != reflection->json || !arguments.count ||
+        reflection->converter_count == MOST_CONVERTERS)
+        return false;
+    if (same_text(method->owner->name, "JsonConverter`1") &&
+        (is_constructor(method) || starts_with(method->name, "get_")))
         return false;
     const Type *type = arguments.items[0];
     const TypeFacts *facts = map_get(&reflection->types, key_of(type, 0)).pointer;
