@@ -93,6 +93,10 @@ GcPlan gc_plan_for_room(size_t wanted) {
     return gc_latency <= GC_INTERACTIVE && old_bytes + wanted > ceiling + headroom ? GC_FULL : gc_plan_for_old();
 }
 
+bool gc_is_over_ceiling(void) {
+    return old_bytes > ceiling;
+}
+
 size_t gc_marking_goal(void) {
     return marking_goal;
 }

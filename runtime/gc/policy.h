@@ -31,7 +31,8 @@ void gc_start_policy(void);
 void gc_adapt_policy(const GcOutcome *outcome); // with the world stopped
 
 GcPlan gc_plan_for_room(size_t wanted);
-GcPlan gc_plan_for_old(void); // the way to collect old objects now, when nothing presses
+GcPlan gc_plan_for_old(void);  // the way to collect old objects now, when nothing presses
+bool gc_is_over_ceiling(void); // the old objects alone
 
 // The budget is what may be allocated between two collections.
 size_t gc_budget(void);

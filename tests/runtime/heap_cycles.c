@@ -194,13 +194,13 @@ static void make_phoenix(uint32_t unused) {
     root = phoenix;
 }
 
-TEST(what_a_finalizer_may_see_is_marked_between_pauses) {
+TEST(what_a_finalizer_may_see_is_marked_in_the_last_pause) {
     finalizer = resurrect;
     run_on_threads(make_phoenix, 1);
     ilc_collect(FULL, 0);
     root = NULL;
     pause_cycle();
-    assert_int_equal(end_cycle(), 2);
+    assert_int_equal(end_cycle(), 1);
     assert_int_equal(weak_length, 0);
     assert_int_equal(tracked_length, LONG_LIST);
     IlcTransition transition;
@@ -341,7 +341,7 @@ int main(void) {
         cmocka_unit_test(a_cycle_passes_over_young_objects),
         cmocka_unit_test(a_mortal_object_lets_go_when_a_cycle_does_not_reach_it),
         cmocka_unit_test(a_full_collection_abandons_a_cycle_and_leaves_no_mark_for_the_next),
-        cmocka_unit_test(what_a_finalizer_may_see_is_marked_between_pauses),
+        cmocka_unit_test(what_a_finalizer_may_see_is_marked_in_the_last_pause),
         cmocka_unit_test(a_dead_object_stays_dead_until_it_is_swept),
         cmocka_unit_test(allocation_alone_ends_cycles_in_time),
         cmocka_unit_test(objects_move_together_unless_their_address_is_known),
