@@ -15,7 +15,6 @@
 #include "runtime/gc/policy.h"
 #include "runtime/gc/roots.h"
 #include "runtime/gc/spans.h"
-#include "runtime/gc/team.h"
 #include "runtime/gc/trace.h"
 #include "runtime/gc/verify.h"
 
@@ -52,8 +51,6 @@ static GcPlan plan_for(GcReason reason, size_t wanted) {
     case GC_FOR_ROOM: return gc_plan_for_room(wanted);
     case GC_FOR_STRESS: return plan_for_stress();
     case GC_FOR_IDLENESS: return gc_plan_for_old();
-    case GC_WITHOUT_BLOCKING:
-        return gc_plan_for_old() == GC_MINOR_IN_CYCLE && gc_has_team() ? GC_MINOR_IN_CYCLE : GC_FULL;
     case GC_GENERATION_0: return GC_MINOR;
     case GC_GENERATION_1:
     case GC_GENERATION_2: return GC_FULL;

@@ -13,7 +13,6 @@ typedef enum {
     GC_GENERATION_0,
     GC_GENERATION_1,
     GC_GENERATION_2,
-    GC_WITHOUT_BLOCKING,
     GC_COMPACTING
 } GcReason;
 

@@ -14,14 +14,14 @@
 
 // runtime/managed calls this in place of RhCollect, whose frames would hold stale pointers.
 void ilc_collect(int32_t generation, int32_t mode) {
-    enum { NON_BLOCKING = 1, OPTIMIZED = 4, COMPACTING = 8 /* which an aggressive one is too */ };
+    enum { OPTIMIZED = 4, COMPACTING = 8 /* which an aggressive one is too */ };
     if ((mode & OPTIMIZED) && gc_young_bytes < gc_budget() / 2)
         return;
     GcReason reason = (GcReason)(GC_GENERATION_0 + gc_min((uint32_t)generation, GC_MAX_GENERATION));
     // A program that keeps asking for minor collections never spends a budget, which would get the old objects
     // collected.
-    if (reason == GC_GENERATION_0 ? gc_is_over_ceiling() : reason == GC_GENERATION_2 && (mode & NON_BLOCKING))
-        reason = GC_WITHOUT_BLOCKING;
+    if (reason == GC_GENERATION_0 && gc_is_over_ceiling())
+        reason = GC_GENERATION_2;
     gc_collect(reason == GC_GENERATION_2 && (mode & COMPACTING) ? GC_COMPACTING : reason, 0);
 }
 

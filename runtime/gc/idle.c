@@ -69,7 +69,7 @@ static void *watch(void *unused) {
 
 void gc_watch_for_idleness(void) {
     static bool has_tried;
-    if (!has_tried && (gc_heap.resident_pages >= LEAST_RESIDENT_PAGES || gc_is_in_cycle())) {
+    if (!has_tried && gc_heap.resident_pages >= LEAST_RESIDENT_PAGES) {
         has_tried = true;
         gc_watch_forks();
         gc_start_thread(watch, "ilc idle watch");

@@ -2,8 +2,7 @@
 #ifndef RUNTIME_GC_IDLE_H
 #define RUNTIME_GC_IDLE_H
 
-// After each collection, with the world's lock. It starts a thread once the heap is big enough to repay one, or
-// there is a cycle that the program might leave unfinished.
+// After each collection, with the world's lock. It starts a thread once the heap is big enough to repay one.
 void gc_watch_for_idleness(void);
 
 #endif

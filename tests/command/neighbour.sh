@@ -29,6 +29,6 @@ test_background_collection_can_be_turned_off() {
     use neighbour
     sed -i 's/"configProperties": {/&"System.GC.Concurrent": false,/' neighbour.runtimeconfig.json
     exits 0 ilc neighbour.dll -o neighbour -O0
-    prints 'False Batch False False Batch False False done' ./neighbour modes
-    prints 'True Interactive True False SustainedLowLatency True True done' env DOTNET_PROCESSOR_COUNT=2 DOTNET_gcConcurrent=1 ./neighbour modes
+    prints 'False Batch False False Batch False True done' ./neighbour modes
+    prints 'True Interactive True False SustainedLowLatency True True done' env DOTNET_gcConcurrent=1 ./neighbour modes
 }
