@@ -55,7 +55,8 @@ TOPICS = {
     "build": Topic(footprint.build, "the time to compile", dict(only=[], skip=[], rounds=1)),
     "web": Topic(web.web, "ASP.NET services under load", dict(seconds=5, rounds=2)),
     "service": Topic(service.service, "MVC and EF Core, against a ReadyToRun publish", dict(seconds=15, rounds=2)),
-    "collector": Topic(collector.collector, "pauses and memory with a large heap", dict(seconds=80, live=[100, 1024])),
+    "collector": Topic(collector.collector, "pauses and memory with a large heap",
+                       dict(only=[], skip=[], seconds=20, live=[100, 1024])),
 }
 
 

@@ -35,6 +35,7 @@ APPLICATIONS = [
 WEB = BENCHMARKS / "web"
 MVC = BENCHMARKS / "mvc"
 LIBRARY = ROOT / "examples/library"
+CACHE_STALLS = BENCHMARKS / "cache_stalls.cs"
 CHURN = BENCHMARKS / "churn.cs"
 
 # The built-in profile is trained on these, and on nothing above.

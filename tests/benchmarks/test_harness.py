@@ -86,9 +86,17 @@ class Tables(unittest.TestCase):
 
     def test_collector_reads_the_summary(self):
         report = "1 2 3\nlongest pause 484.6 ms, most held 2433 MB, paused 9 % of the time, 180712 records a second\n"
-        self.assertEqual(self.rows(collector.table(collector.HEADING, [collector.row(ILC, 1024, report)])),
-                         ["| ilc | 1 GB | 485 | 2,433 | 181,000 |"])
-        self.assertRaisesRegex(Failure, "no summary", collector.row, ILC, 1024, "1 2 3\n")
+        row = [ILC, collector.size_of(1024), *collector.churn_cells(report)]
+        self.assertEqual(self.rows(collector.table(collector.CHURN_HEADING, [row])),
+                         ["| ilc | 1 GB | 484.6 | 2,433 | 181,000 |"])
+        self.assertRaisesRegex(Failure, "no summary", collector.churn_cells, "1 2 3\n")
+
+    def test_collector_reads_the_stalls(self):
+        report = "longest-ms=4.2 stalled-ms=787 requests=3542451 peak-mib=1237 sound=True\n"
+        row = [ILC, collector.size_of(100), *collector.stalls_cells(report)]
+        self.assertEqual(self.rows(collector.table(collector.STALLS_HEADING, [row])),
+                         ["| ilc | 100 MB | 4.2 | 1,237 | 3.5 |"])
+        self.assertRaisesRegex(Failure, "no summary", collector.stalls_cells, report.replace("True", "False"))
 
     def test_two_digits(self):
         self.assertEqual(list(map(two_digits, (0.5, 1.04, 9.96, 123_456))), ["0.50", "1.0", "10", "120,000"])
