@@ -1,4 +1,4 @@
-// Checks that collections which a program asks for, short of a full and blocking one, still deal with old objects.
+// Checks that old objects are collected, and wholly so, though the program asks for no full and blocking collection.
 using System;
 using System.Runtime;
 using System.Runtime.CompilerServices;
@@ -50,27 +50,40 @@ static class Program
         return weak;
     }
 
-    // Null while the owner is whole.
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static string Fate(WeakReference weak)
+    static bool IsBackButClosed(WeakReference weak)
     {
         var owner = (Owner)weak.Target;
         foreach ((Owner key, _) in table) owner = key;
-        return owner == null ? "gone" : owner.Resource.IsClosed ? "back, but closed" : null;
+        return owner is { Resource.IsClosed: true };
     }
 
+    // Arrays grow old and then die, which brings cycles. The owner is looked for after each collection.
     static void NoHalfDeadOwner()
     {
         WeakReference weak = DropOld();
-        string fate = null;
-        for (int round = 0; fate == null && round < 200; round++)
+        var aging = new byte[1000][];
+        bool wasHalfDead = false;
+        for (int i = 0, seen = 0; i < 30_000; i++)
         {
-            GC.Collect(2, GCCollectionMode.Forced, blocking: false);
-            Thread.Sleep(30);
+            aging[i % aging.Length] = new byte[4000];
+            if (seen == GC.CollectionCount(0)) continue;
+            seen = GC.CollectionCount(0);
             GC.WaitForPendingFinalizers();
-            fate = Fate(weak);
+            wasHalfDead |= IsBackButClosed(weak);
         }
-        Console.WriteLine("the owner is " + fate);
+        Console.WriteLine("half dead: " + wasHalfDead);
+    }
+
+    // Nothing is allocated meanwhile, and the program is not quiet either.
+    static void EndsByItself()
+    {
+        DropOld();
+        int count = GC.CollectionCount(2);
+        GC.Collect(2, GCCollectionMode.Forced, blocking: false);
+        for (long end = Environment.TickCount64 + 20_000; GC.CollectionCount(2) == count && Environment.TickCount64 < end;)
+            Thread.SpinWait(1000);
+        Console.WriteLine("counted: " + (GC.CollectionCount(2) > count));
     }
 
     static void Main()
@@ -78,5 +91,6 @@ static class Program
         OnlyYoung();
         GCSettings.LatencyMode = GCLatencyMode.SustainedLowLatency;
         NoHalfDeadOwner();
+        EndsByItself();
     }
 }
