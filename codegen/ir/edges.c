@@ -231,7 +231,10 @@ static void copy_switch(Copier *copier, const IrInstr *end, IrValue index) {
         }
         targets[i] = block->switch_target;
     }
+    IrBlockId from = builder->block;
     ir_switch(builder, index, targets, end->block_count);
+    if (ir_terminator(builder->function, from)->op == IR_SWITCH)
+        ir_terminator(builder->function, from)->handle = end->handle;
     for (uint32_t i = 0; i < end->block_count; i++)
         if (edges[i].target)
             finish_detour(copier, targets[i], edges[i]);

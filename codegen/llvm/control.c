@@ -4,6 +4,7 @@
 #include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 
+#include "codegen/ir/case_odds.h"
 #include "codegen/ir/halves.h"
 #include "codegen/llvm/extract.h"
 #include "codegen/llvm/translate.h"
@@ -229,6 +230,19 @@ static void count_edge(Translator *translator, const IrInstr *terminator, IrBloc
     map_at(&translator->edge_counts, key_of(terminator, target))->number++;
 }
 
+// LLVM lists the default first. It lays the cases out by these weights, and tests for a dominant one before its table.
+static void weigh_cases(Translator *translator, LLVMValueRef choice, const IrInstr *instr) {
+    enum { WEIGHT_OF_SHARE = 64 }; // a case that never ran weighs 1
+    const IrCaseOdds *odds = instr->handle;
+    const IrBlockId *targets = ir_blocks(translator->function, instr);
+    uint32_t cases = instr->block_count - 1, count = 1;
+    int64_t *weights = arena_new(&translator->arena, int64_t, instr->block_count);
+    for (uint32_t i = 0; i < odds->count; i++)
+        weights[i < cases && targets[i] != targets[cases] ? count++ : 0] += odds->shares[i] * WEIGHT_OF_SHARE + 1;
+    LLVMSetMetadata(choice, translator->module->metadata_kinds[METADATA_WEIGHTS],
+                    llvm_weights(translator->module, weights, count));
+}
+
 static void translate_switch(Translator *translator, const IrInstr *instr) {
     const IrBlockId *targets = ir_blocks(translator->function, instr);
     uint32_t cases = instr->block_count - 1;
@@ -241,6 +255,8 @@ static void translate_switch(Translator *translator, const IrInstr *instr) {
         LLVMAddCase(choice, llvm_integer(translator->module, IR_I32, i), target_of(translator, instr, i));
         count_edge(translator, instr, targets[i]);
     }
+    if (instr->handle)
+        weigh_cases(translator, choice, instr);
 }
 
 static void translate_return(Translator *translator, const IrInstr *instr) {

@@ -79,10 +79,16 @@ static void add_flag(LlvmModule *module, const char *name, int64_t number) {
                       number_metadata(module, IR_I32, number));
 }
 
+LLVMValueRef llvm_weights(LlvmModule *module, const int64_t *weights, uint32_t count) {
+    LLVMMetadataRef *items = arena_new(&module->arena, LLVMMetadataRef, count + 1);
+    items[0] = text_metadata(module, "branch_weights");
+    for (uint32_t i = 0; i < count; i++)
+        items[i + 1] = number_metadata(module, IR_I32, weights[i]);
+    return LLVMMetadataAsValue(module->context, LLVMMDNodeInContext2(module->context, items, count + 1));
+}
+
 LLVMValueRef llvm_branch_weights(LlvmModule *module, int64_t if_true, int64_t if_false) {
-    LLVMMetadataRef items[] = {text_metadata(module, "branch_weights"), number_metadata(module, IR_I32, if_true),
-                               number_metadata(module, IR_I32, if_false)};
-    return LLVMMetadataAsValue(module->context, LLVMMDNodeInContext2(module->context, items, COUNT_OF(items)));
+    return llvm_weights(module, (int64_t[]){if_true, if_false}, 2);
 }
 
 static LLVMAttributeRef make_attribute(LLVMContextRef context, Attribute attribute) {

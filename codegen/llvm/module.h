@@ -95,6 +95,7 @@ bool llvm_call_has(LLVMValueRef call, Attribute attribute);
 
 void llvm_set_metadata(LlvmModule *module, LLVMValueRef instruction, MetadataKind kind, LLVMMetadataRef *items,
                        size_t count);
+LLVMValueRef llvm_weights(LlvmModule *module, const int64_t *weights, uint32_t count);
 LLVMValueRef llvm_branch_weights(LlvmModule *module, int64_t if_true, int64_t if_false);
 void llvm_set_alias(LlvmModule *module, LLVMValueRef instruction, uint64_t alias);
 // Gives the function a scope for its debug locations.

@@ -1,5 +1,6 @@
 #include "codegen/reuse/shape.h"
 
+#include "codegen/ir/case_odds.h"
 #include "codegen/ir/flow.h"
 
 // LLVM's optimising code generator takes quadratic time in the length of a function, and sooner in the inputs of a phi,
@@ -62,12 +63,17 @@ static uint32_t renumber_alias(Shaper *shaper, uint32_t alias) {
     return (uint32_t)number->number;
 }
 
+static uint64_t hash_of_odds(const IrCaseOdds *odds) {
+    return odds ? key_of_bytes(odds->shares, odds->count * sizeof *odds->shares, 0).first : 0;
+}
+
 // The fields of the instruction's two unions, where they mean something to code generation.
 static uint64_t detail_of(Shaper *shaper, IrInstr *instr) {
     uint32_t results = 0;
     switch (instr->op) {
     case IR_SYMBOL: return symbol_word(shaper->shape, instr->symbol);
     case IR_INTRINSIC: return key_of_text(instr->text, 0).first;
+    case IR_SWITCH: return hash_of_odds(instr->handle);
     case IR_LOAD:
     case IR_STORE: return instr->alias = renumber_alias(shaper, instr->alias);
     case IR_CALL: memcpy(&results, &instr->results, sizeof results); return results;
