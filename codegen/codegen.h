@@ -21,6 +21,7 @@ typedef struct CodeItem {
     bool is_warm;               // it runs too often to be made small, or to pay for sharing its code
     bool was_lowered;           // `lower` has been called for it before
     bool is_quick;              // codegen_build has given it to codegen/quick
+    uint32_t rank;              // functions lie in the order of falling rank, and then of falling tier
     void *source;               // for `lower`
     const DebugFunction *debug; // NULL unless a debugger is to see its variables
     // If set, it is a stub and is never lowered. It puts the address of this data in the selector's register, and jumps

@@ -84,7 +84,7 @@ def train_profile(tools: Toolchains) -> None:
 
 
 def dump_forecast(tools: Toolchains, program: Path) -> Path:
-    counting = tools.with_ilc(program, ["--profile-generate", "--quick", "all"], "counting").executable
+    counting = tools.with_ilc(program, ["--profile-generate"], "counting").executable
     profile, dump = counting.with_suffix(".profile"), counting.with_suffix(".forecast")
     succeed([counting], {"ILC_PROFILE_FILE": profile})
     dump.write_text(succeed([tools.ilc, tools.assembly(program), "--dump-forecast", profile]).output)

@@ -11,10 +11,11 @@ typedef struct {
     VEC(Place) places; // of the current function's pieces
 } CodeLayout;
 
-// The hottest tier comes first, so that hot code lies together.
+// Hot code lies together, at the start.
 static int compare_functions(const void *left, const void *right) {
     const Function *first = *(Function *const *)left, *second = *(Function *const *)right;
-    int order = second->item->tier - first->item->tier;
+    int order = (first->item->rank < second->item->rank) - (first->item->rank > second->item->rank);
+    order = order ? order : second->item->tier - first->item->tier;
     order = order ? order : compare_unwind_rules(first->code, second->code);
     order = order ? order : (first->order > second->order) - (first->order < second->order);
     return order ? order : (first->body != NULL) - (second->body != NULL);

@@ -108,9 +108,12 @@ static void parse_reflection(OptionUse use) {
 }
 
 static void parse_quick(OptionUse use) {
-    use.options->quick = same_text(use.value, "all") ? QUICK_FOR_ALL : QUICK_FOR_HALF;
-    if (use.options->quick == QUICK_FOR_HALF && !same_text(use.value, "half"))
-        console_fail(EXIT_BAD_USAGE, "--quick %s: expected all or half", use.value);
+    use.options->quick = same_text(use.value, "all")    ? QUICK_FOR_ALL
+                         : same_text(use.value, "half") ? QUICK_FOR_HALF
+                                                        : QUICK_FOR_NONE;
+    use.options->has_chosen_quick = true;
+    if (use.options->quick == QUICK_FOR_NONE && !same_text(use.value, "none"))
+        console_fail(EXIT_BAD_USAGE, "--quick %s: expected all, half or none", use.value);
 }
 
 static void parse_dynamic(OptionUse use) {
@@ -276,7 +279,8 @@ const OptionRow option_rows[] = {
      STORED_IN(forecast_truth)},
     {"dump-llvm", 0, "FOLDER", PROGRAM, "write each module before and after LLVM's passes", STORED_IN(dump_llvm)},
     {"verify-ir", 0, NULL, PROGRAM, "check the IR after each phase", STORED_IN(verify_ir)},
-    {"quick", 0, "SHARE", PROGRAM, "compile all or half of the methods with ilc's own generator", .apply = parse_quick},
+    {"quick", 0, "SHARE", PROGRAM, "compile all, half or none of the methods with ilc's own generator",
+     .apply = parse_quick},
     {"defer", 0, "SHARE", PROGRAM, "leave all or half of the methods to the engine", .apply = parse_defer},
 };
 

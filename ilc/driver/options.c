@@ -221,6 +221,8 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
         console_fail(EXIT_BAD_USAGE, "--dump-profile: needs --profile-use");
     if (options->profile && options->generates_profile)
         console_fail(EXIT_BAD_USAGE, "--profile-use: cannot be combined with --profile-generate");
+    if (options->generates_profile && !options->has_chosen_quick)
+        options->quick = QUICK_FOR_ALL;
     vec_each (path, &arguments.files)
         options_protect_input(options, *path);
     vec_free(&arguments.words);

@@ -79,6 +79,7 @@ typedef struct {
     const char *dump_llvm;      // a folder
     bool verify_ir;
     QuickShare quick;
+    bool has_chosen_quick;
 } Options;
 
 // Exits after --help and --version, and with a message on any fault.

@@ -16,6 +16,8 @@ enum { FEW_GUARDS = 3, MOST_GUARDS = 7, MOST_GUARDED_SIZE = 200, TINY_SIZE = 24 
 
 // Of the calls that a profile counted. A target with a smaller share would slow the others by more than it gains.
 #define LEAST_GUARDED_SHARE 0.12F
+// Of the calls that reach one method.
+#define LEAST_SHARE_OF_TYPE 0.85F
 // If the guards miss no more than this, the remaining call is laid out as cold code.
 #define RARE_SHARE 0.002F
 // The built-in profile counts calls from everywhere and not from this place, so only a clear majority is believed.
@@ -30,7 +32,7 @@ typedef struct {
         uint16_t odds; // as the flags of its branch
     } guards[MOST_GUARDS];
     Method *otherwise; // or NULL to make the call as it was
-    bool reads_slot;   // a virtual call compares the code
+    bool reads_slot;   // some guard of a virtual call compares the code
     bool may_miss;     // the guards fail often enough that the remaining call is not cold
 } Plan;
 
@@ -115,24 +117,87 @@ static Method *method_for(const Optimized *program, const IrInstr *lookup, Known
     return is_possible ? targets->methods.items[0].method : NULL;
 }
 
+// A guard that a profile suggests.
+typedef struct {
+    Method *method;
+    Symbol *type; // or NULL to compare the code
+    float share;
+} Candidate;
+typedef VEC(Candidate) Candidates;
+
+static bool is_target(const Targets *targets, const Method *method) {
+    vec_each (target, &targets->methods)
+        if (target->method == method)
+            return true;
+    return false;
+}
+
+static int by_share(const void *first, const void *second) {
+    const Candidate *a = first, *b = second;
+    return (a->share < b->share) - (a->share > b->share);
+}
+
+// A test for a type also tells the class to the inlined code. So it stays if it catches nearly all the method's calls,
+// and else one test of the slot takes the place of those for types. `counted_share` may stem from a wider context, so
+// it adds only calls that the listed types do not explain.
+static void widen(Candidates *candidates, Method *method, float counted_share) {
+    float sum = 0, most = 0, unexplained = 1;
+    vec_each (candidate, candidates) {
+        sum += candidate->method == method ? candidate->share : 0;
+        unexplained -= candidate->share;
+        most = candidate->method == method ? fmaxf(most, candidate->share) : most;
+    }
+    float share = fmaxf(sum, fminf(counted_share, sum + unexplained));
+    if (share < LEAST_GUARDED_SHARE || most >= share * LEAST_SHARE_OF_TYPE)
+        return;
+    vec_each (candidate, candidates)
+        candidate->share = candidate->method == method ? 0 : candidate->share;
+    vec_push(candidates, (Candidate){method, NULL, share});
+}
+
+// A site counts only a few types, but the contexts of its callees tell how often it reached each method.
+static void widen_to_slots(const Optimized *program, const IrFunction *function, const IrInstr *call,
+                           const Targets *targets, Candidates *candidates) {
+    const SeenTargets *callees = profile_callees(program->setup.profile, function, call->position);
+    for (uint32_t i = 0; callees && i < callees->count && callees->items[i].share >= LEAST_GUARDED_SHARE; i++)
+        if (is_target(targets, callees->items[i].symbol->method))
+            widen(candidates, callees->items[i].symbol->method, callees->items[i].share);
+    for (uint32_t i = 0, count = candidates->count; !callees && i < count; i++)
+        widen(candidates, candidates->items[i].method, 0);
+    vec_sort(candidates, by_share);
+}
+
 static bool plan_by_profile(const Optimized *program, const IrFunction *function, const IrInstr *call,
                             KnownClass object, Plan *plan) {
     const IrInstr *lookup = ir_instr(function, ir_operand(function, call, 0));
     const SeenTargets *seen = seen_targets(program, function, call->position);
+    Candidates candidates = {0};
+    for (uint32_t i = 0; seen && lookup->op != IR_SYMBOL && i < seen->count; i++) {
+        Symbol *symbol = seen->items[i].symbol;
+        Method *method = method_for(program, lookup, object, symbol);
+        if (method)
+            vec_push(&candidates, (Candidate){method, lookup->op == IR_VIRTUAL ? symbol : NULL, seen->items[i].share});
+    }
+    if (seen && lookup->op == IR_VIRTUAL && !program->running)
+        widen_to_slots(program, function, call, receivers_targets(program->receivers, object, lookup->handle),
+                       &candidates);
     float left = 1;
     bool is_worthwhile = false;
-    for (uint32_t i = 0; seen && lookup->op != IR_SYMBOL && i < seen->count && plan->count < FEW_GUARDS; i++) {
-        float share = seen->items[i].share;
-        const Unit *unit = unit_of(program, method_for(program, lookup, object, seen->items[i].symbol));
-        if (!unit || share < LEAST_GUARDED_SHARE || !call_matches(function, call, unit->light.function))
+    vec_each (candidate, &candidates) {
+        const Unit *unit = unit_of(program, candidate->method);
+        if (plan->count == FEW_GUARDS || !unit || candidate->share < LEAST_GUARDED_SHARE ||
+            !call_matches(function, call, unit->light.function))
             continue;
+        float share = fminf(candidate->share, left);
         is_worthwhile |= is_worth_calling(program, function, call, unit->method);
-        plan->guards[plan->count].type = lookup->op == IR_VIRTUAL ? seen->items[i].symbol : NULL;
+        plan->reads_slot |= lookup->op == IR_VIRTUAL && !candidate->type;
+        plan->guards[plan->count].type = candidate->type;
         plan->guards[plan->count].method = unit->method;
-        plan->guards[plan->count++].odds = ir_odds_flags(share / (left + RARE_SHARE));
+        plan->guards[plan->count++].odds = ir_odds_flags(fmaxf(share, RARE_SHARE / 2) / (left + RARE_SHARE));
         left -= share;
     }
     plan->may_miss = left > RARE_SHARE;
+    vec_free(&candidates);
     return is_worthwhile;
 }
 
@@ -247,15 +312,16 @@ static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
         return false;
     IrBuilder *builder = rewrite->builder;
     IrRegionId region = ir_open_region(builder);
-    IrValue code = values[0], object = 0, tested = code;
+    IrValue code = values[0], object = 0, type = 0, held = code;
     IrInstr lookup = {0};
     if (plan->guards[0].type || plan->otherwise || plan->reads_slot) {
         const IrFunction *source = rewrite->source;
         lookup = *ir_instr(source, ir_operand(source, ir_instr(source, rewrite->value), 0));
         object = ir_copy_of(rewrite, ir_operand(source, &lookup, 0));
-        IrInstr slot = lookup, type = {.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL};
+        IrInstr slot = lookup, type_of = {.op = IR_TYPE_OF, .type = IR_PTR, .flags = IR_NOT_NULL};
         slot.flags |= IR_GUARDED;
-        tested = IR_EMIT(builder, plan->reads_slot ? slot : type, object);
+        type = IR_EMIT(builder, type_of, object);
+        held = plan->reads_slot ? IR_EMIT(builder, slot, object) : 0;
     }
     Ways ways = {.join = ir_add_block(builder->function, region)};
     for (uint32_t i = 0; i < plan->count; i++) {
@@ -263,7 +329,7 @@ static bool emit_guards(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
         IrValue target = code_for(builder, plan->guards[i].method);
         IrValue expected = plan->guards[i].type ? ir_symbol(builder, &plan->guards[i].type->ir) : target;
         bool is_last_guess = !plan->otherwise && !plan->may_miss && i + 1 == plan->count;
-        ir_branch(builder, ir_binary(builder, IR_EQ, tested, expected), same, other,
+        ir_branch(builder, ir_binary(builder, IR_EQ, plan->guards[i].type ? type : held, expected), same, other,
                   is_last_guess ? IR_LIKELY : plan->guards[i].odds);
         ir_begin(builder, same);
         add_way(builder, &ways, *shape, values, target);

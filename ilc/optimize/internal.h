@@ -39,6 +39,7 @@ typedef struct {
     float frequency;       // estimated calls for each run of the program
     float heat;            // its work for each instruction, and so its claim on the budgets; zero for none
     uint32_t direct_calls; // in all the light bodies
+    uint32_t rank;         // see optimized_rank
     uint8_t tier;
     _Atomic bool was_inlined;
 } Unit;

@@ -115,6 +115,8 @@ static void make_light_bodies(Optimized *program, Unit **units) {
 
 void make_hot_body(const Optimized *program, Unit *unit) {
     IrFunction *function = ir_clean(improve(program, unit, ir_clone(unit->light.function), true), HOT_CLEANINGS);
+    if (program->setup.profile)
+        profile_adapt_odds(program->setup.profile, function);
     bool may_grow = unit->tier == 2 && !program->setup.prefer_size;
     unit->hot = may_grow && version_loops(program, unit, function) ? ir_clean(function, 1) : function;
 }
@@ -174,8 +176,6 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
         forecast_print(stdout, program, setup.forecast_truth);
     if (setup.optimize)
         choose_tiers(program);
-    if (program->background)
-        profile_free(program->background);
     choose_bodies(program);
     parallel_for(setup.threads, program->count, finish_unit, program);
     free((void *)units);
@@ -199,6 +199,10 @@ uint8_t optimized_tier(const Optimized *optimized, Method *method) {
 
 bool optimized_is_warm(const Optimized *optimized, Method *method) {
     return required_unit(optimized, method)->hot != NULL;
+}
+
+uint32_t optimized_rank(const Optimized *optimized, Method *method) {
+    return required_unit(optimized, method)->rank;
 }
 
 bool optimized_was_inlined(const Optimized *optimized, Method *method) {

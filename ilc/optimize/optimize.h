@@ -39,6 +39,8 @@ const IrFunction *optimized_body(const Optimized *optimized, Method *method);
 uint8_t optimized_tier(const Optimized *optimized, Method *method);
 // Whether it is at tier 2, or at tier 1 but optimised for speed.
 bool optimized_is_warm(const Optimized *optimized, Method *method);
+// Its place in the executable, as a CodeItem has it.
+uint32_t optimized_rank(const Optimized *optimized, Method *method);
 // Whether its body was copied into some caller.
 bool optimized_was_inlined(const Optimized *optimized, Method *method);
 

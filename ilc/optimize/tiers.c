@@ -4,6 +4,7 @@
 
 #include "ilc/optimize/forecast/forecast.h"
 #include "ilc/optimize/profile/background.h"
+#include "ilc/optimize/profile/calls.h"
 #include "support/parallel.h"
 
 // The setup's budget is that of a small program. One with more code outside the framework has more hot code, and its
@@ -12,6 +13,7 @@ enum { HOT_PART_OF_PROGRAM = 10, WARM_PART_OF_PROGRAM = 3 };
 enum {
     HOT_PART_OF_BACKGROUND = 8,
     COUNTED_BUDGETS = 3, // a profile wastes none of the budget, and its user is ready to wait
+    COUNTED_ROUNDS = 3,  // each spends what the last one wasted on methods that their callers then inlined
     EXPECTED_GROWTH = 2, // a hot body is guessed to be this many times the light one, until it is made
     SMALLEST_WAVE = 2000 // a rest below this goes in one wave, since a smaller one would leave threads idle
 };
@@ -35,15 +37,24 @@ static float frequent_by_profile(const Optimized *program) {
     return FREQUENT_BY_ESTIMATE * IR_LOOP_WEIGHT + work * FREQUENT_SHARE_OF_WORK;
 }
 
-static void count_heat(Optimized *program, float frequent) {
-    const Profile *profile = program->setup.profile;
-    program->frequent = frequent;
+// Only the calls that still reach a method's own body count. One that has lost its heat, as its callers have inlined
+// it, loses its hot body too. Gives the size of those.
+static int64_t count_heat(Optimized *program) {
+    int64_t freed = 0;
+    count_calls_left(program);
     for (Unit *unit = program->units; unit < program->units + program->count; unit++) {
-        unit->frequency = profile_calls(profile, unit->method);
-        float work = unit->frequency > 0 ? unit->frequency * counted_work(profile, unit->light.function) : 0;
+        float work =
+            unit->frequency > 0 ? unit->frequency * counted_work(program->setup.profile, unit->light.function) : 0;
         unit->heat =
             work >= program->frequent * HOT_WORK_FACTOR ? work / (float)(unit->light.size + HOT_WORK_FACTOR) : 0;
+        if (unit->hot && unit->heat == 0 && requested_tier(&program->setup, unit->method) == 1) {
+            freed += ir_size(unit->hot);
+            ir_free_function(unit->hot);
+            unit->hot = NULL;
+            unit->tier = 1;
+        }
     }
+    return freed;
 }
 
 static void count_direct_calls(Optimized *program) {
@@ -104,7 +115,8 @@ static void make_next_body(void *context, uint32_t index) {
 }
 
 // What inlining makes of a method is not known beforehand, so a budget is spent in waves, each a part of what is left.
-static void spend(Queue *queue, int64_t left, uint8_t tier) {
+// Gives the rest.
+static int64_t spend(Queue *queue, int64_t left, uint8_t tier) {
     for (;;) {
         int64_t wave = left < SMALLEST_WAVE ? left : left / 4;
         uint32_t end = queue->next;
@@ -113,14 +125,14 @@ static void spend(Queue *queue, int64_t left, uint8_t tier) {
             queue->claims.items[end].unit->tier = tier;
         }
         if (end == queue->next)
-            return;
+            return left;
         parallel_for(queue->program->setup.threads, end - queue->next, make_next_body, queue);
         for (; queue->next < end; queue->next++)
             left -= ir_size(queue->claims.items[queue->next].unit->hot);
     }
 }
 
-static void make_bodies_by_heat(Optimized *program, int64_t hot_budget, int64_t warm_budget) {
+static int64_t make_bodies_by_heat(Optimized *program, int64_t budget, uint8_t tier) {
     bool is_background = program->background && program->setup.profile;
     Queue queue = {.program = program};
     for (Unit *unit = program->units; unit < program->units + program->count; unit++) {
@@ -131,11 +143,21 @@ static void make_bodies_by_heat(Optimized *program, int64_t hot_budget, int64_t 
             vec_push(&queue.claims, claim_of(program, unit));
     }
     vec_sort(&queue.claims, by_worth);
-    spend(&queue, hot_budget, 2);
-    program->makes_warm = true;
-    spend(&queue, warm_budget, 1);
+    program->makes_warm = tier == 1;
+    int64_t left = spend(&queue, budget, tier);
     program->makes_warm = false;
     vec_free(&queue.claims);
+    return left;
+}
+
+static void make_bodies_by_profile(Optimized *program, float frequent, int64_t hot_budget, int64_t warm_budget) {
+    program->frequent = frequent;
+    for (int round = 0; round < COUNTED_ROUNDS; round++)
+        hot_budget = make_bodies_by_heat(program, hot_budget + count_heat(program), 2);
+    count_heat(program);
+    make_bodies_by_heat(program, warm_budget, 1);
+    count_calls_left(program);
+    rank_by_calls(program);
 }
 
 static int64_t size_outside_framework(const Optimized *program) {
@@ -151,8 +173,7 @@ static void make_background_bodies(Optimized *program) {
     for (const Unit *unit = program->units; unit < program->units + program->count; unit++)
         size += profile_calls(program->background, unit->method) > 0 ? unit->light.size : 0;
     program->setup.profile = program->background;
-    count_heat(program, FREQUENT_IN_BACKGROUND);
-    make_bodies_by_heat(program, size / HOT_PART_OF_BACKGROUND, size);
+    make_bodies_by_profile(program, FREQUENT_IN_BACKGROUND, size / HOT_PART_OF_BACKGROUND, size);
     program->setup.profile = NULL;
 }
 
@@ -160,14 +181,16 @@ static void make_background_bodies(Optimized *program) {
 void choose_tiers(Optimized *program) {
     int64_t budget = program->setup.hot_budget, size = budget ? size_outside_framework(program) : 0;
     count_direct_calls(program);
+    int64_t hot_part = size / HOT_PART_OF_PROGRAM, warm_part = size / WARM_PART_OF_PROGRAM;
     if (program->setup.profile) {
-        count_heat(program, frequent_by_profile(program));
         budget *= COUNTED_BUDGETS;
-    } else {
-        if (program->background)
-            make_background_bodies(program);
-        program->frequent = FREQUENT_BY_ESTIMATE;
-        budget >>= DEEPEST_NESTING - forecast(program);
+        make_bodies_by_profile(program, frequent_by_profile(program), budget + hot_part, budget + warm_part);
+        return;
     }
-    make_bodies_by_heat(program, budget + size / HOT_PART_OF_PROGRAM, budget + size / WARM_PART_OF_PROGRAM);
+    if (program->background)
+        make_background_bodies(program);
+    program->frequent = FREQUENT_BY_ESTIMATE;
+    budget >>= DEEPEST_NESTING - forecast(program);
+    make_bodies_by_heat(program, budget + hot_part, 2);
+    make_bodies_by_heat(program, budget + warm_part, 1);
 }

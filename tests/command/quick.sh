@@ -21,5 +21,5 @@ test_stepping_into_a_call() {
 }
 
 test_unknown_share() {
-    refuses 2 '--quick some: expected all or half' "$FIXTURES/zoo.dll" --quick some
+    refuses 2 '--quick some: expected all, half or none' "$FIXTURES/zoo.dll" --quick some
 }

@@ -133,6 +133,72 @@ test_profile_guides_and_changes_nothing() {
     same "$(cat notes.txt)" precious
 }
 
+code_of() {
+    objdump --no-show-raw-insn --disassemble="contexts_Program__$1" app >code
+}
+
+test_profile_tells_callers_apart() {
+    local flags=("$FIXTURES/contexts.dll" --cpu x86-64-v2)
+    exits 0 ilc "${flags[@]}" -o counting --profile-generate --no-cache -v
+    has "$err" 'the quick generator compiled'
+    same "$(./counting)" "$("$DOTNET" "$FIXTURES/contexts.dll")"
+    ilc "${flags[@]}" -o app --profile-use contexts.profile --map map.xml --verify-ir
+    same "$(./app)" "$("$DOTNET" "$FIXTURES/contexts.dll")"
+    same "$(./app x)" "$("$DOTNET" "$FIXTURES/contexts.dll" x)"
+
+    # Each caller tests for its own receiver, and what they both inline is left at tier 1.
+    code_of OfLeaves
+    has code 'Leaf>'
+    lacks code 'Twig'
+    code_of OfTwigs
+    has code 'Twig>'
+    lacks code 'Leaf'
+    same "$(tier_of contexts_Program__Shared)" 1
+
+    # Twenty types share one method, which is inlined behind a test of the slot.
+    code_of OfMany
+    has code '\$0x3f1,'
+
+    # The usual case is tested for before the table, and the callee lies behind its caller.
+    code_of Apply
+    same "$(grep -Eo -m1 'cmp +\$0x[0-9a-f]+' code | tr -s ' ')" 'cmp $0x5'
+    same "$(nm -n app | grep -A1 'Program__Interpret$' | tail -1 | cut -d' ' -f3)" contexts_Program__Apply
+}
+
+test_damaged_contexts_change_nothing() {
+    ilc "$FIXTURES/contexts.dll" -o counting --profile-generate
+    local right start cut seed
+    right=$(./counting)
+    start=$(grep -abo -m1 ilcprof2 contexts.profile | sed -n '1s/:.*//p')
+    for cut in 4 20 30 60; do
+        head -c $((start + cut)) contexts.profile >short.profile
+        refuses 1 'short.profile: is not a profile, or was cut short' "$FIXTURES/contexts.dll" --profile-use short.profile
+    done
+
+    # Counts become extreme, and calls and targets take each other's places.
+    for seed in 1 2 3; do
+        python3 - $seed <<'END'
+import array, random, sys
+random.seed(sys.argv[1])
+words = array.array("Q", open("contexts.profile", "rb").read())
+free, at = [], 0
+while at < len(words):
+    if words[at].to_bytes(8, "little") == b"ilcprof2":
+        free += [at + 1, at + 2]
+        at += 3
+    end = at + 4 + words[at + 3] % 2**32 * 2 + (words[at + 3] >> 32) * 16
+    free += range(at + 4, end)
+    at = end
+names = [words[at] for at in free if words[at] >> 40]
+for at in random.sample(free, len(free) // 5):
+    words[at] = random.choice(names if words[at] >> 40 else [0, 1, 10**6, 2**63, 2**64 - 1])
+open("damaged.profile", "wb").write(words)
+END
+        ilc "$FIXTURES/contexts.dll" -o app --profile-use damaged.profile --verify-ir --quick half
+        same "$(./app)" "$right"
+    done
+}
+
 test_bad_profiles() {
     use answer
     : >empty.profile

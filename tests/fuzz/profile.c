@@ -11,6 +11,11 @@ static void read_and_apply(void *path) {
             continue;
         IrFunction *function = ir_clone(world_body(world, *method));
         profile_annotate(profile, *method, function);
+        vec_each (instr, &function->instrs) {
+            profile_weight(profile, function, instr->position);
+            profile_targets(profile, function, instr->position);
+            profile_callees(profile, function, instr->position);
+        }
         ir_free_function(function);
     }
     profile_free(profile);

@@ -116,7 +116,8 @@ void generate_code(Compilation *compilation, const char *output) {
         instructions[tier] += body->instrs.count;
         bool is_warm = optimized_is_warm(compilation->optimization, *method);
         vec_push(&compilation->code,
-                 (CodeItem){body->symbol, tier, is_warm, .source = (void *)body, .base_source = body->base});
+                 (CodeItem){body->symbol, tier, is_warm, .rank = optimized_rank(compilation->optimization, *method),
+                            .source = (void *)body, .base_source = body->base});
     }
     vec_each (method, &compilation->optimized->deferred)
         vec_push(&compilation->code, (CodeItem){&symbol_for_method(SYMBOL_CODE, *method)->ir,

@@ -37,7 +37,10 @@ Symbol *counters_record(const Counters *counters, const Method *method) {
 
 typedef struct {
     const World *world;
-    Symbol *record;
+    Symbol *own_record;
+    uint64_t name;
+    IrValue record;  // the one that this call counts in
+    IrValue call;    // the name of the call that entered the method
     uint32_t *sites; // by value: the offset of its site
 } Instrumenter;
 
@@ -48,7 +51,7 @@ static IrValue runtime_function(IrRewrite *rewrite, const char *name) {
 
 static IrValue address_in_record(IrRewrite *rewrite, uint64_t offset) {
     const Instrumenter *instrumenter = rewrite->context;
-    return ir_offset(rewrite->builder, ir_symbol(rewrite->builder, &instrumenter->record->ir), (int64_t)offset);
+    return ir_offset(rewrite->builder, instrumenter->record, (int64_t)offset);
 }
 
 static void add_to_block(IrRewrite *rewrite, size_t field, IrValue amount) {
@@ -59,11 +62,55 @@ static void add_to_block(IrRewrite *rewrite, size_t field, IrValue amount) {
     ir_store(builder, address, ir_binary(builder, IR_ADD, count, amount), COUNTER_ALIAS, 0);
 }
 
-static void count_entry(IrRewrite *rewrite) {
+// A method without branches or calls does the same for every caller. A virtual one still tells which calls reach it.
+static bool counts_by_context(const IrFunction *body) {
+    if (body->blocks.count > IR_ENTRY + 1 || symbol_from_ir(body->symbol)->method->attributes & METHOD_VIRTUAL)
+        return true;
+    vec_each (instr, &body->instrs)
+        if (instr->op == IR_CALL)
+            return true;
+    return false;
+}
+
+static IrValue address_in_calls(IrRewrite *rewrite, size_t field) {
     const Instrumenter *instrumenter = rewrite->context;
-    if (rewrite->block == IR_ENTRY && symbol_from_ir(rewrite->source->symbol)->method == instrumenter->world->root)
-        ir_call(rewrite->builder, runtime_function(rewrite, "ilc_profile_start"), NULL, 0, (IrResults){0}, IR_NO_THROW);
+    Symbol *calls = symbol_for_native(instrumenter->world->universe, "ilc_profile_calls", NATIVE_THREAD_LOCAL);
+    return ir_offset(rewrite->builder, ir_symbol(rewrite->builder, &calls->ir), (int64_t)field);
+}
+
+static void choose_record(IrRewrite *rewrite) {
+    Instrumenter *instrumenter = rewrite->context;
+    IrBuilder *builder = rewrite->builder;
+    if (symbol_from_ir(rewrite->source->symbol)->method == instrumenter->world->root)
+        ir_call(builder, runtime_function(rewrite, "ilc_profile_start"), NULL, 0, (IrResults){0}, IR_NO_THROW);
+    instrumenter->record = ir_symbol(builder, &instrumenter->own_record->ir);
+    if (!counts_by_context(rewrite->source))
+        return;
+    instrumenter->call =
+        ir_load(builder, IR_I64, address_in_calls(rewrite, offsetof(IlcProfileCalls, call)), COUNTER_ALIAS, 0);
+    instrumenter->record = ir_call(builder, runtime_function(rewrite, "ilc_profile_enter"), &instrumenter->record, 1,
+                                   (IrResults){{IR_PTR}}, IR_NO_THROW | IR_NOT_NULL);
+}
+
+static void count_entry(IrRewrite *rewrite) {
+    if (rewrite->block == IR_ENTRY)
+        choose_record(rewrite);
     add_to_block(rewrite, offsetof(IlcProfileBlock, entered), ir_const(rewrite->builder, IR_I64, 1));
+}
+
+static void name_call(IrRewrite *rewrite, const IrInstr *call, IrValue code) {
+    const Instrumenter *instrumenter = rewrite->context;
+    IrBuilder *builder = rewrite->builder;
+    const Symbol *callee = symbol_from_ir(ir_symbol_of(builder->function, code));
+    const IrFunction *body =
+        callee && callee->kind == SYMBOL_CODE ? world_body(instrumenter->world, callee->method) : NULL;
+    if (callee && !(body && counts_by_context(body)))
+        return;
+    uint64_t name = profile_call_name(instrumenter->name, rewrite->source->positions.items[call->position].il_offset);
+    ir_store(builder, address_in_calls(rewrite, offsetof(IlcProfileCalls, call)),
+             ir_const(builder, IR_I64, (int64_t)name), COUNTER_ALIAS, 0);
+    ir_store(builder, address_in_calls(rewrite, offsetof(IlcProfileCalls, outer_call)), instrumenter->call,
+             COUNTER_ALIAS, 0);
 }
 
 static bool count_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrValue results[IR_MAX_RESULTS]) {
@@ -72,6 +119,8 @@ static bool count_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
     IrBuilder *builder = rewrite->builder;
     if (shape->op == IR_BRANCH)
         add_to_block(rewrite, offsetof(IlcProfileBlock, taken), ir_unary(builder, IR_ZERO_EXTEND, IR_I64, values[0]));
+    if (shape->op == IR_CALL)
+        name_call(rewrite, ir_instr(rewrite->source, rewrite->value), values[0]);
     if (is_profile_site(shape)) {
         IrValue target = shape->op == IR_VIRTUAL ? ir_unary(builder, IR_TYPE_OF, IR_PTR, values[0]) : values[0];
         IrValue arguments[] = {address_in_record(rewrite, instrumenter->sites[rewrite->value]), target};
@@ -83,7 +132,8 @@ static bool count_instr(IrRewrite *rewrite, IrInstr *shape, IrValue *values, IrV
 IrFunction *counters_instrument(const Counters *counters, Method *method) {
     const IrFunction *body = world_body(counters->world, method);
     Instrumenter instrumenter = {counters->world, counters_record(counters, method),
-                                 allocate(body->instrs.count, sizeof(uint32_t))};
+                                 profile_name(symbol_from_ir(body->symbol)),
+                                 .sites = allocate(body->instrs.count, sizeof(uint32_t))};
     uint64_t site = sizeof(IlcProfileRecord) + (body->blocks.count - 1) * sizeof(IlcProfileBlock);
     for (IrValue value = 1; value < body->instrs.count; value++) {
         instrumenter.sites[value] = (uint32_t)site;

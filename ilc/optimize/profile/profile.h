@@ -21,8 +21,14 @@ float profile_calls(const Profile *profile, const Method *method);
 float profile_work(const Profile *profile, const Method *method);
 // By the blocks of its imported body; NULL if no run entered it.
 const IlcProfileBlock *profile_blocks(const Profile *profile, const Method *method);
-// Writes the odds of its branches into a copy of the method's imported body.
+// Writes the odds of its branches and switches into a copy of the method's imported body, which the profile must
+// outlive.
 void profile_annotate(const Profile *profile, const Method *method, IrFunction *function);
+
+// The rest goes by what inlined code did for its callers at hand, where the profile has counted that.
+
+// Corrects the odds of inlined branches. It may be done once for a function.
+void profile_adapt_odds(const Profile *profile, IrFunction *function);
 // How often code at this position, inlined or not, runs for each call of the function. Negative if that is not known.
 float profile_weight(const Profile *profile, const IrFunction *function, IrPositionId position);
 
@@ -34,6 +40,8 @@ typedef VEC(SeenTarget) SeenTargets;
 
 // What the indirect call at this position reached, the commonest first; or NULL.
 const SeenTargets *profile_targets(const Profile *profile, const IrFunction *function, IrPositionId position);
+// The same by the methods that it ran, however many types led to them. Only a profile with contexts knows those.
+const SeenTargets *profile_callees(const Profile *profile, const IrFunction *function, IrPositionId position);
 
 // For counts that come from no file. They are copied, and the profile takes over the targets of each site, whose shares
 // are given as counts.
