@@ -157,6 +157,28 @@ test_publish_with_nativeaot_settings() {
     has "$out" 'ilc : error ILC1001: .*descriptor.xml'
 }
 
+test_publish_with_training() {
+    mkdir "my app" && cd "my app"
+    cp "$sources/tiers.cs" .
+    project tiers '<PropertyGroup><OutputType>Exe</OutputType><IlcGenerateMapFile>true</IlcGenerateMapFile></PropertyGroup>'
+    local map=obj/Release/net10.0/linux-x64/native/tiers.map.xml
+    exits 0 publish -p:IlcTrain=x
+    lacks "$out" warning
+    has "$out" "^ *$(out/tiers x)$"
+    same "$(cd out && listing)" "tiers tiers.dbg"
+    has $map 'Name="tiers_Program__Once" .*Tier="1"'
+    has $map 'Name="tiers_Program__Often" .*Tier="2"'
+
+    exits 0 publish --no-build -p:IlcTrain=x
+    lacks "$out" 'with ilc'
+
+    IlcTrain='"$ILC_PROGRAM" >ran; exit 3' exits 1 publish --no-build
+    has "$out" 'error ILC1102: The training run ended with exit code 3'
+    same "$(cat ran)" "$(out/tiers)"
+    IlcTrain='test -x "$ILC_PROGRAM"' exits 1 publish --no-build
+    has "$out" 'error ILC1102: The training run wrote no profile'
+}
+
 test_publish_a_library() {
     cp "$sources/exports.cs" .
     cp "$FIXTURES/library.dll" .
