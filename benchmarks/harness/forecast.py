@@ -70,7 +70,8 @@ class Program:
                                [error @ np.log(self.flows)]])
 
     def heats(self, weights: Vector) -> Vector:
-        return self.forecast(weights, ROUNDS_AT_END)[0] / np.maximum(self.size, 1)
+        heats: Vector = self.forecast(weights, ROUNDS_AT_END)[0] / np.maximum(self.size, 1)
+        return heats
 
     def heat_that_covers(self, weights: Vector, work: float) -> float:
         heats = self.heats(weights)

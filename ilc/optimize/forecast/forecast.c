@@ -131,7 +131,8 @@ static bool is_called(const ForecastGraph *graph, uint32_t index) {
 static void add_allocations(Optimized *program, const ForecastNode *node, float flow) {
     vec_each (allocation, &node->allocations) {
         MapValue *sum = map_at(&program->allocations, key_of(allocation->type, 0));
-        sum->number += (uint64_t)(flow * sqrtf(allocation->weight + LEAST_FLOW) * ALLOCATIONS_OF_FLOW);
+        sum->number +=
+            (uint64_t)fminf(flow * sqrtf(allocation->weight + LEAST_FLOW) * ALLOCATIONS_OF_FLOW, (float)UINT32_MAX);
     }
 }
 
