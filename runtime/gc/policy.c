@@ -8,6 +8,7 @@
 
 // The budget is what the program may allocate between two collections.
 #define MIN_BUDGET (4 * GC_MB)        // young objects then stay in the processor's cache
+#define MIN_TIMED_BUDGET GC_MB        // where a pause of the usual minimum would take too long
 #define USUAL_MAX_BUDGET (16 * GC_MB) // bounds what garbage adds to a small program's memory
 #define MAX_BUDGET (64 * GC_MB)       // for a big heap
 #define MIN_HEADROOM (12 * GC_MB)     // beyond what is alive, so that a small heap is seldom collected in full
@@ -17,7 +18,7 @@
 enum {
     BUDGET_PER_WORK = 32,   // bytes allocated for each byte that a minor collection has to mark
     CARDED_PER_MARKED = 4,  // looking through cards is this much cheaper than marking
-    PAUSE_TARGET = 3000000, // nanoseconds of marking in a minor collection
+    PAUSE_TARGET = 1500000, // nanoseconds of marking in a minor collection
     BUSY_FRACTION = 3, // of the time; if minor collections take more, the program needs speed more than short pauses
     BUSY_TARGET_FACTOR = 16,
     YOUNG_PER_PROMOTED = 32 // garbage drives a cycle too, but this much more slowly than survivors
@@ -140,15 +141,17 @@ size_t gc_pages_to_keep(void) {
 // A small budget stays in the cache and saves memory. It grows when minor collections have much to do, as far as their
 // pauses allow.
 static size_t desired_budget(size_t thread_count) {
-    size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, old_bytes / 8), MAX_BUDGET);
+    size_t most = gc_min(gc_max(USUAL_MAX_BUDGET, old_bytes / 8), MAX_BUDGET), least = MIN_BUDGET;
     if (wants_short_pauses()) {
-        size_t target = gc_latency > GC_INTERACTIVE ? PAUSE_TARGET / 2 : PAUSE_TARGET;
+        // A pause that tries to end a cycle scans the same cards a second time.
+        size_t target = (size_t)PAUSE_TARGET >> ((gc_latency > GC_INTERACTIVE) + gc_is_in_cycle());
         size_t allowed = target * usual_young_kb / (usual_time + 1) * GC_KB;
         if (gc_latency == GC_INTERACTIVE && is_busy)
             allowed = gc_max(allowed, gc_min(allowed * BUSY_TARGET_FACTOR, USUAL_MAX_BUDGET));
         most = gc_min(most, allowed);
+        least = usual_time ? gc_max(gc_min(least, allowed), MIN_TIMED_BUDGET) : MIN_TIMED_BUDGET;
     }
-    size_t least = MIN_BUDGET + thread_count * 64 * GC_KB; // each may hold spans that it hardly uses
+    least += thread_count * 64 * GC_KB; // each may hold spans that it hardly uses
     return gc_max(gc_min(usual_work * BUDGET_PER_WORK, most), gc_min(least, USUAL_MAX_BUDGET));
 }
 

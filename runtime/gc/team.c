@@ -43,6 +43,8 @@ static void call_helpers(void) {
 
 static void *help(void *unused) {
     (void)unused;
+    // Otherwise a helper that is woken may take the processor from the thread that woke it, for a whole time slice.
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     GcList list = {0};
     bool works_in_shifts = helper_count++ % MEMBERS_PER_SHIFT_WORKER == 0;
     for (uint64_t done = 0;;) {
