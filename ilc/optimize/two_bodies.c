@@ -100,7 +100,9 @@ static void choose_for_unit(void *context, uint32_t index) {
     unit->finished = upper->assumptions ? base_body(unit) : upper;
     bool wants_speed = setup->has_two_levels && unit->tier && !setup->prefer_size;
     bool gains_much = wants_speed && gains_at_any_tier(upper);
-    if (base_body(unit)->assumptions || (gains_much && (unit->hot || !is_library(unit))) ||
+    // A counting program must take the ways that hot code will take, or those would count as cold.
+    bool is_counted = setup->counters && upper->assumptions;
+    if (base_body(unit)->assumptions || is_counted || (gains_much && (unit->hot || !is_library(unit))) ||
         (unit->hot &&
          (upper->assumptions || (wants_speed && unit->tier == 2 && gains_when_tuned(choice->program, upper)))))
         keep_both(unit);

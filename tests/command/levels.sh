@@ -48,6 +48,8 @@ test_static_and_shared() {
 test_a_profile_from_either_level_applies() {
     ilc "$FIXTURES/levels.dll" -o counting --profile-generate
     runs_at_both ./counting
+    nm counting >symbols
+    has symbols 'SpanHelpers__SequenceEqual\.v3$' # as hot code would have it
     exits 0 ilc "$FIXTURES/levels.dll" --profile-use levels.profile
     same "$(cat "$err")" ""
     runs_at_both ./levels
