@@ -12,55 +12,43 @@ from settings import Settings
 from tables import mean_ratio, table
 from toolchains import NATIVEAOT_TUNING, Toolchains
 
-ILC_TUNING = ["--cpu", "native"]
 TRAINING_SCALE = "3"
 
 # Each column holds the time of one build over that of another.
-Columns = Mapping[str, tuple[str, str]]
-WORKLOAD_COLUMNS = {"Time to NativeAOT": (ILC, NATIVEAOT), "Time to the JIT": (ILC, JIT)}
-KERNEL_COLUMNS = {"Time to NativeAOT": (ILC, NATIVEAOT), "With a profile": (PROFILED, NATIVEAOT),
-                  "Time to the JIT": (ILC, JIT)}
+COLUMNS = {"Time to NativeAOT": (ILC, NATIVEAOT), "With a profile": (PROFILED, NATIVEAOT),
+           "Time to the JIT": (ILC, JIT)}
 
 
-def tabulate(title: str, columns: Columns, results: Mapping[str, Mapping[str, Run]]) -> str:
+def tabulate(title: str, results: Mapping[str, Mapping[str, Run]]) -> str:
     def ratios(*programs: Mapping[str, Run]) -> list[str]:
         return [mean_ratio((runs[ours].seconds, runs[theirs].seconds) for runs in programs)
-                for ours, theirs in columns.values()]
+                for ours, theirs in COLUMNS.values()]
 
     rows = [[name, *ratios(runs), f"{runs[ILC].peak_kib / 1024:.0f} / {runs[NATIVEAOT].peak_kib / 1024:.0f}"]
             for name, runs in results.items()]
     memory = mean_ratio((runs[ILC].peak_kib, runs[NATIVEAOT].peak_kib) for runs in results.values())
     rows.append([f"**{cell}**" for cell in ("Geometric mean", *ratios(*results.values()), memory)])
-    return table([title, *columns, "Peak MiB, ilc / NativeAOT"], rows)
+    return table([title, *COLUMNS, "Peak MiB, ilc / NativeAOT"], rows)
 
 
-def race(tools: Toolchains, settings: Settings, program: Path, executables: Mapping[str, Path]) -> dict[str, Run]:
-    commands: dict[str, Command] = {build: [executable] for build, executable in executables.items()}
-    commands[JIT] = tools.with_jit(program)
+def with_profile(tools: Toolchains, program: Path) -> Path:
+    counting = tools.with_ilc(program, ["--profile-generate"], "counting").executable
+    profile = counting.with_suffix(".profile")
+    succeed([counting, TRAINING_SCALE], {"ILC_PROFILE_FILE": profile})
+    return tools.with_ilc(program, ["--profile-use", profile], "profiled").executable
+
+
+def race(tools: Toolchains, settings: Settings, program: Path) -> dict[str, Run]:
+    commands: dict[str, Command] = {NATIVEAOT: [tools.with_nativeaot(program, NATIVEAOT_TUNING)],
+                                    ILC: [tools.with_ilc(program).executable],
+                                    PROFILED: [with_profile(tools, program)], JIT: tools.with_jit(program)}
     return fastest_runs(program.stem, commands, settings.rounds,
                         lambda command: run_with_usage([*command, str(settings.scale)]))
 
 
-def with_profile(tools: Toolchains, program: Path) -> Path:
-    counting = tools.with_ilc(program, [*ILC_TUNING, "--profile-generate"], "counting").executable
-    profile = counting.with_suffix(".profile")
-    succeed([counting, TRAINING_SCALE], {"ILC_PROFILE_FILE": profile})
-    return tools.with_ilc(program, [*ILC_TUNING, "--profile-use", profile], "profiled").executable
-
-
 def workloads(tools: Toolchains, settings: Settings) -> list[str]:
-    results = {}
-    for program in settings.choose(WORKLOADS):
-        executables = {NATIVEAOT: tools.with_nativeaot(program), ILC: tools.with_ilc(program).executable}
-        results[program.stem] = race(tools, settings, program, executables)
-    return [tabulate("Workload", WORKLOAD_COLUMNS, results)]
+    return [tabulate("Workload", {each.stem: race(tools, settings, each) for each in settings.choose(WORKLOADS)})]
 
 
 def kernels(tools: Toolchains, settings: Settings) -> list[str]:
-    results = {}
-    for program in settings.choose(KERNELS):
-        executables = {NATIVEAOT: tools.with_nativeaot(program, NATIVEAOT_TUNING),
-                       ILC: tools.with_ilc(program, ILC_TUNING, "tuned").executable,
-                       PROFILED: with_profile(tools, program)}
-        results[program.stem] = race(tools, settings, program, executables)
-    return [tabulate("Kernel", KERNEL_COLUMNS, results)]
+    return [tabulate("Kernel", {each.stem: race(tools, settings, each) for each in settings.choose(KERNELS)})]

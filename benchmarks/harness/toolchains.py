@@ -35,6 +35,7 @@ NATIVEAOT_ARCHIVES = """libSystem.Native.a libSystem.IO.Compression.Native.a lib
 NATIVEAOT_LINK_FLAGS = "-fuse-ld=bfd -pthread -ldl -lrt -lm -pie -Wl,--as-needed,--eh-frame-hdr,--gc-sections".split()
 # For speed, and for this processor.
 NATIVEAOT_TUNING = ["--Ot", "--instruction-set:native", "--feature:System.Linq.Enumerable.IsSizeOptimized=false"]
+PROJECT_TUNING = ["-p:OptimizationPreference=Speed", "-p:IlcInstructionSet=native"]
 
 
 def digest(program: Path, circumstances: str) -> str:
@@ -140,8 +141,8 @@ class Toolchains:
         """Returns the seconds that it took."""
         progress(f"{program.stem}: building with NativeAOT")
         if program.is_dir():
-            assert not tuning, "a project tunes NativeAOT by its own settings"
-            return self.run_sdk(program, "publish", "-r", "linux-x64", "-p:PublishAot=true", "-o", folder).seconds
+            return self.run_sdk(program, "publish", "-r", "linux-x64", "-p:PublishAot=true", "-o", folder,
+                                *(PROJECT_TUNING if tuning else [])).seconds
         options = self.nativeaot_options()
         native = next(Path(line.removeprefix("-r:")).parent for line in options if line.endswith(".CoreLib.dll"))
         version, packages = native.parents[2].name, native.parents[4]

@@ -16,7 +16,6 @@ from comparing import ILC, JIT, NATIVEAOT
 from processes import Command, Environment, Failure, inherit, progress, succeed
 from programs import MVC, WEB
 from settings import Settings
-from speed import ILC_TUNING
 from tables import table, two_digits
 from toolchains import Toolchains
 
@@ -121,6 +120,6 @@ def compare(commands: Mapping[str, Command], requests: Requests, settings: Setti
 def web(tools: Toolchains, settings: Settings) -> list[str]:
     """NativeAOT cannot run MVC."""
     mvc: dict[str, Command] = {ILC: [tools.with_ilc(MVC).executable], JIT: tools.with_jit(MVC)}
-    minimal: dict[str, Command] = {ILC: [tools.with_ilc(WEB, ILC_TUNING, "tuned").executable],
+    minimal: dict[str, Command] = {ILC: [tools.with_ilc(WEB).executable],
                                    NATIVEAOT: [tools.with_nativeaot(WEB)], JIT: tools.with_jit(WEB)}
     return [compare(mvc, MVC_REQUESTS, settings), compare(minimal, WEB_REQUESTS, settings)]

@@ -48,12 +48,10 @@ class Tables(unittest.TestCase):
     def test_speed_has_geometric_means(self):
         results = {"a": {ILC: took(1, 10), PROFILED: took(2), NATIVEAOT: took(4, 20), JIT: took(10)},
                    "b": {ILC: took(3, 80), PROFILED: took(6), NATIVEAOT: took(3, 10), JIT: took(7.5)}}
-        self.assertEqual(self.rows(speed.tabulate("Kernel", speed.KERNEL_COLUMNS, results)), [
+        self.assertEqual(self.rows(speed.tabulate("Kernel", results)), [
             "| a | 0.25 | 0.50 | 0.10 | 10 / 20 |",
             "| b | 1.00 | 2.00 | 0.40 | 80 / 10 |",
             "| **Geometric mean** | **0.50** | **1.00** | **0.20** | **2.00** |"])
-        self.assertEqual(self.rows(speed.tabulate("Workload", speed.WORKLOAD_COLUMNS, results))[0],
-                         "| a | 0.25 | 0.10 | 10 / 20 |")
 
     def test_service_has_the_best_start_and_the_mean_rate(self):
         rounds = [service.Round(1.25, 2048, 100, 4096), service.Round(1.5, 1024, 300, 3072)]
