@@ -89,11 +89,11 @@ static Module *open_assembly(void *context, Universe *universe, const char *name
     return NULL;
 }
 
-Universe *embedded_universe(uint32_t vector_size) {
+Universe *embedded_universe(VectorSetup vectors) {
     opened = (Module **)allocate(packed_list.count, sizeof *opened);
     enum { MAX_DEPTH = 5000 };
     return universe_new(
-        (UniverseSetup){.vector_size = vector_size, .max_type_depth = MAX_DEPTH, .open_assembly = open_assembly});
+        (UniverseSetup){.vectors = vectors, .max_type_depth = MAX_DEPTH, .open_assembly = open_assembly});
 }
 
 ImportFacts embedded_facts(void) {

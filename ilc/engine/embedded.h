@@ -6,7 +6,7 @@
 
 // A universe in which universe_module opens them by name, when each is first asked for. Asking for a framework
 // assembly that was left out fails, since it would be wrong to answer that there is none.
-Universe *embedded_universe(uint32_t vector_size);
+Universe *embedded_universe(VectorSetup vectors);
 
 typedef struct {
     const char *name, *culture; // the culture is empty, but for a satellite

@@ -44,7 +44,7 @@ __attribute__((constructor)) static void watch_forks(void) {
 }
 
 static void start(void) {
-    Universe *opened = embedded_universe(processor_vector_size(highest_level_has, NULL));
+    Universe *opened = embedded_universe(processor_vectors(highest_level_has, NULL));
     directory_open(opened);
     universe_set_binder(opened, binding_find);
     universe = opened;

@@ -185,8 +185,8 @@ void load_program(Compilation *compilation) {
     compilation->has_engine = compilation->options.dynamic >= DYNAMIC_CODE;
     inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
     // Vector<T> has one size, so that of the level which nearly every machine has.
-    uint32_t vector_size = processor_vector_size(compilation->options.upper_cpu ? upper_cpu_has : cpu_has, compilation);
-    compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, .vector_size = vector_size});
+    VectorSetup vectors = processor_vectors(compilation->options.upper_cpu ? upper_cpu_has : cpu_has, compilation);
+    compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, .vectors = vectors});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
     check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));
     switches_start(&compilation->switches, &compilation->inputs);

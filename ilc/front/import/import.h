@@ -60,8 +60,8 @@ typedef struct {
     uint32_t count;
 } ExportList;
 
-// The bytes of a Vector<T> on a processor, for UniverseSetup. `cpu_has` is as in ImportSetup.
-uint32_t processor_vector_size(bool (*cpu_has)(void *context, const char *feature), void *context);
+// For UniverseSetup. `cpu_has` is as in ImportSetup, for the highest level of processor.
+VectorSetup processor_vectors(bool (*cpu_has)(void *context, const char *feature), void *context);
 
 // Fails unless the class library has every name that the passes and the support assembly rely on.
 void check_library_names(Module *support);

@@ -15,7 +15,6 @@ const char *processor_feature_of(Importer *im, const VectorClass *class);
 // The operations that the processor's own classes share, and how a call finds its row, starting at its class's table.
 extern const VectorTable processor_table;
 bool expand_processor_method(Importer *im, Call *call, const VectorTable *table);
-bool processor_holds_vector512(Importer *im); // in one register, and not as two halves
 
 // The runtime's variable for a feature that a processor of either level may have or lack. NULL for any other.
 const char *processor_feature_variable(const char *feature);

@@ -4,7 +4,6 @@
 #include "codegen/ir/halves.h"
 #include "ilc/front/import/exposure.h"
 #include "ilc/front/import/objects.h"
-#include "ilc/front/import/processor.h"
 #include "ilc/front/types/names.h"
 
 enum {
@@ -42,9 +41,9 @@ static bool add_part(ValueForm *form, uint32_t offset, IrType type, bool is_refe
     return true;
 }
 
-static bool is_register_vector(Importer *im, const Type *type) {
+static bool is_register_vector(const Type *type) {
     return type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR) ||
-           (type_is(type, KNOWN_VECTOR512) && processor_holds_vector512(im));
+           (type_is(type, KNOWN_VECTOR512) && universe_vectors(type->universe).holds_512);
 }
 
 static bool add_chunks(ValueForm *form, Type *type, uint32_t start) {
@@ -65,11 +64,11 @@ static bool add_chunks(ValueForm *form, Type *type, uint32_t start) {
     return true;
 }
 
-static bool add_fields(Importer *im, ValueForm *form, Type *type, uint32_t start) {
+static bool add_fields(ValueForm *form, Type *type, uint32_t start) {
     if (type->kind != TYPE_STRUCT)
         return add_part(form, start, scalar_type(type), type_is_reference(type));
     const Layout *layout = type_layout(type);
-    if (is_register_vector(im, type)) {
+    if (is_register_vector(type)) {
         form->is_chunked = true;
         return add_part(form, start, ir_vector_type(IR_I64, layout->size / 8), false);
     }
@@ -78,8 +77,7 @@ static bool add_fields(Importer *im, ValueForm *form, Type *type, uint32_t start
     FieldList fields = type_fields(type);
     for (uint32_t i = 0; i < fields.count; i++) {
         Field *field = fields.items[i];
-        if (!(field->attributes & FIELD_STATIC) &&
-            !add_fields(im, form, field_type(field), start + field_offset(field)))
+        if (!(field->attributes & FIELD_STATIC) && !add_fields(form, field_type(field), start + field_offset(field)))
             return false;
     }
     return true;
@@ -87,11 +85,11 @@ static bool add_fields(Importer *im, ValueForm *form, Type *type, uint32_t start
 
 // A struct is held as its fields if they are few. One of at most 16 bytes whose fields are too many to return in
 // registers is held as words instead, as is one with too many fields altogether. Any other lies in memory.
-static ValueForm compute_form(Importer *im, Type *type) {
+static ValueForm compute_form(Type *type) {
     ValueForm fields = {0}, chunks = {0};
     if (type->kind == TYPE_VOID)
         return fields;
-    bool fits = add_fields(im, &fields, type, 0);
+    bool fits = add_fields(&fields, type, 0);
     if (fits && (fields.count <= IR_MAX_RESULTS || value_size(type) > 16))
         return fields;
     return add_chunks(&chunks, type, 0) ? chunks : (ValueForm){.in_memory = true};
@@ -104,7 +102,7 @@ const ValueForm *value_form(Importer *im, Type *type) {
     if (type->is_open && type->kind != TYPE_CLASS && type->kind != TYPE_INTERFACE)
         invalid_program(im, "a value of an open generic type");
     form = arena_new(&im->arena, ValueForm, 1);
-    *form = compute_form(im, type);
+    *form = compute_form(type);
     map_at(&im->forms, key_of(type, 0))->pointer = form;
     return form;
 }

@@ -330,7 +330,7 @@ static void adjust_known_struct(Builder *builder) {
     if (is_vector || type_is_named(type, "System", "Int128") || type_is_named(type, "System", "UInt128"))
         builder->alignment = (uint32_t)builder->end;
     if (type_is(type, KNOWN_VECTOR))
-        builder->end = larger(builder->end, type->universe->setup.vector_size);
+        builder->end = larger(builder->end, type->universe->setup.vectors.size);
     builder->placement->layout.is_irregular |= is_vector || type_is(type, KNOWN_VECTOR);
 }
 

@@ -176,11 +176,17 @@ struct Field {
 typedef enum { KNOWN_TYPES(KNOWN_TYPE_NAME) KNOWN_TYPE_COUNT } KnownType;
 #undef KNOWN_TYPE_NAME
 
+// What the processor decides about types.
+typedef struct {
+    uint32_t size;  // of Vector<T>, in bytes
+    bool holds_512; // a Vector512 is one register, and not two halves
+} VectorSetup;
+
 typedef struct {
     void *context;
     // The file of an assembly, or NULL.
     const char *(*find_assembly)(void *context, const char *name, bool *is_framework);
-    uint32_t vector_size; // of Vector<T>, in bytes
+    VectorSetup vectors;
     // How deep types may nest, if not 200. The compiler must stop generics that grow for ever; a running program stops
     // itself.
     uint32_t max_type_depth;
@@ -195,6 +201,7 @@ Module *universe_module(Universe *universe, const char *name);                  
 // Makes a module that no name finds. The universe takes the metadata over, even if this fails.
 Module *universe_add(Universe *universe, Metadata *metadata, bool is_framework);
 Module *universe_corelib(Universe *universe);
+VectorSetup universe_vectors(const Universe *universe);
 Type *universe_known(Universe *universe, KnownType which);
 Type *universe_primitive(Universe *universe, TypeKind kind);
 // The memory is zeroed, and lasts as long as the universe.

@@ -207,6 +207,10 @@ void universe_free(Universe *universe) {
     free(universe);
 }
 
+VectorSetup universe_vectors(const Universe *universe) {
+    return universe->setup.vectors;
+}
+
 Module *universe_corelib(Universe *universe) {
     return universe->corelib;
 }

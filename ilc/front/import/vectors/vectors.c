@@ -131,7 +131,7 @@ static IrType type_for(const VectorCall *v, Type *type) {
         return ir_vector_type(IR_F32, 4);
     if (type->kind != TYPE_STRUCT)
         return scalar_type(type);
-    return type_is(type, KNOWN_VECTOR512) && !processor_holds_vector512(v->im) ? IR_VOID : lanes_of(type);
+    return type_is(type, KNOWN_VECTOR512) && !universe_vectors(type->universe).holds_512 ? IR_VOID : lanes_of(type);
 }
 
 static IrValue take_argument(VectorCall *v, uint32_t index) {

@@ -67,8 +67,8 @@ const VectorClass processor_classes[] = {
 
 const char processor_nested_class[] = "X64";
 
-uint32_t processor_vector_size(bool (*cpu_has)(void *context, const char *feature), void *context) {
-    return cpu_has(context, "avx2") ? AVX_SIZE : SSE_SIZE;
+VectorSetup processor_vectors(bool (*cpu_has)(void *context, const char *feature), void *context) {
+    return (VectorSetup){cpu_has(context, "avx2") ? AVX_SIZE : SSE_SIZE, cpu_has(context, AVX512)};
 }
 
 // The first servers with AVX-512 slow their clock for it, so the JIT does not recommend Vector512 there. They lack
@@ -83,10 +83,6 @@ const char *processor_feature_of(Importer *im, const VectorClass *class) {
         (class->width && !processor_has(im, class->width)) ||
         (class->table == &portable_table && same_text(class->feature, AVX512) && slows_for_512_bits(im));
     return is_ruled_out ? NULL : class->feature;
-}
-
-bool processor_holds_vector512(Importer *im) {
-    return processor_has(im, AVX512);
 }
 
 const char *processor_feature_variable(const char *feature) {
