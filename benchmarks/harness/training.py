@@ -25,6 +25,7 @@ POOL_RUNS = {"tasks": 1 / 8, "channels": 1 / 4, "sockets": 1 / 8}
 WEB_RUNS = {"plain": 1 / 2, "secure": 1 / 4, "minimal": 1, "controllers": 2.5, "gateway": 1}
 RUNS = {LOOPS: ["all"], SERVERS: [*POOL_RUNS, *WEB_RUNS], TOUR: ["all"]}
 TUNING = ["--cpu", "x86-64-v3"]  # as most processors run, and the same wherever this is done
+BASE_LEVEL = ["--cpu", "x86-64-v2"]
 
 
 def tabulate_runs(records: list[str], own_assemblies: list[str]) -> str:
@@ -50,9 +51,9 @@ def perform(tools: Toolchains, executable: Path, run: str, environment: Environm
         succeed([executable, run], environment)
 
 
-def record(tools: Toolchains, program: Path) -> Path:
+def record(tools: Toolchains, program: Path, level: Command = TUNING) -> Path:
     """With everything deferred, the engine compiles exactly the methods that run."""
-    executable = tools.with_ilc(program, [*TUNING, "--defer", "all"], "recording").executable
+    executable = tools.with_ilc(program, [*level, "--defer", "all"], f"recording-{level[-1]}").executable
     file = executable.with_suffix(".xml")
     for run in RUNS[program]:
         perform(tools, executable, run, {"ILC_RECORD_MISSING": file})
@@ -75,7 +76,9 @@ def train_profile(tools: Toolchains) -> None:
     [loops] = count(tools, LOOPS, TUNING)
     # The engine's code counts nothing, so all that ran is kept. Deferring the rest makes the build quick.
     background = count(tools, SERVERS, [*TUNING, "--defer", "all", "--keep", records[SERVERS]])
-    runs = tabulate_runs([file.read_text() for file in records.values()], [program.stem for program in RUNS])
+    # Cold methods of the class library take the base level's ways on any processor.
+    files = [*records.values(), *(record(tools, program, BASE_LEVEL) for program in (LOOPS, TOUR))]
+    runs = tabulate_runs([file.read_text() for file in files], [program.stem for program in RUNS])
     weights = [*POOL_RUNS.values(), *WEB_RUNS.values()]
     tables = {RUN_TABLE: runs, COUNT_TABLE: counts.tabulate(loops, background, weights)}
     for file, text in tables.items():
