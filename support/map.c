@@ -10,9 +10,11 @@ struct MapEntry {
     bool used;
 };
 
+// XXH3 only adds its seed to the input, so a change of one can undo a change of the other, as it does among nearby
+// addresses. The seed is therefore part of the key too. The first half stays as it is, since profiles store it.
 Key key_of_bytes(const void *bytes, size_t size, uint64_t seed) {
     XXH128_hash_t hash = XXH3_128bits_withSeed(bytes, size, seed);
-    return (Key){hash.low64, hash.high64};
+    return (Key){hash.low64, hash.high64 ^ seed};
 }
 
 Key key_of_text(const char *text, uint64_t seed) {
