@@ -58,4 +58,5 @@ if(ILC_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 add_folders(support depgraph codegen/ir codegen/quick codegen ilc packaging benchmarks
-            tests tests/depgraph tests/driver tests/ir tests/codegen tests/quick tests/engine tests/report tests/types tests/fuzz)
+            tests tests/support tests/depgraph tests/driver tests/ir tests/codegen tests/quick tests/engine tests/report
+            tests/types tests/fuzz)
