@@ -171,7 +171,8 @@ Optimized *optimize_program(const World *world, OptimizeSetup setup) {
         program->background = background_profile(world, NULL);
     parallel_for(setup.threads, program->count, start_unit, program);
     make_light_bodies(program, units);
-    delegate_targets_find(&program->delegates, world);
+    if (setup.optimize || setup.forecast_truth)
+        delegate_targets_find(&program->delegates, world);
     if (setup.forecast_truth)
         forecast_print(stdout, program, setup.forecast_truth);
     if (setup.optimize)
