@@ -1,5 +1,4 @@
 find_program(LLVM_CONFIG llvm-config-22 REQUIRED)
-find_program(LLD ld.lld-22 REQUIRED)
 foreach(question includedir libdir)
     execute_process(COMMAND ${LLVM_CONFIG} --${question} OUTPUT_VARIABLE llvm_${question}
                     OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
@@ -26,7 +25,7 @@ foreach(name LLD OBJCOPY GCC_FOLDER LIBC_FOLDER)
 endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/codegen/(ir|quick|quick/x64)/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/codegen/(ir|quick)/")
 
 include(HashSources.cmake)
 hash_codegen_sources(${PROJECT_SOURCE_DIR} sources_hash hashed CONFIGURE_DEPENDS)

@@ -3,12 +3,16 @@ file(GLOB_RECURSE front CONFIGURE_DEPENDS front/*.c)
 file(GLOB_RECURSE engine CONFIGURE_DEPENDS engine/*.c)
 file(GLOB_RECURSE back CONFIGURE_DEPENDS emit/*.c optimize/*.c)
 list(REMOVE_ITEM sources ${front} ${back} ${engine} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+if(ILC_LIBRARIES_FOR)
+    drop_other_processors(front)
+    drop_other_processors(back)
+endif()
 add_library(ilc_front STATIC ${front})
 target_link_libraries(ilc_front PUBLIC support ir PRIVATE PkgConfig::ZLIB PkgConfig::LZ4 m)
 
 # The engine takes a few functions from this too. The rest of it needs the analysis, which is in ilc_core.
 add_library(ilc_back STATIC ${back})
-target_link_libraries(ilc_back PUBLIC ilc_front PRIVATE ilc_core)
+target_link_libraries(ilc_back PUBLIC ilc_front PRIVATE $<TARGET_NAME_IF_EXISTS:ilc_core>)
 add_subdirectory(engine)
 
 # The cache must not give an assembly that other sources packed.
@@ -20,6 +24,10 @@ foreach(source IN LISTS packing_sources)
 endforeach()
 set_source_files_properties(emit/image/packing.c DIRECTORY . engine
                             PROPERTIES COMPILE_DEFINITIONS SOURCES_HASH="${packing_hash}")
+
+if(ILC_LIBRARIES_FOR)
+    return()
+endif()
 
 include(explain/page/Page.cmake)
 add_library(ilc_core STATIC ${sources} ${page_source})

@@ -1,9 +1,10 @@
 # Linked into every program, which keeps only the sections that it reaches.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+drop_other_processors(sources)
 
 function(add_runtime name)
     add_library(${name} STATIC ${sources})
-    set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/ilc)
+    set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${LIBRARY_FOLDER})
     target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden -fno-omit-frame-pointer -fasynchronous-unwind-tables
                            -ffunction-sections -fdata-sections -fno-stack-protector -fno-strict-aliasing
                            -fno-plt ${ARGN})
@@ -17,7 +18,7 @@ add_dependencies(ilc_runtime ilc_runtime_shared)
 
 # Every program carries these files, and spends little time in them or none.
 set(smallest cgroup.c fatal.c settings.c gc/defragment.c gc/idle.c gc/limits.c gc/mortals.c gc/policy.c gc/team.c
-             gc/trace.c gc/verify.c gc/walk.c x64/processor.c)
+             gc/trace.c gc/verify.c gc/walk.c ${PROCESSOR}/processor.c)
 set_source_files_properties(${smallest} PROPERTIES COMPILE_OPTIONS -Oz)
 set_source_files_properties(faults.c machine.c stack_walk.c threads.c gc/collect.c gc/control.c gc/cycle.c gc/heap.c
                             PROPERTIES COMPILE_OPTIONS -Os)

@@ -1,3 +1,6 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c x64/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+if(ILC_LIBRARIES_FOR)
+    drop_other_processors(sources)
+endif()
 add_library(quick STATIC ${sources})
 target_link_libraries(quick PUBLIC ir support)

@@ -163,7 +163,8 @@ static void add_class_library(Search *search, const FrameworkRequest *request) {
     search->inputs->support_assembly = installed_support_file(arena, "Ilc.Support.dll");
     add_framework_file(search, search->inputs->support_assembly);
     bool is_shared = search->options->kind == OUTPUT_SHARED;
-    add_archive(search, installed_support_file(arena, is_shared ? "libilc_runtime_shared.a" : "libilc_runtime.a"));
+    const char *runtime = is_shared ? "linux-x64/libilc_runtime_shared.a" : "linux-x64/libilc_runtime.a";
+    add_archive(search, installed_support_file(arena, runtime));
     for (size_t i = 0; i < COUNT_OF(NATIVE_ARCHIVES); i++)
         add_archive(search, path_join(arena, library.native, NATIVE_ARCHIVES[i]));
 }

@@ -1,6 +1,7 @@
 # libilc_engine.a, which is linked into the programs that make code while they run. It is made from this folder and from
 # the compiler's own libraries, and serves executables and shared libraries alike.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
+drop_other_processors(sources)
 add_library(ilc_engine_core STATIC ${sources})
 target_link_libraries(ilc_engine_core PUBLIC ilc_back ilc_front quick)
 
@@ -29,7 +30,9 @@ foreach(name z lz4 xxhash md jansson)
     list(APPEND parts ${STATIC_${name}})
 endforeach()
 
-set(engine ${CMAKE_BINARY_DIR}/lib/ilc/libilc_engine.a)
-add_custom_command(OUTPUT ${engine} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/prelink.sh ${LLD} ${engine} ${parts}
+set(engine ${LIBRARY_FOLDER}/libilc_engine.a)
+add_custom_command(OUTPUT ${engine}
+                   COMMAND ${CMAKE_COMMAND} -E env LD=${LLD} NM=${CMAKE_NM} OBJCOPY=${CMAKE_OBJCOPY} AR=${CMAKE_AR}
+                           ${CMAKE_CURRENT_SOURCE_DIR}/prelink.sh ${engine} ${parts}
                    DEPENDS prelink.sh ${targets} COMMENT "Prelinking the engine" VERBATIM)
 add_custom_target(ilc_engine ALL DEPENDS ${engine})

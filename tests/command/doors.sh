@@ -94,7 +94,7 @@ END
 }
 
 test_the_engine_shows_only_its_own_names() {
-    nm --extern-only --defined-only --format=just-symbols "$(dirname "$ILC")/../lib/ilc/libilc_engine.a" >names
+    nm --extern-only --defined-only --format=just-symbols "$(dirname "$ILC")/../lib/ilc/linux-x64/libilc_engine.a" >names
     has names '^ilc_engine_compile$'
     same "$(grep -Ev '^(ilc_|__jit_debug_|$)' names || true)" ""
 }

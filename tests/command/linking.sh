@@ -39,7 +39,7 @@ test_executable_is_hardened() {
 # Whatever a program may reach: the runtime, and the class library's native code.
 test_no_archive_needs_a_new_glibc() {
     has_old_glibc || skip "this glibc has newer versions of common functions"
-    llvm-nm-22 --undefined-only --format=just-symbols "$BUILD"/lib/ilc/*.a "$PACK"/native/lib{System.*,aotminipal,z,brotli*}.a |
+    llvm-nm-22 --undefined-only --format=just-symbols "$BUILD"/lib/ilc/linux-x64/*.a "$PACK"/native/lib{System.*,aotminipal,z,brotli*}.a |
         sort -u >used
     llvm-nm-22 --dynamic --format=just-symbols "$(clang-22 -print-file-name=libc.so.6)" "$(clang-22 -print-file-name=libm.so.6)" |
         sed -n 's/@@GLIBC_2\.3[5-9]$//p' | sort -u >new

@@ -18,9 +18,9 @@ test_cmake_install() {
     has moved/share/doc/ilc/NOTICES.txt '\.NET Foundation'
     has moved/share/doc/ilc/NOTICES.txt 'Brotli'
     has moved/share/doc/ilc/NOTICES.txt '^xxHash: Copyright'
-    [ -f moved/lib/ilc/libilc_engine.a ] || fail "the engine is not installed"
-    rm moved/lib/ilc/libilc_runtime.a
-    ILC=moved/bin/ilc refuses 1 'moved/lib/ilc/libilc_runtime.a: missing' "$FIXTURES/answer.dll"
+    [ -f moved/lib/ilc/linux-x64/libilc_engine.a ] || fail "the engine is not installed"
+    rm moved/lib/ilc/linux-x64/libilc_runtime.a
+    ILC=moved/bin/ilc refuses 1 'moved/lib/ilc/linux-x64/libilc_runtime.a: missing' "$FIXTURES/answer.dll"
 }
 
 test_debian_package() {

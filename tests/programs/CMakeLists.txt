@@ -71,8 +71,8 @@ add_test(NAME build/sanitized
          COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_SOURCE_DIR} ${CMAKE_BINARY_DIR}/sanitized
                  --build-generator ${CMAKE_GENERATOR} --build-target ilc --build-noclean
                  --build-options -DILC_SANITIZE=ON -DDOTNET=${DOTNET} "-DCMAKE_C_FLAGS_RELWITHDEBINFO=-O1 -g"
-                 --test-command ${CMAKE_COMMAND} -E copy ${CMAKE_BINARY_DIR}/lib/ilc/libilc_engine.a
-                                ${CMAKE_BINARY_DIR}/sanitized/lib/ilc)
+                 --test-command ${CMAKE_COMMAND} -E copy ${LIBRARY_FOLDER}/libilc_engine.a
+                                ${CMAKE_BINARY_DIR}/sanitized/lib/ilc/linux-${PROCESSOR})
 set_tests_properties(build/sanitized PROPERTIES FIXTURES_SETUP build/sanitized RUN_SERIAL ON TIMEOUT 900)
 
 # The C side of the programs in interop/. It is loaded by programs that have no sanitizers.

@@ -12,6 +12,10 @@ target_sources(test_quick_random PRIVATE ../ir/generator.c ../ir/machine.c)
 # An error that interrupts work leaves its scratch memory.
 set_property(TEST quick/promises PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
+if(ILC_LIBRARIES_FOR)
+    return()
+endif()
+
 # These link programs in which its code meets LLVM's.
 foreach(name signatures intrinsics)
     add_executable(test_quick_${name} ${name}.c)
