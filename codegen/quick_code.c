@@ -195,7 +195,8 @@ bool is_for_quick(QuickShare share, const char *name) {
 
 static QuickOptions options_for(const CodegenJob *job, const char *cpu) {
     char *features = target_features(cpu);
-    QuickOptions options = {quick_features(features), job->link.kind == OUTPUT_SHARED, job->debug_lines};
+    QuickOptions options = {&quick_x64, quick_features(&quick_x64, features), job->link.kind == OUTPUT_SHARED,
+                            .locates_everything = job->debug_lines};
     free(features);
     return options;
 }

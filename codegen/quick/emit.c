@@ -30,7 +30,7 @@ static void take_edge(Quick *q, const Edge *edge, IrBlockId to, IrBlockId next) 
         quick_flush_moves(q);
     }
     if (to != next)
-        isa_jump(q, to);
+        q->isa->jump(q, to);
 }
 
 static Label add_stub(Quick *q, Stub stub) {
@@ -52,7 +52,7 @@ static void emit_branch(Quick *q, IrBlockId block, const IrInstr *instr, IrBlock
     }
     int jumped = merits[0] > merits[1];
     Label label = edges[jumped] ? add_stub(q, (Stub){STUB_EDGE, .edge = edges[jumped]}) : targets[jumped];
-    isa_jump_if(q, input_of(q, instr, 0), jumped == 0, label);
+    q->isa->jump_if(q, input_of(q, instr, 0), jumped == 0, label);
     take_edge(q, edges[!jumped], targets[!jumped], next);
 }
 
@@ -66,7 +66,7 @@ static void emit_switch(Quick *q, IrBlockId block, const IrInstr *instr, Label *
         IrBlockId target = ir_blocks(q->function, instr)[i];
         labels[i] = detours[target] ? detours[target] : target;
     }
-    isa_switch(q, input_place(q, instr, 0), labels, instr->block_count);
+    q->isa->jump_by_index(q, input_place(q, instr, 0), labels, instr->block_count);
     for (const Edge *edge = q->blocks[block].edges; edge; edge = edge->next)
         detours[edge->to] = 0;
 }
@@ -92,7 +92,7 @@ static Label failure_of(Quick *q, IrBlockId block, IrValue check) {
 
 static void emit_poll(Quick *q) {
     Label back = quick_new_label(q);
-    isa_jump_if_stopping(q, add_stub(q, (Stub){STUB_STOP, .back = back}));
+    q->isa->jump_if_stopping(q, add_stub(q, (Stub){STUB_STOP, .back = back}));
     quick_bind(q, back);
 }
 
@@ -102,10 +102,10 @@ static void emit_stub(Quick *q, const Stub *stub) {
         take_edge(q, stub->edge, stub->edge->to, 0);
     } else if (stub->kind == STUB_FAILURE) {
         quick_begin_site(q, instr_of(q, stub->check)->position, q->function->blocks.items[stub->block].region);
-        isa_fail_check(q, instr_of(q, stub->check));
+        q->isa->fail_check(q, instr_of(q, stub->check));
     } else {
-        isa_stop(q);
-        isa_jump(q, stub->back);
+        q->isa->stop(q);
+        q->isa->jump(q, stub->back);
     }
 }
 
@@ -113,12 +113,12 @@ static void emit_stub(Quick *q, const Stub *stub) {
 
 static void move_sheltered(Quick *q, Point point, bool is_back) {
     each_register (reg, q->points[point].saves) {
-        bool is_wide = isa_registers.of_bank[BANK_VECTOR] >> reg & 1 && q->widest_vector;
+        bool is_wide = q->isa->registers.of_bank[BANK_VECTOR] >> reg & 1 && q->widest_vector;
         IrType type = is_wide
                           ? ir_vector_type(IR_I64, (q->widest_vector < q->register_size ? 16 : q->register_size) / WORD)
                           : IR_I64;
         Place own = in_register((Register)reg), shelter = in_frame(q->frame.shelters[reg]);
-        isa_move(q, is_back ? own : shelter, is_back ? shelter : own, type);
+        q->isa->move(q, is_back ? own : shelter, is_back ? shelter : own, type);
     }
 }
 
@@ -141,9 +141,9 @@ static void emit_block(Quick *q, IrBlockId block, IrBlockId next, Label *detours
             continue;
         locate(q, block, instr);
         if (q->twins[id])
-            isa_instruction(q, q->twins[id]);
+            q->isa->instruction(q, q->twins[id]);
         switch (instr->op) {
-        case IR_CHECK: isa_jump_if(q, input_of(q, instr, 0), false, failure_of(q, block, id)); break;
+        case IR_CHECK: q->isa->jump_if(q, input_of(q, instr, 0), false, failure_of(q, block, id)); break;
         case IR_POLL: emit_poll(q); break;
         case IR_BRANCH: emit_branch(q, block, instr, next); break;
         case IR_SWITCH: emit_switch(q, block, instr, detours); break;
@@ -155,7 +155,7 @@ static void emit_block(Quick *q, IrBlockId block, IrBlockId next, Label *detours
         }
         default:
             move_sheltered(q, value->start, false);
-            isa_instruction(q, id);
+            q->isa->instruction(q, id);
             move_sheltered(q, value->start, true);
         }
         if (value->is_tail_call)
@@ -173,10 +173,10 @@ void quick_emit(Quick *q) {
     while (q->labels.count < q->function->blocks.count)
         quick_new_label(q);
 
-    isa_enter(q);
+    q->isa->enter(q);
     if (q->frame.keeps_thread_block) {
         move_sheltered(q, q->blocks[IR_ENTRY].start, false);
-        isa_find_thread_block(q);
+        q->isa->find_thread_block(q);
         move_sheltered(q, q->blocks[IR_ENTRY].start, true);
     }
     Label *detours = arena_new(&q->arena, Label, q->function->blocks.count);
@@ -185,5 +185,5 @@ void quick_emit(Quick *q) {
     vec_each (stub, &q->stubs)
         emit_stub(q, stub);
     if (q->stubs.count) // the return address of the last call must lie inside the function
-        isa_trap(q);
+        q->isa->trap(q);
 }

@@ -56,7 +56,7 @@ static void place_spills(Quick *q) {
 
 static void shelter(Quick *q, Point point, Register reg) {
     q->points[point].saves |= 1ULL << reg;
-    uint32_t size = isa_registers.of_bank[BANK_VECTOR] >> reg & 1 && q->widest_vector ? q->register_size : WORD;
+    uint32_t size = q->isa->registers.of_bank[BANK_VECTOR] >> reg & 1 && q->widest_vector ? q->register_size : WORD;
     if (!q->frame.shelters[reg])
         q->frame.shelters[reg] = reserve(q, size, size);
 }
@@ -81,7 +81,7 @@ static void place_shelters(Quick *q) {
         IrBlockId block = q->points[point].block;
         for (; next_use < q->last_uses.count && q->last_uses.items[next_use].point < q->blocks[block].end; next_use++)
             needed_until[q->last_uses.items[next_use].value] = q->last_uses.items[next_use].point;
-        each_register (reg, held & ~isa_registers.preserved) {
+        each_register (reg, held & ~q->isa->registers.preserved) {
             const Value *value = &q->values[holders[reg]];
             if (value->end <= point)
                 held &= ~(1ULL << reg);
@@ -113,7 +113,7 @@ static void describe_frame(Quick *q) {
     description->has_frame_pointer = q->frame.is_needed;
     description->shared_slot = q->function->shared_slot ? q->frame.slots[q->function->shared_slot] : 0;
     each_register (reg, q->frame.saved)
-        description->saved[description->saved_count++] = isa_registers.dwarf_numbers[reg];
+        description->saved[description->saved_count++] = q->isa->registers.dwarf_numbers[reg];
 }
 
 void quick_lay_out_frame(Quick *q) {

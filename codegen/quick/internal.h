@@ -199,6 +199,7 @@ typedef struct {
 typedef struct {
     const IrFunction *function;
     QuickOptions options;
+    const QuickIsa *isa;
     QuickCode *code;
     char *error;
     Arena arena;
@@ -266,7 +267,7 @@ static inline Place scratch_part(const Quick *q, uint32_t index) {
 // Records the first error. The current pass goes on, and no later one runs.
 void quick_fail(Quick *q, const char *format, ...) PRINTF_LIKE(2);
 
-// ---- The passes, in order. isa_select (isa.h) runs after the third.
+// ---- The passes, in order. The processor's `select` (isa.h) runs after the third.
 
 void quick_order_blocks(Quick *q);   // blocks.c
 void quick_add_twins(Quick *q);      // bases.c

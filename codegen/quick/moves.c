@@ -23,7 +23,7 @@ void quick_add_move(Quick *q, Place to, Place from, IrType type) {
 // Makes the move, and then each one that waited only for the last.
 static void make_chain(Quick *q, Move *move) {
     while (move) {
-        isa_move(q, move->to, move->from, move->type);
+        q->isa->move(q, move->to, move->from, move->type);
         cell_of(q, move->to)->writer = 0;
         move->to.kind = PLACE_NONE;
         MoveCell *source = cell_of(q, move->from);
@@ -33,9 +33,9 @@ static void make_chain(Quick *q, Move *move) {
 
 static void open_cycle(Quick *q, Move *move) {
     Bank bank = bank_of(q, move->type);
-    Place aside = bank == BANK_FRAME ? scratch_part(q, 0) : in_register(isa_registers.spare[bank]);
+    Place aside = bank == BANK_FRAME ? scratch_part(q, 0) : in_register(q->isa->registers.spare[bank]);
     MoveCell *source = cell_of(q, move->from);
-    isa_move(q, aside, move->from, move->type);
+    q->isa->move(q, aside, move->from, move->type);
     move->from = aside;
     cell_of(q, aside)->readers++;
     source->readers--;

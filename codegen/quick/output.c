@@ -84,7 +84,7 @@ static Label emit_locator(Quick *q) {
         if (q->function->regions.items[id].kind == IR_REGION_FILTER) {
             Label locator = quick_new_label(q);
             quick_bind(q, locator);
-            isa_locator(q);
+            q->isa->locator(q);
             return locator;
         }
     }

@@ -20,8 +20,12 @@ void quick_fail(Quick *q, const char *format, ...) {
     q->error = error.items;
 }
 
+static void select_instructions(Quick *q) {
+    q->isa->select(q);
+}
+
 static void (*const passes[])(Quick *q) = {quick_order_blocks,  quick_add_twins,      quick_survey_values,
-                                           isa_select,          quick_find_intervals, quick_scan,
+                                           select_instructions, quick_find_intervals, quick_scan,
                                            quick_lay_out_frame, quick_emit,           quick_finish_output};
 
 static void run_passes(void *context) {
@@ -32,7 +36,7 @@ static void run_passes(void *context) {
 
 char *quick_compile(const IrFunction *function, const QuickOptions *options, QuickCode *code) {
     *code = (QuickCode){0};
-    Quick q = {function, *options, code, .register_size = isa_vector_size(options->features)};
+    Quick q = {function, *options, options->isa, code, .register_size = options->isa->vector_size(options->features)};
     Failure failure;
     bool has_ended = failure_try_all(run_passes, &q, &failure);
     ir_flow_free(&q.flow);
@@ -51,6 +55,27 @@ char *quick_compile(const IrFunction *function, const QuickOptions *options, Qui
     if (q.copy)
         ir_free_function(q.copy);
     return q.error;
+}
+
+uint32_t quick_features(const QuickIsa *isa, const char *list) {
+    uint32_t features = 0;
+    while (*list) {
+        size_t length = strcspn(list, ",");
+        for (const IsaFeature *known = isa->features; known->name; known++)
+            if (strlen(known->name) == length && starts_with(list, known->name))
+                features |= known->bit;
+        list += length + (list[length] == ',');
+    }
+    return features;
+}
+
+bool quick_fill_field(const QuickIsa *isa, QuickRelocationKind kind, uint8_t *field, uintptr_t address,
+                      uintptr_t target) {
+    if (kind >= QUICK_FIRST_IN_INSTRUCTION)
+        return isa->fill_field(kind, field, address, target);
+    int64_t number = (int64_t)(kind == QUICK_THREAD_OFFSET ? target : target - address);
+    memcpy(field, &number, sizeof(int32_t));
+    return number == (int32_t)number;
 }
 
 void quick_free(QuickCode *code) {

@@ -34,9 +34,9 @@ static RegisterSet best_of(const Quick *q, IrValue id, RegisterSet choices) {
     const IrInstr *instr = id < q->function->instrs.count ? instr_of(q, id) : NULL;
     bool has_input = instr && instr->value_count && !value->calls;
     const RegisterSet preferences[] = {
-        register_in(partner->place), register_in(value->wish),
-        register_in(partner->wish),  has_input ? register_in(input_place(q, instr, 0)) : 0,
-        ~isa_registers.preserved,    q->frame.saved};
+        register_in(partner->place),  register_in(value->wish),
+        register_in(partner->wish),   has_input ? register_in(input_place(q, instr, 0)) : 0,
+        ~q->isa->registers.preserved, q->frame.saved};
     for (size_t i = 0; i < COUNT_OF(preferences); i++)
         if (choices & preferences[i])
             choices &= preferences[i];
@@ -62,15 +62,15 @@ static void give_register(Scan *scan, IrValue id) {
     Quick *q = scan->q;
     Value *value = &q->values[id];
     const PointFacts *first = &q->points[value->start + 1], *last = &q->points[value->end];
-    RegisterSet allowed = isa_registers.of_bank[bank_of(q, value->type)];
+    RegisterSet allowed = q->isa->registers.of_bank[bank_of(q, value->type)];
     // A store and a load for each call. The unwinder restores only what callees preserve, so a handler has no others.
     double shelter_cost = 2 * (last->call_cost - first->call_cost);
     if (last->handlers != first->handlers || shelter_cost >= value->weight)
-        allowed &= isa_registers.preserved;
+        allowed &= q->isa->registers.preserved;
 
     RegisterSet choices = allowed & ~scan->busy;
-    if (shelter_cost >= 1 && choices & isa_registers.preserved)
-        choices &= isa_registers.preserved;
+    if (shelter_cost >= 1 && choices & q->isa->registers.preserved)
+        choices &= q->isa->registers.preserved;
     choices = choices ? best_of(q, id, choices) : evict(scan, value, allowed);
     if (!choices)
         return;
@@ -78,7 +78,7 @@ static void give_register(Scan *scan, IrValue id) {
     value->place = in_register(reg);
     scan->holders[reg] = value;
     scan->busy |= 1ULL << reg;
-    q->frame.saved |= 1ULL << reg & isa_registers.preserved;
+    q->frame.saved |= 1ULL << reg & q->isa->registers.preserved;
     if (value->partner && q->values[value->partner].wish.kind == PLACE_NONE)
         q->values[value->partner].wish = value->place;
 }

@@ -76,7 +76,7 @@ static Place constant_of(Quick *q, const IrInstr *instr) {
 static const char *const intrinsic_names[OP_FIRST_OF_PROCESSOR] = {PORTABLE_INTRINSICS(AS_NAME)};
 
 // A portable name is followed by its types, as in "llvm.sqrt.v4f32".
-static Operation find_intrinsic(const char *text) {
+static Operation find_intrinsic(const Quick *q, const char *text) {
     if (!starts_with(text, "llvm."))
         return 0;
     const char *name = text + strlen("llvm.");
@@ -85,11 +85,11 @@ static Operation find_intrinsic(const char *text) {
         if (strncmp(name, intrinsic_names[operation], length) == 0 && (name[length] == '.' || !name[length]))
             return (Operation)operation;
     }
-    return isa_find_intrinsic(name);
+    return q->isa->find_intrinsic(name);
 }
 
 static void survey_intrinsic(Quick *q, Value *value, const IrInstr *instr) {
-    value->operation = find_intrinsic(instr->text);
+    value->operation = find_intrinsic(q, instr->text);
     bool is_funnel = value->operation == OP_ROTATE_LEFT || value->operation == OP_ROTATE_RIGHT;
     if (!value->operation)
         quick_fail(q, "uses the unknown intrinsic %s", instr->text);

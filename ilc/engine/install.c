@@ -13,10 +13,10 @@
 extern __attribute__((visibility("hidden"))) const Elf64_Ehdr __ehdr_start; // the start of this executable or library
 
 static const QuickOptions *options(void) {
-    static QuickOptions options;
+    static QuickOptions options = {&quick_x64, .is_unlinked = true};
     static bool is_known;
     if (!is_known) {
-        options.features = quick_features(ilc_has_upper_level ? ilc_upper_features : ilc_cpu_features);
+        options.features = quick_features(options.isa, ilc_has_upper_level ? ilc_upper_features : ilc_cpu_features);
         options.is_in_library = getauxval(AT_PHDR) != (uintptr_t)&__ehdr_start + __ehdr_start.e_phoff;
         is_known = true;
     }
@@ -107,7 +107,7 @@ static void compile(Job *job) {
 // NULL stands for the function itself.
 static const void *find_target(const Job *job, const QuickRelocation *relocation) {
     const IrSymbol *symbol = relocation->symbol;
-    bool is_called = relocation->kind == QUICK_CALL;
+    bool is_called = quick_is_call(relocation->kind);
     if (relocation->kind == QUICK_THREAD_BLOCK || (is_called && symbol == job->lowered->symbol))
         return NULL;
     if (!symbol->is_native) {
@@ -116,17 +116,19 @@ static const void *find_target(const Job *job, const QuickRelocation *relocation
         return job->link(symbol_from_ir((IrSymbol *)symbol), is_called);
     }
     Native *native = find_native(symbol);
-    return is_called ? native_entry(native) : relocation->kind == QUICK_CELL ? native_cell(native) : native->address;
+    return is_called ? native_entry(native) : quick_is_cell(relocation->kind) ? native_cell(native) : native->address;
 }
 
 static void relocate(const Job *job, uint8_t *bytes) {
     const uint8_t *start = job->function->start;
     for (uint32_t i = 0; i < job->code.relocations.count; i++) {
         const QuickRelocation *relocation = &job->code.relocations.items[i];
-        bool is_offset = relocation->kind == QUICK_THREAD_OFFSET;
-        uintptr_t target = (uintptr_t)(job->targets[i] || is_offset ? job->targets[i] : start) + relocation->addend;
-        int32_t field = code_distance(is_offset ? NULL : start + relocation->offset, (const void *)target);
-        memcpy(bytes + relocation->offset, &field, sizeof field);
+        bool is_own = !job->targets[i] && !relocation->symbol->is_thread_local;
+        uintptr_t target = (uintptr_t)(is_own ? start : job->targets[i]) + relocation->addend;
+        if (relocation->kind != QUICK_THREAD_BLOCK &&
+            !quick_fill_field(options()->isa, relocation->kind, bytes + relocation->offset,
+                              (uintptr_t)start + relocation->offset, target))
+            internal_error("the engine's code cannot reach %p", (const void *)target);
     }
 }
 

@@ -138,8 +138,10 @@ static void relocate(uint8_t *start, const QuickRelocation *relocation) {
 void *load(const IrFunction *function, const char *features) {
     Loaded loaded = {0};
     char *error = ir_verify(function);
-    error =
-        error ? error : quick_compile(function, &(QuickOptions){.features = quick_features(features)}, &loaded.code);
+    error = error
+                ? error
+                : quick_compile(function, &(QuickOptions){&quick_x64, .features = quick_features(&quick_x64, features)},
+                                &loaded.code);
     if (error) {
         ir_print(stderr, function, NULL);
         fail_msg("%s", error);

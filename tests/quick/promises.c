@@ -373,7 +373,7 @@ static void expect_error(IrValue value, const char *expected) {
     IR_EMIT(builder, ((IrInstr){.op = IR_KEEP_ALIVE}), value);
     ir_return(builder, (IrValue[]){number(0)}, 1);
     QuickCode code;
-    char *error = quick_compile(building.function, &(QuickOptions){0}, &code);
+    char *error = quick_compile(building.function, &(QuickOptions){.isa = &quick_x64}, &code);
     assert_non_null(error);
     assert_string_equal(error, expected);
     assert_int_equal(code.bytes.count, 0);

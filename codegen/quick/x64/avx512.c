@@ -102,7 +102,7 @@ static Register load_input(Quick *q, const IrInstr *instr, uint32_t index, Regis
     Place place = input_place(q, instr, index);
     IrType type = input_type(q, instr, index);
     if (ir_type_size(type) < AVX512_SIZE) {
-        isa_move(q, in_register(scratch), place, type);
+        x64_move(q, in_register(scratch), place, type);
     } else {
         Operand memory = place.kind == PLACE_BYTES ? memory_at_label(quick_add_constant(q, place.bytes, AVX512_SIZE))
                                                    : x64_operand_at(place);
@@ -193,5 +193,5 @@ void x64_newer_intrinsic(Quick *q, IrValue value) {
     if (ir_type_size(instr->type) == AVX512_SIZE && to.kind != PLACE_NONE)
         x64_evex(q, PS | 0x11, (Evex){.size = AVX512_SIZE}, result, NO_REGISTER, x64_operand_at(to), NO_IMMEDIATE);
     else if (instr->type != IR_VOID)
-        isa_move(q, to, in_register(result), instr->type);
+        x64_move(q, to, in_register(result), instr->type);
 }

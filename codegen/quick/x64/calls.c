@@ -100,7 +100,7 @@ void x64_grow_stack(Quick *q) {
     x64_alu_immediate(q, ALU_SUB, WORD, direct(RSP), PAGE_SIZE / 2);
     x64_op(q, TEST, 4, RAX, memory_at(RSP, 0));
     x64_alu_immediate(q, ALU_SUB, WORD, direct(R11), PAGE_SIZE / 2);
-    isa_jump(q, next_page);
+    x64_go_to(q, next_page);
     x64_land(q, if_small);
     x64_alu(q, ALU_SUB, WORD, RSP, direct(R11));
 }
@@ -150,7 +150,7 @@ static Place part_of(Place whole, const Passed *part) {
     return whole.kind == PLACE_NONE ? whole : quick_part(whole, part->offset, part->type);
 }
 
-void isa_enter(Quick *q) {
+void x64_enter(Quick *q) {
     if (q->frame.is_needed)
         make_frame(q);
     if (q->frame.keeps_result_address)
@@ -186,7 +186,7 @@ void x64_return(Quick *q, const IrInstr *instr) {
         if (returning.is_in_memory) {
             x64_write(q, memory_at(RCX, part->place.offset), from, part->type);
         } else if (part->place.kind == PLACE_NONE) {
-            isa_move(q, scratch_part(q, 0), from, part->type);
+            x64_move(q, scratch_part(q, 0), from, part->type);
             access_x87(q, X87_LOAD, part->type);
         } else {
             quick_add_move(q, part->place, from, part->type);
@@ -200,7 +200,7 @@ void x64_return(Quick *q, const IrInstr *instr) {
     quick_change_frame(q, QUICK_FRAME_IS_WHOLE);
 }
 
-void isa_locator(Quick *q) {
+void x64_locator(Quick *q) {
     quick_change_frame(q, QUICK_NO_FRAME);
     if (q->function->shared_slot)
         x64_op(q, LEA, WORD, RAX, memory_at(RDI, q->frame.slots[q->function->shared_slot]));
@@ -223,13 +223,13 @@ void x64_call_native(Quick *q, const IrSymbol *function) {
     transfer(q, CALL, function);
 }
 
-void isa_stop(Quick *q) {
+void x64_stop(Quick *q) {
     static const IrSymbol poll = NATIVE_FUNCTION("ilc_poll");
     transfer(q, CALL, &poll);
 }
 
 // The linker knows this pair of instructions, and wants nothing between them.
-void isa_find_thread_block(Quick *q) {
+void x64_find_thread_block(Quick *q) {
     static const IrSymbol find = NATIVE_FUNCTION("__tls_get_addr");
     x64_op(q, LEA, WORD, RDI, memory_at_symbol(find_thread_local(q), QUICK_THREAD_BLOCK, 0));
     transfer(q, CALL, &find);
@@ -243,7 +243,7 @@ static Passing pass_arguments(Quick *q, const IrInstr *instr) {
         Passed parts[2];
         uint32_t count = x64_pass_argument(q, &passing, i, input_type(q, instr, i), parts);
         for (const Passed *part = parts; part < parts + count; part++)
-            (part->place.kind == PLACE_REGISTER ? quick_add_move : isa_move)(
+            (part->place.kind == PLACE_REGISTER ? quick_add_move : x64_move)(
                 q, part->place, part_of(input_place(q, instr, i), part), part->type);
     }
     if (passes_selector(instr))
@@ -296,7 +296,7 @@ static void take_results(Quick *q, const Value *results, const Returning *return
     for (const Passed *part = returning->parts; part < end; part++) {
         if (returning->uses_x87 && part->place.kind == PLACE_NONE) {
             access_x87(q, X87_STORE, part->type);
-            isa_move(q, results[part->index].place, scratch_part(q, 0), part->type);
+            x64_move(q, results[part->index].place, scratch_part(q, 0), part->type);
         }
         clean_truth(q, &results[part->index]);
     }
@@ -308,11 +308,11 @@ void x64_call(Quick *q, IrValue id) {
     Returning returning = x64_pass_results(q, results_of(instr));
     make_call(q, instr, value->is_tail_call, returning.is_in_memory);
     if (instr->op == IR_RESUME)
-        isa_trap(q);
+        x64_trap(q);
     else if (!value->is_tail_call)
         take_results(q, instr->op == IR_CALL ? &q->values[value->results] : value, &returning);
 }
 
-void isa_fail_check(Quick *q, const IrInstr *check) {
+void x64_fail_check(Quick *q, const IrInstr *check) {
     make_call(q, check, false, false);
 }

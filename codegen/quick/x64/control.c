@@ -1,15 +1,15 @@
 // Jumps, switches, polls and traps.
 #include "codegen/quick/x64/internal.h"
 
-void isa_jump(Quick *q, Label target) {
+void x64_go_to(Quick *q, Label target) {
     x64_jump(q, ALWAYS, target);
 }
 
-void isa_jump_if(Quick *q, IrValue condition, bool truth, Label target) {
+void x64_jump_if(Quick *q, IrValue condition, bool truth, Label target) {
     x64_jump(q, x64_test(q, condition) ^ !truth, target);
 }
 
-void isa_switch(Quick *q, Place index, const Label *targets, uint32_t count) {
+void x64_jump_by_index(Quick *q, Place index, const Label *targets, uint32_t count) {
     enum { MOST_COMPARISONS = 3, MOVSXD = 0x63, JUMP_GROUP = 0xFF, JUMP = 4 };
     uint32_t cases = count - 1;
     x64_extend(q, RAX, index, IR_I32, false);
@@ -18,7 +18,7 @@ void isa_switch(Quick *q, Place index, const Label *targets, uint32_t count) {
             x64_alu_immediate(q, ALU_CMP, 4, direct(RAX), (int32_t)i);
             x64_jump(q, IF_EQUAL, targets[i]);
         }
-        isa_jump(q, targets[cases]);
+        x64_go_to(q, targets[cases]);
         return;
     }
     x64_alu_immediate(q, ALU_CMP, 4, direct(RAX), (int32_t)cases);
@@ -29,12 +29,12 @@ void isa_switch(Quick *q, Place index, const Label *targets, uint32_t count) {
     x64_op(q, JUMP_GROUP, 4, JUMP, direct(RAX));
 }
 
-void isa_jump_if_stopping(Quick *q, Label target) {
+void x64_jump_if_stopping(Quick *q, Label target) {
     static const IrSymbol request = {.name = "ilc_stop_requested", .is_native = true};
     x64_alu_immediate(q, ALU_CMP, 1, memory_at_symbol(&request, QUICK_DISTANCE, 0), 0);
     x64_jump(q, IF_NOT_EQUAL, target);
 }
 
-void isa_trap(Quick *q) {
+void x64_trap(Quick *q) {
     x64_bytes(q, 0x0B0F, 2); // ud2
 }

@@ -63,7 +63,7 @@ static void from_integer(Quick *q, const Step *step) {
         apply(q, scalar(step->type, ADDS), reg, reg, direct(reg));
         x64_land(q, if_small);
     }
-    isa_move(q, step->to, in_register(reg), step->type);
+    x64_move(q, step->to, in_register(reg), step->type);
 }
 
 // It gives INT64_MIN for whatever does not fit.
@@ -147,7 +147,7 @@ static void call_math(Quick *q, const Step *step, const IrSymbol *function) {
     for (uint32_t i = 0; i < COUNT_OF(step->inputs) && step->types[i]; i++)
         quick_add_move(q, in_register(XMM0 + i), step->inputs[i], step->type);
     x64_call_native(q, function);
-    isa_move(q, step->to, in_register(XMM0), step->type);
+    x64_move(q, step->to, in_register(XMM0), step->type);
 }
 
 // A NaN wins, the first if both are, and -0 is less than +0.
@@ -155,7 +155,7 @@ static void extreme(Quick *q, const Step *step) {
     IrType type = step->type;
     bool wants_least = step->operation == OP_MINIMUM;
     Place result = in_register(XMM13), other = in_register(x64_in_vector(q, step->inputs[1], type, XMM12));
-    isa_move(q, result, step->inputs[0], type);
+    x64_move(q, result, step->inputs[0], type);
     order(q, type, result, result);
     uint32_t if_first_is_nan = x64_skip(q, IF_UNORDERED);
     order(q, type, result, other);
@@ -167,13 +167,13 @@ static void extreme(Quick *q, const Step *step) {
     apply(q, scalar(type, wants_least ? MINS : MAXS), XMM13, XMM13, direct(other.reg)); // the second, if unordered
     x64_land(q, if_equal);
     x64_land(q, if_first_is_nan);
-    isa_move(q, step->to, result, type);
+    x64_move(q, step->to, result, type);
 }
 
 static void unary(Quick *q, const Step *step, Opcode opcode) {
     Register source = x64_in_vector(q, step->inputs[0], step->types[0], XMM15), reg = result_register(step->to, XMM15);
     apply(q, scalar(step->types[0], opcode), reg, source, direct(source));
-    isa_move(q, step->to, in_register(reg), step->type);
+    x64_move(q, step->to, in_register(reg), step->type);
 }
 
 void x64_float_step(Quick *q, const Step *step) {

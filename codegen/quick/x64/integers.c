@@ -232,7 +232,7 @@ static Register count_ones(Quick *q, const Step *step) {
     x64_alu_immediate(q, ALU_SUB, WORD, direct(RCX), 1);
     uint32_t if_empty = x64_skip(q, IF_BELOW);
     x64_alu(q, ALU_AND, WORD, RAX, direct(RCX));
-    isa_jump(q, round);
+    x64_go_to(q, round);
     x64_land(q, if_empty);
     return RDX;
 }

@@ -150,6 +150,21 @@ typedef struct {
     Place inputs[3];
 } Step;
 
+// ---- The members of QuickIsa
+
+Operation x64_find_intrinsic(const char *name);
+void x64_enter(Quick *q);
+void x64_find_thread_block(Quick *q);
+void x64_move(Quick *q, Place to, Place from, IrType type);
+void x64_go_to(Quick *q, Label target);
+void x64_jump_if(Quick *q, IrValue condition, bool truth, Label target);
+void x64_jump_by_index(Quick *q, Place index, const Label *targets, uint32_t count);
+void x64_fail_check(Quick *q, const IrInstr *check);
+void x64_jump_if_stopping(Quick *q, Label target);
+void x64_stop(Quick *q);
+void x64_trap(Quick *q);
+void x64_locator(Quick *q);
+
 // ---- encode.c. `size` is that of the operands: 1, 2, 4 or 8 for integers, and else that of a vector.
 
 void x64_bytes(Quick *q, uint64_t bytes, uint32_t count); // little-endian

@@ -124,7 +124,7 @@ static Operation find_older_intrinsic(const char *name) {
     return 0;
 }
 
-Operation isa_find_intrinsic(const char *name) {
+Operation x64_find_intrinsic(const char *name) {
     Operation older = find_older_intrinsic(name);
     return !older && x64_knows_newer_intrinsic(name) ? OP_NEWER : older;
 }
@@ -159,7 +159,7 @@ static void make_vector(const Intrinsic *call, Register first, Operand second, i
     bool spoils_second = !second.is_memory && is_register(call->to, second.base) && first != second.base;
     Register reg = spoils_second ? XMM15 : result_register(call->to, XMM15);
     x64_simd(call->q, call->opcode, call->size, reg, first, second, immediate);
-    isa_move(call->q, call->to, in_register(reg), call->instr->type);
+    x64_move(call->q, call->to, in_register(reg), call->instr->type);
 }
 
 static void test(const Intrinsic *call, Condition condition) {
@@ -181,13 +181,13 @@ static void store_masked_bytes(const Intrinsic *call) {
 // The instruction overwrites its mask, and wants three different registers.
 static void gather(const Intrinsic *call) {
     Quick *q = call->q;
-    isa_move(q, in_register(XMM15), input_place(q, call->instr, 0), call->instr->type);
-    isa_move(q, in_register(XMM14), input_place(q, call->instr, 3), call->instr->type);
+    x64_move(q, in_register(XMM15), input_place(q, call->instr, 0), call->instr->type);
+    x64_move(q, in_register(XMM14), input_place(q, call->instr, 3), call->instr->type);
     Operand memory = memory_at(integer_at(call, 1, RAX), 0);
     memory.index = vector_at(call, 2, XMM13);
     memory.scale_shift = (uint8_t)__builtin_ctz((uint32_t)immediate_at(call, 4) | 8);
     x64_vex(q, call->opcode, call->size, XMM15, XMM14, memory, NO_IMMEDIATE);
-    isa_move(q, call->to, in_register(XMM15), call->instr->type);
+    x64_move(q, call->to, in_register(XMM15), call->instr->type);
 }
 
 static void make_integer(const Intrinsic *call, Form form) {

@@ -10,7 +10,7 @@ enum { RESULT_PART = SCRATCH_PARTS - 1 };
 static Place stage(Quick *q, Place place, IrType type, uint32_t part) {
     if (place.kind != PLACE_REGISTER)
         return place;
-    isa_move(q, scratch_part(q, part), place, type);
+    x64_move(q, scratch_part(q, part), place, type);
     return scratch_part(q, part);
 }
 
@@ -26,7 +26,7 @@ static Place lanes_at(Place vector, IrType type, uint32_t first, uint32_t count)
 
 static void one_lane(Quick *q, Step *step) {
     if (step->operation == IR_SPLAT) {
-        isa_move(q, step->to, step->inputs[0], step->type);
+        x64_move(q, step->to, step->inputs[0], step->type);
     } else if (step->operation == IR_SELECT) {
         x64_integer_step(q, step);
     } else if (ir_is_comparison(step->operation)) {
@@ -70,7 +70,7 @@ static Operand lane_in_copy(Quick *q, const Step *step, uint32_t index_input) {
     Place index = step->inputs[index_input];
     uint32_t last = ir_lane_count(type) - 1;
     Operand lane = x64_operand_at(scratch_part(q, 0));
-    isa_move(q, scratch_part(q, 0), step->inputs[0], type);
+    x64_move(q, scratch_part(q, 0), step->inputs[0], type);
     if (index.kind == PLACE_NUMBER) {
         lane.offset += (int32_t)((index.number & last) * lane_size_of(type));
         return lane;
@@ -84,17 +84,17 @@ static Operand lane_in_copy(Quick *q, const Step *step, uint32_t index_input) {
 
 static void extract(Quick *q, const Step *step) {
     if (same_place(step->inputs[1], number_place(0))) {
-        isa_move(q, step->to, quick_part(step->inputs[0], 0, step->type), step->type);
+        x64_move(q, step->to, quick_part(step->inputs[0], 0, step->type), step->type);
         return;
     }
     Register reg = step->to.kind == PLACE_REGISTER ? step->to.reg : RAX;
     x64_read(q, reg, lane_in_copy(q, step, 1), ir_type_size(step->type));
-    isa_move(q, step->to, in_register(reg), step->type);
+    x64_move(q, step->to, in_register(reg), step->type);
 }
 
 static void insert(Quick *q, const Step *step) {
     x64_write(q, lane_in_copy(q, step, 2), step->inputs[1], step->types[1]);
-    isa_move(q, step->to, scratch_part(q, 0), step->type);
+    x64_move(q, step->to, scratch_part(q, 0), step->type);
 }
 
 // From the last lanes to the first, each group's bits are shifted into rdx.
@@ -145,7 +145,7 @@ void x64_vector_step(Quick *q, const Step *step) {
     for (uint32_t i = 0; i < COUNT_OF(step->inputs); i++)
         staged.inputs[i] = stage(q, step->inputs[i], step->types[i], i);
     split(q, &staged);
-    isa_move(q, step->to, staged.to, step->type);
+    x64_move(q, step->to, staged.to, step->type);
 }
 
 // ---- Shuffles. Each 16 bytes of the result are gathered from the blocks of 16 bytes that the sources have.
@@ -186,7 +186,7 @@ static void gather_block(Quick *q, const Shuffle *shuffle, uint32_t start, Regis
             continue;
         Place source = source_block(q, shuffle, block);
         if (unmoved == count)
-            isa_move(q, to, source, type);
+            x64_move(q, to, source, type);
         else
             x64_combine(q, PSHUFB, type, to, source, (Place){.kind = PLACE_BYTES, .bytes = mask}, NO_IMMEDIATE);
         if (to.reg != reg)
@@ -200,7 +200,7 @@ static void shuffle_in_blocks(Quick *q, const Shuffle *shuffle, Place to, IrType
     if (bank_of(q, type) == BANK_FRAME) {
         for (uint32_t start = 0; start < shuffle->size; start += SSE_SIZE) {
             gather_block(q, shuffle, start, XMM13);
-            isa_move(q, quick_part(to, start, type), in_register(XMM13), bytes_type(SSE_SIZE));
+            x64_move(q, quick_part(to, start, type), in_register(XMM13), bytes_type(SSE_SIZE));
         }
         return;
     }
@@ -209,7 +209,7 @@ static void shuffle_in_blocks(Quick *q, const Shuffle *shuffle, Place to, IrType
         gather_block(q, shuffle, SSE_SIZE, XMM12);
         x64_vex(q, VINSERTF128, AVX_SIZE, XMM13, XMM13, direct(XMM12), 1);
     }
-    isa_move(q, to, in_register(XMM13), type);
+    x64_move(q, to, in_register(XMM13), type);
 }
 
 static void shuffle_in_lanes(Quick *q, const Shuffle *shuffle, Place to, IrType type) {
@@ -219,10 +219,10 @@ static void shuffle_in_lanes(Quick *q, const Shuffle *shuffle, Place to, IrType 
         sources[i] = stage(q, shuffle->sources[i], bytes_type(shuffle->source_size), i);
     for (uint32_t start = 0; start < shuffle->size; start += ir_type_size(lane)) {
         uint8_t from = shuffle->bytes[start];
-        isa_move(q, quick_part(result, start, lane),
+        x64_move(q, quick_part(result, start, lane),
                  quick_part(sources[from / LARGEST_VALUE], from % LARGEST_VALUE, lane), lane);
     }
-    isa_move(q, to, result, type);
+    x64_move(q, to, result, type);
 }
 
 void x64_shuffle(Quick *q, IrValue value) {

@@ -71,7 +71,7 @@ static void load(Quick *q, Place to, IrType type, Operand memory) {
     Register reg = to.kind == PLACE_REGISTER ? to.reg : size > WORD ? XMM15 : RAX;
     for (uint32_t done = 0; done < ir_type_size(type); done += size, memory.offset += (int32_t)size) {
         x64_read(q, reg, memory, size);
-        isa_move(q, quick_part(to, done, type), in_register(reg), size > WORD ? bytes_type(size) : type);
+        x64_move(q, quick_part(to, done, type), in_register(reg), size > WORD ? bytes_type(size) : type);
     }
 }
 

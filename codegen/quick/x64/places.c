@@ -195,7 +195,7 @@ void x64_write(Quick *q, Operand memory, Place from, IrType type) {
 }
 
 // Unlike the others, this may change the flags.
-void isa_move(Quick *q, Place to, Place from, IrType type) {
+void x64_move(Quick *q, Place to, Place from, IrType type) {
     if (to.kind == PLACE_NONE || same_place(to, from))
         return;
     if (is_vector_register(to))

@@ -1,37 +1,6 @@
 // Describes the processor to the common code, folds values into their users, and hands each instruction to the file
 // that emits its kind.
 #include "codegen/quick/x64/internal.h"
-#include "support/text.h"
-
-#define BIT(reg) (1ULL << (reg))
-#define PRESERVED (BIT(RBX) | BIT(R12) | BIT(R13) | BIT(R14) | BIT(R15))
-
-const IsaRegisters isa_registers = {
-    .of_bank = {PRESERVED | BIT(RSI) | BIT(RDI) | BIT(R8) | BIT(R9) | BIT(R10), BIT(XMM12) - BIT(XMM0)},
-    .preserved = PRESERVED,
-    .spare = {RAX, XMM14},
-    .dwarf_numbers = {[RBX] = 3, [R12] = 12, [R13] = 13, [R14] = 14, [R15] = 15}};
-
-uint32_t quick_features(const char *list) {
-    static const struct {
-        const char *name;
-        uint32_t bit;
-    } known[] = {{"ssse3", SSSE3}, {"sse4.1", SSE41}, {"sse4.2", SSE42}, {"popcnt", POPCNT}, {"lzcnt", LZCNT},
-                 {"bmi", BMI},     {"avx", AVX},      {"avx2", AVX2},    {"fma", FMA},       {"avx512vl", AVX512}};
-    uint32_t features = 0;
-    while (*list) {
-        size_t length = strcspn(list, ",");
-        for (size_t i = 0; i < COUNT_OF(known); i++)
-            if (strlen(known[i].name) == length && starts_with(list, known[i].name))
-                features |= known[i].bit;
-        list += length + (list[length] == ',');
-    }
-    return features;
-}
-
-uint32_t isa_vector_size(uint32_t features) {
-    return features & AVX ? AVX_SIZE : SSE_SIZE;
-}
 
 // ---- Folding. Instructions are visited last first, so that each knows what all its users can absorb.
 
@@ -115,7 +84,7 @@ static void select_instr(Quick *q, IrValue id, const IrBlock *block, Demand *dem
     }
 }
 
-void isa_select(Quick *q) {
+static void select_all(Quick *q) {
     Passing params = {0};
     x64_plan_entry(q, &params);
     Demand *demands = arena_new(&q->arena, Demand, q->value_count);
@@ -179,16 +148,16 @@ static void emit_selection(Quick *q, const Step *step, Condition condition) {
         return;
     }
     Label done = quick_new_label(q);
-    isa_move(q, step->to, other, step->type); // which changes the flags only for integers
+    x64_move(q, step->to, other, step->type); // which changes the flags only for integers
     x64_jump(q, condition ^ 1, done);
-    isa_move(q, step->to, chosen, step->type);
+    x64_move(q, step->to, chosen, step->type);
     quick_bind(q, done);
 }
 
 static void emit_computation(Quick *q, IrValue value, const IrInstr *instr) {
     Step step = x64_step_of(q, value);
     if (instr->op == IR_BITCAST)
-        isa_move(q, step.to, step.inputs[0], step.type);
+        x64_move(q, step.to, step.inputs[0], step.type);
     else if (instr->op == IR_SELECT && step.types[0] == IR_BOOL)
         emit_selection(q, &step, x64_test(q, input_of(q, instr, 0)));
     else if (step.operation >= OP_PREFETCH)
@@ -197,7 +166,7 @@ static void emit_computation(Quick *q, IrValue value, const IrInstr *instr) {
         x64_step(q, &step);
 }
 
-void isa_instruction(Quick *q, IrValue value) {
+static void emit_instruction(Quick *q, IrValue value) {
     const IrInstr *instr = instr_of(q, value);
     switch (instr->op) {
     case IR_OFFSET: x64_offset(q, value); break;
@@ -207,7 +176,7 @@ void isa_instruction(Quick *q, IrValue value) {
     case IR_RESUME: x64_call(q, value); break;
     case IR_LANDING: x64_put(q, q->values[value].place, RAX); break;
     case IR_RETURN: x64_return(q, instr); break;
-    case IR_UNREACHABLE: isa_trap(q); break;
+    case IR_UNREACHABLE: x64_trap(q); break;
     default:
         if (instr->op >= IR_LOAD && instr->op <= IR_KEEP_ALIVE)
             x64_memory_access(q, value);
@@ -215,3 +184,46 @@ void isa_instruction(Quick *q, IrValue value) {
             emit_computation(q, value, instr);
     }
 }
+
+// ---- The description
+
+#define BIT(reg) (1ULL << (reg))
+#define PRESERVED (BIT(RBX) | BIT(R12) | BIT(R13) | BIT(R14) | BIT(R15))
+
+static const IsaFeature known_features[] = {{"ssse3", SSSE3},
+                                            {"sse4.1", SSE41},
+                                            {"sse4.2", SSE42},
+                                            {"popcnt", POPCNT},
+                                            {"lzcnt", LZCNT},
+                                            {"bmi", BMI},
+                                            {"avx", AVX},
+                                            {"avx2", AVX2},
+                                            {"fma", FMA},
+                                            {"avx512vl", AVX512},
+                                            {0}};
+
+static uint32_t vector_size(uint32_t features) {
+    return features & AVX ? AVX_SIZE : SSE_SIZE;
+}
+
+const QuickIsa quick_x64 = {
+    .registers = {.of_bank = {PRESERVED | BIT(RSI) | BIT(RDI) | BIT(R8) | BIT(R9) | BIT(R10), BIT(XMM12) - BIT(XMM0)},
+                  .preserved = PRESERVED,
+                  .spare = {RAX, XMM14},
+                  .dwarf_numbers = {[RBX] = 3, [R12] = 12, [R13] = 13, [R14] = 14, [R15] = 15}},
+    .features = known_features,
+    .vector_size = vector_size,
+    .find_intrinsic = x64_find_intrinsic,
+    .select = select_all,
+    .enter = x64_enter,
+    .find_thread_block = x64_find_thread_block,
+    .instruction = emit_instruction,
+    .move = x64_move,
+    .jump = x64_go_to,
+    .jump_if = x64_jump_if,
+    .jump_by_index = x64_jump_by_index,
+    .fail_check = x64_fail_check,
+    .jump_if_stopping = x64_jump_if_stopping,
+    .stop = x64_stop,
+    .trap = x64_trap,
+    .locator = x64_locator};

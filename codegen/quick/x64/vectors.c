@@ -77,7 +77,7 @@ void x64_combine(Quick *q, Opcode opcode, IrType type, Place to, Place first, Pl
         reg = XMM15;
     Register scratch = !source.is_memory && source.base == reg ? XMM15 : reg;
     x64_simd(q, opcode, ir_type_size(type), reg, x64_in_vector(q, first, type, scratch), source, immediate);
-    isa_move(q, to, in_register(reg), type);
+    x64_move(q, to, in_register(reg), type);
 }
 
 static void combine(Quick *q, Opcode opcode, IrType type, Place to, Place first, Place second) {
@@ -95,7 +95,7 @@ static bool unary(Quick *q, const Step *step, Opcode opcode, int immediate) {
     Register source = x64_in_vector(q, step->inputs[0], step->types[0], XMM15), reg = result_register(step->to, XMM15);
     uint32_t from = ir_type_size(step->types[0]), to = ir_type_size(step->type);
     x64_simd(q, opcode, from > to ? from : to, reg, NO_REGISTER, direct(source), immediate);
-    isa_move(q, step->to, in_register(reg), step->type);
+    x64_move(q, step->to, in_register(reg), step->type);
     return true;
 }
 
@@ -202,7 +202,7 @@ static bool insert(Quick *q, const Step *step) {
     Register vector = x64_in_vector(q, step->inputs[0], step->type, reg);
     x64_simd(q, opcode, SSE_SIZE, reg, vector, direct(lane),
              (int)(step->inputs[2].number & (ir_lane_count(step->type) - 1)));
-    isa_move(q, step->to, in_register(reg), step->type);
+    x64_move(q, step->to, in_register(reg), step->type);
     return true;
 }
 
@@ -231,11 +231,11 @@ static bool multiply_add(Quick *q, const Step *step) {
     Opcode opcode = opcode_for(q, OP_FMA, step->type);
     if (!opcode)
         return false;
-    isa_move(q, in_register(XMM15), step->inputs[0], step->type);
+    x64_move(q, in_register(XMM15), step->inputs[0], step->type);
     Register factor = x64_in_vector(q, step->inputs[1], step->type, XMM14);
     Operand addend = x64_vector_operand(q, step->inputs[2], step->type, XMM13);
     x64_vex(q, opcode + !ir_is_vector(step->type), ir_type_size(step->type), XMM15, factor, addend, NO_IMMEDIATE);
-    isa_move(q, step->to, in_register(XMM15), step->type);
+    x64_move(q, step->to, in_register(XMM15), step->type);
     return true;
 }
 
@@ -265,7 +265,7 @@ bool x64_packed_step(Quick *q, const Step *step) {
     case IR_SIGN_BITS: return sign_bits(q, step);
     case OP_FABS: return binary(q, step, IR_AND, step->inputs[0], in_each_lane(q, type, ~sign_bit_of(type)));
     case OP_COPYSIGN:
-        isa_move(q, in_register(XMM13), in_each_lane(q, type, sign_bit_of(type)), type);
+        x64_move(q, in_register(XMM13), in_each_lane(q, type, sign_bit_of(type)), type);
         blend(q, type, step->to, step->inputs[1], step->inputs[0]);
         return true;
     case OP_FMA: return multiply_add(q, step);
