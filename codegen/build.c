@@ -42,7 +42,7 @@ static const MachineCode *code_of_snippet(Arena *arena, const Snippet *snippet) 
     MachineCode *code =
         arena_allocate(arena, sizeof header + sizeof(Piece) + snippet->fixup_count * sizeof(Fixup) + snippet->size);
     *code = header;
-    *(Piece *)code_pieces(code) = (Piece){0, snippet->size, snippet->alignment, .kind = PIECE_CODE};
+    *(Piece *)code_pieces(code) = (Piece){0, snippet->size, processor->instruction_alignment, .kind = PIECE_CODE};
     memcpy((Fixup *)code_fixups(code), snippet->fixups, snippet->fixup_count * sizeof(Fixup));
     memcpy((uint8_t *)code_bytes(code), snippet->bytes, snippet->size);
     return code;
@@ -73,7 +73,7 @@ static void skip_guards(const Build *build, Function *function) {
 
 // A guard that lies just before its upper body need not jump there.
 static void pair_guards(Build *build) {
-    const MachineCode *leading = code_of_snippet(&build->arena, &processor.leading_guard);
+    const MachineCode *leading = code_of_snippet(&build->arena, &processor->leading_guard);
     vec_each (function, &build->all) {
         Function *guard = *function, *upper = guard->upper;
         if (upper && !guard->merged_into && !upper->merged_into) {
@@ -107,8 +107,8 @@ static void find_shape(void *context, uint32_t index) {
 }
 
 static void find_shapes(Build *build) {
-    build->stub = code_of_snippet(&build->arena, &processor.stub);
-    build->guard = code_of_snippet(&build->arena, &processor.guard);
+    build->stub = code_of_snippet(&build->arena, &processor->stub);
+    build->guard = code_of_snippet(&build->arena, &processor->guard);
     parallel_for(build->job->threads, build->job->code_count, find_shape, build);
     for (Function *function = build->functions; function < build->functions + build->job->code_count; function++) {
         map_at(&build->by_symbol, key_of(function->item->symbol, 0))->pointer = function;
@@ -243,7 +243,7 @@ static void clean_up(Build *build) {
 
 char *codegen_build(CodegenJob *job, const char *output) {
     if (!codegen_knows_cpu(job->cpu))
-        return codegen_error("%s is not an %s processor that LLVM knows", job->cpu, processor.name);
+        return codegen_error("%s is not an %s processor that LLVM knows", job->cpu, processor->name);
     Build build = {.cache = cache_open(job)};
     CodegenJob split = levels_split(job, &build.arena);
     build.job = &split;

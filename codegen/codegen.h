@@ -130,6 +130,11 @@ typedef struct {
 // Returns an error as text to free, or NULL.
 char *codegen_build(CodegenJob *job, const char *output);
 
+typedef struct Processor Processor;
+extern const Processor x64_processor, arm64_processor;
+// The choice holds for the whole process, as LLVM's options do. It comes before any other call, or else is x64.
+void codegen_choose_processor(const Processor *chosen);
+
 bool codegen_knows_cpu(const char *cpu);
 // Whether code for `cpu` may use an LLVM feature, such as "avx2".
 bool codegen_cpu_has(const char *cpu, const char *feature);

@@ -21,9 +21,9 @@ CodegenJob levels_split(const CodegenJob *job, Arena *arena) {
             continue;
         CodeItem *upper = next++, *base = next++;
         *upper = *item;
-        upper->symbol = body_symbol(arena, item, processor.upper_suffix);
+        upper->symbol = body_symbol(arena, item, processor->upper_suffix);
         upper->is_upper = true;
-        *base = (CodeItem){body_symbol(arena, item, processor.base_suffix), .tier = item->tier > 0,
+        *base = (CodeItem){body_symbol(arena, item, processor->base_suffix), .tier = item->tier > 0,
                            .source = item->base_source, .debug = item->debug};
         split.code[i] = (CodeItem){item->symbol, .upper = upper, .base = base};
     }

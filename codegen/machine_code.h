@@ -41,6 +41,7 @@ typedef struct {
     uint32_t call_sites;        // the piece that lists its landing pads, or zero
     uint32_t is_uniform;        // the rules do not depend on the offset, so neighbours with the same may share them
     int32_t shared_slot;        // with -g, the distance from the frame pointer to that slot
+    uint32_t data_start;        // if the function's own piece ends in data, where that starts
 } MachineCode;
 
 static inline const Piece *code_pieces(const MachineCode *code) {

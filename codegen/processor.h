@@ -1,8 +1,10 @@
-// All that code generation must know about a kind of processor. A folder such as codegen/x64 defines it.
+// All that code generation must know about a kind of processor. codegen/x64 and codegen/arm64 describe one each.
 #ifndef CODEGEN_PROCESSOR_H
 #define CODEGEN_PROCESSOR_H
 
+#include "codegen/codegen.h"
 #include "codegen/machine_code.h"
+#include "codegen/quick/quick.h"
 #include "support/text.h"
 
 // An option of LLVM that turns one pass on or off.
@@ -19,54 +21,74 @@ typedef struct {
     const char *const *options; // for all code; ends with NULL
     const PassSwitch *switches; // ends with a NULL name
     const char *tuning;         // features that steer LLVM's choices on every model
+    // If set, LLVM compiles for this model, and gets the chosen one as a list of features. Of those that the host has,
+    // `native` then takes only the `known_features`.
+    const char *generic_model, *known_features;
 } LlvmInternals;
 
 // A few instructions that are the same wherever they are used.
 typedef struct {
     const uint8_t *bytes;
-    uint32_t size, alignment;
+    uint32_t size;
     const Fixup *fixups;
     uint32_t fixup_count;
 } Snippet;
 
-typedef struct {
+typedef enum { ATOMIC_EXCHANGE, ATOMIC_ADD, ATOMIC_AND, ATOMIC_OR, ATOMIC_COMPARE_EXCHANGE } AtomicKind;
+
+struct Processor {
     const char *name;              // for messages
     const char *triple;            // LLVM's name for the processor and the system
     const char *vector_constraint; // asks inline assembly for a register that holds a float or a vector
     const LlvmInternals *llvm;
+    bool escapes_from_stack_pointer; // llvm.localescape counts from there, unless the frame's size varies
+    // If set: without this feature an atomic operation is assembly, which asks the runtime's byte of that name.
+    const char *atomic_feature, *atomic_flag;
+    const char *(*atomic_assembly)(Arena *arena, AtomicKind kind, uint32_t size);
 
     // ---- ELF
     const char *loader; // the dynamic linker's path
     uint16_t elf_machine;
     uint32_t unwind_section_type;
-    uint16_t address_relocation;  // a 64-bit address
-    uint16_t distance_relocation; // the 32-bit distance from the field to its target
-    uint16_t offset_relocation;   // a 32-bit offset into a section of debug data
-    // For the other kinds of QuickRelocation. A thread-local's offset counts from the thread pointer or from its block.
-    uint16_t call_relocation, cell_relocation, thread_offset_relocation, block_offset_relocation,
-        thread_block_relocation;
+    uint16_t address_relocation;       // a 64-bit address
+    uint16_t distance_relocation;      // the 32-bit distance from the field to its target
+    uint16_t offset_relocation;        // a 32-bit offset into a section of debug data
+    const char *code_mark, *data_mark; // if set, the names of the symbols that say what follows in a section of code
+
+    // ---- The quick generator
+    const QuickIsa *quick;
+    uint16_t quick_relocations[QUICK_RELOCATION_KINDS]; // ELF's type for each kind
+    uint16_t block_offset_relocation;                   // for QUICK_THREAD_OFFSET in a library
 
     // ---- Code
+    uint32_t instruction_alignment;
     uint8_t trap; // a byte that faults when it is run, which fills the gaps between functions
-    bool (*ends_in_return)(const uint8_t *code, uint32_t size);
+    bool (*may_end_in_call)(const uint8_t *code, uint32_t size);
     Snippet thunk; // puts the address of its piece 1 in LLVM's `nest` register, and jumps to its mention 0
     Snippet stub;  // puts the address of its mention 0 in that register, and jumps to the address that lies there
 
-    // ---- Two levels
-    const char *base_suffix, *upper_suffix;   // for the names of a function's two bodies
-    const char *tested_features;              // for LLVM: those that code of either level uses after a test of its own
-    bool (*is_tested)(const char *intrinsic); // whether it needs one of those. Its first operand is then a vector
+    // ---- Features that code uses after a test of its own
+    bool always_tests;                        // or else only in a program for two levels
+    const char *tested_features;              // for LLVM
+    bool (*is_tested)(const char *intrinsic); // whether it needs one of those
+    // May be NULL. Gives NULL, or assembly for an intrinsic that changes the first of three vectors.
+    const char *(*intrinsic_assembly)(const char *intrinsic);
+
+    // ---- Two levels, if it has them
+    const char *base_suffix, *upper_suffix; // for the names of a function's two bodies
     Snippet guard;         // jumps to its mention 1 unless the byte at its mention 2 is set, and else to its mention 0
     Snippet leading_guard; // the same, for the place just before its mention 0
 
     // ---- DWARF
     uint8_t frame_pointer, return_address; // their numbers as registers
-    uint8_t frame_pointer_depth;           // how many bytes it points below the caller's stack pointer
+    uint8_t frame_pointer_depth; // in the quick generator's code, its distance below the caller's stack pointer
+    bool has_link_register;      // a call leaves the return address there, and not on the stack
+    uint8_t data_factor;         // the bytes in a unit of a saved register's place, as LLVM counts them
     // The call-frame instructions that hold on entry to any function, which go in the CIE.
     const uint8_t *entry_rules;
     uint32_t entry_rules_size;
-} Processor;
+};
 
-extern const Processor processor;
+extern const Processor *processor; // see codegen_choose_processor
 
 #endif

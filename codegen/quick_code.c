@@ -5,6 +5,7 @@
 
 #include "codegen/llvm/target.h"
 #include "codegen/numbers.h"
+#include "codegen/object/unwind_table.h"
 #include "codegen/processor.h"
 #include "codegen/quick/quick.h"
 #include "runtime/format/abi.h"
@@ -20,15 +21,12 @@ typedef struct {
 } Converter;
 
 static void add_fixup(Converter *converter, const Shape *shape, const QuickRelocation *relocation, bool is_in_library) {
-    const uint16_t types[] = {[QUICK_DISTANCE] = processor.distance_relocation,
-                              [QUICK_CALL] = processor.call_relocation,
-                              [QUICK_CELL] = processor.cell_relocation,
-                              [QUICK_THREAD_OFFSET] = is_in_library ? processor.block_offset_relocation
-                                                                    : processor.thread_offset_relocation,
-                              [QUICK_THREAD_BLOCK] = processor.thread_block_relocation};
+    uint16_t type = is_in_library && relocation->kind == QUICK_THREAD_OFFSET
+                        ? processor->block_offset_relocation
+                        : processor->quick_relocations[relocation->kind];
     Fixup fixup = {0,
                    relocation->offset,
-                   types[relocation->kind],
+                   type,
                    TARGET_MENTION,
                    shape_mention_number(shape, relocation->symbol),
                    relocation->addend};
@@ -70,7 +68,7 @@ static uint32_t add_call_sites(Converter *converter) {
     write_number(bytes, rest.count + regions.count * sizeof(int32_t));
     text_add_bytes(bytes, rest.items, rest.count);
     while (regions.count) {
-        vec_push(&converter->fixups, (Fixup){piece, bytes->count - start, processor.distance_relocation, TARGET_PIECE,
+        vec_push(&converter->fixups, (Fixup){piece, bytes->count - start, processor->distance_relocation, TARGET_PIECE,
                                              0, (int32_t)vec_pop(&regions)});
         write_integer(bytes, 0, sizeof(int32_t));
     }
@@ -84,20 +82,18 @@ static uint32_t add_call_sites(Converter *converter) {
 
 // These replace all the rules that held before.
 static void add_rules_for(Text *bytes, const QuickFrame *frame, QuickFrameState state) {
-    uint8_t depth = processor.frame_pointer_depth, words = depth / WORD;
+    uint8_t depth = processor->frame_pointer_depth;
     if (state < QUICK_POINTER_SET)
-        text_add_bytes(bytes, processor.entry_rules, processor.entry_rules_size);
+        text_add_bytes(bytes, processor->entry_rules, processor->entry_rules_size);
     else
-        text_add_bytes(bytes, (uint8_t[]){CFA_DEFINE, processor.frame_pointer, depth}, 3);
+        text_add_bytes(bytes, (uint8_t[]){CFA_DEFINE, processor->frame_pointer, depth}, 3);
     if (state == QUICK_LINK_STORED)
         text_add_bytes(bytes, (uint8_t[]){CFA_DEFINE_OFFSET, depth}, 2);
-    for (uint32_t i = 0; i <= frame->saved_count; i++) {
-        uint8_t name = i ? frame->saved[i - 1] : processor.frame_pointer;
-        if (state >= (i ? QUICK_FRAME_IS_WHOLE : QUICK_LINK_STORED))
-            text_add_bytes(bytes, (uint8_t[]){CFA_SAVED + name, words + i}, 2);
-        else
-            write_integer(bytes, CFA_RESTORED + name, 1);
-    }
+    write_register_rule(bytes, processor->frame_pointer, state >= QUICK_LINK_STORED ? depth : 0);
+    if (processor->has_link_register)
+        write_register_rule(bytes, processor->return_address, state >= QUICK_LINK_STORED ? depth - WORD : 0);
+    for (uint32_t i = 0; i < frame->saved_count; i++)
+        write_register_rule(bytes, frame->saved[i], state == QUICK_FRAME_IS_WHOLE ? depth + (i + 1) * WORD : 0);
 }
 
 static void add_rules(Text *bytes, const QuickCode *quick, bool are_exact) {
@@ -119,13 +115,17 @@ static MachineCode *convert(const QuickCode *quick, const Shape *shape, const Qu
     Converter converter = {.quick = quick};
     bool has_data = quick->bytes.count > quick->instructions_size;
     text_add_bytes(&converter.bytes, quick->bytes.items, quick->bytes.count);
-    vec_push(&converter.pieces, (Piece){0, quick->bytes.count, has_data ? QUICK_ALIGNMENT : 1, .kind = PIECE_CODE});
+    vec_push(&converter.pieces,
+             (Piece){0, quick->bytes.count, has_data ? QUICK_ALIGNMENT : processor->instruction_alignment,
+                     .kind = PIECE_CODE});
     vec_each (relocation, &quick->relocations)
         add_fixup(&converter, shape, relocation, options->is_in_library);
     vec_each (site, &quick->sites)
         if (site->position != (converter.rows.count ? vec_last(&converter.rows).site : 0))
             vec_push(&converter.rows, (Row){site->offset, site->position});
-    MachineCode header = {.call_sites = add_call_sites(&converter), .shared_slot = quick->frame.shared_slot};
+    MachineCode header = {.call_sites = add_call_sites(&converter),
+                          .shared_slot = quick->frame.shared_slot,
+                          .data_start = has_data ? quick->instructions_size : 0};
     header.is_uniform = !header.call_sites && !options->locates_everything;
     header.rules = converter.bytes.count;
     add_rules(&converter.bytes, quick, options->locates_everything);
@@ -195,8 +195,8 @@ bool is_for_quick(QuickShare share, const char *name) {
 
 static QuickOptions options_for(const CodegenJob *job, const char *cpu) {
     char *features = target_features(cpu);
-    QuickOptions options = {&quick_x64, quick_features(&quick_x64, features), job->link.kind == OUTPUT_SHARED,
-                            .locates_everything = job->debug_lines};
+    QuickOptions options = {processor->quick, quick_features(processor->quick, features),
+                            job->link.kind == OUTPUT_SHARED, .locates_everything = job->debug_lines};
     free(features);
     return options;
 }

@@ -54,7 +54,7 @@ void write_reference(ObjectFile *object, Area area, Place target) {
     Text *out = &object->areas[area].bytes;
     bool is_address = target.area == AREA_CODE;
     object_refer(object, (Place){area, out->count},
-                 is_address ? processor.address_relocation : processor.offset_relocation,
+                 is_address ? processor->address_relocation : processor->offset_relocation,
                  object_area_symbol(object, target.area), target.offset);
     write_integer(out, 0, is_address ? ADDRESS_SIZE : sizeof(uint32_t));
 }
@@ -71,7 +71,7 @@ static void write_local(Dwarf *dwarf, Entry entry, const Function *function, con
     begin_variable(dwarf, entry, variable);
     uint32_t length = dwarf->out->count;
     write_number(dwarf->out, 0);
-    write_number(dwarf->out, OP_REGISTER_PLUS + processor.frame_pointer);
+    write_number(dwarf->out, OP_REGISTER_PLUS + processor->frame_pointer);
     write_signed(dwarf->out, function->code->shared_slot + variable->number);
     dwarf->out->items[length] = (char)(dwarf->out->count - length - 1);
 }
@@ -79,7 +79,7 @@ static void write_local(Dwarf *dwarf, Entry entry, const Function *function, con
 static void write_global(Dwarf *dwarf, const DataItem *item) {
     begin_variable(dwarf, ENTRY_VARIABLE, item->debug);
     text_add_bytes(dwarf->out, (uint8_t[]){1 + ADDRESS_SIZE, OP_ADDRESS}, 2);
-    object_refer(dwarf->object, (Place){AREA_DEBUG_INFO, dwarf->out->count}, processor.address_relocation,
+    object_refer(dwarf->object, (Place){AREA_DEBUG_INFO, dwarf->out->count}, processor->address_relocation,
                  object_symbol(dwarf->object, item->symbol), 0);
     write_integer(dwarf->out, 0, ADDRESS_SIZE);
 }

@@ -138,7 +138,7 @@ enum {
     X(FETCH_AND, 0)                                                                                                  \
     X(FETCH_OR, 0)                                                                                                   \
     X(COMPARE_EXCHANGE, 0) /* (address, value, expected) */                                                          \
-    X(FENCE, 0)            /* for the processor if IR_VOLATILE, else only for the compiler */                        \
+    X(FENCE, 0)            /* a full barrier if IR_VOLATILE; else a later load may pass an earlier store */          \
     X(KEEP_ALIVE, 0)       /* (value): a use that no pass sees through or moves */                                   \
     X(POLL, 0)             /* stops here if the collector asks. See IR_ALIAS_CARD */                                 \
     X(CALL, IR_THROWS)     /* (code, arguments); results; handle: a delegate's type. See RESULT if it has several */ \

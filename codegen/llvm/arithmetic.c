@@ -193,13 +193,19 @@ static LLVMValueRef build_choice(Translator *translator, const IrInstr *instr) {
 
 // LLVM may move an instruction that it thinks harmless out of a loop, and so above a test of the processor. It cannot
 // move one whose operand comes from empty assembly with side effects.
-static LLVMValueRef pin_vector(LlvmModule *module, LLVMValueRef vector) {
-    LLVMTypeRef argument = LLVMTypeOf(vector), type = LLVMFunctionType(argument, &argument, 1, false);
-    const char *constraints = arena_format(&module->arena, "=%s,0", processor.vector_constraint);
-    LLVMValueRef code =
-        LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), true, false, LLVMInlineAsmDialectATT, false);
-    LLVMValueRef call = LLVMBuildCall2(module->builder, type, code, &vector, 1, "");
-    llvm_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
+LLVMValueRef pin_value(LlvmModule *module, LLVMValueRef value) {
+    LLVMTypeRef argument = LLVMTypeOf(value), type = LLVMFunctionType(argument, &argument, 1, false);
+    const char *constraints = arena_format(&module->arena, "=%s,0", llvm_register_class(value));
+    LLVMValueRef call = llvm_build_assembly(module, "", constraints, type, &value);
+    llvm_add_attribute(module, call, ATTRIBUTE_ONLY_READS);
+    return call;
+}
+
+static LLVMValueRef build_intrinsic_assembly(LlvmModule *module, const char *text, LLVMTypeRef type,
+                                             LLVMValueRef *arguments) {
+    const char *vector = processor->vector_constraint;
+    LLVMValueRef call = llvm_build_assembly(
+        module, text, arena_format(&module->arena, "=%s,0,%s,%s", vector, vector, vector), type, arguments);
     llvm_add_attribute(module, call, ATTRIBUTE_ONLY_READS);
     return call;
 }
@@ -222,6 +228,9 @@ static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr
     for (uint32_t i = 0; i < instr->value_count; i++)
         types[i] = LLVMTypeOf(arguments[i]);
     LLVMTypeRef type = LLVMFunctionType(type_of(translator, instr->type), types, instr->value_count, false);
+    const char *assembly = processor->intrinsic_assembly ? processor->intrinsic_assembly(instr->text) : NULL;
+    if (assembly)
+        return build_intrinsic_assembly(module, assembly, type, arguments);
     LLVMValueRef function = LLVMGetNamedFunction(module->llvm, instr->text);
     if (!function)
         function = LLVMAddFunction(module->llvm, instr->text, type);
@@ -229,8 +238,8 @@ static LLVMValueRef build_intrinsic(Translator *translator, const IrInstr *instr
         !LLVMGetAttributeCountAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex))
         llvm_fail(module, codegen_error("%s: LLVM has no intrinsic %s with these operands", translator->symbol->name,
                                         instr->text));
-    if (module->job->upper_cpu && processor.is_tested(instr->text))
-        arguments[0] = pin_vector(module, arguments[0]);
+    if ((module->job->upper_cpu || processor->always_tests) && processor->is_tested(instr->text))
+        arguments[0] = pin_value(module, arguments[0]);
     LLVMValueRef call = LLVMBuildCall2(translator->builder, type, function, arguments, instr->value_count, "");
     locate(translator, call, instr);
     return call;

@@ -8,6 +8,7 @@
 #include "codegen/llvm/late.h"
 #include "codegen/llvm/target.h"
 #include "codegen/llvm/translate.h"
+#include "codegen/processor.h"
 
 // Each pipeline has only passes that look at one function. So nothing is inlined or merged, no tail call appears, and
 // no caller learns that a callee "cannot throw" when one of its loads may fault.
@@ -86,6 +87,7 @@ static void optimize(LlvmModule *module, const Batch *batch, const Translated *t
 }
 
 static void run_late_passes(LlvmModule *module, const Batch *batch, const Translated *translated) {
+    bool chooses_atomics = processor->atomic_feature && !codegen_cpu_has(module->job->cpu, processor->atomic_feature);
     for (uint32_t i = 0; i < batch->functions.count; i++) {
         poll_in_cycles(module, translated[i].llvm);
         keep_bases_alive(module, translated[i].llvm);
@@ -96,6 +98,8 @@ static void run_late_passes(LlvmModule *module, const Batch *batch, const Transl
         unweigh_joined_tests(module, translated[i].llvm);
         if (translated[i].may_fault && module->tier == 2)
             probe_before_libc(module, translated[i].llvm);
+        if (chooses_atomics)
+            choose_atomics_at_run_time(module, translated[i].llvm);
     }
 }
 

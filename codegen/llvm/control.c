@@ -7,6 +7,7 @@
 #include "codegen/ir/case_odds.h"
 #include "codegen/ir/halves.h"
 #include "codegen/llvm/extract.h"
+#include "codegen/llvm/late.h"
 #include "codegen/llvm/translate.h"
 #include "codegen/processor.h"
 #include "runtime/format/abi.h"
@@ -189,12 +190,18 @@ static void set_attributes(Translator *translator, const Survey *survey) {
     if (module->job->upper_cpu) // this takes the place of the target machine's list
         LLVMAddTargetDependentFunctionAttr(
             translator->llvm, "target-features",
-            arena_format(&translator->arena, "%s,%s", processor.llvm->tuning, processor.tested_features));
+            arena_format(&translator->arena, "%s,%s", processor->llvm->tuning, processor->tested_features));
     LLVMSetFunctionCallConv(translator->llvm, calling_convention(translator->function->results));
     if (survey->has_region) {
         LLVMTypeRef type = LLVMFunctionType(module->types[IR_I32], NULL, 0, true);
         LLVMSetPersonalityFn(translator->llvm, llvm_runtime_symbol(module, ILC_PERSONALITY, type));
     }
+}
+
+// The filter's locator and the debugger know only the frame pointer. LLVM counts from that if the frame's size varies.
+static void vary_frame_size(LlvmModule *module) {
+    LLVMValueRef zero = pin_value(module, llvm_integer(module, IR_I64, 0));
+    build_opaque_use(module, LLVMBuildArrayAlloca(module->builder, module->types[IR_I8], zero, ""));
 }
 
 static void make_blocks_and_slots(Translator *translator) {
@@ -213,6 +220,8 @@ static void make_blocks_and_slots(Translator *translator) {
     }
     if (function->shared_slot)
         llvm_call_intrinsic(module, "llvm.localescape", NULL, 0, &translator->slots[function->shared_slot], 1);
+    if (function->shared_slot && processor->escapes_from_stack_pointer)
+        vary_frame_size(module);
 }
 
 // llvm.localescape leaves the slot's offset in a label that only the assembler sees.

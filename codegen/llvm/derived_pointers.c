@@ -7,7 +7,6 @@
 // across a call. Where derived pointers merge, as in the phi of a loop that walks an array, a twin of the merge selects
 // among their bases.
 #include "codegen/llvm/late.h"
-#include "codegen/processor.h"
 
 typedef struct {
     LLVMValueRef root, before;
@@ -250,12 +249,7 @@ static void fill_twins(Keeper *keeper) {
 // llvm.fake.use would not serve: code generation hoists it out of loops.
 void build_opaque_use(LlvmModule *module, LLVMValueRef value) {
     LLVMTypeRef argument = LLVMTypeOf(value), type = LLVMFunctionType(module->types[IR_VOID], &argument, 1, false);
-    LLVMTypeKind kind = LLVMGetTypeKind(argument);
-    const char *register_class =
-        kind == LLVMPointerTypeKind || kind == LLVMIntegerTypeKind ? "r" : processor.vector_constraint;
-    LLVMValueRef code = LLVMGetInlineAsm(type, "", 0, register_class, strlen(register_class), true, false,
-                                         LLVMInlineAsmDialectATT, false);
-    llvm_add_attribute(module, LLVMBuildCall2(module->builder, type, code, &value, 1, ""), ATTRIBUTE_NO_UNWIND);
+    llvm_build_assembly(module, "", llvm_register_class(value), type, &value);
 }
 
 static void build_keep(Keeper *keeper, Keep keep) {

@@ -87,18 +87,26 @@ static void add_fixups(Extractor *extractor, uint32_t piece) {
         Fixup fixup = {piece, (uint32_t)relocation->r_offset, .type = (uint16_t)ELF64_R_TYPE(relocation->r_info)};
         aim(extractor, &fixup, relocation);
         vec_push(&extractor->fixups, fixup);
-        if (fixup.type == processor.address_relocation)
+        if (fixup.type == processor->address_relocation)
             extractor->pieces.items[piece].kind = PIECE_ADDRESSES;
     }
 }
 
-// Its clauses then lead straight to the regions, since `aim` looks through the pointers.
-static uint32_t add_call_sites(Extractor *extractor, const ElfSection *section) {
-    uint32_t piece = add_section(extractor, section);
-    char *encoding = extractor->bytes.items + extractor->pieces.items[piece].start + CLAUSE_ENCODING_OFFSET;
-    if ((uint8_t)*encoding != ENCODING_OMITTED)
-        *encoding = ENCODING_DISTANCE;
-    return piece;
+// The clauses lead straight to the regions, since `aim` looks through the pointers. They lie at the end of the list and
+// are counted from there. For some processors LLVM gives each 64 bits, of which the runtime's form needs half.
+static void rewrite_clauses(Extractor *extractor, uint32_t piece) {
+    enum { FORMAT_MASK = 0x0F, FORMAT_64_BITS = 0x0C };
+    const Piece *list = &extractor->pieces.items[piece];
+    uint8_t *encoding = (uint8_t *)extractor->bytes.items + list->start + CLAUSE_ENCODING_OFFSET;
+    if (*encoding == ENCODING_OMITTED)
+        return;
+    vec_each (fixup, &extractor->fixups) {
+        if (fixup->piece == piece && (*encoding & FORMAT_MASK) == FORMAT_64_BITS) {
+            fixup->offset = list->size - (list->size - fixup->offset) / 2;
+            fixup->type = processor->distance_relocation;
+        }
+    }
+    *encoding = ENCODING_DISTANCE;
 }
 
 static MachineCode *assemble(Extractor *extractor, MachineCode header, const ElfSection *function) {
@@ -131,9 +139,11 @@ MachineCode *extract_code(const ElfObject *object, ExtractRequest request) {
     MachineCode header = {.is_uniform = !function->call_sites && !request.exact_rules,
                           .shared_slot = request.shared_slot};
     if (function->call_sites)
-        header.call_sites = add_call_sites(&extractor, &object->sections[function->call_sites]);
+        header.call_sites = add_section(&extractor, &object->sections[function->call_sites]);
     for (uint32_t piece = 0; piece < extractor.pieces.count; piece++)
         add_fixups(&extractor, piece);
+    if (header.call_sites)
+        rewrite_clauses(&extractor, header.call_sites);
     header.rules = extractor.bytes.count;
     copy_unwind_rules(&extractor.bytes, function->rules, function->rules_size, header.is_uniform);
     header.rules_size = extractor.bytes.count - header.rules;

@@ -16,8 +16,9 @@ static LLVMTypeRef stored_type(Translator *translator, IrType type) {
     return llvm_type(translator->module, type == IR_BOOL ? IR_I8 : type);
 }
 
-static void build_compiler_fence(Translator *translator) {
-    LLVMBuildFence(translator->builder, LLVMAtomicOrderingSequentiallyConsistent, true, "");
+// It takes no instruction on x64.
+static LLVMValueRef build_light_fence(Translator *translator) {
+    return LLVMBuildFence(translator->builder, LLVMAtomicOrderingAcquireRelease, false, "");
 }
 
 // No vector access is atomic, so a volatile one gets its order from a fence, which its caller adds.
@@ -62,7 +63,7 @@ static LLVMValueRef build_load(Translator *translator, const IrInstr *instr) {
     describe_access(translator, load, instr, instr->type, LLVMAtomicOrderingAcquire);
     describe_loaded_value(translator->module, load, instr);
     if (needs_fence(instr, instr->type))
-        build_compiler_fence(translator);
+        build_light_fence(translator);
     return instr->type == IR_BOOL ? LLVMBuildIsNotNull(builder, load, "") : load;
 }
 
@@ -71,7 +72,7 @@ static LLVMValueRef build_store(Translator *translator, const IrInstr *instr) {
     LLVMValueRef value =
         LLVMBuildZExt(translator->builder, operand(translator, instr, 1), stored_type(translator, type), "");
     if (needs_fence(instr, type))
-        build_compiler_fence(translator);
+        build_light_fence(translator);
     LLVMValueRef store = LLVMBuildStore(translator->builder, value, operand(translator, instr, 0));
     describe_access(translator, store, instr, type, LLVMAtomicOrderingRelease);
     return store;
@@ -138,8 +139,9 @@ LLVMValueRef translate_memory_access(Translator *translator, const IrInstr *inst
     case IR_FETCH_OR:
     case IR_COMPARE_EXCHANGE: return build_atomic(translator, instr);
     case IR_FENCE:
-        return LLVMBuildFence(translator->builder, LLVMAtomicOrderingSequentiallyConsistent,
-                              !(instr->flags & IR_VOLATILE), "");
+        return instr->flags & IR_VOLATILE
+                   ? LLVMBuildFence(translator->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "")
+                   : build_light_fence(translator);
     case IR_KEEP_ALIVE: build_opaque_use(translator->module, operand(translator, instr, 0)); return NULL;
     case IR_POLL: translate_poll(translator); return NULL;
     default: internal_error("code generation does not know %s", ir_op_names[instr->op]);

@@ -105,7 +105,7 @@ void llvm_module_start(LlvmModule *module, LLVMTargetMachineRef machine) {
     LLVMContextSetDiagnosticHandler(context, on_diagnostic, module);
     module->llvm = LLVMModuleCreateWithNameInContext("", context);
     module->builder = LLVMCreateBuilderInContext(context);
-    LLVMSetTarget(module->llvm, processor.triple);
+    LLVMSetTarget(module->llvm, processor->triple);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
     LLVMSetModuleDataLayout(module->llvm, layout);
     LLVMDisposeTargetData(layout);
@@ -204,6 +204,20 @@ LLVMValueRef llvm_call_intrinsic(LlvmModule *module, const char *name, LLVMTypeR
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     LLVMValueRef function = LLVMGetIntrinsicDeclaration(module->llvm, id, overloads, overload_count);
     return LLVMBuildCall2(module->builder, LLVMGlobalGetValueType(function), function, arguments, argument_count, "");
+}
+
+LLVMValueRef llvm_build_assembly(LlvmModule *module, const char *text, const char *constraints, LLVMTypeRef type,
+                                 LLVMValueRef *arguments) {
+    LLVMValueRef code = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true, false,
+                                         LLVMInlineAsmDialectATT, false);
+    LLVMValueRef call = LLVMBuildCall2(module->builder, type, code, arguments, LLVMCountParamTypes(type), "");
+    llvm_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
+    return call;
+}
+
+const char *llvm_register_class(LLVMValueRef value) {
+    LLVMTypeKind kind = LLVMGetTypeKind(LLVMTypeOf(value));
+    return kind == LLVMPointerTypeKind || kind == LLVMIntegerTypeKind ? "r" : processor->vector_constraint;
 }
 
 void llvm_add_attribute_at(LlvmModule *module, LLVMValueRef value, LLVMAttributeIndex index, Attribute attribute) {

@@ -86,6 +86,11 @@ LLVMValueRef llvm_runtime_symbol(LlvmModule *module, const char *name, LLVMTypeR
 // Calls an intrinsic by its name without types, which `overloads` supplies.
 LLVMValueRef llvm_call_intrinsic(LlvmModule *module, const char *name, LLVMTypeRef *overloads, uint32_t overload_count,
                                  LLVMValueRef *arguments, uint32_t argument_count);
+// Calls inline assembly that has side effects, and so is neither moved nor dropped.
+LLVMValueRef llvm_build_assembly(LlvmModule *module, const char *text, const char *constraints, LLVMTypeRef type,
+                                 LLVMValueRef *arguments);
+// The constraint that asks for a register which can hold the value.
+const char *llvm_register_class(LLVMValueRef value);
 
 // These apply to a function or to a call.
 void llvm_add_attribute(LlvmModule *module, LLVMValueRef value, Attribute attribute);

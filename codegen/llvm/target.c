@@ -5,7 +5,13 @@
 #include <pthread.h>
 
 #include "codegen/codegen.h"
-#include "codegen/processor.h"
+#include "codegen/llvm/options.h"
+
+const Processor *processor = &x64_processor;
+
+void codegen_choose_processor(const Processor *chosen) {
+    processor = chosen;
+}
 
 static bool is_native(const char *cpu) {
     return same_text(cpu, "native");
@@ -31,9 +37,10 @@ static void add_feature(Text *list, const char *name, size_t length) {
 
 static void add_host_features(Text *list) {
     char *features = LLVMGetHostCPUFeatures();
+    const char *known = processor->llvm->known_features;
     char *rest = NULL;
     for (char *item = strtok_r(features, ",", &rest); item; item = strtok_r(NULL, ",", &rest))
-        if (item[0] == '+')
+        if (item[0] == '+' && (!known || list_has(known, item + 1, strlen(item + 1))))
             add_feature(list, item + 1, strlen(item + 1));
     LLVMDisposeMessage(features);
 }
@@ -44,11 +51,13 @@ char *target_features(const char *cpu) {
     if (is_native(cpu))
         add_host_features(&list);
     else if (codegen_knows_cpu(cpu))
-        processor.llvm->list_features(cpu, add_feature, &list);
+        processor->llvm->list_features(cpu, add_feature, &list);
     return list.items;
 }
 
 static char *name_of(const char *cpu) {
+    if (processor->llvm->generic_model)
+        return LLVMCreateMessage(processor->llvm->generic_model);
     return is_native(cpu) ? LLVMGetHostCPUName() : LLVMCreateMessage(cpu);
 }
 
@@ -57,14 +66,14 @@ char *target_identity(const char *cpu) {
     LLVMGetVersion(&major, &minor, &patch);
     char *name = name_of(cpu), *features = target_features(cpu);
     Text identity = {0};
-    text_format(&identity, "%u.%u.%u %s %s", major, minor, patch, name, features);
+    text_format(&identity, "%u.%u.%u %s %s %s", major, minor, patch, processor->triple, name, features);
     LLVMDisposeMessage(name);
     free(features);
     return identity.items;
 }
 
 bool codegen_knows_cpu(const char *cpu) {
-    return is_native(cpu) || processor.llvm->knows_model(cpu);
+    return is_native(cpu) || processor->llvm->knows_model(cpu);
 }
 
 bool codegen_cpu_has(const char *cpu, const char *feature) {
@@ -85,13 +94,27 @@ static void parse_options(Options *options) {
     vec_free(options);
 }
 
+static void add_options(Options *options, const char *const *list) {
+    for (; *list; list++)
+        vec_push(options, *list);
+}
+
+static void add_switches(Options *options, Arena *arena, const PassSwitch *pass, bool tunes) {
+    for (; pass->name; pass++)
+        vec_push(options, arena_format(arena, "-%s=%d", pass->name, pass->when_tuning == tunes));
+}
+
+#define START_BACK_END(name)                                                                               \
+    (LLVMInitialize##name##TargetInfo(), LLVMInitialize##name##Target(), LLVMInitialize##name##TargetMC(), \
+     LLVMInitialize##name##AsmPrinter(), LLVMInitialize##name##AsmParser())
+
 static void start_llvm(void) {
-    if (LLVMInitializeNativeTarget() || LLVMInitializeNativeAsmPrinter() || LLVMInitializeNativeAsmParser())
-        internal_error("LLVM cannot generate code for this machine");
+    START_BACK_END(X86);
+    START_BACK_END(AArch64);
     Options options = {0};
     vec_push(&options, "ilc");
-    for (const char *const *option = processor.llvm->options; *option; option++)
-        vec_push(&options, *option);
+    add_options(&options, common_options);
+    add_options(&options, processor->llvm->options);
     parse_options(&options);
 }
 
@@ -101,26 +124,38 @@ void target_prepare(bool tunes) {
     Arena arena = {0};
     Options options = {0};
     vec_push(&options, "ilc");
-    for (const PassSwitch *pass = processor.llvm->switches; pass->name; pass++)
-        vec_push(&options, arena_format(&arena, "-%s=%d", pass->name, pass->when_tuning == tunes));
+    add_switches(&options, &arena, common_switches, tunes);
+    add_switches(&options, &arena, processor->llvm->switches, tunes);
     parse_options(&options);
     arena_free(&arena);
+}
+
+// LLVM's way to list the features that it cannot tell from the model's name.
+static void add_features_of(Text *features, const char *cpu) {
+    if (processor->llvm->generic_model) {
+        char *list = target_features(cpu), *rest = NULL;
+        for (char *item = strtok_r(list, ",", &rest); item; item = strtok_r(NULL, ",", &rest))
+            text_format(features, ",+%s", item);
+        free(list);
+    } else if (is_native(cpu)) {
+        char *of_host = LLVMGetHostCPUFeatures();
+        text_format(features, ",%s", of_host);
+        LLVMDisposeMessage(of_host);
+    }
+    if (processor->always_tests)
+        text_format(features, ",%s", processor->tested_features);
 }
 
 LLVMTargetMachineRef target_new_machine(const char *cpu, LLVMCodeGenOptLevel level) {
     LLVMTargetRef target = NULL;
     char *error = NULL;
-    if (LLVMGetTargetFromTriple(processor.triple, &target, &error))
-        internal_error("LLVM has no target %s: %s", processor.triple, error);
+    if (LLVMGetTargetFromTriple(processor->triple, &target, &error))
+        internal_error("LLVM has no target %s: %s", processor->triple, error);
     char *name = name_of(cpu);
     Text features = {0};
-    text_add(&features, processor.llvm->tuning);
-    if (is_native(cpu)) {
-        char *of_host = LLVMGetHostCPUFeatures();
-        text_format(&features, ",%s", of_host);
-        LLVMDisposeMessage(of_host);
-    }
-    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(target, processor.triple, name, features.items, level,
+    text_add(&features, processor->llvm->tuning);
+    add_features_of(&features, cpu);
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(target, processor->triple, name, features.items, level,
                                                            LLVMRelocPIC, LLVMCodeModelSmall);
     LLVMDisposeMessage(name);
     vec_free(&features);

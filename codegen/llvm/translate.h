@@ -63,6 +63,8 @@ IrType integer_type_like(IrType type);
 LLVMValueRef to_integer(Translator *translator, LLVMValueRef value, IrType type);
 LLVMValueRef from_integer(Translator *translator, LLVMValueRef value, IrType type);
 // IR_ADD to IR_INTRINSIC.
+// Gives the same value, of which LLVM then knows nothing, and which it cannot have any earlier.
+LLVMValueRef pin_value(LlvmModule *module, LLVMValueRef value);
 LLVMValueRef translate_arithmetic(Translator *translator, const IrInstr *instr);
 
 // ---- memory_access.c: IR_OFFSET to IR_POLL.

@@ -170,7 +170,7 @@ void write_frame_table(ObjectFile *object, const Functions *functions, bool omit
                   writer.names.count);
     Place group = {start.area, start.offset + offsetof(IlcFrameTable, groups)};
     for (uint32_t first = 0; first < functions->count; first += GROUP_SIZE, group.offset += sizeof(IlcFrameGroup))
-        object_refer(object, group, processor.distance_relocation, object_area_symbol(object, AREA_CODE),
+        object_refer(object, group, processor->distance_relocation, object_area_symbol(object, AREA_CODE),
                      functions->items[first]->offset);
 
     vec_free(&table);

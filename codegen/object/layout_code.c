@@ -58,7 +58,7 @@ static void align_guard(ObjectFile *object, const Function *guard) {
     uint32_t alignment = code_pieces(guard->upper->code)->alignment;
     alignment = alignment > ADDRESS_ALIGNMENT ? alignment : ADDRESS_ALIGNMENT;
     while ((object->areas[AREA_CODE].bytes.count + code_pieces(guard->code)->size) % alignment)
-        object_append(object, AREA_CODE, &processor.trap, 1, 1);
+        object_append(object, AREA_CODE, &processor->trap, 1, 1);
     object_append(object, AREA_CODE, NULL, 0, ADDRESS_ALIGNMENT);
 }
 
@@ -76,8 +76,14 @@ static void place_function(CodeLayout *layout, Function *function) {
     for (uint32_t i = 0; i < code->piece_count; i++)
         vec_push(&layout->places, place_piece(layout, &pieces[i], code_bytes(code) + pieces[i].start));
     // If it ends in a call, the return address must still lie inside it.
-    if (!function->body && !function->upper && !processor.ends_in_return(code_bytes(code), pieces[0].size))
-        object_append(layout->object, AREA_CODE, &processor.trap, 1, 1);
+    if (!function->body && !function->upper && processor->may_end_in_call(code_bytes(code), pieces[0].size))
+        object_append(layout->object, AREA_CODE, &processor->trap, 1, 1);
+    if (code->data_start && processor->data_mark) {
+        uint32_t start = layout->places.items[0].offset;
+        object_mark_code(layout->object, processor->data_mark, start + code->data_start);
+        object_mark_code(layout->object, processor->code_mark,
+                         (uint32_t)align_up(start + pieces[0].size, processor->instruction_alignment));
+    }
     for (uint32_t i = 0; i < code->fixup_count; i++)
         add_fixup(layout, function, &code_fixups(code)[i]);
     function->offset = layout->places.items[0].offset;
@@ -103,6 +109,8 @@ static Functions put_in_order(const Functions *functions) {
 Functions lay_out_code(ObjectFile *object, const Functions *functions) {
     Functions placed = put_in_order(functions);
     CodeLayout layout = {.object = object};
+    if (processor->code_mark)
+        object_mark_code(object, processor->code_mark, 0);
     vec_each (function, &placed)
         place_function(&layout, *function);
     for (uint32_t i = 0; i < placed.count; i++)

@@ -126,7 +126,7 @@ static void place_data(DataLayout *layout, DataItem *item) {
     }
     vec_each (relocation, &item->relocations)
         object_refer(object, (Place){area, start.offset + relocation->offset},
-                     relocation->is_relative ? processor.distance_relocation : processor.address_relocation,
+                     relocation->is_relative ? processor->distance_relocation : processor->address_relocation,
                      relocation->is_optional ? object_optional_symbol(object, relocation->target->name)
                                              : object_symbol(object, relocation->target),
                      relocation->addend);

@@ -55,7 +55,7 @@ static void add_options(Arguments *arguments, Arena *arena, const CodegenJob *jo
     add_all(arguments, kind_options[job->link.kind]);
     vec_push(arguments, arena_format(arena, "--threads=%u", job->threads ? job->threads : 1));
     if (job->link.kind == OUTPUT_EXECUTABLE)
-        vec_push(arguments, arena_format(arena, "--dynamic-linker=%s", processor.loader));
+        vec_push(arguments, arena_format(arena, "--dynamic-linker=%s", processor->loader));
     if (job->link.kind == OUTPUT_SHARED)
         vec_push(arguments, arena_format(arena, "--soname=%s", job->link.name));
     if (job->debug_lines)

@@ -47,7 +47,7 @@ Place object_append(ObjectFile *object, Area area, const void *bytes, uint32_t s
         section->zeros = (uint32_t)align_up(section->zeros, alignment) + size;
         return (Place){area, section->zeros - size};
     }
-    write_padding(&section->bytes, alignment, area == AREA_CODE ? processor.trap : 0);
+    write_padding(&section->bytes, alignment, area == AREA_CODE ? processor->trap : 0);
     vec_reserve(&section->bytes, size);
     Place place = {area, section->bytes.count};
     if (bytes)
@@ -128,6 +128,11 @@ void object_define(ObjectFile *object, const IrSymbol *symbol, Place place, uint
     entry->st_size = size;
 }
 
+void object_mark_code(ObjectFile *object, const char *name, uint32_t offset) {
+    vec_push(&object->symbols,
+             (Elf64_Sym){.st_name = add_name(object, name), .st_shndx = section_of(AREA_CODE), .st_value = offset});
+}
+
 void object_refer(ObjectFile *object, Place from, uint32_t type, ObjectSymbol target, int64_t addend) {
     vec_push(&object->areas[from.area].relocations, (Elf64_Rela){from.offset, ELF64_R_INFO(target, type), addend});
 }
@@ -166,7 +171,7 @@ static void append_area(ObjectFile *object, Area area, Text *file, Elf64_Shdr *h
         return;
     uint32_t index = section_of(area), name = add_name(object, areas[area].relocations);
     uint32_t least_alignment = areas[area].flags ? 8 : 1;
-    uint32_t type = area == AREA_UNWIND ? processor.unwind_section_type : areas[area].type;
+    uint32_t type = area == AREA_UNWIND ? processor->unwind_section_type : areas[area].type;
     headers[index] = (Elf64_Shdr){name + strlen(".rela"), type, areas[area].flags,
                                   .sh_addralign = section->alignment > 8 ? section->alignment : least_alignment};
     append_section(file, &headers[index], section->bytes.items, size);
@@ -186,7 +191,7 @@ static void append_area(ObjectFile *object, Area area, Text *file, Elf64_Shdr *h
 static Text lay_out_file(ObjectFile *object) {
     Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
                          .e_type = ET_REL,
-                         .e_machine = processor.elf_machine,
+                         .e_machine = processor->elf_machine,
                          .e_version = EV_CURRENT,
                          .e_shoff = sizeof header,
                          .e_ehsize = sizeof header,

@@ -54,6 +54,8 @@ Place object_append(ObjectFile *object, Area area, const void *bytes, uint32_t s
 uint64_t object_size(const ObjectFile *object);
 // Other objects see the symbol if C could spell its name.
 void object_define(ObjectFile *object, const IrSymbol *symbol, Place place, uint32_t size);
+// Adds a local symbol that tells the linker and disassemblers what lies at this offset of the code.
+void object_mark_code(ObjectFile *object, const char *name, uint32_t offset);
 
 // A symbol that is not native must be defined before the object is written.
 ObjectSymbol object_symbol(ObjectFile *object, const IrSymbol *symbol);

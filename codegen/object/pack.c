@@ -218,7 +218,7 @@ static void pack_item(Packer *packer, DataItem *item, Place place) {
 }
 
 static void add_distance(ObjectFile *object, Place start, size_t offset, ObjectSymbol target, int32_t addend) {
-    object_refer(object, (Place){start.area, start.offset + (uint32_t)offset}, processor.distance_relocation, target,
+    object_refer(object, (Place){start.area, start.offset + (uint32_t)offset}, processor->distance_relocation, target,
                  addend);
 }
 

@@ -5,6 +5,8 @@
 #include "runtime/format/abi.h"
 #include "runtime/format/call_frames.h"
 
+enum { REGISTER_NUMBERS = 128 }; // each, and each saved register's place, fits in one byte of a LEB128
+
 static uint32_t number_size(const uint8_t *number) {
     uint32_t size = 1;
     while (number[size - 1] & 0x80)
@@ -25,29 +27,44 @@ static uint32_t rule_size(const uint8_t *rule) {
     case CFA_ADVANCE_1: return 2;
     case CFA_ADVANCE_2: return 3;
     case CFA_ADVANCE_4: return 5;
+    case CFA_SAVED_EXTENDED:
     case CFA_DEFINE: return 2 + number_size(rule + 2);
     case CFA_DEFINE_REGISTER:
     case CFA_DEFINE_OFFSET:
     case CFA_ARGUMENT_SIZE:
+    case CFA_RESTORED_EXTENDED:
     case CFA_SAVED: return 1 + number_size(rule + 1);
     default: internal_error("LLVM wrote the unwind rule %#x", *rule);
     }
 }
 
+void write_register_rule(Text *out, uint8_t name, uint32_t depth) {
+    if (name < CFA_ADVANCE)
+        write_integer(out, (depth ? CFA_SAVED : CFA_RESTORED) + name, 1);
+    else
+        text_add_bytes(out, (uint8_t[]){depth ? CFA_SAVED_EXTENDED : CFA_RESTORED_EXTENDED, name}, 2);
+    if (depth)
+        write_number(out, depth / processor->data_factor);
+}
+
+// The frame pointer points at the place where the caller's is saved.
 void copy_unwind_rules(Text *out, const uint8_t *rules, uint32_t size, bool make_uniform) {
-    uint8_t saved_words[CFA_ADVANCE] = {0};
-    for (uint32_t at = 0; at < size && rules[at] != CFA_NOP; at += rule_size(rules + at)) {
+    uint32_t depths[REGISTER_NUMBERS] = {0};
+    for (const uint8_t *rule = rules; rule < rules + size && *rule != CFA_NOP; rule += rule_size(rule)) {
         if (!make_uniform)
-            text_add_bytes(out, rules + at, rule_size(rules + at));
-        else if (opcode_of(rules + at) == CFA_SAVED)
-            saved_words[rules[at] - CFA_SAVED] = rules[at + 1];
+            text_add_bytes(out, rule, rule_size(rule));
+        else if (opcode_of(rule) == CFA_SAVED)
+            depths[*rule - CFA_SAVED] = rule[1] * processor->data_factor;
+        else if (*rule == CFA_SAVED_EXTENDED)
+            depths[rule[1]] = rule[2] * processor->data_factor;
     }
-    if (!saved_words[processor.frame_pointer]) // a leaf without a frame, which no exception meets
+    if (!depths[processor->frame_pointer]) // a leaf without a frame, which no exception meets
         return;
-    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, processor.frame_pointer, processor.frame_pointer_depth}, 3);
-    for (size_t name = 0; name < COUNT_OF(saved_words); name++)
-        if (saved_words[name])
-            text_add_bytes(out, (uint8_t[]){CFA_SAVED + name, saved_words[name]}, 2);
+    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, processor->frame_pointer}, 2);
+    write_number(out, depths[processor->frame_pointer]);
+    for (size_t name = 0; name < COUNT_OF(depths); name++)
+        if (depths[name])
+            write_register_rule(out, (uint8_t)name, depths[name]);
 }
 
 int compare_unwind_rules(const MachineCode *first, const MachineCode *second) {
@@ -63,7 +80,7 @@ static Place end_of_table(const ObjectFile *object) {
 }
 
 static void write_distance(ObjectFile *object, Place target) {
-    object_refer(object, end_of_table(object), processor.distance_relocation, object_area_symbol(object, target.area),
+    object_refer(object, end_of_table(object), processor->distance_relocation, object_area_symbol(object, target.area),
                  target.offset);
     write_integer(&object->areas[AREA_UNWIND].bytes, 0, sizeof(int32_t));
 }
@@ -77,23 +94,25 @@ static void finish_entry(Text *out, uint32_t start) {
 // data that follows: its size (z), the personality routine (P), and how entries point to call sites (L) and to code
 // (R).
 static uint32_t write_common_part(ObjectFile *object, bool has_call_sites) {
-    enum { VERSION = 1, CODE_FACTOR = 1, DATA_FACTOR = 0x80 - WORD }; // the last is -8 as a signed LEB128
+    enum { VERSION = 1, CODE_FACTOR = 1 };
     Text *out = &object->areas[AREA_UNWIND].bytes;
     uint32_t start = out->count;
     write_integer(out, 0, 2 * sizeof(uint32_t));
     write_integer(out, VERSION, 1);
     const char *extras = has_call_sites ? "zPLR" : "zR";
     text_add_bytes(out, extras, strlen(extras) + 1);
-    text_add_bytes(out, (uint8_t[]){CODE_FACTOR, DATA_FACTOR, processor.return_address, has_call_sites ? 7 : 1}, 4);
+    write_number(out, CODE_FACTOR);
+    write_signed(out, -processor->data_factor);
+    text_add_bytes(out, (uint8_t[]){processor->return_address, has_call_sites ? 7 : 1}, 2);
     if (has_call_sites) {
         write_integer(out, ENCODING_DISTANCE, 1);
-        object_refer(object, end_of_table(object), processor.distance_relocation,
+        object_refer(object, end_of_table(object), processor->distance_relocation,
                      object_native_symbol(object, ILC_PERSONALITY), 0);
         write_integer(out, 0, sizeof(int32_t));
         write_integer(out, ENCODING_DISTANCE, 1);
     }
     write_integer(out, ENCODING_DISTANCE, 1);
-    text_add_bytes(out, processor.entry_rules, processor.entry_rules_size);
+    text_add_bytes(out, processor->entry_rules, processor->entry_rules_size);
     finish_entry(out, start);
     return start;
 }

@@ -13,5 +13,8 @@ void copy_unwind_rules(Text *out, const uint8_t *rules, uint32_t size, bool make
 int compare_unwind_rules(const MachineCode *first, const MachineCode *second);
 // The functions are placed, and in order of address.
 void write_unwind_table(ObjectFile *object, const Functions *functions);
+// Says that a register, by DWARF's number, is saved this many bytes below the caller's stack pointer, or with
+// a depth of zero that it is not saved.
+void write_register_rule(Text *out, uint8_t name, uint32_t depth);
 
 #endif

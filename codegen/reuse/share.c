@@ -63,21 +63,21 @@ static bool saves_space(const Functions *group, const Table *table) {
 // Its mention 0 is the body, and the others fill the table with their distances from its start.
 static const MachineCode *make_thunk(Arena *arena, uint32_t entries) {
     MachineCode header = {.piece_count = 2,
-                          .fixup_count = processor.thunk.fixup_count + entries,
-                          .byte_count = processor.thunk.size + entries * FIELD_SIZE,
+                          .fixup_count = processor->thunk.fixup_count + entries,
+                          .byte_count = processor->thunk.size + entries * FIELD_SIZE,
                           .is_uniform = true};
     MachineCode *code = arena_allocate(arena, sizeof header + header.piece_count * sizeof(Piece) +
                                                   header.fixup_count * sizeof(Fixup) + header.byte_count);
     *code = header;
     Piece *pieces = (Piece *)code_pieces(code);
-    pieces[0] = (Piece){0, processor.thunk.size, processor.thunk.alignment, .kind = PIECE_CODE};
-    pieces[1] = (Piece){processor.thunk.size, entries * FIELD_SIZE, FIELD_SIZE, .kind = PIECE_CONSTANT};
+    pieces[0] = (Piece){0, processor->thunk.size, processor->instruction_alignment, .kind = PIECE_CODE};
+    pieces[1] = (Piece){processor->thunk.size, entries * FIELD_SIZE, FIELD_SIZE, .kind = PIECE_CONSTANT};
     Fixup *fixups = (Fixup *)code_fixups(code);
-    memcpy(fixups, processor.thunk.fixups, processor.thunk.fixup_count * sizeof *fixups);
+    memcpy(fixups, processor->thunk.fixups, processor->thunk.fixup_count * sizeof *fixups);
     for (uint32_t i = 0; i < entries; i++)
-        fixups[processor.thunk.fixup_count + i] =
-            (Fixup){1, i * FIELD_SIZE, processor.distance_relocation, TARGET_MENTION, 1 + i, (int32_t)i * FIELD_SIZE};
-    memcpy((uint8_t *)code_bytes(code), processor.thunk.bytes, processor.thunk.size);
+        fixups[processor->thunk.fixup_count + i] =
+            (Fixup){1, i * FIELD_SIZE, processor->distance_relocation, TARGET_MENTION, 1 + i, (int32_t)i * FIELD_SIZE};
+    memcpy((uint8_t *)code_bytes(code), processor->thunk.bytes, processor->thunk.size);
     return code;
 }
 

@@ -57,50 +57,26 @@ static void list_features(const char *model, void (*add)(Text *list, const char 
     add(list, "sse", strlen("sse"));
 }
 
-// ---- Options
-//
-// The C API cannot choose the passes that follow instruction selection, and no attribute of a function turns these off
-// alone: `optnone` drops every optimisation, and with `optsize` or `minsize` most of them still run. What is left is
-// LLVM's command line. It holds for the whole process, so the tiers are compiled one after another. LLVM passes over an
-// option that it does not know without a word.
+// ---- Options, besides those of llvm/options.c
 
 // clang-format off
 static const char *const options[] = {
-    // Code that is never reached traps rather than run on, unless a call that cannot return comes first.
-    "-trap-unreachable", "-no-trap-after-noreturn",
     // These passes take time, and find nothing in managed code.
-    "-disable-mergeicmps", "-disable-partial-libcall-inlining", "-disable-replace-with-vec-lib",
-    "-disable-early-ifcvt", "-disable-post-ra", "-x86-tile-ra=0",
+    "-disable-early-ifcvt", "-x86-tile-ra=0",
     // This one cuts a copy into pieces with no regard for the fields in it, and so tears them.
     "-x86-disable-avoid-SFB",
     // Two checks that nearly always pass cost less as two branches than as flags that are combined for one.
     "-x86-br-merging-likely-bias=-9",
-    // Strength reduction would rewrite a loop even where it reckons the result dearer, as with an index `i % 9`.
-    "-lsr-drop-solution",
     NULL};
 // clang-format on
 
-static const PassSwitch switches[] = {
-    // Passes that tune loops and the order of instructions. They take a sixth of the time, and make no code smaller.
-    {"disable-lsr", false},
-    {"disable-constant-hoisting", false},
-    {"disable-early-taildup", false},
-    {"disable-tail-duplicate", false},
-    {"disable-machine-licm", false},
-    {"disable-postra-machine-licm", false},
-    {"disable-postra-machine-sink", false},
-    {"disable-x86-domain-reassignment", false},
-    {"enable-misched", true},
-    {"x86-cmov-converter", true},
-    {"x86-machine-combiner", true},
-    // Without this, the slow paths of polls and allocations stay inside their loop, which must jump over them to end.
-    {"force-loop-cold-block", true},
-    // Blocks that end alike, as the cases of an interpreter do, would pay a jump to share their last instructions.
-    {"enable-tail-merge", false},
-    {NULL, false}};
+static const PassSwitch switches[] = {{"disable-x86-domain-reassignment", false},
+                                      {"x86-cmov-converter", true},
+                                      {"x86-machine-combiner", true},
+                                      {NULL, false}};
 
 // The vectorisers think too well of 512-bit registers, and pack the scalar rounds of a hash into them at twice the
 // time. Gathers and scatters are slower than single accesses on most processors that have them.
 static const char tuning[] = "+prefer-256-bit,+prefer-no-gather,+prefer-no-scatter";
 
-const LlvmInternals x64_llvm_internals = {knows_model, list_features, options, switches, tuning};
+const LlvmInternals x64_llvm_internals = {knows_model, list_features, options, switches, .tuning = tuning};

@@ -8,10 +8,10 @@
 enum { RET = 0xC3, INT3 = 0xCC };
 enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
 
-// Other instructions may end in the same byte, but a direct call cannot: its last four bytes are a fixup, and still
-// zero.
-static bool ends_in_return(const uint8_t *code, uint32_t size) {
-    return size && code[size - 1] == RET;
+// Other instructions may end in the byte of a return, but a direct call cannot: its last four bytes are a fixup, and
+// still zero.
+static bool may_end_in_call(const uint8_t *code, uint32_t size) {
+    return !size || code[size - 1] != RET;
 }
 
 static bool is_tested(const char *intrinsic) {
@@ -40,7 +40,7 @@ static const Fixup guard_fixups[] = {{0, 2, R_X86_64_PC32, TARGET_MENTION, 2, -5
 // A call has pushed one word, the return address.
 static const uint8_t entry_rules[] = {CFA_DEFINE, DWARF_RSP, WORD, CFA_SAVED + DWARF_RETURN_ADDRESS, 1};
 
-const Processor processor = {
+const Processor x64_processor = {
     .name = "x86-64",
     .triple = "x86_64-unknown-linux-gnu",
     .vector_constraint = "x",
@@ -52,27 +52,32 @@ const Processor processor = {
     .address_relocation = R_X86_64_64,
     .distance_relocation = R_X86_64_PC32,
     .offset_relocation = R_X86_64_32,
-    .call_relocation = R_X86_64_PLT32,
-    .cell_relocation = R_X86_64_REX_GOTPCRELX,
-    .thread_offset_relocation = R_X86_64_TPOFF32,
-    .block_offset_relocation = R_X86_64_DTPOFF32,
-    .thread_block_relocation = R_X86_64_TLSLD,
 
+    .quick = &quick_x64,
+    .quick_relocations = {[QUICK_DISTANCE] = R_X86_64_PC32,
+                          [QUICK_CALL] = R_X86_64_PLT32,
+                          [QUICK_CELL] = R_X86_64_REX_GOTPCRELX,
+                          [QUICK_THREAD_OFFSET] = R_X86_64_TPOFF32,
+                          [QUICK_THREAD_BLOCK] = R_X86_64_TLSLD},
+    .block_offset_relocation = R_X86_64_DTPOFF32,
+
+    .instruction_alignment = 1,
     .trap = INT3,
-    .ends_in_return = ends_in_return,
-    .thunk = {thunk_bytes, sizeof thunk_bytes, 1, thunk_fixups, COUNT_OF(thunk_fixups)},
-    .stub = {stub_bytes, sizeof stub_bytes, 1, stub_fixups, COUNT_OF(stub_fixups)},
+    .may_end_in_call = may_end_in_call,
+    .thunk = {thunk_bytes, sizeof thunk_bytes, thunk_fixups, COUNT_OF(thunk_fixups)},
+    .stub = {stub_bytes, sizeof stub_bytes, stub_fixups, COUNT_OF(stub_fixups)},
 
     .base_suffix = ".v2",
     .upper_suffix = ".v3",
     .tested_features = "+aes,+pclmul",
     .is_tested = is_tested,
-    .guard = {guard_bytes, sizeof guard_bytes, 1, guard_fixups, COUNT_OF(guard_fixups)},
-    .leading_guard = {leading_guard_bytes, sizeof leading_guard_bytes, 1, guard_fixups, COUNT_OF(guard_fixups) - 1},
+    .guard = {guard_bytes, sizeof guard_bytes, guard_fixups, COUNT_OF(guard_fixups)},
+    .leading_guard = {leading_guard_bytes, sizeof leading_guard_bytes, guard_fixups, COUNT_OF(guard_fixups) - 1},
 
     .frame_pointer = DWARF_RBP,
     .return_address = DWARF_RETURN_ADDRESS,
     .frame_pointer_depth = 2 * WORD,
+    .data_factor = WORD,
     .entry_rules = entry_rules,
     .entry_rules_size = sizeof entry_rules,
 };

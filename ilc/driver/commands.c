@@ -9,7 +9,7 @@
 static const char BUILD_HELP[] = "Usage: ilc [PROGRAM.dll] [OPTIONS] [@FILE]\n"
                                  "       ilc COMMAND ...\n"
                                  "\n"
-                                 "Compiles a .NET 10 program to a native Linux x64 executable that runs without .NET.\n"
+                                 "Compiles a .NET 10 program to a native Linux executable that runs without .NET.\n"
                                  "With no PROGRAM.dll it takes the one program in the current folder.\n"
                                  "\n"
                                  "Commands, each with its own --help:\n"

@@ -11,7 +11,7 @@ static const char *release_variable(Arena *arena, const char *release, const cha
 }
 
 // Such as "debian.12-x64".
-static const char *distribution_identifier(Arena *arena) {
+static const char *distribution_identifier(Arena *arena, const Target *target) {
     Text release = {0};
     text_add(&release, "\n");
     file_read("/etc/os-release", &release);
@@ -19,15 +19,17 @@ static const char *distribution_identifier(Arena *arena) {
     const char *version = release_variable(arena, release.items, "VERSION_ID");
     vec_free(&release);
     bool counts_majors = same_text(name, "rhel") || same_text(name, "rocky");
-    return arena_format(arena, "%s%s%.*s-x64", name, *version ? "." : "",
-                        (int)strcspn(version, counts_majors ? "." : ""), version);
+    return arena_format(arena, "%s%s%.*s-%s", name, *version ? "." : "",
+                        (int)strcspn(version, counts_majors ? "." : ""), version, target->architecture);
 }
 
 Paths runtime_identifiers(Arena *arena, const Options *options, const char *graph_path) {
-    static const char *const portable[] = {"linux-x64", "linux", "unix-x64", "unix", "any"};
+    const Target *target = options->target;
+    const char *portable[] = {target->name, "linux", arena_format(arena, "unix-%s", target->architecture), "unix",
+                              "any"};
     Paths identifiers = {0};
     const Json *graph = graph_path ? json_member(json_read(arena, options, graph_path), "runtimes", KIND_OBJECT) : NULL;
-    const Json *fallbacks = graph ? json_member(graph, distribution_identifier(arena), KIND_ARRAY) : NULL;
+    const Json *fallbacks = graph ? json_member(graph, distribution_identifier(arena, target), KIND_ARRAY) : NULL;
     if (fallbacks)
         vec_push(&identifiers, fallbacks->name);
     json_each (fallback, fallbacks)

@@ -1,4 +1,4 @@
-// Reads NAME.deps.json: the files that .NET's host would give the program on x86-64 Linux.
+// Reads NAME.deps.json: the files that .NET's host would give the program on the target.
 #ifndef ILC_DRIVER_DEPENDENCIES_H
 #define ILC_DRIVER_DEPENDENCIES_H
 

@@ -157,14 +157,14 @@ static void add_archive(Search *search, const char *path) {
 
 static void add_class_library(Search *search, const FrameworkRequest *request) {
     Arena *arena = search->arena;
-    ClassLibrary library = installed_class_library(arena, search->options->framework, request);
+    ClassLibrary library = installed_class_library(arena, search->options->target, search->options->framework, request);
     add_framework(search, library.managed, false);
     add_framework_file(search, path_join(arena, library.native, CORELIB_FILE));
     search->inputs->support_assembly = installed_support_file(arena, "Ilc.Support.dll");
     add_framework_file(search, search->inputs->support_assembly);
     bool is_shared = search->options->kind == OUTPUT_SHARED;
-    const char *runtime = is_shared ? "linux-x64/libilc_runtime_shared.a" : "linux-x64/libilc_runtime.a";
-    add_archive(search, installed_support_file(arena, runtime));
+    const char *runtime = is_shared ? "libilc_runtime_shared.a" : "libilc_runtime.a";
+    add_archive(search, installed_target_file(arena, search->options->target, runtime));
     for (size_t i = 0; i < COUNT_OF(NATIVE_ARCHIVES); i++)
         add_archive(search, path_join(arena, library.native, NATIVE_ARCHIVES[i]));
 }

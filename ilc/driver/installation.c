@@ -9,8 +9,8 @@
 #include "ilc/driver/options.h"
 #include "support/process.h"
 
-#define PACK_NAME "Microsoft.NETCore.App.Runtime.NativeAOT.linux-x64"
-#define PACK_FOLDER "microsoft.netcore.app.runtime.nativeaot.linux-x64"
+#define PACK_NAME "Microsoft.NETCore.App.Runtime.NativeAOT.%s"
+#define PACK_FOLDER "microsoft.netcore.app.runtime.nativeaot.%s"
 
 static const char *variable(const char *name) {
     const char *value = getenv(name);
@@ -23,6 +23,10 @@ const char *installed_support_file(Arena *arena, const char *name) {
     if (!is_file(path))
         console_fail(EXIT_BAD_INPUT, "%s: missing; ilc needs its lib/ilc folder beside its bin folder", path);
     return path;
+}
+
+const char *installed_target_file(Arena *arena, const Target *target, const char *name) {
+    return installed_support_file(arena, path_join(arena, target->name, name));
 }
 
 // Adds the names of the subfolders that hold something named `mark`.
@@ -71,8 +75,10 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 
 // Restores lib/ilc/packages.csproj from the sources that NuGet would use for a project in the current folder.
 // Gives NULL, or what went wrong.
-static const char *fetch_pack(Arena *arena, const char *dotnet, const char *packages, const char *version) {
-    console_say("fetching the class library (" PACK_NAME " %s) into %s; this happens once", version, packages);
+static const char *fetch_pack(Arena *arena, const Target *target, const char *dotnet, const char *packages,
+                              const char *version) {
+    console_say("fetching the class library (" PACK_NAME " %s) into %s; this happens once", target->name, version,
+                packages);
     char *scratch = path_join(arena, temporary_folder(), "ilc-XXXXXX");
     if (!mkdtemp(scratch))
         console_fail(EXIT_BAD_INPUT, "%s: cannot make a temporary folder: %s", temporary_folder(), strerror(errno));
@@ -87,6 +93,7 @@ static const char *fetch_pack(Arena *arena, const char *dotnet, const char *pack
                            "--verbosity=quiet",
                            "-noAutoResponse",
                            arena_format(arena, "-p:ClassLibraryVersion=%s", version),
+                           arena_format(arena, "-p:ClassLibraryTarget=%s", target->name),
                            arena_format(arena, "-p:RestoreRootConfigDirectory=\"%s\"", path_resolve(arena, ".")),
                            "-p:ImportDirectoryBuildProps=false",
                            "-p:ImportDirectoryBuildTargets=false",
@@ -118,12 +125,12 @@ static const char *describe_request(Arena *arena, const FrameworkRequest *reques
                         request->rule == PATCH_EXACT ? " exactly" : " or a later patch");
 }
 
-static const char *restored_pack(Arena *arena, const FrameworkRequest *request) {
+static const char *restored_pack(Arena *arena, const Target *target, const FrameworkRequest *request) {
     const char *packages = variable("NUGET_PACKAGES"), *home = variable("HOME");
     const char *dotnet = packages || home ? dotnet_command(arena) : NULL;
     if (!packages)
         packages = path_join(arena, home ? home : "~", ".nuget/packages");
-    const char *folder = path_join(arena, packages, PACK_FOLDER);
+    const char *folder = path_join(arena, packages, arena_format(arena, PACK_FOLDER, target->name));
     Paths restored = {0};
     // NuGet writes .nupkg.metadata last, so it marks a whole package. Without `dotnet`, one unzipped by hand will do.
     add_versions(arena, &restored, folder, dotnet ? ".nupkg.metadata" : "runtimes");
@@ -137,8 +144,9 @@ static const char *restored_pack(Arena *arena, const FrameworkRequest *request) 
         console_fail_of(ERROR_NO_CLASS_LIBRARY,
                         "%s: the class library (" PACK_NAME " %s) is not here; put the .NET SDK's `dotnet` on the PATH "
                         "so that ilc can fetch it, or name its folder with --framework",
-                        packages, describe_request(arena, request));
-    const char *complaint = at_hand && same_text(at_hand, best) ? NULL : fetch_pack(arena, dotnet, packages, best);
+                        packages, target->name, describe_request(arena, request));
+    const char *complaint =
+        at_hand && same_text(at_hand, best) ? NULL : fetch_pack(arena, target, dotnet, packages, best);
     if (complaint && !at_hand && same_text(best, request->minimum))
         console_fail_of(ERROR_NO_CLASS_LIBRARY, "%s: needs .NET %s, and ilc cannot fetch the class library. %s",
                         request->wanted_by, describe_request(arena, request), complaint);
@@ -159,9 +167,10 @@ static void check_minimum(Arena *arena, const char *pack, const char *corelib, c
                      describe_request(arena, request), pack, version);
 }
 
-ClassLibrary installed_class_library(Arena *arena, const char *folder, const FrameworkRequest *request) {
-    const char *pack = folder ? folder : restored_pack(arena, request);
-    const char *inner = path_join(arena, pack, "runtimes/linux-x64");
+ClassLibrary installed_class_library(Arena *arena, const Target *target, const char *folder,
+                                     const FrameworkRequest *request) {
+    const char *pack = folder ? folder : restored_pack(arena, target, request);
+    const char *inner = arena_format(arena, "%s/runtimes/%s", pack, target->name);
     const char *root = is_folder(inner) ? inner : pack;
     ClassLibrary library = {.managed = path_join(arena, root, arena_format(arena, "lib/net%d.0", DOTNET_MAJOR_VERSION)),
                             .native = path_join(arena, root, "native")};
@@ -172,13 +181,14 @@ ClassLibrary installed_class_library(Arena *arena, const char *folder, const Fra
         console_fail(EXIT_BAD_INPUT, "%s: this class library is for .NET %s, and ilc needs .NET %d", pack,
                      other + strlen("net"), DOTNET_MAJOR_VERSION);
     if (!is_folder(pack))
-        console_fail(EXIT_BAD_INPUT, "%s: no such folder; --framework takes the folder of " PACK_NAME, pack);
+        console_fail(EXIT_BAD_INPUT, "%s: no such folder; --framework takes the folder of " PACK_NAME, pack,
+                     target->name);
     const char *corelib = path_join(arena, library.native, "System.Private.CoreLib.dll");
     if (!is_folder(library.managed) || !is_file(corelib))
         console_fail(EXIT_BAD_INPUT,
                      "%s: not the class library (" PACK_NAME "), which has lib/net%d.0 and "
                      "native/System.Private.CoreLib.dll",
-                     pack, DOTNET_MAJOR_VERSION);
+                     pack, target->name, DOTNET_MAJOR_VERSION);
     if (folder)
         check_minimum(arena, pack, corelib, request);
     console_note("class library: %s", pack);

@@ -134,11 +134,10 @@ static void parse_defer(OptionUse use) {
         console_fail(EXIT_BAD_USAGE, "--defer %s: expected all or half", use.value);
 }
 
-static void parse_cpu(OptionUse use) {
-    if (!same_text(use.value, "native") && !codegen_knows_cpu(use.value))
-        console_fail(EXIT_BAD_USAGE, "--cpu %s: unknown processor; try native, x86-64-v2 or x86-64-v3", use.value);
-    use.options->cpu = use.value;
-    use.options->upper_cpu = NULL;
+static void parse_target(OptionUse use) {
+    use.options->target = target_named(use.value);
+    if (!use.options->target)
+        console_fail(EXIT_BAD_USAGE, "--target %s: expected linux-x64 or linux-arm64", use.value);
 }
 
 // ---- Options that do more than set a flag
@@ -250,9 +249,10 @@ const OptionRow option_rows[] = {
      "context (default) infers what can flow where, and keeps less; plain does not;\n"
      "check makes a program that tests each inference as it runs",
      .apply = parse_analysis},
+    {"target", 0, "SYSTEM", PROGRAM, "linux-x64 or linux-arm64 (default: this machine's)", .apply = parse_target},
     {"cpu", 0, "NAME|native", PROGRAM,
-     "the one processor to compile for (default: both\nx86-64-v2 and x86-64-v3, chosen at start-up)",
-     .apply = parse_cpu},
+     "the one processor to compile for (default: both x86-64-v2\nand x86-64-v3, chosen at start-up; or armv8-a)",
+     STORED_IN(cpu)},
     {"profile-generate", 0, NULL, PROGRAM,
      "make a program that counts what it does, and adds that at exit\nto $ILC_PROFILE_FILE (default NAME.profile)",
      STORED_IN(generates_profile)},

@@ -191,14 +191,29 @@ static void settle_dynamic_level(Options *options) {
         options->dynamic = DYNAMIC_NONE;
 }
 
+static void settle_processor(Options *options) {
+    const Target *target = options->target;
+    codegen_choose_processor(target->processor);
+    if (!options->cpu) {
+        options->cpu = target->cpu;
+        options->upper_cpu = target->upper_cpu;
+    }
+    bool is_host = target == target_of_host();
+    if (same_text(options->cpu, "native") && !is_host)
+        console_fail(EXIT_BAD_USAGE, "--cpu native: this machine is not %s; try %s", target->name, target->some_cpus);
+    if (!codegen_knows_cpu(options->cpu))
+        console_fail(EXIT_BAD_USAGE, "--cpu %s: unknown processor; try %s%s", options->cpu, is_host ? "native, " : "",
+                     target->some_cpus);
+}
+
 void options_parse(Options *options, Arena *arena, int argc, char **argv) {
-    *options = (Options){.cpu = "x86-64-v2",
-                         .upper_cpu = "x86-64-v3",
+    *options = (Options){.target = target_of_host(),
                          .cache_folder = default_cache_folder(arena),
                          .threads = core_count(),
                          .top = DEFAULT_TOP};
     Arguments arguments = arguments_expand(arena, argc, argv);
     parse_words(options, arena, (int)arguments.words.count, arguments.words.items);
+    settle_processor(options);
     sort_operands(options);
     settle_dynamic_level(options);
     if (options->dot_focus && !options->dot)

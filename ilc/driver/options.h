@@ -4,6 +4,7 @@
 
 #include "codegen/codegen.h"
 #include "ilc/driver/commands.h"
+#include "ilc/driver/targets.h"
 #include "support/files.h"
 
 enum { EXIT_BAD_INPUT = 1, EXIT_BAD_USAGE = 2 };
@@ -65,6 +66,7 @@ typedef struct {
     DeferShare defer;
     OptimizationLevel level;
     Analysis analysis;
+    const Target *target;
     const char *cpu;
     const char *upper_cpu; // a second level, for processors that have it; NULL with --cpu
     bool generates_profile;

@@ -14,7 +14,8 @@ namespace Ilc;
 static unsafe class NativeLibraries
 {
     const int NoSearchPath = -1;
-    const string PackageFolder = "runtimes/linux-x64/native/";
+
+    static string PackageFolder => "runtimes/" + RuntimeInformation.RuntimeIdentifier + "/native/";
 
     internal static delegate*<string, MethodTable*, int, nint> AskResolver;
     internal static delegate*<string, MethodTable*, int, nint> AskOwnContext; // of an assembly that was loaded

@@ -3,6 +3,7 @@
 using System;
 using System.Diagnostics;
 using System.Runtime;
+using System.Runtime.InteropServices;
 using System.Threading;
 
 namespace Ilc;
@@ -84,5 +85,6 @@ static unsafe class ThreadStartBodies
 [Replaces("System.Runtime.InteropServices.RuntimeInformation")]
 static class RuntimeInformationBodies
 {
-    public static string get_RuntimeIdentifier() => "linux-x64";
+    public static string get_RuntimeIdentifier() =>
+        RuntimeInformation.ProcessArchitecture == Architecture.Arm64 ? "linux-arm64" : "linux-x64";
 }

@@ -1,10 +1,10 @@
-// Holds LLVM to what codegen/x64/llvm_internals.c assumes of it beyond its C API.
+// Holds LLVM to what codegen/llvm/options.c and each llvm_internals.c assume of it beyond its C API.
 #include <llvm-c/Core.h>
 #include <llvm-c/Support.h>
 #include <unistd.h>
 
+#include "codegen/llvm/options.h"
 #include "codegen/llvm/target.h"
-#include "codegen/processor.h"
 #include "support/process.h"
 #include "tests/codegen/program.h"
 
@@ -41,16 +41,22 @@ static bool llc_accepts(const char *option) {
     return is_accepted;
 }
 
-TEST(each_option_exists) {
-    assert_false(llc_accepts("-disable-no-such-pass"));
-    for (const char *const *option = processor.llvm->options; *option; option++)
+static void check_options(const char *const *options, const PassSwitch *switches) {
+    for (const char *const *option = options; *option; option++)
         if (!llc_accepts(*option))
             fail_msg("LLVM lacks %s", *option);
     Arena arena = {0};
-    for (const PassSwitch *pass = processor.llvm->switches; pass->name; pass++)
+    for (const PassSwitch *pass = switches; pass->name; pass++)
         if (!llc_accepts(arena_format(&arena, "-%s=0", pass->name)))
             fail_msg("LLVM lacks -%s", pass->name);
     arena_free(&arena);
+}
+
+TEST(each_option_exists) {
+    assert_false(llc_accepts("-disable-no-such-pass"));
+    check_options(common_options, common_switches);
+    check_options(x64_processor.llvm->options, x64_processor.llvm->switches);
+    check_options(arm64_processor.llvm->options, arm64_processor.llvm->switches);
 }
 
 static void emit_empty_module(void) {

@@ -24,7 +24,7 @@ void link_engine(Compilation *compilation, Module *const *modules, uint32_t modu
     Paths *archives = &compilation->inputs.archives;
     NativesSetup setup = {.modules = modules,
                           .module_count = module_count,
-                          .engine = installed_support_file(&compilation->arena, "linux-x64/libilc_engine.a"),
+                          .engine = installed_target_file(&compilation->arena, options->target, "libilc_engine.a"),
                           .direct_patterns = options->direct_pinvokes,
                           .kind = options->kind};
     options_require_input(options, setup.engine);

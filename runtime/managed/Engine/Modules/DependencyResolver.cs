@@ -6,6 +6,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using System.Runtime.Loader;
 using json::System.Text.Json;
 
@@ -14,7 +15,8 @@ namespace Ilc;
 sealed class ComponentFiles
 {
     /// <summary>Runtime identifiers, the most specific first.</summary>
-    static readonly string[] systems = ["linux-x64", "linux", "unix-x64", "unix", "any"];
+    static readonly string[] systems =
+        [RuntimeInformation.RuntimeIdentifier, "linux", "unix" + RuntimeInformation.RuntimeIdentifier["linux".Length..], "unix", "any"];
 
     internal static readonly ConditionalWeakTable<AssemblyDependencyResolver, ComponentFiles> ByResolver = [];
 
