@@ -19,8 +19,7 @@ endfunction()
 
 find_link_folder(GCC_FOLDER crtbeginS.o)
 find_link_folder(LIBC_FOLDER Scrt1.o)
-find_program(OBJCOPY objcopy REQUIRED)
-foreach(name LLD OBJCOPY GCC_FOLDER LIBC_FOLDER)
+foreach(name LLD GCC_FOLDER LIBC_FOLDER)
     set_property(SOURCE object/link.c APPEND PROPERTY COMPILE_DEFINITIONS PATH_${name}="${${name}}")
 endforeach()
 
@@ -34,4 +33,4 @@ set_source_files_properties(reuse/cache.c PROPERTIES COMPILE_DEFINITIONS SOURCES
 
 add_library(codegen STATIC ${sources})
 target_include_directories(codegen SYSTEM PRIVATE ${llvm_includedir})
-target_link_libraries(codegen PUBLIC ir support PRIVATE quick ${LLVM_LIBRARY} PkgConfig::MD PkgConfig::LZ4)
+target_link_libraries(codegen PUBLIC ir support PRIVATE quick ${LLVM_LIBRARY} PkgConfig::MD PkgConfig::LZ4 PkgConfig::ZLIB)

@@ -90,7 +90,7 @@ typedef struct {
     const char *const *arguments; // for the linker, as they are
     uint32_t argument_count;
     bool strips;            // leaves out the symbol table
-    const char *debug_file; // if set, an absolute path to which the debug data moves
+    const char *debug_file; // if set, the debug data moves there, and so does what is stripped
     const char *debug_name; // what that file will be called
 } LinkSetup;
 

@@ -1,10 +1,8 @@
 // ilc starts ld.lld itself, so no C compiler need be installed. The PATH macros come from CMakeLists.txt.
 #include "codegen/object/link.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "codegen/error.h"
+#include "codegen/object/symbol_file.h"
 #include "codegen/processor.h"
 #include "support/process.h"
 
@@ -58,32 +56,10 @@ static void add_options(Arguments *arguments, Arena *arena, const CodegenJob *jo
         vec_push(arguments, arena_format(arena, "--dynamic-linker=%s", processor->loader));
     if (job->link.kind == OUTPUT_SHARED)
         vec_push(arguments, arena_format(arena, "--soname=%s", job->link.name));
-    if (job->debug_lines)
+    if (job->debug_lines || job->link.debug_file)
         vec_push(arguments, "--build-id=sha1");
-    else
-        vec_push(arguments, job->link.strips ? "--strip-all" : "--strip-debug");
-}
-
-// The output finds its debug data by the file's name, which objcopy takes from a path. The file itself still has a
-// temporary name, so it is shown to objcopy through a link.
-static char *strip_and_point(Arena *arena, const LinkSetup *link, const char *output) {
-    char *folder = arena_format(arena, "%s/ilc-XXXXXX", temporary_folder());
-    if (!mkdtemp(folder))
-        return codegen_error("%s: cannot make a temporary folder: %s", temporary_folder(), strerror(errno));
-    const char *alias = arena_format(arena, "%s/%s", folder, link->debug_name);
-    const char *words[] = {PATH_OBJCOPY, link->strips ? "--strip-all" : "--strip-debug",
-                           arena_format(arena, "--add-gnu-debuglink=%s", alias), output, NULL};
-    char *error = symlink(link->debug_file, alias) == 0 ? run("stripping", words)
-                                                        : codegen_error("%s: %s", alias, strerror(errno));
-    unlink(alias);
-    rmdir(folder);
-    return error;
-}
-
-static char *split_debug_data(Arena *arena, const LinkSetup *link, const char *output) {
-    const char *words[] = {PATH_OBJCOPY, "--only-keep-debug", output, link->debug_file, NULL};
-    char *error = run("copying the debug data", words);
-    return error ? error : strip_and_point(arena, link, output);
+    if (!job->debug_lines)
+        vec_push(arguments, job->link.strips && !job->link.debug_file ? "--strip-all" : "--strip-debug");
 }
 
 char *link_output(const CodegenJob *job, const char *object, const char *output) {
@@ -102,7 +78,7 @@ char *link_output(const CodegenJob *job, const char *object, const char *output)
 
     char *error = run("linking", arguments.items);
     if (!error && job->link.debug_file)
-        error = split_debug_data(&arena, &job->link, output);
+        error = split_symbol_file(&job->link, output);
     vec_free(&arguments);
     arena_free(&arena);
     return error;

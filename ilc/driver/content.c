@@ -25,10 +25,11 @@ static bool holds_only_satellites(const Survey *survey, const char *folder) {
 }
 
 // Whether an entry of the input's own folder is what the SDK put there for the JIT: an assembly, its debug data, its
-// launcher or its settings, the variants and translations of packages, or another build of the program, as in publish/.
+// launcher or its settings, the variants and translations of packages, or another build of the program, as in publish/,
+// or its symbols.
 static bool is_for_the_jit(const Survey *survey, const char *path) {
-    static const char *const endings[] = {".dll", ".pdb", ".deps.json", ".runtimeconfig.json",
-                                          ".runtimeconfig.dev.json"};
+    static const char *const endings[] = {
+        ".dll", ".pdb", ".dbg", ".deps.json", ".runtimeconfig.json", ".runtimeconfig.dev.json"};
     const char *name = path_name(path);
     if (is_folder(path))
         return same_text(name, "runtimes") || has_file(survey, path, survey->program, ".runtimeconfig.json") ||

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <limits.h>
 #include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -136,8 +137,9 @@ static bool is_same_file(const char *first, const char *second) {
            one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
-#define OUTPUTS_OF(options) \
-    {(options)->output, (options)->header, (options)->split_debug, (options)->map, (options)->dot, (options)->report}
+#define OUTPUTS_OF(options)                                                                   \
+    {(options)->output, (options)->header, (options)->output ? (options)->split_debug : NULL, \
+     (options)->map,    (options)->dot,    (options)->report}
 
 void options_protect_input(const Options *options, const char *path) {
     const char *outputs[] = OUTPUTS_OF(options);
@@ -164,6 +166,24 @@ static void keep_apart(Arena *arena, const char *first, const char *second) {
         console_fail(EXIT_BAD_USAGE, "%s: two outputs would be written to this file", second);
 }
 
+// Debuggers look beside the file that links lead to. A device or a pipe has no such place, and nor has a name that is
+// as long as names can be. Without an output, the file only gives a measured executable its real size.
+static void choose_symbol_file(Options *options, Arena *arena) {
+    if (!options->input || options->keeps_symbols || options->strip || options->debug_lines ||
+        options->level == LEVEL_NONE)
+        return;
+    const char *output = options->output ? options->output : default_output(arena, options);
+    struct stat status;
+    if (options->output && stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+        return;
+    bool is_link = options->output && lstat(output, &status) == 0 && S_ISLNK(status.st_mode);
+    const char *path = arena_format(arena, "%s.dbg", is_link ? path_resolve(arena, output) : output);
+    if (strlen(path_name(path)) > NAME_MAX)
+        return;
+    options->split_debug = path;
+    options->strip = true;
+}
+
 static void check_outputs(Options *options, Arena *arena) {
     if (options->header && options->kind != OUTPUT_SHARED)
         console_fail(EXIT_BAD_USAGE, "--header: needs --shared");
@@ -171,7 +191,10 @@ static void check_outputs(Options *options, Arena *arena) {
         console_fail(EXIT_BAD_USAGE, "--split-debug: needs -o FILE when there are reports");
     if (options->strip && options->debug_lines && !options->split_debug)
         console_fail(EXIT_BAD_USAGE, "--strip: would remove what -g adds; keep that with --split-debug FILE");
+    if (options->strip && options->keeps_symbols)
+        console_fail(EXIT_BAD_USAGE, "--strip: cannot be combined with --keep-symbols");
     options->debug_lines |= options->split_debug != NULL;
+    choose_symbol_file(options, arena);
     const char *outputs[] = OUTPUTS_OF(options);
     for (size_t second = 1; second < COUNT_OF(outputs); second++)
         for (size_t first = 0; first < second; first++)

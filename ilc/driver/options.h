@@ -42,8 +42,9 @@ typedef struct {
     const char *input;  // with none given, the one program in the current folder; NULL if the command reads none
     const char *output; // NULL when only reports are wanted
     OutputKind kind;
-    const char *header, *split_debug;
-    bool strip;
+    const char *header;
+    const char *split_debug; // gets the debug data, and the symbols that `strip` takes; by default NAME.dbg
+    bool strip, keeps_symbols;
     Paths direct_pinvokes; // each is LIBRARY or LIBRARY!ENTRY
     Paths native_files, linker_arguments;
     const char *map, *dot;

@@ -30,7 +30,7 @@ test_a_serializer() {
 
 test_a_package_with_a_native_library() {
     runs_like_the_jit sqlite_inventory
-    same "$(cd bin && listing)" ".ilc-written app libe_sqlite3.so"
+    same "$(cd bin && listing)" ".ilc-written app app.dbg libe_sqlite3.so"
 }
 
 test_satellite_resources() {

@@ -14,9 +14,9 @@ dot_products_in() {
 # A method that cannot be compiled would get a warning.
 test_every_method_compiles() {
     make_calls
-    exits 0 ilc calls.dll --cpu diamondrapids --verify-ir -o by_llvm
+    exits 0 ilc calls.dll --cpu diamondrapids --verify-ir --keep-symbols -o by_llvm
     same "$(cat "$err")" ""
-    exits 0 ilc calls.dll --cpu diamondrapids --quick all -o by_quick
+    exits 0 ilc calls.dll --cpu diamondrapids --quick all --keep-symbols -o by_quick
     same "$(cat "$err")" ""
     same "$(dot_products_in by_quick | wc -l)" 32
     same "$(dot_products_in by_quick)" "$(dot_products_in by_llvm)"
@@ -35,11 +35,11 @@ test_every_method_agrees_with_the_jit() {
 }
 
 test_a_loop_keeps_its_vectors_whole() {
-    ilc "$FIXTURES/wide_loop.dll" --cpu x86-64-v4
+    ilc "$FIXTURES/wide_loop.dll" --cpu x86-64-v4 --keep-symbols
     objdump -d --no-show-raw-insn --disassemble=wide_loop_Program__SumOfSquares wide_loop >"$out"
     has "$out" 'vpmulld .*%zmm'
     lacks "$out" 'vinsert'
     ilc "$FIXTURES/wide_loop.dll" --cpu cascadelake
-    nm wide_loop >"$out"
+    nm wide_loop.dbg >"$out"
     lacks "$out" SumOfSquares
 }

@@ -4,7 +4,7 @@ test_needs_no_arguments() {
     use answer library
     echo "what dotnet build left" >answer
     local before
-    before=$(listing)
+    before=$(touch answer.dbg && listing && rm answer.dbg)
     exits 0 ilc
     same "$(cat "$out" "$err")" ""
     same "$(listing)" "$before"
@@ -23,7 +23,8 @@ test_reports_alone() {
 
 test_stands_alone() {
     exits 0 ilc "$FIXTURES/zoo.dll"
-    same "$(listing)" zoo
+    same "$(listing)" "zoo zoo.dbg"
+    rm zoo.dbg
     llvm-readelf-22 --file-header --dynamic --program-headers zoo >headers
     has headers 'Type: +DYN'
     has headers 'FLAGS_1.*PIE'

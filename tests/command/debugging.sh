@@ -67,13 +67,59 @@ test_split_debug_data() {
     exits 42 ./answer
 }
 
-test_perf_names_methods() {
-    ilc "$FIXTURES/debugged.dll" -O0
+has_symbols() {
+    llvm-readelf-22 --sections "$1" | grep -Fc .symtab || true
+}
+
+test_symbols_lie_beside_the_executable() {
+    mkdir out moved
+    # `size` measures an executable with the default name, which is as long as this one.
+    touch out/debugger && ln -s out/debugger link
+    ilc "$FIXTURES/debugged.dll" -o link
+    same "$(cd out && listing)" "debugger debugger.dbg"
+    [ -x out/debugger ] && [ ! -x out/debugger.dbg ]
+    same "$(has_symbols out/debugger) $(has_symbols out/debugger.dbg)" "0 1"
+    same "$(ilc size "$FIXTURES/debugged.dll" --json | jq .file_size)" "$(stat -c %s out/debugger)"
+    exits 0 llvm-readelf-22 --all out/debugger out/debugger.dbg
+    same "$(cat "$err")" ""
+
+    mv out/debugger out/debugger.dbg moved
+    debug moved/debugger 'break debugged_Shop_Program__Spin' 'run 1' backtrace
+    has "$out" '^#1 .* debugged_Shop_Program__Main '
+    lacks "$out" 'warning: .*debugger'
     perf record --event cpu-clock:u --no-buildid-cache --output probe true || skip "perf is not allowed here"
-    exits 0 perf record --event cpu-clock:u --no-buildid-cache -g ./debugged 10000000
+    exits 0 perf record --event cpu-clock:u --no-buildid-cache -g moved/debugger 30000000
     exits 0 perf script --fields ip,sym
-    has "$out" ' debugged_Shop_Program__Spin$'
+    has "$out" ' debugged_Shop_Program__Spin(\.v[23])?$'
     has "$out" ' debugged_Shop_Program__Main$'
+}
+
+test_symbols_stay_inside_or_go() {
+    mkdir out
+    local flag
+    for flag in -O0 -g --keep-symbols --strip; do ilc "$FIXTURES/answer.dll" --quick all $flag -o out/app$flag; done
+    ilc "$FIXTURES/answer.dll" -o /dev/null
+    ilc "$FIXTURES/answer.dll" -O0 --split-debug lines
+    same "$(listing) $(cd out && listing)" "answer lines out app--keep-symbols app--strip app-O0 app-g"
+    same "$(for file in out/* answer; do has_symbols "$file"; done | xargs)" "1 0 1 1 1"
+    llvm-nm-22 answer >symbols
+    has symbols ' [tT] main$'
+
+    use answer
+    refuses 2 'cannot be combined' answer.dll --strip --keep-symbols
+    refuses 2 'app.dbg: two outputs' answer.dll -o app --map app.dbg
+    echo old >app && echo old >app.dbg
+    exits 1 ilc answer.dll -o app --max-size 1KB
+    same "$(cat app app.dbg | xargs)" "old old"
+}
+
+# The symbols of an earlier build that lie in the input's folder are not content.
+test_a_folder_gets_its_own_symbols() {
+    mkdir out
+    (cd out && use answer && echo stale >answer.dbg)
+    exits 0 ilc out/answer.dll -o site/
+    same "$(cd site && listing)$(cat "$err")" "answer answer.dbg"
+    same "$(has_symbols site/answer.dbg)" 1
 }
 
 # As `dotnet publish` builds with StackTraceSupport=false. The table of traces is compressed, so it is asked too.

@@ -14,10 +14,11 @@ test_code_cached_by_another_program_gives_the_same_bytes() {
     use answer tiers
     export ILC_CACHE_DIR=$scratch/cache
     exits 0 ilc answer.dll -o other
-    exits 0 ilc tiers.dll -o cached -j 3
-    exits 0 ilc tiers.dll -o fresh -j 1 --no-cache
-    cmp cached fresh
-    exits 0 ilc tiers.dll -o again -v
+    mkdir cached fresh again
+    exits 0 ilc tiers.dll -o cached/app -j 3
+    exits 0 ilc tiers.dll -o fresh/app -j 1 --no-cache
+    diff --recursive cached fresh
+    exits 0 ilc tiers.dll -o again/app -v
     has "$err" ' shapes, 0 compiled'
-    cmp again fresh
+    diff --recursive again fresh
 }

@@ -74,7 +74,7 @@ check_refusals() {
 test_finds_what_holds_each_object() {
     ilc "$FIXTURES/holders.dll" --heap-snapshots -o holders
     ./holders </dev/null
-    same "$(listing)" holders
+    same "$(listing)" "holders holders.dbg"
     echo 200000 | ILC_HEAP_SNAPSHOT=last ./holders
     check_holders last
     exits 0 ilc heap last

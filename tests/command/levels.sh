@@ -19,7 +19,7 @@ code_of() {
 }
 
 test_only_what_asks_or_gains_has_two_bodies() {
-    ilc "$FIXTURES/levels.dll" -o levels --map map.xml
+    ilc "$FIXTURES/levels.dll" -o levels --map map.xml --keep-symbols
     runs_at_both ./levels
     same "$(llvm-nm-22 --format=just-symbols levels | sed -nE 's/^levels_Program__(Asks|Sums|Walks)/\1/p' | xargs)" \
         "Asks Asks.v2 Asks.v3 Sums Sums.v2 Sums.v3 Walks"
@@ -30,7 +30,7 @@ test_only_what_asks_or_gains_has_two_bodies() {
 
     ilc "$FIXTURES/levels.dll" --cpu x86-64-v2
     exits 4 at_upper ./levels
-    llvm-nm-22 levels >symbols
+    llvm-nm-22 levels.dbg >symbols
     lacks symbols '\.v[23]$'
 }
 
@@ -48,7 +48,7 @@ test_static_and_shared() {
 test_a_profile_from_either_level_applies() {
     ilc "$FIXTURES/levels.dll" -o counting --profile-generate
     runs_at_both ./counting
-    nm counting >symbols
+    nm counting.dbg >symbols
     has symbols 'SpanHelpers__SequenceEqual\.v3$' # as hot code would have it
     exits 0 ilc "$FIXTURES/levels.dll" --profile-use levels.profile
     same "$(cat "$err")" ""

@@ -95,7 +95,7 @@ test_direct_pinvoke() {
 test_shared_library() {
     exits 0 ilc "$FIXTURES/exports.dll" --shared --header exports.h
     same "$(cat "$err")" ""
-    same "$(listing)" "exports.h libexports.so"
+    same "$(listing)" "exports.h libexports.so libexports.so.dbg"
     is_hardened libexports.so
     runs_on_old_glibc libexports.so
     has headers 'SONAME.*\[libexports.so\]'

@@ -26,7 +26,7 @@ test_describes_the_executable() {
     # The length of data also counts the bytes before its symbol.
     local sized='/ObjectNodes/MethodCode'
     paste -d ' ' <(attributes "$sized" Length) <(attributes "$sized" Name) | sort >listed
-    llvm-nm-22 --defined-only --print-size --radix=d zoo | sed -E 's/^[0-9]+ 0*([0-9]+) . /\1 /' | sort >symbols
+    llvm-nm-22 --defined-only --print-size --radix=d zoo.dbg | sed -E 's/^[0-9]+ 0*([0-9]+) . /\1 /' | sort >symbols
     has listed ' zoo_Zoo_Program__Main$'
     same "$(comm -23 listed symbols | head)" ""
     same "$(comm -23 <(attributes '/ObjectNodes/*[@Length > 0]' Name | sort) <(cut -d ' ' -f 2- symbols | sort))" ""
@@ -44,7 +44,7 @@ test_tells_inlined_from_pruned() {
 test_hashes_the_bytes() {
     ilc "$FIXTURES/answer.dll" -o app --map map.xml
     local address size start offset
-    read -r address size _ < <(llvm-nm-22 --print-size app | grep ' answer_Program__Kept$')
+    read -r address size _ < <(llvm-nm-22 --print-size app.dbg | grep ' answer_Program__Kept$')
     read -r start offset < <(llvm-readelf-22 --sections app | sed -nE 's/.* \.text +PROGBITS +(\w+) (\w+) .*/\1 \2/p')
     dd if=app of=bytes bs=1 skip=$((0x$address - 0x$start + 0x$offset)) count=$((0x$size)) status=none
     same "$(query 'string(/*/*[@Name="answer_Program__Kept"]/@Hash)')  -" "$(sha256sum <bytes)"

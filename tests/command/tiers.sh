@@ -53,7 +53,7 @@ test_an_await_that_ends_at_once_allocates_no_task() {
 }
 
 test_the_forecast_finds_hot_code_and_likely_receivers() {
-    exits 0 ilc "$FIXTURES/forecast.dll" -o app --map map.xml --dump-ir Program.Total
+    exits 0 ilc "$FIXTURES/forecast.dll" -o app --keep-symbols --map map.xml --dump-ir Program.Total
     same "$(tier_of forecast_Program__Total)" 2
     same "$(tier_of forecast_Program__Length)" 1
     same "$(tier_of forecast_Program__Recover)" 1
@@ -142,7 +142,7 @@ test_profile_tells_callers_apart() {
     exits 0 ilc "${flags[@]}" -o counting --profile-generate --no-cache -v
     has "$err" 'the quick generator compiled'
     same "$(./counting)" "$("$DOTNET" "$FIXTURES/contexts.dll")"
-    ilc "${flags[@]}" -o app --profile-use contexts.profile --map map.xml --verify-ir
+    ilc "${flags[@]}" -o app --keep-symbols --profile-use contexts.profile --map map.xml --verify-ir
     same "$(./app)" "$("$DOTNET" "$FIXTURES/contexts.dll")"
     same "$(./app x)" "$("$DOTNET" "$FIXTURES/contexts.dll" x)"
 

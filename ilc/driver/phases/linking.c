@@ -54,7 +54,7 @@ LinkSetup link_setup(Compilation *compilation, const char *output) {
                       .argument_count = options->linker_arguments.count,
                       .strips = options->strip};
     if (output && options->split_debug) {
-        link.debug_file = path_resolve(&compilation->arena, outputs_begin(options->split_debug, false));
+        link.debug_file = options->output ? outputs_begin(options->split_debug, false) : outputs_scratch();
         link.debug_name = path_name(options->split_debug);
     }
     return link;
