@@ -2,6 +2,11 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 drop_other_processors(sources)
 
+# Atomic operations are plain Armv8.0, in place of calls into GCC's library.
+if(PROCESSOR STREQUAL arm64)
+    add_compile_options(-mno-outline-atomics)
+endif()
+
 function(add_runtime name)
     add_library(${name} STATIC ${sources})
     set_target_properties(${name} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${LIBRARY_FOLDER})
@@ -17,7 +22,7 @@ set_target_properties(ilc_runtime_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(ilc_runtime ilc_runtime_shared)
 
 # Every program carries these files, and spends little time in them or none.
-set(smallest cgroup.c fatal.c settings.c gc/defragment.c gc/idle.c gc/limits.c gc/mortals.c gc/policy.c gc/team.c
+set(smallest cgroup.c fatal.c features.c settings.c gc/defragment.c gc/idle.c gc/limits.c gc/mortals.c gc/policy.c gc/team.c
              gc/trace.c gc/verify.c gc/walk.c ${PROCESSOR}/processor.c)
 set_source_files_properties(${smallest} PROPERTIES COMPILE_OPTIONS -Oz)
 set_source_files_properties(faults.c machine.c stack_walk.c threads.c gc/collect.c gc/control.c gc/cycle.c gc/heap.c

@@ -5,13 +5,23 @@
 #ifdef __x86_64__
 #include "runtime/x64/instructions.h"
 #include "runtime/x64/registers.h"
+#elif defined(__aarch64__)
+#include "runtime/arm64/instructions.h"
+#include "runtime/arm64/registers.h"
 #else
 #error The runtime does not support this processor.
 #endif
 
 // Ends the process with a message if the processor lacks something that the program was compiled for.
 void ilc_check_processor(void);
+// The next feature of the list that the processor lacks, or NULL. `next` starts at zero.
+const char *ilc_next_lacking_feature(const char *list, size_t *next);
 // Comes before a second thread attaches, since only another thread can make ilc_poll save the registers.
 void ilc_prepare_polls(void);
+
+// Writes code that jumps to the address in `stub_cell`, with `data` where ilc_common_stub expects it. Both lie after
+// it.
+enum { ILC_THUNK_SIZE = 16 };
+void ilc_write_thunk(uint8_t *code, const void *data, const void *stub_cell);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "runtime/fatal.h"
 #include "runtime/format/abi.h"
+#include "runtime/processor.h"
 #include "runtime/threads.h"
 
 typedef struct {
@@ -24,7 +25,7 @@ __attribute__((noinline)) static void step_out(Walk *walk) {
         return;
     walk->low = (uintptr_t)(link + 2);
     walk->frame_pointer = link[0];
-    walk->address = link[1];
+    walk->address = ilc_plain_address(link[1]);
 }
 
 int32_t ilc_capture_frames(uintptr_t *frames, int32_t capacity) {

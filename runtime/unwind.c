@@ -72,22 +72,42 @@ static const Description *find_description(uintptr_t address, uint64_t *offset) 
     return *offset < description->function_size ? description : NULL;
 }
 
-static void set_saved(IlcSite *site, uint32_t dwarf_number, uint64_t words) {
-    uint32_t saved = ilc_saved_register(dwarf_number);
-    if (saved < ILC_SAVED_REGISTERS)
-        site->saved[saved] = (int16_t)words;
+// What the numbers in a description's instructions count: bytes of code, and bytes below the caller's stack pointer.
+typedef struct {
+    uint8_t code, data;
+} Units;
+
+// They follow the augmentation string of the CIE. Each is one byte, and the second is a negative LEB128.
+static Units units_of(const Description *description) {
+    enum { AUGMENTATION_OFFSET = 9 };
+    const char *augmentation = (const char *)&description->common_part - description->common_part + AUGMENTATION_OFFSET;
+    const uint8_t *units = (const uint8_t *)augmentation + strlen(augmentation) + 1;
+    return (Units){units[0], (uint8_t)(0x80 - units[1])};
 }
 
-// Follows one instruction, and gives the number of code bytes that it moves on by.
-static uint32_t follow_instruction(const uint8_t **cursor, IlcSite *site, IlcSite *remembered) {
+static void set_saved(IlcSite *site, uint32_t dwarf_number, uint64_t bytes) {
+    uint32_t saved = ilc_saved_register(dwarf_number);
+    if (saved < ILC_SAVED_REGISTERS)
+        site->saved[saved] = (int16_t)(bytes / WORD);
+}
+
+// Follows one instruction, and gives the units of code that it moves on by.
+static uint32_t follow_instruction(const uint8_t **cursor, uint8_t data_unit, IlcSite *site, IlcSite *remembered) {
     uint8_t code = *(*cursor)++, operand = code % CFA_ADVANCE;
-    switch (code >= CFA_ADVANCE ? code - operand : code) {
+    if (code >= CFA_ADVANCE)
+        code -= operand;
+    else if (code >= CFA_SAVED_EXTENDED && code <= CFA_UNCHANGED)
+        operand = *(*cursor)++;
+    switch (code) {
     case CFA_ADVANCE: return operand;
     case CFA_ADVANCE_1: return read_bytes(cursor, 1);
     case CFA_ADVANCE_2: return read_bytes(cursor, 2);
     case CFA_ADVANCE_4: return read_bytes(cursor, 4);
     case CFA_SAVED:
-    case CFA_RESTORED: set_saved(site, operand, code < CFA_RESTORED ? read_number(cursor) : 0); break;
+    case CFA_SAVED_EXTENDED: set_saved(site, operand, read_number(cursor) * data_unit); break;
+    case CFA_RESTORED:
+    case CFA_RESTORED_EXTENDED:
+    case CFA_UNCHANGED: set_saved(site, operand, 0); break;
     case CFA_DEFINE:
     case CFA_DEFINE_REGISTER:
     case CFA_DEFINE_OFFSET:
@@ -99,7 +119,7 @@ static uint32_t follow_instruction(const uint8_t **cursor, IlcSite *site, IlcSit
     case CFA_ARGUMENT_SIZE: site->argument_size = (uint16_t)read_number(cursor); break;
     case CFA_REMEMBER: *remembered = *site; break; // LLVM never nests these
     case CFA_RECALL: *site = *remembered; break;
-    default: require(code == CFA_NOP);
+    default: require(code == CFA_NOP || code == CFA_TOGGLE_SIGNED); // every return address is stripped
     }
     return 0;
 }
@@ -139,8 +159,9 @@ __attribute__((minsize, noinline)) static bool read_site(uintptr_t address, IlcS
     const uint8_t *cursor = description->rest + 1 + description->rest[0];
     const uint8_t *end = (const uint8_t *)&description->common_part + description->size;
     IlcSite remembered = *site;
+    Units units = units_of(description);
     for (uint64_t position = 0; cursor < end && position <= offset;)
-        position += follow_instruction(&cursor, site, &remembered);
+        position += follow_instruction(&cursor, units.data, site, &remembered) * (uint64_t)units.code;
 
     const uint8_t *call_sites = description->rest[0] ? read_pointer(description->rest + 1) : NULL;
     if (call_sites)

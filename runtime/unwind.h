@@ -1,7 +1,7 @@
 // Walks the stack by the Itanium ABI's tables: .eh_frame, and the call sites that LLVM writes beside it.
 //
 // An exception never leaves the executable, since a call from native code ends the search. So this reads only the
-// executable's tables, restores only the integer registers that a callee saves, and can remember what it has read.
+// executable's tables, restores only the registers that a callee saves, and can remember what it has read.
 #ifndef RUNTIME_UNWIND_H
 #define RUNTIME_UNWIND_H
 
@@ -36,7 +36,7 @@ static inline void ilc_step_out(IlcContext *context, const IlcSite *site) {
     for (int i = 0; i < ILC_SAVED_REGISTERS; i++)
         if (site->saved[i])
             context->registers[i] = stack[-site->saved[i]];
-    context->address = ilc_return_address(stack);
+    context->address = ilc_return_address(context->address, stack, context->registers);
     context->stack = (uintptr_t)stack;
 }
 

@@ -2,6 +2,7 @@
 
 #include "ilc/engine/engine.h"
 #include "ilc/front/metadata/tables.h"
+#include "runtime/processor.h"
 
 Module *ilc_managed_bind(Module *module, uint32_t row);
 

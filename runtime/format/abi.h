@@ -97,16 +97,15 @@ void ilc_copy_references(void *target, const void *source, size_t size);
 
 extern _Atomic uint8_t ilc_stop_requested;
 // Called by a poll when that is set. As LLVM's preserve_all convention asks, it keeps every register, vector registers
-// included, but the flags and one scratch register (r11 on x64).
+// included, but the flags and the scratch registers: r11 on x64, and x16, x17 and x30 on Arm64.
 void ilc_poll(void);
 
 // Zeroes the stack where the caller's next callee will have its frame. Not a safepoint.
 void ilc_clear_dead_stack(void);
 
 // Lies in the frame of the stub that crosses between managed and native code. Only the runtime looks inside.
-typedef struct {
-    uintptr_t words[6];
-} IlcTransition;
+typedef struct IlcTransition IlcTransition;
+enum { ILC_X64_TRANSITION_SIZE = 6 * WORD, ILC_ARM64_TRANSITION_SIZE = 18 * WORD }; // aligned as a word
 
 // Around a call to native code. All four preserve errno.
 void ilc_enter_native(IlcTransition *transition);
@@ -126,7 +125,7 @@ typedef struct {
     uint32_t kind;
     int32_t parent;  // the enclosing IlcRegion of the same function
     int32_t subject; // the class caught (none: every exception), or int32_t filter(void *shared, IlcObject *exception)
-    int32_t locator; // for a filter, void *locator(void *frame_pointer), which gives `shared`
+    int32_t locator; // for a filter, void *locator(void *frame_pointer, void *stack_pointer), which gives `shared`
 } IlcRegion;
 
 // An access below this address counts as one through null, as it does on the JIT.
@@ -169,7 +168,8 @@ typedef enum {
     ILC_FAULT_OUT_OF_MEMORY,
     ILC_FAULT_ARRAY_TOO_LONG,
     ILC_FAULT_STRING_TOO_LONG,
-    ILC_FAULT_ACCESS_VIOLATION
+    ILC_FAULT_ACCESS_VIOLATION,
+    ILC_FAULT_MISALIGNED // an atomic access, on Arm64
 } IlcFault;
 
 int32_t ilc_managed_main(int32_t argc, char **argv); // <Module>.StartupCodeMain

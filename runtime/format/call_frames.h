@@ -11,13 +11,15 @@ enum {
     CFA_ADVANCE_1 = 0x02,
     CFA_ADVANCE_2 = 0x03,
     CFA_ADVANCE_4 = 0x04,
-    CFA_SAVED_EXTENDED = 0x05,
+    CFA_SAVED_EXTENDED = 0x05, // these three name any register, in a number that follows
     CFA_RESTORED_EXTENDED = 0x06,
+    CFA_UNCHANGED = 0x08,
     CFA_REMEMBER = 0x0A,
     CFA_RECALL = 0x0B,
     CFA_DEFINE = 0x0C,
     CFA_DEFINE_REGISTER = 0x0D,
     CFA_DEFINE_OFFSET = 0x0E,
+    CFA_TOGGLE_SIGNED = 0x2D, // on Arm64, the return address gains or loses a signature
     CFA_ARGUMENT_SIZE = 0x2E,
     // These three have an operand in their low six bits.
     CFA_ADVANCE = 0x40,

@@ -1,21 +1,5 @@
 // Macros for the runtime's assembly files.
-
-.section .note.GNU-stack, "", @progbits
-
-.macro function name
-    .section .text.\name, "ax", @progbits
-    .globl \name
-    .hidden \name
-    .type \name, @function
-    .balign 4
-\name:
-    .cfi_startproc
-.endm
-
-.macro end name
-    .cfi_endproc
-    .size \name, . - \name
-.endm
+#include "runtime/assembly.inc"
 
 // Does `operation register, variable` on a thread-local variable. In a shared library this changes rax.
 .macro on_thread_local operation, register, variable

@@ -1,13 +1,6 @@
 // The parts of throwing that C cannot say: taking the caller's registers, and going on in another frame.
 #include "runtime/x64/assembly.inc"
 
-// A label that C compares return addresses with.
-.macro landmark name
-    .globl \name
-    .hidden \name
-\name:
-.endm
-
 // Defines name(argument) as body(argument, the caller's IlcContext).
 .macro with_context name, body
 function \name

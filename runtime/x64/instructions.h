@@ -3,6 +3,7 @@
 #define RUNTIME_X64_INSTRUCTIONS_H
 
 #include <emmintrin.h>
+#include <stddef.h>
 #include <stdint.h>
 
 // Two words that one instruction loads or stores, at any alignment. It never splits a word that is aligned.
@@ -23,6 +24,15 @@ static inline uint32_t ilc_find_zeros(const uint16_t numbers[16]) {
     __m128i zero = _mm_setzero_si128();
     return (uint32_t)_mm_movemask_epi8(
         _mm_packs_epi16(_mm_cmpeq_epi16(halves[0], zero), _mm_cmpeq_epi16(halves[1], zero)));
+}
+
+static inline size_t ilc_page_size(void) {
+    return 4096;
+}
+
+// The processor sees by itself that code has changed.
+static inline void ilc_flush_code(const void *code, size_t size) {
+    (void)code, (void)size;
 }
 
 #endif

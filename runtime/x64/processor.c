@@ -1,11 +1,9 @@
 // Asks the C library, which has read the features already: in a virtual machine, each cpuid takes tens of microseconds.
 #include "runtime/processor.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/platform/x86.h>
 
-#include "runtime/fatal.h"
 #include "runtime/format/abi.h"
 #include "runtime/format/levels.h"
 
@@ -52,28 +50,22 @@ static const struct {
                 {"avx512vpopcntdq", x86_cpu_AVX512_VPOPCNTDQ},
                 {"avx512fp16", x86_cpu_AVX512_FP16}};
 
-bool ilc_has_upper_level;
 bool ilc_has_aes, ilc_has_pclmul; // in a program for two levels, compiled code reads these
 
-bool ilc_lists_feature(const char *list, const char *name) {
-    size_t length = strlen(name);
-    for (const char *found = list; (found = strstr(found, name)); found += length)
-        if ((found == list || found[-1] == ',') && (found[length] == ',' || !found[length]))
-            return true;
-    return false;
-}
-
-static bool lacks(const char *list, size_t feature) {
-    return !x86_cpu_active(features[feature].index) && ilc_lists_feature(list, features[feature].name);
+const char *ilc_next_lacking_feature(const char *list, size_t *next) {
+    while (*next < sizeof features / sizeof *features) {
+        size_t feature = (*next)++;
+        if (!x86_cpu_active(features[feature].index) && ilc_lists_feature(list, features[feature].name))
+            return features[feature].name;
+    }
+    return NULL;
 }
 
 // A shared library's entry points choose their bodies before they start the runtime, so this cannot wait for that.
 __attribute__((constructor(FIRST_PRIORITY))) static void choose_level(void) {
     if (!*ilc_upper_features)
         return;
-    ilc_has_upper_level = true;
-    for (size_t i = 0; i < sizeof features / sizeof *features; i++)
-        ilc_has_upper_level &= !lacks(ilc_upper_features, i);
+    ilc_has_upper_level = !ilc_next_lacking_feature(ilc_upper_features, &(size_t){0});
     ilc_has_aes = x86_cpu_active(x86_cpu_AES);
     ilc_has_pclmul = x86_cpu_active(x86_cpu_PCLMULQDQ);
 }
@@ -81,19 +73,4 @@ __attribute__((constructor(FIRST_PRIORITY))) static void choose_level(void) {
 bool ilc_may_use_feature(const char *name) {
     return ilc_lists_feature(ilc_has_upper_level ? ilc_upper_features : ilc_cpu_features, name) ||
            (ilc_has_aes && strcmp(name, "aes") == 0) || (ilc_has_pclmul && strcmp(name, "pclmul") == 0);
-}
-
-__attribute__((minsize)) void ilc_check_processor(void) {
-    bool lacks_any = false;
-    for (size_t i = 0; i < sizeof features / sizeof *features; i++) {
-        if (!lacks(ilc_cpu_features, i))
-            continue;
-        ilc_print(lacks_any ? ", " : "This program cannot run here. It was compiled for a processor that has ");
-        ilc_print(features[i].name);
-        lacks_any = true;
-    }
-    if (lacks_any) {
-        ilc_print(". Compile it again with another --cpu.\n");
-        exit(EXIT_FAILURE);
-    }
 }

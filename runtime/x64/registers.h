@@ -5,10 +5,16 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#include "runtime/format/abi.h"
+
 // The integer registers that a callee saves, in the order in which context.S stores them.
 enum { ILC_RBX, ILC_FRAME_POINTER, ILC_R12, ILC_R13, ILC_R14, ILC_R15, ILC_SAVED_REGISTERS };
 
 enum { ILC_ENTRY_FRAME_SIZE = 8 }; // what a call pushes
+
+struct IlcTransition {
+    uintptr_t words[ILC_X64_TRANSITION_SIZE / WORD];
+};
 
 // Which of those has this number in DWARF, or ILC_SAVED_REGISTERS if none has.
 static inline uint32_t ilc_saved_register(uint32_t dwarf_number) {
@@ -18,8 +24,14 @@ static inline uint32_t ilc_saved_register(uint32_t dwarf_number) {
     return dwarf_number >= R12 && dwarf_number <= R15 ? ILC_R12 + dwarf_number - R12 : ILC_SAVED_REGISTERS;
 }
 
-// Where a function will return to, given its caller's stack pointer.
-static inline uintptr_t ilc_return_address(const uintptr_t *caller_stack) {
+static inline uintptr_t ilc_plain_address(uintptr_t return_address) {
+    return return_address;
+}
+
+// Where the function that stands at `address` will return to, given its caller's stack pointer and registers.
+static inline uintptr_t ilc_return_address(uintptr_t address, const uintptr_t *caller_stack,
+                                           const uintptr_t *registers) {
+    (void)address, (void)registers;
     return caller_stack[-1];
 }
 

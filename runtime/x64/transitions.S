@@ -96,7 +96,7 @@ function ilc_poll
     ret
 end ilc_poll
 
-// Where every thunk (thunks.c) leads, with its data in r10.
+// Where every thunk (runtime/thunks.c) leads, with its data in r10.
 function ilc_common_stub
     mov (%r10), %r11
 #ifdef ILC_SHARED

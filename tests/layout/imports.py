@@ -13,7 +13,8 @@ RANKS = {
     "ilc/optimize/": 4, "codegen/": 5, "ilc/emit/": 6, "ilc/engine/": 6.5, "ilc/driver/": 7,
     "ilc/explain/": 8, "ilc/main.c": 9,
 }
-ENGINE_SEES = ("runtime/unwind.h", "runtime/fatal.h", "runtime/threads.h", "runtime/x64/assembly.inc")
+ENGINE_SEES = ("runtime/unwind.h", "runtime/fatal.h", "runtime/threads.h", "runtime/processor.h",
+               "runtime/x64/assembly.inc", "runtime/arm64/assembly.inc")
 COLLECTOR_SEES = ("runtime/gc/", "runtime/format/", "runtime/embedder.h")
 
 
@@ -35,8 +36,9 @@ def fault(path, header):
         return None if header.startswith(COLLECTOR_SEES) else "the collector sees the runtime through embedder.h"
     if header.startswith("runtime/gc/") and header != "runtime/gc/gc.h":
         return "the collector is seen through gc.h"
-    if header.startswith("runtime/x64/") and not path.startswith(("runtime/x64/", "runtime/processor.h")):
-        return "the processor is seen through processor.h"
+    for folder in ("runtime/x64/", "runtime/arm64/"):
+        if header.startswith(folder) and not path.startswith((folder, "runtime/processor.h")):
+            return "the processor is seen through processor.h"
     if path.startswith("runtime/") and rank(path) is None:
         return None if header.startswith(("runtime/", "support/leb128.h")) else "the runtime links with nothing else"
     if rank(path) is None or rank(header) is None:

@@ -5,6 +5,7 @@
 #include <setjmp.h>
 
 #include "runtime/format/abi.h"
+#include "runtime/processor.h"
 
 typedef struct Node {
     IlcMethodTable *type;

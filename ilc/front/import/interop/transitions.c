@@ -21,7 +21,7 @@ Operand from_native_bits(Importer *im, IrValue value, Type *type) {
 }
 
 IrValue new_transition(Importer *im) {
-    return ir_slot(im->builder, ir_add_slot(im->function, sizeof(IlcTransition), _Alignof(IlcTransition)));
+    return ir_slot(im->builder, ir_add_slot(im->function, ILC_X64_TRANSITION_SIZE, WORD));
 }
 
 void switch_mode(Importer *im, const char *function, IrValue transition) {
