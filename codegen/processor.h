@@ -41,7 +41,9 @@ struct Processor {
     const char *triple;            // LLVM's name for the processor and the system
     const char *vector_constraint; // asks inline assembly for a register that holds a float or a vector
     const LlvmInternals *llvm;
-    bool escapes_from_stack_pointer; // llvm.localescape counts from there, unless the frame's size varies
+    // Set where llvm.localescape counts from the frame pointer only if the frame's size varies, and llvm.localrecover
+    // cannot then give a negative offset. This assembly can; each %s is the label that holds the offset.
+    const char *escape_assembly;
     // If set: without this feature an atomic operation is assembly, which asks the runtime's byte of that name.
     const char *atomic_feature, *atomic_flag;
     const char *(*atomic_assembly)(Arena *arena, AtomicKind kind, uint32_t size);

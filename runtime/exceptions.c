@@ -84,8 +84,8 @@ static bool handles(const IlcRegion *region, const IlcContext *context, Trace *t
     case ILC_REGION_CATCH: return !subject || derives_from(trace->exception->type, subject);
     case ILC_REGION_FILTER: {
         flush_trace(trace);
-        void *(*locate)(uintptr_t frame_pointer, uintptr_t stack_pointer) = follow(&region->locator);
-        void *shared = locate(context->registers[ILC_FRAME_POINTER], context->stack);
+        void *(*locate)(uintptr_t frame_pointer) = follow(&region->locator);
+        void *shared = locate(context->registers[ILC_FRAME_POINTER]);
         return ilc_call_filter(shared, trace->exception, subject) != 0;
     }
     case ILC_REGION_BOUNDARY: report_unhandled(trace);

@@ -1,6 +1,7 @@
 // Calls, checks and exception regions.
 #include "codegen/ir/checks.h"
 #include "codegen/llvm/translate.h"
+#include "codegen/processor.h"
 #include "runtime/format/abi.h"
 
 // More than two results need Swift's convention, which is C's except that it returns up to four in registers.
@@ -124,6 +125,20 @@ void translate_resume(Translator *translator, const IrInstr *instr) {
     LLVMBuildUnreachable(translator->builder);
 }
 
+static LLVMValueRef recover_shared_slot(Translator *translator, LLVMValueRef frame_pointer) {
+    LlvmModule *module = translator->module;
+    if (!processor->escape_assembly) {
+        LLVMValueRef arguments[] = {translator->llvm, frame_pointer, llvm_integer(module, IR_I32, 0)};
+        return llvm_call_intrinsic(module, "llvm.localrecover", NULL, 0, arguments, 3);
+    }
+    const char *label =
+        arena_format(&module->arena, "\".L%s$$frame_escape_0\"", LLVMGetValueName2(translator->llvm, &(size_t){0}));
+    LLVMValueRef offset =
+        llvm_build_assembly(module, arena_format(&module->arena, processor->escape_assembly, label, label), "=r",
+                            LLVMFunctionType(module->types[IR_I64], NULL, 0, false), NULL);
+    return LLVMBuildGEP2(module->builder, module->types[IR_I8], frame_pointer, &offset, 1, "");
+}
+
 // Makes void *locator(void *frame_pointer), which gives the shared slot of the current function.
 static LLVMValueRef make_locator(Translator *translator) {
     LlvmModule *module = translator->module;
@@ -139,9 +154,8 @@ static LLVMValueRef make_locator(Translator *translator) {
     LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(module->builder);
     LLVMPositionBuilderAtEnd(module->builder, LLVMAppendBasicBlockInContext(module->context, locator, ""));
     LLVMSetCurrentDebugLocation2(module->builder, NULL);
-    LLVMValueRef arguments[] = {translator->llvm, LLVMGetParam(locator, 0), llvm_integer(module, IR_I32, 0)};
     LLVMBuildRet(module->builder, translator->function->shared_slot
-                                      ? llvm_call_intrinsic(module, "llvm.localrecover", NULL, 0, arguments, 3)
+                                      ? recover_shared_slot(translator, LLVMGetParam(locator, 0))
                                       : LLVMConstNull(pointer));
     LLVMPositionBuilderAtEnd(module->builder, current);
     LLVMSetCurrentDebugLocation2(module->builder, location);

@@ -220,7 +220,7 @@ static void make_blocks_and_slots(Translator *translator) {
     }
     if (function->shared_slot)
         llvm_call_intrinsic(module, "llvm.localescape", NULL, 0, &translator->slots[function->shared_slot], 1);
-    if (function->shared_slot && processor->escapes_from_stack_pointer)
+    if (function->shared_slot && processor->escape_assembly)
         vary_frame_size(module);
 }
 

@@ -125,7 +125,7 @@ typedef struct {
     uint32_t kind;
     int32_t parent;  // the enclosing IlcRegion of the same function
     int32_t subject; // the class caught (none: every exception), or int32_t filter(void *shared, IlcObject *exception)
-    int32_t locator; // for a filter, void *locator(void *frame_pointer, void *stack_pointer), which gives `shared`
+    int32_t locator; // for a filter, void *locator(void *frame_pointer), which gives `shared`
 } IlcRegion;
 
 // An access below this address counts as one through null, as it does on the JIT.
