@@ -57,7 +57,7 @@ static Values halve_values(IrBuilder *builder, const IrValue *values, uint32_t c
 }
 
 static IrResults halve_results(IrResults results, IrHalving rule) {
-    IrResults halved = {0};
+    IrResults halved = results;
     for (uint32_t i = 0, next = 0; i < ir_result_count(results); i++) {
         bool is_cut = is_halved(results.types[i], rule);
         if (next + is_cut >= IR_MAX_RESULTS)

@@ -47,6 +47,14 @@ typedef struct {
     IrType types[IR_MAX_RESULTS];
 } IrResults;
 
+// No results, because the first parameter says where to write one. That parameter travels in the register which C's
+// convention keeps for the purpose, x8 on Arm64. Only calls to and from native code have this.
+#define IR_INDIRECT_RESULT ((IrResults){{IR_VOID, IR_PTR}})
+
+static inline bool ir_has_indirect_result(IrResults results) {
+    return results.types[0] == IR_VOID && results.types[1] == IR_PTR;
+}
+
 // Zero means none for each of these, so item 0 of each array is unused. Block 1 is the entry and has no predecessor.
 typedef uint32_t IrValue;
 typedef uint32_t IrBlockId;

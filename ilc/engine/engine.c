@@ -44,7 +44,7 @@ __attribute__((constructor)) static void watch_forks(void) {
 }
 
 static void start(void) {
-    Universe *opened = embedded_universe(processor_vectors(highest_level_has, NULL));
+    Universe *opened = embedded_universe(processor_vectors(&x64_instruction_set, highest_level_has, NULL));
     directory_open(opened);
     universe_set_binder(opened, binding_find);
     universe = opened;
@@ -81,6 +81,7 @@ Imports *engine_imports(void) {
         return imports;
     Census census = directory_census();
     imports = imports_new((ImportSetup){.universe = universe,
+                                        .instruction_set = &x64_instruction_set,
                                         .support = universe_module(universe, "Ilc.Support"),
                                         .program = engine_program(),
                                         .has_engine = true,

@@ -59,6 +59,7 @@ ImportSetup fuzz_sample(void) {
     Universe *universe = pack_universe();
     Module *program = universe_open(universe, SAMPLE ".dll", false);
     return (ImportSetup){.universe = universe,
+                         .instruction_set = &x64_instruction_set,
                          .support = universe_open(universe, SUPPORT_ASSEMBLY, true),
                          .program = program,
                          .entry_point = module_entry_point(program),

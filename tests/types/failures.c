@@ -64,6 +64,7 @@ static Job new_job(const char *type, const char *method, int param_count) {
     Universe *universe = pack_universe();
     Module *program = universe_open(universe, FACTS ".dll", false);
     ImportSetup setup = {.universe = universe,
+                         .instruction_set = &x64_instruction_set,
                          .support = universe_open(universe, SUPPORT_ASSEMBLY, true),
                          .program = program,
                          .entry_point = module_entry_point(program),

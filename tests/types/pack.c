@@ -18,5 +18,5 @@ static const char *find_assembly(void *context, const char *name, bool *is_frame
 }
 
 Universe *pack_universe(void) {
-    return universe_new((UniverseSetup){.find_assembly = find_assembly, .vectors.size = 16});
+    return universe_new((UniverseSetup){.find_assembly = find_assembly, .vectors = {16, 16, 32, 64}});
 }

@@ -25,8 +25,13 @@ typedef struct {
 
 #define IMPORT_FACTS "ilc_import_facts" // a 64-bit count, and the items
 
+// What the importer knows of a processor. A program that names only one of these links only that one.
+typedef struct InstructionSet InstructionSet;
+extern const InstructionSet x64_instruction_set, arm64_instruction_set;
+
 typedef struct {
     Universe *universe;
+    const InstructionSet *instruction_set;
     Module *support; // what runtime/managed builds
     Module *program;
     Method *entry_point; // NULL for a shared library, and in the engine
@@ -61,7 +66,8 @@ typedef struct {
 } ExportList;
 
 // For UniverseSetup. `cpu_has` is as in ImportSetup, for the highest level of processor.
-VectorSetup processor_vectors(bool (*cpu_has)(void *context, const char *feature), void *context);
+VectorSetup processor_vectors(const InstructionSet *set, bool (*cpu_has)(void *context, const char *feature),
+                              void *context);
 
 // Fails unless the class library has every name that the passes and the support assembly rely on.
 void check_library_names(Module *support);

@@ -37,6 +37,8 @@ static const Names corelib_names[] = {
     {"System.UInt128", ""},
     {"System.Tuple`2", ""},
     {"System.ValueTuple`2", ""},
+    {"System.ValueTuple`3", ""},
+    {"System.ValueTuple`4", ""},
     {"System.Text.Rune", ""},
     {COMPILER_SERVICES "RawArrayData", ""},
     {COMPILER_SERVICES "RuntimeWrappedException", ""},

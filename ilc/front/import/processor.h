@@ -1,29 +1,37 @@
-// All that the importer asks about the processor's instructions. The folder x64 answers it, and also implements C's
-// calling convention (interop/native_abi.h). A second processor needs a second such folder.
+// All that the importer asks about a processor: its instructions, and how C passes values on it. The folders x64 and
+// arm64 each define one InstructionSet.
 #ifndef ILC_FRONT_IMPORT_PROCESSOR_H
 #define ILC_FRONT_IMPORT_PROCESSOR_H
 
+#include "ilc/front/import/interop/seating.h"
 #include "ilc/front/import/vectors/operations.h"
 
-// Every vector class, with the feature that it needs on this processor. The list ends with a NULL name.
-extern const VectorClass processor_classes[];
-extern const char processor_nested_class[]; // in one of the processor's classes, it has the 64-bit operations
+struct InstructionSet {
+    VectorSetup (*vectors)(bool (*cpu_has)(void *context, const char *feature), void *context);
+    // Every vector class, with the feature that it needs on this processor. The list ends with a NULL name.
+    const VectorClass *classes;
+    const char *nested_class; // in one of the processor's own classes, it has the 64-bit operations
+    // That of Vector128 and its kin: the operations that depend on the processor, and behind them portable_table.
+    const VectorTable *portable;
+    // The class's feature, or NULL if something else keeps it from being supported or accelerated.
+    const char *(*feature_of)(Importer *im, const VectorClass *class);
+    // The runtime's variable for a feature that is neither promised nor part of a level. NULL if it is never used.
+    const char *(*feature_variable)(const ImportSetup *setup, const char *feature);
+    // For a method of one of the processor's own classes. False leaves the call to the method's body.
+    bool (*expand_method)(Importer *im, Call *call, const VectorTable *table);
 
-// The class's feature, or NULL if something else keeps it from being supported or accelerated.
-const char *processor_feature_of(Importer *im, const VectorClass *class);
+    const char *fma_feature; // what gives it a fused multiply-add
+    // ConvertToIntegerNative. NULL, or a result of zero, where the instruction saturates like any cast.
+    IrValue (*truncate)(Importer *im, IrValue value, Type *target);
+    // ReciprocalEstimate, or ReciprocalSqrtEstimate. NULL where the exact value serves.
+    IrValue (*estimate_reciprocal)(Importer *im, IrValue value, bool of_root);
 
-// The operations that the processor's own classes share, and how a call finds its row, starting at its class's table.
-extern const VectorTable processor_table;
-bool expand_processor_method(Importer *im, Call *call, const VectorTable *table);
+    uint32_t widest_by_value; // a struct with a field of stricter alignment cannot be passed to C by value
+    void (*seat)(Seating *seating, const NativeSignature *signature);
+};
 
-// The runtime's variable for a feature that a processor of either level may have or lack. NULL for any other.
-const char *processor_feature_variable(const char *feature);
-
-IrValue processor_has_fma(Importer *im); // an IR_BOOL: whether there is a fused multiply-add
-
-// These give zero if the processor has no instruction for the case.
-IrValue processor_truncate(Importer *im, IrValue value, Type *target); // from a float, as ConvertToIntegerNative
-VectorExpand processor_truncate_lanes;                                 // the same for vectors
-VectorExpand processor_shuffle; // Shuffle, or ShuffleNative if the row's detail is true
+static inline const InstructionSet *instruction_set_of(const Importer *im) {
+    return im->imports->setup.instruction_set;
+}
 
 #endif

@@ -41,9 +41,20 @@ static bool add_part(ValueForm *form, uint32_t offset, IrType type, bool is_refe
     return true;
 }
 
-static bool is_register_vector(const Type *type) {
-    return type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR) ||
-           (type_is(type, KNOWN_VECTOR512) && universe_vectors(type->universe).holds_512);
+bool is_vector_type(const Type *type) {
+    return type->kind == TYPE_STRUCT && type->arguments.count == 1 &&
+           (type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR) ||
+            type_is(type, KNOWN_VECTOR64) || type_is(type, KNOWN_VECTOR512));
+}
+
+IrType register_vector(Type *type) {
+    if (!is_vector_type(type))
+        return IR_VOID;
+    VectorSetup vectors = universe_vectors(type->universe);
+    uint32_t size = value_size(type);
+    if (size < vectors.narrowest || size > vectors.widest)
+        return IR_VOID;
+    return size == 8 ? ir_vector_type(IR_I32, 2) : ir_vector_type(IR_I64, size / 8);
 }
 
 static bool add_chunks(ValueForm *form, Type *type, uint32_t start) {
@@ -68,11 +79,11 @@ static bool add_fields(ValueForm *form, Type *type, uint32_t start) {
     if (type->kind != TYPE_STRUCT)
         return add_part(form, start, scalar_type(type), type_is_reference(type));
     const Layout *layout = type_layout(type);
-    if (is_register_vector(type)) {
+    if (register_vector(type)) {
         form->is_chunked = true;
-        return add_part(form, start, ir_vector_type(IR_I64, layout->size / 8), false);
+        return add_part(form, start, register_vector(type), false);
     }
-    if (layout->is_irregular && !type_is(type, KNOWN_VECTOR512))
+    if (layout->is_irregular && !is_vector_type(type))
         return add_chunks(form, type, start);
     FieldList fields = type_fields(type);
     for (uint32_t i = 0; i < fields.count; i++) {

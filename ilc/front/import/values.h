@@ -18,6 +18,8 @@ static inline Type *without_byref(Type *type) {
 
 IrType scalar_type(const Type *type); // of anything but a struct
 uint32_t value_size(Type *type);
+bool is_vector_type(const Type *type); // Vector<T>, or one of Vector64<T> to Vector512<T>
+IrType register_vector(Type *type);    // the one value that holds such a vector; IR_VOID if it is held as its fields
 Type *primitive_type(Importer *im, TypeKind kind);
 Type *known_type(Importer *im, KnownType which);
 

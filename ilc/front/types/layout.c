@@ -328,7 +328,7 @@ static void adjust_known_struct(Builder *builder) {
         return;
     bool is_vector = type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR512);
     if (is_vector || type_is_named(type, "System", "Int128") || type_is_named(type, "System", "UInt128"))
-        builder->alignment = (uint32_t)builder->end;
+        builder->alignment = smaller((uint32_t)builder->end, type->universe->setup.vectors.strictest_alignment);
     if (type_is(type, KNOWN_VECTOR))
         builder->end = larger(builder->end, type->universe->setup.vectors.size);
     builder->placement->layout.is_irregular |= is_vector || type_is(type, KNOWN_VECTOR);

@@ -178,8 +178,9 @@ typedef enum { KNOWN_TYPES(KNOWN_TYPE_NAME) KNOWN_TYPE_COUNT } KnownType;
 
 // What the processor decides about types.
 typedef struct {
-    uint32_t size;  // of Vector<T>, in bytes
-    bool holds_512; // a Vector512 is one register, and not two halves
+    uint32_t size;                // of Vector<T>, in bytes
+    uint32_t narrowest, widest;   // the vectors that are one value in the IR, and not their fields
+    uint32_t strictest_alignment; // a vector is aligned to its size, up to this
 } VectorSetup;
 
 typedef struct {

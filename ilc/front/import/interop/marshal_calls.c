@@ -5,6 +5,7 @@
 #include "ilc/front/import/interop/interop.h"
 #include "ilc/front/import/interop/native_abi.h"
 #include "ilc/front/import/objects.h"
+#include "ilc/front/import/processor.h"
 #include "ilc/front/import/stubs/regions.h"
 #include "ilc/front/import/values.h"
 #include "ilc/front/types/implicit.h"
@@ -98,10 +99,11 @@ static Argument plan_argument(Plan *plan, Type *type, uint32_t sequence) {
     return argument;
 }
 
-static NativeType passed_type(const Argument *argument) {
-    if (!argument->is_byref && argument->marshaller.native.widest > 8)
+static NativeType passed_type(const Plan *plan, const Argument *argument) {
+    NativeType native = argument->marshaller.native;
+    if (!argument->is_byref && (native.holds_int128 || native.widest > instruction_set_of(plan->im)->widest_by_value))
         refuse_type(argument->marshaller.type, "cannot be passed by value");
-    return argument->is_byref ? native_scalar(IR_PTR, false) : argument->marshaller.native;
+    return argument->is_byref ? native_scalar(IR_PTR, false) : native;
 }
 
 static void fill_plan(void *context) {
@@ -110,10 +112,10 @@ static void fill_plan(void *context) {
     NativeSignature *native = &plan->native;
     for (uint32_t i = 0; i < plan->count; i++) {
         plan->arguments[i] = plan_argument(plan, declaration->signature->params.items[i], i + 1);
-        native->params[native->count++] = passed_type(&plan->arguments[i]);
+        native->params[native->count++] = passed_type(plan, &plan->arguments[i]);
     }
     *plan->result = plan_argument(plan, declaration->signature->result, 0);
-    native->result = passed_type(plan->result);
+    native->result = passed_type(plan, plan->result);
     native->suppresses_transition = declaration->suppresses_transition;
     if (declaration->is_raw && (declaration->sets_last_error || declaration->returns_hresult))
         failure_raise(FAILURE_UNSUPPORTED, "SetLastError and PreserveSig=false need runtime marshalling");
@@ -240,7 +242,7 @@ static IrValue call_with_errors(Importer *im, const Plan *plan, IrValue code, Ir
     }
     bool has_buffer = plan->native.count > count;
     if (has_buffer)
-        values[count] = native_temporary(im, passed_type(result));
+        values[count] = native_temporary(im, passed_type(plan, result));
     if (declaration->sets_last_error)
         call_library(im, "System.Runtime.InteropServices.PInvokeMarshal", "ClearLastError", NULL);
     IrValue value = call_foreign(im, code, &plan->native, values);
@@ -248,7 +250,7 @@ static IrValue call_with_errors(Importer *im, const Plan *plan, IrValue code, Ir
         call_library(im, "System.Runtime.InteropServices.PInvokeMarshal", "SaveLastError", NULL);
     if (declaration->returns_hresult)
         call_library(im, "System.Runtime.InteropServices.Marshal", "ThrowExceptionForHR", &(Operand){.value = value});
-    return has_buffer ? load_native(im, passed_type(result), values[count]) : value;
+    return has_buffer ? load_native(im, passed_type(plan, result), values[count]) : value;
 }
 
 static void finish_argument(Importer *im, const Plan *plan, const Argument *argument, const Operand *args) {

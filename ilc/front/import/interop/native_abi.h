@@ -1,10 +1,12 @@
-// C's calling convention, which ../x64/system_v.c implements, and the transition to and from native code.
+// Calls by C's convention, and the transition to and from native code.
 //
 // A native value is an IrValue of its scalar type, or for a struct the address of a native_temporary.
 #ifndef ILC_FRONT_IMPORT_INTEROP_NATIVE_ABI_H
 #define ILC_FRONT_IMPORT_INTEROP_NATIVE_ABI_H
 
 #include "ilc/front/import/internal.h"
+
+enum { MIXED_MEMBERS = IR_I8 };
 
 // Zeroed, it is void.
 typedef struct {
@@ -14,6 +16,8 @@ typedef struct {
     bool is_misaligned;                  // some field is
     uint32_t widest;                     // the alignment that its fields would have without packing
     uint16_t integer_bytes, float_bytes; // bit n tells what byte n holds
+    IrType member; // the float or vector that all of its fields are, each at a multiple of its size; or MIXED_MEMBERS
+    bool holds_int128;
 } NativeType;
 
 typedef struct {

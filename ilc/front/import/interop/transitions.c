@@ -1,7 +1,4 @@
 // What calls between managed and native code need on every processor: values as bytes, and the change of mode.
-#include "ilc/front/import/calls.h"
-#include "ilc/front/import/frame.h"
-#include "ilc/front/import/interop/interop.h"
 #include "ilc/front/import/interop/native_abi.h"
 #include "ilc/front/import/values.h"
 #include "runtime/format/abi.h"
@@ -27,17 +24,4 @@ IrValue new_transition(Importer *im) {
 void switch_mode(Importer *im, const char *function, IrValue transition) {
     IrValue code = symbol_address(im, symbol_for_native(im->universe, function, NATIVE_FUNCTION));
     ir_call(im->builder, code, &transition, 1, (IrResults){0}, 0);
-}
-
-// The stub holds no references. Its caller is stopped at an ordinary call, so the collector can scan that frame while
-// the native code runs.
-void build_native_call(Importer *im) {
-    uint32_t count = im->param_count - 1;
-    IrValue transition = new_transition(im), code = coerce_value(im, im->params[count].value, IR_PTR);
-    Signature signature = *im->signature;
-    signature.params.count = count;
-    switch_mode(im, "ilc_enter_native", transition);
-    Operand result = call_code(im, code, &signature, im->params, 0);
-    switch_mode(im, "ilc_leave_native", transition);
-    emit_return(im, result);
 }

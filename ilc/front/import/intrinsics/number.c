@@ -43,6 +43,8 @@ static bool extreme(Importer *im, Call *call) {
 // The exact value is a valid estimate. The detail is true for the reciprocal of the square root.
 static bool reciprocal(Importer *im, Call *call) {
     IrValue value = call_argument(im, call, 0);
+    if (instruction_set_of(im)->estimate_reciprocal)
+        return give_value(im, call, instruction_set_of(im)->estimate_reciprocal(im, value, call->detail));
     if (call->detail)
         value = emit_overloaded(im, "sqrt", &value, 1);
     return give_value(im, call,
@@ -53,7 +55,8 @@ static bool multiply_add(Importer *im, Call *call) {
     IrValue left = call_argument(im, call, 0), right = call_argument(im, call, 1), addend = call_argument(im, call, 2);
     IrValue fused = emit_overloaded(im, "fma", VALUES(left, right, addend));
     IrValue apart = ir_binary(im->builder, IR_ADD, ir_binary(im->builder, IR_MUL, left, right), addend);
-    return give_value(im, call, ir_select(im->builder, processor_has_fma(im), fused, apart));
+    IrValue has_fma = test_feature(im, instruction_set_of(im)->fma_feature);
+    return give_value(im, call, ir_select(im->builder, has_fma, fused, apart));
 }
 
 // A value that is out of range gives whatever the processor does. Where it has no such instruction, it saturates.
@@ -62,7 +65,8 @@ static bool convert_natively(Importer *im, Call *call) {
     if (!is_integer_type(target))
         return false;
     IrValue value = call_argument(im, call, 0);
-    IrValue result = processor_truncate(im, value, target);
+    const InstructionSet *set = instruction_set_of(im);
+    IrValue result = set->truncate ? set->truncate(im, value, target) : 0;
     if (!result)
         result = ir_unary(im->builder, is_signed_type(target) ? IR_FLOAT_TO_INT : IR_FLOAT_TO_UINT, scalar_type(target),
                           value);

@@ -14,16 +14,17 @@ static Key feature_key(const char *feature) {
 
 void load_feature(Imports *imports, const char *feature) {
     const ImportSetup *setup = &imports->setup;
+    const char *variable = setup->instruction_set->feature_variable(setup, feature);
     Presence presence = NEVER;
     if (setup->cpu_has(setup->context, feature))
         presence = ALWAYS;
     else if (setup->upper_cpu_has && setup->upper_cpu_has(setup->context, feature))
         presence = AT_UPPER_LEVEL;
-    else if (setup->upper_cpu_has && processor_feature_variable(feature))
+    else if (variable)
         presence = BY_ITSELF;
     map_at(&imports->intrinsics, feature_key(feature))->number = presence;
     if (presence == BY_ITSELF) // so one test serves all the uses after it
-        symbol_for_native(setup->universe, processor_feature_variable(feature), NATIVE_DATA)->ir.is_constant = true;
+        symbol_for_native(setup->universe, variable, NATIVE_DATA)->ir.is_constant = true;
 }
 
 static Presence presence_of(const Importer *im, const char *feature) {
@@ -42,7 +43,8 @@ static IrValue read_presence(Importer *im, const char *feature, const char *leve
     Presence presence = presence_of(im, feature);
     if (presence == NEVER || presence == ALWAYS)
         return ir_const(im->builder, IR_BOOL, presence == ALWAYS);
-    const char *name = presence == BY_ITSELF ? processor_feature_variable(feature) : level;
+    const char *name =
+        presence == BY_ITSELF ? instruction_set_of(im)->feature_variable(&im->imports->setup, feature) : level;
     IrValue address = symbol_address(im, symbol_for_native(im->universe, name, NATIVE_DATA));
     return ir_binary(im->builder, IR_NE, ir_load(im->builder, IR_I8, address, IR_ALIAS_HEADER, 0),
                      ir_const(im->builder, IR_I8, 0));

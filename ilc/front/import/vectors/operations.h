@@ -53,7 +53,7 @@ typedef struct VectorTable {
     const struct VectorTable *older; // serves the calls that none of these rows takes
 } VectorTable;
 
-extern const VectorTable portable_table; // for Vector128, Vector256, Vector512 and Vector<T>
+extern const VectorTable portable_table; // what Vector128 and its kin do alike on every processor
 
 typedef struct {
     const char *name;

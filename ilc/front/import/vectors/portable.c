@@ -188,7 +188,8 @@ static IrValue multiply_add(VectorCall *v) {
         ir_binary(v->builder, IR_ADD, ir_binary(v->builder, IR_MUL, v->values[0], v->values[1]), v->values[2]);
     if (!ir_is_float(v->type))
         return apart;
-    return ir_select(v->builder, processor_has_fma(v->im), emit_overloaded(v->im, "fma", v->values, 3), apart);
+    IrValue has_fma = test_feature(v->im, instruction_set_of(v->im)->fma_feature);
+    return ir_select(v->builder, has_fma, emit_overloaded(v->im, "fma", v->values, 3), apart);
 }
 
 // Floats are added in pairs, as on the JIT.
@@ -239,10 +240,6 @@ static IrValue compare_all(VectorCall *v) {
 static IrValue compare_any(VectorCall *v) {
     IrValue bits = sign_bits(v, vector_compare(v));
     return ir_binary(v->builder, IR_NE, bits, ir_const(v->builder, type_of_value(v->im, bits), 0));
-}
-
-static IrValue first_if(VectorCall *v) {
-    return ir_select(v->builder, vector_compare(v), v->values[0], v->values[1]);
 }
 
 // ---- Conversions
@@ -323,8 +320,7 @@ static const VectorRow rows[] = {
     ON_INTEGERS("AddSaturate", "add.sat"), ON_INTEGERS("SubtractSaturate", "sub.sat"),
     ON_INTEGERS("Min", "min"), ON_FLOATS("Min", "minimum", 2),
     ON_INTEGERS("Max", "max"), ON_FLOATS("Max", "maximum", 2),
-    ON_INTEGERS("MinNative", "min"), ROW("MinNative", first_if, IR_LT),
-    ON_INTEGERS("MaxNative", "max"), ROW("MaxNative", first_if, IR_LT | SWAP),
+    ON_INTEGERS("MinNative", "min"), ON_INTEGERS("MaxNative", "max"),
     ON_FLOATS("Abs", "fabs", 1), ROW("Abs", vector_absolute, 0),
     ON_FLOATS("Sqrt", "sqrt", 1), ON_FLOATS("SquareRoot", "sqrt", 1),
     ON_FLOATS("Floor", "floor", 1), ON_FLOATS("Ceiling", "ceil", 1),
@@ -341,11 +337,8 @@ static const VectorRow rows[] = {
     ROW("ConvertToSingle", to_floats, 0), ROW("ConvertToDouble", to_floats, 0),
     ROW("ConvertToInt32", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt32", to_integers, IR_FLOAT_TO_UINT),
     ROW("ConvertToInt64", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt64", to_integers, IR_FLOAT_TO_UINT),
-    ROW("ConvertToInt32Native", processor_truncate_lanes, 0), ROW("ConvertToUInt32Native", processor_truncate_lanes, 0),
-    ROW("ConvertToInt64Native", processor_truncate_lanes, 0), ROW("ConvertToUInt64Native", processor_truncate_lanes, 0),
     ROW("WidenLower", widen, false), ROW("WidenUpper", widen, true),
     ROW("Narrow", narrow, false), ROW("NarrowWithSaturation", narrow, true),
-    ROW("Shuffle", processor_shuffle, false), ROW("ShuffleNative", processor_shuffle, true),
 };
 // clang-format on
 

@@ -2,21 +2,15 @@
 #include "ilc/front/import/values.h"
 #include "ilc/front/import/vectors/operations.h"
 
-static bool is_vector(const Type *type) {
-    return type->kind == TYPE_STRUCT && type->arguments.count == 1 &&
-           (type_is(type, KNOWN_VECTOR128) || type_is(type, KNOWN_VECTOR256) || type_is(type, KNOWN_VECTOR) ||
-            type_is(type, KNOWN_VECTOR64) || type_is(type, KNOWN_VECTOR512));
-}
-
 IrType lanes_of(Type *vector) {
-    Type *element = is_vector(vector) ? vector->arguments.items[0] : NULL;
+    Type *element = is_vector_type(vector) ? vector->arguments.items[0] : NULL;
     if (!element || element->is_enum || element->kind < TYPE_I8 || element->kind > TYPE_F64)
         return IR_VOID;
     return ir_vector_type(scalar_type(element), value_size(vector) / value_size(element));
 }
 
 Type *vector_element(const Type *type) {
-    if (is_vector(type))
+    if (is_vector_type(type))
         return type->arguments.items[0];
     return type->kind == TYPE_POINTER ? type->element : (Type *)type;
 }

@@ -11,8 +11,10 @@
 
 #define INTRINSICS "System.Runtime.Intrinsics."
 
-// Stands for the classes of other processors, and for those of this one that ilc has no rows for.
-static const VectorClass unsupported = {NULL, &processor_table, NULL, NULL};
+VectorSetup processor_vectors(const InstructionSet *set, bool (*cpu_has)(void *context, const char *feature),
+                              void *context) {
+    return set->vectors(cpu_has, context);
+}
 
 // ---- Loading. Imports.intrinsics also holds rows by name, and the processor's features.
 
@@ -31,6 +33,7 @@ static void add_rows(Imports *imports, const VectorTable *table) {
         return;
     for (size_t i = table->count; i-- > 0;)
         map_at(&imports->intrinsics, row_key(table, table->rows[i].name))->pointer = (void *)&table->rows[i];
+    add_rows(imports, table->older);
 }
 
 static void note_declared(Type *type, const VectorClass *class, Map *declared) {
@@ -42,24 +45,26 @@ static void note_declared(Type *type, const VectorClass *class, Map *declared) {
 
 // Gives a name that no class declares, or NULL.
 static const char *undeclared_row(const VectorTable *table, const Map *declared) {
-    for (size_t i = 0; table && i < table->count; i++)
-        if (!map_get(declared, row_key(table, table->rows[i].name)).number)
-            return table->rows[i].name;
+    for (; table; table = table->older)
+        for (size_t i = 0; i < table->count; i++)
+            if (!map_get(declared, row_key(table, table->rows[i].name)).number)
+                return table->rows[i].name;
     return NULL;
 }
 
 static void check_names(Imports *imports) {
     Module *corelib = universe_corelib(imports->setup.universe);
+    const InstructionSet *set = imports->setup.instruction_set;
     Map declared = {0};
     const char *missing = NULL;
-    for (const VectorClass *class = processor_classes; class->name && !missing; class++) {
+    for (const VectorClass *class = set->classes; class->name && !missing; class++) {
         Type *type = module_find_type(corelib, class->name);
-        const char *nested = arena_format(&imports->arena, "%s+%s", class->name, processor_nested_class);
+        const char *nested = arena_format(&imports->arena, "%s+%s", class->name, set->nested_class);
         missing = type ? NULL : class->name;
         note_declared(type, class, &declared);
         note_declared(module_find_type(corelib, nested), class, &declared);
     }
-    for (const VectorClass *class = processor_classes; class->name && !missing; class++)
+    for (const VectorClass *class = set->classes; class->name && !missing; class++)
         missing = class->table == class[1].table ? NULL : undeclared_row(class->table, &declared);
     map_free(&declared);
     if (missing)
@@ -71,7 +76,7 @@ void load_vector_intrinsics(Imports *imports) {
     const ImportSetup *setup = &imports->setup;
     if (!setup->facts.count)
         check_names(imports);
-    for (const VectorClass *class = processor_classes; class->name; class++) {
+    for (const VectorClass *class = setup->instruction_set->classes; class->name; class++) {
         if (class->feature)
             load_feature(imports, class->feature);
         add_rows(imports, class->table);
@@ -90,10 +95,10 @@ static const char *after_name_of(Type *type, const char *text) {
 }
 
 // Of a type in CoreLib. NULL if it is none of the vector classes.
-static const VectorClass *class_of(Type *type) {
-    if (same_text(type->name, processor_nested_class) && type_enclosing(type))
+static const VectorClass *class_of(const InstructionSet *set, Type *type) {
+    if (same_text(type->name, set->nested_class) && type_enclosing(type))
         type = type_enclosing(type);
-    for (const VectorClass *class = processor_classes; class->name; class++) {
+    for (const VectorClass *class = set->classes; class->name; class++) {
         const char *rest = after_name_of(type, class->name);
         if (rest && !*rest)
             return class;
@@ -131,7 +136,8 @@ static IrType type_for(const VectorCall *v, Type *type) {
         return ir_vector_type(IR_F32, 4);
     if (type->kind != TYPE_STRUCT)
         return scalar_type(type);
-    return type_is(type, KNOWN_VECTOR512) && !universe_vectors(type->universe).holds_512 ? IR_VOID : lanes_of(type);
+    return is_vector_type(type) && value_size(type) > universe_vectors(type->universe).widest ? IR_VOID
+                                                                                              : lanes_of(type);
 }
 
 static IrValue take_argument(VectorCall *v, uint32_t index) {
@@ -244,7 +250,7 @@ IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *n
 
 static bool expand_portable(Importer *im, Call *call) {
     VectorCall v = {.im = im, .builder = im->builder, .call = call};
-    IrValue result = apply_vector_rows(&v, &portable_table, simple_name(call->method));
+    IrValue result = apply_vector_rows(&v, instruction_set_of(im)->portable, simple_name(call->method));
     return result && give_vector(&v, call, result);
 }
 
@@ -256,23 +262,25 @@ static bool throw_unsupported(Importer *im, Call *call) {
 
 bool expand_vector_method(Importer *im, Call *call) {
     Method *method = call->method;
-    const VectorClass *class = class_of(method->owner);
+    const InstructionSet *set = instruction_set_of(im);
+    const VectorClass *class = class_of(set, method->owner);
     if (!class && !starts_with(namespace_of(method->owner), INTRINSICS))
         return false;
-    class = class ? class : &unsupported;
     const char *name = simple_name(method);
-    const char *feature = processor_feature_of(im, class);
-    bool is_portable = !class->table || class->table == &portable_table;
+    if (!class) // one of another processor, or one that ilc has no rows for
+        return same_text(name, "get_IsSupported") ? give_truth(im, call, false) : throw_unsupported(im, call);
+    const char *feature = set->feature_of(im, class);
+    bool is_portable = !class->table || class->table == set->portable;
     if (same_text(name, is_portable ? "get_IsHardwareAccelerated" : "get_IsSupported"))
         return give_value(im, call, answer_feature(im, feature));
-    if (class->table == &portable_table && same_text(name, "get_IsSupported"))
+    if (class->table == set->portable && same_text(name, "get_IsSupported"))
         return give_truth(im, call, lanes_of(method->owner) != IR_VOID);
     if (is_portable)
         return class->table && expand_portable(im, call);
     if (!processor_may_have(im, feature))
         return throw_unsupported(im, call);
     emit_check(im, test_feature(im, feature), "PlatformNotSupported");
-    if (expand_processor_method(im, call, class->table))
+    if (set->expand_method(im, call, class->table))
         return true;
     // A body that only calls itself stands for an instruction.
     if (method == im->method && im->body.code.size && !replacement_of(im->imports, method)) {

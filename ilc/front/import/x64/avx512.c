@@ -3,7 +3,6 @@
 #include "codegen/ir/edit.h"
 #include "ilc/front/import/intrinsics/expansion.h"
 #include "ilc/front/import/objects.h"
-#include "ilc/front/import/processor.h"
 #include "ilc/front/import/values.h"
 #include "ilc/front/import/x64/internal.h"
 
@@ -428,4 +427,4 @@ static const VectorRow rows[] = {
 };
 // clang-format on
 
-const VectorTable avx512_table = {rows, COUNT_OF(rows), &processor_table};
+const VectorTable avx512_table = {rows, COUNT_OF(rows), &avx2_table};

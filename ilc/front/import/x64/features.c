@@ -11,34 +11,36 @@
 // .NET takes F, BW, CD, DQ and VL only together, and every model that has VL has the others.
 #define AVX512 "avx512vl"
 
+static const VectorTable vector_table;
+
 // Each X86 class that is listed is complete, with its nested X64. The others are never supported.
-const VectorClass processor_classes[] = {
+static const VectorClass classes[] = {
     {INTRINSICS "Vector64", NULL, NULL, NULL},
     {INTRINSICS "Vector64`1", NULL, NULL, NULL},
-    {INTRINSICS "Vector128", &portable_table, "sse2", NULL},
-    {INTRINSICS "Vector128`1", &portable_table, "sse2", NULL},
-    {INTRINSICS "Vector256", &portable_table, "avx2", NULL},
-    {INTRINSICS "Vector256`1", &portable_table, "avx2", NULL},
-    {INTRINSICS "Vector512", &portable_table, AVX512, NULL},
-    {INTRINSICS "Vector512`1", &portable_table, AVX512, NULL},
-    {"System.Numerics.Vector", &portable_table, "sse2", NULL},
-    {"System.Numerics.Vector`1", &portable_table, "sse2", NULL},
-    {X86 "X86Base", &processor_table, "sse2", NULL},
-    {X86 "Sse", &processor_table, "sse2", NULL},
-    {X86 "Sse2", &processor_table, "sse2", NULL},
-    {X86 "Sse3", &processor_table, "sse3", NULL},
-    {X86 "Ssse3", &processor_table, "ssse3", NULL},
-    {X86 "Sse41", &processor_table, "sse4.1", NULL},
-    {X86 "Sse42", &processor_table, "sse4.2", NULL},
-    {X86 "Avx", &processor_table, "avx", NULL},
-    {X86 "Avx2", &processor_table, "avx2", NULL},
-    {X86 "Fma", &processor_table, "fma", NULL},
-    {X86 "Bmi1", &processor_table, "bmi", NULL},
-    {X86 "Bmi2", &processor_table, "bmi2", NULL},
-    {X86 "Lzcnt", &processor_table, "lzcnt", NULL},
-    {X86 "Popcnt", &processor_table, "popcnt", NULL},
-    {X86 "Aes", &processor_table, "aes", NULL},
-    {X86 "Pclmulqdq", &processor_table, "pclmul", NULL},
+    {INTRINSICS "Vector128", &vector_table, "sse2", NULL},
+    {INTRINSICS "Vector128`1", &vector_table, "sse2", NULL},
+    {INTRINSICS "Vector256", &vector_table, "avx2", NULL},
+    {INTRINSICS "Vector256`1", &vector_table, "avx2", NULL},
+    {INTRINSICS "Vector512", &vector_table, AVX512, NULL},
+    {INTRINSICS "Vector512`1", &vector_table, AVX512, NULL},
+    {"System.Numerics.Vector", &vector_table, "sse2", NULL},
+    {"System.Numerics.Vector`1", &vector_table, "sse2", NULL},
+    {X86 "X86Base", &avx2_table, "sse2", NULL},
+    {X86 "Sse", &avx2_table, "sse2", NULL},
+    {X86 "Sse2", &avx2_table, "sse2", NULL},
+    {X86 "Sse3", &avx2_table, "sse3", NULL},
+    {X86 "Ssse3", &avx2_table, "ssse3", NULL},
+    {X86 "Sse41", &avx2_table, "sse4.1", NULL},
+    {X86 "Sse42", &avx2_table, "sse4.2", NULL},
+    {X86 "Avx", &avx2_table, "avx", NULL},
+    {X86 "Avx2", &avx2_table, "avx2", NULL},
+    {X86 "Fma", &avx2_table, "fma", NULL},
+    {X86 "Bmi1", &avx2_table, "bmi", NULL},
+    {X86 "Bmi2", &avx2_table, "bmi2", NULL},
+    {X86 "Lzcnt", &avx2_table, "lzcnt", NULL},
+    {X86 "Popcnt", &avx2_table, "popcnt", NULL},
+    {X86 "Aes", &avx2_table, "aes", NULL},
+    {X86 "Pclmulqdq", &avx2_table, "pclmul", NULL},
     {X86 "Avx512F", &avx512_table, AVX512, NULL},
     {X86 "Avx512F+VL", &avx512_table, AVX512, NULL},
     {X86 "Avx512BW", &avx512_table, AVX512, NULL},
@@ -61,14 +63,15 @@ const VectorClass processor_classes[] = {
     {X86 "Gfni+V512", &avx512_table, "gfni", AVX512},
     {X86 "Pclmulqdq+V256", &avx512_table, "vpclmulqdq", NULL},
     {X86 "Pclmulqdq+V512", &avx512_table, "vpclmulqdq", AVX512},
-    {X86 "X86Serialize", &processor_table, "serialize", NULL},
+    {X86 "X86Serialize", &avx2_table, "serialize", NULL},
     {NULL, NULL, NULL, NULL},
 };
 
-const char processor_nested_class[] = "X64";
-
-VectorSetup processor_vectors(bool (*cpu_has)(void *context, const char *feature), void *context) {
-    return (VectorSetup){cpu_has(context, "avx2") ? AVX_SIZE : SSE_SIZE, cpu_has(context, AVX512)};
+static VectorSetup vectors(bool (*cpu_has)(void *context, const char *feature), void *context) {
+    return (VectorSetup){.size = cpu_has(context, "avx2") ? AVX_SIZE : SSE_SIZE,
+                         .narrowest = SSE_SIZE,
+                         .widest = cpu_has(context, AVX512) ? AVX512_SIZE : AVX_SIZE,
+                         .strictest_alignment = AVX512_SIZE};
 }
 
 // The first servers with AVX-512 slow their clock for it, so the JIT does not recommend Vector512 there. They lack
@@ -78,23 +81,21 @@ static bool slows_for_512_bits(Importer *im) {
     return processor_has(im, AVX512) && !processor_has(im, "avx512vbmi") && setup->cpu_has(setup->context, "clwb");
 }
 
-const char *processor_feature_of(Importer *im, const VectorClass *class) {
-    bool is_ruled_out =
-        (class->width && !processor_has(im, class->width)) ||
-        (class->table == &portable_table && same_text(class->feature, AVX512) && slows_for_512_bits(im));
+static const char *feature_of(Importer *im, const VectorClass *class) {
+    bool is_ruled_out = (class->width && !processor_has(im, class->width)) ||
+                        (class->table == &vector_table && same_text(class->feature, AVX512) && slows_for_512_bits(im));
     return is_ruled_out ? NULL : class->feature;
 }
 
-const char *processor_feature_variable(const char *feature) {
+// A processor of either level may have or lack these.
+static const char *feature_variable(const ImportSetup *setup, const char *feature) {
+    if (!setup->upper_cpu_has)
+        return NULL;
     return same_text(feature, "aes") ? "ilc_has_aes" : same_text(feature, "pclmul") ? "ilc_has_pclmul" : NULL;
 }
 
-IrValue processor_has_fma(Importer *im) {
-    return test_feature(im, "fma");
-}
-
 // There are instructions only for signed integers of 32 and 64 bits.
-IrValue processor_truncate(Importer *im, IrValue value, Type *target) {
+static IrValue truncate_number(Importer *im, IrValue value, Type *target) {
     IrType from = type_of_value(im, value), to = scalar_type(target);
     if (!is_signed_type(target) || to < IR_I32)
         return 0;
@@ -112,7 +113,7 @@ static IrValue truncate_narrow(VectorCall *v) {
     return call_sse(v, "sse2.cvttps2dq", v->result, v->values, 1);
 }
 
-IrValue processor_truncate_lanes(VectorCall *v) {
+static IrValue truncate_lanes(VectorCall *v) {
     bool needs_avx512 = ir_type_size(v->type) == AVX512_SIZE || lane_size(v->type) == 8 ||
                         !is_signed_type(vector_element(call_result_type(v->call)));
     if (needs_avx512)
@@ -121,3 +122,35 @@ IrValue processor_truncate_lanes(VectorCall *v) {
                ? expand_either(v, prefer_feature(v->im, "avx"), truncate_wide, truncate_narrow)
                : truncate_narrow(v);
 }
+
+static IrValue first_if(VectorCall *v) {
+    return ir_select(v->builder, vector_compare(v), v->values[0], v->values[1]);
+}
+
+// clang-format off
+static const VectorRow rows[] = {
+    {"MinNative", FOR_FLOATS, first_if, IR_LT, NULL, NULL},
+    {"MaxNative", FOR_FLOATS, first_if, IR_LT | SWAP, NULL, NULL},
+    {"ConvertToInt32Native", FOR_ALL, truncate_lanes, 0, NULL, NULL},
+    {"ConvertToUInt32Native", FOR_ALL, truncate_lanes, 0, NULL, NULL},
+    {"ConvertToInt64Native", FOR_ALL, truncate_lanes, 0, NULL, NULL},
+    {"ConvertToUInt64Native", FOR_ALL, truncate_lanes, 0, NULL, NULL},
+    {"Shuffle", FOR_ALL, shuffle_x86, false, NULL, NULL}, {"ShuffleNative", FOR_ALL, shuffle_x86, true, NULL, NULL},
+};
+// clang-format on
+
+static const VectorTable vector_table = {rows, COUNT_OF(rows), &portable_table};
+
+const InstructionSet x64_instruction_set = {
+    .vectors = vectors,
+    .classes = classes,
+    .nested_class = "X64",
+    .portable = &vector_table,
+    .feature_of = feature_of,
+    .feature_variable = feature_variable,
+    .expand_method = expand_x86_method,
+    .fma_feature = "fma",
+    .truncate = truncate_number,
+    .widest_by_value = 8,
+    .seat = seat_for_system_v,
+};

@@ -2,7 +2,6 @@
 // is the packed one, of which only the lowest lane is kept.
 #include "ilc/front/import/intrinsics/expansion.h"
 #include "ilc/front/import/objects.h"
-#include "ilc/front/import/processor.h"
 #include "ilc/front/import/values.h"
 #include "ilc/front/import/vectors/operations.h"
 #include "ilc/front/import/x64/internal.h"
@@ -413,9 +412,9 @@ static const VectorRow rows[] = {
 };
 // clang-format on
 
-const VectorTable processor_table = {rows, COUNT_OF(rows), NULL};
+const VectorTable avx2_table = {rows, COUNT_OF(rows), NULL};
 
-bool expand_processor_method(Importer *im, Call *call, const VectorTable *table) {
+bool expand_x86_method(Importer *im, Call *call, const VectorTable *table) {
     VectorCall v = {.im = im, .builder = im->builder, .call = call};
     const char *name = call->method->name, *infix = strstr(name, "Scalar");
     bool is_scalar = infix && !has_vector_row(im, table, name);

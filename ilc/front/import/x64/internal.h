@@ -2,6 +2,7 @@
 #ifndef ILC_FRONT_IMPORT_X64_INTERNAL_H
 #define ILC_FRONT_IMPORT_X64_INTERNAL_H
 
+#include "ilc/front/import/interop/seating.h"
 #include "ilc/front/import/vectors/operations.h"
 
 enum { SSE_SIZE = 16, AVX_SIZE = 32, AVX512_SIZE = 64 }; // the bytes of a register
@@ -36,9 +37,12 @@ typedef enum {
     BYTES_RIGHT
 } LanePattern;
 VectorExpand vector_rearrange;
+VectorExpand shuffle_x86; // Vector128.Shuffle and its kin, or ShuffleNative if the detail is true
 
 // ---- instructions.c
 
+extern const VectorTable avx2_table;
+bool expand_x86_method(Importer *im, Call *call, const VectorTable *table);
 enum { IF_UNORDERED = 3, IF_ORDERED = 7 }; // modes of a comparison
 enum { NEGATES_PRODUCT = 1, SUBTRACTS_IN_EVEN = 2, SUBTRACTS_IN_ODD = 4, SUBTRACTS = 6 };
 VectorExpand expand_fused;      // the detail is made of those
@@ -51,5 +55,9 @@ extern const VectorTable avx512_table;
 IrValue multiply_and_add(VectorCall *v, IrValue left, IrValue addend);
 IrValue floats_to_integers(VectorCall *v, bool truncates);
 VectorExpand shuffle_512_bits; // by indices, with any result for those out of range
+
+// ---- system_v.c
+
+void seat_for_system_v(Seating *seating, const NativeSignature *signature);
 
 #endif

@@ -1,6 +1,5 @@
 // Operations that only move lanes: the fixed patterns of the X86 classes, and Vector128.Shuffle.
 #include "ilc/front/import/intrinsics/expansion.h"
-#include "ilc/front/import/processor.h"
 #include "ilc/front/import/values.h"
 #include "ilc/front/import/vectors/operations.h"
 #include "ilc/front/import/x64/internal.h"
@@ -152,8 +151,8 @@ static IrValue shuffle_with_ssse3(VectorCall *v) {
     return shuffle_by_indices(v, false);
 }
 
-// The detail is true for ShuffleNative, which leaves an index out of range to the processor.
-IrValue processor_shuffle(VectorCall *v) {
+// ShuffleNative leaves an index out of range to the processor.
+IrValue shuffle_x86(VectorCall *v) {
     bool is_wide = ir_type_size(v->type) >= AVX_SIZE, is_native = v->row->detail;
     bool has_instruction = processor_has(v->im, "ssse3");
     bool is_instruction = has_instruction && is_native && !is_wide && lane_size(v->type) == 1;
