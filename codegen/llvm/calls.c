@@ -33,6 +33,8 @@ static LLVMValueRef callee_of(Translator *translator, const IrInstr *instr, Call
 static void set_call_attributes(Translator *translator, LLVMValueRef call, CallShape shape) {
     LlvmModule *module = translator->module;
     LLVMSetInstructionCallConv(call, calling_convention(shape.results));
+    if (ir_has_indirect_result(shape.results))
+        llvm_add_attribute_at(module, call, 1, ATTRIBUTE_INDIRECT_RESULT);
     if (shape.flags & IR_NO_THROW)
         llvm_add_attribute(module, call, ATTRIBUTE_NO_UNWIND);
     if (shape.flags & IR_ALLOCATES)

@@ -38,6 +38,8 @@ static LLVMValueRef declare_function(LlvmModule *module, uint32_t number, const 
     LLVMValueRef llvm = LLVMAddFunction(module->llvm, name, type);
     LLVMSetVisibility(llvm, LLVMHiddenVisibility);
     LLVMSetComdat(llvm, LLVMGetOrInsertComdat(module->llvm, name));
+    if (ir_has_indirect_result(function->results))
+        llvm_add_attribute_at(module, llvm, 1, ATTRIBUTE_INDIRECT_RESULT);
     if (takes_nest)
         llvm_add_attribute_at(module, llvm, count + 1, ATTRIBUTE_NEST);
     return llvm;

@@ -24,6 +24,7 @@ static const struct {
     // Without this LLVM assumes that the function names the widest vectors, and so feels free to use them.
     [ATTRIBUTE_NARROW_VECTORS] = {"min-legal-vector-width", .text = "256"},
     [ATTRIBUTE_NEST] = {.name = "nest"},
+    [ATTRIBUTE_INDIRECT_RESULT] = {.name = "sret"},
     [ATTRIBUTE_NO_INLINE] = {.name = "noinline"},
     [ATTRIBUTE_NO_MERGE] = {.name = "nomerge"},
     [ATTRIBUTE_NO_RETURN] = {.name = "noreturn"},
@@ -95,8 +96,10 @@ static LLVMAttributeRef make_attribute(LLVMContextRef context, Attribute attribu
     const char *name = attribute_rows[attribute].name, *text = attribute_rows[attribute].text;
     if (text)
         return LLVMCreateStringAttribute(context, name, strlen(name), text, strlen(text));
-    return LLVMCreateEnumAttribute(context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
-                                   attribute_rows[attribute].number);
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    if (attribute == ATTRIBUTE_INDIRECT_RESULT) // it must name the result's type, though only the register matters
+        return LLVMCreateTypeAttribute(context, kind, LLVMInt8TypeInContext(context));
+    return LLVMCreateEnumAttribute(context, kind, attribute_rows[attribute].number);
 }
 
 void llvm_module_start(LlvmModule *module, LLVMTargetMachineRef machine) {

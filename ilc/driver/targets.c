@@ -6,8 +6,10 @@
 #include "support/text.h"
 
 static const Target targets[] = {
-    {"linux-x64", "x64", "x86_64", &x64_processor, "x86-64-v2", "x86-64-v3", "x86-64-v2 or x86-64-v3"},
-    {"linux-arm64", "arm64", "aarch64", &arm64_processor, "armv8-a", NULL, "armv8.2-a or neoverse-n1"},
+    {"linux-x64", "x64", "x86_64", &x64_processor, &x64_instruction_set, "x86-64-v2", "x86-64-v3",
+     "x86-64-v2 or x86-64-v3"},
+    {"linux-arm64", "arm64", "aarch64", &arm64_processor, &arm64_instruction_set, "armv8-a", NULL,
+     "armv8.2-a or neoverse-n1"},
 };
 
 const Target *target_named(const char *name) {

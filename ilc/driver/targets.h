@@ -3,12 +3,14 @@
 #define ILC_DRIVER_TARGETS_H
 
 #include "codegen/codegen.h"
+#include "ilc/front/import/import.h"
 
 typedef struct {
     const char *name;         // .NET's runtime identifier, which also names the runtime pack and a folder of lib/ilc
     const char *architecture; // the end of that, and of each distribution's identifier
     const char *platform;     // the kernel's name for the processor
     const Processor *processor;
+    const InstructionSet *instruction_set;
     const char *cpu, *upper_cpu; // without --cpu; the second is NULL if there is one level
     const char *some_cpus;       // for a message
 } Target;

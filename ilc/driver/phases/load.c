@@ -101,7 +101,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         allow_dynamic_code(compilation);
     compilation->imports = imports_new((ImportSetup){
         .universe = compilation->universe,
-        .instruction_set = &x64_instruction_set,
+        .instruction_set = compilation->options.target->instruction_set,
         .program = compilation->program,
         .entry_point = find_entry_point(compilation),
         .has_metadata = has_metadata,
@@ -186,8 +186,8 @@ void load_program(Compilation *compilation) {
     compilation->has_engine = compilation->options.dynamic >= DYNAMIC_CODE;
     inputs_find(&compilation->inputs, &compilation->arena, &compilation->options);
     // Vector<T> has one size, so that of the level which nearly every machine has.
-    VectorSetup vectors =
-        processor_vectors(&x64_instruction_set, compilation->options.upper_cpu ? upper_cpu_has : cpu_has, compilation);
+    VectorSetup vectors = processor_vectors(compilation->options.target->instruction_set,
+                                            compilation->options.upper_cpu ? upper_cpu_has : cpu_has, compilation);
     compilation->universe = universe_new((UniverseSetup){compilation, find_assembly, .vectors = vectors});
     compilation->program = universe_open(compilation->universe, compilation->options.input, false);
     check_library_names(universe_open(compilation->universe, compilation->inputs.support_assembly, true));

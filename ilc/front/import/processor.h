@@ -26,6 +26,7 @@ struct InstructionSet {
     // ReciprocalEstimate, or ReciprocalSqrtEstimate. NULL where the exact value serves.
     IrValue (*estimate_reciprocal)(Importer *im, IrValue value, bool of_root);
 
+    uint32_t transition_size; // of an IlcTransition
     uint32_t widest_by_value; // a struct with a field of stricter alignment cannot be passed to C by value
     void (*seat)(Seating *seating, const NativeSignature *signature);
 };

@@ -1,5 +1,6 @@
 // What calls between managed and native code need on every processor: values as bytes, and the change of mode.
 #include "ilc/front/import/interop/native_abi.h"
+#include "ilc/front/import/processor.h"
 #include "ilc/front/import/values.h"
 #include "runtime/format/abi.h"
 
@@ -18,7 +19,7 @@ Operand from_native_bits(Importer *im, IrValue value, Type *type) {
 }
 
 IrValue new_transition(Importer *im) {
-    return ir_slot(im->builder, ir_add_slot(im->function, ILC_X64_TRANSITION_SIZE, WORD));
+    return ir_slot(im->builder, ir_add_slot(im->function, instruction_set_of(im)->transition_size, WORD));
 }
 
 void switch_mode(Importer *im, const char *function, IrValue transition) {

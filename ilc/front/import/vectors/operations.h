@@ -14,12 +14,13 @@ typedef struct {
     IrBuilder *builder;
     const Call *call;
     const VectorRow *row;
-    IrValue values[MAX_LANES]; // the arguments, with each vector in lanes of its element type
+    IrValue values[MAX_LANES]; // the arguments: each vector in lanes of its element type, and a tuple as its items
     uint32_t count;
     // Of the first vector among the arguments; failing that of the result, or else of the first argument.
     IrType type;
     bool is_signed;
     IrType result;
+    IrValue results[IR_MAX_RESULTS]; // for a result that is a tuple of vectors of that type, the row also fills these
 } VectorCall;
 
 // Gives the result in any type of the right size, some value if there is no result, or zero to try the next row.
@@ -44,16 +45,18 @@ struct VectorRow {
     uint16_t lanes;
     VectorExpand *expand;
     int detail;
-    const char *text, *wide_text; // LLVM's name for the operation, and its name at 256 bits if that differs
+    const char *text, *wide_text; // LLVM's name for the operation, and a second one, such as its name at 256 bits
 };
 
 typedef struct VectorTable {
     const VectorRow *rows;
     size_t count;
     const struct VectorTable *older; // serves the calls that none of these rows takes
+    bool has_stems;                  // a row may have just a part of a method's name
 } VectorTable;
 
-extern const VectorTable portable_table; // what Vector128 and its kin do alike on every processor
+// What Vector128 and its kin do alike on every processor, and the part of it that also suits a vector of one lane.
+extern const VectorTable portable_table, one_lane_table;
 
 typedef struct {
     const char *name;
@@ -69,6 +72,7 @@ enum { IMMEDIATE = 1 << 16 };
 
 IrType lanes_of(Type *vector);               // IR_VOID unless it is a vector of numbers
 Type *vector_element(const Type *type);      // of a vector or a pointer; otherwise the type itself
+uint32_t vector_count(Type *type);           // one for a vector, and for a tuple of vectors its length; otherwise zero
 IrType with_lanes(IrType type, IrType lane); // a vector of the same size
 IrType integer_lanes(IrType type);
 IrType vector_argument_type(const VectorCall *v, uint32_t index);
@@ -94,6 +98,7 @@ IrValue store_lanes(VectorCall *v, IrValue address, IrValue value);
 enum { SWAP = 0x100 }; // with a comparison's IrOp
 VectorExpand vector_binary, vector_compare, vector_named, vector_by_sign, vector_absolute, vector_sign_bits;
 VectorExpand vector_load, vector_store, vector_lowest, vector_from_lowest;
+VectorExpand vector_negate, vector_complement, vector_select_bits, vector_to_integers;
 IrValue compare_lanes(VectorCall *v, IrValue left, IrValue right);
 IrValue clamp_to_result(VectorCall *v, IrValue value);               // to the range of the result's narrower lanes
 IrValue shuffle_by_constants(VectorCall *v, const uint8_t *indices); // the bytes of a vector of indices
@@ -101,8 +106,10 @@ IrValue shuffle_by_constants(VectorCall *v, const uint8_t *indices); // the byte
 // ---- vectors.c
 
 bool has_vector_row(Importer *im, const VectorTable *table, const char *name);
-// Takes the call's arguments, and expands the first of the rows of that name which applies. Zero if none does.
-IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *name);
+bool take_vector_arguments(VectorCall *v); // false if no row could use them
+// Expands the first of the rows of that name which applies. Zero if none does.
+IrValue expand_vector_rows(VectorCall *v, const VectorTable *table, const char *name);
+IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *name); // all three of those
 bool give_vector(VectorCall *v, Call *call, IrValue value); // sets the call's result, and answers true
 const char *namespace_of(Type *type);                       // or that of the type around it
 

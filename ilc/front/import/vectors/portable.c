@@ -1,4 +1,4 @@
-// Vector128, Vector256, Vector512 and Vector<T>. What has no row is written in the class library in terms of what has.
+// Vector64 to Vector512, and Vector<T>. What has no row is written in the class library in terms of what has.
 #include "ilc/front/import/intrinsics/expansion.h"
 #include "ilc/front/import/objects.h"
 #include "ilc/front/import/processor.h"
@@ -131,11 +131,11 @@ static IrValue integers_at(VectorCall *v, uint32_t index) {
     return cast_lanes(v, v->values[index], integer_lanes(v->type));
 }
 
-static IrValue negate(VectorCall *v) {
+IrValue vector_negate(VectorCall *v) {
     return ir_unary(v->builder, IR_NEG, v->type, v->values[0]);
 }
 
-static IrValue complement(VectorCall *v) {
+IrValue vector_complement(VectorCall *v) {
     return invert_lanes(v, integers_at(v, 0));
 }
 
@@ -143,7 +143,7 @@ static IrValue and_not(VectorCall *v) {
     return ir_binary(v->builder, IR_AND, integers_at(v, 0), invert_lanes(v, integers_at(v, 1)));
 }
 
-static IrValue select_bits(VectorCall *v) {
+IrValue vector_select_bits(VectorCall *v) {
     IrValue mask = integers_at(v, 0), chosen = ir_binary(v->builder, IR_AND, mask, integers_at(v, 1));
     return ir_binary(v->builder, IR_OR, chosen,
                      ir_binary(v->builder, IR_AND, invert_lanes(v, mask), integers_at(v, 2)));
@@ -248,7 +248,7 @@ static IrValue to_floats(VectorCall *v) {
     return convert_lanes(v, v->values[0], ir_lane_type(v->result), v->is_signed);
 }
 
-static IrValue to_integers(VectorCall *v) {
+IrValue vector_to_integers(VectorCall *v) {
     return ir_unary(v->builder, (IrOp)v->row->detail, v->result, v->values[0]);
 }
 
@@ -283,15 +283,16 @@ static IrValue narrow(VectorCall *v) {
 #define AS(name) ROW("As" name, resize, 0)
 
 // clang-format off
-static const VectorRow rows[] = {
+static const VectorRow one_lane_rows[] = {
     ROW("get_Count", lane_count, 0), ROW("get_ElementCount", lane_count, 0),
     ROW("get_Zero", constant_bits, 0), ROW("get_AllBitsSet", constant_bits, -1),
     ROW("get_One", ones, 0), ROW("get_Indices", indices, 0),
     ROW("Create", create, 0),
     ROW("CreateScalar", vector_from_lowest, 0), ROW("CreateScalarUnsafe", vector_from_lowest, 0),
-    ROW("ToScalar", vector_lowest, 0), ROW("GetElement", element, 0), ROW("WithElement", element, 0),
+    ROW("ToScalar", vector_lowest, 0),
     ROW("GetLower", half, false), ROW("GetUpper", half, true),
     ROW("WithLower", with_half, false), ROW("WithUpper", with_half, true),
+    ROW("ToVector128", resize, 0), ROW("ToVector128Unsafe", resize, 0),
     ROW("ToVector256", resize, 0), ROW("ToVector256Unsafe", resize, 0),
     ROW("ToVector512", resize, 0), ROW("ToVector512Unsafe", resize, 0),
     ROW("op_Explicit", resize, 0), ROW("op_UnaryPlus", resize, 0),
@@ -302,21 +303,24 @@ static const VectorRow rows[] = {
     ROW("LoadAligned", vector_load, 0), ROW("LoadAlignedNonTemporal", vector_load, 0),
     ROW("Store", vector_store, 0), ROW("StoreUnsafe", vector_store, 0),
     ROW("StoreAligned", vector_store, 0), ROW("StoreAlignedNonTemporal", vector_store, 0),
+};
 
+static const VectorRow rows[] = {
+    ROW("GetElement", element, 0), ROW("WithElement", element, 0),
     OPERATOR("Addition", "Add", vector_binary, IR_ADD),
     OPERATOR("Subtraction", "Subtract", vector_binary, IR_SUB),
     OPERATOR("Multiply", "Multiply", vector_binary, IR_MUL),
     {"op_Division", FOR_FLOATS, vector_binary, IR_DIV, NULL, NULL},
     {"Divide", FOR_FLOATS, vector_binary, IR_DIV, NULL, NULL},
-    OPERATOR("UnaryNegation", "Negate", negate, 0),
+    OPERATOR("UnaryNegation", "Negate", vector_negate, 0),
     OPERATOR("BitwiseAnd", "BitwiseAnd", vector_binary, IR_AND),
     OPERATOR("BitwiseOr", "BitwiseOr", vector_binary, IR_OR),
     OPERATOR("ExclusiveOr", "Xor", vector_binary, IR_XOR),
-    OPERATOR("OnesComplement", "OnesComplement", complement, 0),
+    OPERATOR("OnesComplement", "OnesComplement", vector_complement, 0),
     OPERATOR("LeftShift", "ShiftLeft", shift, IR_SHL),
     OPERATOR("RightShift", "ShiftRightArithmetic", shift, IR_SHR),
     OPERATOR("UnsignedRightShift", "ShiftRightLogical", shift, IR_USHR),
-    ROW("AndNot", and_not, 0), ROW("ConditionalSelect", select_bits, 0),
+    ROW("AndNot", and_not, 0), ROW("ConditionalSelect", vector_select_bits, 0),
     ON_INTEGERS("AddSaturate", "add.sat"), ON_INTEGERS("SubtractSaturate", "sub.sat"),
     ON_INTEGERS("Min", "min"), ON_FLOATS("Min", "minimum", 2),
     ON_INTEGERS("Max", "max"), ON_FLOATS("Max", "maximum", 2),
@@ -335,11 +339,14 @@ static const VectorRow rows[] = {
     ROW("ExtractMostSignificantBits", vector_sign_bits, 0),
 
     ROW("ConvertToSingle", to_floats, 0), ROW("ConvertToDouble", to_floats, 0),
-    ROW("ConvertToInt32", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt32", to_integers, IR_FLOAT_TO_UINT),
-    ROW("ConvertToInt64", to_integers, IR_FLOAT_TO_INT), ROW("ConvertToUInt64", to_integers, IR_FLOAT_TO_UINT),
+    ROW("ConvertToInt32", vector_to_integers, IR_FLOAT_TO_INT),
+    ROW("ConvertToUInt32", vector_to_integers, IR_FLOAT_TO_UINT),
+    ROW("ConvertToInt64", vector_to_integers, IR_FLOAT_TO_INT),
+    ROW("ConvertToUInt64", vector_to_integers, IR_FLOAT_TO_UINT),
     ROW("WidenLower", widen, false), ROW("WidenUpper", widen, true),
     ROW("Narrow", narrow, false), ROW("NarrowWithSaturation", narrow, true),
 };
 // clang-format on
 
-const VectorTable portable_table = {rows, COUNT_OF(rows), NULL};
+const VectorTable one_lane_table = {.rows = one_lane_rows, .count = COUNT_OF(one_lane_rows)};
+const VectorTable portable_table = {.rows = rows, .count = COUNT_OF(rows), .older = &one_lane_table};

@@ -9,7 +9,18 @@ IrType lanes_of(Type *vector) {
     return ir_vector_type(scalar_type(element), value_size(vector) / value_size(element));
 }
 
+static bool is_vector_tuple(const Type *type) {
+    return type->kind == TYPE_STRUCT && type->arguments.count > 1 && starts_with(type->name, "ValueTuple`") &&
+           is_vector_type(type->arguments.items[0]);
+}
+
+uint32_t vector_count(Type *type) {
+    return is_vector_tuple(type) ? type->arguments.count : is_vector_type(type);
+}
+
 Type *vector_element(const Type *type) {
+    if (is_vector_tuple(type))
+        type = type->arguments.items[0];
     if (is_vector_type(type))
         return type->arguments.items[0];
     return type->kind == TYPE_POINTER ? type->element : (Type *)type;
@@ -85,6 +96,8 @@ IrValue slice_lanes(VectorCall *v, IrValue vector, uint32_t start, uint32_t coun
         return vector;
     if (count == 1)
         return lane_at(v, vector, start);
+    if (available == 1)
+        return with_lane(v, ir_const(v->builder, ir_vector_type(type, count), 0), 0, vector);
     int lanes[MAX_LANES] = {0};
     for (uint32_t i = 0; i < count; i++)
         lanes[i] = (int)(start + i < available ? start + i : available);

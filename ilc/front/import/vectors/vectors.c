@@ -37,15 +37,16 @@ static void add_rows(Imports *imports, const VectorTable *table) {
 }
 
 static void note_declared(Type *type, const VectorClass *class, Map *declared) {
-    MethodList methods = type && class->table ? type_methods(type) : (MethodList){0};
+    const VectorTable *first = class->table ? class->table : &portable_table;
+    MethodList methods = type && !first->has_stems ? type_methods(type) : (MethodList){0};
     for (uint32_t i = 0; i < methods.count; i++)
-        for (const VectorTable *table = class->table; table; table = table->older)
+        for (const VectorTable *table = first; table; table = table->older)
             map_at(declared, row_key(table, simple_name(methods.items[i])))->number = true;
 }
 
 // Gives a name that no class declares, or NULL.
 static const char *undeclared_row(const VectorTable *table, const Map *declared) {
-    for (; table; table = table->older)
+    for (; table && !table->has_stems; table = table->older)
         for (size_t i = 0; i < table->count; i++)
             if (!map_get(declared, row_key(table, table->rows[i].name)).number)
                 return table->rows[i].name;
@@ -136,20 +137,26 @@ static IrType type_for(const VectorCall *v, Type *type) {
         return ir_vector_type(IR_F32, 4);
     if (type->kind != TYPE_STRUCT)
         return scalar_type(type);
+    if (vector_count(type) > 1)
+        type = type->arguments.items[0];
     return is_vector_type(type) && value_size(type) > universe_vectors(type->universe).widest ? IR_VOID
                                                                                               : lanes_of(type);
 }
 
-static IrValue take_argument(VectorCall *v, uint32_t index) {
+static void take_argument(VectorCall *v, uint32_t index) {
     Type *type = call_parameter_type(v->call, index);
     IrValue parts[MAX_PARTS] = {0};
     operand_to_parts(v->im, v->call->args[index], type, parts);
-    if (!is_group_of_floats(v, type))
-        return cast_lanes(v, parts[0], type_for(v, type));
+    uint32_t count = value_form(v->im, type)->count;
+    if (!is_group_of_floats(v, type)) {
+        for (uint32_t i = 0; i < count; i++)
+            v->values[v->count++] = cast_lanes(v, parts[i], type_for(v, type));
+        return;
+    }
     IrValue vector = ir_const(v->builder, type_for(v, type), 0);
-    for (uint32_t i = 0; i < value_form(v->im, type)->count; i++)
+    for (uint32_t i = 0; i < count; i++)
         vector = with_lane(v, vector, i, parts[i]);
-    return vector;
+    v->values[v->count++] = vector;
 }
 
 static Type *leading_type(const Call *call) {
@@ -163,19 +170,19 @@ static Type *leading_type(const Call *call) {
     return call->method->owner->arguments.count ? call->method->owner : call_result_type(call);
 }
 
-static bool take_arguments(VectorCall *v) {
+bool take_vector_arguments(VectorCall *v) {
     Type *leading = leading_type(v->call), *result = call_result_type(v->call);
-    v->count = v->call->count;
     v->type = type_for(v, leading);
     v->is_signed = is_signed_type(vector_element(leading));
     v->result = type_for(v, result);
-    if (v->count > MAX_LANES || (!v->type && leading->kind != TYPE_VOID) || (!v->result && result->kind != TYPE_VOID))
+    if (v->call->count > MAX_LANES || (!v->type && leading->kind != TYPE_VOID) ||
+        (!v->result && result->kind != TYPE_VOID))
         return false;
-    for (uint32_t i = 0; i < v->count; i++)
+    for (uint32_t i = 0; i < v->call->count; i++)
         if (!type_for(v, call_parameter_type(v->call, i)))
             return false;
-    for (uint32_t i = 0; i < v->count; i++)
-        v->values[i] = take_argument(v, i);
+    for (uint32_t i = 0; i < v->call->count; i++)
+        take_argument(v, i);
     return true;
 }
 
@@ -186,7 +193,8 @@ bool give_vector(VectorCall *v, Call *call, IrValue value) {
     const ValueForm *form = value_form(v->im, type);
     IrValue parts[MAX_PARTS] = {0};
     for (uint32_t i = 0; i < form->count; i++)
-        parts[i] = is_group_of_floats(v, type) ? lane_at(v, value, i) : cast_lanes(v, value, form->parts[i].type);
+        parts[i] = is_group_of_floats(v, type) ? lane_at(v, value, i)
+                                               : cast_lanes(v, i ? v->results[i] : value, form->parts[i].type);
     return give_operand(call, operand_from_parts(v->im, type, parts));
 }
 
@@ -229,9 +237,7 @@ bool has_vector_row(Importer *im, const VectorTable *table, const char *name) {
 
 // The switch over immediates is large, so it is emitted only in the method's own body, which
 // callers then call.
-IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *name) {
-    if (!has_vector_row(v->im, table, name) || !take_arguments(v))
-        return 0;
+IrValue expand_vector_rows(VectorCall *v, const VectorTable *table, const char *name) {
     for (; table; table = table->older) {
         const VectorRow *end = table->rows + table->count;
         for (v->row = first_row(v->im, table, name); v->row && v->row < end && same_text(v->row->name, name);
@@ -248,9 +254,16 @@ IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *n
     return 0;
 }
 
+IrValue apply_vector_rows(VectorCall *v, const VectorTable *table, const char *name) {
+    return has_vector_row(v->im, table, name) && take_vector_arguments(v) ? expand_vector_rows(v, table, name) : 0;
+}
+
+// Vector64<long> and its like are plain numbers in the IR, for which the class library's arithmetic is as good.
 static bool expand_portable(Importer *im, Call *call) {
     VectorCall v = {.im = im, .builder = im->builder, .call = call};
-    IrValue result = apply_vector_rows(&v, instruction_set_of(im)->portable, simple_name(call->method));
+    IrType lanes = lanes_of(leading_type(call));
+    const VectorTable *table = lanes && ir_lane_count(lanes) == 1 ? &one_lane_table : instruction_set_of(im)->portable;
+    IrValue result = apply_vector_rows(&v, table, simple_name(call->method));
     return result && give_vector(&v, call, result);
 }
 

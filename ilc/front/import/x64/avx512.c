@@ -427,4 +427,4 @@ static const VectorRow rows[] = {
 };
 // clang-format on
 
-const VectorTable avx512_table = {rows, COUNT_OF(rows), &avx2_table};
+const VectorTable avx512_table = {.rows = rows, .count = COUNT_OF(rows), .older = &avx2_table};

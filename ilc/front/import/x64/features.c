@@ -4,6 +4,7 @@
 #include "ilc/front/import/values.h"
 #include "ilc/front/import/vectors/operations.h"
 #include "ilc/front/import/x64/internal.h"
+#include "runtime/format/abi.h"
 
 #define INTRINSICS "System.Runtime.Intrinsics."
 #define X86 INTRINSICS "X86."
@@ -139,7 +140,7 @@ static const VectorRow rows[] = {
 };
 // clang-format on
 
-static const VectorTable vector_table = {rows, COUNT_OF(rows), &portable_table};
+static const VectorTable vector_table = {.rows = rows, .count = COUNT_OF(rows), .older = &portable_table};
 
 const InstructionSet x64_instruction_set = {
     .vectors = vectors,
@@ -151,6 +152,7 @@ const InstructionSet x64_instruction_set = {
     .expand_method = expand_x86_method,
     .fma_feature = "fma",
     .truncate = truncate_number,
+    .transition_size = ILC_X64_TRANSITION_SIZE,
     .widest_by_value = 8,
     .seat = seat_for_system_v,
 };

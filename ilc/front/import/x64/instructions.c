@@ -412,7 +412,7 @@ static const VectorRow rows[] = {
 };
 // clang-format on
 
-const VectorTable avx2_table = {rows, COUNT_OF(rows), NULL};
+const VectorTable avx2_table = {.rows = rows, .count = COUNT_OF(rows)};
 
 bool expand_x86_method(Importer *im, Call *call, const VectorTable *table) {
     VectorCall v = {.im = im, .builder = im->builder, .call = call};
