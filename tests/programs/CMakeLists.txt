@@ -4,7 +4,7 @@
 # The programs that run in each variant, as regular expressions for GROUP/NAME. The whole suite must stay well under
 # half an hour on two cores, so every program runs in `default`, and only some in the others.
 set(variants default O0 Os O3 native sse2 plain check closed stress sanitized quick quick_half quick_native deferred
-             deferred_hot deferred_half)
+             deferred_hot deferred_half arm64 arm64_stress arm64_O0 arm64_O3 arm64_quick arm64_deferred)
 set(programs_in_default   .*)
 set(programs_in_O0        core/.* headline/.* il/.* language/.* reported/.* interop/.* vectors/levels)
 set(programs_in_Os        headline/.*)
@@ -32,6 +32,14 @@ set(programs_in_deferred_half core/delegates_events core/virtual_dispatch engine
                           language/exception_filters language/frozen_statics language/generic_virtual_methods
                           language/type_initializers language/variance_casts runtime/atomics_thread_statics
                           vectors/levels)
+set(programs_in_arm64     core/.* exceptions/.* il/.* language/exception_filters language/type_initializers reported/.*
+                          optimizer/faulting_checks runtime/async_tasks runtime/atomics_thread_statics runtime/threads_and_locks
+                          soundness/derived_pointers soundness/null_refs_in_order vectors/portable)
+set(programs_in_arm64_stress core/collections_sort exceptions/nested_throws runtime/async_tasks soundness/derived_pointers)
+set(programs_in_arm64_O0  core/struct_copies il/calls language/exception_filters)
+set(programs_in_arm64_O3  core/arithmetic_basics optimizer/faulting_checks soundness/null_refs_in_order)
+set(programs_in_arm64_quick core/arithmetic_basics core/struct_copies il/.* runtime/atomics_thread_statics vectors/portable)
+set(programs_in_arm64_deferred core/virtual_dispatch engine/emit_methods exceptions/nested_throws language/exception_filters)
 # This one expects what the processor has, not what --cpu says.
 set(programs_not_in_native vectors/levels)
 set(programs_not_in_quick_native vectors/levels)
@@ -57,6 +65,13 @@ set(flags_of_quick_half --quick half)
 set(flags_of_quick_native --quick all --cpu native)
 set(flags_of_deferred --defer all)
 set(flags_of_deferred_half --defer half --verify-ir)
+set(flags_of_arm64 --target linux-arm64)
+set(flags_of_arm64_O0 ${flags_of_arm64} -O0)
+set(flags_of_arm64_O3 ${flags_of_arm64} -O3 --cpu neoverse-n1)
+set(flags_of_arm64_quick ${flags_of_arm64} --quick all)
+set(flags_of_arm64_deferred ${flags_of_arm64} --defer half)
+set(base_of_arm64_stress arm64)
+set(environment_of_arm64_stress ILC_GC_STRESS=5000)
 set(compiler_of_sanitized ${CMAKE_BINARY_DIR}/sanitized/bin/ilc)
 set(environment_of_native NEEDS_AVX2=1)
 set(environment_of_stress ILC_GC_STRESS=5000)
@@ -107,7 +122,9 @@ function(add_program_test program variant)
     endif()
     set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ${library_path} ${environment_of_${variant}})
     list(JOIN programs_emulated | emulated)
-    if(program MATCHES "^(${emulated})$" AND NOT --cpu IN_LIST arguments AND NOT variant STREQUAL stress)
+    if(variant MATCHES ^arm64)
+        set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT LAUNCHER=qemu-aarch64 QEMU_LD_PREFIX=${debian_root_of_arm64})
+    elseif(program MATCHES "^(${emulated})$" AND NOT --cpu IN_LIST arguments AND NOT variant STREQUAL stress)
         set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT "EMULATED_CPUS=${emulated_cpus}")
     endif()
     set_property(TEST ${test} PROPERTY TIMEOUT 300)

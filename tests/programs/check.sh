@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: check.sh EXPECTED EXECUTABLE [ILC ARGUMENT...]
-# Builds the executable if a compiler is given, runs it, and compares what it does with the expected file.
-# It then does the same under each of QEMU's processors in $EMULATED_CPUS.
+# Builds the executable if a compiler is given, runs it under $LAUNCHER if that is set, and compares what it does with the
+# expected file. It then does the same under each of QEMU's processors in $EMULATED_CPUS.
 set -eu
 expected=$1 executable=$2
 shift 2
@@ -14,7 +14,7 @@ if [ $# -gt 0 ]; then
     echo "$* -o $executable"
     "$@" -o "$executable"
 fi
-"$(dirname "$0")/transcript.sh" "$executable" >"$executable.actual"
+"$(dirname "$0")/transcript.sh" ${LAUNCHER:-} "$executable" >"$executable.actual"
 diff --text --unified "$expected" "$executable.actual"
 for cpu in ${EMULATED_CPUS:-}; do
     echo "on $cpu"
