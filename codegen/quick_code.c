@@ -203,11 +203,14 @@ static QuickOptions options_for(const CodegenJob *job, const char *cpu) {
 
 char *compile_quickly(CodegenJob *job, const Functions *functions) {
     char *error = NULL;
-    Work work = {job, options_for(job, job->cpu),
-                 .upper_options = options_for(job, job->upper_cpu ? job->upper_cpu : job->cpu)};
+    Work work = {.job = job};
     vec_each (function, functions)
         if ((*function)->shape.is_quick && !(*function)->code)
             vec_push(&work.tasks, (Task){.function = *function});
+    if (!work.tasks.count)
+        return NULL;
+    work.options = options_for(job, job->cpu);
+    work.upper_options = options_for(job, job->upper_cpu ? job->upper_cpu : job->cpu);
     parallel_for(job->threads, work.tasks.count, run_task, &work);
     job->counts.quick_shapes = work.tasks.count;
     vec_each (task, &work.tasks) {

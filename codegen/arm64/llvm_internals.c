@@ -42,6 +42,8 @@ static void list_features(const char *model, void (*add)(Text *list, const char 
 static const char *const options[] = {
     // Each function must stand alone, with its own constants.
     "-enable-machine-outliner=never", "-aarch64-enable-global-merge=0", "-aarch64-enable-promote-const=0",
+    // This would simplify the graph of blocks once more, after the late passes, and make tables of switches.
+    "-aarch64-enable-atomic-cfg-tidy=0",
     // Unoptimised code takes the selector that x64 has too.
     "-aarch64-enable-global-isel-at-O=-1",
     // An access that may fault must stay between the prologue and the epilogue.
