@@ -7,6 +7,8 @@
 set(PROCESSORS x64 arm64)
 set(machine_of_x64 x86_64)
 set(machine_of_arm64 aarch64)
+set(loader_of_x64 ld-linux-x86-64.so.2)
+set(loader_of_arm64 ld-linux-aarch64.so.1)
 set(debian_name_of_x64 amd64)
 set(debian_name_of_arm64 arm64)
 

@@ -5,23 +5,7 @@ foreach(question includedir libdir)
 endforeach()
 find_library(LLVM_LIBRARY LLVM-22 PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
 
-# ilc starts the linker itself, so it must know the folders whose files a C compiler would add.
-function(find_link_folder variable name)
-    execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE path
-                    OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-    if(NOT IS_ABSOLUTE "${path}")
-        message(FATAL_ERROR "${CMAKE_C_COMPILER} cannot find ${name}")
-    endif()
-    execute_process(COMMAND realpath ${path} OUTPUT_VARIABLE path COMMAND_ERROR_IS_FATAL ANY)
-    cmake_path(GET path PARENT_PATH folder)
-    set(${variable} ${folder} CACHE INTERNAL "")
-endfunction()
-
-find_link_folder(GCC_FOLDER crtbeginS.o)
-find_link_folder(LIBC_FOLDER Scrt1.o)
-foreach(name LLD GCC_FOLDER LIBC_FOLDER)
-    set_property(SOURCE object/link.c APPEND PROPERTY COMPILE_DEFINITIONS PATH_${name}="${${name}}")
-endforeach()
+file(CREATE_LINK ${LLD} ${CMAKE_BINARY_DIR}/lib/ilc/ld.lld SYMBOLIC)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/codegen/(ir|quick)/")

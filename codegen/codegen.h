@@ -84,8 +84,18 @@ typedef enum { QUICK_FOR_NONE, QUICK_FOR_HALF, QUICK_FOR_ALL } QuickShare;
 
 typedef enum { OUTPUT_EXECUTABLE, OUTPUT_STATIC, OUTPUT_SHARED } OutputKind;
 
+// The linker, and where it finds the C library, its start files, libilc_glibc.a and GCC's support library.
+typedef struct {
+    const char *linker;
+    const char *const *folders; // ends with NULL
+    const char *sysroot;        // what the absolute paths in their scripts count from, or NULL
+    // Loaders before glibc 2.36 refuse packed relocations, so only an executable that relocates itself can have them.
+    bool packs_relocations;
+} Toolchain;
+
 typedef struct {
     OutputKind kind;
+    Toolchain toolchain;
     const char *name;             // by which programs ask for a shared library
     const char *const *arguments; // for the linker, as they are
     uint32_t argument_count;

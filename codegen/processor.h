@@ -49,7 +49,8 @@ struct Processor {
     const char *(*atomic_assembly)(Arena *arena, AtomicKind kind, uint32_t size);
 
     // ---- ELF
-    const char *loader; // the dynamic linker's path
+    const char *loader;              // the dynamic linker's path
+    const char *const *link_options; // ends with NULL
     uint16_t elf_machine;
     uint32_t unwind_section_type;
     uint16_t address_relocation;       // a 64-bit address

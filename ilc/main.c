@@ -5,6 +5,7 @@
 #include "ilc/driver/content.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/driver/phases/linking.h"
+#include "ilc/driver/toolchain.h"
 #include "ilc/explain/explain.h"
 #include "ilc/explain/heap/heap.h"
 
@@ -123,6 +124,8 @@ static void finish_outputs(const Compilation *compilation, const Files *files) {
 
 // The phases. Every command that reads a program runs them, as far as it needs.
 static void compile(Compilation *compilation) {
+    if (needs_code(&compilation->options))
+        compilation->toolchain = toolchain_find(&compilation->arena, &compilation->options);
     load_program(compilation);
     Files files = begin_outputs(compilation);
 

@@ -25,7 +25,6 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/NOTICES.txt DESTINATION ${docs})
 install(DIRECTORY ../docs/ DESTINATION ${docs})
 
 # ---- Debian. dpkg-shlibdeps adds the libraries that ilc itself loads.
-cmake_path(GET GCC_FOLDER FILENAME gcc_version)
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_DIRECTORY ${CMAKE_BINARY_DIR}/packages)
 set(CPACK_PACKAGE_CONTACT "The ilc authors")
@@ -34,8 +33,8 @@ set(CPACK_PACKAGE_DESCRIPTION "Compiles a .NET program to a native executable or
 set(CPACK_RESOURCE_FILE_LICENSE ${CMAKE_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "lld-22, binutils, libc6-dev, libgcc-${gcc_version}-dev")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "dotnet-sdk-10.0, graphviz, gdb")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "lld-22, libc6-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "dotnet-sdk-10.0, libc6-dev-arm64-cross, graphviz, gdb")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)
 

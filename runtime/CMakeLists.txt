@@ -1,6 +1,8 @@
 # Linked into every program, which keeps only the sections that it reaches.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.S)
 drop_other_processors(sources)
+list(FILTER sources EXCLUDE REGEX "/glibc/[^/]*$")
+add_subdirectory(glibc)
 
 # Atomic operations are plain Armv8.0, in place of calls into GCC's library.
 if(PROCESSOR STREQUAL arm64)
@@ -19,7 +21,7 @@ add_runtime(ilc_runtime -fPIE -ftls-model=local-exec)
 add_runtime(ilc_runtime_shared -fPIC -DILC_SHARED)
 # The linter need not read each file twice.
 set_target_properties(ilc_runtime_shared PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-add_dependencies(ilc_runtime ilc_runtime_shared)
+add_dependencies(ilc_runtime ilc_runtime_shared ilc_glibc)
 
 # Every program carries these files, and spends little time in them or none.
 set(smallest cgroup.c fatal.c features.c settings.c gc/defragment.c gc/idle.c gc/limits.c gc/mortals.c gc/policy.c gc/team.c

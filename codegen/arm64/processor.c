@@ -53,6 +53,9 @@ const Processor arm64_processor = {
     .atomic_assembly = arm64_atomic_assembly,
 
     .loader = "/lib/ld-linux-aarch64.so.1",
+    // Pages may have up to 64 KiB, and the common size says where what is read-only after relocation ends.
+    .link_options =
+        (const char *const[]){"-zmax-page-size=65536", "-zcommon-page-size=65536", "--fix-cortex-a53-843419", NULL},
     .elf_machine = EM_AARCH64,
     .unwind_section_type = SHT_PROGBITS,
     .address_relocation = R_AARCH64_ABS64,

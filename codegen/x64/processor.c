@@ -47,6 +47,8 @@ const Processor x64_processor = {
     .llvm = &x64_llvm_internals,
 
     .loader = "/lib64/ld-linux-x86-64.so.2",
+    // The runtime's reference to this is weak, which would not take it from a static C library.
+    .link_options = (const char *const[]){"--undefined-glob=__x86_get_cpuid_feature_leaf", NULL},
     .elf_machine = EM_X86_64,
     .unwind_section_type = SHT_X86_64_UNWIND,
     .address_relocation = R_X86_64_64,

@@ -47,6 +47,7 @@ typedef struct {
     bool strip, keeps_symbols;
     Paths direct_pinvokes; // each is LIBRARY or LIBRARY!ENTRY
     Paths native_files, linker_arguments;
+    const char *sysroot; // NULL for none
     const char *map, *dot;
     bool dot_everything;
     const char *dot_focus, *report;

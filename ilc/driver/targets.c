@@ -7,9 +7,9 @@
 
 static const Target targets[] = {
     {"linux-x64", "x64", "x86_64", &x64_processor, &x64_instruction_set, "x86-64-v2", "x86-64-v3",
-     "x86-64-v2 or x86-64-v3"},
+     "x86-64-v2 or x86-64-v3", "amd64", "sysroot_linux-64"},
     {"linux-arm64", "arm64", "aarch64", &arm64_processor, &arm64_instruction_set, "armv8-a", NULL,
-     "armv8.2-a or neoverse-n1"},
+     "armv8.2-a or neoverse-n1", "arm64", "sysroot_linux-aarch64"},
 };
 
 const Target *target_named(const char *name) {

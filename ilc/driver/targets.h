@@ -13,6 +13,9 @@ typedef struct {
     const InstructionSet *instruction_set;
     const char *cpu, *upper_cpu; // without --cpu; the second is NULL if there is one level
     const char *some_cpus;       // for a message
+
+    // For messages that say what to install.
+    const char *debian_architecture, *conda_sysroot;
 } Target;
 
 // NULL if there is none of that name.

@@ -13,7 +13,7 @@ typedef enum { SUCCEEDED, FAILED, CANCELED, TIMED_OUT, NOT_APPLICABLE } Status; 
 typedef enum { APPROACH, COMPLETION, NO_EVENT } Event;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t change = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t change; // made by the first registration
 static bool is_registered;
 static Event latest = NO_EVENT;   // it stays signalled until the other comes
 static uint64_t counts[NO_EVENT]; // so that a waiter misses none that is over when it wakes
@@ -36,7 +36,17 @@ void gc_announce_completion(void) {
     announce(COMPLETION);
 }
 
+static void make_condition(void) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&change, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
 static bool set_registered(bool value) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_condition);
     pthread_mutex_lock(&lock);
     is_registered = value;
     latest = NO_EVENT;
@@ -69,7 +79,7 @@ static void wait_outside(void *context) {
     uint64_t seen = counts[wait->event] - (latest == wait->event);
     for (int error = 0; is_registered && counts[wait->event] == seen && error != ETIMEDOUT;)
         error = wait->milliseconds < 0 ? pthread_cond_wait(&change, &lock)
-                                       : pthread_cond_clockwait(&change, &lock, CLOCK_MONOTONIC, &deadline);
+                                       : pthread_cond_timedwait(&change, &lock, &deadline);
     if (is_registered)
         wait->status = counts[wait->event] == seen ? TIMED_OUT : SUCCEEDED;
     else

@@ -1,6 +1,7 @@
 // Asks the C library, which has read the features already: in a virtual machine, each cpuid takes tens of microseconds.
 #include "runtime/processor.h"
 
+#include <cpuid.h>
 #include <string.h>
 #include <sys/platform/x86.h>
 
@@ -52,10 +53,42 @@ static const struct {
 
 bool ilc_has_aes, ilc_has_pclmul; // in a program for two levels, compiled code reads these
 
+#pragma weak __x86_get_cpuid_feature_leaf // which came with glibc 2.33
+
+// A feature's index counts the bits of the C library's table of cpuid's answers, which has four registers for each
+// question.
+static bool ask_processor(unsigned index) {
+    enum { BITS = 32, SAVES_YMM = 0x06, SAVES_ZMM = 0xE6 };
+    static uint32_t answers[CPUID_INDEX_7_ECX_1 + 1][4], saved_state;
+    uint32_t *words = (uint32_t *)answers;
+    if (!words[0]) {
+        static const struct {
+            uint32_t leaf;
+            uint8_t subleaf, place;
+        } questions[] = {{1, 0, CPUID_INDEX_1},
+                         {7, 0, CPUID_INDEX_7},
+                         {7, 1, CPUID_INDEX_7_ECX_1},
+                         {0x80000001, 0, CPUID_INDEX_80000001}};
+        for (size_t i = 0; i < sizeof questions / sizeof *questions; i++) {
+            uint32_t *answer = answers[questions[i].place];
+            __get_cpuid_count(questions[i].leaf, questions[i].subleaf, answer, answer + 1, answer + 2, answer + 3);
+        }
+        if (words[x86_cpu_OSXSAVE / BITS] & bit_OSXSAVE)
+            __asm__ volatile("xgetbv" : "=a"(saved_state) : "c"(0) : "edx");
+    }
+    // The kernel must save the wide registers. Each other feature that has them is only listed along with one of these.
+    uint32_t needed = index == x86_cpu_AVX512F ? SAVES_ZMM : index == x86_cpu_AVX ? SAVES_YMM : 0;
+    return (words[index / BITS] >> index % BITS & 1) && (saved_state & needed) == needed;
+}
+
+static bool is_active(unsigned index) {
+    return __x86_get_cpuid_feature_leaf ? x86_cpu_active(index) : ask_processor(index);
+}
+
 const char *ilc_next_lacking_feature(const char *list, size_t *next) {
     while (*next < sizeof features / sizeof *features) {
         size_t feature = (*next)++;
-        if (!x86_cpu_active(features[feature].index) && ilc_lists_feature(list, features[feature].name))
+        if (!is_active(features[feature].index) && ilc_lists_feature(list, features[feature].name))
             return features[feature].name;
     }
     return NULL;
@@ -66,8 +99,8 @@ __attribute__((constructor(FIRST_PRIORITY))) static void choose_level(void) {
     if (!*ilc_upper_features)
         return;
     ilc_has_upper_level = !ilc_next_lacking_feature(ilc_upper_features, &(size_t){0});
-    ilc_has_aes = x86_cpu_active(x86_cpu_AES);
-    ilc_has_pclmul = x86_cpu_active(x86_cpu_PCLMULQDQ);
+    ilc_has_aes = is_active(x86_cpu_AES);
+    ilc_has_pclmul = is_active(x86_cpu_PCLMULQDQ);
 }
 
 bool ilc_may_use_feature(const char *name) {

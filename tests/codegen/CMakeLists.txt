@@ -4,9 +4,10 @@ add_library(test_codegen_host STATIC host.c ${CMAKE_SOURCE_DIR}/runtime/frame_ta
 target_compile_options(test_codegen_host PRIVATE -fPIE -fno-sanitize=all -fno-omit-frame-pointer)
 
 add_library(test_codegen_program STATIC program.c)
-target_compile_definitions(test_codegen_program PRIVATE HOST_ARCHIVE="$<TARGET_FILE:test_codegen_host>")
+target_compile_definitions(test_codegen_program PRIVATE HOST_ARCHIVE="$<TARGET_FILE:test_codegen_host>" LLD="${LLD}"
+                           LIBRARY_FOLDER="${LIBRARY_FOLDER}")
 target_link_libraries(test_codegen_program PUBLIC codegen PkgConfig::CMOCKA PkgConfig::MD)
-add_dependencies(test_codegen_program test_codegen_host)
+add_dependencies(test_codegen_program test_codegen_host ilc_glibc)
 
 foreach(name instructions exceptions executables sharing data tuning llvm_internals)
     add_executable(test_codegen_${name} ${name}.c)

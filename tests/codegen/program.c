@@ -36,9 +36,11 @@ static bool describe(void *context, void *method, uint32_t il_offset, bool is_in
 int program_start(void **state) {
     (void)state;
     static const char *const archives[] = {HOST_ARCHIVE};
+    static const char *const folders[] = {LIBRARY_FOLDER, LIBRARY_FOLDER "/glibc", NULL};
     memset(&program, 0, sizeof program);
     job = (CodegenJob){.archives = archives,
                        .archive_count = COUNT_OF(archives),
+                       .link.toolchain = {.linker = LLD, .folders = folders},
                        .cpu = "x86-64-v2",
                        .threads = 2,
                        .llvm_dump_folder = ".", // which also verifies each module

@@ -10,18 +10,12 @@ is_hardened() {
     lacks headers ' RWE |TEXTREL'
 }
 
-# The loader of glibc 2.34 knows no packed relocations. A glibc after 2.37 gives new versions to functions that every
-# program calls, so what is linked there needs more.
+# An old loader knows no packed relocations.
 runs_on_old_glibc() {
     llvm-readelf-22 --dynamic --version-info "$1" >versions
     lacks versions RELR
     has versions 'Name: GLIBC_2\.2\.5 '
-    has_old_glibc || return 0
-    lacks versions 'Name: GLIBC_(2\.(3[5-9]|[4-9][0-9])|[^2])'
-}
-
-has_old_glibc() {
-    [[ $(getconf GNU_LIBC_VERSION) =~ 2\.3[4-7]$ ]]
+    lacks versions 'Name: GLIBC_(2\.(2[89]|[3-9][0-9])|[^2])'
 }
 
 make_triple() {
@@ -34,18 +28,6 @@ test_executable_is_hardened() {
     ilc "$FIXTURES/answer.dll" -O0
     is_hardened answer
     runs_on_old_glibc answer
-}
-
-# Whatever a program may reach: the runtime, and the class library's native code.
-test_no_archive_needs_a_new_glibc() {
-    has_old_glibc || skip "this glibc has newer versions of common functions"
-    llvm-nm-22 --undefined-only --format=just-symbols "$BUILD"/lib/ilc/linux-x64/*.a "$PACK"/native/lib{System.*,aotminipal,z,brotli*}.a |
-        sort -u >used
-    llvm-nm-22 --dynamic --format=just-symbols "$(clang-22 -print-file-name=libc.so.6)" "$(clang-22 -print-file-name=libm.so.6)" |
-        sed -n 's/@@GLIBC_2\.3[5-9]$//p' | sort -u >new
-    has used '^pthread_create$'
-    lacks used '^_Unwind_' # which would bring in GCC's unwinder, and with it _dl_find_object
-    same "$(comm -12 used new)" ""
 }
 
 test_static_in_an_empty_root() {

@@ -15,6 +15,7 @@ typedef struct {
     Arena arena;
     Options options;
     Inputs inputs;
+    Toolchain toolchain;
     Universe *universe;
     Module *program;
     Switches switches;

@@ -49,6 +49,7 @@ LinkSetup link_setup(Compilation *compilation, const char *output) {
         vec_push(&options->linker_arguments, arena_format(&compilation->arena, "--Map=%s", compilation->link_map));
     }
     LinkSetup link = {.kind = options->kind,
+                      .toolchain = compilation->toolchain,
                       .name = options->output ? path_name(options->output) : "",
                       .arguments = options->linker_arguments.items,
                       .argument_count = options->linker_arguments.count,

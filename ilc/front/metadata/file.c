@@ -27,7 +27,7 @@ static _Noreturn void refuse(const Metadata *metadata, const char *cause) {
 static const char *map_descriptor(Metadata *metadata, int descriptor) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
-        return strerrordesc_np(errno);
+        return strerror(errno);
     if (S_ISDIR(status.st_mode))
         return "is a directory, not a .NET assembly";
     if (!S_ISREG(status.st_mode))
@@ -38,7 +38,7 @@ static const char *map_descriptor(Metadata *metadata, int descriptor) {
         return "is larger than 2 GiB, the limit for an assembly";
     void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (bytes == MAP_FAILED)
-        return strerrordesc_np(errno);
+        return strerror(errno);
     metadata->file = (Blob){bytes, (uint32_t)status.st_size, metadata};
     metadata->is_mapped = true;
     return NULL;
@@ -47,7 +47,7 @@ static const char *map_descriptor(Metadata *metadata, int descriptor) {
 void metadata_map_file(Metadata *metadata) {
     int descriptor = open(metadata->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); // a pipe must not block
     if (descriptor < 0)
-        refuse(metadata, strerrordesc_np(errno));
+        refuse(metadata, strerror(errno));
     const char *problem = map_descriptor(metadata, descriptor);
     close(descriptor);
     if (problem)
