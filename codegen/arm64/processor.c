@@ -64,6 +64,7 @@ const Processor arm64_processor = {
     .code_mark = "$x",
     .data_mark = "$d",
 
+    .quick = &quick_arm64,
     .quick_relocations = {[QUICK_DISTANCE] = R_AARCH64_PREL32,
                           [QUICK_BRANCH] = R_AARCH64_CALL26,
                           [QUICK_PAGE] = R_AARCH64_ADR_PREL_PG_HI21,

@@ -163,7 +163,7 @@ static void emit_block(Quick *q, IrBlockId block, IrBlockId next, Label *detours
     }
 }
 
-void quick_emit(Quick *q) {
+static void emit_function(Quick *q) {
     uint32_t count = 0;
     IrBlockId *layout = arena_new(&q->arena, IrBlockId, q->flow.count + 1);
     for (int wants_cold = 0; wants_cold < 2; wants_cold++)
@@ -186,4 +186,14 @@ void quick_emit(Quick *q) {
         emit_stub(q, stub);
     if (q->stubs.count) // the return address of the last call must lie inside the function
         q->isa->trap(q);
+}
+
+void quick_emit(Quick *q) {
+    emit_function(q);
+    if (q->error || quick_finish_output(q))
+        return;
+    q->is_far = true;
+    emit_function(q);
+    if (!quick_finish_output(q))
+        quick_fail(q, "is too long for the processor's jumps");
 }

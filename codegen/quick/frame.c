@@ -2,7 +2,7 @@
 // register, the registers that are kept across calls, the scratch area, the IR's slots, and outgoing arguments.
 #include "codegen/quick/isa.h"
 
-enum { STACK_ALIGNMENT = 16, LARGEST_FRAME = 1 << 30 };
+enum { LARGEST_FRAME = 1 << 30 };
 
 static int32_t reserve(Quick *q, uint64_t size, uint32_t alignment) {
     uint64_t end = align_up(q->frame.size + size, alignment < STACK_ALIGNMENT ? alignment : STACK_ALIGNMENT);

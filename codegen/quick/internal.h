@@ -15,6 +15,7 @@
 
 typedef uint8_t Register;
 typedef uint64_t RegisterSet;
+#define BIT(reg) (1ULL << (reg))
 enum { MOST_REGISTERS = 64, LARGEST_VALUE = 64 };
 
 // Floats lie in vector registers. A vector that is wider than those always lies in the frame.
@@ -91,6 +92,27 @@ typedef uint16_t Operation;
 #define AS_OPERATION(name, text) OP_##name,
 enum { OP_BEFORE_INTRINSICS = IR_OP_COUNT, PORTABLE_INTRINSICS(AS_OPERATION) OP_FIRST_OF_PROCESSOR };
 #undef AS_OPERATION
+
+static inline uint32_t lane_size_of(IrType type) {
+    return ir_type_size(ir_lane_type(type));
+}
+
+static inline int64_t sign_bit_of(IrType type) {
+    return (int64_t)(UINT64_MAX << (8 * lane_size_of(type) - 1));
+}
+
+static inline IrType with_lane_count(IrType type, uint32_t count) {
+    return ir_vector_type(ir_lane_type(type), count);
+}
+
+// The integers of the same size as its lanes.
+static inline IrType as_integers(IrType type) {
+    return ir_vector_type(IR_I8 + __builtin_ctz(lane_size_of(type)), ir_lane_count(type));
+}
+
+static inline IrType bytes_type(uint32_t size) {
+    return ir_vector_type(IR_I8, size);
+}
 
 // ---- Values, blocks and points
 
@@ -186,6 +208,7 @@ enum { SCRATCH_PART = LARGEST_VALUE + 2 * WORD, SCRATCH_PARTS = 4 };
 // Offsets count from the frame pointer.
 typedef struct {
     bool is_needed;
+    bool grows; // the function allocates on the stack
     bool keeps_thread_block, keeps_result_address;
     RegisterSet saved;                          // for the caller
     uint32_t spills_size;                       // with those registers
@@ -221,6 +244,7 @@ typedef struct {
     VEC(Use) last_uses;   // the uses in blocks that have no successor, in order
     FrameLayout frame;
 
+    bool is_far;          // the short forms of jumps did not reach, and this is the second attempt
     VEC(uint32_t) labels; // their offsets
     VEC(LabelUse) label_uses;
     VEC(Stub) stubs;
@@ -229,7 +253,7 @@ typedef struct {
     struct MoveCell *move_cells;
 } Quick;
 
-enum { UNBOUND = UINT32_MAX };
+enum { UNBOUND = UINT32_MAX, STACK_ALIGNMENT = 16 };
 
 static inline const IrInstr *instr_of(const Quick *q, IrValue value) {
     return ir_instr(q->function, value);
@@ -267,11 +291,12 @@ static inline Place scratch_part(const Quick *q, uint32_t index) {
 // Records the first error. The current pass goes on, and no later one runs.
 void quick_fail(Quick *q, const char *format, ...) PRINTF_LIKE(2);
 
-// ---- The passes, in order. The processor's `select` (isa.h) runs after the third.
+// ---- The passes, in order
 
 void quick_order_blocks(Quick *q);   // blocks.c
 void quick_add_twins(Quick *q);      // bases.c
 void quick_survey_values(Quick *q);  // values.c
+void quick_select(Quick *q);         // select.c
 void quick_find_intervals(Quick *q); // intervals.c
 void quick_scan(Quick *q);           // scan.c
 void quick_lay_out_frame(Quick *q);  // frame.c
@@ -283,6 +308,7 @@ void quick_emit(Quick *q);           // emit.c
 Place quick_constant(Quick *q, IrType type, int64_t number);
 // The part of a constant, or of a value in memory, that starts at this byte.
 Place quick_part(Place whole, uint32_t offset, IrType type);
+bool quick_is_intrinsic(const char *text, const char *name);
 
 // ---- moves.c: the moves that were added happen as if at once.
 
@@ -301,7 +327,7 @@ Label quick_add_constant(Quick *q, const void *bytes, uint32_t size);
 Label quick_add_jump_table(Quick *q, const Label *targets, uint32_t count);
 void quick_begin_site(Quick *q, IrPositionId position, IrRegionId region);
 void quick_change_frame(Quick *q, QuickFrameState state);
-// Appends the data and the regions, and resolves labels.
-void quick_finish_output(Quick *q);
+// Appends the data and the regions, and resolves labels. If one is out of reach, it drops all output and gives false.
+bool quick_finish_output(Quick *q);
 
 #endif

@@ -1,6 +1,4 @@
 // What accompanies the instructions: labels, relocations, sites, constants, jump tables and regions.
-#include <string.h>
-
 #include "codegen/quick/isa.h"
 
 Label quick_new_label(Quick *q) {
@@ -122,15 +120,29 @@ static void append_regions(Quick *q, Label locator) {
     }
 }
 
-void quick_finish_output(Quick *q) {
+static bool resolve(Quick *q, const LabelUse *use) {
+    uint8_t *field = q->code->bytes.items + use->offset;
+    int32_t distance = (int32_t)(q->labels.items[use->label] - use->offset + use->addend);
+    if (q->isa->fill_distance && use->offset < q->code->instructions_size)
+        return q->isa->fill_distance(q, field, distance);
+    memcpy(field, &distance, sizeof distance);
+    return true;
+}
+
+bool quick_finish_output(Quick *q) {
     Label locator = emit_locator(q);
     q->code->instructions_size = q->code->bytes.count;
     vec_each (datum, &q->data)
         append_datum(q, datum);
     if (q->function->regions.count > 1)
         append_regions(q, locator);
-    vec_each (use, &q->label_uses) {
-        uint32_t distance = q->labels.items[use->label] - use->offset + use->addend;
-        memcpy(q->code->bytes.items + use->offset, &distance, sizeof distance);
+    bool reaches = true;
+    vec_each (use, &q->label_uses)
+        reaches &= resolve(q, use);
+    if (!reaches) {
+        QuickCode *code = q->code;
+        code->bytes.count = code->relocations.count = code->sites.count = code->frame_changes.count = 0;
+        q->labels.count = q->label_uses.count = q->stubs.count = q->data.count = 0;
     }
+    return reaches;
 }

@@ -20,13 +20,8 @@ void quick_fail(Quick *q, const char *format, ...) {
     q->error = error.items;
 }
 
-static void select_instructions(Quick *q) {
-    q->isa->select(q);
-}
-
-static void (*const passes[])(Quick *q) = {quick_order_blocks,  quick_add_twins,      quick_survey_values,
-                                           select_instructions, quick_find_intervals, quick_scan,
-                                           quick_lay_out_frame, quick_emit,           quick_finish_output};
+static void (*const passes[])(Quick *q) = {quick_order_blocks,   quick_add_twins, quick_survey_values, quick_select,
+                                           quick_find_intervals, quick_scan,      quick_lay_out_frame, quick_emit};
 
 static void run_passes(void *context) {
     Quick *q = context;

@@ -63,6 +63,8 @@ static void give_register(Scan *scan, IrValue id) {
     Value *value = &q->values[id];
     const PointFacts *first = &q->points[value->start + 1], *last = &q->points[value->end];
     RegisterSet allowed = q->isa->registers.of_bank[bank_of(q, value->type)];
+    if (ir_type_size(value->type) > WORD)
+        allowed &= ~q->isa->registers.preserved;
     // A store and a load for each call. The unwinder restores only what callees preserve, so a handler has no others.
     double shelter_cost = 2 * (last->call_cost - first->call_cost);
     if (last->handlers != first->handlers || shelter_cost >= value->weight)

@@ -75,16 +75,19 @@ static Place constant_of(Quick *q, const IrInstr *instr) {
 #define AS_NAME(name, text) [OP_##name] = text,
 static const char *const intrinsic_names[OP_FIRST_OF_PROCESSOR] = {PORTABLE_INTRINSICS(AS_NAME)};
 
-// A portable name is followed by its types, as in "llvm.sqrt.v4f32".
+// A name is followed by its types, as in "llvm.sqrt.v4f32".
+bool quick_is_intrinsic(const char *text, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(text, name, length) == 0 && (text[length] == '.' || !text[length]);
+}
+
 static Operation find_intrinsic(const Quick *q, const char *text) {
     if (!starts_with(text, "llvm."))
         return 0;
     const char *name = text + strlen("llvm.");
-    for (int operation = OP_BEFORE_INTRINSICS + 1; operation < OP_FIRST_OF_PROCESSOR; operation++) {
-        size_t length = strlen(intrinsic_names[operation]);
-        if (strncmp(name, intrinsic_names[operation], length) == 0 && (name[length] == '.' || !name[length]))
+    for (int operation = OP_BEFORE_INTRINSICS + 1; operation < OP_FIRST_OF_PROCESSOR; operation++)
+        if (quick_is_intrinsic(name, intrinsic_names[operation]))
             return (Operation)operation;
-    }
     return q->isa->find_intrinsic(name);
 }
 

@@ -1,5 +1,5 @@
 # These run the generator's code from memory, and link nothing of LLVM's.
-add_library(test_quick_loader STATIC loader.c)
+add_library(test_quick_loader OBJECT loader.c ${PROCESSOR}/processor.c)
 target_link_libraries(test_quick_loader PUBLIC quick PkgConfig::CMOCKA)
 foreach(name random operations promises)
     add_executable(test_quick_${name} ${name}.c)

@@ -3,7 +3,7 @@
 #define TESTS_QUICK_LOADER_H
 
 #include "codegen/ir/builder.h"
-#include "codegen/quick/quick.h"
+#include "tests/quick/processor.h"
 #include "tests/unit.h"
 
 // Gives the symbol an address until `unload`. The others are looked up by name, in the stand-in and then in libc.
@@ -13,10 +13,8 @@ void *load(const IrFunction *function, const char *features);
 const QuickCode *last_loaded(void);
 void unload(void);
 
-// Calls code with three integer arguments. Gives false if it throws; else `results` has its first two.
-bool call_catching(const void *code, int64_t first, int64_t second, int64_t third, int64_t results[2]);
-// Loaded code may call or jump to this. It lands in the innermost handler, as the frames' descriptions and sites say.
-void throw_to_handler(void);
+// The other options for `load`.
+extern QuickOptions load_options;
 
 // Polls count themselves while this is set.
 extern uint8_t stop_requested;

@@ -303,13 +303,6 @@ static void intrinsic(Chain *chain, IrType type) {
 
 static IrSymbol spoiler_symbol = {.name = "spoil", .is_function = true};
 
-__attribute__((naked)) static void spoil_registers(void) {
-    __asm__(".irp reg, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11\n mov $-1, %\\reg\n .endr\n"
-            ".irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n pcmpeqb %xmm\\number, %xmm\\number\n "
-            ".endr\n"
-            "ret");
-}
-
 // A rare call leaves values in the registers that it spoils, to be sheltered.
 static void call_out(Chain *chain, IrType type) {
     (void)type;
@@ -407,7 +400,8 @@ static void check_with(const char *features) {
         for (uint32_t i = 0; i < chain.count; i++) {
             if (!holds(&chain.terms[i], outputs[i])) {
                 ir_print(stderr, chain.builder.function, NULL);
-                fail_msg("seed %llu: v%u is wrong", (unsigned long long)seed, chain.terms[i].value);
+                fail_msg("seed %llu with \"%s\": v%u is wrong", (unsigned long long)seed, features,
+                         chain.terms[i].value);
             }
         }
         unload();
@@ -417,34 +411,15 @@ static void check_with(const char *features) {
     }
 }
 
-#define LEVEL_2 "ssse3,sse4.1,sse4.2,popcnt"
-
-TEST(operations_agree_with_sse2) {
-    check_with("");
-}
-
-TEST(operations_agree_with_sse4) {
-    check_with(LEVEL_2);
-}
-
-TEST(operations_agree_with_avx) {
-    if (!__builtin_cpu_supports("avx"))
-        skip();
-    check_with(LEVEL_2 ",avx");
-}
-
-TEST(operations_agree_with_avx2) {
-    if (!__builtin_cpu_supports("x86-64-v3"))
-        skip();
-    check_with(LEVEL_2 ",avx,avx2,fma,bmi,lzcnt");
+TEST(operations_agree_at_each_level) {
+    for (uint32_t level = 0; features_of_level(level); level++)
+        check_with(features_of_level(level));
 }
 
 // An argument gives another number of seeds.
 int main(int argc, char **argv) {
     if (argc > 1)
         seed_count = strtoull(argv[1], NULL, 10);
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(operations_agree_with_sse2), cmocka_unit_test(operations_agree_with_sse4),
-        cmocka_unit_test(operations_agree_with_avx), cmocka_unit_test(operations_agree_with_avx2)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(operations_agree_at_each_level)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,9 +1,9 @@
 // What the collector, the unwinder and the callers rely on, and which no result of a computation shows.
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include "codegen/ir/edit.h"
+#include "codegen/ir/fold.h"
 #include "runtime/format/abi.h"
 #include "support/text.h"
 #include "tests/quick/loader.h"
@@ -86,16 +86,14 @@ TEST(a_cycle_polls_once_a_round) {
 static uintptr_t hidden_object; // negated, so that it is no root itself
 
 // Looks for the object as the collector would: in the registers that a callee preserves, and in the caller's frame.
-__attribute__((used)) static int64_t count_roots(const uintptr_t *word, const uintptr_t *frame) {
+static int64_t count_roots(const void *argument, const uintptr_t *word, uintptr_t *frame,
+                           const uint8_t *return_address) {
+    (void)argument;
+    (void)return_address;
     int64_t count = 0;
     for (; word < frame; word++)
         count += *word == -hidden_object;
     return count;
-}
-
-__attribute__((naked)) static void collect(void) {
-    __asm__("push %rbx; push %r12; push %r13; push %r14; push %r15; mov %rsp, %rdi; mov %rbp, %rsi;"
-            "call count_roots; add $40, %rsp; ret");
 }
 
 static int64_t objects[2][2] = {{0, 1000}, {0, 2000}};
@@ -108,7 +106,8 @@ static IrValue outside_object(int index) {
 
 static void expect_root_for(IrValue outside, int index) {
     IR_EMIT(builder, ((IrInstr){.op = IR_KEEP_ALIVE}), outside); // so that it is not folded into the load
-    IrValue is_rooted = ir_binary(builder, IR_NE, call_helper(collect, NULL, 0), number(0));
+    inspector = count_roots;
+    IrValue is_rooted = ir_binary(builder, IR_NE, call_helper(inspect_caller, NULL, 0), number(0));
     IrValue field = ir_load(builder, IR_I64, ir_binary(builder, IR_OFFSET, outside, params[2]), 0, 0);
     void *code = finish(ir_select(builder, is_rooted, field, number(0)));
     hidden_object = -(uintptr_t)objects[index];
@@ -161,7 +160,7 @@ static struct {
 // Notes the first fault, and lets the access through.
 static void on_fault(int signal, siginfo_t *info, void *context) {
     (void)signal;
-    fault.code = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    fault.code = faulting_instruction(context);
     fault.address = (uintptr_t)info->si_addr;
     if (fault.address - (uintptr_t)fault.guard >= PAGE_SIZE)
         abort();
@@ -195,11 +194,6 @@ TEST(an_unused_load_faults_at_its_position_and_in_a_frame) {
         assert_non_null(site);
         assert_int_equal(site->position, positions[i]);
     }
-}
-
-// Calls code(size) with the stack pointer at `top`.
-__attribute__((naked)) static void call_on_stack(int64_t size, const void *code, void *top) {
-    __asm__("push %rbp; mov %rsp, %rbp; mov %rdx, %rsp; call *%rsi; leave; ret");
 }
 
 TEST(a_large_frame_or_allocation_cannot_step_over_a_guard) {
@@ -263,14 +257,94 @@ TEST(atomics_give_the_old_value_and_change_only_their_bytes) {
 }
 
 TEST(a_thread_local_is_the_current_threads) {
-    static _Thread_local int64_t words[3] = {5, 6, 7};
+    static _Thread_local int64_t words[3];
     static IrSymbol symbol = {.name = "words", .is_thread_local = true};
+    for (int is_in_library = 1; is_in_library >= 0; is_in_library--) {
+        load_options.is_in_library = load_options.is_unlinked = is_in_library;
+        words[2] = 7 + is_in_library;
+        start(IR_I64, IR_I64, IR_I64);
+        define_symbol(&symbol, words);
+        IrValue second = ir_offset(builder, ir_symbol(builder, &symbol), 8);
+        ir_store(builder, second, ir_load(builder, IR_I64, ir_binary(builder, IR_OFFSET, second, params[0]), 0, 0), 0,
+                 0);
+        assert_int_equal(run(finish(ir_unary(builder, IR_BITCAST, IR_I64, second)), 8, 0, 0), (int64_t)&words[1]);
+        assert_int_equal(words[1], words[2]);
+    }
+}
+
+// Slots, spills and sheltered registers lie on both sides of a gap that no short offset spans.
+TEST(each_part_of_a_large_frame_is_reached) {
+    enum { SLOTS = 5, SIZE = 70001 };
+    for (int grows = 0; grows < 2; grows++) {
+        start(IR_I64, IR_I64, IR_I64);
+        IrValue ends[SLOTS], sum = number(0);
+        for (int i = 0; i < SLOTS; i++) {
+            ends[i] = ir_offset(builder, ir_slot(builder, ir_add_slot(building.function, SIZE, 1)), SIZE - WORD - i);
+            ir_store(builder, ends[i], ir_binary(builder, IR_ADD, params[0], number(i)), 0, 0);
+        }
+        if (grows)
+            IR_EMIT(builder, ((IrInstr){.op = IR_STACK_ALLOCATE, .type = IR_PTR}), params[1]);
+        call_helper(spoil_registers, ends, SLOTS);
+        for (int i = 0; i < SLOTS; i++)
+            sum = ir_binary(builder, IR_ADD, ir_binary(builder, IR_MUL, sum, number(10)),
+                            ir_load(builder, IR_I64, ends[i], 0, 0));
+        assert_int_equal(run(finish(sum), 1, 5001, 0), 12345);
+    }
+}
+
+// ---- Distances
+
+// A switch, a loop and a constant all reach over more than the megabyte that Arm64's short forms do.
+TEST(jumps_reach_over_a_long_function) {
+    enum { CASES = 6, FILLS = 1500, FILLED = 256, OFFSET = 70000 };
+    static uint8_t memory[FILLED];
+    start(IR_PTR, IR_I32, IR_PTR);
+    IrBlockId head = ir_add_block(building.function, 0), targets[CASES + 1];
+    for (int i = 0; i <= CASES; i++)
+        targets[i] = ir_add_block(building.function, 0);
+    IrBlockId tail = ir_add_block(building.function, 0), done = ir_add_block(building.function, 0);
+    IrValue half = ir_binary(builder, IR_MUL, ir_unary(builder, IR_INT_TO_FLOAT, IR_F64, params[1]),
+                             ir_const(builder, IR_F64, ir_float_bits(IR_F64, 10.5)));
+    ir_jump(builder, head);
+    ir_begin(builder, head);
+    ir_switch(builder, params[1], targets, CASES + 1);
+    for (int i = 0; i <= CASES; i++) {
+        ir_begin(builder, targets[i]);
+        for (int j = 0; j < FILLS; j++)
+            IR_EMIT(builder, ((IrInstr){.op = IR_FILL}), ir_offset(builder, params[2], OFFSET),
+                    ir_const(builder, IR_I8, i + 1), number(FILLED));
+        ir_jump(builder, tail);
+    }
+    count_down(tail, head, done);
+    ir_begin(builder, done);
+    void *code = finish(ir_unary(builder, IR_FLOAT_TO_INT, IR_I64, half));
+    assert_true(last_loaded()->instructions_size > 1 << 20);
+    for (int i = 0; i <= CASES + 1; i += 2) {
+        int64_t rounds = 2;
+        assert_int_equal(run(code, (int64_t)&rounds, i, (int64_t)memory - OFFSET), 21 * i / 2);
+        assert_true(rounds == 0 && memory[100] == i + 1);
+    }
+}
+
+// The callee is a stub, a gigabyte away.
+TEST(a_call_without_a_linker_reaches_far) {
     start(IR_I64, IR_I64, IR_I64);
-    define_symbol(&symbol, words);
-    IrValue second = ir_offset(builder, ir_symbol(builder, &symbol), 8);
-    ir_store(builder, second, ir_load(builder, IR_I64, ir_binary(builder, IR_OFFSET, second, params[0]), 0, 0), 0, 0);
-    assert_int_equal(run(finish(ir_unary(builder, IR_BITCAST, IR_I64, second)), 8, 0, 0), (int64_t)&words[1]);
-    assert_int_equal(words[1], 7);
+    uintptr_t near = (uintptr_t)finish(number(0)), target = (uintptr_t)labs;
+    char *far = mmap((void *)((near + (1 << 30)) & -0x10000), PAGE_SIZE, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+    if (far == MAP_FAILED)
+        skip();
+    memcpy(mempcpy(far, tested.stub, sizeof tested.stub), &target, sizeof target);
+    assert_int_equal(mprotect(far, PAGE_SIZE, PROT_READ | PROT_EXEC), 0);
+    __builtin___clear_cache(far, far + PAGE_SIZE);
+    load_options.is_unlinked = true;
+    for (int flags = 0; flags <= IR_TAIL; flags += IR_TAIL) {
+        start(IR_I64, IR_I64, IR_I64);
+        define_symbol(&helper, far);
+        IrValue call = ir_call(builder, ir_symbol(builder, &helper), params, 1, building.function->results, flags);
+        assert_int_equal(run(finish(call), -5, 0, 0), 5);
+    }
+    load_options.is_unlinked = false;
 }
 
 // ---- Calls and regions
@@ -332,7 +406,10 @@ static const void *follow(const int32_t *distance) {
 }
 
 // Does what the first pass of a throw does, and gives the word in the caller's shared slot.
-__attribute__((used)) static int64_t inspect_regions(const uint8_t *code, const uint8_t *return_address, void *frame) {
+static int64_t inspect_regions(const void *argument, const uintptr_t *lowest, uintptr_t *frame,
+                               const uint8_t *return_address) {
+    (void)lowest;
+    const uint8_t *code = argument;
     const IlcRegion *inner =
         (const IlcRegion *)(code + quick_find_site(last_loaded(), return_address - 1 - code)->region);
     const IlcRegion *outer = follow(&inner->parent);
@@ -342,10 +419,6 @@ __attribute__((used)) static int64_t inspect_regions(const uint8_t *code, const 
     const int64_t *shared = ((const int64_t *(*)(void *))follow(&outer->locator))(frame);
     assert_ptr_equal(shared, (char *)frame + last_loaded()->frame.shared_slot);
     return *shared;
-}
-
-__attribute__((naked)) static void inspect_caller(void) {
-    __asm__("mov (%rsp), %rsi; mov %rbp, %rdx; jmp inspect_regions");
 }
 
 TEST(a_site_leads_to_its_regions_and_a_filter_to_the_shared_slot) {
@@ -364,6 +437,7 @@ TEST(a_site_leads_to_its_regions_and_a_filter_to_the_shared_slot) {
         ir_resume(builder, ir_emit(builder, (IrInstr){.op = IR_LANDING, .type = IR_PTR}, NULL));
         ir_begin(builder, body);
     }
+    inspector = inspect_regions;
     assert_int_equal(run(finish(call_helper(inspect_caller, (IrValue[]){ir_symbol(builder, &own)}, 1)), 42, 0, 0), 42);
 }
 
@@ -373,7 +447,7 @@ static void expect_error(IrValue value, const char *expected) {
     IR_EMIT(builder, ((IrInstr){.op = IR_KEEP_ALIVE}), value);
     ir_return(builder, (IrValue[]){number(0)}, 1);
     QuickCode code;
-    char *error = quick_compile(building.function, &(QuickOptions){.isa = &quick_x64}, &code);
+    char *error = quick_compile(building.function, &(QuickOptions){.isa = tested.isa}, &code);
     assert_non_null(error);
     assert_string_equal(error, expected);
     assert_int_equal(code.bytes.count, 0);
@@ -386,15 +460,16 @@ static IrValue intrinsic(const char *name, IrValue first, IrValue second) {
 }
 
 TEST(what_cannot_be_compiled_is_an_error) {
-    const IrType bytes = ir_vector_type(IR_I8, 16);
+    const IrType bytes = ir_vector_type(IR_I64, 2);
     start(IR_PTR, bytes, bytes);
     expect_error(ir_unary(builder, IR_LENGTH, IR_I32, params[0]), "tested: has not been lowered: it has a LENGTH");
     start(IR_PTR, bytes, bytes);
     expect_error(intrinsic("llvm.x86.sse2.new", params[1], params[2]),
                  "tested: uses the unknown intrinsic llvm.x86.sse2.new");
     start(IR_PTR, bytes, bytes);
-    expect_error(intrinsic("llvm.x86.ssse3.pshuf.b.128", params[1], params[2]),
-                 "tested: uses llvm.x86.ssse3.pshuf.b.128, which the processor lacks");
+    char lack[100];
+    snprintf(lack, sizeof lack, "tested: uses %s, which the processor lacks", tested.lacking_intrinsic);
+    expect_error(intrinsic(tested.lacking_intrinsic, params[1], params[2]), lack);
     start(IR_PTR, ir_vector_type(IR_I64, 8), bytes);
     expect_error(params[1], "tested: passes a vector of over 32 bytes to or from a function");
     start(IR_PTR, bytes, bytes);
@@ -417,6 +492,9 @@ int main(void) {
                                        cmocka_unit_test(copies_and_fills_of_each_size_overlap_as_in_c),
                                        cmocka_unit_test(atomics_give_the_old_value_and_change_only_their_bytes),
                                        cmocka_unit_test(a_thread_local_is_the_current_threads),
+                                       cmocka_unit_test(each_part_of_a_large_frame_is_reached),
+                                       cmocka_unit_test(jumps_reach_over_a_long_function),
+                                       cmocka_unit_test(a_call_without_a_linker_reaches_far),
                                        cmocka_unit_test(a_tail_call_does_not_grow_the_stack),
                                        cmocka_unit_test(a_handler_that_retries_finds_its_values),
                                        cmocka_unit_test(a_site_leads_to_its_regions_and_a_filter_to_the_shared_slot),

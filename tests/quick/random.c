@@ -19,18 +19,9 @@ static void record(uint64_t number) {
 }
 
 // Gives -1 to throw.
-__attribute__((used)) static int32_t answer(uint32_t number) {
+static int32_t answer(uint32_t number) {
     record(number);
     return number % 7 == 3 ? -1 : (int32_t)(number * 7 % 5);
-}
-
-__attribute__((naked)) static void outside(void) {
-    __asm__("push %rax; call answer; pop %rcx; mov $-1, %rsi; mov $-1, %rdi; mov $-1, %r8; mov $-1, %r9; mov $-1, %r10;"
-            "test %eax, %eax; js throw_to_handler; ret");
-}
-
-__attribute__((naked)) static void record_and_throw(void) {
-    __asm__("push %rax; call answer; pop %rcx; jmp throw_to_handler");
 }
 
 static void initialize(void) {
@@ -94,15 +85,17 @@ static void compare(uint64_t seed, const IrFunction *function, const void *code)
 
 static void check_after(IrFunction *(*pass)(IrFunction *function)) {
     poll_count = 0;
+    answerer = answer;
     for (uint64_t seed = 1; seed <= seed_count; seed++) {
         TestSymbol callee = {.ir = {.name = "callee", .is_function = true}};
         IrFunction *inner = pass(generate_function(~seed, NULL));
         callee.body = inner;
         IrFunction *outer = pass(generate_function(seed, &callee));
-        define_symbol(&outside_symbol, outside);
-        define_symbol(&recorder_symbol, record_and_throw);
+        define_symbol(&outside_symbol, answer_or_throw);
+        define_symbol(&recorder_symbol, answer_and_throw);
         define_symbol(&thrower_symbol, throw_to_handler);
         define_symbol(&initialize_symbol, initialize);
+        load_options.is_unlinked = seed % 2;
         lower_and_load(inner, &callee.ir);
         compare(seed, outer, lower_and_load(outer, NULL));
         unload();

@@ -3,91 +3,7 @@
 
 enum { CALL = 0xE8, JUMP = 0xE9, RETURN = 0xC3, LEAVE = 0xC9, PUSH = 0x50, POP = 0x58 };
 enum { INDIRECT_GROUP = 0xFF, INDIRECT_CALL = 2, INDIRECT_JUMP = 4, X87_LOAD = 0, X87_STORE = 3 };
-enum { PAGE_SIZE = 4096, STACK_ALIGNMENT = 16 };
-enum { INCOMING = 2 * WORD }; // from the frame pointer to the arguments on the stack
-
-static uint32_t first_argument(const IrInstr *instr) {
-    return instr->op == IR_CALL ? 1 : instr->op == IR_CHECK ? 2 : 0;
-}
-
-static bool passes_selector(const IrInstr *instr) {
-    return instr->op == IR_CALL && instr->flags & IR_SELECTS;
-}
-
-static uint32_t end_of_arguments(const IrInstr *instr) {
-    return instr->value_count - passes_selector(instr);
-}
-
-static IrResults results_of(const IrInstr *instr) {
-    return instr->op == IR_CALL ? instr->results : (IrResults){{instr->type}};
-}
-
-// ---- Planning
-
-static void check_passed_type(Quick *q, IrType type) {
-    if (ir_type_size(type) > AVX_SIZE)
-        quick_fail(q, "passes a vector of over %d bytes to or from a function", AVX_SIZE);
-}
-
-// Results that go through the x87 or memory need the scratch area, and so a function with vectors.
-static Returning plan_results(Quick *q, IrResults results) {
-    for (uint32_t i = 0; i < IR_MAX_RESULTS; i++) {
-        check_passed_type(q, results.types[i]);
-        if (ir_is_vector(results.types[i]) && ir_type_size(results.types[i]) > q->widest_vector)
-            q->widest_vector = ir_type_size(results.types[i]);
-    }
-    return x64_pass_results(q, results);
-}
-
-static Place arrival_of(Place passed) {
-    return passed.kind == PLACE_OUTGOING ? in_frame(INCOMING + passed.offset) : passed;
-}
-
-static const IrSymbol *find_thread_local(const Quick *q) {
-    for (IrValue value = 1; value < q->value_count; value++)
-        if (q->values[value].place.kind == PLACE_SYMBOL && q->values[value].uses &&
-            q->values[value].place.symbol->is_thread_local)
-            return q->values[value].place.symbol;
-    return NULL;
-}
-
-void x64_plan_entry(Quick *q, Passing *params) {
-    for (uint32_t i = 0; i < q->function->params.count; i++) {
-        Passed parts[2];
-        check_passed_type(q, q->function->params.items[i]);
-        if (x64_pass_argument(q, params, i, q->function->params.items[i], parts) == 1 && q->params[i])
-            q->values[q->params[i]].wish = arrival_of(parts[0].place);
-    }
-    q->frame.is_needed = params->stack_size > 0;
-    q->frame.outgoing_alignment = STACK_ALIGNMENT;
-    q->frame.keeps_result_address = plan_results(q, q->function->results).is_in_memory;
-    q->frame.keeps_thread_block = q->options.is_in_library && find_thread_local(q);
-}
-
-// A tail call's arguments take the place of this function's own, so they must fit there.
-void x64_plan_call(Quick *q, IrValue id, const Passing *params) {
-    const IrInstr *instr = instr_of(q, id);
-    Value *value = &q->values[id];
-    Passing passing = {0};
-    for (uint32_t i = first_argument(instr); i < end_of_arguments(instr); i++) {
-        Passed parts[2];
-        Value *argument = &q->values[input_of(q, instr, i)];
-        check_passed_type(q, input_type(q, instr, i));
-        x64_pass_argument(q, &passing, i, input_type(q, instr, i), parts);
-        if (argument->wish.kind == PLACE_NONE && parts[0].place.kind == PLACE_REGISTER)
-            argument->wish = parts[0].place;
-    }
-    Returning returning = plan_results(q, results_of(instr));
-    bool leaves_x87_full = returning.uses_x87 && !ir_result_count(q->function->results);
-    if (passing.stack_size > params->stack_size || passing.has_wide_on_stack > params->has_wide_on_stack ||
-        returning.is_in_memory || leaves_x87_full)
-        value->is_tail_call = false;
-    value->calls = instr->op != IR_CHECK;
-    if (passing.stack_size > q->frame.outgoing_size)
-        q->frame.outgoing_size = passing.stack_size;
-    if (passing.has_wide_on_stack)
-        q->frame.outgoing_alignment = AVX_SIZE;
-}
+enum { PAGE_SIZE = 4096 };
 
 // ---- Entering and leaving
 
@@ -140,31 +56,12 @@ static void drop_frame(Quick *q) {
     quick_change_frame(q, QUICK_NO_FRAME);
 }
 
-// LLVM defines only the lowest bit of a truth value that it passes.
-static void clean_truth(Quick *q, const Value *value) {
-    if (value->type == IR_BOOL && value->place.kind != PLACE_NONE)
-        x64_alu_immediate(q, ALU_AND, 4, x64_operand_at(value->place), 1);
-}
-
-static Place part_of(Place whole, const Passed *part) {
-    return whole.kind == PLACE_NONE ? whole : quick_part(whole, part->offset, part->type);
-}
-
 void x64_enter(Quick *q) {
     if (q->frame.is_needed)
         make_frame(q);
     if (q->frame.keeps_result_address)
         x64_put(q, in_frame(q->frame.result_address), RAX);
-    Passing passing = {0};
-    for (uint32_t i = 0; i < q->function->params.count; i++) {
-        Passed parts[2];
-        uint32_t count = x64_pass_argument(q, &passing, i, q->function->params.items[i], parts);
-        for (const Passed *part = parts; part < parts + count; part++)
-            quick_add_move(q, part_of(q->values[q->params[i]].place, part), arrival_of(part->place), part->type);
-    }
-    quick_flush_moves(q);
-    for (uint32_t i = 0; i < q->function->params.count; i++)
-        clean_truth(q, &q->values[q->params[i]]);
+    quick_receive_params(q);
 }
 
 // Code that uses SSE is slow while the upper halves of the registers hold anything.
@@ -231,41 +128,15 @@ void x64_stop(Quick *q) {
 // The linker knows this pair of instructions, and wants nothing between them.
 void x64_find_thread_block(Quick *q) {
     static const IrSymbol find = NATIVE_FUNCTION("__tls_get_addr");
-    x64_op(q, LEA, WORD, RDI, memory_at_symbol(find_thread_local(q), QUICK_THREAD_BLOCK, 0));
+    x64_op(q, LEA, WORD, RDI, memory_at_symbol(quick_find_thread_local(q), QUICK_THREAD_BLOCK, 0));
     transfer(q, CALL, &find);
     x64_put(q, in_frame(q->frame.thread_block), RAX);
 }
 
-// Stores the arguments that go on the stack, and adds the moves of the others.
-static Passing pass_arguments(Quick *q, const IrInstr *instr) {
-    Passing passing = {0};
-    for (uint32_t i = first_argument(instr); i < end_of_arguments(instr); i++) {
-        Passed parts[2];
-        uint32_t count = x64_pass_argument(q, &passing, i, input_type(q, instr, i), parts);
-        for (const Passed *part = parts; part < parts + count; part++)
-            (part->place.kind == PLACE_REGISTER ? quick_add_move : x64_move)(
-                q, part->place, part_of(input_place(q, instr, i), part), part->type);
-    }
-    if (passes_selector(instr))
-        quick_add_move(q, in_register(R10), input_place(q, instr, end_of_arguments(instr)), IR_PTR);
-    return passing;
-}
-
-static Place callee_of(const Quick *q, const IrInstr *instr) {
-    static const IrSymbol catch = NATIVE_FUNCTION("ilc_catch"), resume = NATIVE_FUNCTION("ilc_resume");
-    if (first_argument(instr))
-        return input_place(q, instr, first_argument(instr) - 1);
-    return (Place){.kind = PLACE_SYMBOL, .symbol = instr->op == IR_CATCH ? &catch : &resume};
-}
-
 // A tail call's arguments are gathered like any others, since they may come from where they must go.
 static void make_call(Quick *q, const IrInstr *instr, bool is_tail, bool passes_result_address) {
-    Passing passing = pass_arguments(q, instr);
-    Place callee = callee_of(q, instr);
-    bool is_direct = callee.kind == PLACE_SYMBOL && !callee.offset;
-    if (!is_direct)
-        quick_add_move(q, in_register(R11), callee, IR_PTR);
-    quick_flush_moves(q);
+    Passing passing = {0};
+    const IrSymbol *callee = quick_pass_arguments(q, instr, &passing);
     if (passes_result_address)
         x64_op(q, LEA, WORD, RAX, x64_operand_at(scratch_part(q, 0)));
     if (!passing.has_wide)
@@ -276,8 +147,8 @@ static void make_call(Quick *q, const IrInstr *instr, bool is_tail, bool passes_
     }
     if (is_tail)
         drop_frame(q);
-    if (is_direct)
-        transfer(q, is_tail ? JUMP : CALL, callee.symbol);
+    if (callee)
+        transfer(q, is_tail ? JUMP : CALL, callee);
     else
         x64_op(q, INDIRECT_GROUP, 4, is_tail ? INDIRECT_JUMP : INDIRECT_CALL, direct(R11));
     if (is_tail)
@@ -298,7 +169,7 @@ static void take_results(Quick *q, const Value *results, const Returning *return
             access_x87(q, X87_STORE, part->type);
             x64_move(q, results[part->index].place, scratch_part(q, 0), part->type);
         }
-        clean_truth(q, &results[part->index]);
+        quick_clean_truth(q, &results[part->index]);
     }
 }
 

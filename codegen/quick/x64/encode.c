@@ -1,6 +1,4 @@
 // Turns an opcode and its operands into bytes, as chapter 2 of volume 2 of Intel's manual describes.
-#include <string.h>
-
 #include "codegen/quick/x64/internal.h"
 
 enum { FIELD_SIZE = 4, REX = 0x40, MOVAPS = PS | 0x28 };

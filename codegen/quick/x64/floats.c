@@ -122,25 +122,8 @@ static void to_integer(Quick *q, const Step *step) {
 
 // ---- Functions
 
-const IrSymbol *x64_math_function(const Quick *q, Operation operation, IrType lane) {
-#define MATH(name, feature)                                         \
-    {                                                               \
-        {NATIVE_FUNCTION(name "f"), NATIVE_FUNCTION(name)}, feature \
-    }
-    static const struct {
-        IrSymbol functions[2];
-        uint32_t feature; // that has an instruction for it
-    } rows[OP_LOG10 + 1] = {
-        [IR_REM] = MATH("fmod", 0),        [OP_FMA] = MATH("fma", FMA),     [OP_ROUND] = MATH("roundeven", SSE41),
-        [OP_FLOOR] = MATH("floor", SSE41), [OP_CEIL] = MATH("ceil", SSE41), [OP_TRUNC] = MATH("trunc", SSE41),
-        [OP_SIN] = MATH("sin", 0),         [OP_COS] = MATH("cos", 0),       [OP_TAN] = MATH("tan", 0),
-        [OP_EXP] = MATH("exp", 0),         [OP_LOG] = MATH("log", 0),       [OP_LOG2] = MATH("log2", 0),
-        [OP_LOG10] = MATH("log10", 0)};
-#undef MATH
-    if (!ir_is_float(lane) || operation >= COUNT_OF(rows) || !rows[operation].functions[0].name ||
-        q->options.features & rows[operation].feature)
-        return NULL;
-    return &rows[operation].functions[lane == IR_F64];
+bool x64_has_math_instruction(const Quick *q, Operation operation) {
+    return operation == OP_FMA ? has(q, FMA) : operation >= OP_ROUND && operation <= OP_TRUNC && has(q, SSE41);
 }
 
 static void call_math(Quick *q, const Step *step, const IrSymbol *function) {
@@ -178,7 +161,7 @@ static void unary(Quick *q, const Step *step, Opcode opcode) {
 
 void x64_float_step(Quick *q, const Step *step) {
     static const Opcode arithmetic[] = {[IR_ADD] = ADDS, [IR_SUB] = SUBS, [IR_MUL] = 0x59, [IR_DIV] = 0x5E};
-    const IrSymbol *function = x64_math_function(q, step->operation, step->type);
+    const IrSymbol *function = quick_math_function(q, step->operation, step->type);
     if (function) {
         call_math(q, step, function);
         return;

@@ -121,35 +121,6 @@ static inline bool is_immediate(Place place) {
     return place.kind == PLACE_NUMBER && fits_32_bits(place.number);
 }
 
-// With these, the offsets of an addressing mode add up within 32 bits. A larger one counts as an index.
-enum { MOST_FOLDED_OFFSETS = 4, LARGEST_FOLDED_OFFSET = 1 << 24 };
-
-static inline bool is_small_offset(Place place) {
-    return place.kind == PLACE_NUMBER && place.number >= -LARGEST_FOLDED_OFFSET &&
-           place.number <= LARGEST_FOLDED_OFFSET;
-}
-
-static inline uint32_t lane_size_of(IrType type) {
-    return ir_type_size(ir_lane_type(type));
-}
-
-static inline int64_t sign_bit_of(IrType type) {
-    return (int64_t)(UINT64_MAX << (8 * lane_size_of(type) - 1));
-}
-
-static inline IrType bytes_type(uint32_t size) {
-    return ir_vector_type(IR_I8, size);
-}
-
-// An operation on places: an instruction, or one half or lane of it.
-typedef struct {
-    Operation operation;
-    IrType type;
-    Place to;
-    IrType types[3];
-    Place inputs[3];
-} Step;
-
 // ---- The members of QuickIsa
 
 Operation x64_find_intrinsic(const char *name);
@@ -219,7 +190,6 @@ static inline Register result_register(Place to, Register scratch) {
 
 // ---- select.c
 
-Step x64_step_of(const Quick *q, IrValue value);
 // Sets the flags from an IR_BOOL, and gives the condition that holds if it is true.
 Condition x64_test(Quick *q, IrValue condition);
 void x64_step(Quick *q, const Step *step);
@@ -231,14 +201,12 @@ Condition x64_compare_floats(Quick *q, const Step *step);
 void x64_set_if(Quick *q, Place to, Condition condition);
 void x64_integer_step(Quick *q, const Step *step);
 void x64_float_step(Quick *q, const Step *step); // any that takes or gives a float
-// The function of libm that does the operation on this processor, or NULL.
-const IrSymbol *x64_math_function(const Quick *q, Operation operation, IrType lane);
+bool x64_has_math_instruction(const Quick *q, Operation operation);
 
 // ---- vectors.c and lanes.c
 
 // One instruction on the whole register, whose two sources and result all have this type.
 void x64_combine(Quick *q, Opcode opcode, IrType type, Place to, Place first, Place second, int immediate);
-// Emits nothing, and gives false, if the processor has no short way to do it on whole registers.
 bool x64_packed_step(Quick *q, const Step *step);
 void x64_vector_step(Quick *q, const Step *step);
 void x64_shuffle(Quick *q, IrValue value);
@@ -248,39 +216,14 @@ void x64_shuffle(Quick *q, IrValue value);
 // The memory that the pointer points at. It spoils rax, and the result may use the scratch register.
 Operand x64_address(Quick *q, IrValue pointer, Register scratch);
 void x64_offset(Quick *q, IrValue value);
-bool x64_is_inline_bulk(const Quick *q, const IrInstr *instr);
 void x64_memory_access(Quick *q, IrValue value); // IR_LOAD to IR_KEEP_ALIVE
 
 // ---- convention.c: System V's for C, and LLVM's for Swift where there are three or four results
-
-// One argument or result, or one half of a vector that is wider than the registers.
-typedef struct {
-    uint32_t index, offset; // of the value, and in it
-    IrType type;
-    Place place; // a register, PLACE_OUTGOING, or for a result PLACE_NONE: the x87's stack
-} Passed;
-
-typedef struct {
-    uint32_t integers, vectors, stack_size;
-    bool has_wide, has_wide_on_stack; // of 32 bytes
-} Passing;
-
-// Gives the number of parts.
-uint32_t x64_pass_argument(const Quick *q, Passing *passing, uint32_t index, IrType type, Passed parts[2]);
-
-typedef struct {
-    Passed parts[2 * IR_MAX_RESULTS];
-    uint32_t count;
-    bool has_wide, uses_x87;
-    bool is_in_memory; // at the address that the caller passes in rax. Each part is then one result, at `place.offset`
-} Returning;
 
 Returning x64_pass_results(const Quick *q, IrResults results);
 
 // ---- calls.c
 
-void x64_plan_entry(Quick *q, Passing *params);
-void x64_plan_call(Quick *q, IrValue id, const Passing *params);
 void x64_call(Quick *q, IrValue id); // IR_CALL, IR_CATCH or IR_RESUME
 // Makes the moves that were added, and calls.
 void x64_call_native(Quick *q, const IrSymbol *function);
@@ -293,7 +236,5 @@ void x64_grow_stack(Quick *q);
 void x64_intrinsic(Quick *q, IrValue value);
 bool x64_knows_newer_intrinsic(const char *name);
 void x64_newer_intrinsic(Quick *q, IrValue value);
-
-#define NATIVE_FUNCTION(text) {.name = text, .is_function = true, .is_native = true}
 
 #endif

@@ -1,68 +1,5 @@
-// Any operation on any vector, by way of the frame's scratch area: in halves if those fit an instruction, and else lane
-// by lane. Results are written in rising order, so it does no harm that each lane is stored as a whole word.
-#include <string.h>
-
+// The operations on vectors that move between lanes, where vectors.c has no instruction for them.
 #include "codegen/quick/x64/internal.h"
-
-enum { RESULT_PART = SCRATCH_PARTS - 1 };
-
-// Gives a place whose parts can be named.
-static Place stage(Quick *q, Place place, IrType type, uint32_t part) {
-    if (place.kind != PLACE_REGISTER)
-        return place;
-    x64_move(q, scratch_part(q, part), place, type);
-    return scratch_part(q, part);
-}
-
-static IrType with_lane_count(IrType type, uint32_t count) {
-    return ir_vector_type(ir_lane_type(type), count);
-}
-
-static Place lanes_at(Place vector, IrType type, uint32_t first, uint32_t count) {
-    return quick_part(vector, first * lane_size_of(type), with_lane_count(type, count));
-}
-
-// ---- Operations that treat all lanes alike
-
-static void one_lane(Quick *q, Step *step) {
-    if (step->operation == IR_SPLAT) {
-        x64_move(q, step->to, step->inputs[0], step->type);
-    } else if (step->operation == IR_SELECT) {
-        x64_integer_step(q, step);
-    } else if (ir_is_comparison(step->operation)) {
-        Place to = step->to;
-        step->to = in_register(RAX);
-        x64_step(q, step);
-        x64_op(q, UNARY_GROUP, WORD, UNARY_NEG, direct(RAX));
-        x64_put(q, to, RAX);
-    } else {
-        x64_step(q, step);
-    }
-}
-
-// The vectors of the step all lie in memory.
-static void split(Quick *q, const Step *step) {
-    uint32_t lanes = ir_lane_count(step->type);
-    bool is_wide = ir_type_size(step->type) > SSE_SIZE || ir_type_size(step->types[0]) > SSE_SIZE;
-    uint32_t count = is_wide ? lanes / 2 : 1;
-    for (uint32_t first = 0; first < lanes; first += count) {
-        Step part = *step;
-        part.type = with_lane_count(step->type, count);
-        part.to = lanes_at(step->to, step->type, first, count);
-        for (uint32_t i = 0; i < COUNT_OF(step->inputs); i++) {
-            if (ir_is_vector(step->types[i])) {
-                part.types[i] = with_lane_count(step->types[i], count);
-                part.inputs[i] = lanes_at(step->inputs[i], step->types[i], first, count);
-            }
-        }
-        if (count == 1)
-            one_lane(q, &part);
-        else if (!x64_packed_step(q, &part))
-            split(q, &part);
-    }
-}
-
-// ---- The others
 
 // The memory of one lane of the scratch area's first part, into which the vector is copied. It may use rcx.
 static Operand lane_in_copy(Quick *q, const Step *step, uint32_t index_input) {
@@ -100,7 +37,7 @@ static void insert(Quick *q, const Step *step) {
 // From the last lanes to the first, each group's bits are shifted into rdx.
 static void sign_bits(Quick *q, const Step *step) {
     IrType type = step->types[0];
-    Place vector = stage(q, step->inputs[0], type, 0);
+    Place vector = quick_stage(q, step->inputs[0], type, 0);
     uint32_t count = SSE_SIZE / lane_size_of(type);
     x64_alu(q, ALU_XOR, 4, RDX, direct(RDX));
     for (uint32_t first = ir_lane_count(type); first >= count; first -= count) {
@@ -108,7 +45,7 @@ static void sign_bits(Quick *q, const Step *step) {
                      IR_I32,
                      in_register(RAX),
                      {with_lane_count(type, count)},
-                     {lanes_at(vector, type, first - count, count)}};
+                     {quick_lanes_at(vector, type, first - count, count)}};
         if (!x64_packed_step(q, &part))
             quick_fail(q, "takes the signs of a vector of pointers");
         x64_shift(q, SHIFT_LEFT, WORD, RDX, count);
@@ -119,10 +56,10 @@ static void sign_bits(Quick *q, const Step *step) {
 
 static void sum(Quick *q, const Step *step) {
     IrType type = step->types[0];
-    Place vector = stage(q, step->inputs[0], type, 0);
+    Place vector = quick_stage(q, step->inputs[0], type, 0);
     x64_alu(q, ALU_XOR, 4, RDX, direct(RDX));
     for (uint32_t lane = 0; lane < ir_lane_count(type); lane++)
-        x64_alu(q, ALU_ADD, lane_size_of(type), RDX, x64_operand(q, lanes_at(vector, type, lane, 1), RAX));
+        x64_alu(q, ALU_ADD, lane_size_of(type), RDX, x64_operand(q, quick_lanes_at(vector, type, lane, 1), RAX));
     x64_put(q, step->to, RDX);
 }
 
@@ -130,33 +67,15 @@ void x64_vector_step(Quick *q, const Step *step) {
     if (x64_packed_step(q, step))
         return;
     switch (step->operation) {
-    case IR_EXTRACT: extract(q, step); return;
-    case IR_INSERT: insert(q, step); return;
-    case IR_SIGN_BITS: sign_bits(q, step); return;
-    case OP_SUM: sum(q, step); return;
-    default: break;
+    case IR_EXTRACT: extract(q, step); break;
+    case IR_INSERT: insert(q, step); break;
+    case IR_SIGN_BITS: sign_bits(q, step); break;
+    case OP_SUM: sum(q, step); break;
+    default: quick_step_in_parts(q, step);
     }
-    if (step->operation != IR_SPLAT && ir_lane_count(step->type) != ir_lane_count(step->types[0])) {
-        quick_fail(q, "has an operation whose result and operand differ in their number of lanes");
-        return;
-    }
-    Step staged = *step;
-    staged.to = scratch_part(q, RESULT_PART);
-    for (uint32_t i = 0; i < COUNT_OF(step->inputs); i++)
-        staged.inputs[i] = stage(q, step->inputs[i], step->types[i], i);
-    split(q, &staged);
-    x64_move(q, step->to, staged.to, step->type);
 }
 
 // ---- Shuffles. Each 16 bytes of the result are gathered from the blocks of 16 bytes that the sources have.
-
-enum { ZERO_BYTE = 0x80, MOST_BLOCKS = LARGEST_VALUE / SSE_SIZE };
-
-typedef struct {
-    Place sources[2];
-    uint32_t source_size, size;
-    uint8_t bytes[LARGEST_VALUE]; // where each comes from, with the second source counted from LARGEST_VALUE
-} Shuffle;
 
 static Place source_block(Quick *q, const Shuffle *shuffle, uint32_t block) {
     enum { VEXTRACTF128 = P3A | 0x19 };
@@ -171,24 +90,17 @@ static Place source_block(Quick *q, const Shuffle *shuffle, uint32_t block) {
 
 static void gather_block(Quick *q, const Shuffle *shuffle, uint32_t start, Register reg) {
     IrType type = bytes_type(SSE_SIZE);
-    uint32_t count = shuffle->size < SSE_SIZE ? shuffle->size : SSE_SIZE;
     Place to = in_register(reg);
     for (uint32_t block = 0; block < 2 * MOST_BLOCKS; block++) {
-        uint8_t mask[SSE_SIZE] = {0};
-        uint32_t taken = 0, unmoved = 0;
-        for (uint32_t i = 0; i < count; i++) {
-            uint8_t from = shuffle->bytes[start + i];
-            mask[i] = from / SSE_SIZE == block ? from % SSE_SIZE : ZERO_BYTE;
-            taken += mask[i] != ZERO_BYTE;
-            unmoved += mask[i] == i;
-        }
-        if (!taken)
+        Share share = quick_share_of(shuffle, start, block);
+        if (!share.is_used)
             continue;
         Place source = source_block(q, shuffle, block);
-        if (unmoved == count)
+        if (share.is_whole)
             x64_move(q, to, source, type);
         else
-            x64_combine(q, PSHUFB, type, to, source, (Place){.kind = PLACE_BYTES, .bytes = mask}, NO_IMMEDIATE);
+            x64_combine(q, PSHUFB, type, to, source, (Place){.kind = PLACE_BYTES, .bytes = share.indices},
+                        NO_IMMEDIATE);
         if (to.reg != reg)
             x64_combine(q, ORPS, type, in_register(reg), in_register(reg), to, NO_IMMEDIATE);
         to = in_register(XMM15);
@@ -216,7 +128,7 @@ static void shuffle_in_lanes(Quick *q, const Shuffle *shuffle, Place to, IrType 
     Place sources[2], result = scratch_part(q, RESULT_PART);
     IrType lane = ir_lane_type(type);
     for (uint32_t i = 0; i < 2; i++)
-        sources[i] = stage(q, shuffle->sources[i], bytes_type(shuffle->source_size), i);
+        sources[i] = quick_stage(q, shuffle->sources[i], bytes_type(shuffle->source_size), i);
     for (uint32_t start = 0; start < shuffle->size; start += ir_type_size(lane)) {
         uint8_t from = shuffle->bytes[start];
         x64_move(q, quick_part(result, start, lane),
@@ -227,21 +139,10 @@ static void shuffle_in_lanes(Quick *q, const Shuffle *shuffle, Place to, IrType 
 
 void x64_shuffle(Quick *q, IrValue value) {
     const IrInstr *instr = instr_of(q, value);
-    IrType from = input_type(q, instr, 0);
-    uint32_t lane_size = lane_size_of(from), lanes = ir_lane_count(from);
-    Shuffle shuffle = {
-        {input_place(q, instr, 0), input_place(q, instr, 1)}, ir_type_size(from), .size = ir_type_size(instr->type)};
-    bool has_one_source = same_place(shuffle.sources[0], shuffle.sources[1]);
-    for (uint32_t i = 0; i < shuffle.size; i++) {
-        Place index = input_place(q, instr, 2 + i / lane_size);
-        if (index.kind != PLACE_NUMBER || (uint64_t)index.number >= 2 * lanes) {
-            quick_fail(q, "has a shuffle whose lanes are not constants in range");
-            return;
-        }
-        bool is_second = index.number >= lanes && !has_one_source;
-        shuffle.bytes[i] = (uint8_t)(is_second * LARGEST_VALUE + index.number % lanes * lane_size + i % lane_size);
-    }
-    bool are_vectors = ir_is_vector(from) && ir_is_vector(instr->type);
+    Shuffle shuffle;
+    if (!quick_read_shuffle(q, instr, &shuffle))
+        return;
+    bool are_vectors = ir_is_vector(input_type(q, instr, 0)) && ir_is_vector(instr->type);
     (has(q, PSHUFB) && are_vectors ? shuffle_in_blocks : shuffle_in_lanes)(q, &shuffle, q->values[value].place,
                                                                            instr->type);
 }

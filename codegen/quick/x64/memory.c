@@ -6,31 +6,6 @@
 
 // ---- Addresses
 
-typedef struct {
-    Place base, index;
-    uint8_t scale_shift;
-    int32_t offset;
-} Address;
-
-// A pointer's folded offsets hold one index at most, which may be scaled by a folded product.
-static Address add_offset(const Quick *q, Address address, IrValue offset) {
-    const IrInstr *instr = instr_of(q, offset);
-    IrValue bytes = input_of(q, instr, 1), base = input_of(q, instr, 0);
-    Place place = q->values[bytes].place;
-    if (is_small_offset(place)) {
-        address.offset += (int32_t)place.number;
-    } else if (q->values[bytes].is_folded) {
-        const IrInstr *product = instr_of(q, bytes);
-        int64_t factor = input_place(q, product, 1).number;
-        address.index = input_place(q, product, 0);
-        address.scale_shift = (uint8_t)(product->op == IR_SHL ? factor : __builtin_ctzll(factor));
-    } else {
-        address.index = place;
-    }
-    address.base = q->values[base].place;
-    return q->values[base].is_folded ? add_offset(q, address, base) : address;
-}
-
 static Operand operand_of(Quick *q, Address address, Register scratch) {
     bool is_known = address.base.kind == PLACE_SLOT || address.base.kind == PLACE_SYMBOL;
     Operand memory = is_known ? x64_memory_at_constant(q, address.base, scratch)
@@ -51,13 +26,12 @@ static Operand operand_of(Quick *q, Address address, Register scratch) {
 }
 
 Operand x64_address(Quick *q, IrValue pointer, Register scratch) {
-    Address address = {.base = q->values[pointer].place};
-    return operand_of(q, q->values[pointer].is_folded ? add_offset(q, address, pointer) : address, scratch);
+    return operand_of(q, quick_address_of(q, pointer), scratch);
 }
 
 void x64_offset(Quick *q, IrValue value) {
     Register reg = result_register(q->values[value].place, RAX);
-    x64_op(q, LEA, WORD, reg, operand_of(q, add_offset(q, (Address){0}, value), R11));
+    x64_op(q, LEA, WORD, reg, operand_of(q, quick_offset_of(q, value), R11));
     x64_put(q, q->values[value].place, reg);
 }
 
@@ -75,48 +49,7 @@ static void load(Quick *q, Place to, IrType type, Operand memory) {
     }
 }
 
-// ---- Copies and fills. Small ones are cut into pieces that never end inside an aligned word or part of one, so that
-// another thread sees each field whole. Lowering has tested their pointers, since a fault in libc is no exception.
-
-enum { MOST_PIECES = 16 };
-
-typedef struct {
-    uint32_t count;
-    uint8_t sizes[MOST_PIECES];
-    Register registers[MOST_PIECES]; // of a copy
-} Pieces;
-
-static uint32_t next_piece(uint64_t offset, uint64_t size) {
-    uint32_t piece = SSE_SIZE;
-    while (piece > size || offset % (piece < WORD ? piece : WORD))
-        piece /= 2;
-    return piece;
-}
-
-// The two sides of a copy may overlap, so all of it is loaded before any is stored, and must fit the scratch registers.
-static bool cut_into_pieces(const Quick *q, const IrInstr *instr, Pieces *pieces) {
-    Place size = input_place(q, instr, 2);
-    if (size.kind != PLACE_NUMBER || (instr->op == IR_FILL && input_place(q, instr, 1).kind != PLACE_NUMBER))
-        return false;
-    int64_t offset = 0; // whatever holds a field of a word's size starts at a word
-    ir_base_of(q->function, ir_operand(q->function, instr, 0), &offset);
-    Register next_integer = RAX, next_vector = XMM12;
-    for (uint64_t done = 0; done < (uint64_t)size.number; pieces->count++) {
-        uint32_t piece = next_piece((uint64_t)offset + done, (uint64_t)size.number - done);
-        bool takes_vector = piece >= 4 && (piece > WORD || next_integer > RCX);
-        if (pieces->count == MOST_PIECES ||
-            (instr->op == IR_COPY && (takes_vector ? next_vector > XMM15 : next_integer > RCX)))
-            return false;
-        pieces->sizes[pieces->count] = (uint8_t)piece;
-        pieces->registers[pieces->count] = takes_vector ? next_vector++ : next_integer++;
-        done += piece;
-    }
-    return true;
-}
-
-bool x64_is_inline_bulk(const Quick *q, const IrInstr *instr) {
-    return cut_into_pieces(q, instr, &(Pieces){0});
-}
+// ---- Copies and fills
 
 static void copy_inline(Quick *q, const IrInstr *instr, const Pieces *pieces) {
     Operand target = x64_address(q, input_of(q, instr, 0), R11), source = x64_address(q, input_of(q, instr, 1), RDX);
@@ -139,16 +72,11 @@ static void fill_inline(Quick *q, const IrInstr *instr, const Pieces *pieces) {
 }
 
 static void copy_or_fill(Quick *q, const IrInstr *instr) {
-    static const IrSymbol move = NATIVE_FUNCTION("memmove"), set = NATIVE_FUNCTION("memset");
-    static const Register arguments[] = {RDI, RSI, RDX};
     Pieces pieces = {0};
-    if (cut_into_pieces(q, instr, &pieces)) {
+    if (quick_cut_into_pieces(q, instr, &pieces))
         (instr->op == IR_COPY ? copy_inline : fill_inline)(q, instr, &pieces);
-        return;
-    }
-    for (uint32_t i = 0; i < COUNT_OF(arguments); i++)
-        quick_add_move(q, in_register(arguments[i]), input_place(q, instr, i), IR_I64);
-    x64_call_native(q, instr->op == IR_COPY ? &move : &set);
+    else
+        x64_call_native(q, quick_pass_to_libc(q, instr));
 }
 
 // ---- The rest
@@ -203,7 +131,7 @@ void x64_memory_access(Quick *q, IrValue value) {
         break;
     case IR_KEEP_ALIVE: break; // its use has kept the value in its place
     default: {
-        Step step = x64_step_of(q, value);
+        Step step = quick_step_of(q, value);
         atomic(q, &step, x64_address(q, input_of(q, instr, 0), R11));
     }
     }

@@ -1,6 +1,5 @@
 // Moves values between registers, the frame and constants.
 #include "codegen/quick/x64/internal.h"
-#include "support/text.h"
 
 Operand x64_operand_at(Place place) {
     return place.kind == PLACE_REGISTER ? direct(place.reg)
@@ -12,11 +11,6 @@ static bool is_vector_register(Place place) {
 }
 
 // ---- Addresses
-
-// All else is sure to lie in the executable, the runtime included, and so within reach of a distance.
-static bool is_foreign(const IrSymbol *symbol) {
-    return symbol->is_native && !starts_with(symbol->name, "ilc_");
-}
 
 static void load_thread_base(Quick *q, Register reg) {
     if (q->options.is_in_library) {
@@ -36,7 +30,7 @@ Operand x64_memory_at_constant(Quick *q, Place address, Register scratch) {
         load_thread_base(q, scratch);
         memory.base = scratch;
         memory.relocation = QUICK_THREAD_OFFSET;
-    } else if (is_foreign(address.symbol)) {
+    } else if (quick_is_foreign(address.symbol)) {
         x64_op(q, MOV_LOAD, WORD, scratch, memory_at_symbol(address.symbol, QUICK_CELL, 0));
         memory = memory_at(scratch, address.offset);
     }

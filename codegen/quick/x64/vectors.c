@@ -1,4 +1,4 @@
-// The operations on vectors that take one instruction, or a few. lanes.c does the others.
+// The operations on vectors that take one instruction, or a few. lanes.c and parts.c do the others.
 #include "codegen/quick/x64/internal.h"
 
 enum { PADD_BYTES = PD | 0xFC, PSHUFD = PD | 0x70, CMP = 0xC2 };
@@ -114,7 +114,7 @@ static void blend(Quick *q, IrType type, Place to, Place chosen, Place other) {
 }
 
 static bool select_lanes(Quick *q, const Step *step) {
-    IrType masks = ir_vector_type(IR_I8 + __builtin_ctz(lane_size_of(step->type)), ir_lane_count(step->type));
+    IrType masks = as_integers(step->type);
     Opcode greater = opcode_for(q, IR_LT, masks);
     if (!greater || ir_type_size(step->types[0]) != ir_type_size(step->type))
         return false;
