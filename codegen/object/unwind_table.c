@@ -32,6 +32,7 @@ static uint32_t rule_size(const uint8_t *rule) {
     case CFA_DEFINE_REGISTER:
     case CFA_DEFINE_OFFSET:
     case CFA_ARGUMENT_SIZE:
+    case CFA_UNCHANGED:
     case CFA_RESTORED_EXTENDED:
     case CFA_SAVED: return 1 + number_size(rule + 1);
     default: internal_error("LLVM wrote the unwind rule %#x", *rule);

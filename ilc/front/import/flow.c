@@ -375,7 +375,7 @@ static void translate_one(Importer *im, const Instruction *instruction) {
     instruction->translate(im, instruction);
     if (!instruction->is_prefix) {
         im->constrained = NULL;
-        im->is_volatile = im->is_tail = im->is_readonly = false;
+        im->is_volatile = im->is_unaligned = im->is_tail = im->is_readonly = false;
     }
     if (im->has_stopped && im->builder->block)
         ir_unreachable(im->builder);

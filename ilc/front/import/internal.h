@@ -117,7 +117,7 @@ struct Importer {
 
     // Prefixes of the next instruction.
     Type *constrained;
-    bool is_volatile, is_tail, is_readonly;
+    bool is_volatile, is_unaligned, is_tail, is_readonly;
 };
 
 // Imports a method. `asker` is the importer that wants to know whether it returns a constant, or NULL.

@@ -110,17 +110,20 @@ static void op_zero_object(Importer *im, const Instruction *instruction) {
 static void op_block(Importer *im, const Instruction *instruction) {
     IrValue size = convert_number(im, stack_pop_as(im, IR_VOID), TYPE_U64);
     IrValue source = stack_pop_as(im, instruction->detail == IR_COPY ? IR_PTR : IR_I8);
+    fence_if(im, im->is_volatile);
     emit_block_operation(im, (IrOp)instruction->detail, stack_pop_as(im, IR_PTR), source, size);
+    fence_if(im, im->is_volatile);
 }
 
 static void op_size(Importer *im, const Instruction *instruction) {
     stack_push(im, scalar_operand(const_i32(im, (int32_t)value_size(type_operand(im, instruction)))));
 }
 
-enum { PREFIX_IGNORED, PREFIX_VOLATILE, PREFIX_TAIL, PREFIX_READONLY, PREFIX_CONSTRAINED };
+enum { PREFIX_IGNORED, PREFIX_VOLATILE, PREFIX_UNALIGNED, PREFIX_TAIL, PREFIX_READONLY, PREFIX_CONSTRAINED };
 
 static void op_prefix(Importer *im, const Instruction *instruction) {
     im->is_volatile |= instruction->detail == PREFIX_VOLATILE;
+    im->is_unaligned |= instruction->detail == PREFIX_UNALIGNED;
     im->is_tail |= instruction->detail == PREFIX_TAIL;
     im->is_readonly |= instruction->detail == PREFIX_READONLY;
     if (instruction->detail == PREFIX_CONSTRAINED)
@@ -200,7 +203,7 @@ static const Opcode opcodes[2 * TWO_BYTES] = {
     [TWO_BYTES + 0x09] = WITH(op_load_argument, U16, 0), WITH(op_argument_address, U16, 0),
     [TWO_BYTES + 0x0B] = WITH(op_store_argument, U16, 0), WITH(op_load_local, U16, 0), WITH(op_local_address, U16, 0),
     [TWO_BYTES + 0x0E] = WITH(op_store_local, U16, 0), PLAIN(op_stack_allocate, 0),
-    [TWO_BYTES + 0x11] = ENDS(op_end_filter, NONE), WITH(op_prefix, U8, PREFIX_IGNORED), // endfilter, unaligned.
+    [TWO_BYTES + 0x11] = ENDS(op_end_filter, NONE), WITH(op_prefix, U8, PREFIX_UNALIGNED), // endfilter, unaligned.
     [TWO_BYTES + 0x13] = PLAIN(op_prefix, PREFIX_VOLATILE), PLAIN(op_prefix, PREFIX_TAIL), TOKEN(op_zero_object),
     [TWO_BYTES + 0x16] = WITH(op_prefix, TOKEN, PREFIX_CONSTRAINED), PLAIN(op_block, IR_COPY), PLAIN(op_block, IR_FILL),
     [TWO_BYTES + 0x19] = WITH(op_prefix, U8, PREFIX_IGNORED), ENDS(op_rethrow, NONE), // no., rethrow

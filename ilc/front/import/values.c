@@ -266,8 +266,6 @@ Place frame_place(IrValue address) {
 static IrInstr access_of(IrOp op, Place place, const ValueForm *form, uint32_t part) {
     IrType type = form->parts[part].type;
     IrInstr access = {.op = op, .type = op == IR_LOAD ? type : IR_VOID, .flags = place.flags, .handle = place.field};
-    if (ir_lane_count(type) > 1)
-        access.flags &= ~IR_VOLATILE;
     if (place.alias && !form->is_chunked)
         access.alias = place.alias + type + (place.alias >= ALIAS_FIELDS ? form->parts[part].offset * ALIAS_STEP : 0);
     return access;
@@ -292,10 +290,26 @@ static void check_if_unsure(Importer *im, Place place, const ValueForm *form) {
         check_fault(im, place);
 }
 
+void fence_if(Importer *im, bool is_needed) {
+    if (is_needed)
+        ir_emit(im->builder, (IrInstr){.op = IR_FENCE}, NULL);
+}
+
+// Only an access to one aligned scalar can itself acquire or release. Any other volatile one becomes plain, and true is
+// the answer: it then needs a fence, after a load or before a store.
+static bool gives_up_order(const Importer *im, Place *place, const ValueForm *form) {
+    bool is_scalar = !form->in_memory && form->count == 1 && ir_lane_count(form->parts[0].type) == 1;
+    if (!(place->flags & IR_VOLATILE) || (is_scalar && !im->is_unaligned))
+        return false;
+    place->flags &= ~IR_VOLATILE;
+    return true;
+}
+
 Operand load_operand(Importer *im, Place place, Type *type) {
     const ValueForm *form = value_form(im, type);
     IrValue parts[MAX_PARTS] = {0};
     check_if_unsure(im, place, form);
+    bool needs_fence = gives_up_order(im, &place, form);
     if (form->in_memory) {
         parts[0] = new_temporary(im, type);
         copy_memory(im, parts[0], place.address, type);
@@ -303,6 +317,7 @@ Operand load_operand(Importer *im, Place place, Type *type) {
     for (uint32_t i = 0; i < form->count; i++)
         parts[i] = IR_EMIT(im->builder, access_of(IR_LOAD, place, form, i),
                            ir_offset(im->builder, place.address, form->parts[i].offset));
+    fence_if(im, needs_fence);
     return operand_from_parts(im, type, parts);
 }
 
@@ -325,6 +340,7 @@ void store_operand(Importer *im, Place place, Type *type, Operand operand) {
     IrValue parts[MAX_PARTS] = {0};
     operand_to_parts(im, operand, type, parts);
     check_if_unsure(im, place, form);
+    fence_if(im, gives_up_order(im, &place, form));
     if (form->in_memory)
         copy_memory(im, place.address, parts[0], type);
     store_parts(im, place, form, parts);
@@ -334,6 +350,7 @@ void zero_place(Importer *im, Place place, Type *type) {
     const ValueForm *form = value_form(im, type);
     IrValue parts[MAX_PARTS] = {0};
     check_if_unsure(im, place, form);
+    fence_if(im, gives_up_order(im, &place, form));
     // Padding is cleared too, since programs compare and hash the bytes of structs.
     uint32_t covered = 0;
     for (uint32_t i = 0; i < form->count; i++) {

@@ -47,6 +47,7 @@ void operand_to_parts(Importer *im, Operand operand, Type *type, IrValue *parts)
 
 Place place_at_pointer(Importer *im, Operand pointer, Type *type); // takes the volatile prefix
 Place frame_place(IrValue address);
+void fence_if(Importer *im, bool is_needed); // one that acquires and releases
 Operand load_operand(Importer *im, Place place, Type *type);
 void store_operand(Importer *im, Place place, Type *type, Operand operand);
 void zero_place(Importer *im, Place place, Type *type);
