@@ -56,7 +56,7 @@ function(add_folders)
 endfunction()
 
 if(ILC_LIBRARIES_FOR)
-    add_folders(runtime tests/runtime support codegen/ir codegen/quick ilc tests/quick tests/engine)
+    add_folders(runtime tests/runtime support codegen/ir codegen/quick ilc tests/codegen tests/quick tests/engine)
     return()
 endif()
 

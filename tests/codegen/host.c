@@ -40,11 +40,6 @@ void host_on_thread(void *(*code)(void *)) {
 
 const void *host_selector, *host_code;
 
-// Notes the selector, and goes on at host_code with the same arguments.
-__attribute__((naked)) void host_select(void) {
-    __asm__("movq %r10, host_selector(%rip); jmpq *host_code(%rip)");
-}
-
 // Prints each frame from the caller of `frame` outwards.
 static void print_trace(void **frame) {
     for (; ilc_frame_count((uintptr_t)frame[1]); frame = (void **)frame[0]) {
@@ -67,11 +62,6 @@ _Noreturn void host_fail(void) {
 // ---- Polls
 
 _Atomic uint8_t ilc_stop_requested;
-
-// Answers one request. It must keep every register, so it is written in assembly.
-__attribute__((naked)) void ilc_poll(void) {
-    __asm__("movb $0, ilc_stop_requested(%rip); ret");
-}
 
 // ---- Exceptions. What is thrown is the address of a class, and a catch takes only that class.
 
@@ -114,10 +104,10 @@ static bool takes(const IlcRegion *region, IlcObject *exception, uintptr_t frame
 
 _Unwind_Reason_Code ilc_personality(int version, _Unwind_Action actions, uint64_t class,
                                     struct _Unwind_Exception *header, struct _Unwind_Context *context) {
-    enum { RBP = 6 };
+    extern const int host_frame_pointer;
     (void)version, (void)class;
     IlcThrow *record = (IlcThrow *)header;
-    uintptr_t pad = 0, frame = _Unwind_GetGR(context, RBP);
+    uintptr_t pad = 0, frame = _Unwind_GetGR(context, host_frame_pointer);
     const IlcRegion *region = find_region(context, &pad);
     if (actions & _UA_SEARCH_PHASE) {
         while (region && !takes(region, record->exception, frame))

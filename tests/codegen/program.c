@@ -33,15 +33,34 @@ static bool describe(void *context, void *method, uint32_t il_offset, bool is_in
     return !is_inlined || !same_text(method, "unseen");
 }
 
+typedef struct {
+    const Processor *processor;
+    const char *cpu, *archive;
+    const char *folders[3];
+    char *command[5];
+} Target;
+
+static const Target targets[] = {
+    {&x64_processor, "x86-64-v2", HOST_ARCHIVE, {LIBRARY_FOLDER, LIBRARY_FOLDER "/glibc"}, {"./program"}},
+    {&arm64_processor,
+     "armv8-a",
+     ARM64_HOST_ARCHIVE,
+     {LIBRARY_FOLDER "/../linux-arm64", LIBRARY_FOLDER "/../linux-arm64/glibc"},
+     {"qemu-aarch64", "-L", ARM64_ROOT, "./program"}}};
+
+bool program_is_for_arm64(void) {
+    return getenv("FOR_ARM64");
+}
+
 int program_start(void **state) {
     (void)state;
-    static const char *const archives[] = {HOST_ARCHIVE};
-    static const char *const folders[] = {LIBRARY_FOLDER, LIBRARY_FOLDER "/glibc", NULL};
+    const Target *target = &targets[program_is_for_arm64()];
+    codegen_choose_processor(target->processor);
     memset(&program, 0, sizeof program);
-    job = (CodegenJob){.archives = archives,
-                       .archive_count = COUNT_OF(archives),
-                       .link.toolchain = {.linker = LLD, .folders = folders},
-                       .cpu = "x86-64-v2",
+    job = (CodegenJob){.archives = &target->archive,
+                       .archive_count = 1,
+                       .link.toolchain = {.linker = LLD, .folders = target->folders},
+                       .cpu = target->cpu,
                        .threads = 2,
                        .llvm_dump_folder = ".", // which also verifies each module
                        .lower = lower,
@@ -187,7 +206,7 @@ Text output_of(char *const *command) {
 }
 
 void expect_output_as_built(const char *expected) {
-    Text output = output_of((char *[]){"./program", NULL});
+    Text output = output_of(targets[program_is_for_arm64()].command);
     assert_string_equal(output.items, expected);
     vec_free(&output);
 }

@@ -11,6 +11,9 @@ int program_start(void **state);
 int program_end(void **state);
 #define program_test(name) cmocka_unit_test_setup_teardown(name, program_start, program_end)
 
+// Whether the environment has FOR_ARM64. Programs are then compiled for that, and run under the emulator.
+bool program_is_for_arm64(void);
+
 extern CodegenJob job;
 
 // Each name has one symbol. Those that start with "host_" or "ilc_" are native.

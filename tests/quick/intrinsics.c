@@ -1,11 +1,12 @@
-// Each llvm.x86 intrinsic that the importer emits must give the same bytes from the quick generator as from LLVM.
+// Each intrinsic of a processor that the importer emits must give the same bytes from the quick generator as from LLVM.
 #include "codegen/ir/edit.h"
 #include "codegen/quick_code.h"
 #include "tests/codegen/program.h"
 
 // A signature has a letter for the result, and then one for each argument. b, w, d, q, s and p are vectors of 16 bytes
-// with lanes of 8, 16, 32 and 64 bits, floats and doubles, and their capitals have 32 bytes. 1, 2, 4 and 8 are integers
-// by size, # is an immediate byte, < and > are addresses to read and to write, and v is void.
+// with lanes of 8, 16, 32 and 64 bits, floats and doubles, and their capitals have 32 bytes, or on Arm64 8. 1, 2, 4 and
+// 8 are integers by size, f and g a float and a double, # is an immediate byte, < and > are addresses to read and to
+// write, and v is void.
 typedef struct {
     const char *name, *signature;
 } Intrinsic;
@@ -66,6 +67,40 @@ static const Intrinsic rows[] = {
     {"aesni.aesenc", "qqq"}, {"aesni.aesenclast", "qqq"}, {"aesni.aesdec", "qqq"}, {"aesni.aesdeclast", "qqq"},
     {"aesni.aesimc", "qq"}, {"aesni.aeskeygenassist", "qq#"}, {"pclmulqdq", "qqq#"},
 };
+
+// Each has several signatures. In a name, %0 stands for the type of the result, and %1 for that of the first argument.
+#define NEON(name, signatures) {"aarch64.neon." name ".%0", signatures}
+#define SIGNS(name, signatures) NEON("s" name, signatures), NEON("u" name, signatures)
+#define EXTREMES(name) NEON("fmax" name, REALS), NEON("fmin" name, REALS)
+#define CRYPTO(name, signature) {"aarch64.crypto." name, signature}
+#define CRC(size, signature) {"aarch64.crc32" size, signature}, {"aarch64.crc32c" size, signature}
+#define REDUCE(name) {"vector.reduce." name ".%1", "1b 1B 2w 2W 4d 4D"}
+#define MIDDLE "www WWW ddd DDD"
+#define NARROW "bbb BBB " MIDDLE
+#define ALL NARROW " qqq"
+#define REALS "sss SSS ppp"
+
+static const Intrinsic arm64_rows[] = {
+    SIGNS("abd", NARROW), SIGNS("maxp", NARROW), SIGNS("minp", NARROW), SIGNS("hadd", NARROW), SIGNS("rhadd", NARROW),
+    SIGNS("hsub", NARROW), SIGNS("shl", ALL), SIGNS("rshl", ALL), SIGNS("qshl", ALL), SIGNS("qrshl", ALL),
+    NEON("addp", ALL), NEON("suqadd", ALL), NEON("usqadd", ALL), NEON("pmul", "bbb BBB"),
+    NEON("sqdmulh", MIDDLE), NEON("sqrdmulh", MIDDLE), NEON("sqrdmlah", "wwww DDDD"), NEON("sqrdmlsh", "WWWW dddd"),
+    NEON("sqabs", "bb WW qq"), NEON("sqneg", "BB dd qq"), NEON("cls", "bb WW dd"),
+    NEON("urecpe", "dd DD"), NEON("ursqrte", "dd DD"), NEON("frecpe", "ss SS pp"), NEON("frsqrte", "ss SS pp"),
+    NEON("fabd", REALS), NEON("faddp", REALS), NEON("fmulx", REALS), NEON("frecps", REALS), NEON("frsqrts", REALS),
+    EXTREMES("p"), EXTREMES("nm"), EXTREMES("nmp"), NEON("frecpx", "ff gg"),
+    SIGNS("qxtn", "Bw Wd Dq"), NEON("sqxtun", "Bw Wd Dq"), {"aarch64.neon.fcvtxn.%0.%1", "Sp"},
+    NEON("sqdmull", "dWW qDD"), NEON("pmull", "wBB"), {"aarch64.neon.pmull64", "b88"},
+    {"aarch64.neon.saddlp.%0.%1", "wb WB dw qd"}, {"aarch64.neon.uaddlp.%0.%1", "wb DW qd"},
+    {"aarch64.neon.sdot.%0.%2", "ddbb DDBB"}, {"aarch64.neon.udot.%0.%2", "ddbb DDBB"},
+    NEON("tbl1", "bbb BbB"), NEON("tbx1", "bbbb BBbB"),
+    CRYPTO("aese", "bbb"), CRYPTO("aesd", "bbb"), CRYPTO("aesmc", "bb"), CRYPTO("aesimc", "bb"),
+    CRYPTO("sha1c", "dd4d"), CRYPTO("sha1m", "dd4d"), CRYPTO("sha1p", "dd4d"),
+    CRYPTO("sha1su0", "dddd"), CRYPTO("sha1su1", "ddd"), CRYPTO("sha256su0", "ddd"), CRYPTO("sha256su1", "dddd"),
+    CRYPTO("sha256h", "dddd"), CRYPTO("sha256h2", "dddd"),
+    CRC("b", "444"), CRC("h", "444"), CRC("w", "444"), CRC("x", "448"),
+    {"round.%0", "ss SS pp ff gg"}, {"bitreverse.%0", "bb BB 44 88"},
+    REDUCE("smax"), REDUCE("smin"), REDUCE("umax"), REDUCE("umin"), REDUCE("add")};
 // clang-format on
 
 enum { OPERAND_SIZE = 32, SET_SIZE = 5 * OPERAND_SIZE, SETS = 12, OUTPUT_SIZE = 32 };
@@ -73,14 +108,14 @@ enum { OPERAND_SIZE = 32, SET_SIZE = 5 * OPERAND_SIZE, SETS = 12, OUTPUT_SIZE = 
 static Arena arena;
 
 static IrType type_of_letter(char letter, bool is_wide) {
-    static const char lanes[] = "bwdqsp", wide_lanes[] = "BWDQSP", sizes[] = "1248";
+    static const char lanes[] = "bwdqsp", wide_lanes[] = "BWDQSP", sizes[] = "1248fg";
     if (strchr(sizes, letter))
         return IR_I8 + (strchr(sizes, letter) - sizes);
     if (letter == 'v')
         return IR_VOID;
     bool is_capital = strchr(wide_lanes, letter);
     IrType lane = IR_I8 + (is_capital ? strchr(wide_lanes, letter) - wide_lanes : strchr(lanes, letter) - lanes);
-    return ir_vector_type(lane, (is_wide || is_capital ? 32 : 16) / ir_type_size(lane));
+    return ir_vector_type(lane, (!is_wide && !is_capital ? 16 : program_is_for_arm64() ? 8 : 32) / ir_type_size(lane));
 }
 
 // Its words are any bits, small numbers, doubles or pairs of floats. None is a NaN, whose payload could be either's.
@@ -110,7 +145,7 @@ static const char *add_user(const Intrinsic *row, bool is_quick) {
     IrBuilder *builder = add_function(name, NO_RESULTS);
     IrValue input = ir_add_param(builder, IR_PTR, 0), output = ir_add_param(builder, IR_PTR, 0), values[5];
     IrInstr shape = {IR_INTRINSIC, type_of_letter(*signature, is_wide), IR_VOLATILE,
-                     .text = arena_format(&arena, "llvm.x86.%s", row->name)};
+                     .text = arena_format(&arena, "llvm.%s%s", program_is_for_arm64() ? "" : "x86.", row->name)};
     for (const char *letter = signature + 1; *letter; letter++, shape.value_count++) {
         IrValue *value = &values[shape.value_count],
                 address = ir_offset(builder, input, shape.value_count * OPERAND_SIZE);
@@ -154,22 +189,21 @@ static void add_comparer(void) {
     return_value(builder, 0);
 }
 
-static void check_intrinsics(const char *cpu, bool has_avx) {
-    static const char *const needed[] = {"avx2", "bmi2", "aes", "pclmul"};
-    for (size_t i = 0; i < COUNT_OF(needed); i++)
-        if (!codegen_cpu_has("native", needed[i]))
-            skip();
+static IrBuilder *start_program(void) {
     IrBuilder *main = add_function("test_main", NO_RESULTS);
     add_inputs();
     add_comparer();
-    for (const Intrinsic *row = rows; row < rows + COUNT_OF(rows); row++) {
-        if (!has_avx && (starts_with(row->name, "avx") || starts_with(row->name, "bmi")))
-            continue;
-        add_data(row->name, SECTION_CONSTANT, row->name, strlen(row->name) + 1);
-        IrValue quick = ir_symbol(main, function_named(add_user(row, true)));
-        CALL(main, "compare", NO_RESULTS, quick, ir_symbol(main, function_named(add_user(row, false))),
-             address_of(main, row->name));
-    }
+    return main;
+}
+
+static void add_comparison(IrBuilder *main, const Intrinsic *row) {
+    add_data(row->name, SECTION_CONSTANT, row->name, strlen(row->name) + 1);
+    IrValue quick = ir_symbol(main, function_named(add_user(row, true)));
+    CALL(main, "compare", NO_RESULTS, quick, ir_symbol(main, function_named(add_user(row, false))),
+         address_of(main, row->name));
+}
+
+static void run_program(IrBuilder *main, const char *cpu) {
     print(main, ir_const(main, IR_I32, 0));
     return_value(main, 0);
     job.cpu = cpu;
@@ -177,6 +211,18 @@ static void check_intrinsics(const char *cpu, bool has_avx) {
     char *error = try_build();
     assert_string_equal(error ? error : "", "");
     expect_output_as_built("0 ");
+}
+
+static void check_intrinsics(const char *cpu, bool has_avx) {
+    static const char *const needed[] = {"avx2", "bmi2", "aes", "pclmul"};
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (!codegen_cpu_has("native", needed[i]))
+            skip();
+    IrBuilder *main = start_program();
+    for (const Intrinsic *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (has_avx || !(starts_with(row->name, "avx") || starts_with(row->name, "bmi")))
+            add_comparison(main, row);
+    run_program(main, cpu);
 }
 
 TEST(intrinsics_agree_as_sse) {
@@ -187,7 +233,29 @@ TEST(intrinsics_agree_as_avx) {
     check_intrinsics("native", true);
 }
 
+static const char *name_with_types(const char *name, const char *signature) {
+    for (const char *mark; (mark = strchr(name, '%'));) {
+        IrType type = type_of_letter(signature[mark[1] - '0'], false);
+        name = arena_format(&arena, "%.*s%s%c%u%s", (int)(mark - name), name,
+                            ir_is_vector(type) ? arena_format(&arena, "v%u", ir_lane_count(type)) : "",
+                            ir_is_float(type) ? 'f' : 'i', 8 * ir_type_size(ir_lane_type(type)), mark + 2);
+    }
+    return name;
+}
+
+TEST(intrinsics_agree_on_arm64) {
+    IrBuilder *main = start_program();
+    for (const Intrinsic *row = arm64_rows; row < arm64_rows + COUNT_OF(arm64_rows); row++) {
+        char *rest = arena_format(&arena, "%s", row->signature);
+        for (const char *signature; (signature = strsep(&rest, " "));)
+            add_comparison(main, &(Intrinsic){name_with_types(row->name, signature), signature});
+    }
+    run_program(main, "neoverse-n1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {program_test(intrinsics_agree_as_sse), program_test(intrinsics_agree_as_avx)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest arm64_tests[] = {program_test(intrinsics_agree_on_arm64)};
+    return program_is_for_arm64() ? cmocka_run_group_tests(arm64_tests, NULL, NULL)
+                                  : cmocka_run_group_tests(tests, NULL, NULL);
 }

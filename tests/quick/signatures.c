@@ -31,6 +31,7 @@ static IrType random_type(uint32_t leaning) {
                             IR_PTR,
                             IR_F32,
                             IR_F64,
+                            ir_vector_type(IR_I32, 2),
                             ir_vector_type(IR_I64, 2),
                             ir_vector_type(IR_I64, 4),
                             ir_vector_type(IR_I64, 4)};
@@ -147,6 +148,11 @@ static void check_signatures(const char *cpu, uint8_t tier) {
         Signature signature = random_signature();
         signature.results = i < COUNT_OF(rare) ? rare[i] : signature.results;
         signature.selects = pick(2);
+        if (program_is_for_arm64() && i % 10 > 7 && signature.count) {
+            signature.params[0] = IR_PTR;
+            signature.results = IR_INDIRECT_RESULT;
+            signature.selects = false;
+        }
         for (int caller_is_quick = 0; caller_is_quick < 2; caller_is_quick++) {
             uint32_t number = 2 * i + caller_is_quick;
             const char *caller = name_for("caller", number, caller_is_quick),
@@ -188,10 +194,21 @@ TEST(calls_agree_on_this_processor) {
     check_signatures("native", 2);
 }
 
+TEST(calls_agree_on_arm64_with_tier_0) {
+    check_signatures(job.cpu, 0);
+}
+
+TEST(calls_agree_on_arm64) {
+    check_signatures(job.cpu, 2);
+}
+
 // An argument gives another seed.
 int main(int argc, char **argv) {
     seed = argc > 1 ? strtoull(argv[1], NULL, 10) : 1;
     const struct CMUnitTest tests[] = {program_test(calls_agree_with_tier_0), program_test(calls_agree_without_avx),
                                        program_test(calls_agree_with_avx), program_test(calls_agree_on_this_processor)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    const struct CMUnitTest arm64_tests[] = {program_test(calls_agree_on_arm64_with_tier_0),
+                                             program_test(calls_agree_on_arm64)};
+    return program_is_for_arm64() ? cmocka_run_group_tests(arm64_tests, NULL, NULL)
+                                  : cmocka_run_group_tests(tests, NULL, NULL);
 }
