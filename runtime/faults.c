@@ -68,8 +68,9 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     }
     bool is_ours = (at.code >= (uintptr_t)__ehdr_start && at.code < (uintptr_t)etext) || ilc_is_in_area(at.code);
     if (is_fault && is_ours && ilc_in_managed_mode()) {
+        IlcFault fault = ilc_is_misaligned(info) ? ILC_FAULT_MISALIGNED : ILC_FAULT_ACCESS_VIOLATION;
         ilc_call_on_return(context, ilc_throw_at_fault,
-                           address < ILC_NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : ILC_FAULT_ACCESS_VIOLATION);
+                           address < ILC_NULL_PAGES_SIZE ? ILC_FAULT_NULL_REFERENCE : fault);
         return;
     }
     pass_on(number, info, context);

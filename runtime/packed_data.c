@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "runtime/processor.h"
 #include "support/leb128.h"
 
 enum { FIRST_PRIORITY = 101 }; // of those that a program may give its constructors
@@ -61,11 +62,18 @@ static void follow_steps(const IlcPackedData *packed, uint8_t *out) {
     }
 }
 
+// The system's pages may be larger than the format's. Gives the size of those that lie wholly in the range.
+static size_t whole_pages(const uint8_t *start, size_t size) {
+    ptrdiff_t whole = __builtin_align_down(start + size, ilc_page_size()) - __builtin_align_up(start, ilc_page_size());
+    return whole > 0 ? (size_t)whole : 0;
+}
+
 // Neither system call is needed for the result: one saves a fault for each page, and the other is a precaution.
 __attribute__((constructor(FIRST_PRIORITY))) void ilc_unpack_data(void) {
     const IlcPackedData *packed = &ilc_packed_data;
     uint8_t *start = (uint8_t *)target_of(&packed->start);
-    madvise(start, packed->dense_size, MADV_POPULATE_WRITE);
+    uint8_t *first_page = __builtin_align_up(start, ilc_page_size());
+    madvise(first_page, whole_pages(start, packed->dense_size), MADV_POPULATE_WRITE);
     follow_steps(packed, start);
-    mprotect(start, packed->constant_size, PROT_READ);
+    mprotect(first_page, whole_pages(start, packed->constant_size), PROT_READ);
 }

@@ -16,8 +16,6 @@
 void ilc_check_processor(void);
 // The next feature of the list that the processor lacks, or NULL. `next` starts at zero.
 const char *ilc_next_lacking_feature(const char *list, size_t *next);
-// Comes before a second thread attaches, since only another thread can make ilc_poll save the registers.
-void ilc_prepare_polls(void);
 
 // Writes code that jumps to the address in `stub_cell`, with `data` where ilc_common_stub expects it. Both lie after
 // it.

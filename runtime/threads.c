@@ -102,12 +102,12 @@ static int find_statics(struct dl_phdr_info *module, size_t size, void *unused) 
 // pthread_getattr_np would read /proc for the main thread. The program's name is the last thing on its stack.
 static void find_main_stack(void) {
     extern void *__libc_stack_end;
-    const rlim_t most = (rlim_t)1 << 40;
     const char *name = (const char *)getauxval(AT_EXECFN);
     struct rlimit limit = {0};
     getrlimit(RLIMIT_STACK, &limit);
     current.stack_base = (uintptr_t)__libc_stack_end;
     current.stack_high = __builtin_align_up((uintptr_t)name + strlen(name), getauxval(AT_PAGESZ));
+    rlim_t most = current.stack_high / 4; // addresses may have as few as 39 bits
     current.stack_low = current.stack_high - (limit.rlim_cur < most ? limit.rlim_cur : most);
 }
 

@@ -41,10 +41,16 @@ void *area_roots(size_t size, size_t alignment) {
 
 // ---- Stubs, which are written a page at a time
 
-enum { STUBS_IN_PAGE = AREA_PAGE_SIZE / STUB_SIZE };
+enum { STUBS_IN_PAGE = CODE_PAGE_SIZE / STUB_SIZE };
 
-static IlcStubCell *cells_of_page[AREA_CODE_SIZE / AREA_PAGE_SIZE]; // NULL unless the page holds stubs
+static IlcStubCell *cells_of_page[AREA_CODE_SIZE / CODE_PAGE_SIZE]; // NULL unless the page holds stubs
 static const uint8_t *next_stub, *stubs_end;
+
+static const void *write_and_publish(const uint8_t *place, const uint8_t *bytes, size_t size) {
+    code_write(place, bytes, size);
+    isa_publish_code();
+    return place;
+}
 
 static void add_stubs(void) {
     // These stay if writing fails, so that trying again uses nothing up.
@@ -53,13 +59,15 @@ static void add_stubs(void) {
     page = page ? page : code_allocate_page();
     cells = cells ? cells : area_data(STUBS_IN_PAGE * sizeof *cells, _Alignof(IlcStubCell));
 
-    uint8_t bytes[AREA_PAGE_SIZE];
-    for (size_t i = 0; i < STUBS_IN_PAGE; i++)
+    uint8_t bytes[CODE_PAGE_SIZE];
+    for (size_t i = 0; i < STUBS_IN_PAGE; i++) {
+        cells[i].code = ilc_first_call;
         isa_write_stub(bytes + i * STUB_SIZE, page + i * STUB_SIZE, &cells[i]);
-    code_write(page, bytes, sizeof bytes);
-    cells_of_page[(page - AREA_CODE) / AREA_PAGE_SIZE] = cells;
+    }
+    write_and_publish(page, bytes, sizeof bytes);
+    cells_of_page[(page - AREA_CODE) / CODE_PAGE_SIZE] = cells;
     next_stub = page;
-    stubs_end = page + AREA_PAGE_SIZE;
+    stubs_end = page + CODE_PAGE_SIZE;
     page = NULL;
     cells = NULL;
 }
@@ -70,30 +78,27 @@ const void *area_stub(IlcStubCell **cell) {
     const uint8_t *stub = next_stub;
     next_stub += STUB_SIZE;
     *cell = area_cell_of(stub);
-    (*cell)->code = ilc_first_call;
     return stub;
 }
 
 IlcStubCell *area_cell_of(const void *address) {
     size_t offset = (uintptr_t)address - (uintptr_t)AREA_CODE;
-    IlcStubCell *cells = offset < AREA_CODE_SIZE ? cells_of_page[offset / AREA_PAGE_SIZE] : NULL;
-    return cells && offset % STUB_SIZE == 0 ? &cells[offset % AREA_PAGE_SIZE / STUB_SIZE] : NULL;
+    IlcStubCell *cells = offset < AREA_CODE_SIZE ? cells_of_page[offset / CODE_PAGE_SIZE] : NULL;
+    return cells && offset % STUB_SIZE == 0 ? &cells[offset % CODE_PAGE_SIZE / STUB_SIZE] : NULL;
 }
 
 const void *area_selector_test(const IlcHandle *selector, const void *target, const void *otherwise) {
-    uint8_t bytes[SELECTOR_TEST_SIZE];
-    const uint8_t *place = code_allocate(sizeof bytes);
+    uint8_t bytes[MAX_PIECE_SIZE];
+    const uint8_t *place = code_allocate(isa_facts.piece_size);
     isa_write_selector_test(bytes, place, selector, target, otherwise);
-    code_write(place, bytes, sizeof bytes);
-    return place;
+    return write_and_publish(place, bytes, isa_facts.piece_size);
 }
 
 const void *area_countdown(const int64_t *counter, const void *target, const IlcStubCell *cell) {
-    uint8_t bytes[COUNTDOWN_SIZE];
-    const uint8_t *place = code_allocate(sizeof bytes);
+    uint8_t bytes[MAX_PIECE_SIZE];
+    const uint8_t *place = code_allocate(isa_facts.piece_size);
     isa_write_countdown(bytes, place, counter, target, cell);
-    code_write(place, bytes, sizeof bytes);
-    return place;
+    return write_and_publish(place, bytes, isa_facts.piece_size);
 }
 
 bool area_holds_code(const void *address) {

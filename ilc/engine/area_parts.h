@@ -4,7 +4,6 @@
 #ifndef ILC_ENGINE_AREA_PARTS_H
 #define ILC_ENGINE_AREA_PARTS_H
 
-#define AREA_PAGE_SIZE 4096
 #define AREA_DATA_SIZE (96 << 20)
 #define AREA_ROOTS_SIZE (32 << 20)
 #define AREA_CODE_SIZE (128 << 20)

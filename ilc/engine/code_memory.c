@@ -15,7 +15,9 @@
 #include <unistd.h>
 
 #include "ilc/engine/area_parts.h"
+#include "ilc/engine/isa.h"
 #include "runtime/fatal.h"
+#include "runtime/processor.h"
 #include "support/failure.h"
 #include "support/map.h"
 
@@ -55,7 +57,7 @@ const uint8_t *code_allocate(size_t size) {
 }
 
 const uint8_t *code_allocate_page(void) {
-    return extend(AREA_PAGE_SIZE, AREA_PAGE_SIZE);
+    return extend(CODE_PAGE_SIZE, CODE_PAGE_SIZE);
 }
 
 void code_free(const uint8_t *place, size_t size) {
@@ -113,10 +115,10 @@ static int create_file(void) {
 
 // A mapping that fails at a fixed address may take the old one with it, so the host is first asked elsewhere.
 static bool map_file(int descriptor) {
-    void *trial = mmap(NULL, AREA_PAGE_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE, descriptor, 0);
+    void *trial = mmap(NULL, ilc_page_size(), PROT_READ | PROT_EXEC, MAP_PRIVATE, descriptor, 0);
     if (trial == MAP_FAILED)
         return false;
-    munmap(trial, AREA_PAGE_SIZE);
+    munmap(trial, ilc_page_size());
     return mmap(AREA_CODE, AREA_CODE_SIZE, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, descriptor, 0) != MAP_FAILED;
 }
 
@@ -141,18 +143,31 @@ static bool renew_file(void) {
     return true;
 }
 
+// An emulator such as qemu does not notice the writing, and would go on running its translation of the code that lay
+// there before, unless the pages are mapped anew.
+static void remap_pages(size_t offset, size_t size) {
+    size_t first = offset - offset % ilc_page_size();
+    (void)!mmap(AREA_CODE + first, offset + size - first, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED,
+                file.descriptor, (off_t)first);
+}
+
 // A page in which a debugger has set a breakpoint no longer follows the file, hence the comparison.
 static bool write_to_file(const uint8_t *place, const void *bytes, size_t size) {
-    return ((!file.is_shared && has_descriptor()) || renew_file()) &&
-           write_bytes(file.descriptor, bytes, size, (size_t)(place - AREA_CODE)) && memcmp(place, bytes, size) == 0;
+    size_t offset = (size_t)(place - AREA_CODE);
+    if (!((!file.is_shared && has_descriptor()) || renew_file()) ||
+        !write_bytes(file.descriptor, bytes, size, offset) || memcmp(place, bytes, size) != 0)
+        return false;
+    if (isa_facts.remaps_reused_code && offset < written_size)
+        remap_pages(offset, size);
+    return true;
 }
 
 // ---- Writing by replacing pages
 
 // Gives errno, or zero.
 static int replace_pages(const uint8_t *place, const void *bytes, size_t size) {
-    size_t offset = (size_t)(place - AREA_CODE), first = offset - offset % AREA_PAGE_SIZE;
-    size_t length = align_up(offset + size, AREA_PAGE_SIZE) - first;
+    size_t offset = (size_t)(place - AREA_CODE), first = offset - offset % ilc_page_size();
+    size_t length = align_up(offset + size, ilc_page_size()) - first;
     size_t kept = written_size > first ? written_size - first : 0;
     uint8_t *copy = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy == MAP_FAILED)
@@ -174,7 +189,7 @@ void code_avoid_file(void) {
         return;
     file.is_given_up = true;
     close_file();
-    size_t start = align_up(written_size, AREA_PAGE_SIZE);
+    size_t start = align_up(written_size, ilc_page_size());
     (void)!mmap(AREA_CODE + start, AREA_CODE_SIZE - start, PROT_READ | PROT_EXEC,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
@@ -201,6 +216,7 @@ void code_write(const uint8_t *place, const void *bytes, size_t size) {
         if (error)
             report_refusal();
     }
+    ilc_flush_code(place, size);
     size_t end = (size_t)(place - AREA_CODE) + size;
     written_size = end > written_size ? end : written_size;
 }

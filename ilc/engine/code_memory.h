@@ -4,7 +4,7 @@
 
 #include "support/memory.h"
 
-enum { CODE_ALIGNMENT = 16 };
+enum { CODE_ALIGNMENT = 16, CODE_PAGE_SIZE = 4096 }; // the system's pages may be larger
 
 // Nothing may read these bytes before code_write has filled them.
 const uint8_t *code_allocate(size_t size);
@@ -13,6 +13,7 @@ const uint8_t *code_allocate_page(void);
 void code_free(const uint8_t *place, size_t size);
 
 // Other threads may meanwhile run the code around it. Fails if the host allows no new executable memory.
+// Only this thread may run the new code before isa_publish_code.
 void code_write(const uint8_t *place, const void *bytes, size_t size);
 
 // From now on code goes into anonymous memory, which is the only kind for which perf reads a map of names.

@@ -6,6 +6,7 @@
 #include "ilc/engine/isa.h"
 #include "ilc/front/types/names.h"
 #include "runtime/format/call_frames.h"
+#include "runtime/processor.h"
 
 enum { DWARF_VERSION = 4 };
 
@@ -144,17 +145,20 @@ static void write_lines(Text *out, Installed *function) {
 
 // ---- The frame
 
+// A register lies so many words below the caller's stack pointer, or with zero is unchanged.
+static void write_rule(Text *out, uint8_t name, uint32_t words) {
+    text_add_bytes(out, (uint8_t[]){words ? CFA_SAVED_EXTENDED : CFA_UNCHANGED, name, words}, words ? 3 : 2);
+}
+
 // These replace all the rules that held before.
 static void write_rules(Text *out, const QuickFrame *layout, QuickFrameState state) {
     uint8_t base = state >= QUICK_POINTER_SET ? isa_facts.frame_pointer : isa_facts.stack_pointer;
-    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, base, state >= QUICK_LINK_STORED ? LINK_WORDS * WORD : WORD}, 3);
-    for (uint32_t i = 0; i <= layout->saved_count; i++) {
-        uint8_t name = i ? layout->saved[i - 1] : isa_facts.frame_pointer;
-        if (state >= (i ? QUICK_FRAME_IS_WHOLE : QUICK_LINK_STORED))
-            text_add_bytes(out, (uint8_t[]){CFA_SAVED + name, LINK_WORDS + i}, 2);
-        else
-            write_integer(out, CFA_RESTORED + name, 1);
-    }
+    uint8_t depth = state >= QUICK_LINK_STORED ? LINK_WORDS * WORD : ILC_ENTRY_FRAME_SIZE;
+    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, base, depth}, 3);
+    write_rule(out, isa_facts.return_address, depth ? 1 : 0);
+    write_rule(out, isa_facts.frame_pointer, state >= QUICK_LINK_STORED ? LINK_WORDS : 0);
+    for (uint32_t i = 0; i < layout->saved_count; i++)
+        write_rule(out, layout->saved[i], state >= QUICK_FRAME_IS_WHOLE ? LINK_WORDS + 1 + i : 0);
 }
 
 static void write_frame(Text *out, Installed *function) {
@@ -162,8 +166,7 @@ static void write_frame(Text *out, Installed *function) {
     uint32_t common_length = begin_length(out);
     write_integer(out, UINT32_MAX, sizeof(uint32_t));
     text_add_bytes(out, (uint8_t[]){VERSION, 0, CODE_FACTOR, DATA_FACTOR, isa_facts.return_address}, 5);
-    text_add_bytes(out, (uint8_t[]){CFA_DEFINE, isa_facts.stack_pointer, WORD, CFA_SAVED + isa_facts.return_address, 1},
-                   5);
+    write_rules(out, &function->layout, QUICK_NO_FRAME);
     write_padding(out, WORD, CFA_NOP);
     patch_length(out, common_length);
 

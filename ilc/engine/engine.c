@@ -7,6 +7,7 @@
 #include "ilc/engine/directory.h"
 #include "ilc/engine/embedded.h"
 #include "ilc/engine/internal.h"
+#include "ilc/engine/isa.h"
 #include "ilc/engine/natives.h"
 #include "ilc/front/types/references.h"
 #include "runtime/format/levels.h"
@@ -44,7 +45,7 @@ __attribute__((constructor)) static void watch_forks(void) {
 }
 
 static void start(void) {
-    Universe *opened = embedded_universe(processor_vectors(&x64_instruction_set, highest_level_has, NULL));
+    Universe *opened = embedded_universe(processor_vectors(isa_facts.instruction_set, highest_level_has, NULL));
     directory_open(opened);
     universe_set_binder(opened, binding_find);
     universe = opened;
@@ -81,7 +82,7 @@ Imports *engine_imports(void) {
         return imports;
     Census census = directory_census();
     imports = imports_new((ImportSetup){.universe = universe,
-                                        .instruction_set = &x64_instruction_set,
+                                        .instruction_set = isa_facts.instruction_set,
                                         .support = universe_module(universe, "Ilc.Support"),
                                         .program = engine_program(),
                                         .has_engine = true,
@@ -163,6 +164,7 @@ bool engine_run(void (*work)(void *context), void *context) {
     int error = errno; // a cast may bring a thread here between a system call and the reading of its error
     Visit visit = {work, context, false};
     attempt(&visit, NULL);
+    atomic_thread_fence(memory_order_release); // so a plain store may hand what was made to other threads
     errno = error;
     return visit.has_worked;
 }

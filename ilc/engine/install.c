@@ -6,6 +6,7 @@
 #include "ilc/engine/area.h"
 #include "ilc/engine/debuggers.h"
 #include "ilc/engine/installed.h"
+#include "ilc/engine/isa.h"
 #include "ilc/engine/natives.h"
 #include "ilc/front/types/names.h"
 #include "runtime/format/levels.h"
@@ -13,9 +14,10 @@
 extern __attribute__((visibility("hidden"))) const Elf64_Ehdr __ehdr_start; // the start of this executable or library
 
 static const QuickOptions *options(void) {
-    static QuickOptions options = {&quick_x64, .is_unlinked = true};
+    static QuickOptions options = {.is_unlinked = true};
     static bool is_known;
     if (!is_known) {
+        options.isa = isa_facts.generator;
         options.features = quick_features(options.isa, ilc_has_upper_level ? ilc_upper_features : ilc_cpu_features);
         options.is_in_library = getauxval(AT_PHDR) != (uintptr_t)&__ehdr_start + __ehdr_start.e_phoff;
         is_known = true;
@@ -25,11 +27,10 @@ static const QuickOptions *options(void) {
 
 // ---- Native symbols
 
-// In a library, code finds its thread-locals from an address that it asks __tls_get_addr for. They all lie in one
-// block, so any variable of that block serves as well as its start, and this function stands in.
+// In a library, code finds its thread-locals from an address that it asks __tls_get_addr for. The allocator is the
+// only one that it names, so that serves as well as the start of their block, and this function stands in.
 static uint8_t *thread_base(void) {
-    static _Thread_local uint8_t anchor;
-    return options()->is_in_library ? &anchor : __builtin_thread_pointer();
+    return options()->is_in_library ? (void *)&ilc_allocator : __builtin_thread_pointer();
 }
 
 typedef struct {
@@ -149,6 +150,7 @@ static void install(void *context) {
     relocate(job, memcpy(job->block + sizeof(CodeHeader), job->code.bytes.items, job->code.bytes.count));
     code_write(place, job->block, size);
     installed_add(job->function);
+    isa_publish_code();
 }
 
 static void discard(Installed *function) {

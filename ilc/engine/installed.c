@@ -7,6 +7,7 @@
 
 #include "ilc/engine/area_parts.h"
 #include "ilc/engine/engine.h"
+#include "ilc/engine/isa.h"
 #include "runtime/format/area.h"
 #include "runtime/unwind.h"
 
@@ -192,6 +193,9 @@ static bool find_site(uintptr_t address, IlcSite *site) {
     site->uses_frame_pointer = true;
     site->frame_size = LINK_WORDS * WORD;
     site->saved[ILC_FRAME_POINTER] = LINK_WORDS;
+    uint32_t link = ilc_saved_register(isa_facts.return_address);
+    if (link < ILC_SAVED_REGISTERS) // a call leaves the return address in a register
+        site->saved[link] = 1;
     for (uint32_t i = 0; i < function->layout.saved_count; i++)
         site->saved[ilc_saved_register(function->layout.saved[i])] = (int16_t)(LINK_WORDS + 1 + i);
     return true;

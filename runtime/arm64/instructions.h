@@ -14,6 +14,11 @@ static inline void ilc_pause(void) {
     __asm__ volatile("isb");
 }
 
+// Makes the atomic operation before it a full barrier. A plain load could otherwise overtake its store.
+static inline void ilc_fence_after_atomic(void) {
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
+
 static inline uint64_t ilc_cycle_count(void) {
     return __builtin_arm_rsr64("cntvct_el0");
 }

@@ -50,6 +50,3 @@ const char *ilc_next_lacking_feature(const char *list, size_t *next) {
     }
     return NULL;
 }
-
-void ilc_prepare_polls(void) { // they save the same registers on every processor
-}

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_ARM64_REGISTERS_H
 #define RUNTIME_ARM64_REGISTERS_H
 
+#include <signal.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -39,6 +40,9 @@ static inline uintptr_t ilc_return_address(uintptr_t address, const uintptr_t *c
     return address == (uintptr_t)ilc_after_fault ? caller_stack[-3] : ilc_plain_address(registers[ILC_LINK]);
 }
 
+// ilc_poll saves the same registers on every processor.
+static inline void ilc_prepare_polls(void) {}
+
 // Where a signal interrupted its thread.
 typedef struct {
     uintptr_t code, stack, frame_pointer;
@@ -46,6 +50,11 @@ typedef struct {
 
 static inline IlcInterruption ilc_interruption(const ucontext_t *context) {
     return (IlcInterruption){context->uc_mcontext.pc, context->uc_mcontext.sp, context->uc_mcontext.regs[29]};
+}
+
+// Atomic, acquiring and releasing instructions need an aligned address.
+static inline bool ilc_is_misaligned(const siginfo_t *fault) {
+    return fault->si_signo == SIGBUS && fault->si_code == BUS_ADRALN;
 }
 
 // Once the signal handler returns, the interrupted instruction seems to call the function, which is ilc_throw_at_fault.

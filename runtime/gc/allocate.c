@@ -177,14 +177,23 @@ static uintptr_t place_small(size_t size, bool may_overspend) {
     return size <= room_in(lane) || refill(lane, size, may_overspend) ? take_from_hole(lane, size) : 0;
 }
 
-// The system zeroes the biggest objects, since their pages may never be touched.
+// The system zeroes the biggest objects, since their pages may never be touched. That leaves their two ends.
+static void zero_large(char *memory, size_t size) {
+    size_t end_size = ilc_page_size();
+    if (size >= 32 * GC_MB && gc_advise(memory, memory + size, MADV_DONTNEED)) {
+        memset(memory + size - end_size, 0, end_size);
+        size = end_size;
+    }
+    memset(memory, 0, size);
+}
+
 static uintptr_t place_large(size_t size, bool may_overspend) {
     GcSpan *span = acquire_span(size, may_overspend);
     if (!span)
         return 0;
     void *memory = (void *)gc_span_start(span);
-    if (!span->is_zero && (size < 32 * GC_MB || madvise(memory, size, MADV_DONTNEED) != 0))
-        memset(memory, 0, size);
+    if (!span->is_zero)
+        zero_large(memory, size);
     own.taken_bytes += size;
     return (uintptr_t)memory + ILC_HEADER_SIZE;
 }

@@ -19,6 +19,7 @@ static void mark_cards(uintptr_t start, size_t size) {
 
 void ilc_copy_references(void *target, const void *source, size_t size) {
     uintptr_t to = (uintptr_t)target, from = (uintptr_t)source;
+    atomic_thread_fence(memory_order_release); // the copy may publish objects
     if (to - from >= size) {
         size_t done = 0;
 #pragma clang loop unroll_count(2)
@@ -49,12 +50,15 @@ void RhpAssignRef(_Atomic(IlcObject *) *place, IlcObject *value) {
 
 IlcObject *RhpCheckedXchg(_Atomic(IlcObject *) *place, IlcObject *value) {
     *gc_card_of((uintptr_t)place) = ILC_CARD_DIRTY;
-    return atomic_exchange(place, value);
+    IlcObject *former = atomic_exchange(place, value);
+    ilc_fence_after_atomic();
+    return former;
 }
 
 IlcObject *RhpCheckedLockCmpXchg(_Atomic(IlcObject *) *place, IlcObject *value, IlcObject *expected) {
     *gc_card_of((uintptr_t)place) = ILC_CARD_DIRTY;
     atomic_compare_exchange_strong(place, &expected, value);
+    ilc_fence_after_atomic();
     return expected;
 }
 

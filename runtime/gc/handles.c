@@ -86,7 +86,7 @@ GcHandle *RhpHandleAlloc(IlcObject *object, int32_t kind) {
 GcHandle *RhpHandleAllocDependent(IlcObject *primary, IlcObject *secondary) {
     GcHandle *handle = RhpHandleAlloc(primary, GC_HANDLE_DEPENDENT);
     if (handle)
-        handle->secondary = (uintptr_t)secondary;
+        RhHandleSetDependentSecondary(handle, secondary);
     return handle;
 }
 
@@ -109,7 +109,7 @@ IlcObject *RhHandleGetDependent(GcHandle *handle, IlcObject **secondary) {
 }
 
 void RhHandleSetDependentSecondary(GcHandle *handle, IlcObject *secondary) {
-    handle->secondary = (uintptr_t)secondary;
+    __atomic_store_n(&handle->secondary, (uintptr_t)secondary, __ATOMIC_RELEASE);
     chunk_of(handle)->is_written = true;
 }
 

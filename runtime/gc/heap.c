@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "runtime/embedder.h"
+
 #define LARGEST_HEAP ((size_t)ILC_CARD_COUNT << ILC_CARD_SHIFT) // so that no two of its addresses share a card
 #define SMALLEST_HEAP (32 * GC_MB) // the least that is tried, where the address space is limited
 #define HUGE_PAGE (2 * GC_MB)      // the heap asks for these only past its first, so that a small program stays small
@@ -25,6 +27,17 @@ static void *carve(uintptr_t *cursor, size_t size) {
     return (void *)(*cursor - size);
 }
 
+// Where pages have 16 or 64 KB, a huge one has 32 or 512 MB, which is too much to pay for touching a byte.
+static bool wants_huge_pages(void) {
+    return ilc_page_size() == GC_PAGE_SIZE;
+}
+
+static void reserve_quietly(const char *memory, size_t size) {
+    gc_advise(memory, memory + size, MADV_DONTDUMP);
+    if (!wants_huge_pages())
+        gc_advise(memory, memory + size, MADV_NOHUGEPAGE);
+}
+
 // The heap's own pages are only addresses until they are opened. So they count neither as the process's data nor as
 // promised memory, and no core file has them.
 static bool try_reserve(size_t size) {
@@ -35,7 +48,7 @@ static bool try_reserve(size_t size) {
     void *memory = mmap(NULL, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED)
         return false;
-    madvise(memory, total, MADV_DONTDUMP);
+    reserve_quietly(memory, total);
     if (mprotect(memory, tables, PROT_READ | PROT_WRITE) != 0) {
         munmap(memory, total);
         return false;
@@ -68,7 +81,7 @@ void gc_reserve_heap(void) {
     for (; !try_reserve(gc_max(size & -OPENING_STEP, SMALLEST_HEAP)); size /= 2)
         if (size <= SMALLEST_HEAP)
             gc_fail("cannot reserve addresses for the heap");
-    madvise(ilc_cards, sizeof ilc_cards, MADV_DONTDUMP);
+    reserve_quietly((const char *)ilc_cards, sizeof ilc_cards);
 }
 
 static bool open_below(size_t page) {
@@ -83,16 +96,16 @@ static bool open_below(size_t page) {
     return true;
 }
 
-static bool is_passing(size_t page, size_t bytes) {
-    return gc_heap.top_page <= bytes / GC_PAGE_SIZE && page > bytes / GC_PAGE_SIZE;
+static bool outgrows(size_t page, size_t bytes) {
+    return wants_huge_pages() && gc_heap.top_page <= bytes / GC_PAGE_SIZE && page > bytes / GC_PAGE_SIZE;
 }
 
 // The heap, and later its bitmaps, get huge pages once they outgrow one. That saves page faults and misses in the TLB.
 static void raise_top(size_t page) {
-    if (is_passing(page, HUGE_PAGE))
+    if (outgrows(page, HUGE_PAGE))
         madvise((void *)(gc_heap.base + HUGE_PAGE), gc_heap.size - HUGE_PAGE, MADV_HUGEPAGE);
     size_t bitmaps = 2 * gc_heap.size / BYTES_PER_MARK_BYTE; // which end where the spans begin
-    if (is_passing(page, HUGE_PAGE * BYTES_PER_MARK_BYTE))
+    if (outgrows(page, HUGE_PAGE * BYTES_PER_MARK_BYTE))
         madvise((char *)gc_heap.spans - bitmaps, bitmaps, MADV_HUGEPAGE);
     gc_heap.top_page = gc_max(gc_heap.top_page, page);
 }
@@ -148,17 +161,18 @@ size_t gc_marked_words(const GcSpan *span) {
     return count;
 }
 
-// Drops the whole pages inside a part of a table, which holds nothing that is needed.
+// A part of a table that holds nothing that is needed.
 static void release_table(const void *from, const void *to) {
-    uintptr_t start = gc_align_up((uintptr_t)from, GC_PAGE_SIZE), end = (uintptr_t)to & -(uintptr_t)GC_PAGE_SIZE;
-    if (start < end)
-        madvise((void *)start, end - start, MADV_DONTNEED);
+    gc_advise(from, to, MADV_DONTNEED);
 }
 
+// Free pages stay if they share one of the system's with a page outside the run.
 static bool release_run(size_t first, size_t end) {
-    first = gc_find_bit(resident, first, end, true);
+    size_t group = ilc_page_size() / GC_PAGE_SIZE;
+    end &= -group;
+    first = gc_find_bit(resident, gc_align_up(first, group), end, true) & -group;
     uintptr_t from = gc_heap.base + first * GC_PAGE_SIZE, to = gc_heap.base + end * GC_PAGE_SIZE;
-    if (from == to || madvise((void *)from, to - from, MADV_DONTNEED) != 0)
+    if (!gc_advise((void *)from, (void *)to, MADV_DONTNEED))
         return false;
     gc_heap.resident_pages -= gc_fill_bits(resident, first, end, false);
     release_table(&gc_heap.marks[from / WORD / 64], &gc_heap.marks[to / WORD / 64]);

@@ -26,6 +26,11 @@ void *gc_map(size_t size) {
     return memory == MAP_FAILED ? NULL : memory;
 }
 
+bool gc_advise(const void *from, const void *to, int advice) {
+    uintptr_t start = gc_align_up((uintptr_t)from, ilc_page_size()), end = (uintptr_t)to & -ilc_page_size();
+    return start < end && madvise((void *)start, end - start, advice) == 0;
+}
+
 static void resize_list(GcList *list, size_t capacity) {
     size_t size = capacity * sizeof(uintptr_t);
     void *items =

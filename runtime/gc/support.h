@@ -74,6 +74,10 @@ static inline void gc_push(GcList *list, uintptr_t item) {
 
 void *gc_map(size_t size); // zeroed pages that cost nothing until they are written, or NULL
 
+// The system's pages may be larger than the heap's, and it would round a range outward. So this gives madvise only the
+// pages that lie wholly inside. False if there are none, or the system refuses.
+bool gc_advise(const void *from, const void *to, int advice);
+
 enum { NANOSECONDS_PER_TICK = 100, NANOSECONDS_PER_MILLISECOND = 1000000, NANOSECONDS_PER_SECOND = 1000000000 };
 uint64_t gc_nanoseconds(void);
 

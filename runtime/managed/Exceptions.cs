@@ -13,7 +13,7 @@ namespace Ilc;
 [StackTraceHidden]
 static unsafe class Exceptions
 {
-    enum Fault { NullReference, Overflow, OutOfMemory, ArrayTooLong, StringTooLong, AccessViolation } // IlcFault
+    enum Fault { NullReference, Overflow, OutOfMemory, ArrayTooLong, StringTooLong, AccessViolation, Misaligned } // IlcFault
 
     const int FirstFrame = 1, FirstRethrownFrame = 2;
 
@@ -30,6 +30,8 @@ static unsafe class Exceptions
     {
         if (fault == Fault.AccessViolation)
             EndProcess("Fatal error.\nSystem.AccessViolationException: " + SR.Arg_AccessViolationException, true, null);
+        if (System.Runtime.Intrinsics.Arm.ArmBase.IsSupported && fault == Fault.Misaligned)
+            throw new DataMisalignedException();
         throw fault switch
         {
             Fault.NullReference => new NullReferenceException(),

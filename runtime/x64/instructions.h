@@ -14,6 +14,9 @@ static inline void ilc_pause(void) {
     _mm_pause();
 }
 
+// Makes the atomic operation before it a full barrier, which a locked instruction is already.
+static inline void ilc_fence_after_atomic(void) {}
+
 static inline uint64_t ilc_cycle_count(void) {
     return __builtin_ia32_rdtsc();
 }

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_X64_REGISTERS_H
 #define RUNTIME_X64_REGISTERS_H
 
+#include <signal.h>
 #include <stdint.h>
 #include <ucontext.h>
 
@@ -35,6 +36,9 @@ static inline uintptr_t ilc_return_address(uintptr_t address, const uintptr_t *c
     return caller_stack[-1];
 }
 
+// Comes before a second thread attaches, since only another thread can make ilc_poll save the registers.
+void ilc_prepare_polls(void);
+
 // Where a signal interrupted its thread.
 typedef struct {
     uintptr_t code, stack, frame_pointer;
@@ -43,6 +47,11 @@ typedef struct {
 static inline IlcInterruption ilc_interruption(const ucontext_t *context) {
     const greg_t *registers = context->uc_mcontext.gregs;
     return (IlcInterruption){registers[REG_RIP], registers[REG_RSP], registers[REG_RBP]};
+}
+
+static inline bool ilc_is_misaligned(const siginfo_t *fault) {
+    (void)fault;
+    return false;
 }
 
 // Once the signal handler returns, the interrupted instruction seems to call the function. That frame is never resumed,

@@ -1,7 +1,6 @@
 // The engine's memory, stubs and installed code, with stand-ins for the rest of the engine and for managed code.
 #include <dlfcn.h>
 #include <errno.h>
-#include <immintrin.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -14,11 +13,11 @@
 #include "ilc/engine/installed.h"
 #include "ilc/engine/natives.h"
 #include "runtime/format/area.h"
+#include "tests/engine/registers.h"
 #include "tests/unit.h"
 
-const char ilc_cpu_features[] = "sse2", ilc_upper_features[] = "";
+const char ilc_cpu_features[] = "", ilc_upper_features[] = "";
 bool ilc_has_upper_level;
-extern uint8_t x64_vector_width;
 
 static _Thread_local int64_t thread_number;
 
@@ -37,32 +36,30 @@ static const void *chosen_code;
 static const IlcHandle *seen_selector;
 
 // As the engine may, it changes errno and every register that a callee need not keep.
-static const void *spoil_registers(void) {
+static const void *spoil(void) {
     errno = EBADF;
-    if (x64_vector_width > 16)
-        __asm__ volatile("vzeroall");
-    __asm__ volatile(".irp r, di, si, dx, cx, 8, 9, 10; mov $-1, %%r\\r; .endr;"
-                     ".irp n, 0, 1, 2, 3, 4, 5, 6, 7; pcmpeqb %%xmm\\n, %%xmm\\n; .endr" ::
-                         : "rdi", "rsi", "rdx", "rcx", "r8", "r9", "r10");
+    spoil_registers();
     return chosen_code;
 }
 
 const void *ilc_managed_first_call(IlcStubCell *cell) {
     cell->code = chosen_code;
-    return spoil_registers();
+    return spoil();
 }
 
 const void *ilc_managed_resolve_slot(const IlcHandle *selector, void *first, void *second) {
     seen_selector = first == (void *)1 && second == (void *)2 ? selector : NULL;
-    return spoil_registers();
+    return spoil();
 }
 
-static double digits(int a, int b, int c, int d, int e, int f, int on_stack, double g, double h, double i, double j,
-                     double k, double l, double m, double n) {
-    double all = 0, parts[] = {a, b, c, d, e, f, on_stack, g, h, i, j, k, l, m, n};
+// Each processor passes some of these on the stack.
+static double digits(int a, int b, int c, int d, int e, int f, int g, int h, int i, double j, double k, double l,
+                     double m, double n, double o, double p, double q, double r) {
+    int64_t all = 0;
+    double parts[] = {a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r};
     for (size_t index = 0; index < COUNT_OF(parts); index++)
-        all = all * 10 + parts[index];
-    return all;
+        all = all * 10 + (int64_t)parts[index];
+    return (double)(all - 123456789987654321);
 }
 
 static void *new_stub(const void *code) {
@@ -78,29 +75,15 @@ TEST(a_first_call_keeps_its_arguments_and_errno) {
     for (int i = 0; i < 1000; i++) {
         __typeof__(&digits) stub = new_stub(digits);
         errno = ENOENT;
-        assert_int_equal(stub(1, 2, 3, 4, 5, 6, 7, 8, 9, 1, 2, 3, 4, 5, 6), 123456789123456);
+        assert_int_equal(stub(1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 8, 7, 6, 5, 4, 3, 2, 1), 0);
         assert_int_equal(errno, ENOENT);
         assert_ptr_equal(area_cell_of(stub)->code, digits);
     }
     assert_null(area_cell_of(digits));
 }
 
-__attribute__((target("avx"))) static double last_lanes(__m256d first, __m256d second) {
-    return first[3] * 10 + second[3] + first[0] * 100;
-}
-
-__attribute__((target("avx"))) static double call_with_vectors(double upper) {
-    __typeof__(&last_lanes) stub = new_stub(last_lanes);
-    return stub((__m256d){7, 0, 0, 0}, (__m256d){0, 0, 0, upper});
-}
-
 TEST(a_first_call_keeps_whole_vectors) {
-    if (!__builtin_cpu_supports("avx"))
-        skip();
-    for (x64_vector_width = __builtin_cpu_supports("avx512f") ? 64 : 32; x64_vector_width > 16; x64_vector_width /= 2) {
-        assert_int_equal(call_with_vectors(2), 702);
-        assert_int_equal(call_with_vectors(0), 700);
-    }
+    check_vector_arguments(new_stub);
 }
 
 static int64_t subtract(int64_t first, int64_t second) {
@@ -169,9 +152,19 @@ TEST(a_missing_native_is_named) {
     assert_non_null(strstr(failure.message, "absent_function"));
 }
 
+TEST(a_countdown_ends_in_a_first_call) {
+    static int64_t counter = 2;
+    IlcStubCell *cell = area_cell_of(new_stub(labs));
+    int64_t (*code)(int64_t) = area_countdown(&counter, install_sum(10, "labs"), cell);
+    assert_int_equal(code(-1) + code(-2), 2 * thread_number + 23);
+    assert_int_equal(code(-3), 3);
+    assert_ptr_equal(cell->code, labs);
+}
+
 TEST(freed_code_is_forgotten_and_its_room_reused) {
     IlcObject object, *owner = &object;
     int64_t (*code)(int64_t) = install_sum(1, "labs");
+    assert_int_equal(code(0), thread_number + 1);
     install_set_owner(code, &owner);
     uintptr_t start = (uintptr_t)code, end = start + installed_at(start)->instructions_size;
     assert_ptr_equal(ilc_area.owner_of(start), owner);
@@ -294,6 +287,7 @@ int main(void) {
         cmocka_unit_test(a_slot_tests_its_selector),
         cmocka_unit_test(code_reaches_libc_and_thread_locals),
         cmocka_unit_test(a_missing_native_is_named),
+        cmocka_unit_test(a_countdown_ends_in_a_first_call),
         cmocka_unit_test(freed_code_is_forgotten_and_its_room_reused),
         cmocka_unit_test(descriptors_and_limits_do_no_harm),
         cmocka_unit_test(a_forked_process_has_code_of_its_own),

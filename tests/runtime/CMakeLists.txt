@@ -3,11 +3,13 @@ add_library(test_program OBJECT program.c)
 target_compile_options(test_program PUBLIC -O2 -fno-strict-aliasing)
 target_link_libraries(test_program PUBLIC ilc_runtime PkgConfig::CMOCKA)
 
-foreach(name cgroups heap_cycles heap_graphs heap_lifetimes heap_races safepoints)
+foreach(name cgroups heap_cycles heap_graphs heap_lifetimes heap_races pages safepoints)
     add_executable(test_${name} ${name}.c)
     target_link_libraries(test_${name} PRIVATE test_program)
     add_test(NAME runtime/${name} COMMAND test_${name})
 endforeach()
+
+target_sources(test_safepoints PRIVATE ${PROCESSOR}/registers.c)
 
 add_test(NAME runtime/heap_graphs_stress COMMAND test_heap_graphs)
 set_tests_properties(runtime/heap_graphs_stress PROPERTIES ENVIRONMENT ILC_GC_STRESS=5000)

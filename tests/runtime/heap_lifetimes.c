@@ -17,11 +17,9 @@ enum { MINOR = 0, FULL = GC_MAX_GENERATION, CHAIN = 50 };
 static volatile uintptr_t root __attribute__((section(ILC_ROOTS_SECTION)));
 static GcHandle *weak, *tracking, *handles[CHAIN];
 
-// The comparison happens in memory, which leaves the pointer in no register.
-__attribute__((noinline)) static bool is_set(GcHandle *handle) {
-    bool result;
-    __asm__ volatile("cmpq $0, (%1)" : "=@ccne"(result) : "r"(handle) : "memory");
-    return result;
+// It leaves the pointer in no register.
+__attribute__((noinline, zero_call_used_regs("all-gpr"))) static bool is_set(GcHandle *handle) {
+    return *(volatile uintptr_t *)handle != 0;
 }
 
 static GcHandle *new_handle(void *object, GcHandleKind kind) {

@@ -6,6 +6,7 @@
 #include "runtime/gc/handles.h"
 #include "runtime/threads.h"
 #include "tests/runtime/program.h"
+#include "tests/runtime/registers.h"
 #include "tests/unit.h"
 
 enum { COLLECTIONS = 100 };
@@ -30,19 +31,10 @@ static void run_beside_collections(void (*function)(void)) {
     assert_int_equal(fault_count, 0);
 }
 
-// The only pointer to the object waits in a vector register, and the other registers must come back as they were.
 static void poll_with_registers(void) {
-    uintptr_t object = (uintptr_t)new_node(node_type, 0), sum = 0;
+    uintptr_t object = (uintptr_t)new_node(node_type, 0);
     GcHandle *weak = RhpHandleAlloc((IlcObject *)object, GC_HANDLE_WEAK);
-    __asm__ volatile("movq %[object], %%xmm9; xor %k[object], %k[object]; sub $128, %%rsp\n"
-                     ".irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10; mov $3, %%\\name; .endr\n"
-                     "call ilc_poll\n"
-                     ".irp name, rax, rcx, rdx, rsi, rdi, r8, r9, r10; add %%\\name, %[sum]; .endr\n"
-                     "add $128, %%rsp; movq %%xmm9, %[object]"
-                     : [object] "+b"(object), [sum] "+r"(sum)
-                     :
-                     : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm9", "memory", "cc");
-    fault_count += sum != 8 * 3 || *(uintptr_t *)weak != object;
+    fault_count += !poll_keeps_registers(&object) || *(uintptr_t *)weak != object;
     RhHandleFree(weak);
 }
 

@@ -1,5 +1,8 @@
 // The ways into the engine that C cannot say: in place of any managed method, and onto another stack.
+#include "ilc/engine/area_memory.inc"
 #include "runtime/x64/assembly.inc"
+
+reserve_area 4096
 
 // Below the frame pointer lie the integer registers, and then these.
 .set WIDTH, -72

@@ -5,7 +5,7 @@
 #include "ilc/engine/code_memory.h"
 #include "ilc/engine/isa.h"
 
-enum { TRAP = 0xCC };
+enum { TRAP = 0xCC, PIECE_SIZE = 32 };
 
 typedef struct {
     uint8_t *bytes;
@@ -35,9 +35,9 @@ void isa_write_stub(uint8_t bytes[STUB_SIZE], const uint8_t *place, const IlcStu
     add_opcode(&piece, "\x41\xFF\x22");         // jmp *(%r10)
 }
 
-void isa_write_selector_test(uint8_t bytes[SELECTOR_TEST_SIZE], const uint8_t *place, const IlcHandle *selector,
-                             const void *target, const void *otherwise) {
-    Piece piece = {memset(bytes, TRAP, SELECTOR_TEST_SIZE), place, 0};
+void isa_write_selector_test(uint8_t *bytes, const uint8_t *place, const IlcHandle *selector, const void *target,
+                             const void *otherwise) {
+    Piece piece = {memset(bytes, TRAP, PIECE_SIZE), place, 0};
     add_opcode(&piece, "\x49\xBB"); // mov $selector, %r11
     add_bytes(&piece, &(uintptr_t){(uintptr_t)selector}, WORD);
     add_opcode(&piece, "\x4D\x39\xDA");       // cmp %r11, %r10
@@ -45,18 +45,22 @@ void isa_write_selector_test(uint8_t bytes[SELECTOR_TEST_SIZE], const uint8_t *p
     add_relative(&piece, "\xE9", otherwise);  // jmp
 }
 
-void isa_write_countdown(uint8_t bytes[COUNTDOWN_SIZE], const uint8_t *place, const int64_t *counter,
-                         const void *target, const IlcStubCell *cell) {
-    Piece piece = {memset(bytes, TRAP, COUNTDOWN_SIZE), place, 0};
+void isa_write_countdown(uint8_t *bytes, const uint8_t *place, const int64_t *counter, const void *target,
+                         const IlcStubCell *cell) {
+    Piece piece = {memset(bytes, TRAP, PIECE_SIZE), place, 0};
     add_relative(&piece, "\x48\xFF\x0D", counter);              // decq
     add_relative(&piece, "\x0F\x89", target);                   // jns
     add_relative(&piece, "\x4C\x8D\x15", cell);                 // lea cell, %r10
     add_relative(&piece, "\xE9", (const void *)ilc_first_call); // jmp
 }
 
-// ---- For debuggers
+// The caches are coherent, and all threads see stores in the order in which they were made.
+void isa_publish_code(void) {}
 
-const IsaFacts isa_facts = {EM_X86_64, .stack_pointer = 7, .frame_pointer = 6, .return_address = 16};
+// ---- Facts
+
+const IsaFacts isa_facts = {&x64_instruction_set, &quick_x64,         PIECE_SIZE,          .elf_machine = EM_X86_64,
+                            .stack_pointer = 7,   .frame_pointer = 6, .return_address = 16};
 
 bool isa_has_breakpoint(void (*function)(void)) {
     return *(const volatile uint8_t *)function == TRAP;

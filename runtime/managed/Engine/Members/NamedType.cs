@@ -17,7 +17,7 @@ sealed unsafe class NamedType : LoadedType
     readonly TypeAttributes attributes;
     LoadedType[]? arguments;
     LoadedType? parent;
-    bool hasLoadedParent;
+    volatile bool hasLoadedParent;
 
     // Only a definition has these two.
     Instances? instances;
@@ -29,7 +29,7 @@ sealed unsafe class NamedType : LoadedType
     internal bool IsChecked;
 
     /// <summary>Reflection has run its static constructor, or found none.</summary>
-    internal bool IsInitialized;
+    internal volatile bool IsInitialized;
 
     NamedType(LoadedModule home, int row) =>
         (definition, this.home, Row, attributes) = (this, home, row, (TypeAttributes)home.Cell(Column.TypeDefFlags, row));
@@ -87,7 +87,7 @@ sealed unsafe class NamedType : LoadedType
             {
                 int token = IsInterface ? 0 : home.Token(Column.TypeDefExtends, Row);
                 parent = token == 0 ? null : Resolver.Load(home, token, Context);
-                System.Threading.Volatile.Write(ref hasLoadedParent, true);
+                hasLoadedParent = true;
             }
             return parent;
         }
