@@ -59,7 +59,7 @@ static bool report_on_analysis(const Compilation *compilation, const Files *file
 }
 
 // False if the command needs no later phase.
-static bool report_on_optimization(const Compilation *compilation, Symbols *unsettled) {
+static bool report_on_optimization(Compilation *compilation, Symbols *unsettled) {
     const Options *options = &compilation->options;
     if (unsettled->count)
         answer_survival(compilation, unsettled);
@@ -191,8 +191,9 @@ void failure_unhandled(FailureKind kind, const char *message) {
 int main(int argc, char **argv) {
     static Compilation compilation;
     options_parse(&compilation.options, &compilation.arena, argc, argv);
-    console_start(compilation.options.verbose);
+    console_start(compilation.options.verbose, compilation.options.all_warnings);
     run_command(&compilation);
+    console_end_warnings();
     console_flush_output();
     outputs_commit();
     return EXIT_SUCCESS;

@@ -66,7 +66,8 @@ static bool may_replace(Beside *beside, const char *path, const char *name, cons
                      "%s: ilc did not write this file, and the program needs another in its place; "
                      "remove it, or put the output in another folder",
                      path);
-    console_warn(WARNING_FILE_KEPT, "%s: left as it is, since ilc did not write it or it was changed since", path);
+    console_warn_of_one(WARNING_FILE_KEPT, "%s: left as it is, since ilc did not write it or it was changed since",
+                        path);
     return false;
 }
 

@@ -13,9 +13,12 @@
 
 static const double PROGRESS_INTERVAL = 0.1; // in seconds: often enough to look alive, and still readable
 
+enum { MOST_REPEATS = 8, WARNING_CODES = 100 };
+
 static struct {
     pthread_mutex_t lock;
-    bool is_verbose, is_terminal, shows_progress, is_for_msbuild;
+    bool is_verbose, is_terminal, shows_progress, is_for_msbuild, shows_all_warnings;
+    uint32_t repeats[WARNING_CODES]; // from the first code on
     const char *phase;
     double phase_start, last_progress;
 } console = {.lock = PTHREAD_MUTEX_INITIALIZER, .phase = ""};
@@ -95,6 +98,26 @@ void console_warn(Diagnostic code, const char *format, ...) {
     va_end(values);
 }
 
+void console_warn_of_one(Diagnostic code, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    pthread_mutex_lock(&console.lock);
+    if (console.shows_all_warnings || console.repeats[code - WARNING_MISSING_FILE]++ < MOST_REPEATS)
+        print_diagnostic(code, format, values);
+    pthread_mutex_unlock(&console.lock);
+    va_end(values);
+}
+
+void console_end_warnings(void) {
+    static const char *const subjects[WARNING_CODES] = {
+        [0] = "missing files",
+        [WARNING_REFLECTION - WARNING_MISSING_FILE] = "lines of keep files that match nothing",
+        [WARNING_FILE_KEPT - WARNING_MISSING_FILE] = "files that were left as they are"};
+    for (uint32_t i = 0; i < WARNING_CODES; i++)
+        if (console.repeats[i] > MOST_REPEATS)
+            console_warn(WARNING_MISSING_FILE + i, "--all-warnings lists all %u %s", console.repeats[i], subjects[i]);
+}
+
 void console_say(const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -116,9 +139,10 @@ void console_flush_output(void) {
         console_fail(EXIT_BAD_INPUT, "standard output: cannot write: %s", strerror(errno));
 }
 
-void console_start(bool verbose) {
+void console_start(bool verbose, bool all_warnings) {
     const char *terminal = getenv("TERM");
     console.is_verbose = verbose;
+    console.shows_all_warnings = all_warnings;
     console.is_terminal = isatty(STDERR_FILENO) && terminal && !same_text(terminal, "dumb");
 }
 

@@ -32,6 +32,10 @@ _Noreturn void console_fail(int status, const char *format, ...) PRINTF_LIKE(2);
 // The same for bad input that has a code of its own.
 _Noreturn void console_fail_of(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
 void console_warn(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
+// For one of what may be very many files or lines. After the first few with this code they are only counted.
+void console_warn_of_one(Diagnostic code, const char *format, ...) PRINTF_LIKE(2);
+// Says how many those were.
+void console_end_warnings(void);
 // Prints "ilc: ..." even without -v.
 void console_say(const char *format, ...) PRINTF_LIKE(1);
 
@@ -40,7 +44,7 @@ Text console_read_file(const char *path);
 // Exits with a message if anything that was printed on standard output could not be written.
 void console_flush_output(void);
 
-void console_start(bool verbose);
+void console_start(bool verbose, bool all_warnings);
 void console_begin_phase(const char *name);
 // Shown on a terminal only. Any thread may call it. A total of zero is unknown.
 void console_progress(uint32_t done, uint32_t total);

@@ -79,7 +79,9 @@ static AssetSource source_of(const Json *description) {
     const char *type = json_text(description, "type");
     if (strcasecmp(type, "runtimepack") == 0)
         return FROM_RUNTIME_PACK;
-    return strcasecmp(type, "project") == 0 ? FROM_PROJECT : FROM_PACKAGE;
+    if (strcasecmp(type, "package") == 0)
+        return FROM_PACKAGE;
+    return strcasecmp(type, "project") == 0 ? FROM_PROJECT : FROM_REFERENCE;
 }
 
 static const char *target_name(const Json *root) {

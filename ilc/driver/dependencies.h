@@ -7,6 +7,7 @@
 
 typedef enum {
     FROM_PACKAGE,
+    FROM_REFERENCE, // a file that a project names
     FROM_PROJECT,
     FROM_RUNTIME_PACK // a self-contained program holds its frameworks
 } AssetSource;

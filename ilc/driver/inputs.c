@@ -175,7 +175,8 @@ static const char *beside_input(const Search *search, const char *extension) {
 }
 
 static void warn_missing(const Search *search, const char *path) {
-    console_warn(WARNING_MISSING_FILE, "%s: missing, though %s lists it", path, beside_input(search, ".deps.json"));
+    console_warn_of_one(WARNING_MISSING_FILE, "%s: missing, though %s lists it", path,
+                        beside_input(search, ".deps.json"));
 }
 
 static bool is_elf(const char *path) {
@@ -213,13 +214,14 @@ static void offer_asset(Search *search, const Asset *asset) {
         candidate->file = (AssemblyFile){.path = asset->path, .is_framework = asset->source == FROM_RUNTIME_PACK};
     }
     if (!candidate->file.path) {
-        if (asset->source == FROM_PACKAGE)
+        if (asset->source == FROM_PACKAGE || asset->source == FROM_REFERENCE)
             warn_missing(search, asset->path);
         return;
     }
     // The class library stands in for the JIT's, whatever patch of that a self-contained program holds.
     candidate->claim = asset->source == FROM_RUNTIME_PACK ? CLAIM_NONE : CLAIM_LISTED;
     candidate->listed = asset->version;
+    candidate->file.is_from_nuget = asset->source == FROM_PACKAGE;
 }
 
 static void mark_own(Search *search, const char *path) {

@@ -8,8 +8,9 @@
 typedef struct {
     const char *path;
     bool is_framework;
-    bool is_own;      // the input, or one of the projects that its deps.json lists
-    bool is_loadable; // the host would find it by its name, which is not so if it only lies beside a deps.json
+    bool is_own;        // the input, or one of the projects that its deps.json lists
+    bool is_from_nuget; // so restoring has brought all that its author says it needs
+    bool is_loadable;   // the host would find it by its name, which is not so if it only lies beside a deps.json
 } AssemblyFile;
 
 typedef struct {

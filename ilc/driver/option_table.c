@@ -268,6 +268,8 @@ const OptionRow option_rows[] = {
     {"no-cache", 0, NULL, PROGRAM, "neither read nor write $ILC_CACHE_DIR (default ~/.cache/ilc)",
      .apply = forget_cache},
     {"verbose", 'v', NULL, PROGRAM, "print each phase's time and counts", STORED_IN(verbose)},
+    {"all-warnings", 0, NULL, PROGRAM, "warn of each method and file by itself, and also of what needs no action",
+     STORED_IN(all_warnings)},
     {"msbuild", 0, NULL, PROGRAM, "print errors and warnings in MSBuild's format, with codes",
      .apply = use_msbuild_format},
     {"help", 'h', NULL, EVERY, "print this text", .apply = print_help},

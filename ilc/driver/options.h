@@ -76,7 +76,7 @@ typedef struct {
     bool debug_lines;
     const char *cache_folder; // NULL for no cache
     uint32_t threads;
-    bool verbose;
+    bool verbose, all_warnings;
     const char *dump_ir; // --dump-ir TEXT prints, after each phase, the methods whose names contain TEXT
     bool dumps_profile;
     const char *forecast_truth; // a profile

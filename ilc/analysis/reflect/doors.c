@@ -4,7 +4,6 @@
 
 #include "ilc/analysis/reflect/scan.h"
 #include "ilc/front/metadata/tables.h"
-#include "ilc/front/types/names.h"
 
 #define ANALYSIS "System.Diagnostics.CodeAnalysis."
 
@@ -311,25 +310,6 @@ typedef struct {
     bool returns;
 } Visit;
 
-// The class library's insides mean nothing to the user, so the warning names the nearest method outside it.
-static void warn_of(Doors *doors, const World *world, Method *method, const char *reason) {
-    const Symbol *user = symbol_for_method(SYMBOL_CODE, method);
-    while (user &&
-           (user->kind != SYMBOL_CODE || !user->method->owner->module || user->method->owner->module->is_framework))
-        user = world_cause(world, user);
-    Method *named = user ? user->method : method;
-    named = named->definition ? named->definition : named;
-    if (named != method->definition && map_at(&doors->warned, key_of(named, 0))->number++)
-        return;
-    map_at(&doors->warned, key_of(named, 0))->number++;
-    Text message = {0};
-    name_method(&message, named);
-    text_format(&message, " %s%s, which may fail or differ from the JIT without the engine",
-                method->owner->module->is_framework ? "leads to code that " : "", reason);
-    doors->warn(doors->context, message.items);
-    vec_free(&message);
-}
-
 static void reach_door(Visit *visit, Verdict verdict, const IrInstr *instr, const char *reason) {
     Doors *doors = visit->doors;
     Method *method = visit->scan.method;
@@ -348,12 +328,12 @@ static void reach_door(Visit *visit, Verdict verdict, const IrInstr *instr, cons
         reason = arena_format(&doors->arena, "calls %.*s.%s", (int)strcspn(type, "`"), type,
                               callee->name + (is_constructor(callee) ? 1 : 0));
     }
+    const IrPosition *position = instr && instr->position ? &visit->scan.body->positions.items[instr->position] : NULL;
     if (doors->state == DOORS_LOCKED) {
-        warn_of(doors, visit->world, method, reason);
+        doors->warn(doors->context, method, position, reason);
         return;
     }
     Symbol *door = door_symbol(visit->world->universe, verdict == LOADS ? DOOR_LOAD : DOOR_CODE);
-    const IrPosition *position = instr && instr->position ? &visit->scan.body->positions.items[instr->position] : NULL;
     world_require_at(visit->world, method, position, door, reason);
 }
 

@@ -19,7 +19,7 @@ typedef struct {
     DoorState state;
     void *context;
     bool (*is_own)(void *context, const Module *module);
-    void (*warn)(void *context, const char *message);
+    void (*warn)(void *context, Method *method, const IrPosition *position, const char *deed);
 
     bool computes_names; // the program's own code looks for a type or an assembly by a name that is not constant
 
@@ -28,8 +28,7 @@ typedef struct {
 
     WorldExtension inner;
     Arena arena;
-    Map cut;    // the methods at which generic recursion was cut
-    Map warned; // by definition
+    Map cut; // the methods at which generic recursion was cut
 } Doors;
 
 Symbol *door_symbol(Universe *universe, Door door);

@@ -20,7 +20,8 @@ typedef struct {
     void *context;
     bool (*is_own)(void *context, const Module *module); // neither the class library nor a package
     const char *(*knob)(void *context, const char *name);
-    void (*warn)(void *context, const char *message);
+    void (*warn)(void *context, const char *message); // of a line of a keep file
+    void (*warn_of_method)(void *context, Method *method, const char *deed);
 } ReflectionSetup;
 
 typedef struct Reflection Reflection;

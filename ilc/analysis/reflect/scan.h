@@ -62,7 +62,6 @@ IrValue constant_method_name(const Scan *scan, IrValue value);
 // Keeps what is requested of whichever types `value` may stand for.
 void trace(Scan *scan, IrValue value, Request request);
 void ask_unknown(Scan *scan, Request request);
-void warn_once(const Scan *scan, const char *what_it_does);
 
 // ---- calls.c
 

@@ -3,7 +3,6 @@
 // every type that may get there (own_types.c).
 #include "codegen/ir/builder.h"
 #include "ilc/analysis/reflect/scan.h"
-#include "ilc/front/types/names.h"
 
 enum { MAX_TRACE_DEPTH = 6 };
 
@@ -69,15 +68,6 @@ IrValue constant_method_name(const Scan *scan, IrValue value) {
     return owner && !owner->type->is_open && symbol_at(scan, name, SYMBOL_STRING) ? name : 0;
 }
 
-void warn_once(const Scan *scan, const char *what_it_does) {
-    if (scan->is_framework || !is_first(scan->reflection, scan->method->definition, SEEN_WARNING))
-        return;
-    Text name = {0};
-    name_method(&name, scan->method->definition);
-    warn(scan->reflection, "%s %s", name.items, what_it_does);
-    vec_free(&name);
-}
-
 static void ask(Scan *scan, Type *type, Request request) {
     Reflection *reflection = scan->reflection;
     if (!request.name) {
@@ -95,7 +85,9 @@ void ask_unknown(Scan *scan, Request request) {
     if (scan->is_corelib)
         return;
     if (reflection->setup.trusts_annotations) {
-        warn_once(scan, "reflects on a type that no annotation describes, so members may be missing");
+        if (!scan->is_framework)
+            reflection->setup.warn_of_method(reflection->setup.context, scan->method,
+                                             "reflects on a type that no annotation describes");
         return;
     }
     request_members(reflection, request.members, request.name);

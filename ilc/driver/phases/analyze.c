@@ -1,17 +1,15 @@
 // Finds what the program needs: by marking, and then by inference.
-#include "ilc/driver/console.h"
+#include "ilc/driver/phases/concerns.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
 
-// As on the JIT, a method that cannot be compiled throws if it is called. Packages often refer to assemblies that they
-// can do without, but the program's own references are judged when marking ends. What the class library itself lacks is
-// no fault of the user's, and is mentioned only under -v.
+// As on the JIT, a method that cannot be compiled throws if it is called. The program's own references are judged when
+// marking ends.
 static void report_failure(void *context, Method *method, const Failure *failure) {
     Compilation *compilation = context;
-    bool is_missing = failure->kind == FAILURE_MISSING_ASSEMBLY;
     if (failure->kind == FAILURE_BAD_FILE)
         console_fail(EXIT_BAD_INPUT, "%s", failure->message);
-    if (is_missing && failure->culprit == compilation->program) {
+    if (failure->kind == FAILURE_MISSING_ASSEMBLY && failure->culprit == compilation->program) {
         if (!compilation->lacking.count)
             text_add(&compilation->lacking, failure->message);
         return;
@@ -20,17 +18,7 @@ static void report_failure(void *context, Method *method, const Failure *failure
         doors_note_cut_recursion(&compilation->doors, method);
         return;
     }
-    if (map_at(&compilation->warned, key_of_text(failure->message, 0))->number++)
-        return;
-    Text name = {0};
-    name_method(&name, method->definition ? method->definition : method);
-    const Module *culprit = is_missing ? failure->culprit : method->owner->module;
-    if (culprit && culprit->is_framework &&
-        (is_missing || (failure->kind == FAILURE_TYPE_LOAD && !method_depth(method))))
-        console_note("%s will throw if it is called: %s", name.items, failure->message);
-    else
-        console_warn(WARNING_WILL_THROW, "%s will throw if it is called: %s", name.items, failure->message);
-    vec_free(&name);
+    note_failure(compilation, method, failure);
 }
 
 static void show_progress(void *context, uint32_t methods) {
@@ -112,6 +100,7 @@ static void prepare_open_world(Compilation *compilation, WorldSetup *setup) {
 }
 
 void mark_imported(Compilation *compilation) {
+    compilation->concerns.count = 0;
     start_preinit(compilation);
     WorldSetup setup = world_setup(compilation);
     set_doors(compilation);
@@ -239,6 +228,7 @@ void mark_inferred(Compilation *compilation) {
 }
 
 void end_analysis(Compilation *compilation) {
+    tell_concerns(compilation, compilation->undeferred ? compilation->undeferred : compilation->inferred);
     if (!compilation->preinit)
         return;
     preinit_drop_bodies(compilation->preinit);

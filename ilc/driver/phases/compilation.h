@@ -21,11 +21,12 @@ typedef struct {
     Switches switches;
     Imports *imports;
     Substitutions *substitutions;
-    Map warned;                // by message, since a program may be marked more than once
-    bool has_engine;           // the program carries the engine, so its world is open
-    const World *undeferred;   // the marked world before cold methods were left to the engine, or NULL
-    struct Deferral *deferral; // while methods are being left to the engine
-    bool embeds_framework;     // the engine gets all of it, not only what the program refers to
+    Map warned;                     // by message, since a program may be marked more than once
+    VEC(struct Concern *) concerns; // of the latest marking
+    bool has_engine;                // the program carries the engine, so its world is open
+    const World *undeferred;        // the marked world before cold methods were left to the engine, or NULL
+    struct Deferral *deferral;      // while methods are being left to the engine
+    bool embeds_framework;          // the engine gets all of it, not only what the program refers to
     Surplus surplus;
     Doors doors;            // to the engine
     Text lacking;           // the first complaint about an assembly that the program itself refers to

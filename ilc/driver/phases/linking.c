@@ -3,14 +3,14 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/lib-names.h>
+#include <strings.h>
 
-#include "ilc/driver/console.h"
 #include "ilc/driver/installation.h"
 #include "ilc/driver/outputs.h"
+#include "ilc/driver/phases/concerns.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/emit/c_header.h"
 #include "ilc/emit/image/natives.h"
-#include "ilc/front/types/names.h"
 
 bool is_direct_pinvoke(void *context, NativeImport import) {
     vec_each (pattern, &((const Compilation *)context)->options.direct_pinvokes)
@@ -96,19 +96,24 @@ static const struct {
     {"SystemNative_GetDefaultTimeZone", "time zones come from /usr/share/zoneinfo"},
 };
 
-static void warn_of_pinvoke(Method *method, Map *warned) {
+// Portable code names the libraries of Windows and macOS too, and no Linux has those.
+static bool is_of_another_system(const char *library) {
+    static const char *const starts[] = {"/System/", "advapi32", "api-ms-win-", "bcrypt.", "crypt32",  "gdi32",
+                                         "kernel32", "ncrypt.",  "ntdll",       "ole32",   "oleaut32", "secur32",
+                                         "shell32",  "sspicli",  "user32",      "ws2_32"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncasecmp(library, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return ends_with(library, ".dylib");
+}
+
+static void note_pinvoke(Compilation *compilation, Method *method, Map *noted) {
     NativeImport import = {0};
-    Module *module = method->owner->module;
-    if (!(method->attributes & METHOD_PINVOKE) || !metadata_native_import(module->metadata, method->row, &import) ||
-        map_at(warned, key_of_text(import.library, 0))->number++)
-        return;
-    Text name = {0};
-    name_method(&name, method);
-    console_warn(WARNING_NOT_STATIC,
-                 "--static: %s loads %s at run time, which fails where that is not installed; "
-                 "link it with --direct-pinvoke and --link",
-                 name.items, import.library);
-    vec_free(&name);
+    if (method->attributes & METHOD_PINVOKE &&
+        metadata_native_import(method->owner->module->metadata, method->row, &import) &&
+        !is_of_another_system(import.library) && !map_at(noted, key_of_text(import.library, 0))->number++)
+        note_concern(compilation, WARNING_NOT_STATIC, method, NULL,
+                     arena_format(&compilation->arena, "loads %s", import.library));
 }
 
 static void note_needs(const IrFunction *body, bool *is_needed) {
@@ -117,18 +122,19 @@ static void note_needs(const IrFunction *body, bool *is_needed) {
             is_needed[i] |= starts_with(instr->symbol->name, system_needs[i].prefix);
 }
 
-void check_static(const Compilation *compilation) {
+void check_static(Compilation *compilation) {
     const World *world = compilation->optimized;
     bool is_needed[COUNT_OF(system_needs)] = {0};
-    Map warned = {0};
+    Map noted = {0};
     vec_each (symbol, &world->symbols)
         if ((*symbol)->kind == SYMBOL_CELL)
-            warn_of_pinvoke((*symbol)->method, &warned);
+            note_pinvoke(compilation, (*symbol)->method, &noted);
+    tell_concerns(compilation, compilation->marked); // which also has what was inlined
     vec_each (method, &world->methods)
         for (const IrFunction *body = world_body(world, *method); body; body = body->base)
             note_needs(body, is_needed);
     for (size_t i = 0; i < COUNT_OF(system_needs); i++)
         if (is_needed[i])
             console_warn(WARNING_NOT_STATIC, "--static: %s, which an empty system lacks", system_needs[i].need);
-    map_free(&warned);
+    map_free(&noted);
 }

@@ -9,6 +9,6 @@ void write_header(const Compilation *compilation, const char *path);
 // Warns of the entry points that would take the place of a function of the C library.
 void check_entry_points(const Compilation *compilation);
 // Warns of each thing in the optimised world that needs files of the system.
-void check_static(const Compilation *compilation);
+void check_static(Compilation *compilation);
 
 #endif

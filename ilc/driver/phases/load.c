@@ -1,6 +1,6 @@
 // Opens the program and the class library.
 #include "ilc/analysis/reflect/xml.h"
-#include "ilc/driver/console.h"
+#include "ilc/driver/phases/concerns.h"
 #include "ilc/driver/phases/internal.h"
 
 static const char *find_assembly(void *context, const char *name, bool *is_framework) {
@@ -127,13 +127,15 @@ bool is_own_module(void *context, const Module *module) {
 static void warn(void *context, const char *message) {
     Compilation *compilation = context;
     if (!map_at(&compilation->warned, key_of_text(message, 0))->number++)
-        console_warn(WARNING_REFLECTION, "%s", message);
+        console_warn_of_one(WARNING_REFLECTION, "%s", message);
 }
 
-static void warn_of_door(void *context, const char *message) {
-    Compilation *compilation = context;
-    if (!map_at(&compilation->warned, key_of_text(message, 0))->number++)
-        console_warn(WARNING_NEEDS_ENGINE, "%s", message);
+static void warn_of_method(void *context, Method *method, const char *deed) {
+    note_concern(context, WARNING_REFLECTION, method, NULL, deed);
+}
+
+static void warn_of_door(void *context, Method *method, const IrPosition *position, const char *deed) {
+    note_concern(context, WARNING_NEEDS_ENGINE, method, position, deed);
 }
 
 void set_doors(Compilation *compilation) {
@@ -162,6 +164,7 @@ Reflection *new_reflection(Compilation *compilation) {
         .is_own = is_own_module,
         .knob = knob_to_keep,
         .warn = warn,
+        .warn_of_method = warn_of_method,
     });
 }
 
