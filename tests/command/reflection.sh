@@ -132,6 +132,42 @@ END
     same "$(./app Shop.{Order,OrderLine,UserModel,Cart+Item,Cart,Unnamed,'Box`1[System.Int32]'} | xargs)" "order line model item - - box"
 }
 
+# described KEEP_FILE: what reflection can call of each type, with that file.
+described() {
+    echo "$1" >keep.xml
+    exits 0 ilc "$FIXTURES/shop.dll" -r "$FIXTURES/library.dll" -O0 --quick all -o app --reflection annotated --keep keep.xml
+    lacks "$err" 'matches nothing'
+    ./app Shop.{Order,OrderLine,UserModel,Cart,Cart+Item,Till,'Box`1[System.Int32]'} 2>/dev/null | xargs
+}
+
+test_rd_xml_keeps_only_what_it_asks_for() {
+    same "$(described '<Directives><Application><Assembly Name="shop" Dynamic="Required All">
+        <Namespace Name="Shop"><Type Name="Order" Dynamic="Excluded"/></Namespace>
+        <Type Name="Shop.Cart" Dynamic="Excluded"/>
+        <Type Name="Shop.UserModel"><Method Name="Describe" Dynamic="Excluded"/></Type>
+      </Assembly></Application></Directives>')" "- line - - - till box"
+    same "$(described '<Directives><Library><Assembly Name="library"/><Assembly Name="shop">
+        <Type Name="Shop.Order"/> <Type Name="Shop.OrderLine" Dynamic="All"/> <Type Name="Shop.Till" Dynamic="Public"/>
+        <Type Name="Shop.UserModel" Dynamic="Excluded"><Method Name="Describe" Dynamic="Required"/></Type>
+        <Type Name="Shop.Cart" Activate="Required All"/>
+      </Assembly></Library></Directives>')" "- - model - - till -"
+    exits 1 ilc why "$FIXTURES/shop.dll" -r "$FIXTURES/library.dll" -O0 --reflection annotated --keep keep.xml Library.Triple
+
+    # Exceptions once offered this line, for a list with no root.
+    echo '<Assembly Name="library"/>' >keep.xml
+    exits 0 ilc why "$FIXTURES/shop.dll" -r "$FIXTURES/library.dll" -O0 --reflection annotated --keep keep.xml Library.Triple
+}
+
+test_a_type_that_is_not_required_is_kept_if_it_is_used() {
+    same "$(described '<linker><assembly fullname="shop">
+        <type fullname="Shop.Order" preserve="all" required="false"/>
+        <type fullname="Shop.OrderLine" required="false"><method name="Describe"/></type>
+        <type fullname="Shop.UserModel" required="true"/>
+        <type fullname="Shop.Till" required="false"><method name="Describe"/></type>
+        <type fullname="Shop.B*" required="false"/>
+      </assembly></linker>')" "- - model - - till box"
+}
+
 test_a_package_invokes_the_methods_of_its_delegates() {
     ilc "$FIXTURES/script_host.dll" -o app --dynamic none
     same "$(./app)" 1999

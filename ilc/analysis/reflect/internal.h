@@ -135,7 +135,8 @@ struct Reflection {
     VEC(Literal) literals;
     VEC(Spelled) spelled;
     VEC(Generic *) generics;
-    Module *json; // System.Text.Json, once the program is seen to make its converters by reflection
+    VEC(struct Waiting *) waiting; // see keep_files.c
+    Module *json;                  // System.Text.Json, once the program is seen to make its converters by reflection
     uint32_t converter_count;
 
     Map types, module_facts, annotations, attributes, seen;
@@ -168,8 +169,7 @@ typedef enum {
     SEEN_DATA,
     SEEN_PRIMITIVE,
     SEEN_HANDLERS,
-    SEEN_IN_KEEP_FILE,
-    SEEN_WARNING
+    SEEN_IN_KEEP_FILE
 } Occasion;
 bool is_first(Reflection *reflection, const void *subject, Occasion occasion);
 bool has_seen(const Reflection *reflection, const void *subject, Occasion occasion);
@@ -278,6 +278,8 @@ void keep_satellites(Reflection *reflection);
 
 void read_keep_file(Reflection *reflection, const char *path);
 void read_embedded_descriptors(Reflection *reflection, Module *module);
+// Applies the optional elements of those files to the types that have come into use.
+void keep_waiting_types(Reflection *reflection);
 
 // ---- recorded.c
 

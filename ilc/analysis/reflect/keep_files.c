@@ -1,9 +1,8 @@
 // Reads ILLink descriptors and rd.xml. Their elements differ in case and little else, so one walk serves both.
+// A file is walked twice, first only to find what it excludes.
 #include <errno.h>
-#include <strings.h>
 
-#include "ilc/analysis/reflect/internal.h"
-#include "ilc/analysis/reflect/xml.h"
+#include "ilc/analysis/reflect/wishes.h"
 #include "ilc/front/metadata/tables.h"
 #include "support/files.h"
 
@@ -12,13 +11,30 @@ enum { DEEPEST_NESTING = 64 };
 typedef struct {
     Reflection *reflection;
     const char *path;
-    bool is_embedded; // so its reader cannot mend it, and is not warned
+    bool is_embedded;   // so its reader cannot mend it, and is not warned
+    bool is_quiet;      // another walk over the same elements warns, or they need not match
+    bool is_survey;     // the first walk
+    bool is_directives; // within rd.xml's root, where an element that states no wish inherits one
+    Map *excluded;      // by type, or by a member's name and type. A narrower element has a greater number
     Module *module;
-    TypeList types; // that the enclosing element names
+    // Of the enclosing element:
+    Wish wish;
+    const char *prefix; // of the full names of the types in it
+    TypeList types;
+    bool skips_members, skips_types; // among its children, since the members of an optional type are read later
 } Place;
 
+// An optional element, for one of the types that it names.
+typedef struct Waiting {
+    Place place;
+    const xmlNode *node;
+    Type *type;
+} Waiting;
+
+static const uint32_t NARROWEST = UINT32_MAX; // of an element that names one type
+
 static void warn_unmatched(const Place *place, const xmlNode *node, const char *name) {
-    if (!place->is_embedded)
+    if (!place->is_embedded && !place->is_quiet)
         warn(place->reflection, "%s:%ld: <%s> \"%s\" matches nothing", place->path, xmlGetLineNo(node), node->name,
              name);
 }
@@ -78,8 +94,20 @@ static bool keep_by_name(Reflection *reflection, Type *type, Members kind, const
     return has_matched || (kind & ALL_METHODS && keep_accessors(reflection, type, ALL_PROPERTIES, name));
 }
 
+// True if the member is not to be kept.
+static bool read_exclusion(const Place *place, const xmlNode *node, const char *name) {
+    Wish wish = read_wish(&place->reflection->arena, node, (Wish){.members = !place->wish.is_excluded});
+    for (uint32_t i = 0; wish.is_excluded && i < place->types.count; i++) {
+        map_at(place->excluded, key_of(place->types.items[i], 1))->number = true;
+        map_at(place->excluded, key_of_text(name, (uintptr_t)place->types.items[i]))->number = true;
+    }
+    return !wish.members;
+}
+
 static void read_member(const Place *place, const xmlNode *node, Members kind) {
     const char *name = xml_member_name(&place->reflection->arena, node);
+    if (read_exclusion(place, node, name) || place->is_survey)
+        return;
     Types arguments = {0};
     bool is_whole = true;
     for (const xmlNode *child = node->children; child; child = child->next) {
@@ -102,8 +130,41 @@ static void read_member(const Place *place, const xmlNode *node, Members kind) {
     vec_free(&arguments);
 }
 
-static void keep_whole(Reflection *reflection, Type *type, Members members) {
-    keep_members(reflection, type, members);
+// An accessor also goes by the name of its property or event.
+static bool is_excluded_member(const Place *place, Type *type, const char *name, bool is_method) {
+    const char *underscore = is_method ? strchr(name, '_') : NULL;
+    bool is_accessor = underscore && (starts_with(name, "get_") || starts_with(name, "set_") ||
+                                      starts_with(name, "add_") || starts_with(name, "remove_"));
+    return map_get(place->excluded, key_of_text(name, (uintptr_t)type)).number ||
+           (is_accessor && map_get(place->excluded, key_of_text(underscore + 1, (uintptr_t)type)).number);
+}
+
+// keep_members would take the kinds for complete, and then pass over what code asks for.
+static void keep_all_but_excluded(const Place *place, Type *type, Members members) {
+    Reflection *reflection = place->reflection;
+    keep_members(reflection, type, ALL_INTERFACES);
+    Type *base = type_base(type);
+    if (base)
+        keep_members(reflection, base,
+                     members &
+                         ~(base->module->is_framework ? ALL_CONSTRUCTORS | NON_PUBLIC_MEMBERS : ALL_CONSTRUCTORS));
+    MethodList methods = type_methods(type);
+    for (uint32_t i = 0; i < methods.count; i++)
+        if (!is_excluded_member(place, type, methods.items[i]->name, true))
+            keep_named_members(reflection, type, members, methods.items[i]->name);
+    FieldList fields = type_fields(type);
+    for (uint32_t i = 0; i < fields.count; i++)
+        if (!is_excluded_member(place, type, fields.items[i]->name, false))
+            keep_named_members(reflection, type, members, fields.items[i]->name);
+}
+
+static void keep_whole(const Place *place, Type *type) {
+    Reflection *reflection = place->reflection;
+    Members members = place->wish.members & ~(3 * PUBLIC_NESTED_TYPES);
+    if (type->module && members & PUBLIC_METHODS && map_get(place->excluded, key_of(type, 1)).number)
+        keep_all_but_excluded(place, type, members);
+    else
+        keep_members(reflection, type, members | ALL_INTERFACES);
     if (type->kind == TYPE_ARRAY)
         keep_array_of(reflection, type->element);
     else if ((type->kind == TYPE_POINTER || type->kind == TYPE_BYREF) && !type->is_open)
@@ -112,20 +173,10 @@ static void keep_whole(Reflection *reflection, Type *type, Members members) {
         keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, type), "a keep file names it");
 }
 
-// A type without children keeps all its members, unless it says otherwise.
-static Members members_asked(const Place *place, const xmlNode *node) {
-    static const struct {
-        const char *word;
-        Members members;
-    } words[] = {
-        {"all", ALL_MEMBERS}, {"fields", ALL_FIELDS},        {"methods", ALL_CONSTRUCTORS | ALL_METHODS},
-        {"nothing", 0},       {"Required All", ALL_MEMBERS}, {"Required Public", ALL_MEMBERS & ~NON_PUBLIC_MEMBERS}};
-    const char *word = xml_attribute(&place->reflection->arena, node, "preserve");
-    word = word ? word : xml_attribute(&place->reflection->arena, node, "Dynamic");
-    for (size_t i = 0; word && i < COUNT_OF(words); i++)
-        if (strcasecmp(word, words[i].word) == 0)
-            return words[i].members;
-    return word || !xmlFirstElementChild((xmlNode *)node) ? ALL_MEMBERS : 0;
+// In a descriptor, an element without children keeps all, unless it says otherwise.
+static Wish wish_in(const Place *place, const xmlNode *node) {
+    Wish by_shape = {.members = xmlFirstElementChild((xmlNode *)node) ? 0 : ALL_MEMBERS};
+    return read_wish(&place->reflection->arena, node, place->is_directives ? place->wish : by_shape);
 }
 
 // "Name.Space.Outer+Inner"
@@ -185,31 +236,71 @@ static Types types_matching(const Place *place, const char *pattern) {
 
 static void read_children(Place place, const xmlNode *parent);
 
+static bool is_passed_over(const Place *place, Type *type, uint32_t narrowness) {
+    for (; type && narrowness < NARROWEST; type = type_enclosing(type))
+        if (map_get(place->excluded, key_of(type, 0)).number > narrowness)
+            return true;
+    return false;
+}
+
+// Applies the wish of an element that names these types, and reads its children.
+static void read_types(Place place, const xmlNode *node, Types types, uint32_t narrowness) {
+    Reflection *reflection = place.reflection;
+    vec_each (type, &types) {
+        if (place.is_survey && place.wish.is_excluded) {
+            MapValue *entry = map_at(place.excluded, key_of(*type, 0));
+            entry->number = entry->number > narrowness ? entry->number : narrowness;
+        }
+        if (place.is_survey || place.wish.is_excluded || is_passed_over(&place, *type, narrowness))
+            continue;
+        if (!xml_is(node, "assembly"))
+            keep_on_instantiations(reflection, *type, place.wish.members & ~(3 * PUBLIC_NESTED_TYPES));
+        if (place.wish.is_optional) {
+            Waiting *waiting = arena_new(&reflection->arena, Waiting, 1);
+            *waiting = (Waiting){place, node, *type};
+            waiting->place.is_quiet = types.count > 1;
+            vec_push(&reflection->waiting, waiting);
+        } else {
+            keep_whole(&place, *type);
+        }
+    }
+    place.types = (TypeList){types.items, types.count};
+    place.skips_members = place.wish.is_optional && !place.wish.is_excluded && !place.is_survey;
+    read_children(place, node);
+    vec_free(&types);
+}
+
+// A type in a namespace or in another type may go by the rest of its name.
+static Type *type_in(const Place *place, const char *name, bool keeps) {
+    Reflection *reflection = place->reflection;
+    if (place->prefix && !try_spelling(place->module, name))
+        name = arena_format(&reflection->arena, "%s%s", place->prefix, name);
+    return keeps ? keep_type_by_name(reflection, place->module, name) : try_spelling(place->module, name);
+}
+
 static void read_type(Place place, const xmlNode *node) {
     Arena *arena = &place.reflection->arena;
     const char *name = xml_type_name(arena, node);
-    Members members = members_asked(&place, node) & ~(3 * PUBLIC_NESTED_TYPES);
+    place.wish = wish_in(&place, node);
     Types types = {0};
+    uint32_t narrowness = (uint32_t)strlen(name) + 1;
     // A pattern has neither type arguments nor an assembly. In a name that has either, a star makes a pointer.
     if (strchr(name, '*') && !strpbrk(name, "[,")) {
         types = types_matching(&place, name);
     } else if (xml_is(node, "namespace")) {
-        types = declared_types(&place, starts_with, *name ? arena_format(arena, "%s.", name) : "");
+        place.prefix = *name ? arena_format(arena, "%s.", name) : "";
+        types = declared_types(&place, starts_with, place.prefix);
     } else {
-        Type *type = find_type(&place, node);
+        Type *type = type_in(&place, name, !place.is_survey && !place.wish.is_optional);
         if (type)
             vec_push(&types, type);
+        place.prefix = type && type->module ? arena_format(arena, "%s+", full_name(arena, type)) : NULL;
+        narrowness = NARROWEST;
     }
-    vec_each (type, &types) {
-        keep_whole(place.reflection, *type, members | ALL_INTERFACES);
-        keep_on_instantiations(place.reflection, *type, members);
-    }
-    place.types = (TypeList){types.items, types.count};
     if (types.count)
-        read_children(place, node);
+        read_types(place, node, types, narrowness);
     else
         warn_unmatched(&place, node, xml_name(arena, node));
-    vec_free(&types);
 }
 
 static void read_assembly(Place place, const xmlNode *node) {
@@ -221,17 +312,15 @@ static void read_assembly(Place place, const xmlNode *node) {
         warn_unmatched(&place, node, name);
         return;
     }
-    module_facts(reflection, place.module)->uses |= USES_RESOURCES;
-    Members members = members_asked(&place, node);
-    Types types = members ? declared_types(&place, starts_with, "") : (Types){0};
-    vec_each (type, &types)
-        keep_whole(reflection, *type, members | ALL_INTERFACES);
-    vec_free(&types);
-    read_children(place, node);
+    place.wish = wish_in(&place, node);
+    if (!place.is_survey && !place.wish.is_excluded)
+        module_facts(reflection, place.module)->uses |= USES_RESOURCES;
+    bool names_types = place.wish.members && !place.is_survey;
+    read_types(place, node, names_types ? declared_types(&place, starts_with, "") : (Types){0}, 0);
 }
 
 static void read_code(const Place *place, const xmlNode *node) {
-    if (!keep_recorded(place->reflection, node))
+    if (!place->is_survey && !keep_recorded(place->reflection, node))
         warn_unmatched(place, node, xml_name(&place->reflection->arena, node));
 }
 
@@ -250,19 +339,66 @@ static void read_children(Place place, const xmlNode *parent) {
         size_t index = 0;
         while (index < COUNT_OF(members) && !xml_is(node, members[index].element))
             index++;
-        if (index < COUNT_OF(members) && place.types.count)
+        bool is_member = index < COUNT_OF(members) && place.types.count;
+        if (is_member ? place.skips_members : place.skips_types)
+            continue;
+        if (is_member) {
             read_member(&place, node, members[index].kind);
-        else if (xml_is(node, "Code"))
+        } else if (xml_is(node, "Code")) {
             read_code(&place, node);
-        else if (xml_is(node, "assembly"))
+        } else if (xml_is(node, "assembly")) {
             read_assembly(place, node);
-        else if (xml_is(node, "type") || xml_is(node, "namespace"))
+        } else if (xml_is(node, "type") || xml_is(node, "namespace")) {
             read_type(place, node);
-        else if (xml_is(node, "linker") || xml_is(node, "Directives") || xml_is(node, "Application") ||
-                 xml_is(node, "Library"))
-            read_children(place, node);
-        else
+        } else if (xml_is(node, "linker") || xml_is(node, "Directives") || xml_is(node, "Application") ||
+                   xml_is(node, "Library")) {
+            Place inner = place;
+            inner.is_directives = !xml_is(node, "linker");
+            inner.wish = read_wish(&place.reflection->arena, node, place.wish);
+            read_children(inner, node);
+        } else {
             warn_unmatched(&place, node, xml_name(&place.reflection->arena, node));
+        }
+    }
+}
+
+static bool is_used(Reflection *reflection, Type *type) {
+    const TypeFacts *facts = facts_of(reflection, type);
+    return facts->is_described || facts->lists || world_has(reflection->world, symbol_for_type(SYMBOL_TYPE, type));
+}
+
+void keep_waiting_types(Reflection *reflection) {
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < reflection->waiting.count; i++) {
+        Waiting *waiting = reflection->waiting.items[i];
+        if (!is_used(reflection, waiting->type)) {
+            reflection->waiting.items[left++] = waiting;
+            continue;
+        }
+        Place place = waiting->place;
+        place.types = (TypeList){&waiting->type, 1};
+        place.skips_members = false;
+        place.skips_types = true;
+        reflection->is_reading_keep_file = !place.is_embedded;
+        keep_whole(&place, waiting->type);
+        read_children(place, waiting->node);
+        reflection->is_reading_keep_file = false;
+    }
+    reflection->waiting.count = left;
+}
+
+// The document and its exclusions stay if some of its elements are waiting.
+static void read_document(Place place, xmlDoc *document) {
+    Reflection *reflection = place.reflection;
+    uint32_t waiting = reflection->waiting.count;
+    place.excluded = arena_new(&reflection->arena, Map, 1);
+    Place survey = place;
+    survey.is_survey = survey.is_quiet = true;
+    read_children(survey, (const xmlNode *)document);
+    read_children(place, (const xmlNode *)document);
+    if (reflection->waiting.count == waiting) {
+        map_free(place.excluded);
+        xmlFreeDoc(document);
     }
 }
 
@@ -274,7 +410,7 @@ static void check_version(const char *path, const xmlNode *parent) {
             failure_raise(FAILURE_BAD_FILE, "%s: is not version 1 of the keep file format; record it again", path);
 }
 
-// A recorded file, or one of lines from exceptions, is a list of elements with no root.
+// A recorded file, or one of lines from exceptions, is a list of elements with no root. They keep as a descriptor's do.
 static bool may_lack_root(const char *text) {
     text += strspn(text, " \t\r\n");
     return !*text || (text[0] == '<' && text[1] && !starts_with(text, "<?xml") && !starts_with(text, "<!DOCTYPE"));
@@ -287,14 +423,12 @@ void read_keep_file(Reflection *reflection, const char *path) {
     const char *text = skip_byte_order_mark(contents.items);
     size_t size = contents.count - (size_t)(text - contents.items);
     if (strlen(text) == size && may_lack_root(text)) {
-        text = arena_format(&reflection->arena, "<Directives>%s</Directives>", text);
+        text = arena_format(&reflection->arena, "<linker>%s</linker>", text);
         size = strlen(text);
     }
     xmlDoc *document = xml_parse(path, text, size);
     check_version(path, xmlDocGetRootElement(document));
-    read_children((Place){reflection, path, .module = reflection->setup.entry_point->owner->module},
-                  (const xmlNode *)document);
-    xmlFreeDoc(document);
+    read_document((Place){reflection, path, .module = reflection->setup.entry_point->owner->module}, document);
     vec_free(&contents);
 }
 
@@ -304,6 +438,5 @@ void read_embedded_descriptors(Reflection *reflection, Module *module) {
         document = xml_parse_embedded(module, arena_format(&reflection->arena, "%s.xml", module->name));
     if (!document)
         return;
-    read_children((Place){reflection, module->path, .is_embedded = true, .module = module}, (const xmlNode *)document);
-    xmlFreeDoc(document);
+    read_document((Place){reflection, module->path, .is_embedded = true, .module = module}, document);
 }

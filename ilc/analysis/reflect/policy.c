@@ -75,6 +75,7 @@ static void keep_for_closed_world(Reflection *reflection) {
 void apply_policy(Reflection *reflection) {
     keep_literal_types(reflection);
     keep_for_unknown_types(reflection);
+    keep_waiting_types(reflection);
     for_each(reflection, &reflection->lists[LIST_ANNOTATED], keep_descendants);
     if (reflection->has_generics_in_keep_files)
         keep_listed_instantiations(reflection);

@@ -36,7 +36,7 @@ static class Missing
     // Programs probe for assemblies that need not exist, so this is not recorded.
     internal static FileNotFoundException Assembly(RuntimeAssemblyName name) =>
         new("Could not load the assembly '" + name.FullName + "'. If it is one of the program's, add this line to a file, " +
-            "and compile with --keep FILE: <Assembly Name=\"" + Escape(name.Name) + "\"/>", name.FullName);
+            "and compile with --keep FILE: <Assembly Name=\"" + Escape(name.Name) + "\" Dynamic=\"Required All\"/>", name.FullName);
 
     internal static NotSupportedException DelegateTarget(Delegate callback) =>
         new("The method of a delegate of type '" + callback.GetType() +
