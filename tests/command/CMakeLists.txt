@@ -98,7 +98,8 @@ add_test(NAME command/packages/make COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BIN
 add_test(NAME command/packages/forget COMMAND ${CMAKE_COMMAND} -E rm -rf ${NUGET_FOLDER}ilc.compiler/${PROJECT_VERSION})
 set_tests_properties(command/packages/make command/packages/forget PROPERTIES FIXTURES_SETUP packages RUN_SERIAL ON)
 set_tests_properties(command/packages/debian_package command/packages/publish_with_nativeaot_settings
-                     command/packages/publish_with_training
+                     command/packages/publish_with_training command/packages/publish_with_more_settings
+                     command/packages/publish_a_container command/packages/publish_a_file
                      command/packages/publish_a_library command/packages/publish_after_a_translation_changes
                      PROPERTIES FIXTURES_REQUIRED packages)
 set_property(TEST command/applications/the_web_service_example command/applications/the_database_service_example

@@ -179,6 +179,98 @@ test_publish_with_training() {
     has "$out" 'error ILC1102: The training run wrote no profile'
 }
 
+test_publish_a_container() {
+    echo 'return 42;' >app.cs
+    project app '<PropertyGroup><OutputType>Exe</OutputType><Optimize>false</Optimize></PropertyGroup>'
+    coproc registry { exec python3 "$sources/registry.py" 2>/dev/null; }
+    trap 'kill $registry_PID; rm -rf "$scratch"' EXIT
+    local port
+    read -r port <&"${registry[0]}"
+    TMPDIR=$scratch DOTNET_CONTAINER_INSECURE_REGISTRIES=127.0.0.1:$port exits 0 publish -t:PublishContainer \
+        -p:ContainerBaseImage="127.0.0.1:$port/base:1" -p:ContainerArchiveOutputPath=image.tar
+    mkdir image root
+    tar -xf image.tar -C image
+    cat image/blobs/sha256/* | grep -ao '"Entrypoint":[^]]*]' >entry
+    same "$(cat entry)" '"Entrypoint":["/app/app"]'
+    local blob
+    for blob in image/blobs/sha256/*; do tar -xf "$blob" -C root 2>/dev/null || true; done
+    exits 42 root/app/app
+
+    # Choosing a base image asks no registry.
+    local ask=("$DOTNET" msbuild -nologo -nodeReuse:false -t:ComputeContainerBaseImage -getProperty:ContainerBaseImage)
+    has <("${ask[@]}" -p:RuntimeIdentifier=linux-x64) '/runtime-deps:10\.0-[a-z]+-chiseled$'
+    has <("${ask[@]}" -p:ContainerRuntimeIdentifiers=linux-x64 -p:InvariantGlobalization=false) '/runtime-deps:.*-chiseled-extra$'
+    has <("${ask[@]}" -p:RuntimeIdentifier=linux-x64 -p:PublishWithIlc=false) '/runtime:10\.0$'
+}
+
+test_publish_a_file() {
+    cat >tool.cs <<END
+#:package Ilc.Compiler@$(ilc --version | cut -d' ' -f2)
+#:property RestoreAdditionalProjectSources=$BUILD/packages
+#:property NuGetAudit=false
+#:property Optimize=false
+return 40 + args.Length;
+END
+    XDG_DATA_HOME=$scratch exits 0 "$DOTNET" publish tool.cs --disable-build-servers --tl:off
+    has "$out" 'Compiling tool with ilc'
+    same "$(cd artifacts/tool && listing)" "tool tool.dbg"
+    exits 42 artifacts/tool/tool a b
+}
+
+test_publish_with_more_settings() {
+    cat >app.cs <<'END'
+using System.Runtime.InteropServices;
+var thread = new System.Threading.Thread(() =>
+{
+    var attributes = new byte[256];
+    pthread_getattr_np(pthread_self(), attributes);
+    pthread_attr_getstacksize(attributes, out nint size);
+    System.Console.WriteLine(size >> 20);
+});
+thread.Start();
+[DllImport("libc")] static extern nint pthread_self();
+[DllImport("libc")] static extern int pthread_getattr_np(nint thread, byte[] attributes);
+[DllImport("libc")] static extern int pthread_attr_getstacksize(byte[] attributes, out nint size);
+END
+    echo '<linker><assembly fullname="Gone"/></linker>' >descriptor.xml
+    project app '<PropertyGroup>
+        <OutputType>Exe</OutputType>
+        <Optimize>false</Optimize>
+        <TreatWarningsAsErrors>true</TreatWarningsAsErrors>
+        <CopyOutputSymbolsToPublishDirectory>false</CopyOutputSymbolsToPublishDirectory>
+        <IlcDefaultStackSize>0x1400000</IlcDefaultStackSize>
+        <IlcMaxVectorTBitWidth>128</IlcMaxVectorTBitWidth>
+        <CompressSymbols>true</CompressSymbols>
+        <LinkerFlavor>lld</LinkerFlavor>
+        <IlcDwarfVersion>5</IlcDwarfVersion>
+        <IlcDumpIL>false</IlcDumpIL>
+        <PositionIndependentExecutable>false</PositionIndependentExecutable>
+        <WarningsNotAsErrors>CS0168; ILC2101</WarningsNotAsErrors>
+      </PropertyGroup>
+      <ItemGroup>
+        <TrimmerRootDescriptor Include="descriptor.xml" />
+        <IlcOption Include="--quick all" />
+        <IlcArg Include="--one;--two" />
+      </ItemGroup>
+      <Target Name="Before" BeforeTargets="LinkNative"><ItemGroup><ExtraLinkerArg Include="--Map,link.map" /></ItemGroup></Target>
+      <Target Name="After" AfterTargets="LinkNative"><Copy SourceFiles="$(NativeBinary)" DestinationFiles="linked" /></Target>'
+    exits 1 publish
+    has "$out" 'error ILC2004: .*Gone'
+    same "$(sed -nE "s/.*warning ILC2101: .* setting (\w+)\. [A-Za-z].*/\1/p" "$out" | sort -u | xargs)" \
+        "IlcArg IlcDwarfVersion PositionIndependentExecutable"
+    exits 1 publish --no-build # the executable that the failed run left does not count
+
+    exits 0 publish --no-build -p:IlcTreatWarningsAsErrors=false
+    has "$out" 'warning ILC2004'
+    same "$(cd out && listing)" app
+    same "$(out/app)" 20
+    cmp linked out/app
+    has link.map app_Program
+    has obj/Release/net10.0/linux-x64/native/app.ilc.rsp '^--cpu x86-64-v2$'
+    llvm-readelf-22 --sections bin/Release/net10.0/linux-x64/native/app.dbg >sections
+    has sections '\.debug_info .* C '
+}
+
 test_publish_a_library() {
     cp "$sources/exports.cs" .
     cp "$FIXTURES/library.dll" .
@@ -219,6 +311,8 @@ test_every_code_is_explained() {
     local root=$sources/../../..
     same "$({ grep -Eo '[A-Z] = [0-9]{4}' "$root/ilc/driver/console.h" && grep -Eo 'ILC[0-9]{4}' "$root"/packaging/nuget/*.targets; } |
         grep -Eo '[0-9]{4}' | sort -u)" "$(sed -nE 's/^\| ILC([0-9]{4}) .*/\1/p' "$root/docs/diagnostics.md")"
+    same "$(grep _IlcWarnings'>' "$root"/packaging/nuget/*.targets | grep -Eo '[0-9]{4}')" \
+        "$(sed -nE 's/^\| ILC(2[0-9]{3}) .*/\1/p' "$root/docs/diagnostics.md")"
     exits 2 ilc --msbuild --unknown
     has "$err" '^ilc : error ILC1002: --unknown: unknown option'
     exits 0 ilc --msbuild "$FIXTURES/natives.dll" -O0 --static --map map.xml
