@@ -3,6 +3,7 @@ foreach(question includedir libdir)
     execute_process(COMMAND ${LLVM_CONFIG} --${question} OUTPUT_VARIABLE llvm_${question}
                     OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
+set(LLVM_FOLDER ${llvm_libdir} CACHE INTERNAL "")
 find_library(LLVM_LIBRARY LLVM-22 PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
 
 file(CREATE_LINK ${LLD} ${CMAKE_BINARY_DIR}/lib/ilc/ld.lld SYMBOLIC)

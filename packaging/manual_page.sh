@@ -3,16 +3,20 @@
 # Makes the manual page from ilc's own help, so that the two cannot differ.
 set -euo pipefail
 
+ilc() {
+    ${EMULATOR:-} "$ILC" "$@"
+}
+
 # help2man runs this script in turn, to read the help of ilc and of each of its commands.
 case $1 in
---version) "$ILC" --version | cut -d' ' -f1,2 ;;
+--version) ilc --version | cut -d' ' -f1,2 ;;
 --help)
-    help=$("$ILC" --help)
+    help=$(ilc --help)
     sed -E '2 s/^ +ilc/  or:  ilc/; s/^Commands.*:$/*Commands*/; s/^Exit status: /*Exit status*\n/' <<<"$help" |
         awk '/^[A-Z][A-Za-z ]*:$/ && !done++ { print "*Options*\n" } { print }'
     for command in $(sed -nE '/^Commands/,/^$/ s/^  ([a-z-]+).*/\1/p' <<<"$help"); do
         printf '\n*ilc %s*\n' "$command"
-        "$ILC" "$command" --help | sed -E '1 s/^Usage: //'
+        ilc "$command" --help | sed -E '1 s/^Usage: //'
     done
     ;;
 *)

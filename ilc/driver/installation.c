@@ -148,11 +148,14 @@ static const char *restored_pack(Arena *arena, const Target *target, const Frame
     const char *complaint =
         at_hand && same_text(at_hand, best) ? NULL : fetch_pack(arena, target, dotnet, packages, best);
     if (complaint && !at_hand && same_text(best, request->minimum))
-        console_fail_of(ERROR_NO_CLASS_LIBRARY, "%s: needs .NET %s, and ilc cannot fetch the class library. %s",
-                        request->wanted_by, describe_request(arena, request), complaint);
+        console_fail_of(ERROR_NO_CLASS_LIBRARY,
+                        "%s: needs .NET %s, and ilc cannot fetch the class library (" PACK_NAME "). %s",
+                        request->wanted_by, describe_request(arena, request), target->name, complaint);
     if (complaint && !at_hand)
-        console_fail_of(ERROR_NO_CLASS_LIBRARY, "%s: cannot fetch the class library; --framework names a copy. %s",
-                        packages, complaint);
+        console_fail_of(ERROR_NO_CLASS_LIBRARY,
+                        "%s: cannot fetch the class library; install the NuGet package " PACK_NAME
+                        " %s there, or name a copy with --framework. %s",
+                        packages, target->name, best, complaint);
     if (complaint)
         console_warn(WARNING_OTHER_VERSION, "%s: cannot fetch the class library %s, so the program gets %s. %s",
                      packages, best, at_hand, complaint);

@@ -1,7 +1,7 @@
 // There are three sources of a C library, and the first that applies is taken:
 //   1. the folder of --sysroot;
 //   2. this machine's development files, for a static executable, and for native code, which was compiled against them;
-//   3. ilc's own: stubs of an old glibc, and in the packages for any Linux also a static glibc.
+//   3. ilc's own: stubs of an old glibc, and a static glibc.
 #include "ilc/driver/toolchain.h"
 
 #include <elf.h>
@@ -100,21 +100,16 @@ static _Noreturn void refuse_sysroot(Arena *arena, const Options *options, const
                     target->conda_sysroot, target->debian_architecture);
 }
 
-static const char *own_c_library(Arena *arena, const Options *options, const char *own_folder) {
-    const Target *target = options->target;
-    if (options->kind != OUTPUT_STATIC)
-        return path_folder(arena, installed_target_file(arena, target, "glibc/libc.so.6"));
-    const char *folder = path_join(arena, own_folder, "glibc-static");
-    if (!is_folder(folder))
-        console_fail_of(
-            ERROR_NOT_LINKED, "--static: needs glibc's static library for %s; install libc6-dev%s", target->name,
-            target == target_of_host() ? "" : arena_format(arena, "-%s-cross", target->debian_architecture));
-    return folder;
+static const char *own_c_library(Arena *arena, const Options *options) {
+    const char *file = options->kind == OUTPUT_STATIC ? "glibc-static/libc.a" : "glibc/libc.so.6";
+    return path_folder(arena, installed_target_file(arena, options->target, file));
 }
 
 static bool prefers_this_machine(const Options *options) {
-    return options->kind == OUTPUT_STATIC || options->native_files.count || options->linker_arguments.count ||
-           options->direct_pinvokes.count;
+    vec_each (word, &options->linker_arguments)
+        if (**word != '-' || starts_with(*word, "-l") || starts_with(*word, "--library"))
+            return true;
+    return options->kind == OUTPUT_STATIC || options->native_files.count || options->direct_pinvokes.count;
 }
 
 Toolchain toolchain_find(Arena *arena, const Options *options) {
@@ -132,7 +127,7 @@ Toolchain toolchain_find(Arena *arena, const Options *options) {
 
     vec_push(&folders, own_folder);
     if (takes_own)
-        vec_push(&folders, own_c_library(arena, options, own_folder));
+        vec_push(&folders, own_c_library(arena, options));
     add_gcc_folders(arena, &folders, root, target);
     vec_each (folder, &of_root)
         vec_push(&folders, *folder);

@@ -1,5 +1,5 @@
 # What a link needs besides the program and the runtime, so that the user's machine need have none of it: GCC's support
-# library, and the folder glibc, which stands for an old C library.
+# library, the folder glibc, which stands for an old C library, and a static C library.
 function(find_compiler_file variable name)
     list(TRANSFORM CMAKE_SYSROOT PREPEND --sysroot= OUTPUT_VARIABLE options)
     execute_process(COMMAND ${CMAKE_C_COMPILER} --target=${CMAKE_SYSTEM_PROCESSOR}-linux-gnu ${options} -print-file-name=${name}
@@ -12,9 +12,17 @@ endfunction()
 
 set(folder ${LIBRARY_FOLDER}/glibc)
 file(MAKE_DIRECTORY ${folder})
-foreach(copy libgcc.a libgcc_eh.a glibc/crti.o glibc/crtn.o glibc/libc_nonshared.a)
+set(static rcrt1.o crti.o crtn.o libc.a libm.a libdl.a librt.a libpthread.a)
+list(TRANSFORM static PREPEND glibc-static/)
+foreach(copy libgcc.a libgcc_eh.a glibc/crti.o glibc/crtn.o glibc/libc_nonshared.a ${static})
     cmake_path(GET copy FILENAME name)
     find_compiler_file(original ${name})
+    # On x64, libm.a is a script that names the real archive by its absolute path.
+    string(REGEX REPLACE "\\.a$" "-2.*.a" pattern ${original})
+    file(GLOB real ${pattern})
+    if(real)
+        set(original ${real})
+    endif()
     configure_file(${original} ${LIBRARY_FOLDER}/${copy} COPYONLY)
 endforeach()
 

@@ -102,5 +102,7 @@ set_tests_properties(command/packages/debian_package command/packages/publish_wi
                      command/packages/publish_a_container command/packages/publish_a_file
                      command/packages/publish_a_library command/packages/publish_after_a_translation_changes
                      PROPERTIES FIXTURES_REQUIRED packages)
+set_tests_properties(command/portable/archive_needs_nothing_of_the_machine command/portable/archive_compiles_as_the_build_does
+                     PROPERTIES FIXTURES_REQUIRED packages)
 set_property(TEST command/applications/the_web_service_example command/applications/the_database_service_example
              PROPERTY TIMEOUT 900)
