@@ -9,6 +9,13 @@ test_shared_library() {
     LD_LIBRARY_PATH=. exits 0 ./host
 }
 
+# Each of its thread-locals is found through a descriptor.
+test_shared_library_on_arm64() {
+    exits 0 ilc "$FIXTURES/exports.dll" --target linux-arm64 --shared --header exports.h --quick all
+    clang-22 --target=aarch64-linux-gnu -fuse-ld=lld -I. "$sources/exports_host.c" -L. -lexports -o host
+    LD_LIBRARY_PATH=. exits 0 qemu-aarch64 -L /usr/aarch64-linux-gnu ./host
+}
+
 # gdb unwinds from the callee's first instruction to find where its prologue ends.
 test_stepping_into_a_call() {
     ilc "$FIXTURES/debugged.dll" -g --quick all
