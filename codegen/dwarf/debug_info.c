@@ -71,7 +71,7 @@ static void write_local(Dwarf *dwarf, Entry entry, const Function *function, con
     begin_variable(dwarf, entry, variable);
     uint32_t length = dwarf->out->count;
     write_number(dwarf->out, 0);
-    write_number(dwarf->out, OP_REGISTER_PLUS + processor->frame_pointer);
+    write_integer(dwarf->out, OP_REGISTER_PLUS + processor->frame_pointer, 1);
     write_signed(dwarf->out, function->code->shared_slot + variable->number);
     dwarf->out->items[length] = (char)(dwarf->out->count - length - 1);
 }
