@@ -32,14 +32,26 @@ int64_t ir_float_bits(IrType type, double number) {
     return bits;
 }
 
+static const double *chosen_nan; // NULL for that of the processor which runs this
+
+void ir_choose_nan(bool is_negative) {
+    static const double nans[] = {NAN, -NAN};
+    chosen_nan = &nans[is_negative];
+}
+
+static int64_t result_bits(IrType type, double a, double b, double number) {
+    bool is_invalid = isnan(number) && !isnan(a) && !isnan(b);
+    return ir_float_bits(type, is_invalid && chosen_nan ? *chosen_nan : number);
+}
+
 // A double is wide enough that rounding these results again to a float changes nothing.
 static bool evaluate_floats(IrOp op, IrType type, double a, double b, int64_t *result) {
     switch (op) {
-    case IR_ADD: *result = ir_float_bits(type, a + b); return true;
-    case IR_SUB: *result = ir_float_bits(type, a - b); return true;
-    case IR_MUL: *result = ir_float_bits(type, a * b); return true;
-    case IR_DIV: *result = ir_float_bits(type, a / b); return true;
-    case IR_REM: *result = ir_float_bits(type, fmod(a, b)); return true;
+    case IR_ADD: *result = result_bits(type, a, b, a + b); return true;
+    case IR_SUB: *result = result_bits(type, a, b, a - b); return true;
+    case IR_MUL: *result = result_bits(type, a, b, a * b); return true;
+    case IR_DIV: *result = result_bits(type, a, b, a / b); return true;
+    case IR_REM: *result = result_bits(type, a, b, fmod(a, b)); return true;
     case IR_EQ: *result = -(a == b); return true;
     case IR_NE: *result = -(a != b); return true;
     case IR_LT: *result = -(a < b); return true;
