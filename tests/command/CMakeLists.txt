@@ -41,6 +41,7 @@ add_fixture(fixtures/embedding.cs -resource:${CMAKE_CURRENT_SOURCE_DIR}/fixtures
 add_fixture(fixtures/debugged.cs -optimize- -nowarn:649)
 add_fixture(fixtures/tiers.cs)
 add_fixture(fixtures/every_instruction.cs)
+add_fixture(fixtures/arm64_ways.cs)
 add_fixture(fixtures/wide_loop.cs)
 add_fixture(fixtures/levels.cs)
 add_fixture(fixtures/ordering.cs)
@@ -88,7 +89,8 @@ foreach(script IN LISTS scripts)
         add_test(NAME ${test} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${script} test_${name})
         set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ILC=${ILC} FIXTURES=${fixtures}
                      ILASM=${ILASM} CSC_ASSEMBLY=${CSC_ASSEMBLY} PACK=${PACK_FOLDER} NUGET_PACKAGES=${NUGET_FOLDER}
-                     DOTNET=${DOTNET} EXAMPLES=${CMAKE_SOURCE_DIR}/examples BUILD=${CMAKE_BINARY_DIR})
+                     DOTNET=${DOTNET} EXAMPLES=${CMAKE_SOURCE_DIR}/examples BUILD=${CMAKE_BINARY_DIR}
+                     ARM64_ROOT=${debian_root_of_arm64})
         set_tests_properties(${test} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)
     endforeach()
 endforeach()

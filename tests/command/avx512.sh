@@ -1,12 +1,5 @@
 # AVX-512 and the classes after it. Most machines can only compile these.
 
-# Makes calls.dll, which calls each of their methods.
-make_calls() {
-    "$DOTNET" "$FIXTURES/every_instruction.dll" >calls.cs
-    "$DOTNET" "$CSC_ASSEMBLY" "@$BUILD/dotnet/references.rsp" -nologo -unsafe -optimize -warn:0 -out:calls.dll calls.cs
-    cp "$FIXTURES/every_instruction.runtimeconfig.json" calls.runtimeconfig.json
-}
-
 dot_products_in() {
     llvm-objdump-22 -d --no-show-raw-insn "$1" | grep -Eo 'vpdp[a-z]+\s+[^,]*,\s+%[xy]' | sed -E 's/\s.*%//' | sort -u
 }

@@ -38,6 +38,13 @@ assemble() {
     "$ILASM" -nologo -quiet -dll "-output=$1.dll" "$scratch/source.il"
 }
 
+# Makes calls.dll, which calls each method of AVX-512, or with the argument arm64 of the Arm classes.
+make_calls() {
+    "$DOTNET" "$FIXTURES/every_instruction.dll" "$@" >calls.cs
+    "$DOTNET" "$CSC_ASSEMBLY" "@$BUILD/dotnet/references.rsp" -nologo -unsafe -optimize -warn:0 -out:calls.dll calls.cs
+    cp "$FIXTURES/every_instruction.runtimeconfig.json" calls.runtimeconfig.json
+}
+
 # exits STATUS COMMAND...: leaves what the command printed in $out and $err.
 exits() {
     local expected=$1 status=0

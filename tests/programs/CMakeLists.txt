@@ -34,11 +34,13 @@ set(programs_in_deferred_half core/delegates_events core/virtual_dispatch engine
                           vectors/levels)
 set(programs_in_arm64     core/.* exceptions/.* il/.* language/exception_filters language/type_initializers reported/.*
                           optimizer/faulting_checks runtime/async_tasks runtime/atomics_thread_statics runtime/threads_and_locks
-                          soundness/derived_pointers soundness/null_refs_in_order vectors/portable)
+                          soundness/derived_pointers soundness/null_refs_in_order vectors/portable
+                          interop/callbacks interop/convention interop/conversions)
 set(programs_in_arm64_stress core/collections_sort exceptions/nested_throws runtime/async_tasks soundness/derived_pointers)
 set(programs_in_arm64_O0  core/struct_copies il/calls language/exception_filters)
 set(programs_in_arm64_O3  core/arithmetic_basics optimizer/faulting_checks soundness/null_refs_in_order)
-set(programs_in_arm64_quick core/arithmetic_basics core/struct_copies il/.* runtime/atomics_thread_statics vectors/portable)
+set(programs_in_arm64_quick core/arithmetic_basics core/struct_copies il/.* runtime/atomics_thread_statics vectors/portable
+                          interop/convention)
 set(programs_in_arm64_deferred core/virtual_dispatch engine/emit_methods exceptions/nested_throws language/exception_filters)
 # This one expects what the processor has, not what --cpu says.
 set(programs_not_in_native vectors/levels)
@@ -94,7 +96,13 @@ set_tests_properties(build/sanitized PROPERTIES FIXTURES_SETUP build/sanitized R
 add_library(peer SHARED interop/peer.c)
 set_target_properties(peer PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra;-Werror" LINK_OPTIONS ""
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/native)
-set(library_path LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/native)
+add_custom_command(OUTPUT native/arm64/libpeer.so DEPENDS interop/peer.c
+                   COMMAND ${CMAKE_COMMAND} -E make_directory native/arm64
+                   COMMAND ${CMAKE_C_COMPILER} --target=aarch64-linux-gnu -fuse-ld=lld -O2 -shared -fPIC
+                           -o native/arm64/libpeer.so ${CMAKE_CURRENT_SOURCE_DIR}/interop/peer.c VERBATIM)
+add_custom_target(arm64_peer ALL DEPENDS native/arm64/libpeer.so)
+# The loader passes over a library for another processor.
+set(library_path LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/native:${CMAKE_CURRENT_BINARY_DIR}/native/arm64)
 
 function(add_program_test program variant)
     set(test programs/${program}/${variant})

@@ -21,7 +21,8 @@ struct InstructionSet {
     bool (*expand_method)(Importer *im, Call *call, const VectorTable *table);
 
     const char *fma_feature; // what gives it a fused multiply-add
-    // ConvertToIntegerNative. NULL, or a result of zero, where the instruction saturates like any cast.
+    bool has_ieee_extremes;  // so MinNative is Min, and not the comparison that the class library writes
+    // ConvertToIntegerNative. It gives zero where a saturating cast serves.
     IrValue (*truncate)(Importer *im, IrValue value, Type *target);
     // ReciprocalEstimate, or ReciprocalSqrtEstimate. NULL where the exact value serves.
     IrValue (*estimate_reciprocal)(Importer *im, IrValue value, bool of_root);

@@ -1,4 +1,4 @@
-// Checks the System V convention against C, in both directions: structs of each class, full registers and small integers.
+// Checks the calling convention against C, in both directions: structs of each class, full registers and small integers.
 using System;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -18,6 +18,11 @@ record struct Nested(Floats2 A, IntFloat B);
 unsafe struct FloatArray { public fixed float A[4]; }
 [InlineArray(2)] struct PairArray { IntFloat first; }
 unsafe struct Bytes { public fixed byte A[11]; }
+record struct Doubles4(Doubles A, double B, double C);
+[InlineArray(5)] struct Floats5 { float first; }
+record struct FloatDouble(float A, double B);
+[StructLayout(LayoutKind.Explicit)] struct FloatUnion { [FieldOffset(0)] public Floats2 A; [FieldOffset(0)] public float B; }
+record struct Named(string Name, long A, long B);
 record struct Pair<T>(T A, T B);
 enum Small : sbyte { Minus = -1 }
 
@@ -40,7 +45,22 @@ static unsafe class Program
     [DllImport("peer")] static extern FloatArray trip_FloatArray(FloatArray v, delegate* unmanaged<FloatArray, int, FloatArray> f);
     [DllImport("peer")] static extern PairArray trip_PairArray(PairArray v, delegate* unmanaged<PairArray, int, PairArray> f);
     [DllImport("peer")] static extern Bytes trip_Bytes(Bytes v, delegate* unmanaged<Bytes, int, Bytes> f);
+    [DllImport("peer")] static extern Doubles4 trip_Doubles4(Doubles4 v, delegate* unmanaged<Doubles4, int, Doubles4> f);
+    [DllImport("peer")] static extern Floats5 trip_Floats5(Floats5 v, delegate* unmanaged<Floats5, int, Floats5> f);
+    [DllImport("peer")] static extern FloatDouble trip_FloatDouble(FloatDouble v, delegate* unmanaged<FloatDouble, int, FloatDouble> f);
+    [DllImport("peer")] static extern FloatUnion trip_FloatUnion(FloatUnion v, delegate* unmanaged<FloatUnion, int, FloatUnion> f);
+    [DllImport("peer")] static extern Large trip_Large(Large v, OnLargeValue f);
+    [DllImport("peer")] static extern Doubles4 trip_Doubles4(Doubles4 v, OnDoubles4Value f);
+    [DllImport("peer"), SuppressGCTransition] static extern Large spoil(Large v);
+    [DllImport("peer")] static extern long skip_name(Named v);
 
+    delegate Large OnLargeValue(Large v, int n);
+    delegate Doubles4 OnDoubles4Value(Doubles4 v, int n);
+
+    [UnmanagedCallersOnly] static Doubles4 OnDoubles4(Doubles4 v, int n) => v with { B = v.B + n };
+    [UnmanagedCallersOnly] static Floats5 OnFloats5(Floats5 v, int n) { v[3] += n; return v; }
+    [UnmanagedCallersOnly] static FloatDouble OnFloatDouble(FloatDouble v, int n) => new(v.A + n, v.B + n);
+    [UnmanagedCallersOnly] static FloatUnion OnFloatUnion(FloatUnion v, int n) => new() { A = new(v.B + n, v.A.B + n) };
     [UnmanagedCallersOnly] static Tiny OnTiny(Tiny v, int n) => new((sbyte)(v.A + n), (short)(v.B + n));
     [UnmanagedCallersOnly] static Floats2 OnFloats2(Floats2 v, int n) => new(v.A + n, v.B + n);
     [UnmanagedCallersOnly] static Floats3 OnFloats3(Floats3 v, int n) => new(v.A + n, v.B + n, v.C + n);
@@ -71,6 +91,17 @@ static unsafe class Program
         return large;
     }
 
+    [DllImport("peer")] static extern Large relay_throng(void* callback, int i2, int i3, int i4, int i5, int i6, int i7, Longs longs, sbyte i8,
+                                                         Doubles4 doubles, Floats2 pair, Floats3 three, float f8, Large large, Tiny tiny);
+
+    [UnmanagedCallersOnly]
+    static Large OnThrong(void* self, int i2, int i3, int i4, int i5, int i6, int i7, Longs longs, sbyte i8,
+                          Doubles4 doubles, Floats2 pair, Floats3 three, float f8, Large large, Tiny tiny)
+    {
+        Console.WriteLine($"{i2} {i3} {i4} {i5} {i6} {i7} {longs} {i8} {doubles} {pair} {three} {f8} {large} {tiny}");
+        return large with { C = i8 };
+    }
+
     [DllImport("peer", EntryPoint = "identity")] static extern sbyte AsSByte(long value);
     [DllImport("peer", EntryPoint = "identity")] static extern ushort AsUInt16(long value);
     [DllImport("peer", EntryPoint = "identity")] static extern uint AsUInt32(long value);
@@ -98,6 +129,19 @@ static unsafe class Program
         Console.WriteLine($"{pairs[0]} {pairs[1]}");
         Bytes bytes = trip_Bytes(default, &OnBytes);
         Console.WriteLine(Convert.ToHexString(new ReadOnlySpan<byte>(bytes.A, 11)));
+        Console.WriteLine(trip_Doubles4(new(new(1, 2), 3, 4), &OnDoubles4));
+        Floats5 five = trip_Floats5(default, &OnFloats5);
+        Console.WriteLine(string.Join(' ', five[..].ToArray()));
+        Console.WriteLine(trip_FloatDouble(new(1.5f, 2.5), &OnFloatDouble));
+        Console.WriteLine(trip_FloatUnion(new() { A = new(1, 2) }, &OnFloatUnion).A);
+        Console.WriteLine(trip_Large(new(1, 2.5, 3), (v, n) => v with { B = n }));
+        Console.WriteLine(trip_Doubles4(new(new(1, 2), 3, 4), (v, n) => v with { B = n }));
+        Large kept = new(1, 2, 3);
+        Console.WriteLine($"{spoil(kept)} {kept} {skip_name(new("name", 1, 2))}");
+        Console.WriteLine(relay_throng(
+            (delegate* unmanaged<void*, int, int, int, int, int, int, Longs, sbyte, Doubles4, Floats2, Floats3, float, Large, Tiny, Large>)&OnThrong,
+            2, 3, 4, 5, 6, 7, new(8, 9), -10, new(new(11, 12), 13, 14), new(15, 16), new(17, 18, 19), 20, new(21, 22, 23), new(-24, 25)));
+        Console.WriteLine(last_report());
 
         crowd(-1, 255, -3, 65535, -5, new(6, 7), 8, Small.Minus, 1.5f, 2.5, 3.5f, 4.5, 5.5f, 6.5, 7.5f, new(8.5, 9.5), 10.5, 11.5f, new(12, 13.5, 14), 15.5);
         Console.WriteLine(last_report());

@@ -34,6 +34,11 @@ typedef struct { Floats2 a; IntFloat b; } Nested;
 typedef struct { float a[4]; } FloatArray;
 typedef struct { IntFloat a[2]; } PairArray;
 typedef struct { uint8_t a[11]; } Bytes;
+typedef struct { Doubles a; double b, c; } Doubles4;
+typedef struct { float a[5]; } Floats5;
+typedef struct { float a; double b; } FloatDouble;
+typedef union { Floats2 a; float b; } FloatUnion;
+typedef struct { const char *name; int64_t a, b; } Named;
 // clang-format on
 
 // Each changes its struct, hands it to the callback, and changes what comes back.
@@ -59,9 +64,34 @@ ROUND_TRIP(Nested, a.a, b.b)
 ROUND_TRIP(FloatArray, a[0], a[3])
 ROUND_TRIP(PairArray, a[0].a, a[1].b)
 ROUND_TRIP(Bytes, a[0], a[10])
+ROUND_TRIP(Doubles4, a.a, c)
+ROUND_TRIP(Floats5, a[0], a[4])
+ROUND_TRIP(FloatDouble, a, b)
+ROUND_TRIP(FloatUnion, b, a.b)
 
-// The pair of longs finds one integer register left, and the pair of doubles one vector register. Both go on the stack,
-// and the scalars after them still take those registers.
+// These change their own copies, which on Arm64 lie in the caller's frame.
+Large spoil(volatile Large value) {
+    value.a = -1;
+    return value;
+}
+
+int64_t skip_name(volatile Named value) {
+    value.name += 1;
+    return *value.name + value.b;
+}
+
+// On Arm64 the pair of longs and the three floats find too few registers left, and so close them to what follows.
+#define THRONG                                                                                              \
+    int i2, int i3, int i4, int i5, int i6, int i7, Longs longs, int8_t i8, Doubles4 doubles, Floats2 pair, \
+        Floats3 three, float f8, Large large, Tiny tiny
+
+Large relay_throng(Large (*callback)(void *, THRONG), THRONG) {
+    REPORT("%d %ld %d %g %g %g %g %g %d %d", i7, longs.b, i8, doubles.c, pair.b, three.a, three.c, f8, large.c, tiny.b);
+    return callback(NULL, i2, i3, i4, i5, i6, i7, longs, i8, doubles, pair, three, f8, large, tiny);
+}
+
+// On x64 the pair of longs finds one integer register left, and the pair of doubles one vector register. Both go on the
+// stack, and the scalars after them still take those registers.
 #define CROWD                                                                                                 \
     int8_t i1, uint8_t i2, int16_t i3, uint16_t i4, int32_t i5, Longs longs, int64_t i6, int8_t i7, float f1, \
         double f2, float f3, double f4, float f5, double f6, float f7, Doubles doubles, double f8, float f9,  \

@@ -46,6 +46,11 @@ static const VectorRow rows[] = {
 
 static const VectorTable vector_table = {.rows = rows, .count = COUNT_OF(rows), .older = &portable_table};
 
+// The instruction saturates, but only to 32 or 64 bits.
+static IrValue truncate_number(Importer *im, IrValue value, Type *target) {
+    return scalar_type(target) < IR_I32 ? ir_unary(im->builder, IR_FLOAT_TO_INT, IR_I32, value) : 0;
+}
+
 static IrValue estimate_reciprocal(Importer *im, IrValue value, bool of_root) {
     VectorCall v = {.im = im, .builder = im->builder};
     IrType lane = type_of_value(im, value), type = ir_vector_type(lane, 2);
@@ -107,6 +112,8 @@ const InstructionSet arm64_instruction_set = {
     .feature_variable = feature_variable,
     .expand_method = expand_arm_method,
     .fma_feature = "neon",
+    .has_ieee_extremes = true,
+    .truncate = truncate_number,
     .estimate_reciprocal = estimate_reciprocal,
     .transition_size = ILC_ARM64_TRANSITION_SIZE,
     .widest_by_value = Q_SIZE,

@@ -211,6 +211,12 @@ static IrValue shift(VectorCall *v) {
                              : to_result_lanes(v, vector, false);
 }
 
+// For the three plain shifts, the JIT gives any count to the instruction that takes a vector of them.
+static IrValue shift_by_any_count(VectorCall *v) {
+    bool accumulates = v->call->count > v->count;
+    return accumulates ? shift(v) : shift_by(v, v->values[0], convert_lanes(v, v->values[1], IR_I32, false));
+}
+
 static IrValue shift_to_unsigned(VectorCall *v) {
     v->values[0] = emit_overloaded(v->im, "smax", VALUES(v->values[0], ir_const(v->builder, v->type, 0)));
     return shift(v);
@@ -342,17 +348,19 @@ static const VectorRow rows[] = {
     NEON(ALL, "ShiftArithmeticRounded", "srshl"), NEON(ALL, "ShiftArithmeticRoundedSaturate", "sqrshl"),
     NEON(ALL, "ShiftLogical", "ushl"), NEON(ALL, "ShiftLogicalSaturate", "uqshl"),
     NEON(ALL, "ShiftLogicalRounded", "urshl"), NEON(ALL, "ShiftLogicalRoundedSaturate", "uqrshl"),
-    TEXT(ALL, "ShiftLeftLogical", shift, LEFT, "ushl"), TEXT(ALL, "ShiftLeftLogicalWidening", shift, LEFT, "ushl"),
+    TEXT(ALL, "ShiftLeftLogical", shift_by_any_count, LEFT, "ushl"),
+    TEXT(ALL, "ShiftRightLogical", shift_by_any_count, RIGHT, "ushl"),
+    TEXT(ALL, "ShiftRightArithmetic", shift_by_any_count, RIGHT, "sshl"),
+    TEXT(ALL, "ShiftLeftLogicalWidening", shift, LEFT, "ushl"),
     TEXT(ALL, "ShiftLeftLogicalSaturate", shift, LEFT, "?qshl"),
     TEXT(ALL, "ShiftLeftLogicalSaturateUnsigned", shift_to_unsigned, LEFT, "uqshl"),
     TEXT(ALL, "ShiftLeftAndInsert", shift_and_insert, LEFT, "ushl"),
     TEXT(ALL, "ShiftRightAndInsert", shift_and_insert, RIGHT, "ushl"),
-    SHIFT_RIGHT("Arithmetic", "sshl", NULL), SHIFT_RIGHT("ArithmeticRounded", "srshl", NULL),
+    SHIFT_RIGHT("ArithmeticRounded", "srshl", NULL), SHIFT_RIGHT("LogicalRounded", "urshl", NULL),
     SHIFT_RIGHT("ArithmeticNarrowingSaturate", "sshl", "sqxtn"),
     SHIFT_RIGHT("ArithmeticNarrowingSaturateUnsigned", "sshl", "sqxtun"),
     SHIFT_RIGHT("ArithmeticRoundedNarrowingSaturate", "srshl", "sqxtn"),
     SHIFT_RIGHT("ArithmeticRoundedNarrowingSaturateUnsigned", "srshl", "sqxtun"),
-    SHIFT_RIGHT("Logical", "ushl", NULL), SHIFT_RIGHT("LogicalRounded", "urshl", NULL),
     SHIFT_RIGHT("LogicalNarrowing", "ushl", NULL), SHIFT_RIGHT("LogicalRoundedNarrowing", "urshl", NULL),
     SHIFT_RIGHT("LogicalNarrowingSaturate", "ushl", "uqxtn"),
     SHIFT_RIGHT("LogicalRoundedNarrowingSaturate", "urshl", "uqxtn"),

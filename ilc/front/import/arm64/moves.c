@@ -130,7 +130,7 @@ static IrValue byte_indices(VectorCall *v, IrValue indices) {
 
 IrValue shuffle_by_table(VectorCall *v) {
     uint8_t constants[MAX_VECTOR_SIZE] = {0};
-    if (constant_bytes(v, v->values[1], constants))
+    if (!v->row->detail && constant_bytes(v, v->values[1], constants))
         return shuffle_by_constants(v, constants);
     IrType type = vector_argument_type(v, 1);
     IrValue table = slice_lanes(v, v->values[0], 0, Q_SIZE / lane_size(type));

@@ -101,9 +101,12 @@ static Argument plan_argument(Plan *plan, Type *type, uint32_t sequence) {
 
 static NativeType passed_type(const Plan *plan, const Argument *argument) {
     NativeType native = argument->marshaller.native;
-    if (!argument->is_byref && (native.holds_int128 || native.widest > instruction_set_of(plan->im)->widest_by_value))
+    if (argument->is_byref)
+        return native_scalar(IR_PTR, false);
+    if (native.holds_int128 || is_vector_type(argument->marshaller.type) ||
+        native.widest > instruction_set_of(plan->im)->widest_by_value)
         refuse_type(argument->marshaller.type, "cannot be passed by value");
-    return argument->is_byref ? native_scalar(IR_PTR, false) : native;
+    return native;
 }
 
 static void fill_plan(void *context) {

@@ -40,6 +40,10 @@ static bool extreme(Importer *im, Call *call) {
                       ir_select(im->builder, is_less, wants_larger ? right : left, wants_larger ? left : right));
 }
 
+static bool native_extreme(Importer *im, Call *call) {
+    return instruction_set_of(im)->has_ieee_extremes && extreme(im, call);
+}
+
 // The exact value is a valid estimate. The detail is true for the reciprocal of the square root.
 static bool reciprocal(Importer *im, Call *call) {
     IrValue value = call_argument(im, call, 0);
@@ -65,8 +69,7 @@ static bool convert_natively(Importer *im, Call *call) {
     if (!is_integer_type(target))
         return false;
     IrValue value = call_argument(im, call, 0);
-    const InstructionSet *set = instruction_set_of(im);
-    IrValue result = set->truncate ? set->truncate(im, value, target) : 0;
+    IrValue result = instruction_set_of(im)->truncate(im, value, target);
     if (!result)
         result = ir_unary(im->builder, is_signed_type(target) ? IR_FLOAT_TO_INT : IR_FLOAT_TO_UINT, scalar_type(target),
                           value);
@@ -131,7 +134,10 @@ static bool swap_bytes(Importer *im, Call *call) {
     {"System.Math", name, expand, detail}, { \
         "System.MathF", name, expand, detail \
     }
-#define FLOATS(name, expand) {"System.Double", name, expand, 0}, {"System.Single", name, expand, 0}
+#define FLOATS(name, expand, detail)           \
+    {"System.Double", name, expand, detail}, { \
+        "System.Single", name, expand, detail  \
+    }
 #define BITS "System.Numerics.BitOperations"
 
 static const Intrinsic rows[] = {
@@ -154,8 +160,10 @@ static const Intrinsic rows[] = {
     MATH("Max", extreme, LARGER),
     MATH("ReciprocalEstimate", reciprocal, false),
     MATH("ReciprocalSqrtEstimate", reciprocal, true),
-    FLOATS("MultiplyAddEstimate", multiply_add),
-    FLOATS("ConvertToIntegerNative", convert_natively),
+    FLOATS("MultiplyAddEstimate", multiply_add, 0),
+    FLOATS("ConvertToIntegerNative", convert_natively, 0),
+    FLOATS("MinNative", native_extreme, SMALLER),
+    FLOATS("MaxNative", native_extreme, LARGER),
     {"System.Math", "BigMul", wide_product, 0},
     {BITS, "PopCount", count_bits, LLVM_ctpop},
     {BITS, "LeadingZeroCount", count_bits, LLVM_ctlz},
