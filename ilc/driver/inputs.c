@@ -179,20 +179,27 @@ static void warn_missing(const Search *search, const char *path) {
                         beside_input(search, ".deps.json"));
 }
 
-static bool is_elf(const char *path) {
-    char magic[SELFMAG] = {0};
+// EM_NONE unless it is an ELF file.
+static uint16_t elf_machine_of(const char *path) {
+    Elf64_Ehdr header = {0};
     FILE *file = is_file(path) ? fopen(path, "re") : NULL;
     if (!file)
-        return false;
-    bool has_magic = fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, ELFMAG, sizeof magic) == 0;
+        return EM_NONE;
+    bool is_elf = fread(&header, sizeof header, 1, file) == 1 && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
     fclose(file);
-    return has_magic;
+    return is_elf ? header.e_machine : EM_NONE;
 }
 
 // Packages also list archives and notes as native files, which nothing loads.
 static void add_native_library(Search *search, const char *path) {
-    if (!strstr(path_name(path), ".so") && !is_elf(path))
+    const Target *target = search->options->target;
+    uint16_t machine = elf_machine_of(path);
+    if (!strstr(path_name(path), ".so") && machine == EM_NONE)
         return;
+    if (machine != EM_NONE && machine != target->elf_machine)
+        console_warn(WARNING_MISSING_FILE,
+                     "%s: is for another processor, and will not load; build the program with -r %s", path,
+                     target->name);
     vec_each (known, &search->inputs->native_libraries)
         if (same_text(path_name(*known), path_name(path)))
             return;

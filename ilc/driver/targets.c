@@ -1,14 +1,15 @@
 #include "ilc/driver/targets.h"
 
+#include <elf.h>
 #include <strings.h>
 #include <sys/auxv.h>
 
 #include "support/text.h"
 
 static const Target targets[] = {
-    {"linux-x64", "x64", "x86_64", &x64_processor, &x64_instruction_set, "x86-64-v2", "x86-64-v3",
+    {"linux-x64", "x64", "x86_64", EM_X86_64, &x64_processor, &x64_instruction_set, "x86-64-v2", "x86-64-v3",
      "x86-64-v2 or x86-64-v3", "amd64", "sysroot_linux-64"},
-    {"linux-arm64", "arm64", "aarch64", &arm64_processor, &arm64_instruction_set, "armv8-a", NULL,
+    {"linux-arm64", "arm64", "aarch64", EM_AARCH64, &arm64_processor, &arm64_instruction_set, "armv8-a", NULL,
      "armv8.2-a or neoverse-n1", "arm64", "sysroot_linux-aarch64"},
 };
 

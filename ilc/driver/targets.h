@@ -9,6 +9,7 @@ typedef struct {
     const char *name;         // .NET's runtime identifier, which also names the runtime pack and a folder of lib/ilc
     const char *architecture; // the end of that, and of each distribution's identifier
     const char *platform;     // the kernel's name for the processor
+    uint16_t elf_machine;
     const Processor *processor;
     const InstructionSet *instruction_set;
     const char *cpu, *upper_cpu; // without --cpu; the second is NULL if there is one level

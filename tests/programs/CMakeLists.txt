@@ -48,6 +48,8 @@ set(programs_not_in_quick_native vectors/levels)
 # Where no --cpu is given, these also run on x86-64-v2 without and with AES, and on x86-64-v3 without it.
 set(programs_emulated vectors/.* engine/processor_levels core/intrinsics library/text_encodings runtime/simd_vectors)
 set(emulated_cpus "Nehalem Westmere Haswell,-aes,-pclmulqdq")
+# The emulator starts far sooner if the heap reserves fewer addresses.
+set(arm64_launcher "prlimit --as=8000000000 qemu-aarch64")
 # What these print depends on when collections happen.
 set(programs_not_in_stress runtime/gc_notifications runtime/thread_services)
 
@@ -131,7 +133,7 @@ function(add_program_test program variant)
     set_property(TEST ${test} PROPERTY ENVIRONMENT ${ILC_ENVIRONMENT} ${library_path} ${environment_of_${variant}})
     list(JOIN programs_emulated | emulated)
     if(variant MATCHES ^arm64)
-        set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT LAUNCHER=qemu-aarch64 QEMU_LD_PREFIX=${debian_root_of_arm64})
+        set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT "LAUNCHER=${arm64_launcher}" QEMU_LD_PREFIX=${debian_root_of_arm64})
     elseif(program MATCHES "^(${emulated})$" AND NOT --cpu IN_LIST arguments AND NOT variant STREQUAL stress)
         set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT "EMULATED_CPUS=${emulated_cpus}")
     endif()
