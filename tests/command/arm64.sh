@@ -34,12 +34,12 @@ test_compiled_code_keeps_the_memory_model() {
         expect_order 'ldar' Acquire AcquireReal Initialized
         expect_order 'dmb ish' Barrier ReadBarrier WriteBarrier
         expect_order 'str' Plain
-        expect_order 'ldaddal ldaxr stlxr dmb ish' Add
-        expect_order 'ldclral ldaxr stlxr dmb ish' And
-        expect_order 'ldsetal ldaxr stlxr dmb ish' Or
-        expect_order 'casalb ldaxrb stlxrb dmb ish' Swap
-        expect_order 'swpal ldaxr stlxr dmb ish strb' Exchange
     done
+    expect_order 'ldaddal ldaxr stlxr dmb ish' Add
+    expect_order 'ldclral ldaxr stlxr dmb ish' And
+    expect_order 'ldsetal ldaxr stlxr dmb ish' Or
+    expect_order 'casalb ldaxrb stlxrb dmb ish' Swap
+    expect_order 'swpal ldaxr stlxr dmb ish strb' Exchange
     for_arm64 ordering --cpu neoverse-n1 --keep-symbols
     expect_order ldaddal Add
     expect_order casalb Swap
