@@ -39,7 +39,7 @@ test_what_a_package_can_do_without_is_only_noted() {
     # Nothing has brought what a plain file needs.
     lists_library_as reference
     warns 2
-    has "$err" 'in library, Library\.Part.\(\) will throw .* Absent.* gets there from .*Main.*client\.cs:2\); .* 1 more such method$'
+    has "$err" 'in library, Library\.Part. will throw .* Absent.* gets there from .*Main.*client\.cs:2\); .* 1 more such method$'
 }
 
 test_a_package_that_differs_gets_one_warning() {
@@ -47,15 +47,15 @@ test_a_package_that_differs_gets_one_warning() {
     make_library "$finds" "$finds" "$finds" 'call void [System.Runtime]System.Math::Gone()' 'pop'
     lists_library_as package
     warns 2 --dynamic none
-    has "$err" 'in library, Library\.Part.\(\) calls Type\.GetType, .*--dynamic none.*client\.cs:2\); .* 2 more such methods$'
-    has "$err" 'in library, Library\.Part.\(\) will throw .* 1 more such method$'
+    has "$err" 'in library, Library\.Part. calls Type\.GetType, .*--dynamic none.*client\.cs:2\); .* 2 more such methods$'
+    has "$err" 'in library, Library\.Part. will throw .* 1 more such method$'
     warns 5 --dynamic none --all-warnings
 }
 
 test_a_static_executable_needs_no_library_of_windows() {
     make_library 'call void Library::Beep()' 'call void Library::Ring()'
     exits 0 ilc client.dll -O0 --quick all --static
-    has "$err" 'Library\.Ring\(\) loads sound .*client\.cs:2\)$'
+    has "$err" 'Library\.Ring loads sound .*client\.cs:2\)$'
     lacks "$err" KERNEL32
 }
 

@@ -94,7 +94,7 @@ static void add_line(Text *text, const World *world, Lead lead, uint32_t place) 
 
 typedef struct {
     const Concern *first;
-    Lead lead;           // outside the class library, if anything there leads to the first concern
+    Method *named; // the nearest outside the class library that leads to the first concern, or else its own
     const char *package; // in which that lies; NULL for the program's own code
     Text deeds;          // of that method
     uint32_t others;     // how many more methods there are
@@ -124,12 +124,12 @@ static void add_to_group(Grouping *grouping, Compilation *compilation, const Wor
     uint64_t kind = 2 * concern->code + concern->is_idle;
     MapValue *number = map_at(&grouping->numbers, cause ? key_of_text(cause, kind) : key_of(named, kind));
     if (!number->number) {
-        vec_push(&grouping->groups, (Group){concern, lead, .package = package});
+        vec_push(&grouping->groups, (Group){concern, named, .package = package});
         number->number = grouping->groups.count;
     }
     uint64_t index = number->number - 1;
     Group *group = &grouping->groups.items[index];
-    bool is_first_method = named == as_written(group->lead.method ? group->lead.method : group->first->method);
+    bool is_first_method = named == group->named;
     if (map_at(&grouping->seen, is_first_method ? key_of_text(concern->deed, index) : key_of(named, index))->number++)
         return;
     if (is_first_method)
@@ -152,18 +152,28 @@ static const char *consequence(const Options *options, Diagnostic code) {
     }
 }
 
+// A package's warning names two methods, and would be too long to read with their parameters.
+static void add_name(Text *text, Method *method, bool is_brief) {
+    uint32_t start = text->count;
+    name_method(text, as_written(method));
+    const char *parameters = strchr(text->items + start, '(');
+    if (is_brief && parameters)
+        text->count = (uint32_t)(parameters - text->items);
+    text->items[text->count] = '\0';
+}
+
 static void tell_group(Compilation *compilation, const World *world, const Group *group) {
     const Concern *concern = group->first;
     Text text = {0};
     text_add(&text, concern->code == WARNING_NOT_STATIC ? "--static: " : "");
     if (group->package)
         text_format(&text, "in %s, ", group->package);
-    name_method(&text, as_written(group->lead.method ? group->lead.method : concern->method));
+    add_name(&text, group->named, group->package);
     text_format(&text, " %s%s", group->deeds.items, consequence(&compilation->options, concern->code));
     Lead own = find_lead(compilation, world, concern->method, true);
     if (own.method && group->package) {
         text_add(&text, "; the program gets there from ");
-        name_method(&text, as_written(own.method));
+        add_name(&text, own.method, true);
     }
     if (own.method)
         add_line(&text, world, own, concern->place);
