@@ -15,7 +15,9 @@ typedef struct {
     bool is_quiet;      // another walk over the same elements warns, or they need not match
     bool is_survey;     // the first walk
     bool is_directives; // within rd.xml's root, where an element that states no wish inherits one
-    Map *excluded;      // by type, or by a member's name and type. A narrower element has a greater number
+    // For (type, 0), how narrow an element excludes the type. (type, 1) is set if any of its members is excluded, and
+    // the member's name, with the type as the seed, tells which.
+    Map *excluded;
     Module *module;
     // Of the enclosing element:
     Wish wish;
