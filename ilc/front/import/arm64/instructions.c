@@ -342,7 +342,8 @@ static const VectorRow rows[] = {
     ROW("ExtractNarrowing", convert, 0), NEON(ALL, "ExtractNarrowingSaturate", "?qxtn"),
     NEON(ALL, "ExtractNarrowingSaturateUnsigned", "sqxtun"),
     ROW("AddHighNarrowing", high_halves, IR_ADD), ROW("AddRoundedHighNarrowing", high_halves, IR_ADD | ROUNDS),
-    ROW("SubtractHighNarrowing", high_halves, IR_SUB), ROW("SubtractRoundedHighNarrowing", high_halves, IR_SUB | ROUNDS),
+    ROW("SubtractHighNarrowing", high_halves, IR_SUB),
+    ROW("SubtractRoundedHighNarrowing", high_halves, IR_SUB | ROUNDS),
 
     NEON(ALL, "ShiftArithmetic", "sshl"), NEON(ALL, "ShiftArithmeticSaturate", "sqshl"),
     NEON(ALL, "ShiftArithmeticRounded", "srshl"), NEON(ALL, "ShiftArithmeticRoundedSaturate", "sqrshl"),
