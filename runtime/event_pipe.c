@@ -1,6 +1,6 @@
-// EventPipe carries events to tools such as dotnet-trace, and ilc has none. An EventSource works with listeners in its
-// own process without it. Only the runtime's own events pass through here: they wait in a queue, from which a thread of
-// the class library hands them to the listeners. ASP.NET projects turn event sources on.
+// What the class library imports for events. An EventSource reaches the listeners in its own process by itself, and
+// tools such as dotnet-trace through runtime/diagnostics, if the program has that. The runtime's own events are made
+// here, for both. For listeners they wait in a queue, from which a thread of the class library hands them on.
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -10,6 +10,7 @@
 #include <uchar.h>
 #include <unistd.h>
 
+#include "runtime/diagnostics/diagnostics.h"
 #include "runtime/embedder.h"
 
 enum {
@@ -17,26 +18,39 @@ enum {
     MAX_QUEUED_BYTES = 10 << 20, // further events are dropped, as on the JIT
     MAX_FIELDS = 16,
     GC_KEYWORD = 1,
+    NOW = 0, // in place of a time
     NANOSECONDS = 1000000000
 };
 
-// The arguments are ignored, and the caller removes them.
-#define ANSWERS(name, result) \
-    intptr_t name(void) {     \
-        return result;        \
-    }
+static _Thread_local DiagGuid current; // the thread's activity
 
-ANSWERS(EventPipeInternal_CreateProvider, ANY_HANDLE)
-ANSWERS(EventPipeInternal_GetProvider, ANY_HANDLE)
-ANSWERS(EventPipeInternal_DeleteProvider, 0)
-ANSWERS(EventPipeInternal_DefineEvent, ANY_HANDLE)
-ANSWERS(EventPipeInternal_WriteEventData, 0)
+// ---- Event sources
 
-typedef struct {
-    uint8_t bytes[16];
-} Activity;
+intptr_t EventPipeInternal_CreateProvider(const char16_t *name, DiagCallback *callback, void *context) {
+    return diag_add_provider ? diag_add_provider(name, callback, context) : ANY_HANDLE;
+}
 
-static _Thread_local Activity current;
+// Only the runtime's own provider is asked for, to compare it with those of queued events.
+intptr_t EventPipeInternal_GetProvider(void) {
+    return ANY_HANDLE;
+}
+
+void EventPipeInternal_DeleteProvider(intptr_t provider) {
+    if (diag_remove_provider)
+        diag_remove_provider(provider);
+}
+
+intptr_t EventPipeInternal_DefineEvent(intptr_t provider, uint32_t id, uint64_t keywords, uint32_t version,
+                                       uint32_t level, const void *description, uint32_t size) {
+    return diag_define_event ? diag_define_event(provider, id, keywords, version, level, description, size)
+                             : ANY_HANDLE;
+}
+
+void EventPipeInternal_WriteEventData(intptr_t event, const DiagPart *parts, uint32_t count, const DiagGuid *activity,
+                                      const DiagGuid *related_activity) {
+    if (diag_write_event)
+        diag_write_event(event, parts, count, activity ? activity : &current, related_activity);
+}
 
 // ---- The queue
 
@@ -45,7 +59,7 @@ typedef struct {
     intptr_t provider;
     uint32_t id, thread;
     uint64_t time;
-    Activity activity, related_activity;
+    DiagGuid activity, related_activity;
     const void *payload;
     uint32_t size;
 } EventData;
@@ -73,6 +87,9 @@ static uint64_t nanoseconds(clockid_t clock) {
 }
 
 static void post(uint32_t id, uint64_t time, const void *payload, size_t size) {
+    if (diag_write_runtime_event)
+        diag_write_runtime_event(id, time, (DiagPart){payload, (uint32_t)size, 0}, &current);
+    time = time == NOW ? nanoseconds(CLOCK_MONOTONIC) : time;
     pthread_mutex_lock(&lock);
     Event *event = keywords && queued_bytes + size < MAX_QUEUED_BYTES ? malloc(sizeof *event + size) : NULL;
     if (event) {
@@ -175,18 +192,20 @@ static void post_fields(uint32_t id, uint64_t time, const char *widths, const ui
 
 // Fields that are left out are zero, such as the runtime's instance, which is the one of two bytes.
 #define POST_AT(time, id, widths, ...) post_fields(id, time, widths, (uint64_t[sizeof(widths) - 1]){__VA_ARGS__})
-#define POST(id, widths, ...) POST_AT(nanoseconds(CLOCK_MONOTONIC), id, widths, __VA_ARGS__)
+#define POST(id, widths, ...) POST_AT(NOW, id, widths, __VA_ARGS__)
 
 void gc_tell_listeners(const GcNews *news) {
-    enum { START = 1, END, RESTART_END, HEAP_STATS, RESTART_BEGIN = 7, SUSPEND_END, SUSPEND_BEGIN };
+    enum { START = 1, END, RESTART_END, HEAP_STATS, RESTART_BEGIN = 7, SUSPEND_END, SUSPEND_BEGIN, TRIGGERED = 35 };
     enum { SUSPENDED_FOR_GC = 1, FOR_ALLOCATION = 0, INDUCED };
     enum { OLD_SIZE = 4, OLD_PROMOTED, FINALIZED_COUNT = 9 }; // what survives all counts as generation 2
-    if (!(keywords & GC_KEYWORD))
+    if (!(keywords & GC_KEYWORD) && !(diag_has_sessions && diag_has_sessions()))
         return;
     uint64_t start = news->start_time, finish = start + news->duration;
+    uint32_t reason = news->is_asked ? INDUCED : FOR_ALLOCATION;
     POST_AT(start, SUSPEND_BEGIN, "442", SUSPENDED_FOR_GC, news->index - 1);
     POST_AT(start, SUSPEND_END, "2", 0);
-    POST_AT(start, START, "444428", news->index, news->generation, news->is_asked ? INDUCED : FOR_ALLOCATION);
+    POST_AT(start, TRIGGERED, "42", reason);
+    POST_AT(start, START, "444428", news->index, news->generation, reason);
     POST_AT(finish, END, "442", news->index, news->generation);
     POST_AT(finish, HEAP_STATS, "8888888888444288", [OLD_SIZE] = news->heap_bytes, [OLD_PROMOTED] = news->marked_bytes,
             [FINALIZED_COUNT] = news->pending_finalizers);
@@ -251,7 +270,7 @@ void NativeRuntimeEventSource_LogExceptionThrown(const char16_t *type, const cha
     memcpy(payload, type, type_size);
     memcpy(payload + type_size, message, texts_size - type_size);
     memcpy(payload + texts_size, &numbers, sizeof numbers);
-    post(EXCEPTION_THROWN, nanoseconds(CLOCK_MONOTONIC), payload, texts_size + sizeof numbers);
+    post(EXCEPTION_THROWN, NOW, payload, texts_size + sizeof numbers);
     free(payload);
 }
 
@@ -260,8 +279,8 @@ void NativeRuntimeEventSource_LogExceptionThrown(const char16_t *type, const cha
 enum { ACTIVITY_GET = 1, ACTIVITY_SET, ACTIVITY_CREATE, ACTIVITY_EXCHANGE, ACTIVITY_CREATE_AND_EXCHANGE };
 
 // Gives zero for success.
-int32_t EventPipeInternal_EventActivityIdControl(uint32_t request, Activity *activity) {
-    Activity former = current;
+int32_t EventPipeInternal_EventActivityIdControl(uint32_t request, DiagGuid *activity) {
+    DiagGuid former = current;
     if ((request == ACTIVITY_CREATE || request == ACTIVITY_CREATE_AND_EXCHANGE) &&
         getrandom(activity, sizeof *activity, 0) != sizeof *activity)
         return 1;

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "ilc/engine/area_parts.h"
+#include "ilc/engine/binding.h"
 #include "ilc/engine/engine.h"
 #include "ilc/engine/isa.h"
 #include "runtime/format/area.h"
@@ -206,13 +207,19 @@ static uint32_t frame_count(uintptr_t return_address) {
     return frame ? frame->depth + 1 : 0;
 }
 
+// The sampler describes frames while the world is stopped, when no managed code could find an assembly.
+static void find_source_without_asking(void *frame) {
+    binding_begin(NULL, NULL);
+    try_to_find_source(frame);
+}
+
 static bool describe_frame(uintptr_t frame, IlcFrameInfo *info) {
     InstalledFrame *found = installed_frame(frame);
     if (!found)
         return false;
     if (!found->source && found->method) {
         avoid_hanging_in_handler();
-        engine_run(try_to_find_source, found);
+        engine_run(find_source_without_asking, found);
     }
     const FrameSource *source = found->source ? found->source : &nameless;
     *info =

@@ -13,6 +13,7 @@ endfunction()
 add_public_copy(public_corelib ${PACK_FOLDER}/native/System.Private.CoreLib.dll)
 add_public_copy(public_console ${PACK_FOLDER}/lib/net10.0/System.Console.dll)
 add_public_copy(public_version_info ${PACK_FOLDER}/lib/net10.0/System.Diagnostics.FileVersionInfo.dll)
+add_public_copy(public_meters ${PACK_FOLDER}/lib/net10.0/System.Diagnostics.DiagnosticSource.dll)
 set(facade ${PACK_FOLDER}/lib/net10.0/System.Runtime.dll) # through which those name CoreLib's types
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cs)
@@ -27,8 +28,8 @@ add_custom_command(OUTPUT ${support_assembly}
                    COMMAND ${CSC} -target:library -nostdlib -nullable:enable -warnaserror -nowarn:2008
                            -r:${public_corelib} -r:console=${public_console} -r:facade=${facade}
                            -r:json=${PACK_FOLDER}/lib/net10.0/System.Text.Json.dll -r:json=${PACK_FOLDER}/lib/net10.0/System.Memory.dll
-                           -r:version_info=${public_version_info}
+                           -r:version_info=${public_version_info} -r:meters=${public_meters}
                            -out:${support_assembly} ${sources}
-                   DEPENDS ${public_corelib} ${public_console} ${public_version_info} ${sources}
+                   DEPENDS ${public_corelib} ${public_console} ${public_version_info} ${public_meters} ${sources}
                    COMMENT "Compiling Ilc.Support.dll" VERBATIM)
 add_custom_target(ilc_support ALL DEPENDS ${support_assembly})

@@ -2,6 +2,7 @@
 using System;
 using System.Diagnostics;
 using System.Diagnostics.CodeAnalysis;
+using System.Diagnostics.Tracing;
 using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
@@ -138,6 +139,8 @@ static unsafe class Exceptions
             {
                 WriteLastWords("\n   Cannot print exception string because Exception.ToString() failed.\n"u8);
             }
+            if (EventSource.IsSupported && Tools.entries != null)
+                Tools.entries->FinishTraces();
         }
         Interop.Sys.Abort();
     }

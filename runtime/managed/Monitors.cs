@@ -3,6 +3,7 @@
 // sleep stand in a shared table (Waiters.cs).
 using System;
 using System.Diagnostics;
+using System.Diagnostics.Tracing;
 using System.Runtime;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
@@ -135,6 +136,29 @@ static unsafe class Monitors
         if (Spin(subject))
             return true;
         Interlocked.Increment(ref Lock.s_contentionCount);
+        if (EventSource.IsSupported &&
+            NativeRuntimeEventSource.Log.IsEnabled(EventLevel.Informational, NativeRuntimeEventSource.Keywords.ContentionKeyword))
+            return AwaitWithEvents(subject, deadline);
+        return Await(subject, deadline);
+    }
+
+    static bool AwaitWithEvents(object subject, Deadline deadline)
+    {
+        long start = Stopwatch.GetTimestamp();
+        nint address = Unsafe.As<object, nint>(ref subject);
+        NativeRuntimeEventSource.Log.ContentionStart(default, 0, address, address, 0);
+        try
+        {
+            return Await(subject, deadline);
+        }
+        finally
+        {
+            NativeRuntimeEventSource.Log.ContentionStop(Stopwatch.GetElapsedTime(start).TotalNanoseconds);
+        }
+    }
+
+    static bool Await(object subject, Deadline deadline)
+    {
         long since = Environment.TickCount64;
         do
         {

@@ -2,6 +2,7 @@
 
 test_listener_in_the_process() {
     exits 0 ilc "$FIXTURES/events.dll" -O0
+    lacks events 'dotnet-diagnostic-' # only the switch brings the tools' socket
     exits 0 ./events
     has "$out" '^Sold hat 1 [0-]+$'
     has "$out" '^Sold coat 2 [0-]+7$'

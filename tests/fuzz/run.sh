@@ -29,5 +29,6 @@ snapshot)
     ILC_HEAP_SNAPSHOT=$seeds/zoo.heap "$seeds/zoo"
     rm "$seeds/zoo"
     ;;
+request) python3 -B "$(dirname "$0")/../diagnostics/protocol.py" "$seeds" ;;
 esac
 if [ -n "${SEED_FOLDER:-}" ]; then "$@" "$seeds"; else "$@" "$seeds"/*; fi

@@ -106,6 +106,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         .entry_point = find_entry_point(compilation),
         .has_metadata = has_metadata,
         .has_engine = compilation->has_engine,
+        .answers_tools = switches_ask_for_tools(&compilation->switches),
         .keeps_dispatch = compilation->options.level == LEVEL_NONE,
         .support = universe_module(compilation->universe, "Ilc.Support"),
         .context = compilation,

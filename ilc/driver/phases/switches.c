@@ -1,5 +1,7 @@
 #include "ilc/driver/phases/switches.h"
 
+#include <strings.h>
+
 #include "ilc/driver/console.h"
 #include "ilc/front/metadata/tables.h"
 
@@ -46,6 +48,13 @@ void switches_rely_on(Switches *switches, const char *name) {
         vec_push(&switches->consulted, arena_format(&switches->arena, "%s", name));
     entry->number |= IS_CONSULTED;
     failure_unlock(&switches->lock);
+}
+
+bool switches_ask_for_tools(const Switches *switches) {
+    vec_each (knob, &switches->inputs->knobs)
+        if (same_text(knob->name, EVENT_SOURCES))
+            return !knob->is_default && strcasecmp(knob->value, "true") == 0;
+    return false;
 }
 
 // ---- The review

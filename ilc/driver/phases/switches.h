@@ -26,6 +26,8 @@ void switches_start(Switches *switches, Inputs *inputs);
 bool switches_vary(Switches *switches, const char *name);
 // Says that code is being folded by the switch, or by its absence.
 void switches_rely_on(Switches *switches, const char *name);
+// Whether the user has turned event sources on. A listener turns them on too, but that is no reason to open a socket.
+bool switches_ask_for_tools(const Switches *switches);
 
 // True if the world rests on an assumption that it breaks. The assumption is then withdrawn. An assembly that is loaded
 // later may set any switch.

@@ -38,6 +38,7 @@ typedef struct {
     bool keeps_dispatch; // the program's own virtual calls and casts stay, even on an object that was just made
     bool has_metadata;   // so the class library's reflection can run
     bool has_engine;     // the program can make code and types while it runs, and reflects through the engine
+    bool answers_tools;  // the program opens the socket that dotnet-trace and its kin look for
     void *context;
     const char *(*knob)(void *context, const char *name); // a feature switch's value, or NULL
     // The constant that a package asks for as the result of one of its methods, if any. May be NULL.

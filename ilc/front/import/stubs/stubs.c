@@ -81,6 +81,13 @@ static Operand call_startup(Importer *im, const char *name, Operand *args) {
     return call_method(im, library_method(im->universe, "Ilc.Startup", name, -1), args);
 }
 
+// No declaration names the runtime's side, since an engine would then link it into its program in any case.
+static void start_tools(Importer *im) {
+    IrValue entries = symbol_address(im, symbol_for_native(im->universe, "ilc_diagnostics", NATIVE_DATA));
+    call_method(im, library_method(im->universe, "Ilc.Tools", "Start", 2),
+                (Operand[]){scalar_operand(entries), im->params[1]});
+}
+
 void build_startup(Importer *im) {
     if (im->method->number == STARTUP_EXPORT) {
         emit_return(im, call_method(im, startup_method(im->imports, STARTUP_MAIN), copy_of_params(im)));
@@ -88,6 +95,8 @@ void build_startup(Importer *im) {
     }
     Method *entry = im->imports->setup.entry_point;
     call_startup(im, "Initialize", copy_of_params(im));
+    if (entry && im->imports->setup.answers_tools) // the socket, the signals and the exit of a library are its host's
+        start_tools(im);
     initialize_type(im, im->method->owner); // the module initializer
     if (!entry) {
         emit_return(im, scalar_operand(const_i32(im, 0)));
