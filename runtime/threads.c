@@ -125,6 +125,7 @@ static void find_stack(void) {
 
 // The thread joins in native mode, with no frames for the collector to read.
 static void attach(void) {
+    ilc_reveal_thread_block();
     dl_iterate_phdr(find_statics, NULL);
     current.allocator = gc_make_allocator();
     current.stack_top = &ilc_stack_top;

@@ -160,8 +160,11 @@ __attribute__((minsize, noinline)) static bool read_site(uintptr_t address, IlcS
     const uint8_t *end = (const uint8_t *)&description->common_part + description->size;
     IlcSite remembered = *site;
     Units units = units_of(description);
-    for (uint64_t position = 0; cursor < end && position <= offset;)
+    for (uint64_t position = 0; cursor < end && position <= offset;) {
+        if (*cursor == CFA_UNDEFINED) // said of the return address, in the first function of a stack
+            return false;
         position += follow_instruction(&cursor, units.data, site, &remembered) * (uint64_t)units.code;
+    }
 
     const uint8_t *call_sites = description->rest[0] ? read_pointer(description->rest + 1) : NULL;
     if (call_sites)

@@ -43,6 +43,9 @@ static inline uintptr_t ilc_return_address(uintptr_t address, const uintptr_t *c
 // ilc_poll saves the same registers on every processor.
 static inline void ilc_prepare_polls(void) {}
 
+// Makes dl_iterate_phdr give the calling thread's block of the runtime's thread-locals.
+void ilc_reveal_thread_block(void);
+
 // Where a signal interrupted its thread.
 typedef struct {
     uintptr_t code, stack, frame_pointer;

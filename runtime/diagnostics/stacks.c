@@ -124,7 +124,7 @@ static uint32_t add_call(uintptr_t *stack, uint32_t depth, uintptr_t address) {
 static uint32_t walk(const Record *record, uintptr_t high, uintptr_t *stack) {
     uint32_t depth = 0;
     for (uintptr_t low = (uintptr_t)record; depth < DIAG_MAX_DEPTH && lies_within(record, low, high);) {
-        depth = add_call(stack, depth, record->return_address);
+        depth = add_call(stack, depth, ilc_plain_address(record->return_address));
         low = (uintptr_t)(record + 1);
         record = record->outer;
     }

@@ -11,8 +11,9 @@ enum {
     CFA_ADVANCE_1 = 0x02,
     CFA_ADVANCE_2 = 0x03,
     CFA_ADVANCE_4 = 0x04,
-    CFA_SAVED_EXTENDED = 0x05, // these three name any register, in a number that follows
+    CFA_SAVED_EXTENDED = 0x05, // these four name any register, in a number that follows
     CFA_RESTORED_EXTENDED = 0x06,
+    CFA_UNDEFINED = 0x07,
     CFA_UNCHANGED = 0x08,
     CFA_REMEMBER = 0x0A,
     CFA_RECALL = 0x0B,

@@ -32,7 +32,7 @@ static unsafe class Exceptions
         if (fault == Fault.AccessViolation)
             EndProcess("Fatal error.\nSystem.AccessViolationException: " + SR.Arg_AccessViolationException, true, null);
         if (System.Runtime.Intrinsics.Arm.ArmBase.IsSupported && fault == Fault.Misaligned)
-            throw new DataMisalignedException();
+            EndProcess("Fatal error.\nSystem.DataMisalignedException: " + SR.Arg_DataMisalignedException, true, null);
         throw fault switch
         {
             Fault.NullReference => new NullReferenceException(),

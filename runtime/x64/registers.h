@@ -39,6 +39,9 @@ static inline uintptr_t ilc_return_address(uintptr_t address, const uintptr_t *c
 // Comes before a second thread attaches, since only another thread can make ilc_poll save the registers.
 void ilc_prepare_polls(void);
 
+// dl_iterate_phdr gives the calling thread's block of the runtime's thread-locals as soon as C has used one.
+static inline void ilc_reveal_thread_block(void) {}
+
 // Where a signal interrupted its thread.
 typedef struct {
     uintptr_t code, stack, frame_pointer;

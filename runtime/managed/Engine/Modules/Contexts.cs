@@ -23,7 +23,7 @@ sealed unsafe class ContextState
 
     internal readonly bool IsCollectible;
     // An assembly keeps its context alive until that is unloaded. Programs wait for it to be collected then.
-    AssemblyLoadContext? owner;
+    volatile AssemblyLoadContext? owner;
     WeakReference<AssemblyLoadContext>? unloadedOwner;
 
     // The first is the lock of all three.
