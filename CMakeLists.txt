@@ -80,6 +80,9 @@ endif()
 if(ILC_FUZZ)
     add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
-add_folders(support depgraph codegen/ir codegen/quick codegen ilc packaging benchmarks
-            tests tests/support tests/depgraph tests/driver tests/ir tests/codegen tests/quick tests/engine tests/report
-            tests/types tests/fuzz)
+add_folders(support depgraph codegen/ir codegen/quick codegen ilc packaging)
+# The suite runs on x64, and emulates the other processors.
+if(PROCESSOR STREQUAL x64 AND NOT CMAKE_CROSSCOMPILING)
+    add_folders(benchmarks tests tests/support tests/depgraph tests/driver tests/ir tests/codegen tests/quick
+                tests/engine tests/report tests/types tests/fuzz)
+endif()

@@ -4,7 +4,7 @@ foreach(question includedir libdir)
                     OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 endforeach()
 set(LLVM_FOLDER ${llvm_libdir} CACHE INTERNAL "")
-find_library(LLVM_LIBRARY LLVM-22 PATHS ${llvm_libdir} NO_DEFAULT_PATH REQUIRED)
+find_library(LLVM_LIBRARY LLVM-22 HINTS ${llvm_libdir} REQUIRED)
 
 file(CREATE_LINK ${LLD} ${CMAKE_BINARY_DIR}/lib/ilc/ld.lld SYMBOLIC)
 
