@@ -21,9 +21,9 @@ typedef struct {
     const char *const *options; // for all code; ends with NULL
     const PassSwitch *switches; // ends with a NULL name
     const char *tuning;         // features that steer LLVM's choices on every model
-    // If set, LLVM compiles for this model, and gets the chosen one as a list of features. Of those that the host has,
-    // `native` then takes only the `known_features`.
-    const char *generic_model, *known_features;
+    // If set, LLVM compiles for this model, and gets the chosen one as a list of features. `list_features` then
+    // answers for "native" too.
+    const char *generic_model;
 } LlvmInternals;
 
 // A few instructions that are the same wherever they are used.

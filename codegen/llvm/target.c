@@ -39,10 +39,9 @@ static void add_feature(Text *list, const char *name, size_t length) {
 
 static void add_host_features(Text *list) {
     char *features = LLVMGetHostCPUFeatures();
-    const char *known = processor->llvm->known_features;
     char *rest = NULL;
     for (char *item = strtok_r(features, ",", &rest); item; item = strtok_r(NULL, ",", &rest))
-        if (item[0] == '+' && (!known || list_has(known, item + 1, strlen(item + 1))))
+        if (item[0] == '+')
             add_feature(list, item + 1, strlen(item + 1));
     LLVMDisposeMessage(features);
 }
@@ -50,7 +49,7 @@ static void add_host_features(Text *list) {
 char *target_features(const char *cpu) {
     Text list = {0};
     text_add(&list, "");
-    if (is_native(cpu))
+    if (is_native(cpu) && !processor->llvm->generic_model)
         add_host_features(&list);
     else if (codegen_knows_cpu(cpu))
         processor->llvm->list_features(cpu, add_feature, &list);

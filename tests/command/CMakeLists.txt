@@ -102,7 +102,7 @@ add_test(NAME command/packages/forget COMMAND ${CMAKE_COMMAND} -E rm -rf ${NUGET
 set_tests_properties(command/packages/make command/packages/forget PROPERTIES FIXTURES_SETUP packages RUN_SERIAL ON)
 set_tests_properties(command/packages/debian_package command/packages/publish_with_nativeaot_settings
                      command/packages/publish_with_training command/packages/publish_with_more_settings
-                     command/packages/publish_a_container command/packages/publish_a_file
+                     command/packages/publish_a_container command/packages/publish_a_file command/packages/publish_for_arm64
                      command/packages/publish_a_library command/packages/publish_after_a_translation_changes
                      PROPERTIES FIXTURES_REQUIRED packages)
 set_tests_properties(command/portable/archive_needs_nothing_of_the_machine command/portable/archive_compiles_as_the_build_does

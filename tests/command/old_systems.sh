@@ -103,7 +103,7 @@ test_arm64() {
 # Debian's cross folder has scripts with absolute paths, and its packages have absolute links.
 test_sysroots_of_debian() {
     local root
-    for root in /usr/aarch64-linux-gnu "${conda%/*}/ilc-debian/arm64"; do
+    for root in /usr/aarch64-linux-gnu "$ARM64_ROOT"; do
         ilc "$FIXTURES/answer.dll" -O0 --target linux-arm64 --sysroot "$root"
         exits 42 qemu-aarch64 -L "$root" ./answer
     done

@@ -271,6 +271,21 @@ END
     has sections '\.debug_info .* C '
 }
 
+test_publish_for_arm64() {
+    echo 'System.Console.WriteLine(System.Runtime.InteropServices.RuntimeInformation.ProcessArchitecture);' >app.cs
+    project app '<PropertyGroup><OutputType>Exe</OutputType><PublishAot>true</PublishAot></PropertyGroup>'
+    local publish=("$DOTNET" publish -r linux-arm64 -c Debug -o out --disable-build-servers --tl:off)
+    exits 0 "${publish[@]}"
+    same "$(cd out && listing)" "app app.dbg"
+    same "$(qemu-aarch64 -L "$ARM64_ROOT" out/app)" Arm64
+
+    exits 1 "${publish[@]}" --no-build -p:SysRoot="no root"
+    has "$out" 'error ILC1004: no root: no such folder'
+    exits 0 "${publish[@]}" --no-build -p:SysRoot="$ARM64_ROOT"
+    llvm-readelf-22 --version-info out/app >versions
+    has versions 'GLIBC_2\.34'
+}
+
 test_publish_a_library() {
     cp "$sources/exports.cs" .
     cp "$FIXTURES/library.dll" .
