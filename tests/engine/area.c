@@ -8,6 +8,7 @@
 
 #include "codegen/ir/builder.h"
 #include "ilc/engine/area.h"
+#include "ilc/engine/binding.h"
 #include "ilc/engine/engine.h"
 #include "ilc/engine/install.h"
 #include "ilc/engine/installed.h"
@@ -23,6 +24,10 @@ static _Thread_local int64_t thread_number;
 
 void *native_address(const char *name) {
     return same_text(name, "ilc_number") ? &thread_number : dlsym(RTLD_DEFAULT, name);
+}
+
+void binding_begin(const Binding *known, Binding *next) {
+    (void)known, (void)next;
 }
 
 bool engine_run(void (*work)(void *context), void *context) {
