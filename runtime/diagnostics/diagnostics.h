@@ -50,7 +50,8 @@ DIAG_IF_LINKED void diag_write_runtime_event(uint32_t id, uint64_t time, DiagPar
 // The texts are UTF-8, and last as long as the process.
 typedef struct {
     const char *name, *version, *runtime_identifier;
-    char **arguments; // main's
+    char **arguments;                             // main's
+    char *(*name_type)(const void *method_table); // the caller frees the name; NULL if memory runs out
 } DiagProgram;
 
 typedef struct {

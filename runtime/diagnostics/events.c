@@ -16,6 +16,7 @@ static const struct {
     uint64_t keywords;
 } kinds[] = {
     [DIAG_SAMPLE] = {"Microsoft-DotNETCore-SampleProfiler", 0, 0, INFORMATIONAL, 0},
+    [DIAG_ALLOCATION] = {RUNTIME, 10, 4, VERBOSE, GC},
     [DIAG_PROCESS] = {"Microsoft-DotNETCore-EventPipe", 1, 1, ALWAYS, 0},
     [DIAG_RUNDOWN_RUNTIME] = {RUNDOWN, 187, 0, INFORMATIONAL, 0},
     [DIAG_RUNDOWN_START] = {RUNDOWN, 148, 1, INFORMATIONAL, JIT | LOADER},

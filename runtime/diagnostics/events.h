@@ -29,6 +29,7 @@ typedef struct {
 // The first built-in kinds, by their numbers. Those of event sources start at DIAG_FIRST_DEFINED.
 enum {
     DIAG_SAMPLE = 1,
+    DIAG_ALLOCATION,
     DIAG_PROCESS,
     DIAG_RUNDOWN_RUNTIME,
     DIAG_RUNDOWN_START,

@@ -209,9 +209,9 @@ void diag_write_event(intptr_t handle, const DiagPart *parts, uint32_t count, co
     pthread_mutex_unlock(&diag_lock);
 }
 
-// As on the JIT, only the first event of a collection has a stack.
+// As on the JIT, the events of a collection's steps have no stack. Its cause, which is another event, has.
 void diag_write_runtime_event(uint32_t id, uint64_t time, DiagPart payload, const DiagGuid *activity) {
-    enum { GC_TRIGGERED = 35 };
+    enum { LAST_STEP = 9 };
     uint32_t number = diag_has_sessions() ? diag_runtime_kind(id) : 0;
     if (!number)
         return;
@@ -221,7 +221,7 @@ void diag_write_runtime_event(uint32_t id, uint64_t time, DiagPart payload, cons
                        .time = time,
                        .activity = *activity,
                        .stack = stack,
-                       .depth = diag_wants_stacks() && id >= GC_TRIGGERED ? diag_own_stack(stack) : 0,
+                       .depth = diag_wants_stacks() && id > LAST_STEP ? diag_own_stack(stack) : 0,
                        .part_count = 1,
                        .parts = &payload};
     pthread_mutex_lock(&diag_lock);

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/diagnostics/allocations.h"
 #include "runtime/diagnostics/endings.h"
 #include "runtime/diagnostics/providers.h"
 #include "runtime/diagnostics/sampler.h"
@@ -137,11 +138,23 @@ static bool has_hung_up(int file) {
     return poll(&(struct pollfd){.fd = file}, 1, 0) > 0;
 }
 
+// Gives whether the trace should be flushed.
+static bool trace_queued(DiagTrace *trace, DiagEvent event) {
+    if (event.kind != DIAG_ALLOCATION)
+        return diag_trace_event(trace, &event);
+    DiagBytes payload = {0};
+    diag_put_allocation(&payload, event.parts);
+    event.parts = &(DiagPart){payload.items, (uint32_t)payload.count, 0};
+    bool is_full = !payload.has_failed && diag_trace_event(trace, &event);
+    diag_free_bytes(&payload);
+    return is_full;
+}
+
 // False if the reader has gone.
 static bool trace_batch(DiagTrace *trace, const DiagBatch *batch) {
     diag_trace_kinds(trace, &batch->kinds);
     for (const DiagQueued *queued = batch->first; queued; queued = queued->later)
-        if (diag_trace_event(trace, &queued->event) && !flush(trace, 0))
+        if (trace_queued(trace, queued->event) && !flush(trace, 0))
             return false;
     return flush(trace, batch->lost) && !has_hung_up(trace->file);
 }

@@ -21,16 +21,17 @@ enum { UNDECIDED, UNWANTED, WANTED, DESCRIBED }; // verdicts
 
 pthread_mutex_t diag_lock = PTHREAD_MUTEX_INITIALIZER;
 DiagSession *diag_sessions[DIAG_MAX_SESSIONS];
+_Atomic uint64_t diag_newest_session;
 
 static uint64_t last_id;
-static _Atomic uint32_t used_slots; // none is in use from here on
+static uint32_t used_slots; // none is in use from here on
 static _Atomic uint32_t stack_readers;
 static _Atomic uint64_t progress;
 static _Atomic bool is_ending;
 static pthread_cond_t all_closed; // made once is_ending is set
 
 bool diag_has_sessions(void) {
-    return used_slots;
+    return diag_newest_session;
 }
 
 bool diag_wants_stacks(void) {
@@ -177,6 +178,7 @@ DiagSession *diag_open_session(DiagSettings *settings) {
         diag_sessions[slot] = session;
         stack_readers += session->settings.wants_stacks;
         used_slots += slot == used_slots;
+        diag_newest_session = session->id;
     }
     pthread_mutex_unlock(&diag_lock);
     return session;
@@ -204,10 +206,12 @@ void diag_close_session(DiagSession *session) {
     diag_sessions[session->slot] = NULL;
     while (used_slots && !diag_sessions[used_slots - 1])
         used_slots--;
-    if (!used_slots)
+    if (!used_slots) {
+        diag_newest_session = 0;
         diag_forget_methods();
-    if (!used_slots && is_ending)
-        pthread_cond_broadcast(&all_closed);
+        if (is_ending)
+            pthread_cond_broadcast(&all_closed);
+    }
     pthread_mutex_unlock(&diag_lock);
     diag_free_batch(&session->waiting);
     diag_free_bytes(&session->verdicts);

@@ -37,6 +37,7 @@ typedef struct {
 // Guards the sessions and the providers. Its holder calls no managed code, and does not ask for the world's lock.
 extern pthread_mutex_t diag_lock;
 extern DiagSession *diag_sessions[DIAG_MAX_SESSIONS]; // with gaps
+extern _Atomic uint64_t diag_newest_session;          // its id, or zero while no session is open
 
 // ---- These need the lock.
 

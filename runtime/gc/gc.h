@@ -12,6 +12,7 @@ void gc_start(void);
 bool gc_has_started(void);
 
 GcAllocator *gc_make_allocator(void); // for the calling thread
+int64_t RhGetAllocatedBytesForCurrentThread(void);
 // For a thread that exits. It needs the world's lock, and the thread in native mode.
 void gc_drop_allocator(GcAllocator *allocator);
 

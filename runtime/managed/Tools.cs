@@ -1,8 +1,10 @@
 // The managed side of runtime/diagnostics, which answers dotnet-trace and its kin. Each use of `entries` stands behind
 // EventSource.IsSupported, which is folded, so that a program without event sources carries none of this.
+using System;
 using System.Diagnostics;
 using System.Diagnostics.Tracing;
 using System.Runtime.InteropServices;
+using Internal.Runtime;
 
 namespace Ilc;
 
@@ -22,6 +24,7 @@ static unsafe class Tools
     {
         internal nint Name, Version, RuntimeIdentifier;
         internal byte** Arguments;
+        internal delegate* unmanaged<MethodTable*, nint> NameType;
     }
 
     internal static Entries* entries;
@@ -37,10 +40,24 @@ static unsafe class Tools
             Name = Marshal.StringToCoTaskMemUTF8(NoMetadata.ProgramName()),
             Version = Marshal.StringToCoTaskMemUTF8(RuntimeInformation.FrameworkDescription.Substring(".NET ".Length)),
             RuntimeIdentifier = Marshal.StringToCoTaskMemUTF8(RuntimeInformation.RuntimeIdentifier),
-            Arguments = arguments
+            Arguments = arguments,
+            NameType = &NameType
         };
         if (linked->Start(&program) != 0)
             entries = linked;
+    }
+
+    [UnmanagedCallersOnly]
+    static nint NameType(MethodTable* type)
+    {
+        try
+        {
+            return Marshal.StringToCoTaskMemUTF8(TypeNames.Spell(type, TypeNames.Style.Display));
+        }
+        catch (OutOfMemoryException)
+        {
+            return 0;
+        }
     }
 }
 

@@ -94,6 +94,12 @@ class Tools(TracedCase):
         self.assertIn("collection 2 Induced True True", events)
         self.assertNotIn("Exception/Start", events)
 
+    def test_profile_of_allocations(self):
+        events = self.trace_words("allocate", "--profile", "gc-verbose")
+        for name in "System.String", "System.ValueTuple`2[System.Int64,System.Int64]":
+            amounts = re.findall(rf"Amount64=([\d,]+) .*TypeName={re.escape(name)} .*Program\.Allocate", events)
+            self.assertAlmostEqual(sum(int(amount.replace(",", "")) for amount in amounts), 4e6, delta=3e5)
+
     def test_providers(self):
         events = self.trace_words("sell contend", "--providers",
                                   f'Shop:1:4:size=7;note="a=b;c",Late🎩:0:5,{RUNTIME}:0x4000:4')

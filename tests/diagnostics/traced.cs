@@ -60,6 +60,7 @@ static unsafe class Program
     static readonly Histogram<double> prices = meter.CreateHistogram<double>("shop.prices");
     static readonly object gate = new();
     static volatile bool isDone;
+    static volatile object kept;
     static long turns;
     static PosixSignalRegistration hangups;
     static EventSource odd;
@@ -147,6 +148,16 @@ static unsafe class Program
         }
     }
 
+    // 4 MB of strings, and 4 MB of boxes.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Allocate()
+    {
+        for (int i = 0; i < 20000; i++)
+            kept = new string('x', 89);
+        for (long i = 0; i < 125000; i++)
+            kept = (i, i);
+    }
+
     static void Queue()
     {
         lock (gate)
@@ -180,6 +191,7 @@ static unsafe class Program
                 for (int i = 0; i < 20000; i++)
                     ShopSource.Log.Restocked(new string('x', 500));
                 break;
+            case "allocate": Allocate(); break;
             case "enabled": Console.WriteLine(ShopSource.Log.IsEnabled()); break;
             case "fickle": odd = new FickleSource(); break;
             case "stuck": odd = new StuckSource(); break;

@@ -5,6 +5,7 @@
 #include "ilc/driver/phases/compilation.h"
 
 // load.c
+bool answers_tools(const Compilation *compilation); // whether the output carries runtime/diagnostics
 // From here on, importing and marking let the program reflect.
 void load_reflection(Compilation *compilation);
 Reflection *new_reflection(Compilation *compilation);

@@ -42,12 +42,18 @@ void link_engine(Compilation *compilation, Module *const *modules, uint32_t modu
     vec_free(&setup.archives);
 }
 
+// runtime/diagnostics/allocations.c stands in for these.
+static const char *const WATCHED_ALLOCATORS[] = {"ilc_new",    "ilc_new_finalizable", "ilc_new_array",
+                                                 "RhpNewFast", "RhpNewArrayFast",     "RhNewString"};
+
 LinkSetup link_setup(Compilation *compilation, const char *output) {
     Options *options = &compilation->options;
     if (compilation->link_map) {
         vec_push(&options->linker_arguments, "--no-demangle");
         vec_push(&options->linker_arguments, arena_format(&compilation->arena, "--Map=%s", compilation->link_map));
     }
+    for (size_t i = 0; answers_tools(compilation) && i < COUNT_OF(WATCHED_ALLOCATORS); i++)
+        vec_push(&options->linker_arguments, arena_format(&compilation->arena, "--wrap=%s", WATCHED_ALLOCATORS[i]));
     LinkSetup link = {.kind = options->kind,
                       .toolchain = compilation->toolchain,
                       .name = options->output ? path_name(options->output) : "",

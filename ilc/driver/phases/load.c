@@ -96,6 +96,11 @@ static void allow_dynamic_code(Compilation *compilation) {
     }
 }
 
+// The socket, the signals and the exit of a library are its host's.
+bool answers_tools(const Compilation *compilation) {
+    return compilation->options.kind != OUTPUT_SHARED && switches_ask_for_tools(&compilation->switches);
+}
+
 static void load_imports(Compilation *compilation, bool has_metadata) {
     if (compilation->has_engine)
         allow_dynamic_code(compilation);
@@ -106,7 +111,7 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         .entry_point = find_entry_point(compilation),
         .has_metadata = has_metadata,
         .has_engine = compilation->has_engine,
-        .answers_tools = switches_ask_for_tools(&compilation->switches),
+        .answers_tools = answers_tools(compilation),
         .keeps_dispatch = compilation->options.level == LEVEL_NONE,
         .support = universe_module(compilation->universe, "Ilc.Support"),
         .context = compilation,

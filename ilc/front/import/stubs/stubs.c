@@ -95,7 +95,7 @@ void build_startup(Importer *im) {
     }
     Method *entry = im->imports->setup.entry_point;
     call_startup(im, "Initialize", copy_of_params(im));
-    if (entry && im->imports->setup.answers_tools) // the socket, the signals and the exit of a library are its host's
+    if (im->imports->setup.answers_tools)
         start_tools(im);
     initialize_type(im, im->method->owner); // the module initializer
     if (!entry) {
