@@ -6,8 +6,6 @@
 #include "runtime/processor.h"
 #include "support/leb128.h"
 
-enum { FIRST_PRIORITY = 101 }; // of those that a program may give its constructors
-
 static uintptr_t target_of(const int32_t *distance) {
     return (uintptr_t)distance + (intptr_t)*distance;
 }
@@ -69,7 +67,7 @@ static size_t whole_pages(const uint8_t *start, size_t size) {
 }
 
 // Neither system call is needed for the result: one saves a fault for each page, and the other is a precaution.
-__attribute__((constructor(FIRST_PRIORITY))) void ilc_unpack_data(void) {
+__attribute__((constructor(ILC_FIRST_PRIORITY))) void ilc_unpack_data(void) {
     const IlcPackedData *packed = &ilc_packed_data;
     uint8_t *start = (uint8_t *)target_of(&packed->start);
     uint8_t *first_page = __builtin_align_up(start, ilc_page_size());

@@ -12,6 +12,8 @@
 #error The runtime does not support this processor.
 #endif
 
+enum { ILC_FIRST_PRIORITY = 101 }; // of those that a program may give its constructors
+
 // Ends the process with a message if the processor lacks something that the program was compiled for.
 void ilc_check_processor(void);
 // The next feature of the list that the processor lacks, or NULL. `next` starts at zero.

@@ -6,8 +6,6 @@
 
 #include "runtime/format/levels.h"
 
-enum { FIRST_PRIORITY = 101 }; // of those that a program may give its constructors
-
 // Compiled code reads these for what `--cpu` did not promise.
 bool ilc_has_crc, ilc_has_aes, ilc_has_sha1, ilc_has_sha2, ilc_has_dotprod, ilc_has_rdm, ilc_has_lse;
 
@@ -32,7 +30,7 @@ bool ilc_may_use_feature(const char *name) {
     return ilc_lists_feature(ilc_cpu_features, name);
 }
 
-__attribute__((constructor(FIRST_PRIORITY))) static void read_features(void) {
+__attribute__((constructor(ILC_FIRST_PRIORITY))) static void read_features(void) {
     ilc_has_crc = ilc_may_use_feature("crc");
     ilc_has_aes = ilc_may_use_feature("aes");
     ilc_has_sha1 = ilc_may_use_feature("sha1");

@@ -17,9 +17,7 @@ static int note_if_own(struct dl_phdr_info *module, size_t size, void *unused) {
     return module->dlpi_addr == (uintptr_t)__ehdr_start;
 }
 
-enum { FIRST_PRIORITY = 101 }; // of those that a program may give its constructors
-
-__attribute__((constructor(FIRST_PRIORITY))) static void find_module(void) {
+__attribute__((constructor(ILC_FIRST_PRIORITY))) static void find_module(void) {
     dl_iterate_phdr(note_if_own, NULL);
 }
 #endif

@@ -8,8 +8,6 @@
 #include "runtime/format/abi.h"
 #include "runtime/format/levels.h"
 
-enum { FIRST_PRIORITY = 101 }; // of those that a program may give its constructors
-
 // The features beyond x86-64's first that compiled code can use, by LLVM's names.
 static const struct {
     char name[16];
@@ -95,7 +93,7 @@ const char *ilc_next_lacking_feature(const char *list, size_t *next) {
 }
 
 // A shared library's entry points choose their bodies before they start the runtime, so this cannot wait for that.
-__attribute__((constructor(FIRST_PRIORITY))) static void choose_level(void) {
+__attribute__((constructor(ILC_FIRST_PRIORITY))) static void choose_level(void) {
     if (!*ilc_upper_features)
         return;
     ilc_has_upper_level = !ilc_next_lacking_feature(ilc_upper_features, &(size_t){0});

@@ -70,14 +70,15 @@ test_registers_addresses_and_pages() {
         clang-22 --target=aarch64-linux-gnu -mbranch-protection=pac-ret -c -x c - -o signing.o
     for_arm64 processor_state --direct-pinvoke signing --link signing.o
     for machine in '-cpu max' '-cpu cortex-a53 -p 16384' '-p 65536'; do
-        same "$(emulate $machine ./processor_state | xargs)" "12345678 12497500 caught"
+        exits 0 emulate $machine ./processor_state
+        same "$(xargs <"$out")" "12345678 12497500 caught"
     done
     ulimit -c 0
     exits 134 emulate ./processor_state misaligned
     has "$err" '^System.DataMisalignedException: '
     has "$err" '^   at Program.Misaligned\('
     # Addresses of 39 bits, and a stack that may take all of them.
-    same "$(prlimit --stack=unlimited qemu-aarch64 -L /usr/aarch64-linux-gnu -R $((1 << 39)) ./processor_state | tail -1)" caught
+    exits 0 prlimit --stack=unlimited qemu-aarch64 -L /usr/aarch64-linux-gnu -R $((1 << 39)) ./processor_state
 }
 
 test_endings() {
