@@ -14,7 +14,7 @@
 // What linking needs of a C library, besides what always lies beside these.
 static const char *const *const needed_files[] = {
     [OUTPUT_EXECUTABLE] = (const char *const[]){"libc.so.6", "libc_nonshared.a", "Scrt1.o", NULL},
-    [OUTPUT_STATIC] = (const char *const[]){"libc.a", "rcrt1.o", NULL},
+    [OUTPUT_STATIC] = (const char *const[]){"libc.a", "rcrt1.o", "libc.so.6", NULL}, // musl has the first two
     [OUTPUT_SHARED] = (const char *const[]){"libc.so.6", "libc_nonshared.a", "crti.o", NULL}};
 
 static void add_if_folder(Paths *folders, const char *path) {

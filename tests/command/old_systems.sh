@@ -75,6 +75,11 @@ test_features_of_the_processor() {
     has "$err" 'a processor that has bmi2\.'
     exits 1 on_old_glibc Haswell,-xsave ./answer
     has "$err" 'a processor that has avx\.'
+
+    # A constructor chooses the level, and there the executable must run those itself.
+    ilc "$FIXTURES/levels.dll"
+    exits 4 on_old_glibc Nehalem ./levels
+    exits 5 on_old_glibc Haswell ./levels
 }
 
 test_other_outputs_with_a_sysroot() {
