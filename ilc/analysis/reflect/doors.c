@@ -423,8 +423,8 @@ static void marked(void *context, World *world, Symbol *symbol, const IrFunction
         visit_method(doors, world, symbol->method, body);
     if (doors->inner.marked)
         doors->inner.marked(doors->inner.context, world, symbol, body);
-    world->is_abandoned |=
-        doors->state == DOORS_CLOSED && is_door(symbol) && symbol == door_symbol(world->universe, DOOR_CODE);
+    if ((doors->state == DOORS_CLOSED || doors->stops_at_loading) && is_door(symbol))
+        world->is_abandoned |= symbol == door_symbol(world->universe, doors->stops_at_loading ? DOOR_LOAD : DOOR_CODE);
 }
 
 static void settled(void *context, World *world) {

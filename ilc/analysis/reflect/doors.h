@@ -20,6 +20,7 @@ typedef struct {
     void *context;
     bool (*is_own)(void *context, const Module *module);
     void (*warn)(void *context, Method *method, const IrPosition *position, const char *deed);
+    bool stops_at_loading; // an open world that reaches that door is abandoned too
 
     bool computes_names; // the program's own code looks for a type or an assembly by a name that is not constant
 

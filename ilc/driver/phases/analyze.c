@@ -101,6 +101,10 @@ static void prepare_open_world(Compilation *compilation, WorldSetup *setup) {
 
 void mark_imported(Compilation *compilation) {
     compilation->concerns.count = 0;
+    while (compilation->has_engine &&
+           switches_foresee(&compilation->switches, compilation->universe, compilation->imports,
+                            compilation->options.dynamic == DYNAMIC_LOAD))
+        reload_program(compilation);
     start_preinit(compilation);
     WorldSetup setup = world_setup(compilation);
     set_doors(compilation);
@@ -113,6 +117,7 @@ void mark_imported(Compilation *compilation) {
 
 // Frees the IR of a marking that will be repeated. Its graph stays until the process ends.
 static void discard_marking(Compilation *compilation) {
+    console_note("marking starts again after %u methods", compilation->marked->methods.count);
     world_drop_bodies(compilation->marked);
     if (compilation->preinit)
         preinit_drop_bodies(compilation->preinit);
@@ -122,21 +127,22 @@ static bool reaches_door(const World *world, Door door) {
     return world_has(world, door_symbol(world->universe, door));
 }
 
-// Loading needs no other graph. An option that names a level is obeyed.
-static void settle_loading(Compilation *compilation) {
-    DynamicLevel *level = &compilation->options.dynamic;
-    if (compilation->options.may_need_loading && *level == DYNAMIC_CODE &&
-        reaches_door(compilation->marked, DOOR_LOAD)) {
-        explain_need(compilation->marked, "the whole framework", door_symbol(compilation->universe, DOOR_LOAD));
-        *level = DYNAMIC_LOAD;
-    }
-    compilation->embeds_framework = *level == DYNAMIC_LOAD || compilation->doors.computes_names;
+// What is loaded may set any switch, so a world that folds them is given up as soon as it reaches this door.
+static bool turn_on_loading(Compilation *compilation) {
+    const World *world = compilation->marked;
+    if (!world->is_abandoned)
+        return false;
+    explain_need(world, "the whole framework", door_symbol(world->universe, DOOR_LOAD));
+    discard_marking(compilation);
+    compilation->options.dynamic = DYNAMIC_LOAD;
+    reload_program(compilation);
+    return true;
 }
 
 bool turn_on_engine(Compilation *compilation) {
     World *world = compilation->marked;
     if (compilation->has_engine)
-        settle_loading(compilation);
+        return turn_on_loading(compilation);
     if (compilation->doors.state != DOORS_CLOSED || !reaches_door(world, DOOR_CODE))
         return false;
     explain_need(world, "the engine", door_symbol(world->universe, DOOR_CODE));
@@ -159,8 +165,7 @@ bool turn_on_reflection(Compilation *compilation) {
 }
 
 bool revise_switches(Compilation *compilation) {
-    if (!switches_review(&compilation->switches, compilation->marked, compilation->imports,
-                         compilation->options.dynamic == DYNAMIC_LOAD))
+    if (!switches_review(&compilation->switches, compilation->marked, compilation->imports))
         return false;
     discard_marking(compilation);
     reload_program(compilation);
@@ -168,6 +173,8 @@ bool revise_switches(Compilation *compilation) {
 }
 
 void end_marking(Compilation *compilation) {
+    switches_report(&compilation->switches);
+    compilation->embeds_framework = compilation->options.dynamic == DYNAMIC_LOAD || compilation->doors.computes_names;
     if (compilation->lacking.count && compilation->options.dynamic != DYNAMIC_LOAD)
         console_fail(EXIT_BAD_INPUT, "%s", compilation->lacking.items);
     if (compilation->lacking.count)

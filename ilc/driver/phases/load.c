@@ -151,6 +151,9 @@ void set_doors(Compilation *compilation) {
                                        [DYNAMIC_LOAD] = DOORS_OPEN};
     compilation->doors =
         (Doors){states[compilation->options.dynamic], compilation, .is_own = is_own_module, .warn = warn_of_door};
+    // An option that names a level is obeyed.
+    compilation->doors.stops_at_loading =
+        compilation->options.may_need_loading && compilation->options.dynamic == DYNAMIC_CODE;
 }
 
 Reflection *new_reflection(Compilation *compilation) {

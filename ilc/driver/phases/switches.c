@@ -5,7 +5,7 @@
 #include "ilc/driver/console.h"
 #include "ilc/front/metadata/tables.h"
 
-enum { IS_CONSULTED = 1, VARIES = 2 };
+enum { IS_CONSULTED = 1, MAY_BE_SET = 2 };
 
 static const char EVENT_SOURCES[] = "System.Diagnostics.Tracing.EventSource.IsSupported";
 
@@ -34,11 +34,18 @@ void switches_start(Switches *switches, Inputs *inputs) {
     pthread_mutex_init(&switches->lock, NULL);
 }
 
+static bool is_fixed(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(FIXED_SWITCHES); i++)
+        if (same_text(name, FIXED_SWITCHES[i]))
+            return true;
+    return false;
+}
+
 bool switches_vary(Switches *switches, const char *name) {
     failure_lock(&switches->lock);
-    bool varies = map_get(&switches->entries, key_of_text(name, 0)).number & VARIES;
+    bool may_be_set = switches->all_vary || map_get(&switches->entries, key_of_text(name, 0)).number & MAY_BE_SET;
     failure_unlock(&switches->lock);
-    return varies;
+    return may_be_set && !is_fixed(name);
 }
 
 void switches_rely_on(Switches *switches, const char *name) {
@@ -61,7 +68,8 @@ bool switches_ask_for_tools(const Switches *switches) {
 
 typedef struct {
     Switches *switches;
-    const World *world;
+    Universe *universe;
+    const World *world; // NULL before marking
     Imports *imports;
     bool has_changed;
     bool knows_names;  // of all the switches that may be set
@@ -77,15 +85,10 @@ static Symbol *marked_code(const World *world, const char *type_name, const char
 }
 
 static void let_vary(Review *review, const char *name) {
-    for (size_t i = 0; i < COUNT_OF(FIXED_SWITCHES); i++)
-        if (same_text(name, FIXED_SWITCHES[i]))
-            return;
+    bool was_folded = !switches_vary(review->switches, name) && !is_fixed(name);
     MapValue *entry = map_at(&review->switches->entries, key_of_text(name, 0));
-    if (entry->number == IS_CONSULTED) {
-        entry->number |= VARIES;
-        review->has_changed = true;
-        console_note("the program may set the switch %s, which is therefore not folded", name);
-    }
+    review->has_changed |= was_folded && entry->number & IS_CONSULTED;
+    entry->number |= MAY_BE_SET;
 }
 
 static void let_literal_vary(Review *review, const Symbol *literal) {
@@ -175,7 +178,7 @@ static void review_unmarked_method(void *context) {
 
 static void review_unmarked_assembly(void *context) {
     Unmarked *unmarked = context;
-    unmarked->module = universe_module(unmarked->review->world->universe, unmarked->name);
+    unmarked->module = universe_module(unmarked->review->universe, unmarked->name);
     if (!unmarked->module)
         return;
     const Metadata *metadata = unmarked->module->metadata;
@@ -216,17 +219,33 @@ static void review_listeners(Review *review) {
     }
 }
 
-bool switches_review(Switches *switches, const World *world, Imports *imports, bool loads_assemblies) {
-    Review review = {switches, world, imports, .knows_names = !loads_assemblies,
+static bool conclude(Review *review) {
+    Switches *switches = review->switches;
+    review_listeners(review);
+    for (uint32_t i = 0; !review->knows_names && i < switches->consulted.count; i++)
+        let_vary(review, switches->consulted.items[i]);
+    switches->all_vary |= !review->knows_names;
+    return review->has_changed;
+}
+
+bool switches_foresee(Switches *switches, Universe *universe, Imports *imports, bool loads_assemblies) {
+    Review review = {switches, universe, .imports = imports, .knows_names = !loads_assemblies};
+    review_unmarked_code(&review);
+    return conclude(&review);
+}
+
+bool switches_review(Switches *switches, const World *world, Imports *imports) {
+    Review review = {switches, world->universe, world, imports, .knows_names = true,
                      .has_listener = marked_code(world, "System.Diagnostics.Tracing.EventListener", ".ctor", 0)};
-    if (world->is_open)
-        review_unmarked_code(&review);
-    review_listeners(&review);
     for (size_t i = 0; i < COUNT_OF(SETTERS); i++) {
         const Symbol *setter = marked_code(world, SETTERS[i].type, SETTERS[i].method, 2);
         review.knows_names &= !setter || review_setter(&review, setter);
     }
-    for (uint32_t i = 0; !review.knows_names && i < switches->consulted.count; i++)
-        let_vary(&review, switches->consulted.items[i]);
-    return review.has_changed;
+    return conclude(&review);
+}
+
+void switches_report(Switches *switches) {
+    vec_each (name, &switches->consulted)
+        if (switches_vary(switches, *name))
+            console_note("the program may set the switch %s, which is therefore not folded", *name);
 }
