@@ -130,6 +130,7 @@ static Key key_of_types(TypeList types, uint64_t seed) {
 
 typedef struct ClassNode {
     bool is_ranged;       // it is numbered in preorder. Other types are numbered after all those
+    bool has_room;        // its range ends with spare numbers
     uint32_t number, end; // of the range of it and its subclasses
     struct ClassNode *parent, *first_child, *next_sibling;
 } ClassNode;
@@ -160,6 +161,16 @@ static void add_class(Dispatch *dispatch, ClassNode *root, Type *added) {
     node_of(dispatch, added)->is_ranged = true;
 }
 
+// The size of a range is part of the code that tests for it. Rounding it up to its leading bits lets that code stay as
+// it is, and come from the cache, when an edit adds a few subclasses.
+static uint32_t with_room(uint32_t count) {
+    enum { KEPT_BITS = 2 };
+    uint32_t step = 1;
+    while (count >= step << KEPT_BITS)
+        step *= 2;
+    return (uint32_t)align_up(count, step);
+}
+
 static void number_in_preorder(Dispatch *dispatch, ClassNode *node) {
     while (node) {
         node->number = dispatch->number_count;
@@ -169,6 +180,8 @@ static void number_in_preorder(Dispatch *dispatch, ClassNode *node) {
             continue;
         }
         for (; node; node = node->parent) {
+            if (node->has_room)
+                dispatch->number_count = node->number + with_room(dispatch->number_count - node->number);
             node->end = dispatch->number_count;
             if (node->next_sibling)
                 break;
@@ -185,6 +198,9 @@ static void number_types(Dispatch *dispatch, const World *world) {
         if (world->is_open && (*symbol)->kind == SYMBOL_TYPE && (*symbol)->type->kind == TYPE_CLASS &&
             !(*symbol)->type->is_open)
             add_class(dispatch, root, (*symbol)->type);
+    vec_each (type, &world->tested)
+        if (world->is_open && node_of(dispatch, *type))
+            node_of(dispatch, *type)->has_room = true;
     number_in_preorder(dispatch, root);
     vec_each (symbol, &world->symbols) {
         if ((*symbol)->kind != SYMBOL_TYPE)
@@ -277,7 +293,7 @@ static TypeTest choose_open_test(const Dispatch *dispatch, const World *world, T
         return (TypeTest){.kind = TEST_COMPARE, .count = 1, .types = {tested}};
     if (tested->kind == TYPE_CLASS && !tested->is_open && !type_is_variant(tested)) {
         const ClassNode *node = node_of(dispatch, tested);
-        return (TypeTest){.kind = TEST_RANGE, .first = node->number, .count = node->end - node->number};
+        return (TypeTest){TEST_RANGE, node->end - node->number, .first = node->number, .first_type = tested};
     }
     return (TypeTest){.kind = world_instances(world, tested).count ? TEST_BYTE : TEST_NEVER, .misses_late_types = true};
 }

@@ -11,7 +11,7 @@ typedef struct Dispatch Dispatch;
 Dispatch *dispatch_plan(const World *world);
 
 const TypeTable *dispatch_table(const Dispatch *dispatch, const Type *type); // NULL unless it is constructed
-// Each MethodTable of the world has its own number, below the count. A class and its subclasses have consecutive ones.
+// Each MethodTable of the world has its own number, below the count. A class and its subclasses lie in one range.
 uint32_t dispatch_number(const Dispatch *dispatch, const Type *type);
 uint32_t dispatch_number_count(const Dispatch *dispatch);
 uint32_t dispatch_test_byte_count(const Dispatch *dispatch);

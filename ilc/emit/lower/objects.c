@@ -29,6 +29,10 @@ IrValue lower_type_of(Lowering *lowering, const IrInstr *shape, const IrValue *v
 
 // ---- Type tests
 
+static IrValue number_of(IrBuilder *builder, IrValue type) {
+    return load_header(builder, IR_I32, type, offsetof(IlcMethodTable, number), 0);
+}
+
 static IrValue passes(IrBuilder *builder, const TypeTest *test, IrValue type) {
     switch (test->kind) {
     case TEST_COMPARE: {
@@ -40,9 +44,10 @@ static IrValue passes(IrBuilder *builder, const TypeTest *test, IrValue type) {
         return result;
     }
     case TEST_RANGE: {
-        IrValue number = load_header(builder, IR_I32, type, offsetof(IlcMethodTable, number), 0);
-        IrValue place = ir_binary(builder, IR_SUB, number, ir_const(builder, IR_I32, test->first));
-        return compare_to(builder, IR_ULT, place, test->count);
+        IrValue number = number_of(builder, type);
+        IrValue first = test->first_type ? number_of(builder, type_symbol(builder, test->first_type))
+                                         : ir_const(builder, IR_I32, test->first);
+        return compare_to(builder, IR_ULT, ir_binary(builder, IR_SUB, number, first), test->count);
     }
     case TEST_BYTE: {
         int64_t offset = -(int64_t)(sizeof(IlcTypePrefix) + 1 + test->position);
