@@ -9,6 +9,9 @@
 #include "ilc/explain/explain.h"
 #include "ilc/explain/heap/heap.h"
 
+// jemalloc reads this. A large build walks gigabytes in no order, which takes less time on huge pages.
+const char *malloc_conf = "thp:always,metadata_thp:auto";
+
 // The temporary files that stand in for the outputs until all are written. Each is NULL if it is not asked for.
 typedef struct {
     const char *executable, *map, *dot, *page;

@@ -44,11 +44,17 @@ uint32_t utf16_from_utf8(uint16_t *units, const char *utf8, uint32_t size) {
     return count;
 }
 
+// Formatting is slow, so it is first tried in a room that most texts fit.
 void text_format(Text *text, const char *format, ...) {
+    char room[128];
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments);
+    size_t size = (size_t)vsnprintf(room, sizeof room, format, arguments);
     va_end(arguments);
+    if (size < sizeof room) {
+        text_add_bytes(text, room, size);
+        return;
+    }
     vec_reserve(text, size + 1);
     va_start(arguments, format);
     vsnprintf(text->items + text->count, size + 1, format, arguments);

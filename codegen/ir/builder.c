@@ -1,7 +1,5 @@
 #include "codegen/ir/builder.h"
 
-#include <string.h>
-
 #include "codegen/ir/edit.h"
 #include "codegen/ir/fold.h"
 
@@ -20,7 +18,7 @@ void ir_begin(IrBuilder *builder, IrBlockId block) {
 }
 
 // `items` may lie in the function's own operands.
-static void add_operands(IrFunction *function, const uint32_t *items, uint32_t count) {
+static inline void add_operands(IrFunction *function, const uint32_t *items, uint32_t count) {
     if (count == 0)
         return;
     if (!items)
@@ -28,8 +26,8 @@ static void add_operands(IrFunction *function, const uint32_t *items, uint32_t c
     uintptr_t place = ((uintptr_t)items - (uintptr_t)function->operands.items) / sizeof *items;
     vec_reserve(&function->operands, count);
     const uint32_t *from = place < function->operands.count ? function->operands.items + place : items;
-    memcpy(function->operands.items + function->operands.count, from, count * sizeof *items);
-    function->operands.count += count;
+    for (uint32_t i = 0; i < count; i++) // they are too few for a call of memcpy
+        function->operands.items[function->operands.count++] = from[i];
 }
 
 static IrValue append(IrBuilder *builder, IrInstr shape, const IrValue *values, const IrBlockId *blocks) {
@@ -96,8 +94,9 @@ IrValue ir_emit(IrBuilder *builder, IrInstr shape, const IrValue *values) {
     if (ir_has_trait(&shape, IR_FLOATS))
         return floating(builder, shape);
     if (ir_has_trait(&shape, IR_PURE) && shape.value_count && shape.value_count <= MOST_FOLDED_OPERANDS) {
-        IrValue operands[MOST_FOLDED_OPERANDS] = {0};
-        memcpy(operands, values, shape.value_count * sizeof *values);
+        IrValue operands[MOST_FOLDED_OPERANDS];
+        for (uint32_t i = 0; i < MOST_FOLDED_OPERANDS; i++)
+            operands[i] = i < shape.value_count ? values[i] : 0;
         IrValue folded = ir_fold(builder, &shape, operands);
         return folded ? folded : append(builder, shape, operands, NULL);
     }

@@ -9,7 +9,7 @@ typedef struct {
 
 bool is_entry_from_native(Method *method) {
     return method->kind == METHOD_STARTUP || method->kind == METHOD_NATIVE_ENTRY ||
-           (method->kind == METHOD_DECLARED &&
+           (method->kind == METHOD_DECLARED && method->attributes & METHOD_STATIC &&
             method_has_attribute(method, "System.Runtime.InteropServices.UnmanagedCallersOnlyAttribute"));
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct WorldState {
     WorldSetup setup;
     Arena arena;
-    Map nodes;            // DepNode, by Symbol
+    VEC(DepNode) nodes;   // by the symbol's serial; a hash table of this size would miss the processor's caches
     VEC(NodeFacts) facts; // by node
     Map tested, folded;   // sets of types, and of methods
     Map recurrences;      // by definition: how many instantiations it has that grew from itself

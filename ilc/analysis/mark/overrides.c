@@ -133,6 +133,15 @@ static bool may_hold_arrays(Type *type) {
                                    type_is_assignable(model, type));
 }
 
+// Every array is tried with every interface of arrays. Most pairs differ in a way that shows at once.
+static bool array_passes(Type *array, Type *type) {
+    const Type *element = array->element, *wanted = type->arguments.count ? type->arguments.items[0] : element;
+    bool may_pass = element == wanted || (element->kind < TYPE_STRUCT && wanted->kind < TYPE_STRUCT) ||
+                    (type_is_reference(element) && type_is_reference(wanted) &&
+                     !(wanted->kind == TYPE_CLASS && wanted->attributes & TYPE_SEALED && !wanted->arguments.count));
+    return may_pass && type_is_assignable(array, type);
+}
+
 static Audience *audience_of(World *world, Type *type) {
     Overrides *overrides = world->state->overrides;
     File *file = file_of(world, type);
@@ -151,7 +160,7 @@ static Audience *audience_of(World *world, Type *type) {
     if ((type->kind == TYPE_INTERFACE || !type->arguments.count) && may_hold_arrays(type)) {
         vec_push(&overrides->array_listeners, audience);
         vec_each (array, &overrides->arrays)
-            if (type_is_assignable(*array, type))
+            if (array_passes(*array, type))
                 admit(world, audience, *array);
     }
     return audience;
@@ -175,7 +184,7 @@ void overrides_add_type(World *world, Type *type) {
     if (type_is_array(type)) {
         vec_push(&overrides->arrays, type);
         vec_each (listener, &overrides->array_listeners)
-            if (type_is_assignable(type, (*listener)->type))
+            if (array_passes(type, (*listener)->type))
                 admit(world, *listener, type);
         return;
     }

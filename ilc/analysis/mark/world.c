@@ -15,12 +15,17 @@ static uint32_t depth_of(const Symbol *symbol) {
 }
 
 DepNode node_for(World *world, Symbol *symbol) {
-    MapValue *node = map_at(&world->state->nodes, key_of(symbol, 0));
-    if (!node->number) {
-        node->number = dep_add_node(world->graph, symbol, symbol->kind == SYMBOL_CODE ? PHASE_IMPORT : PHASE_AT_ONCE);
+    static uint32_t last_serial; // worlds are built one at a time
+    if (!symbol->serial)
+        symbol->serial = ++last_serial;
+    while (world->state->nodes.count <= symbol->serial)
+        vec_push(&world->state->nodes, 0);
+    DepNode *node = &world->state->nodes.items[symbol->serial];
+    if (!*node) {
+        *node = dep_add_node(world->graph, symbol, symbol->kind == SYMBOL_CODE ? PHASE_IMPORT : PHASE_AT_ONCE);
         vec_push(&world->state->facts, (NodeFacts){.depth = depth_of(symbol)});
     }
-    return (DepNode)node->number;
+    return *node;
 }
 
 void add_edge(World *world, DepEdge edge) {
@@ -111,7 +116,7 @@ void world_drop_bodies(World *world) {
 }
 
 DepNode world_node(const World *world, const Symbol *symbol) {
-    return (DepNode)map_get(&world->state->nodes, key_of(symbol, 0)).number;
+    return symbol && symbol->serial < world->state->nodes.count ? world->state->nodes.items[symbol->serial] : 0;
 }
 
 bool world_has(const World *world, const Symbol *symbol) {

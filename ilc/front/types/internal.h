@@ -33,6 +33,7 @@ typedef enum {
     MEMO_RESOLUTIONS,
     MEMO_SYMBOLS,
     MEMO_EXPORTS,
+    MEMO_LIBRARY_METHODS,
     MEMO_COUNT
 } MemoKind;
 
@@ -54,6 +55,7 @@ typedef void *_Atomic Published;
 typedef struct ModuleState {
     Published *rows[TABLE_COUNT]; // what each row stands for, before any substitution
     struct Bound *bound;          // if a running program wrote it (bound.h)
+    _Atomic uint8_t disables_optimization; // a LazyBool
 } ModuleState;
 
 typedef struct {

@@ -20,10 +20,14 @@ Type *library_type(Universe *universe, const char *full_name) {
 }
 
 Method *library_method(Universe *universe, const char *type_name, const char *name, int param_count) {
+    Key key = key_of_text(name, key_of_text(type_name, (uint64_t)param_count).first);
+    Method *method = universe_recall(universe, MEMO_LIBRARY_METHODS, key);
+    if (method)
+        return method;
     Type *owner = library_type(universe, type_name);
-    Method *method = type_find_method(owner, name, param_count);
+    method = type_find_method(owner, name, param_count);
     if (!method)
         failure_raise(FAILURE_BAD_FILE, "%s: has no method %s.%s, which ilc needs", owner->module->path, type_name,
                       name);
-    return method;
+    return universe_remember(universe, MEMO_LIBRARY_METHODS, key, method);
 }

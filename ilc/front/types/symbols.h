@@ -30,6 +30,7 @@ typedef struct Frozen Frozen;
 typedef struct {
     IrSymbol ir; // unless native, it is named once the world is final
     SymbolKind kind;
+    uint32_t serial; // from one, in the order in which marking first met the symbols; it indexes each world's nodes
     union {
         void *subject;
         Type *type;

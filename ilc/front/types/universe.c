@@ -148,7 +148,7 @@ bool module_find_attribute(Module *module, uint32_t token, const char *full_name
     return metadata_find_attribute(module->metadata, token, full_name, arguments);
 }
 
-bool module_disables_optimization(Module *module) {
+static bool has_debug_flag(Module *module) {
     enum { DISABLE_OPTIMIZATIONS = 0x100 };
     Blob arguments;
     if (!module_find_attribute(module, make_token(TABLE_ASSEMBLY, 1), "System.Diagnostics.DebuggableAttribute",
@@ -156,6 +156,12 @@ bool module_disables_optimization(Module *module) {
         return false;
     // Either the flags as an integer or two booleans; in both, the second byte's low bit is the answer.
     return blob_integer(&arguments, 2) & DISABLE_OPTIMIZATIONS;
+}
+
+bool module_disables_optimization(Module *module) {
+    if (module->state->disables_optimization == LAZY_UNSET)
+        module->state->disables_optimization = lazy_bool(has_debug_flag(module));
+    return module->state->disables_optimization == LAZY_TRUE;
 }
 
 // ---- The universe

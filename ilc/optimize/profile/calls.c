@@ -85,15 +85,18 @@ static float *sum_calls(const Optimized *program, const Calls *calls) {
 // other calls are all taken to remain, though a guard may have caught them.
 void count_calls_left(Optimized *program) {
     const Profile *profile = program->setup.profile;
-    for (Unit *unit = program->units; unit < program->units + program->count; unit++)
-        unit->frequency = profile_calls(profile, unit->method);
+    float *counted = allocate(program->count, sizeof *counted);
+    for (uint32_t i = 0; i < program->count; i++)
+        program->units[i].frequency = counted[i] = profile_calls(profile, program->units[i].method);
     Calls imported = list_calls(program, find_imported_calls), direct = list_calls(program, find_direct_calls),
           inlined = list_calls(program, find_inlined_calls);
     float *were_direct = sum_calls(program, &imported);
     for (int round = 0; round < COUNTING_ROUNDS; round++) {
         float *left = sum_calls(program, &direct), *gone = sum_calls(program, &inlined);
         for (uint32_t i = 0; i < program->count; i++) {
-            float all = profile_calls(profile, program->units[i].method), most_gone = fminf(all, were_direct[i]);
+            float all = counted[i], most_gone = fminf(all, were_direct[i]);
+            if (all == 0)
+                continue;
             program->units[i].frequency =
                 all - most_gone + (left[i] > 0 ? most_gone * left[i] / (left[i] + gone[i]) : 0);
         }
@@ -104,6 +107,7 @@ void count_calls_left(Optimized *program) {
     vec_free(&direct);
     vec_free(&inlined);
     free(were_direct);
+    free(counted);
 }
 
 // ---- Order. Each frequent function starts as a chain of its own. From the commonest call down, the callee's chain is
