@@ -148,6 +148,8 @@ void codegen_choose_processor(const Processor *chosen);
 bool codegen_knows_cpu(const char *cpu);
 // Whether code for `cpu` may use an LLVM feature, such as "avx2".
 bool codegen_cpu_has(const char *cpu, const char *feature);
+// The version of LLVM, the target, the processor and its features, as text to free.
+char *codegen_cpu_identity(const char *cpu);
 const char *codegen_llvm_version(void);
 
 #endif

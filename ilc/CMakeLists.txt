@@ -40,6 +40,7 @@ file(GLOB main CONFIGURE_DEPENDS main.c)
 if(main)
     add_executable(ilc ${main})
     target_link_libraries(ilc PRIVATE ilc_core)
+    target_link_options(ilc PRIVATE LINKER:--build-id) # by which the cache tells one compiler from another
     # Builds take a tenth less time than with glibc's malloc. The sanitizers bring their own.
     if(NOT ILC_SANITIZE AND NOT ILC_SANITIZE_THREADS)
         pkg_check_modules(JEMALLOC REQUIRED IMPORTED_TARGET jemalloc)

@@ -53,6 +53,30 @@ void cache_files_write(const char *path, const Text *contents) {
     vec_free(&draft);
 }
 
+static Key checksum_of(const Text *contents, Key key) {
+    return key_of_bytes(contents->items, contents->count, key.first);
+}
+
+void cache_files_write_checked(const char *path, Key key, Text *contents) {
+    Key checksum = checksum_of(contents, key);
+    text_add_bytes(contents, &checksum, sizeof checksum);
+    cache_files_write(path, contents);
+    contents->count -= sizeof checksum;
+}
+
+bool cache_files_read_checked(const char *path, Key key, Text *contents) {
+    if (file_read(path, contents) && contents->count > sizeof(Key)) {
+        contents->count -= sizeof(Key);
+        Key checksum = checksum_of(contents, key);
+        if (memcmp(&checksum, contents->items + contents->count, sizeof checksum) == 0) {
+            cache_files_renew(path);
+            return true;
+        }
+    }
+    vec_free(contents);
+    return false;
+}
+
 void cache_files_renew(const char *path) {
     utimensat(AT_FDCWD, path, NULL, 0);
 }

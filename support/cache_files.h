@@ -5,6 +5,7 @@
 
 #include <time.h>
 
+#include "support/map.h"
 #include "support/text.h"
 
 typedef struct {
@@ -18,6 +19,10 @@ typedef VEC(CacheFile) CacheFiles;
 CacheFiles cache_files_list(Arena *arena, const char *folder, const char *prefix);
 // Makes the folders too.
 void cache_files_write(const char *path, const Text *contents);
+// These two keep a checksum after the contents, which also covers the key. Reading renews a file that is whole, and
+// otherwise leaves `contents` empty.
+void cache_files_write_checked(const char *path, Key key, Text *contents);
+bool cache_files_read_checked(const char *path, Key key, Text *contents);
 void cache_files_renew(const char *path);
 // Removes the stalest, until the rest are within both limits.
 void cache_files_trim(const char *folder, const char *prefix, uint32_t max_count, uint64_t max_size);

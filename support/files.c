@@ -71,6 +71,9 @@ bool file_read(const char *path, Text *contents) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && status.st_size < LARGEST_FILE)
+        vec_reserve(contents, (size_t)status.st_size + 1);
     text_add(contents, "");
     char block[1 << 16];
     ssize_t size;

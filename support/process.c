@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -54,6 +55,22 @@ bool process_run(const char *const *words, Text *messages) {
     if (WEXITSTATUS(status) != 0 && !messages->count)
         return blame(messages, words[0], "failed without a message");
     return WEXITSTATUS(status) == 0;
+}
+
+// The executable comes first, and its notes hold its build id.
+static int hash_notes(struct dl_phdr_info *object, size_t size, void *context) {
+    (void)size;
+    Key *key = context;
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+        if (segment->p_type == PT_NOTE)
+            *key = key_of_bytes((const void *)(object->dlpi_addr + segment->p_vaddr), segment->p_memsz, key->first);
+    return true;
+}
+
+Key process_build_key(void) {
+    Key key = {0};
+    dl_iterate_phdr(hash_notes, &key);
+    return key;
 }
 
 const char *temporary_folder(void) {

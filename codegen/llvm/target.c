@@ -62,7 +62,7 @@ static char *name_of(const char *cpu) {
     return is_native(cpu) ? LLVMGetHostCPUName() : LLVMCreateMessage(cpu);
 }
 
-char *target_identity(const char *cpu) {
+char *codegen_cpu_identity(const char *cpu) {
     unsigned major = 0, minor = 0, patch = 0;
     LLVMGetVersion(&major, &minor, &patch);
     char *name = name_of(cpu), *features = target_features(cpu);

@@ -12,7 +12,5 @@ void target_prepare(bool tunes);
 LLVMTargetMachineRef target_new_machine(const char *cpu, LLVMCodeGenOptLevel level);
 // LLVM's names for what the processor has, separated by commas, as text to free.
 char *target_features(const char *cpu);
-// The version of LLVM, the processor and its features, as text to free.
-char *target_identity(const char *cpu);
 
 #endif

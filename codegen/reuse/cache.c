@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "codegen/llvm/target.h"
 #include "codegen/numbers.h"
 #include "support/cache_files.h"
 
@@ -70,7 +69,7 @@ Cache *cache_open(const CodegenJob *job) {
         return cache;
     cache->folder = arena_format(&cache->arena, "%s/code", job->cache_folder);
     cache->limit = job->cache_limit ? job->cache_limit : DEFAULT_LIMIT;
-    char *target = target_identity(job->cpu);
+    char *target = codegen_cpu_identity(job->cpu);
     // HashSources.cmake hashes the sources that turn a shape into code.
     cache->salt = key_of_text(arena_format(&cache->arena, "%s %s %s %d %d %d", SOURCES_HASH, target,
                                            job->upper_cpu ? job->upper_cpu : "", job->prefer_size, job->debug_lines,

@@ -68,14 +68,16 @@ typedef struct {
 
 static void import_one(void *context, uint32_t index) {
     const Batch *batch = context;
-    Imports *imports = batch->world->state->setup.imports;
+    const WorldSetup *setup = &batch->world->state->setup;
+    Imports *imports = setup->imports;
     NodeFacts *facts = facts_of(batch->world, batch->nodes[index]);
     Method *method = method_at(batch->world, batch->nodes[index]);
     Failure failure;
     if (facts->is_deferred)
         return;
     if (!facts->failure)
-        facts->body = import_method(imports, method, &failure);
+        facts->body =
+            setup->import ? setup->import(setup->context, method, &failure) : import_method(imports, method, &failure);
     if (facts->body)
         return;
     if (!facts->failure) {

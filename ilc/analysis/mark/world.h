@@ -34,6 +34,8 @@ typedef struct {
     void *context;
     // Gives a method's IR, which stays the caller's. If this is NULL, methods are imported.
     const IrFunction *(*body)(void *context, Method *method);
+    // Stands in for import_method, on any thread. May be NULL.
+    IrFunction *(*import)(void *context, Method *method, Failure *failure);
     // An override for which this is false stays out of its slot. May be NULL.
     bool (*is_called)(void *context, Method *method);
     // Whether to leave a method of an open world to the engine. May be NULL. What `earlier` deferred stays deferred.

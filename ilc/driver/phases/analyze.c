@@ -1,5 +1,6 @@
 // Finds what the program needs: by marking, and then by inference.
 #include "ilc/driver/phases/concerns.h"
+#include "ilc/driver/phases/import_cache.h"
 #include "ilc/driver/phases/internal.h"
 #include "ilc/front/types/names.h"
 
@@ -99,6 +100,10 @@ static void prepare_open_world(Compilation *compilation, WorldSetup *setup) {
     setup->defers = is_left_as_surplus;
 }
 
+static IrFunction *import_through_cache(void *context, Method *method, Failure *failure) {
+    return import_cache_get(((Compilation *)context)->import_cache, method, failure);
+}
+
 void mark_imported(Compilation *compilation) {
     compilation->concerns.count = 0;
     while (compilation->has_engine &&
@@ -112,7 +117,10 @@ void mark_imported(Compilation *compilation) {
         prepare_open_world(compilation, &setup);
     Reflection *rules = compilation->has_engine ? compilation->hints : compilation->reflection;
     setup.extension = doors_watch(&compilation->doors, rules ? reflection_decide(rules) : reflection_watch());
+    compilation->import_cache = import_cache_open(compilation);
+    setup.import = compilation->import_cache ? import_through_cache : NULL;
     compilation->inferred = compilation->marked = world_build(setup);
+    import_cache_close(compilation->import_cache);
 }
 
 // Frees the IR of a marking that will be repeated. Its graph stays until the process ends.

@@ -20,6 +20,7 @@ typedef struct {
     Module *program;
     Switches switches;
     Imports *imports;
+    struct ImportCache *import_cache; // while imported IR is marked; may be NULL
     Substitutions *substitutions;
     Map warned;                     // by message, since a program may be marked more than once
     VEC(struct Concern *) concerns; // of the latest marking

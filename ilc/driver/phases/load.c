@@ -101,6 +101,7 @@ bool answers_tools(const Compilation *compilation) {
     return compilation->options.kind != OUTPUT_SHARED && switches_ask_for_tools(&compilation->switches);
 }
 
+// What these callbacks answer from must be in the key of import_cache.c.
 static void load_imports(Compilation *compilation, bool has_metadata) {
     if (compilation->has_engine)
         allow_dynamic_code(compilation);

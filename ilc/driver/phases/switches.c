@@ -235,7 +235,11 @@ bool switches_foresee(Switches *switches, Universe *universe, Imports *imports, 
 }
 
 bool switches_review(Switches *switches, const World *world, Imports *imports) {
-    Review review = {switches, world->universe, world, imports, .knows_names = true,
+    Review review = {switches,
+                     world->universe,
+                     world,
+                     imports,
+                     .knows_names = true,
                      .has_listener = marked_code(world, "System.Diagnostics.Tracing.EventListener", ".ctor", 0)};
     for (size_t i = 0; i < COUNT_OF(SETTERS); i++) {
         const Symbol *setter = marked_code(world, SETTERS[i].type, SETTERS[i].method, 2);

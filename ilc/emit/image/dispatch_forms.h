@@ -28,8 +28,8 @@ typedef struct {
     uint32_t count; // of the types that pass, or of the numbers in their range
     Type *types[MAX_COMPARED_TYPES];
     uint32_t first;
-    // If set, code reads `first` from this type's MethodTable. Nearly every edit to a program adds some class, and moves
-    // the numbers after it, so code that held them could not come from the cache.
+    // If set, code reads `first` from this type's MethodTable. Nearly every edit to a program adds some class, and
+    // moves the numbers after it, so code that held them could not come from the cache.
     Type *first_type;
     uint32_t position;
     uint8_t value;

@@ -1,5 +1,4 @@
-// The cache has one file for each packed assembly, named by a hash of all that decides its bytes. A checksum follows
-// them.
+// The cache has one file for each packed assembly, named by a hash of all that decides its bytes.
 #include "ilc/emit/image/packing.h"
 
 #include <lz4hc.h>
@@ -152,41 +151,17 @@ static Key cache_key(Blob file, Blob pdb, PackingChoices choices) {
     return key;
 }
 
-static Key checksum_of(const Text *packed, Key key) {
-    return key_of_bytes(packed->items, packed->count, key.first);
-}
-
-static bool read_cached(const char *path, Key key, Text *packed) {
-    if (file_read(path, packed) && packed->count > sizeof(Key)) {
-        packed->count -= sizeof(Key);
-        Key checksum = checksum_of(packed, key);
-        if (memcmp(&checksum, packed->items + packed->count, sizeof checksum) == 0) {
-            cache_files_renew(path);
-            return true;
-        }
-    }
-    vec_free(packed);
-    return false;
-}
-
-static void write_cached(const char *path, Key key, Text *packed) {
-    Key checksum = checksum_of(packed, key);
-    text_add_bytes(packed, &checksum, sizeof checksum);
-    cache_files_write(path, packed);
-    packed->count -= sizeof checksum;
-}
-
 Text pack_assembly(Packing *packing, Metadata *metadata, PackingChoices choices) {
     Blob pdb = choices.has_lines ? metadata_pdb(metadata) : (Blob){0};
     Key key = cache_key(metadata_file(metadata), pdb, choices);
     Text path = {0}, packed = {0};
     if (packing->cache_folder)
         text_format(&path, CACHE_FOLDER "/" CACHE_PREFIX "%016lx%016lx", packing->cache_folder, key.first, key.second);
-    if (!path.count || !read_cached(path.items, key, &packed)) {
+    if (!path.count || !cache_files_read_checked(path.items, key, &packed)) {
         packed = pack_contents((Job){metadata_contents(metadata, pdb), .choices = choices}, packing->threads);
         packing->packed_count++;
         if (path.count)
-            write_cached(path.items, key, &packed);
+            cache_files_write_checked(path.items, key, &packed);
     }
     vec_free(&path);
     return packed;

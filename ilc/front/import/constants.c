@@ -49,6 +49,22 @@ static bool read_switch(const Imports *imports, const char *name, bool *setting)
     return *setting || (text && strcasecmp(text, "false") == 0);
 }
 
+static void note_switch(ImportNotes *notes, Symbol *name) {
+    for (uint32_t i = 0; i < notes->switch_count; i++)
+        if (notes->switches[i] == name)
+            return;
+    notes->is_incomplete |= notes->switch_count == MAX_NOTED_SWITCHES;
+    if (!notes->is_incomplete)
+        notes->switches[notes->switch_count++] = name;
+}
+
+// The same, while a method is imported.
+static bool consult_switch(Importer *im, const char *name, bool *setting) {
+    if (im->notes)
+        note_switch(im->notes, symbol_for_bytes(im->universe, SYMBOL_BYTES, name, (uint32_t)strlen(name) + 1));
+    return read_switch(im->imports, name, setting);
+}
+
 static void add_substitution(Imports *imports, const char *type_name, const char *name, int value) {
     Module *corelib = universe_corelib(imports->setup.universe);
     Type *type = module_find_type(corelib, type_name);
@@ -101,7 +117,7 @@ static bool feature_value(Importer *im, Method *getter, bool *value) {
         return false;
     if (module_find_attribute(module, property, SWITCH_ATTRIBUTE, &arguments)) {
         const char *name = attribute_text(&im->arena, &arguments);
-        return name && read_switch(im->imports, name, value);
+        return name && consult_switch(im, name, value);
     }
     if (!module->is_framework ||
         !module_find_attribute(module, property, "System.Diagnostics.CodeAnalysis.FeatureGuardAttribute", &arguments))
@@ -110,7 +126,7 @@ static bool feature_value(Importer *im, Method *getter, bool *value) {
     if (!guarded || !starts_with(guarded, "System.Diagnostics.CodeAnalysis.RequiresDynamicCodeAttribute"))
         return false;
     *value = false;
-    return !im->imports->setup.has_engine || read_switch(im->imports, DYNAMIC_CODE_SWITCH, value);
+    return !im->imports->setup.has_engine || consult_switch(im, DYNAMIC_CODE_SWITCH, value);
 }
 
 static const char *substituted_switch(const Imports *imports, Type *owner, const char *member) {
@@ -151,9 +167,9 @@ static bool is_resource_class(const Type *type) {
     return type->module->is_framework && type_is_named(type, "System", "SR");
 }
 
-static bool uses_resource_keys(const Importer *im) {
+static bool uses_resource_keys(Importer *im) {
     bool setting = false;
-    return read_switch(im->imports, "System.Resources.UseSystemResourceKeys", &setting) && setting;
+    return consult_switch(im, "System.Resources.UseSystemResourceKeys", &setting) && setting;
 }
 
 bool substitute_call(Importer *im, Call *call) {
@@ -195,6 +211,7 @@ typedef struct {
     bool is_known;
     int64_t number;
     Symbol *literal;
+    const ImportNotes *notes; // of finding that out, which count for each caller; NULL if there are none
 } Constant;
 
 static Constant constant_in(const IrFunction *function) {
@@ -203,9 +220,9 @@ static Constant constant_in(const IrFunction *function) {
         const IrInstr *instr = ir_instr(function, value);
         Symbol *symbol = instr->op == IR_SYMBOL ? symbol_from_ir(instr->symbol) : NULL;
         if (instr->op == IR_CONST)
-            constant = (Constant){true, instr->number, NULL};
+            constant = (Constant){true, .number = instr->number};
         else if (symbol && symbol->kind == SYMBOL_STRING)
-            constant = (Constant){true, 0, symbol};
+            constant = (Constant){true, .literal = symbol};
         else if (instr->op != IR_RETURN && !(instr->op == IR_NEED && ((Symbol *)instr->handle)->kind == SYMBOL_CODE))
             return (Constant){0};
     }
@@ -238,12 +255,15 @@ static Constant constant_of(Importer *im, Method *method) {
     if (remembered || is_being_asked(im, method))
         return remembered ? *remembered : (Constant){0};
     Constant constant = {0};
-    IrFunction *function = may_be_constant(im, method) ? import_for(imports, method, im, NULL) : NULL;
+    ImportNotes notes = {0};
+    IrFunction *function = may_be_constant(im, method) ? import_for(imports, method, im, NULL, &notes) : NULL;
     if (function) {
         constant = constant_in(function);
         ir_free_function(function);
     }
     failure_lock(&imports->lock);
+    if (notes.switch_count || notes.is_incomplete)
+        constant.notes = arena_copy(&imports->arena, &notes, sizeof notes);
     map_at(&imports->constants, key_of(method, 0))->pointer = arena_copy(&imports->arena, &constant, sizeof constant);
     failure_unlock(&imports->lock);
     return constant;
@@ -256,6 +276,11 @@ bool fold_constant_call(Importer *im, Call *call) {
     if (substitute_call(im, call) || fold_resource_string(im, call))
         return true;
     Constant constant = call->count == 0 ? constant_of(im, method) : (Constant){0};
+    if (constant.notes && im->notes) {
+        im->notes->is_incomplete |= constant.notes->is_incomplete;
+        for (uint32_t i = 0; i < constant.notes->switch_count; i++)
+            note_switch(im->notes, constant.notes->switches[i]);
+    }
     if (!constant.is_known)
         return false;
     emit_need(im, symbol_for_method(SYMBOL_CODE, method)); // so that the map lists it

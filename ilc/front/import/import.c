@@ -51,6 +51,23 @@ const Census *imports_census(const Imports *imports) {
     return &imports->census;
 }
 
+// A field that is added to the setup counts by itself. If it is an address, no two runs will have the same key.
+Key imports_key(const Imports *imports) {
+    ImportSetup plain;
+    memcpy(&plain, &imports->setup, sizeof plain);
+    plain.universe = plain.context = NULL;
+    plain.instruction_set = NULL;
+    plain.support = plain.program = NULL;
+    plain.entry_point = NULL;
+    plain.knob = NULL;
+    plain.cpu_has = plain.upper_cpu_has = NULL;
+    plain.is_direct = NULL;
+    plain.shows_variables = NULL;
+    const Census *census = &imports->census;
+    return key_of_bytes(&plain, sizeof plain,
+                        census->has_lower_bounds | census->has_dynamic_casts << 1 | census->has_own_castables << 2);
+}
+
 ImportFacts imports_facts(const Imports *imports) {
     return imports->facts;
 }
@@ -156,10 +173,10 @@ static IrFunction *run_importer(Importer *im, void (*build)(void *context), Fail
     return NULL;
 }
 
-IrFunction *import_for(Imports *imports, Method *method, Importer *asker, Failure *failure) {
+IrFunction *import_for(Imports *imports, Method *method, Importer *asker, Failure *failure, ImportNotes *notes) {
     Map widened = {0};
     for (;;) {
-        Importer im = {.imports = imports, .asker = asker, .method = method, .widened = &widened};
+        Importer im = {.imports = imports, .asker = asker, .notes = notes, .method = method, .widened = &widened};
         IrFunction *function = run_importer(&im, build_body, failure);
         if (!im.must_restart) {
             map_free(&widened);
@@ -169,7 +186,22 @@ IrFunction *import_for(Imports *imports, Method *method, Importer *asker, Failur
 }
 
 IrFunction *import_method(Imports *imports, Method *method, Failure *failure) {
-    return import_for(imports, method, NULL, failure);
+    return import_for(imports, method, NULL, failure, NULL);
+}
+
+IrFunction *import_with_notes(Imports *imports, Method *method, Failure *failure, ImportNotes *notes) {
+    return import_for(imports, method, NULL, failure, notes);
+}
+
+void import_repeat_notes(const Imports *imports, const ImportNotes *notes) {
+    for (uint32_t i = 0; i < notes->switch_count; i++)
+        imports->setup.knob(imports->setup.context, (const char *)notes->switches[i]->bytes);
+}
+
+Type *find_spelled_type(Importer *im, Module *home, const char *spelling) {
+    if (im->notes)
+        im->notes->is_incomplete = true;
+    return module_find_type_by_spelling(home, spelling);
 }
 
 static void receive_parameters(void *context) {

@@ -11,7 +11,7 @@
 #include "codegen/ir/builder.h"
 #include "ilc/front/import/aliases.h"
 #include "ilc/front/import/census.h"
-#include "ilc/front/import/import.h"
+#include "ilc/front/import/notes.h"
 
 // The most scalars into which a struct is split. Each costs a load and a store wherever the struct is copied, so a
 // struct with more fields is copied as memory.
@@ -90,6 +90,7 @@ struct Importer {
     Imports *imports;
     Universe *universe;
     Importer *asker; // the importer of a caller, if this method is imported only to see whether it returns a constant
+    ImportNotes *notes; // may be NULL
     Method *method;
     Method *source;         // whose IL is read
     const Failure *failure; // if set, the body does nothing but throw for it
@@ -121,6 +122,7 @@ struct Importer {
 };
 
 // Imports a method. `asker` is the importer that wants to know whether it returns a constant, or NULL.
-IrFunction *import_for(Imports *imports, Method *method, Importer *asker, Failure *failure);
+IrFunction *import_for(Imports *imports, Method *method, Importer *asker, Failure *failure, ImportNotes *notes);
+Type *find_spelled_type(Importer *im, Module *home, const char *spelling); // as module_find_type_by_spelling
 
 #endif

@@ -53,8 +53,8 @@ struct Universe {
 typedef void *_Atomic Published;
 
 typedef struct ModuleState {
-    Published *rows[TABLE_COUNT]; // what each row stands for, before any substitution
-    struct Bound *bound;          // if a running program wrote it (bound.h)
+    Published *rows[TABLE_COUNT];          // what each row stands for, before any substitution
+    struct Bound *bound;                   // if a running program wrote it (bound.h)
     _Atomic uint8_t disables_optimization; // a LazyBool
 } ModuleState;
 

@@ -331,7 +331,7 @@ static Marshaller custom_marshaller(Request *request) {
     Blob name = blob_string(&request->details);
     const char *spelling =
         arena_format(&request->im->arena, "%.*s", (int)name.size, name.bytes ? (const char *)name.bytes : "");
-    Type *marshaler = module_find_type_by_spelling(request->usage.module, spelling);
+    Type *marshaler = find_spelled_type(request->im, request->usage.module, spelling);
     if (!marshaler)
         failure_raise(FAILURE_TYPE_LOAD, "the custom marshaler %s is not found", spelling);
     if (!type_is_reference(request->type) || request->usage.use >= USE_FIELD)

@@ -45,7 +45,7 @@ static Type *real_type(Importer *im, Type *declared, uint32_t sequence) {
                                          &arguments))
         return declared;
     const char *spelling = attribute_text(&im->arena, &arguments);
-    Type *type = spelling ? module_find_type_by_spelling(module, spelling) : NULL;
+    Type *type = spelling ? find_spelled_type(im, module, spelling) : NULL;
     if (!type)
         failure_raise(FAILURE_TYPE_LOAD, "Could not resolve type '%s', which %s accesses", spelling ? spelling : "",
                       im->source->name);
