@@ -17,6 +17,11 @@ from program import Program
 
 LEVELS: dict[str, list[str]] = {"default": [], "O3": ["-O3", "--cpu", "native"],
                                 "deferred": ["--defer", "all"], "deferred_half": ["--defer", "half"]}
+# These run under the emulator, and only if they are asked for.
+ARM64 = ["--target", "linux-arm64"]
+ARM64_LEVELS: dict[str, list[str]] = {"arm64": ARM64, "arm64_O3": [*ARM64, "-O3", "--cpu", "neoverse-n1"],
+                                      "arm64_deferred_half": [*ARM64, "--defer", "half"]}
+EMULATOR = ["prlimit", "--as=8000000000", "qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
 # The JIT's own optimiser is kept out of the reference.
 JIT_SETTINGS = {"DOTNET_JITMinOpts": "1", "DOTNET_TieredCompilation": "0"}
 # Under stress the collector overwrites what it frees, so a pointer that it missed shows. No allocation is inline then,
@@ -61,9 +66,9 @@ def run(command: list[str], settings: dict[str, str], expected: str | None = Non
 
 def check_level(tools: Tools, assembly: Path, level: str, expected: str) -> None:
     executable = str(assembly.with_name(level))
-    run([tools.ilc, str(assembly), "-o", executable, "--verify-ir", "-j1", *LEVELS[level]], {})
+    run([tools.ilc, str(assembly), "-o", executable, "--verify-ir", "-j1", *(LEVELS | ARM64_LEVELS)[level]], {})
     for settings in RUN_SETTINGS:
-        run([executable, "collect"], settings, expected)
+        run([*(EMULATOR if level in ARM64_LEVELS else []), executable, "collect"], settings, expected)
 
 
 def check_seed(tools: Tools, seed: int) -> list[Failure]:
@@ -98,7 +103,8 @@ def main() -> int:
     parser.add_argument("--csc", required=True, action="append", help="the next word of the C# compiler's command")
     parser.add_argument("--runtime-config", required=True, type=Path)
     parser.add_argument("--folder", required=True, type=Path, help="gets a folder for each seed")
-    parser.add_argument("--level", choices=LEVELS, action="append", help="compile only in this way; may be repeated")
+    parser.add_argument("--level", choices=LEVELS | ARM64_LEVELS, action="append",
+                        help="compile only in this way; may be repeated")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     options = parser.parse_args()
     if options.count < 1 or options.jobs < 1:
