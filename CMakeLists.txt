@@ -30,6 +30,8 @@ add_compile_options(-Wall -Wextra -Werror)
 if(PROCESSOR STREQUAL arm64)
     # The same C must give the same results as on x64, where char has a sign and no product is fused with a sum.
     add_compile_options(-fsigned-char -ffp-contract=off)
+    # The pass that pairs loads and stores moves them past those that acquire and release. See codegen/llvm/atomics.c.
+    add_compile_options("$<$<COMPILE_LANGUAGE:C>:SHELL:-mllvm -aarch64-enable-ldst-opt=0>")
 endif()
 include_directories(${CMAKE_SOURCE_DIR})
 

@@ -46,6 +46,7 @@ const Processor arm64_processor = {
     .name = "Arm64",
     .triple = "aarch64-unknown-linux-gnu",
     .vector_constraint = "w",
+    .pairs_accesses = true,
     .llvm = &arm64_llvm_internals,
     .escape_assembly = "movz $0, #:abs_g1_s:%s\nmovk $0, #:abs_g0_nc:%s",
     .atomic_feature = "lse",

@@ -1,10 +1,34 @@
-// Where the processor may lack single instructions for atomic operations, each becomes assembly that asks the runtime's
-// flag, and takes those or a loop. LLVM's own way is to call helpers, where a fault would be no exception.
+// What atomic accesses need besides LLVM's own instructions for them.
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
 #include "codegen/llvm/late.h"
 #include "codegen/processor.h"
+
+// ---- Keeping neighbours on their side. The pass that joins two loads or two stores into a pair moves one of them past
+// any access that cannot touch the same bytes, even one that acquires or releases. It moves nothing past assembly that
+// may write memory, so an empty piece of that follows each acquire and precedes each release.
+
+static void build_wall(LlvmModule *module, LLVMValueRef before) {
+    LLVMPositionBuilderBefore(module->builder, before);
+    llvm_build_assembly(module, "", "~{memory}", LLVMFunctionType(module->types[IR_VOID], NULL, 0, false), NULL);
+}
+
+void keep_pairs_from_crossing(LlvmModule *module, LLVMValueRef function) {
+    each_block (block, function) {
+        each_instruction (instruction, block) {
+            LLVMOpcode opcode = opcode_of(instruction);
+            bool is_full = opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg;
+            if (is_full || (opcode == LLVMStore && LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic))
+                build_wall(module, instruction);
+            if (is_full || (opcode == LLVMLoad && LLVMGetOrdering(instruction) > LLVMAtomicOrderingMonotonic))
+                build_wall(module, LLVMGetNextInstruction(instruction));
+        }
+    }
+}
+
+// ---- Where the processor may lack single instructions for atomic operations, each becomes assembly that asks the
+// runtime's flag, and takes those or a loop. LLVM's own way is to call helpers, where a fault would be no exception.
 
 // The results are the old value and two scratch registers. The operands are the address, the value, the expected value
 // and the flag's address.

@@ -100,6 +100,8 @@ static void run_late_passes(LlvmModule *module, const Batch *batch, const Transl
             probe_before_libc(module, translated[i].llvm);
         if (chooses_atomics)
             choose_atomics_at_run_time(module, translated[i].llvm);
+        if (processor->pairs_accesses && module->tier)
+            keep_pairs_from_crossing(module, translated[i].llvm);
     }
 }
 

@@ -14,6 +14,8 @@ void keep_accesses_whole(LlvmModule *module, LLVMValueRef function);  // whole_a
 void unweigh_joined_tests(LlvmModule *module, LLVMValueRef function); // joined_tests.c
 // Only if the processor has `atomic_assembly`, and may lack the feature.
 void choose_atomics_at_run_time(LlvmModule *module, LLVMValueRef function); // atomics.c
+// Only if the processor `pairs_accesses`, and above tier 0.
+void keep_pairs_from_crossing(LlvmModule *module, LLVMValueRef function); // atomics.c
 // Only at tier 2, for a function with accesses that may fault.
 void probe_before_libc(LlvmModule *module, LLVMValueRef function); // probes.c
 

@@ -9,10 +9,10 @@ emulate() {
     prlimit --as=8000000000 qemu-aarch64 -L /usr/aarch64-linux-gnu "$@"
 }
 
-# The instructions of a method of ordering.cs that order or write memory, but for those that save registers.
+# The instructions of a method of ordering.cs that order or write memory or load a pair, but for those that use the stack.
 order_of() {
     llvm-objdump-22 --no-show-raw-insn "--disassemble-symbols=ordering_Program__$1" ordering |
-        grep -Ev '\[(sp|x29)' | grep -Eo '\b(dmb.*|st[a-z]+|lda[a-z]+|ld(clr|set)[a-z]+|cas[a-z]+|swp[a-z]+)' | xargs
+        grep -Ev '\[(sp|x29)' | grep -Eo '\b(dmb.*|st[a-z]+|lda[a-z]+|ldp|ld(clr|set)[a-z]+|cas[a-z]+|swp[a-z]+)' | xargs
 }
 
 expect_order() {
@@ -34,14 +34,19 @@ test_compiled_code_keeps_the_memory_model() {
         expect_order 'ldar' Acquire AcquireReal Initialized
         expect_order 'dmb ish' Barrier ReadBarrier WriteBarrier
         expect_order 'str' Plain
+        expect_order '(ldar )?stlr( strb)?' Ready # -O0 runs the static constructor
+        expect_order 'ldar' AroundAcquire
+        expect_order 'str stlr str' AroundRelease
     done
+    expect_order 'str' Empty
     expect_order 'ldaddal ldaxr stlxr dmb ish' Add
     expect_order 'ldclral ldaxr stlxr dmb ish' And
     expect_order 'ldsetal ldaxr stlxr dmb ish' Or
     expect_order 'casalb ldaxrb stlxrb dmb ish' Swap
     expect_order 'swpal ldaxr stlxr dmb ish strb' Exchange
     for_arm64 ordering --cpu neoverse-n1 --keep-symbols
-    expect_order ldaddal Add
+    expect_order ldaddal Add AroundAdd
+    expect_order ldapr AroundAcquire
     expect_order casalb Swap
 }
 

@@ -62,6 +62,11 @@ test_the_libraries_order_memory() {
     orders memo_get 'ldar ldar'
     orders installed_at 'ldar ldar'
     orders final_value ldar
+
+    # Clang would move one half of a pair past an acquire or a release. Only assembly may have pairs outside its frame.
+    llvm-objdump-22 --disassemble "$BUILD"/lib/ilc/linux-arm64/libilc_runtime.a |
+        awk '/file format/ { is_c = /\.c\.o/ } is_c && /\t(ldp|stp)\t/ && !/\[(sp|x29)/' >pairs
+    lacks pairs .
 }
 
 test_registers_addresses_and_pages() {

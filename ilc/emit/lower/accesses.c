@@ -86,6 +86,16 @@ static bool publishes(const IrFunction *function, const IrInstr *shape, const Ir
     return shape->op == IR_COPY || !(ir_symbol_of(function, values[1]) || ir_is_const(function, values[1], NULL));
 }
 
+// Whether it stores a frozen object that the program may have written to. That needs no card, but is a release too.
+static bool publishes_frozen(const IrFunction *function, const IrInstr *shape, const IrValue *values) {
+    const Symbol *symbol =
+        shape->op == IR_STORE && shape->flags & IR_BARRIER ? symbol_of_kind(function, values[1], SYMBOL_FROZEN) : NULL;
+    if (!symbol)
+        return false;
+    Type *type = symbol->frozen->type;
+    return type_is_array(type) ? symbol->frozen->size > ILC_ELEMENTS_OFFSET : !type_is_delegate(type);
+}
+
 IrValue lower_access(Lowering *lowering, const IrInstr *shape, const IrValue *values) {
     IrBuilder *builder = lowering->builder;
     const IrFunction *function = builder->function, *source = lowering->rewrite->source;
@@ -112,7 +122,7 @@ IrValue lower_access(Lowering *lowering, const IrInstr *shape, const IrValue *va
     }
 
     // What initialised an object must not move below the store that publishes it. Exchanges are ordered already.
-    if (is_release && shape->op == IR_STORE && size == WORD)
+    if ((is_release && shape->op == IR_STORE && size == WORD) || publishes_frozen(function, shape, values))
         access.flags |= IR_VOLATILE;
     else if (is_release && (shape->op == IR_STORE || shape->op == IR_COPY))
         ir_emit(builder, (IrInstr){.op = IR_FENCE}, NULL);
