@@ -221,6 +221,8 @@ const OptionRow option_rows[] = {
     {"link", 0, "FILE", PROGRAM, "link a native archive, object or shared library", STORED_IN(native_files)},
     {"linker-arg", 0, "WORD", PROGRAM, "pass WORD to ld.lld, as in --linker-arg=-lz", STORED_IN(linker_arguments)},
     {"sysroot", 0, "FOLDER", PROGRAM, "link against the C library under this root folder", STORED_IN(sysroot)},
+    {"old-glibc", 0, NULL, PROGRAM, "make the output start on glibc 2.27, without a sysroot",
+     STORED_IN(wants_old_glibc)},
     {"keep-symbols", 0, NULL, PROGRAM, "keep the symbols inside, as -O0 and -g do, and not in NAME.dbg",
      STORED_IN(keeps_symbols)},
     {"strip", 0, NULL, PROGRAM, "leave out the symbols, and write no NAME.dbg", STORED_IN(strip)},

@@ -185,6 +185,8 @@ static void choose_symbol_file(Options *options, Arena *arena) {
 }
 
 static void check_outputs(Options *options, Arena *arena) {
+    if (options->sysroot && options->wants_old_glibc)
+        console_fail(EXIT_BAD_USAGE, "--old-glibc: cannot be combined with --sysroot");
     if (options->header && options->kind != OUTPUT_SHARED)
         console_fail(EXIT_BAD_USAGE, "--header: needs --shared");
     if (options->split_debug && !options->output)

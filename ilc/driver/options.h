@@ -48,6 +48,7 @@ typedef struct {
     Paths direct_pinvokes; // each is LIBRARY or LIBRARY!ENTRY
     Paths native_files, linker_arguments;
     const char *sysroot; // NULL for none
+    bool wants_old_glibc;
     const char *map, *dot;
     bool dot_everything;
     const char *dot_focus, *report;

@@ -1,6 +1,6 @@
 // There are three sources of a C library, and the first that applies is taken:
 //   1. the folder of --sysroot;
-//   2. this machine's development files, for a static executable, and for native code, which was compiled against them;
+//   2. without --old-glibc, this machine's development files, if it has them;
 //   3. ilc's own: stubs of an old glibc, and a static glibc.
 #include "ilc/driver/toolchain.h"
 
@@ -105,13 +105,6 @@ static const char *own_c_library(Arena *arena, const Options *options) {
     return path_folder(arena, installed_target_file(arena, options->target, file));
 }
 
-static bool prefers_this_machine(const Options *options) {
-    vec_each (word, &options->linker_arguments)
-        if (**word != '-' || starts_with(*word, "-l") || starts_with(*word, "--library"))
-            return true;
-    return options->kind == OUTPUT_STATIC || options->native_files.count || options->direct_pinvokes.count;
-}
-
 Toolchain toolchain_find(Arena *arena, const Options *options) {
     const Target *target = options->target;
     const char *own_folder = path_folder(arena, installed_target_file(arena, target, "libilc_glibc.a"));
@@ -122,7 +115,7 @@ Toolchain toolchain_find(Arena *arena, const Options *options) {
     const char *lacking = lacking_file(arena, &of_root, options);
     if (options->sysroot && lacking)
         refuse_sysroot(arena, options, lacking);
-    bool takes_own = !options->sysroot && (lacking || !prefers_this_machine(options));
+    bool takes_own = !options->sysroot && (lacking || options->wants_old_glibc);
     toolchain.packs_relocations = options->kind == OUTPUT_STATIC && (takes_own || unpacks_relocations(arena, &of_root));
 
     vec_push(&folders, own_folder);

@@ -31,7 +31,7 @@ test_stands_alone() {
     has headers 'GNU_STACK.* RW +0x'
     lacks headers 'TEXTREL|RPATH|RUNPATH'
     grep NEEDED headers >needed
-    same "$(grep -Ev '\[(lib(c|m|dl|rt|pthread)\.so|ld-linux)' needed)" ""
+    same "$(grep -Ev '\[(lib(c|m)\.so|ld-linux)' needed)" ""
     exits 0 env -i ./zoo
     same "$(cat "$out")" chirp
 }

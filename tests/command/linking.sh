@@ -25,7 +25,7 @@ make_triple() {
 }
 
 test_executable_is_hardened() {
-    ilc "$FIXTURES/answer.dll" -O0
+    ilc "$FIXTURES/answer.dll" -O0 --old-glibc
     is_hardened answer
     runs_on_old_glibc answer
 }
@@ -75,7 +75,7 @@ test_direct_pinvoke() {
 }
 
 test_shared_library() {
-    exits 0 ilc "$FIXTURES/exports.dll" --shared --header exports.h
+    exits 0 ilc "$FIXTURES/exports.dll" --shared --old-glibc --header exports.h
     same "$(cat "$err")" ""
     same "$(listing)" "exports.h libexports.so libexports.so.dbg"
     is_hardened libexports.so

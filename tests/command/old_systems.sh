@@ -57,7 +57,7 @@ test_no_archive_needs_a_new_glibc() {
 test_engine_threads_sockets_and_cryptography() {
     needs_old_glibc
     local flags
-    for flags in "" "--sysroot=$sysroot"; do
+    for flags in --old-glibc "--sysroot=$sysroot"; do
         ilc "$FIXTURES/system_services.dll" -O0 -o app $flags
         exits 0 on_old_glibc host ./app
         same "$(xargs <"$out")" "BA7816BF 1024 Timeout"
@@ -69,7 +69,7 @@ test_engine_threads_sockets_and_cryptography() {
 # An old glibc does not tell what the processor has.
 test_features_of_the_processor() {
     needs_old_glibc
-    ilc "$FIXTURES/answer.dll" -O0 --cpu x86-64-v3
+    ilc "$FIXTURES/answer.dll" -O0 --cpu x86-64-v3 --old-glibc
     exits 42 on_old_glibc Haswell ./answer
     exits 1 on_old_glibc Haswell,-bmi2 ./answer
     has "$err" 'a processor that has bmi2\.'
@@ -77,7 +77,7 @@ test_features_of_the_processor() {
     has "$err" 'a processor that has avx\.'
 
     # A constructor chooses the level, and there the executable must run those itself.
-    ilc "$FIXTURES/levels.dll"
+    ilc "$FIXTURES/levels.dll" --old-glibc
     exits 4 on_old_glibc Nehalem ./levels
     exits 5 on_old_glibc Haswell ./levels
 }
@@ -97,7 +97,7 @@ test_other_outputs_with_a_sysroot() {
 test_arm64() {
     needs_old_glibc
     local flags
-    for flags in "" "--sysroot=$arm_sysroot"; do
+    for flags in --old-glibc "--sysroot=$arm_sysroot"; do
         ilc "$FIXTURES/standalone.dll" -O0 --target linux-arm64 $flags
         exits 0 qemu-aarch64 -L "$arm_sysroot" ./standalone
         same "$(xargs <"$out")" "aaa 4950 70.4 True True"
@@ -117,6 +117,7 @@ test_sysroots_of_debian() {
 test_wrong_sysroots() {
     use answer
     mkdir empty
+    refuses 2 '--old-glibc: cannot be combined' answer.dll --sysroot empty --old-glibc
     refuses 1 "absent: no such folder; .*install conda-forge's sysroot_linux-64 " answer.dll --sysroot absent
     refuses 1 'empty: has no libc.so.6 for linux-arm64; .*sysroot_linux-aarch64' answer.dll --sysroot empty --target linux-arm64
     refuses 1 'empty: has no libc.a for linux-x64' answer.dll --sysroot empty --static

@@ -282,8 +282,7 @@ test_publish_for_arm64() {
     exits 1 "${publish[@]}" --no-build -p:SysRoot="no root"
     has "$out" 'error ILC1004: no root: no such folder'
     exits 0 "${publish[@]}" --no-build -p:SysRoot="$ARM64_ROOT"
-    llvm-readelf-22 --version-info out/app >versions
-    has versions 'GLIBC_2\.34'
+    same "$(qemu-aarch64 -L "$ARM64_ROOT" out/app)" Arm64
 }
 
 test_publish_a_library() {

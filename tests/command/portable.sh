@@ -36,8 +36,8 @@ test_archive_compiles_as_the_build_does() {
     ln -s ilc-*/bin/ilc linked
     local target
     for target in linux-x64 linux-arm64; do
-        ilc "$FIXTURES/wide_loop.dll" --target $target --strip -o built
-        ./linked "$FIXTURES/wide_loop.dll" --target $target --strip --no-cache -o packed
+        ilc "$FIXTURES/wide_loop.dll" --target $target --strip --old-glibc -o built
+        ./linked "$FIXTURES/wide_loop.dll" --target $target --strip --old-glibc --no-cache -o packed
         cmp built packed
     done
     has ilc-*/share/doc/ilc/third-party/README.txt '^libc6 +glibc=2\.'
