@@ -13,6 +13,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/diagnostics/diagnostics.h"
+
 static char path[PATH_MAX];
 static int folder; // the one that the program started in
 
@@ -176,8 +178,11 @@ static void write_profile(void) {
         close(file);
 }
 
+static struct sigaction former_action;
+
 static void on_termination(int number) {
     write_profile();
+    sigaction(number, &former_action, NULL);
     (void)raise(number);
 }
 
@@ -187,7 +192,8 @@ void ilc_profile_start(void) {
     folder = open(".", O_PATH | O_CLOEXEC);
     contexts = map_zeros(sizeof *contexts);
     (void)atexit(write_profile);
-    struct sigaction action = {.sa_handler = on_termination, .sa_flags = (int)SA_RESETHAND}, old;
-    if (sigaction(SIGTERM, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-        sigaction(SIGTERM, &action, NULL);
+    // The handler that removes the tools' socket ends the process too.
+    if (sigaction(SIGTERM, NULL, &former_action) == 0 &&
+        (former_action.sa_handler == SIG_DFL || former_action.sa_handler == diag_on_request_to_end))
+        sigaction(SIGTERM, &(struct sigaction){.sa_handler = on_termination}, NULL);
 }

@@ -1,7 +1,7 @@
 // What the rest of the runtime asks of this folder, which answers dotnet-trace and its kin. See docs/tracing.md.
 //
 // A program carries the folder only if its start-up code mentions ilc_diagnostics. In any other, these functions are
-// NULL. All are called in native mode.
+// NULL.
 #ifndef RUNTIME_DIAGNOSTICS_DIAGNOSTICS_H
 #define RUNTIME_DIAGNOSTICS_DIAGNOSTICS_H
 
@@ -22,7 +22,7 @@ typedef struct {
     uint32_t size, type;
 } DiagPart;
 
-// ---- Event sources, each of which is a provider. A handle is never zero.
+// ---- Event sources, each of which is a provider. These are called in native mode.
 
 // Tells a source that a session wants it, or with a NULL `session` that one has ended. The level and the keywords are
 // those of all sessions together.
@@ -44,6 +44,10 @@ DIAG_IF_LINKED bool diag_has_sessions(void);
 // `time` is zero for now. The holder of the world's lock may give an earlier one, in nanoseconds of the monotonic
 // clock.
 DIAG_IF_LINKED void diag_write_runtime_event(uint32_t id, uint64_t time, DiagPart payload, const DiagGuid *activity);
+
+// ---- The handler of SIGTERM and the like, which removes the socket and ends the process
+
+DIAG_IF_LINKED void diag_on_request_to_end(int number);
 
 // ---- What runtime/managed/Tools.cs passes and calls
 

@@ -70,10 +70,10 @@ static void end_soon(int number) {
 
 // The class library passes the other requests on only once the program has declined to cancel them, but a hangup at
 // once. It then takes the hangup as dealt with.
-static void on_request(int number) {
+void diag_on_request_to_end(int number) {
     int error = errno;
     struct sigaction current;
-    if (number != SIGHUP || (sigaction(number, NULL, &current) == 0 && current.sa_handler == on_request))
+    if (number != SIGHUP || (sigaction(number, NULL, &current) == 0 && current.sa_handler == diag_on_request_to_end))
         end_soon(number);
     errno = error;
 }
@@ -124,8 +124,8 @@ __attribute__((constructor)) static void watch_for_endings(void) {
         take_signal(crashes[i], end_by);
     if (owner == 1) // a request does not end the first process of a container
         return;
-    take_signal(SIGINT, on_request);
-    take_signal(SIGQUIT, on_request);
-    take_signal(SIGTERM, on_request);
-    has_hangups = take_signal(SIGHUP, on_request);
+    take_signal(SIGINT, diag_on_request_to_end);
+    take_signal(SIGQUIT, diag_on_request_to_end);
+    take_signal(SIGTERM, diag_on_request_to_end);
+    has_hangups = take_signal(SIGHUP, diag_on_request_to_end);
 }

@@ -16,4 +16,4 @@ cp tools/.store/dotnet-trace/$version/*/*/tools/*/any/Microsoft.Diagnostics.{Tra
 
 switch=System.Diagnostics.Tracing.EventSource.IsSupported=true
 "$ilc" traced.dll --feature $switch -o traced --map traced.map.xml
-"$ilc" emitting.dll --feature $switch -O0
+"$ilc" emitting.dll --feature $switch --profile-generate

@@ -50,6 +50,12 @@ class Life(TracedCase):
                     self.assertEqual(self.program.wait(PATIENCE), status)
                     self.assertEqual(self.sockets(), [])
 
+    def test_a_training_run_still_writes_its_profile(self):
+        self.start(name="emitting", ILC_PROFILE_FILE="run.profile")
+        self.end(signal.SIGTERM)
+        self.assertEqual(self.program.wait(PATIENCE), -signal.SIGTERM)
+        self.assertEqual([file.name for file in self.folder.iterdir()], ["run.profile"])
+
     def test_a_canceled_hangup_changes_nothing(self):
         self.start()
         self.say("cancel")
@@ -190,7 +196,7 @@ class Protocol(TracedCase):
         silent = self.connect(MAGIC)
         connections = [self.open_session(choice("Shop"), choice(RUNTIME))[0] for _ in range(64)]
         self.assertEqual(answer(self.connect(collect(choice("Shop")))), (False, struct.pack("<I", FAILED)))
-        self.assertEqual(self.say("sell", "enabled"), ["True"])
+        self.assertEqual(self.say("enabled"), ["True"])
         for connection in silent, *connections:
             connection.close()
         await_(lambda: self.say("enabled") == ["False"] and descriptors() == before)

@@ -1,6 +1,9 @@
 """What dotnet-counters, dotnet-stack and dotnet-trace show of a compiled program."""
 import json
+import os
 import re
+import subprocess
+import termios
 import unittest
 from pathlib import Path
 
@@ -15,6 +18,18 @@ class Tools(TracedCase):
 
     def run_tool(self, *arguments, **options):
         return self.output_of(self.start_tool(*arguments, **options))
+
+    def start_monitor(self, counters):
+        """Gives the terminal that it runs in, which never blocks."""
+        terminal, inside = os.openpty()
+        termios.tcsetwinsize(terminal, (60, 150))
+        os.set_blocking(terminal, False)
+        command = [BUILT / "tools/dotnet-counters", "monitor", "-p", str(self.program.pid), "--counters", counters]
+        tool = self.enterContext(subprocess.Popen(command, env=self.tool_environment, start_new_session=True,
+                                                  stdin=inside, stdout=inside, stderr=inside))
+        self.addCleanup(tool.kill)
+        os.close(inside)
+        return self.enterContext(open(terminal, "r+b", buffering=0))
 
     def stacks(self):
         """Each thread's methods, by its id."""
@@ -60,9 +75,7 @@ class Tools(TracedCase):
         table, screen = self.folder / "meters.csv", self.folder / "screen"
         self.start_tool("counters", "collect", "-p", self.program.pid, "--format", "csv", "-o", table,
                         "--counters", "System.Runtime,Shop.Sales")
-        monitor = (rf"stty rows 60 cols 150; exec '{BUILT}/tools/dotnet-counters' monitor -p {self.program.pid} "
-                   r"--counters 'EventCounters\System.Runtime'")
-        self.spawn(["script", "--quiet", "--flush", "--command", monitor, screen], self.tool_environment)
+        terminal = self.start_monitor(r"EventCounters\System.Runtime")
         wanted = [(table, r"Shop.Sales,shop.hats,Metric,42\n"), (table, r"shop.sales .*\[item=hat\],Rate,[1-9]"),
                   (table, r"shop.prices.*Percentile=50.*,9.5"), (table, r"dotnet.gc.collections.*gen2.*,[1-9]"),
                   (table, r"dotnet.exceptions.*FormatException.*,[1-9]"), (table, r"dotnet.assembly.count.*,[1-9]"),
@@ -70,6 +83,10 @@ class Tools(TracedCase):
 
         def shows_all():
             self.say("sell", "throw", "collect")
+            shown = terminal.read(1 << 16) or b""
+            terminal.write(b"\x1b[1;1R" * shown.count(b"\x1b[6n"))  # the tool asks where the cursor is
+            with screen.open("ab") as file:
+                file.write(shown)
             wanted[:] = [(file, pattern) for file, pattern in wanted
                          if not file.exists() or not re.search(pattern, file.read_text())]
             return not wanted
