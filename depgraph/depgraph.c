@@ -84,6 +84,11 @@ static void announce(DepGraph *graph, DepNode number) {
     }
 }
 
+static void expand(const DepClient *client, DepNode node) {
+    if (client->expand)
+        client->expand(client->context, node);
+}
+
 // Expands all that waits in the lowest deferred phase. Answers false if nothing waits.
 static bool expand_batch(DepGraph *graph, const DepClient *client) {
     for (uint32_t phase = 1; phase < DEP_PHASE_COUNT; phase++) {
@@ -94,7 +99,7 @@ static bool expand_batch(DepGraph *graph, const DepClient *client) {
         if (client->prepare)
             client->prepare(client->context, batch.items, batch.count);
         vec_each (node, &batch)
-            client->expand(client->context, *node);
+            expand(client, *node);
         vec_free(&batch);
         return true;
     }
@@ -106,7 +111,7 @@ void dep_mark(DepGraph *graph, const DepClient *client) {
         if (graph->unannounced.count)
             announce(graph, vec_pop(&graph->unannounced));
         else if (graph->unexpanded[0].count)
-            client->expand(client->context, vec_pop(&graph->unexpanded[0]));
+            expand(client, vec_pop(&graph->unexpanded[0]));
         else if (!expand_batch(graph, client))
             return;
     }

@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     void *context;
-    // Adds the edges of a node that has been marked. Called once for each; it may add any nodes and edges.
+    // Adds the edges of a node that has been marked. Called once for each; it may add any nodes and edges. May be NULL.
     void (*expand)(void *context, DepNode node);
     // Called with each batch of deferred nodes, lowest phase first, before they are expanded. May be NULL.
     void (*prepare)(void *context, const DepNode *nodes, uint32_t count);

@@ -129,18 +129,20 @@ static void collect_arrows(Drawing *drawing) {
 }
 
 // cgraph quotes strings, but Graphviz then reads backslashes and entities in a label as escapes.
-static void set_label(void *object, const char *plain) {
+static void set_label(void *object, const char *plain, bool has_lines) {
     Text label = {0};
     text_add(&label, "");
     uint32_t width = 0;
     for (const char *next = plain; *next; next++) {
         if (*next == '\\')
             text_add(&label, "\\\\");
+        else if (*next == '\n' && has_lines)
+            text_add(&label, "\\n");
         else if (*next == '&')
             text_add(&label, "&amp;");
         else
             text_add_bytes(&label, (unsigned char)*next < ' ' ? " " : next, 1);
-        if (++width > LABEL_WIDTH && strchr(" .(<", *next) && strlen(next) > LABEL_WIDTH / 4) {
+        if (!has_lines && ++width > LABEL_WIDTH && strchr(" .(<", *next) && strlen(next) > LABEL_WIDTH / 4) {
             text_add(&label, "\\n");
             width = 0;
         }
@@ -186,7 +188,7 @@ static void fill_picture(Drawing *drawing, Agraph_t *picture) {
     Figure *figures = drawing->figures.items;
     for (uint32_t i = 0; i < drawing->figures.count; i++) {
         figures[i].drawn = agnode(picture, arena_format(&drawing->arena, "n%u", i + 1), true);
-        set_label(figures[i].drawn, figures[i].look.label);
+        set_label(figures[i].drawn, figures[i].look.label, figures[i].look.has_lines);
         agset(figures[i].drawn, "shape", (char *)figures[i].look.shape);
         agset(figures[i].drawn, "style",
               arena_format(&drawing->arena, "%s%s", figures[i].look.style, figures[i].look.is_filled ? ",filled" : ""));
@@ -195,7 +197,7 @@ static void fill_picture(Drawing *drawing, Agraph_t *picture) {
         if (arrow != drawing->arrows.items && compare_arrows(arrow - 1, arrow) == 0)
             continue;
         Agedge_t *edge = agedge(picture, figures[arrow->from - 1].drawn, figures[arrow->to - 1].drawn, NULL, true);
-        set_label(edge, *arrow->reason ? arena_format(&drawing->arena, " %s ", arrow->reason) : "");
+        set_label(edge, *arrow->reason ? arena_format(&drawing->arena, " %s ", arrow->reason) : "", false);
         agset(edge, "style", arrow_styles[arrow->kind]);
     }
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *shape; // Graphviz's "box" or "ellipse"
     const char *style; // "solid", "dotted" or "dashed"
     bool is_filled;
+    bool has_lines; // the label breaks at its line feeds, and nowhere else
 } DotLook;
 
 // Gives a marked node's look, or answers false to leave the node out.

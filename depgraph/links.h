@@ -11,11 +11,12 @@ typedef struct {
     uint32_t *first;
     DepNode *targets;
     DepNode *partners;   // by link: the other cause, or none. NULL if no link is conditional.
-    uint32_t *edges;     // by link: its index in dep_edges. NULL without a DepGraph.
+    uint32_t *edges;     // by link: the index of its edge. NULL if it was filled in directly.
     uint32_t last_roots; // so many of the roots, at the end, start a chain only to what no other root reaches
 } DepLinks;
 
-DepLinks dep_links(const DepGraph *graph); // of the edges that fired
+DepLinks dep_links(const DepGraph *graph);                                        // of the edges that fired
+DepLinks dep_links_of(const DepEdge *edges, uint32_t count, uint32_t node_count); // of all of them
 void dep_free_links(DepLinks *links);
 
 // The marking, replayed breadth first. A node's turn comes after those of both causes of its link.
@@ -29,5 +30,10 @@ typedef struct {
 
 DepPaths dep_find_paths(const DepLinks *links);
 void dep_free_paths(DepPaths *paths);
+
+// Marks again in 64 trials at once, one for each bit. A node or an edge is left out of the trials that its mask names;
+// `edge_cuts` is by the index of the edge. Gives for each node the trials that reach it. The caller frees the result.
+uint64_t *dep_survivors(const DepLinks *links, const DepPaths *paths, const uint64_t *node_cuts,
+                        const uint64_t *edge_cuts);
 
 #endif

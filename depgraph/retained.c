@@ -3,11 +3,10 @@
 //
 //     needs(node) = {node} + the intersection, over the node's edges, of needs(source) + needs(condition).
 //
-// The sets start from the shortest chains and shrink until nothing changes. Each is a list of turns, latest first, and
-// equal lists are one list. So the sets share their tails, and an operation stops where its two lists meet.
+// A set starts from the link of its node's shortest chain, and shrinks until nothing changes. Each is a list of turns,
+// latest first. The sets share their tails, and an operation stops where its two lists meet. Equal lists are mostly one
+// list; making sure of that with a hash table costs more than it saves.
 #include "depgraph/retained.h"
-
-#include "support/map.h"
 
 typedef uint32_t Set; // its first cell; zero is empty
 
@@ -16,23 +15,23 @@ typedef struct {
     Set rest;
 } Cell;
 
-typedef struct {
+typedef struct DepNeeds {
     const DepLinks *links;
     const DepPaths *paths;
     VEC(Cell) cells;
-    Map known;           // Set, by turn and rest
+    Set *latest;         // by turn: the last list that was made with it at the head
     VEC(uint32_t) heads; // of the set being made
     Set *needs;          // by node, with the node itself
     bool *has_changed;   // by node: since its links were last followed
 } Solver;
 
 static Set prepend(Solver *solver, uint32_t turn, Set rest) {
-    MapValue *known = map_at(&solver->known, (Key){turn, rest});
-    if (!known->number) {
-        known->number = solver->cells.count;
+    Set *latest = &solver->latest[turn];
+    if (!*latest || solver->cells.items[*latest].rest != rest) {
+        *latest = solver->cells.count;
         vec_push(&solver->cells, (Cell){turn, rest});
     }
-    return (Set)known->number;
+    return *latest;
 }
 
 static Set finish_set(Solver *solver, Set rest) {
@@ -79,26 +78,18 @@ static Set intersect(Solver *solver, Set set, Set first, Set second) {
     return whole;
 }
 
-static void start_from_chains(Solver *solver) {
-    const DepPaths *paths = solver->paths;
-    for (uint32_t turn = 1; turn < paths->count; turn++) {
-        DepNode node = paths->order[turn], partner = solver->links->partners[paths->link[node]];
-        Set causes = unite(solver, solver->needs[paths->parent[node]], solver->needs[partner]);
-        solver->needs[node] = prepend(solver, turn, causes);
-        solver->has_changed[node] = true;
-    }
-    solver->has_changed[0] = true;
-}
-
 static bool follow_links(Solver *solver, DepNode node) {
     const DepLinks *links = solver->links;
+    const uint32_t *turns = solver->paths->turn;
     bool has_changed = false;
     for (uint32_t link = links->first[node]; link < links->first[node + 1]; link++) {
-        DepNode target = links->targets[link];
-        Cell own = solver->cells.items[solver->needs[target]];
-        Set rest = intersect(solver, own.rest, solver->needs[node], solver->needs[links->partners[link]]);
-        if (rest != own.rest) {
-            solver->needs[target] = prepend(solver, own.turn, rest);
+        DepNode target = links->targets[link], partner = links->partners[link];
+        Set first = solver->needs[node], second = solver->needs[partner], own = solver->needs[target];
+        if (partner && (!second || (!own && turns[partner] > turns[node])))
+            continue; // until the other cause has its turn
+        Set rest = own ? intersect(solver, solver->cells.items[own].rest, first, second) : unite(solver, first, second);
+        if (!own || rest != solver->cells.items[own].rest) {
+            solver->needs[target] = prepend(solver, turns[target], rest);
             solver->has_changed[target] = has_changed = true;
         }
     }
@@ -118,7 +109,7 @@ static bool shrink_sets(Solver *solver) {
 }
 
 // Each node's size is owed to every member of its set. A cell is younger than its rest, so one sweep passes it on.
-static uint64_t *add_up(const Solver *solver, const uint64_t *sizes) {
+uint64_t *dep_retained_by(const Solver *solver, const uint64_t *sizes) {
     const DepPaths *paths = solver->paths;
     uint64_t *retained = allocate((size_t)solver->links->node_count + 1, sizeof *retained);
     uint64_t *owed = allocate(solver->cells.count, sizeof *owed);
@@ -134,6 +125,39 @@ static uint64_t *add_up(const Solver *solver, const uint64_t *sizes) {
     return retained;
 }
 
+DepNeeds *dep_find_needs(const DepLinks *links, const DepPaths *paths) {
+    size_t room = (size_t)links->node_count + 1;
+    Solver *solver = allocate(1, sizeof *solver);
+    *solver = (Solver){links, paths, .needs = allocate(room, sizeof(Set)), .has_changed = allocate(room, sizeof(bool))};
+    solver->latest = allocate(room, sizeof(Set));
+    vec_push(&solver->cells, (Cell){0});
+    solver->has_changed[0] = true;
+    while (shrink_sets(solver)) {
+    }
+    vec_free(&solver->heads);
+    free(solver->latest);
+    free(solver->has_changed);
+    return solver;
+}
+
+bool dep_needs_any(const DepNeeds *needs, DepNode node, const bool *is_chosen) {
+    Set set = needs->needs[node];
+    while (set && !is_chosen[needs->paths->order[needs->cells.items[set].turn]])
+        set = needs->cells.items[set].rest;
+    return set != 0;
+}
+
+bool dep_needs_node(const DepNeeds *needs, DepNode node, DepNode other) {
+    uint32_t turn = needs->paths->turn[other];
+    return needs->cells.items[skip_past(needs->cells.items, needs->needs[node], turn)].turn == turn;
+}
+
+void dep_free_needs(DepNeeds *needs) {
+    vec_free(&needs->cells);
+    free(needs->needs);
+    free(needs);
+}
+
 uint64_t *dep_retained(const DepLinks *links, const DepPaths *paths, const uint64_t *sizes) {
     if (!links->partners) {
         DepNode *dominators = dep_dominators(links);
@@ -141,17 +165,8 @@ uint64_t *dep_retained(const DepLinks *links, const DepPaths *paths, const uint6
         free(dominators);
         return retained;
     }
-    size_t room = (size_t)links->node_count + 1;
-    Solver solver = {links, paths, .needs = allocate(room, sizeof(Set)), .has_changed = allocate(room, sizeof(bool))};
-    vec_push(&solver.cells, (Cell){0});
-    start_from_chains(&solver);
-    while (shrink_sets(&solver)) {
-    }
-    uint64_t *retained = add_up(&solver, sizes);
-    vec_free(&solver.cells);
-    vec_free(&solver.heads);
-    map_free(&solver.known);
-    free(solver.needs);
-    free(solver.has_changed);
+    DepNeeds *needs = dep_find_needs(links, paths);
+    uint64_t *retained = dep_retained_by(needs, sizes);
+    dep_free_needs(needs);
     return retained;
 }

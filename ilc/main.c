@@ -1,11 +1,14 @@
 // The command: reads a .NET program, and writes a native executable and reports on it.
+#include <errno.h>
 #include <unistd.h>
 
 #include "ilc/driver/console.h"
 #include "ilc/driver/content.h"
+#include "ilc/driver/last_build.h"
 #include "ilc/driver/outputs.h"
 #include "ilc/driver/phases/linking.h"
 #include "ilc/driver/toolchain.h"
+#include "ilc/explain/archive.h"
 #include "ilc/explain/explain.h"
 #include "ilc/explain/heap/heap.h"
 
@@ -37,61 +40,107 @@ static Files begin_outputs(Compilation *compilation) {
     return files;
 }
 
-static bool needs_ledger(const Options *options) {
-    return options->command == COMMAND_SIZE || options->report || options->max_size;
+// What the answers and reports of one run are drawn from.
+typedef struct {
+    Dossier dossier;
+    Archive archive;
+    Nodes unsettled; // what why-not can answer only after optimisation
+} Inquiry;
+
+static bool draws_packages(const Options *options) {
+    return options->dot && options->dot_scope == SCOPE_PACKAGES;
+}
+
+static bool needs_sizes(const Options *options) {
+    return options->command == COMMAND_SIZE || options->report || options->max_size || draws_packages(options);
 }
 
 static bool needs_code(const Options *options) {
-    return options->output || options->map || needs_ledger(options);
+    return options->output || options->map || needs_sizes(options);
 }
 
-// False if the command needs no later phase. `unsettled` gets what why-not can answer only after optimisation.
-static bool report_on_analysis(const Compilation *compilation, const Files *files, Symbols *unsettled) {
+// No phase may follow.
+static void finish_dossier(Compilation *compilation, Inquiry *inquiry) {
+    dossier_gather(&inquiry->dossier, compilation);
+    dossier_add_suppositions(&inquiry->dossier, compilation);
+    archive_write(&inquiry->archive, &inquiry->dossier);
+}
+
+static void report_on_sizes(const Compilation *compilation, const Files *files, const Dossier *dossier) {
+    if (compilation->options.command == COMMAND_SIZE)
+        answer_size(compilation, dossier);
+    check_size(compilation, dossier);
+    if (draws_packages(&compilation->options))
+        draw_graph(compilation, dossier, files->dot);
+    if (files->page)
+        write_page(compilation, dossier, files->page);
+}
+
+// False unless the cache has what the question needs. Options that show the phases at work need those to run.
+static bool answer_from_cache(const Compilation *compilation, const Files *files, Inquiry *inquiry) {
     const Options *options = &compilation->options;
+    if ((options->command != COMMAND_WHY && options->command != COMMAND_SIZE) || options->dump_ir ||
+        options->dump_llvm || options->verify_ir || options->dumps_profile || options->forecast_truth ||
+        !archive_read(&inquiry->archive, needs_sizes(options), &inquiry->dossier))
+        return false;
+    if (options->command == COMMAND_WHY)
+        answer_why(compilation, &inquiry->dossier, files->dot);
+    else
+        report_on_sizes(compilation, files, &inquiry->dossier);
+    return true;
+}
+
+// False if the command needs no later phase.
+static bool report_on_analysis(Compilation *compilation, const Files *files, Inquiry *inquiry) {
+    const Options *options = &compilation->options;
+    if (options->output)
+        last_build_remember(options);
     if (options->command == COMMAND_WHY) {
-        answer_why(compilation, files->dot);
+        finish_dossier(compilation, inquiry);
+        answer_why(compilation, &inquiry->dossier, files->dot);
         return false;
     }
     if (options->command == COMMAND_WHY_NOT) {
-        *unsettled = answer_why_not(compilation);
-        return unsettled->count > 0;
+        dossier_gather(&inquiry->dossier, compilation);
+        inquiry->unsettled = answer_why_not(compilation, &inquiry->dossier);
+        return inquiry->unsettled.count > 0;
     }
-    if (files->dot)
-        draw_graph(compilation, files->dot);
+    if (files->dot && !draws_packages(options)) {
+        dossier_gather(&inquiry->dossier, compilation);
+        draw_graph(compilation, &inquiry->dossier, files->dot);
+    }
     return needs_code(options) || options->forbidden.count || options->dumps_profile || options->forecast_truth;
 }
 
 // False if the command needs no later phase.
-static bool report_on_optimization(Compilation *compilation, Symbols *unsettled) {
+static bool report_on_optimization(Compilation *compilation, Inquiry *inquiry) {
     const Options *options = &compilation->options;
-    if (unsettled->count)
-        answer_survival(compilation, unsettled);
-    vec_free(unsettled);
-    if (options->forbidden.count)
-        check_forbidden(compilation);
+    if (inquiry->unsettled.count)
+        answer_survival(compilation, &inquiry->dossier, &inquiry->unsettled);
+    if (options->forbidden.count) {
+        dossier_gather(&inquiry->dossier, compilation);
+        check_forbidden(compilation, &inquiry->dossier);
+    }
     if (options->command == COMMAND_BUILD && options->kind == OUTPUT_STATIC && needs_code(options))
         check_static(compilation);
     return needs_code(options);
 }
 
-// A ledger is made from the executable and the linker's map, so it needs both even if neither is to be kept.
-static void add_scratch_files(Compilation *compilation, Files *files) {
-    if (!needs_ledger(&compilation->options))
+// The linker writes only one map, and the user's comes first.
+static bool stores_sizes(const Options *options, const Archive *archive) {
+    vec_each (argument, &options->linker_arguments)
+        if (strstr(*argument, "-Map") || strstr(*argument, "-print-map") || same_text(*argument, "-M"))
+            return false;
+    return options->output && archive->path && !archive_has(archive, true);
+}
+
+// Sizes come from the executable and the linker's map, so they need both even if neither is to be kept.
+static void add_scratch_files(Compilation *compilation, Files *files, const Inquiry *inquiry) {
+    if (!needs_sizes(&compilation->options) && !stores_sizes(&compilation->options, &inquiry->archive))
         return;
     if (!files->executable)
         files->executable = outputs_scratch();
     compilation->link_map = outputs_scratch();
-}
-
-static void report_on_sizes(const Compilation *compilation, const Files *files) {
-    const Options *options = &compilation->options;
-    Ledger ledger = ledger_make(compilation, files->executable);
-    if (options->command == COMMAND_SIZE)
-        answer_size(options, &ledger);
-    check_size(options, &ledger);
-    if (files->page)
-        write_page(compilation, &ledger, files->page);
-    ledger_free(&ledger);
 }
 
 // A program that loads assemblies may list its own, or hand them to others. It runs without these copies too.
@@ -115,23 +164,24 @@ static void copy_beside(const Compilation *compilation) {
     beside_finish(&beside);
 }
 
-static void finish_outputs(const Compilation *compilation, const Files *files) {
+static void finish_outputs(Compilation *compilation, const Files *files, Inquiry *inquiry) {
     const Options *options = &compilation->options;
-    if (needs_ledger(options))
-        report_on_sizes(compilation, files);
     if (files->map)
         write_map(compilation, files->map);
+    if (compilation->link_map) {
+        dossier_gather(&inquiry->dossier, compilation);
+        if (!dossier_add_parts(&inquiry->dossier, compilation, files->executable) && needs_sizes(options))
+            console_fail(EXIT_BAD_INPUT, "%s: cannot read what was linked: %s", options->input, strerror(errno));
+        finish_dossier(compilation, inquiry);
+    }
+    if (needs_sizes(options))
+        report_on_sizes(compilation, files, &inquiry->dossier);
     if (options->output)
         copy_beside(compilation);
 }
 
-// The phases. Every command that reads a program runs them, as far as it needs.
-static void compile(Compilation *compilation) {
-    if (needs_code(&compilation->options))
-        compilation->toolchain = toolchain_find(&compilation->arena, &compilation->options);
-    load_program(compilation);
-    Files files = begin_outputs(compilation);
-
+// The phases that follow loading. Every command that reads a program runs them, as far as it needs.
+static void run_phases(Compilation *compilation, Files *files, Inquiry *inquiry) {
     begin_marking(compilation);
     mark_imported(compilation);
     while (turn_on_engine(compilation) || turn_on_reflection(compilation) || revise_switches(compilation))
@@ -143,19 +193,31 @@ static void compile(Compilation *compilation) {
         mark_inferred(compilation);
     }
     end_analysis(compilation);
-    Symbols unsettled = {0};
-    if (!report_on_analysis(compilation, &files, &unsettled))
+    if (!report_on_analysis(compilation, files, inquiry))
         return;
 
     optimize_bodies(compilation);
     mark_optimized(compilation);
-    if (!report_on_optimization(compilation, &unsettled))
+    if (!report_on_optimization(compilation, inquiry))
         return;
 
     build_image(compilation);
-    add_scratch_files(compilation, &files);
-    generate_code(compilation, files.executable);
-    finish_outputs(compilation, &files);
+    add_scratch_files(compilation, files, inquiry);
+    generate_code(compilation, files->executable);
+    finish_outputs(compilation, files, inquiry);
+}
+
+static void compile(Compilation *compilation) {
+    if (needs_code(&compilation->options))
+        compilation->toolchain = toolchain_find(&compilation->arena, &compilation->options);
+    load_program(compilation);
+    Files files = begin_outputs(compilation);
+    static Inquiry inquiry;
+    inquiry.archive = archive_open(compilation);
+    if (!answer_from_cache(compilation, &files, &inquiry))
+        run_phases(compilation, &files, &inquiry);
+    if (compilation->options.command == COMMAND_WHY_NOT && !archive_has(&inquiry.archive, false))
+        finish_dossier(compilation, &inquiry);
 }
 
 static void heap(const Options *options) {

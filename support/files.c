@@ -43,6 +43,12 @@ const char *path_resolve(Arena *arena, const char *path) {
     return realpath(path_folder(arena, path), resolved) ? path_join(arena, resolved, path_name(path)) : path;
 }
 
+const char *path_absolute(Arena *arena, const char *path) {
+    if (is_folder(path))
+        return path_resolve(arena, path);
+    return path_join(arena, path_resolve(arena, path_folder(arena, path)), path_name(path));
+}
+
 bool is_file(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);

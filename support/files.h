@@ -15,6 +15,8 @@ const char *path_name(const char *path);
 const char *path_without_extension(Arena *arena, const char *path);
 // An absolute path without links, even if the file itself does not exist yet. Without its folder it stays as it is.
 const char *path_resolve(Arena *arena, const char *path);
+// The same, but a link at its end is not followed, so the file keeps its name.
+const char *path_absolute(Arena *arena, const char *path);
 
 bool is_file(const char *path);
 bool is_folder(const char *path);

@@ -15,14 +15,14 @@ static const char BUILD_HELP[] = "Usage: ilc [PROGRAM.dll] [OPTIONS] [@FILE]\n"
                                  "Commands, each with its own --help:\n"
                                  "  why NAME              the chain of causes that keeps something in the program\n"
                                  "  why-not NAME          the condition that failed, so that something was pruned\n"
-                                 "  size                  the executable's bytes by assembly, type and node\n"
+                                 "  size                  the executable's bytes by package, type and cause\n"
                                  "  diff OLD NEW          what changed between two maps\n"
                                  "  heap SNAPSHOT         what a heap snapshot holds, and what keeps it alive\n";
 
 static const char WHY_HELP[] =
     "Usage: ilc why [PROGRAM.dll] NAME [OPTIONS]\n"
     "\n"
-    "Shows the shortest chain of causes that keeps NAME in the program. It generates no code.\n" NAME_HELP "\n";
+    "Shows the shortest chain of causes that keeps NAME in the program, and what would remove it.\n" NAME_HELP "\n";
 
 static const char WHY_NOT_HELP[] =
     "Usage: ilc why-not [PROGRAM.dll] NAME [OPTIONS]\n"
@@ -32,8 +32,9 @@ static const char WHY_NOT_HELP[] =
 static const char SIZE_HELP[] =
     "Usage: ilc size [PROGRAM.dll] [NAME] [OPTIONS]\n"
     "\n"
-    "Divides the executable's bytes by assembly, namespace, type and generic definition, and lists\n"
-    "the nodes that retain most: what would go if they went. With NAME, it lists what matches.\n" NAME_HELP "\n";
+    "Divides the executable's bytes by package, assembly, namespace, type and generic definition.\n"
+    "Then it lists the causes that retain most, and the changes that would save most. With NAME, it\n"
+    "lists what matches.\n" NAME_HELP "\n";
 
 static const char DIFF_HELP[] = "Usage: ilc diff OLD.xml NEW.xml [OPTIONS]\n"
                                 "\n"
@@ -50,7 +51,9 @@ static const char HEAP_HELP[] =
 
 static const char EXIT_STATUS[] =
     "\nExit status: 0 on success, 1 for input that cannot be compiled, 2 for a wrong command line.\n";
-static const char SEE_BUILD[] = "\nThe options for input and code are those of a build: see ilc --help.\n";
+static const char SEE_BUILD[] =
+    "\nThe options for input and code are those of a build: see ilc --help. Without any, the answer\n"
+    "is for the last build of the program.\n";
 
 const CommandInfo command_infos[COMMAND_COUNT] = {
     [COMMAND_BUILD] = {"", "[PROGRAM.dll]", true, 0, 0, BUILD_HELP, EXIT_STATUS},

@@ -98,7 +98,8 @@ Assets dependencies_read(Arena *arena, const Options *options, const char *path,
     const Json *descriptions = json_member(root, "libraries", KIND_OBJECT);
     json_each (library, target) {
         AssetSource source = source_of(json_member(descriptions, library->name, KIND_OBJECT));
-        add_assets(&reader, library, "runtime", (Asset){.source = source});
+        const char *name = arena_format(arena, "%.*s", (int)strcspn(library->name, "/"), library->name);
+        add_assets(&reader, library, "runtime", (Asset){.library = name, .source = source});
         add_assets(&reader, library, "native", (Asset){.source = source, .is_native = true});
     }
     return reader.assets;

@@ -13,7 +13,8 @@ typedef enum {
 } AssetSource;
 
 typedef struct {
-    const char *path; // where the host would look; the file may be missing
+    const char *path;    // where the host would look; the file may be missing
+    const char *library; // the package or project that it belongs to, without the version
     AssemblyVersion version;
     AssetSource source;
     bool is_native;

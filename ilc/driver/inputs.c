@@ -126,9 +126,9 @@ static void offer_reference(Search *search, const char *path) {
     }
 }
 
-static void add_framework_file(Search *search, const char *path) {
+static void add_framework_file(Search *search, const char *path, const char *package) {
     options_protect_input(search->options, path);
-    *candidate_for(search, path) = (Candidate){.file = {.path = path, .is_framework = true}};
+    *candidate_for(search, path) = (Candidate){.file = {.path = path, .package = package, .is_framework = true}};
 }
 
 // The host's rule: the higher assembly version wins, then the higher file version, and the framework wins a tie.
@@ -140,12 +140,13 @@ static bool is_newer(Search *search, const Candidate *candidate, const char *fra
     return assembly_is_newer(version, version_stamp(search->arena, framework_file).own);
 }
 
-static void add_framework(Search *search, const char *folder, bool yields_to_command_line) {
+// `name` is NULL for the class library. Other frameworks yield to the command line.
+static void add_framework(Search *search, const char *folder, const char *name) {
     Paths paths = folder_list(search->arena, folder, ".dll");
     vec_each (path, &paths) {
         const Candidate *rival = is_file(*path) ? candidate_for(search, *path) : NULL;
-        if (rival && !(yields_to_command_line && rival->claim == CLAIM_NAMED) && !is_newer(search, rival, *path))
-            add_framework_file(search, *path);
+        if (rival && !(name && rival->claim == CLAIM_NAMED) && !is_newer(search, rival, *path))
+            add_framework_file(search, *path, name);
     }
     vec_free(&paths);
 }
@@ -158,10 +159,10 @@ static void add_archive(Search *search, const char *path) {
 static void add_class_library(Search *search, const FrameworkRequest *request) {
     Arena *arena = search->arena;
     ClassLibrary library = installed_class_library(arena, search->options->target, search->options->framework, request);
-    add_framework(search, library.managed, false);
-    add_framework_file(search, path_join(arena, library.native, CORELIB_FILE));
+    add_framework(search, library.managed, NULL);
+    add_framework_file(search, path_join(arena, library.native, CORELIB_FILE), NULL);
     search->inputs->support_assembly = installed_support_file(arena, "Ilc.Support.dll");
-    add_framework_file(search, search->inputs->support_assembly);
+    add_framework_file(search, search->inputs->support_assembly, NULL);
     bool is_shared = search->options->kind == OUTPUT_SHARED;
     const char *runtime = is_shared ? "libilc_runtime_shared.a" : "libilc_runtime.a";
     add_archive(search, installed_target_file(arena, search->options->target, runtime));
@@ -229,6 +230,7 @@ static void offer_asset(Search *search, const Asset *asset) {
     candidate->claim = asset->source == FROM_RUNTIME_PACK ? CLAIM_NONE : CLAIM_LISTED;
     candidate->listed = asset->version;
     candidate->file.is_from_nuget = asset->source == FROM_PACKAGE;
+    candidate->file.package = asset->library;
 }
 
 static void mark_own(Search *search, const char *path) {
@@ -278,7 +280,7 @@ static void find_assemblies(Search *search, const RuntimeConfig *config) {
     }
     offer_folder(search, path_folder(search->arena, options->input), CLAIM_NONE);
     if (config->web.name)
-        add_framework(search, installed_shared_framework(search->arena, &config->web), true);
+        add_framework(search, installed_shared_framework(search->arena, &config->web), config->web.name);
     add_class_library(search, &config->core);
 
     mark_own(search, options->input);

@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *path;
+    const char *package; // or project, or shared framework; NULL for the class library and if no deps.json tells
     bool is_framework;
     bool is_own;        // the input, or one of the projects that its deps.json lists
     bool is_from_nuget; // so restoring has brought all that its author says it needs

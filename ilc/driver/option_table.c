@@ -84,9 +84,11 @@ static void parse_feature(OptionUse use) {
 }
 
 static void parse_dot_scope(OptionUse use) {
-    use.options->dot_everything = same_text(use.value, "all");
-    if (!use.options->dot_everything && !same_text(use.value, "user"))
-        console_fail(EXIT_BAD_USAGE, "--dot-scope %s: expected user or all", use.value);
+    use.options->dot_scope = same_text(use.value, "all")        ? SCOPE_ALL
+                             : same_text(use.value, "packages") ? SCOPE_PACKAGES
+                                                                : SCOPE_USER;
+    if (use.options->dot_scope == SCOPE_USER && !same_text(use.value, "user"))
+        console_fail(EXIT_BAD_USAGE, "--dot-scope %s: expected user, packages or all", use.value);
 }
 
 static void parse_analysis(OptionUse use) {
@@ -180,8 +182,9 @@ static void print_help(OptionUse use);
 enum {
     BUILD = 1 << COMMAND_BUILD,
     WHY = 1 << COMMAND_WHY,
+    SIZE = 1 << COMMAND_SIZE,
     HEAP = 1 << COMMAND_HEAP,
-    PROGRAM = BUILD | WHY | 1 << COMMAND_WHY_NOT | 1 << COMMAND_SIZE, // the commands that read a program
+    PROGRAM = BUILD | WHY | 1 << COMMAND_WHY_NOT | SIZE, // the commands that read a program
     EVERY = (1 << COMMAND_COUNT) - 1
 };
 
@@ -192,6 +195,7 @@ const OptionRow option_rows[] = {
     {"why", 0, "TYPE", HEAP, "show the paths from the roots that keep objects of TYPE alive", STORED_IN(heap_why)},
     {"dot", 0, "FILE", HEAP, "with --why: draw those paths, for Graphviz", STORED_IN(dot)},
     {"dot", 0, "FILE", WHY, "draw the chain, for Graphviz", STORED_IN(dot)},
+    {"dot", 0, "FILE", SIZE, "draw the packages and their reasons, for Graphviz", STORED_IN(dot)},
     {"top", 0, "COUNT", EVERY & ~BUILD, "the most rows in each list (default 15; 0 for all)", .apply = parse_top},
     {"json", 0, NULL, EVERY & ~BUILD, "answer in JSON", STORED_IN(json)},
 
@@ -202,10 +206,11 @@ const OptionRow option_rows[] = {
      STORED_IN(output)},
     {"map", 0, "FILE", BUILD, "list what the executable holds, as XML", STORED_IN(map)},
     {"dot", 0, "FILE", BUILD, "draw the dependency graph, for Graphviz", STORED_IN(dot)},
-    {"dot-scope", 0, "user|all", BUILD, "draw the program's own code (default), or everything",
+    {"dot-scope", 0, "SCOPE", BUILD,
+     "user (default) draws the program's own code;\npackages draws those and their reasons; all draws everything",
      .apply = parse_dot_scope},
     {"dot-focus", 0, "NAME", BUILD, "draw what needs NAME, and what NAME needs", STORED_IN(dot_focus)},
-    {"report", 0, "FILE", BUILD, "write a page on which to explore the executable's bytes", STORED_IN(report)},
+    {"report", 0, "FILE", BUILD | SIZE, "write a page on which to explore the executable's bytes", STORED_IN(report)},
     {"forbid", 0, "NAME", BUILD, "fail, with the chain of causes, if the program needs NAME", STORED_IN(forbidden)},
     {"max-size", 0, "BYTES", BUILD, "fail, with the largest parts, if the executable is larger",
      .apply = parse_max_size},
@@ -226,7 +231,7 @@ const OptionRow option_rows[] = {
     {"keep-symbols", 0, NULL, PROGRAM, "keep the symbols inside, as -O0 and -g do, and not in NAME.dbg",
      STORED_IN(keeps_symbols)},
     {"strip", 0, NULL, PROGRAM, "leave out the symbols, and write no NAME.dbg", STORED_IN(strip)},
-    {"split-debug", 0, "FILE", BUILD, "as -g, but put the debug data in FILE", STORED_IN(split_debug)},
+    {"split-debug", 0, "FILE", PROGRAM, "as -g, but put the debug data in FILE", STORED_IN(split_debug)},
 
     HEADING("Input"),
     {"reference", 'r', "PATH", PROGRAM, "an assembly, or a folder of them, besides those beside the program",
@@ -266,32 +271,38 @@ const OptionRow option_rows[] = {
      STORED_IN(debug_lines)},
 
     HEADING("Other"),
-    {"jobs", 'j', "COUNT", PROGRAM, "threads to compile on (default: every core)", .apply = parse_threads},
+    {"jobs", 'j', "COUNT", PROGRAM, "threads to compile on (default: every core)", .apply = parse_threads,
+     .is_incidental = true},
     {"no-cache", 0, NULL, PROGRAM, "neither read nor write $ILC_CACHE_DIR (default ~/.cache/ilc)",
-     .apply = forget_cache},
-    {"verbose", 'v', NULL, PROGRAM, "print each phase's time and counts", STORED_IN(verbose)},
+     .apply = forget_cache, .is_incidental = true},
+    {"verbose", 'v', NULL, PROGRAM, "print each phase's time and counts", STORED_IN(verbose), .is_incidental = true},
     {"all-warnings", 0, NULL, PROGRAM, "warn of each method and file by itself, and also of what needs no action",
-     STORED_IN(all_warnings)},
+     STORED_IN(all_warnings), .is_incidental = true},
     {"msbuild", 0, NULL, PROGRAM, "print errors and warnings in MSBuild's format, with codes",
-     .apply = use_msbuild_format},
+     .apply = use_msbuild_format, .is_incidental = true},
     {"help", 'h', NULL, EVERY, "print this text", .apply = print_help},
     {"version", 0, NULL, PROGRAM, "print the versions of ilc, LLVM and the class library", .apply = print_version},
 
     HEADING("For work on ilc itself"),
     {"dump-ir", 0, "TEXT", PROGRAM, "after each phase, print the methods whose names contain TEXT", STORED_IN(dump_ir),
-     .may_be_empty = true},
+     .may_be_empty = true, .is_incidental = true},
     {"dump-profile", 0, NULL, PROGRAM, "with --profile-use, print each method's calls and work",
-     STORED_IN(dumps_profile)},
+     STORED_IN(dumps_profile), .is_incidental = true},
     {"dump-forecast", 0, "PROFILE", PROGRAM, "print the forecast's graph, with the work that the profile counted",
-     STORED_IN(forecast_truth)},
-    {"dump-llvm", 0, "FOLDER", PROGRAM, "write each module before and after LLVM's passes", STORED_IN(dump_llvm)},
-    {"verify-ir", 0, NULL, PROGRAM, "check the IR after each phase", STORED_IN(verify_ir)},
+     STORED_IN(forecast_truth), .is_incidental = true},
+    {"dump-llvm", 0, "FOLDER", PROGRAM, "write each module before and after LLVM's passes", STORED_IN(dump_llvm),
+     .is_incidental = true},
+    {"verify-ir", 0, NULL, PROGRAM, "check the IR after each phase", STORED_IN(verify_ir), .is_incidental = true},
     {"quick", 0, "SHARE", PROGRAM, "compile all, half or none of the methods with ilc's own generator",
      .apply = parse_quick},
     {"defer", 0, "SHARE", PROGRAM, "leave all or half of the methods to the engine", .apply = parse_defer},
 };
 
 const size_t option_row_count = COUNT_OF(option_rows);
+
+bool option_shapes_program(const OptionRow *row) {
+    return row->commands == PROGRAM && !row->is_incidental;
+}
 
 // ---- Help
 

@@ -21,7 +21,8 @@ typedef struct {
     const char *help;     // may have several lines
     void (*apply)(OptionUse use);
     size_t offset;
-    bool may_be_empty; // said of the argument
+    bool may_be_empty;  // said of the argument
+    bool is_incidental; // it changes nothing in the executable
 } OptionRow;
 
 // In the order of --help. An option has several rows if its help differs between commands.
@@ -31,5 +32,8 @@ extern const size_t option_row_count;
 static inline bool option_is_for(const OptionRow *row, Command command) {
     return row->commands & 1U << command;
 }
+
+// Whether it is among the options that decide what a program is compiled to.
+bool option_shapes_program(const OptionRow *row);
 
 #endif

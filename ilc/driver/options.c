@@ -10,6 +10,7 @@
 #include "ilc/driver/arguments.h"
 #include "ilc/driver/console.h"
 #include "ilc/driver/discovery.h"
+#include "ilc/driver/last_build.h"
 #include "ilc/driver/option_table.h"
 
 // ---- Reading the words, with getopt_long
@@ -45,6 +46,30 @@ static const OptionRow *find_row(Command command, int code) {
     return NULL;
 }
 
+typedef struct {
+    const OptionRow *row;
+    const char *value;
+} Use;
+typedef VEC(Use) Uses;
+
+static const char *spell_use(Arena *arena, Use use) {
+    const OptionRow *row = use.row;
+    if (!row->name)
+        return arena_format(arena, "-%c%s", row->letter, row->argument ? use.value : "");
+    if (!row->argument)
+        return arena_format(arena, "--%s", row->name);
+    bool is_path = strstr("FILE FOLDER PATH", row->argument);
+    return arena_format(arena, "--%s=%s", row->name, is_path ? path_absolute(arena, use.value) : use.value);
+}
+
+static void list_shaping_words(Options *options, Arena *arena, Uses *uses) {
+    for (const OptionRow *row = option_rows; row < option_rows + option_row_count; row++)
+        vec_each (use, uses)
+            if (use->row == row && option_shapes_program(row))
+                vec_push(&options->shaping_words, spell_use(arena, *use));
+    vec_free(uses);
+}
+
 static void parse_words(Options *options, Arena *arena, int count, char **words) {
     options->command = count > 1 ? command_named(words[1]) : COMMAND_BUILD;
     const char *command = options->command ? arena_format(arena, "ilc %s", words[1]) : "ilc";
@@ -54,6 +79,7 @@ static void parse_words(Options *options, Arena *arena, int count, char **words)
     }
     const char *letters = list_letters(arena);
     const struct option *names = list_names(arena);
+    Uses uses = {0};
     optind = 0; // makes getopt_long start afresh
     for (int index = 1;; index = optind) {
         int code = getopt_long(count, words, letters, names, NULL);
@@ -71,7 +97,9 @@ static void parse_words(Options *options, Arena *arena, int count, char **words)
         if (!row || (optarg && !*optarg && !row->may_be_empty))
             console_fail(EXIT_BAD_USAGE, "%s: needs a value; see %s --help", words[index], command);
         row->apply((OptionUse){options, arena, optarg, (char *)options + row->offset});
+        vec_push(&uses, (Use){row, optarg});
     }
+    list_shaping_words(options, arena, &uses);
     for (int index = optind; index < count; index++) // after "--"
         vec_push(&options->operands, words[index]);
 }
@@ -98,6 +126,43 @@ static void sort_operands(Options *options) {
     if (operands->count < command->fewest_operands || operands->count > command->most_operands)
         console_fail(EXIT_BAD_USAGE, "expected ilc %s %s; see ilc %s --help", command->name, command->operands,
                      command->name);
+}
+
+// A project's folder has no assembly of its own, since its build compiles one that lies deep in obj/.
+static const char *program_in_question(const Options *options, Arena *arena) {
+    Paths assemblies = folder_list(arena, ".", ".dll");
+    const char *program = assemblies.count ? NULL : last_build_program(arena, options);
+    vec_free(&assemblies);
+    if (program)
+        console_say("answering for %s, which was last built from here", program);
+    return program ? program : discover_program(arena);
+}
+
+// Someone who asks about a program means the one that they built.
+static void adopt_last_build(Options *options, Arena *arena) {
+    enum { LONGEST_SHOWN = 200 }; // characters, since a project's build names each of its references
+    if (!options->command || !command_infos[options->command].reads_program)
+        return;
+    if (!options->input && options->kind != OUTPUT_SHARED)
+        options->input = program_in_question(options, arena);
+    if (options->shaping_words.count)
+        return;
+    Paths last = last_build_words(arena, options), words = {0};
+    Text shown = {0};
+    vec_push(&words, "ilc");
+    vec_push(&words, command_infos[options->command].name);
+    vec_each (word, &last) {
+        vec_push(&words, *word);
+        text_format(&shown, " %s", *word);
+    }
+    if (last.count) {
+        console_say("answering for the last build, which had%.*s%s", LONGEST_SHOWN, shown.items,
+                    shown.count > LONGEST_SHOWN ? "..." : "");
+        parse_words(options, arena, (int)words.count, (char **)words.items);
+    }
+    vec_free(&shown);
+    vec_free(&words);
+    vec_free(&last);
 }
 
 // ---- Defaults
@@ -189,7 +254,7 @@ static void check_outputs(Options *options, Arena *arena) {
         console_fail(EXIT_BAD_USAGE, "--old-glibc: cannot be combined with --sysroot");
     if (options->header && options->kind != OUTPUT_SHARED)
         console_fail(EXIT_BAD_USAGE, "--header: needs --shared");
-    if (options->split_debug && !options->output)
+    if (options->split_debug && !options->output && !options->command)
         console_fail(EXIT_BAD_USAGE, "--split-debug: needs -o FILE when there are reports");
     if (options->strip && options->debug_lines && !options->split_debug)
         console_fail(EXIT_BAD_USAGE, "--strip: would remove what -g adds; keep that with --split-debug FILE");
@@ -240,9 +305,14 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
     parse_words(options, arena, (int)arguments.words.count, arguments.words.items);
     settle_processor(options);
     sort_operands(options);
+    adopt_last_build(options, arena);
     settle_dynamic_level(options);
     if (options->dot_focus && !options->dot)
         console_fail(EXIT_BAD_USAGE, "--dot-focus: needs --dot FILE");
+    if (options->dot_focus && options->dot_scope == SCOPE_PACKAGES)
+        console_fail(EXIT_BAD_USAGE, "--dot-focus: cannot be combined with --dot-scope packages");
+    if (options->command == COMMAND_SIZE)
+        options->dot_scope = SCOPE_PACKAGES;
     if (!options->input && options->kind == OUTPUT_SHARED)
         console_fail(EXIT_BAD_USAGE, "--shared: needs the library's assembly, as in ilc LIBRARY.dll --shared");
     if (!options->input && command_infos[options->command].reads_program)

@@ -30,6 +30,8 @@ typedef enum {
 // Which methods are left to the engine, though ordinary calls reach them. Half are chosen by a hash of their names.
 typedef enum { DEFER_NONE, DEFER_HALF, DEFER_ALL } DeferShare;
 
+typedef enum { SCOPE_USER, SCOPE_PACKAGES, SCOPE_ALL } DotScope;
+
 typedef struct {
     const char *name, *value;
     bool is_default; // ilc chose the value, and not the user
@@ -38,8 +40,11 @@ typedef VEC(Setting) Settings;
 
 typedef struct {
     Command command;
-    Paths operands;     // the words after a command's name, besides the program
-    const char *input;  // with none given, the one program in the current folder; NULL if the command reads none
+    Paths operands;    // the words after a command's name, besides the program
+    const char *input; // with none given, the one program in the current folder; NULL if the command reads none
+    // The options that decide what the program is compiled to, one word for each, in the order of --help. Paths are
+    // absolute. A question without any has those of the last build.
+    Paths shaping_words;
     const char *output; // NULL when only reports are wanted
     OutputKind kind;
     const char *header;
@@ -50,7 +55,7 @@ typedef struct {
     const char *sysroot; // NULL for none
     bool wants_old_glibc;
     const char *map, *dot;
-    bool dot_everything;
+    DotScope dot_scope;
     const char *dot_focus, *report;
     Paths forbidden;   // names
     uint64_t max_size; // zero for no limit

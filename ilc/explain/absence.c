@@ -189,9 +189,22 @@ static void explain_by_users(Search *search, Symbol *symbol) {
 
 // ---- Overrides
 
+// The method in which the shortest chain to a symbol of the marked world last ran, or NULL.
+static const Symbol *last_method(const Absences *absences, const Symbol *symbol) {
+    const World *world = absences->compilation->marked;
+    uint32_t count;
+    const DepEdge *edges = dep_edges(world->graph, &count);
+    DepNode node = world_node(world, symbol);
+    do {
+        node = edges[absences->links.edges[absences->paths.link[node]]].source;
+        symbol = dep_subject(world->graph, node);
+    } while (node && symbol->kind != SYMBOL_CODE);
+    return symbol;
+}
+
 static void say_call(Search *search, Method *selector) {
     const Symbol *use = symbol_for_method(SYMBOL_VIRTUAL_USE, selector);
-    const Symbol *caller = chains_last_method(search->absences->chains, use);
+    const Symbol *caller = last_method(search->absences, use);
     say(search, "", use, " is called");
     if (caller)
         say(search, " in ", caller, "");
@@ -324,7 +337,7 @@ static uint32_t run_search(Search *search) {
 
 json_t *absence_explain(Absences *absences, Symbol *definition) {
     const Catalog *marked = absences->mentions.catalog;
-    Search search = {absences, absences->chains->compilation, marked,
+    Search search = {absences, absences->compilation, marked,
                      .catalog = catalog_instance(marked, definition) ? absences->inferred : marked};
     follow(&search, definition);
     json_t *reasons = json_array();

@@ -2,11 +2,13 @@
 #ifndef ILC_EXPLAIN_ABSENCE_H
 #define ILC_EXPLAIN_ABSENCE_H
 
-#include "ilc/explain/chains.h"
+#include "depgraph/links.h"
 #include "ilc/explain/mentions.h"
 
 typedef struct {
-    const Chains *chains;    // of the marked world
+    const Compilation *compilation;
+    DepLinks links; // of the marked world
+    DepPaths paths;
     const Catalog *inferred; // of what flow inference left of that
     Mentions mentions;       // over the marked world's catalog
 } Absences;

@@ -52,6 +52,27 @@ Digits rounded_bytes(uint64_t bytes) {
     return result;
 }
 
+// Brackets at the start of a part belong to it, as in the compiler's "<Main>b__0", and so does the dot of ".ctor".
+void add_short_name(Text *text, const char *name, uint32_t count) {
+    Text plain = {0};
+    VEC(uint32_t) starts = {0};
+    vec_push(&starts, 0);
+    text_add(&plain, "");
+    bool hides = false;
+    for (int depth = 0; *name; name++) {
+        bool is_at_start = plain.count == vec_last(&starts);
+        if (!depth)
+            hides = *name == '(' || (*name == '<' && !is_at_start);
+        depth += (*name == '<' || *name == '(') - (depth && (*name == '>' || *name == ')'));
+        text_add_bytes(&plain, name, !hides);
+        if (*name == '.' && !depth && !is_at_start)
+            vec_push(&starts, plain.count);
+    }
+    text_add(text, plain.items + starts.items[starts.count > count ? starts.count - count : 0]);
+    vec_free(&plain);
+    vec_free(&starts);
+}
+
 static bool prints_to_errors;
 
 void print_to_errors(void) {

@@ -24,6 +24,9 @@ Digits digits(int64_t number);
 Digits signed_digits(int64_t number);
 Digits rounded_bytes(uint64_t bytes); // "3.0 MB"
 
+// Appends the last `count` parts of a name, without arguments or parameters: "JsonConvert.SerializeObject".
+void add_short_name(Text *text, const char *name, uint32_t count);
+
 // Prints a line on standard output. Control characters from a program's names come out as question marks.
 void print_line(const char *format, ...) PRINTF_LIKE(1);
 void print_blank_line(void);

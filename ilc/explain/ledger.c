@@ -1,37 +1,38 @@
-#include "ilc/explain/ledger.h"
-
+// Accounts for every byte of the executable.
 #include <errno.h>
 
-#include "depgraph/retained.h"
 #include "ilc/driver/console.h"
 #include "ilc/emit/image/assemblies.h"
-#include "ilc/explain/chains.h"
+#include "ilc/explain/dossier.h"
 #include "ilc/explain/link_map.h"
+#include "ilc/explain/subjects.h"
 #include "ilc/front/types/names.h"
 #include "runtime/format/frame_table.h"
 
-static const char *const TABLES = "(compiler's tables)", *const FORMAT = "(executable format)";
-
 typedef struct {
-    const World *world;
-    Ledger ledger;
-    Map type_names;  // by type
+    Dossier *dossier;
+    const Compilation *compilation;
+    Arena arena;
+    Map shelves;     // by type: a Part with the groups of what belongs to that type
     uint64_t *sizes; // by node
     uint64_t accounted;
 } Clerk;
 
-static const char *copy(Clerk *clerk, const char *text) {
-    return arena_format(&clerk->ledger.arena, "%s", text);
+static Word share(Clerk *clerk, const char *text) {
+    return dossier_share_text(clerk->dossier, text);
 }
 
 // ---- Dividing the file
 
 static void add_other(Clerk *clerk, const char *heading, const char *group, const char *name, const char *kind,
                       uint64_t size) {
-    group = copy(clerk, group);
-    if (size)
-        vec_push(&clerk->ledger.parts, (Part){heading, "", group, group, .name = copy(clerk, name), .kind = kind,
-                                              .own = size, .retained = size});
+    if (!size)
+        return;
+    Part part = {size, .name = dossier_add_text(clerk->dossier, name)};
+    part.kind = share(clerk, kind);
+    part.package = part.assembly = share(clerk, heading);
+    part.type = part.definition = share(clerk, group);
+    vec_push(&clerk->dossier->parts, part);
     clerk->accounted += size;
 }
 
@@ -43,18 +44,28 @@ static uint64_t take(uint64_t *left, uint64_t wanted) {
 }
 
 static void add_table(Clerk *clerk, const char *name, uint64_t size) {
-    add_other(clerk, TABLES, name, name, "table", size);
+    add_other(clerk, HEADING_TABLES, name, name, "table", size);
+}
+
+// A translation counts for the package of the assembly that it translates.
+static void add_embedded(Clerk *clerk, const char *path, uint64_t size) {
+    if (!size)
+        return;
+    add_other(clerk, HEADING_EMBEDDED, path, path, "assembly", size);
+    const char *name = path_without_extension(&clerk->arena, path_name(path));
+    if (ends_with(name, ".resources"))
+        name = path_without_extension(&clerk->arena, name);
+    vec_last(&clerk->dossier->parts).package = dossier_package(clerk->dossier, clerk->compilation, name);
 }
 
 // Not every item stands for a node of the graph.
 static void add_item(Clerk *clerk, IrSymbol *symbol, uint64_t size) {
-    DepNode node = world_node(clerk->world, symbol_from_ir(symbol));
-    if (dep_is_marked(clerk->world->graph, node)) {
+    DepNode node = dossier_node(clerk->dossier, clerk->compilation, symbol_from_ir(symbol));
+    if (node) {
         clerk->sizes[node] += size;
         clerk->accounted += size;
     } else if (starts_with(symbol->name, ASSEMBLY_SYMBOL_PREFIX)) {
-        const char *path = symbol->name + strlen(ASSEMBLY_SYMBOL_PREFIX);
-        add_other(clerk, "(embedded assemblies)", path, path, "assembly", size);
+        add_embedded(clerk, symbol->name + strlen(ASSEMBLY_SYMBOL_PREFIX), size);
     } else {
         add_table(clerk, symbol->name, size);
     }
@@ -66,10 +77,13 @@ typedef struct {
     uint64_t size, frames_size, unwind_size;
 } ManagedObject;
 
-static void divide_managed(Clerk *clerk, const Compilation *compilation, ManagedObject object) {
+static void divide_managed(Clerk *clerk, ManagedObject object) {
+    const Compilation *compilation = clerk->compilation;
     uint64_t left = object.size;
-    vec_each (item, &compilation->code)
+    vec_each (item, &compilation->code) {
         add_item(clerk, item->symbol, take(&left, item->emitted.stored));
+        clerk->dossier->summary.fast_size += item->tier == 2 || item->is_warm ? item->emitted.stored : 0;
+    }
     vec_each (item, &compilation->image.items)
         add_item(clerk, item->symbol, take(&left, item->emitted.stored));
     add_table(clerk, "names and lines for stack traces", take(&left, object.frames_size));
@@ -78,10 +92,10 @@ static void divide_managed(Clerk *clerk, const Compilation *compilation, Managed
 }
 
 static void add_native(Clerk *clerk, const LinkedPiece *piece, uint64_t size) {
-    Arena *arena = &clerk->ledger.arena;
+    Arena *arena = &clerk->arena;
     const char *file = path_name(piece->file), *member = strchr(file, '(');
     const char *library = member ? arena_format(arena, "%.*s", (int)(member - file), file) : "(C start-up)";
-    const char *heading = starts_with(library, "libilc_engine") ? "(engine)" : library;
+    const char *heading = starts_with(library, "libilc_engine") ? HEADING_ENGINE : library;
     add_other(clerk, starts_with(library, "libilc_runtime") ? "(runtime)" : heading,
               member ? arena_format(arena, "%.*s", (int)strcspn(member + 1, ")"), member + 1) : file,
               piece->symbols.count == 1 ? piece->symbols.items[0].name : piece->name, "native", size);
@@ -93,11 +107,10 @@ static ManagedObject find_managed_object(const LinkMap *map) {
             vec_each (linked, &piece->symbols)
                 if (same_text(linked->name, ILC_FRAME_TABLE))
                     return (ManagedObject){.file = piece->file, .frames_size = linked->size};
-    internal_error("the linker's map lacks %s", ILC_FRAME_TABLE);
+    return (ManagedObject){0};
 }
 
-static void divide_file(Clerk *clerk, const Compilation *compilation, const LinkMap *map) {
-    ManagedObject managed = find_managed_object(map);
+static void divide_file(Clerk *clerk, const LinkMap *map, ManagedObject managed) {
     vec_each (section, &map->sections) {
         uint64_t left = section->size;
         bool is_for_debuggers = starts_with(section->name, ".debug");
@@ -111,51 +124,60 @@ static void divide_file(Clerk *clerk, const Compilation *compilation, const Link
             managed.unwind_size += same_text(section->name, ".eh_frame") ? size : 0;
         }
         const char *name = left < section->size
-                               ? arena_format(&clerk->ledger.arena, "padding and merged constants of %s", section->name)
+                               ? arena_format(&clerk->arena, "padding and merged constants of %s", section->name)
                                : section->name;
-        add_other(clerk, FORMAT, section->name, name, "section", left);
+        add_other(clerk, HEADING_FORMAT, section->name, name, "section", left);
     }
-    divide_managed(clerk, compilation, managed);
-    add_other(clerk, FORMAT, "headers", "headers, and padding between sections", "section",
+    divide_managed(clerk, managed);
+    add_other(clerk, HEADING_FORMAT, "headers", "headers, and padding between sections", "section",
               map->file_size - clerk->accounted);
 }
 
 // ---- Nodes
 
-static const char *type_name(Clerk *clerk, Type *type) {
-    MapValue *known = map_at(&clerk->type_names, key_of(type, 0));
-    if (!known->pointer) {
-        Text name = {0};
-        name_type(&name, type);
-        known->pointer = text_finish(&name, &clerk->ledger.arena);
-    }
-    return known->pointer;
-}
-
-static const char *symbol_name(Clerk *clerk, const Symbol *symbol) {
+static Word type_word(Clerk *clerk, Type *type) {
     Text name = {0};
-    name_symbol(&name, symbol);
-    return text_finish(&name, &clerk->ledger.arena);
+    name_type(&name, type);
+    Word word = share(clerk, name.items);
+    vec_free(&name);
+    return word;
 }
 
-static void file_under(Clerk *clerk, Part *part, const Symbol *owner) {
-    Type *type = subject_type(owner), *declared = type;
+static const Part *shelf_of(Clerk *clerk, Type *type) {
+    Part *shelf = map_get(&clerk->shelves, key_of(type, 0)).pointer;
+    if (shelf)
+        return shelf;
+    Type *declared = type;
     while (declared->element)
         declared = declared->element;
-    part->type = type_name(clerk, type);
     if (!declared->definition) // a function pointer or a generic parameter
         declared = universe_known(type->universe, KNOWN_OBJECT);
-    part->definition = type_name(clerk, declared->definition);
-    part->assembly = declared->module->name;
-    Type *outermost = declared->definition;
-    while (type_enclosing(outermost))
-        outermost = type_enclosing(outermost);
-    part->namespace_name = outermost->namespace_name;
-    Method *method = subject_method(owner);
-    if (declared->arguments.count)
-        part->generic = part->definition;
-    else if (method && method->arguments.count)
-        part->generic = symbol_name(clerk, symbol_for_method(SYMBOL_CODE, method->definition));
+    shelf = arena_new(&clerk->arena, Part, 1);
+    if (type == declared->definition) {
+        Type *outermost = type;
+        while (type_enclosing(outermost))
+            outermost = type_enclosing(outermost);
+        shelf->package = dossier_package(clerk->dossier, clerk->compilation, type->module->name);
+        shelf->assembly = share(clerk, type->module->name);
+        shelf->namespace_name = share(clerk, outermost->namespace_name);
+        shelf->type = shelf->definition = type_word(clerk, type);
+    } else {
+        *shelf = *shelf_of(clerk, declared->definition);
+        shelf->type = type_word(clerk, type);
+        shelf->generic = declared->arguments.count ? shelf->definition : 0;
+    }
+    return map_at(&clerk->shelves, key_of(type, 0))->pointer = shelf;
+}
+
+static Word generic_method_word(Clerk *clerk, Method *definition) {
+    MapValue *word = map_at(&clerk->shelves, key_of(definition, 0));
+    if (!word->number) {
+        Text name = {0};
+        name_method(&name, definition);
+        word->number = share(clerk, name.items);
+        vec_free(&name);
+    }
+    return (Word)word->number;
 }
 
 // The C# compiler keeps an array's initial contents in a type of its own, under a name that says nothing.
@@ -164,52 +186,61 @@ static bool has_owner(const Symbol *symbol) {
     return subject_type(symbol) && !(field && field->attributes & FIELD_HAS_RVA);
 }
 
-static void add_nodes(Clerk *clerk, const Compilation *compilation) {
-    Chains chains = chains_find(compilation, clerk->world);
-    uint64_t *retained = dep_retained(&chains.links, &chains.paths, clerk->sizes);
-    Symbol **owners = (Symbol **)allocate(chains.links.node_count + 1, sizeof(Symbol *));
-    for (uint32_t turn = 1; turn < chains.paths.count; turn++) {
-        DepNode node = chains.paths.order[turn];
-        Symbol *symbol = chains_symbol(&chains, node);
-        owners[node] = has_owner(symbol) ? symbol : owners[chains.paths.parent[node]];
-        if (!retained[node])
-            continue;
-        Part part = {TABLES,
-                     "",
-                     "data",
-                     "data",
-                     .name = symbol_name(clerk, symbol),
-                     .kind = subject_kind(symbol),
-                     .symbol = symbol,
-                     .own = clerk->sizes[node],
-                     .retained = retained[node]};
-        if (owners[node])
-            file_under(clerk, &part, owners[node]);
-        vec_push(&clerk->ledger.parts, part);
+static Part groups_of(Clerk *clerk, const Symbol *symbol) {
+    const World *world = clerk->compilation->inferred;
+    while (symbol && !has_owner(symbol))
+        symbol = world_cause(world, symbol);
+    if (!symbol) {
+        Word tables = share(clerk, HEADING_TABLES), data = share(clerk, "data");
+        return (Part){.package = tables, .assembly = tables, .type = data, .definition = data};
     }
-    free((void *)owners);
-    free(retained);
-    chains_free(&chains);
+    Part part = *shelf_of(clerk, subject_type(symbol));
+    Method *method = subject_method(symbol);
+    if (!part.generic && method && method->arguments.count)
+        part.generic = generic_method_word(clerk, method->definition);
+    return part;
 }
 
-Ledger ledger_make(const Compilation *compilation, const char *executable) {
+static void add_nodes(Clerk *clerk) {
+    Dossier *dossier = clerk->dossier;
+    Word kinds[SYMBOL_KIND_COUNT];
+    for (uint32_t kind = 0; kind < SYMBOL_KIND_COUNT; kind++)
+        kinds[kind] = share(clerk, kind_name(kind));
+    for (DepNode number = 1; number < dossier->nodes.count; number++) {
+        const Node *node = &dossier->nodes.items[number];
+        const Symbol *symbol = dossier->symbols.items[number];
+        if (!(node->flags & NODE_IS_PRESENT))
+            continue;
+        Part part = groups_of(clerk, symbol);
+        part.own = clerk->sizes[number];
+        part.node = number;
+        part.name = node->name;
+        part.kind = kinds[node->kind];
+        if (symbol->ir.name)
+            part.symbol = same_text(symbol->ir.name, word_text(dossier, node->spelling))
+                              ? node->spelling
+                              : dossier_add_text(dossier, symbol->ir.name);
+        vec_push(&dossier->parts, part);
+    }
+}
+
+bool dossier_add_parts(Dossier *dossier, const Compilation *compilation, const char *executable) {
     console_begin_phase("account");
     LinkMap map;
-    if (!link_map_read(&map, executable, compilation->link_map))
-        console_fail(EXIT_BAD_INPUT, "%s: cannot read what was linked: %s", compilation->options.input,
-                     strerror(errno));
-    Clerk clerk = {.world = compilation->optimized, .ledger.file_size = map.file_size};
-    clerk.sizes = allocate(dep_node_count(clerk.world->graph) + 1, sizeof(uint64_t));
-    divide_file(&clerk, compilation, &map);
-    add_nodes(&clerk, compilation);
+    bool is_read = link_map_read(&map, executable, compilation->link_map);
+    int error = is_read ? ENODATA : errno;
+    ManagedObject managed = find_managed_object(&map);
+    if (managed.file) {
+        Clerk clerk = {dossier, compilation, .sizes = allocate(dossier->nodes.count, sizeof(uint64_t))};
+        dossier->summary.file_size = map.file_size;
+        divide_file(&clerk, &map, managed);
+        add_nodes(&clerk);
+        map_free(&clerk.shelves);
+        arena_free(&clerk.arena);
+        free(clerk.sizes);
+    }
     link_map_free(&map);
-    map_free(&clerk.type_names);
-    free(clerk.sizes);
-    console_end_phase("%u parts", clerk.ledger.parts.count);
-    return clerk.ledger;
-}
-
-void ledger_free(Ledger *ledger) {
-    vec_free(&ledger->parts);
-    arena_free(&ledger->arena);
+    console_end_phase("%u parts", dossier->parts.count);
+    errno = error;
+    return dossier->parts.count > 0;
 }

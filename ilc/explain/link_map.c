@@ -1,8 +1,13 @@
 #include "ilc/explain/link_map.h"
 
 #include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include "runtime/format/frame_table.h"
 #include "support/files.h"
 
 // The file is the linker's own, so it is trusted.
@@ -15,6 +20,23 @@ static void add_sections(LinkMap *map, const char *bytes) {
             vec_push(&map->sections,
                      (LinkedSection){.name = arena_format(&map->arena, "%s", name), .size = sections[i].sh_size});
     }
+}
+
+static bool read_sections(LinkMap *map, const char *executable) {
+    int file = open(executable, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    map->file_size = (uint64_t)lseek(file, 0, SEEK_END);
+    void *bytes = mmap(NULL, map->file_size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED)
+        return false;
+    bool is_elf = map->file_size >= sizeof(Elf64_Ehdr) && memcmp(bytes, ELFMAG, SELFMAG) == 0;
+    if (is_elf)
+        add_sections(map, bytes);
+    munmap(bytes, map->file_size);
+    errno = ENOEXEC;
+    return is_elf;
 }
 
 static LinkedSection *section_named(LinkMap *map, const char *name) {
@@ -57,7 +79,7 @@ static void add_lines(LinkMap *map, FILE *file) {
             piece = NULL;
         } else if (indent == PIECE_INDENT) {
             piece = section ? add_piece(map, section, text, numbers[2]) : NULL;
-        } else if (piece) {
+        } else if (piece && (piece->symbols.count < 2 || same_text(text, ILC_FRAME_TABLE))) {
             vec_push(&piece->symbols, (LinkedSymbol){arena_format(&map->arena, "%s", text), numbers[2]});
         }
     }
@@ -66,15 +88,11 @@ static void add_lines(LinkMap *map, FILE *file) {
 
 bool link_map_read(LinkMap *map, const char *executable, const char *map_path) {
     *map = (LinkMap){0};
-    Text bytes = {0};
-    FILE *file = file_read(executable, &bytes) ? fopen(map_path, "re") : NULL;
+    FILE *file = read_sections(map, executable) ? fopen(map_path, "re") : NULL;
     if (file) {
-        map->file_size = bytes.count;
-        add_sections(map, bytes.items);
         add_lines(map, file);
         (void)fclose(file);
     }
-    vec_free(&bytes);
     return file != NULL;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     const char *file; // "/lib/libz.a(crc32.o)", or the path of an object
     const char *name; // ".text.crc32"
     uint64_t size;
-    VEC(LinkedSymbol) symbols;
+    VEC(LinkedSymbol) symbols; // the first two, and the table of frames
 } LinkedPiece;
 
 typedef struct {

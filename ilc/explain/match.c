@@ -31,6 +31,7 @@ struct Query {
     char *text;
     Name own, other;
     Text joined;
+    Text clue; // letters that every name which matches has in a row, in lower case
     Near nearest[MOST_NEAREST];
 };
 
@@ -42,12 +43,13 @@ static char *copy_of(const char *text) {
 
 // ---- Cutting names
 
+static const char *const keywords[][2] = {
+    {"bool", "boolean"},  {"short", "int16"},  {"ushort", "uint16"}, {"int", "int32"},     {"uint", "uint32"},
+    {"long", "int64"},    {"ulong", "uint64"}, {"nint", "intptr"},   {"nuint", "uintptr"}, {"float", "single"},
+    {"byte", "byte"},     {"sbyte", "sbyte"},  {"char", "char"},     {"double", "double"}, {"void", "void"},
+    {"object", "object"}, {"string", "string"}};
+
 static const char *type_for_keyword(const char *word) {
-    static const char *const keywords[][2] = {
-        {"bool", "boolean"},  {"short", "int16"},  {"ushort", "uint16"}, {"int", "int32"},     {"uint", "uint32"},
-        {"long", "int64"},    {"ulong", "uint64"}, {"nint", "intptr"},   {"nuint", "uintptr"}, {"float", "single"},
-        {"byte", "byte"},     {"sbyte", "sbyte"},  {"char", "char"},     {"double", "double"}, {"void", "void"},
-        {"object", "object"}, {"string", "string"}};
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (word[0] == keywords[i][0][0] && same_text(word, keywords[i][0]))
             return keywords[i][1];
@@ -179,7 +181,45 @@ static const char *join_words(Text *joined, const Name *name, uint32_t count) {
     return joined->items;
 }
 
+// A name that has `int` stands for one with "System.Int32".
+static bool may_be_implied(const char *word) {
+    bool may = strstr("system", word);
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        may |= strstr(keywords[i][1], word) || same_text(keywords[i][0], word);
+    return may;
+}
+
+// The longest word before any brackets. The digits after a backquote stand for nothing in a name.
+static void find_clue(Query *query) {
+    Text word = {0};
+    text_add(&query->clue, "");
+    for (const char *next = query->text;; next++) {
+        if (isalpha((unsigned char)*next)) {
+            add_character(&word, *next);
+            continue;
+        }
+        text_add(&word, "");
+        if (word.count > query->clue.count && !may_be_implied(word.items)) {
+            query->clue.count = 0;
+            text_add(&query->clue, word.items);
+        }
+        word.count = 0;
+        if (strchr("<(", *next))
+            break;
+    }
+    vec_free(&word);
+}
+
+bool query_may_match(const Query *query, const char *name) {
+    const char *clue = query->clue.items, starts[] = {*clue, (char)toupper((unsigned char)*clue), '\0'};
+    while (*clue && (name = strpbrk(name, starts)) && strncasecmp(name, clue, query->clue.count) != 0)
+        name++;
+    return name != NULL;
+}
+
 MatchRank query_match(Query *query, const char *name) {
+    if (!query_may_match(query, name))
+        return MATCH_NONE;
     const Name *own = &query->own;
     Name *other = &query->other;
     cut_name(other, name, true);
@@ -199,7 +239,7 @@ MatchRank query_match(Query *query, const char *name) {
 MatchRank query_match_plain(const Query *query, const char *name) {
     if (strcasecmp(name, query->text) == 0)
         return MATCH_WHOLE;
-    return strcasestr(name, query->text) ? MATCH_PARTIAL : MATCH_NONE;
+    return query_may_match(query, name) && strcasestr(name, query->text) ? MATCH_PARTIAL : MATCH_NONE;
 }
 
 // ---- The nearest names
@@ -253,6 +293,7 @@ Query *query_new(const char *text) {
     Query *query = allocate(1, sizeof *query);
     query->text = copy_of(text);
     cut_name(&query->own, text, false);
+    find_clue(query);
     return query;
 }
 
@@ -267,6 +308,7 @@ void query_free(Query *query) {
     free_name(&query->own);
     free_name(&query->other);
     vec_free(&query->joined);
+    vec_free(&query->clue);
     free(query->text);
     free(query);
 }

@@ -19,6 +19,8 @@ typedef struct Query Query;
 Query *query_new(const char *text);
 void query_free(Query *query);
 MatchRank query_match(Query *query, const char *name);
+// A quick test. If it is false, the name does not match.
+bool query_may_match(const Query *query, const char *name);
 // For a name that has no parts, such as a symbol or a literal: whole, partial or none.
 MatchRank query_match_plain(const Query *query, const char *name);
 

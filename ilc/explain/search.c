@@ -20,7 +20,7 @@ typedef struct {
 
 static void open_named(void *context) {
     const Opening *opening = context;
-    add_module(opening->catalog, universe_module(opening->catalog->world->universe, opening->name));
+    add_module(opening->catalog, universe_module(opening->catalog->universe, opening->name));
 }
 
 static void add_references(void *context) {
@@ -34,7 +34,8 @@ static void add_references(void *context) {
     }
 }
 
-static void add_named_modules(Catalog *catalog, const char *name) {
+static void add_further_modules(Catalog *catalog, const char *name) {
+    failure_try(add_references, catalog, NULL);
     Text prefix = {0};
     for (const char *next = name; *next; next++) {
         text_add_bytes(&prefix, next, 1);
@@ -45,7 +46,7 @@ static void add_named_modules(Catalog *catalog, const char *name) {
 }
 
 Catalog catalog_new(const World *world, const char *name) {
-    Catalog catalog = {.world = world};
+    Catalog catalog = {world->universe, .world = world};
     vec_each (symbol, &world->symbols) {
         Symbol *definition = subject_definition(*symbol);
         if (definition && !catalog_instance(&catalog, definition)) {
@@ -53,8 +54,7 @@ Catalog catalog_new(const World *world, const char *name) {
             add_module(&catalog, subject_module(definition));
         }
     }
-    failure_try(add_references, &catalog, NULL);
-    add_named_modules(&catalog, name);
+    add_further_modules(&catalog, name);
     return catalog;
 }
 
@@ -88,58 +88,40 @@ void each_declared_type(Module *module, void (*visit)(void *context, Type *type)
 // ---- Searching
 
 typedef struct {
-    const Catalog *catalog;
+    const Dossier *dossier;
+    Catalog catalog; // of the dossier's assemblies, once it is needed
+    Map instances;   // a set of the definitions that the dossier has, likewise
     const char *text;
     SearchMode mode;
     Query *query;
-    Text name;
+    Text name, spelling;
     MatchRank best;
     bool seeks_nearest;
     Matches matches;
 } Search;
 
-// A type or a method may have several nodes. Only its constructed type or its code is then offered as a match.
-static bool is_represented(const World *world, const Symbol *symbol) {
-    if (symbol->kind == SYMBOL_TYPE)
-        return world_has(world, symbol_for_type(SYMBOL_CONSTRUCTED, symbol->type));
-    return symbol->kind != SYMBOL_CODE && subject_method(symbol) &&
-           world_has(world, symbol_for_method(SYMBOL_CODE, symbol->method));
-}
-
-static MatchRank rank_literal(Search *search) {
-    if (search->mode == SEARCH_MEMBERS && search->text[0] != '"')
+static MatchRank rank_name(Search *search, const char *name, const char *assembly) {
+    if (search->seeks_nearest) {
+        query_consider(search->query, name);
         return MATCH_NONE;
-    return query_match_plain(search->query, search->name.items);
+    }
+    MatchRank rank = query_match(search->query, name);
+    return rank < MATCH_WITHIN && *assembly && strcasecmp(assembly, search->text) == 0 ? MATCH_WITHIN : rank;
 }
 
-static MatchRank rank_name(Search *search, const Symbol *symbol) {
-    search->name.count = 0;
-    name_symbol(&search->name, symbol);
-    if (!subject_type(symbol))
-        return rank_literal(search);
-    if (search->seeks_nearest)
-        query_consider(search->query, search->name.items);
-    const Module *module = subject_module(symbol);
-    MatchRank rank = query_match(search->query, search->name.items);
-    return rank < MATCH_WITHIN && module && strcasecmp(module->name, search->text) == 0 ? MATCH_WITHIN : rank;
+static MatchRank rank_literal(Search *search, const char *name) {
+    return search->mode == SEARCH_MEMBERS && search->text[0] != '"' ? MATCH_NONE
+                                                                    : query_match_plain(search->query, name);
 }
 
-// Compares with the symbol's name in map.xml. Those all have an underscore, so other queries are spared the work.
-static MatchRank rank_spelling(Search *search, const Symbol *symbol) {
-    if (!strchr(search->text, '_') || (symbol->kind == SYMBOL_VIRTUAL_USE && !starts_with(search->text, "__")))
-        return MATCH_NONE;
-    search->name.count = 0;
-    if (symbol->kind == SYMBOL_CONSTRUCTED)
-        symbol = symbol_for_type(SYMBOL_TYPE, symbol->type);
-    if (symbol->ir.name)
-        text_add(&search->name, symbol->ir.name);
-    else if (!spell_symbol(&search->name, symbol))
-        return MATCH_NONE;
-    return query_match_plain(search->query, search->name.items);
+// The names in map.xml all have an underscore, so other queries are spared the work.
+static bool may_be_spelling(const Search *search, uint32_t kind) {
+    return strchr(search->text, '_') && (kind != SYMBOL_VIRTUAL_USE || starts_with(search->text, "__"));
 }
 
-static void try_symbol(Search *search, Symbol *symbol, Symbols *list) {
-    MatchRank rank = rank_name(search, symbol), spelled = rank_spelling(search, symbol);
+// Whether something is among the best matches so far.
+static bool is_among_best(Search *search, MatchRank rank, uint32_t kind, const char *spelling) {
+    MatchRank spelled = *spelling && may_be_spelling(search, kind) ? query_match_plain(search->query, spelling) : 0;
     rank = spelled > rank ? spelled : rank;
     if (search->mode == SEARCH_MEMBERS && rank > MATCH_WITHIN)
         rank = MATCH_WITHIN;
@@ -147,64 +129,122 @@ static void try_symbol(Search *search, Symbol *symbol, Symbols *list) {
         search->best = rank;
         search->matches.present.count = search->matches.absent.count = 0;
     }
-    if (rank && rank == search->best)
-        vec_push(list, symbol);
+    return rank && rank == search->best;
 }
 
 static void try_present(Search *search) {
-    const World *world = search->catalog->world;
-    vec_each (symbol, &world->symbols)
-        if (!is_represented(world, *symbol))
-            try_symbol(search, *symbol, &search->matches.present);
+    const Dossier *dossier = search->dossier;
+    for (DepNode number = 1; number < dossier->nodes.count; number++) {
+        const Node *node = &dossier->nodes.items[number];
+        if ((node->flags & (NODE_IS_PRESENT | NODE_IS_SECOND)) != NODE_IS_PRESENT)
+            continue;
+        const char *name = node_name(dossier, number);
+        MatchRank rank = is_data_kind(node->kind)
+                             ? rank_literal(search, name)
+                             : rank_name(search, name, word_text(dossier, node_assembly(dossier, number)->name));
+        if (is_among_best(search, rank, node->kind, word_text(dossier, node->spelling)))
+            vec_push(&search->matches.present, number);
+    }
+}
+
+static Key instance_key(const Module *module, uint32_t kind, uint32_t row) {
+    return key_of(module, (uint64_t)kind << 32 | row);
+}
+
+static void open_assemblies(Search *search) {
+    const Dossier *dossier = search->dossier;
+    Module **modules = (Module **)allocate(dossier->assemblies.count, sizeof(Module *));
+    for (uint32_t i = 1; i < dossier->assemblies.count; i++) {
+        modules[i] = universe_module(search->catalog.universe, word_text(dossier, dossier->assemblies.items[i].name));
+        add_module(&search->catalog, modules[i]);
+    }
+    vec_each (node, &dossier->nodes)
+        if (node->flags & NODE_IS_PRESENT && node->row)
+            map_at(&search->instances, instance_key(modules[node->assembly], node->kind, node->row))->number = true;
+    free((void *)modules);
+    add_further_modules(&search->catalog, search->text);
 }
 
 static void try_definition(Search *search, Symbol *definition) {
-    if (!catalog_instance(search->catalog, definition))
-        try_symbol(search, definition, &search->matches.absent);
+    const Module *module = subject_module(definition);
+    if (map_get(&search->instances, instance_key(module, definition->kind, subject_row(definition))).number)
+        return;
+    search->name.count = search->spelling.count = 0;
+    name_symbol(&search->name, definition);
+    text_add(&search->spelling, "");
+    if (may_be_spelling(search, definition->kind) && !search->seeks_nearest)
+        spell_symbol(&search->spelling, definition->kind == SYMBOL_CONSTRUCTED
+                                            ? symbol_for_type(SYMBOL_TYPE, definition->type)
+                                            : definition);
+    if (is_among_best(search, rank_name(search, search->name.items, module->name), definition->kind,
+                      search->spelling.items))
+        vec_push(&search->matches.absent, definition);
 }
 
+// Naming a member takes time, so that is spared if neither its own name nor its type's has what the query needs.
 static void try_members(void *context, Type *type) {
     Search *search = context;
-    try_definition(search, symbol_for_type(type->attributes & TYPE_ABSTRACT ? SYMBOL_TYPE : SYMBOL_CONSTRUCTED, type));
+    search->name.count = 0;
+    name_type(&search->name, type);
+    bool tries_all = search->seeks_nearest || query_may_match(search->query, search->name.items) ||
+                     query_may_match(search->query, type->module->name);
+    if (tries_all)
+        try_definition(search,
+                       symbol_for_type(type->attributes & TYPE_ABSTRACT ? SYMBOL_TYPE : SYMBOL_CONSTRUCTED, type));
     MethodList methods = type_methods(type);
     for (uint32_t i = 0; i < methods.count; i++) {
         Method *method = methods.items[i];
-        try_definition(
-            search, symbol_for_method(method->attributes & METHOD_ABSTRACT ? SYMBOL_VIRTUAL_USE : SYMBOL_CODE, method));
+        if (tries_all || query_may_match(search->query, method->name))
+            try_definition(
+                search,
+                symbol_for_method(method->attributes & METHOD_ABSTRACT ? SYMBOL_VIRTUAL_USE : SYMBOL_CODE, method));
     }
     FieldList fields = type_fields(type);
     for (uint32_t i = 0; i < fields.count; i++)
-        if ((fields.items[i]->attributes & (FIELD_STATIC | FIELD_LITERAL)) == FIELD_STATIC)
+        if ((fields.items[i]->attributes & (FIELD_STATIC | FIELD_LITERAL)) == FIELD_STATIC &&
+            (tries_all || query_may_match(search->query, fields.items[i]->name)))
             try_definition(search, symbol_for_field(fields.items[i]));
 }
 
 static void try_absent(Search *search) {
-    vec_each (module, &search->catalog->modules)
+    if (!search->catalog.modules.count)
+        open_assemblies(search);
+    vec_each (module, &search->catalog.modules)
         each_declared_type(*module, try_members, search);
 }
 
 typedef struct {
-    Symbol *symbol;
+    bool is_users;
     const char *name;
+    DepNode node;
+    Symbol *definition;
 } Named;
+typedef VEC(Named) NamedList;
 
 static int by_name(const void *left, const void *right) {
     const Named *first = left, *second = right;
-    int order = subject_is_users(second->symbol) - subject_is_users(first->symbol);
-    return order ? order : strcmp(first->name, second->name);
+    int order = second->is_users - first->is_users;
+    order = order ? order : strcmp(first->name, second->name);
+    return order ? order : (first->node > second->node) - (first->node < second->node);
 }
 
-static void sort_symbols(Symbols *symbols) {
+static void sort_matches(const Dossier *dossier, Matches *matches) {
     Arena arena = {0};
-    VEC(Named) named = {0};
-    vec_each (symbol, symbols) {
+    NamedList named = {0};
+    vec_each (node, &matches->present)
+        vec_push(&named, (Named){node_is_users(dossier, *node), node_name(dossier, *node), .node = *node});
+    vec_sort(&named, by_name);
+    for (uint32_t i = 0; i < named.count; i++)
+        matches->present.items[i] = named.items[i].node;
+    named.count = 0;
+    vec_each (symbol, &matches->absent) {
         Text name = {0};
         name_symbol(&name, *symbol);
-        vec_push(&named, (Named){*symbol, text_finish(&name, &arena)});
+        vec_push(&named, (Named){subject_is_users(*symbol), text_finish(&name, &arena), .definition = *symbol});
     }
     vec_sort(&named, by_name);
     for (uint32_t i = 0; i < named.count; i++)
-        symbols->items[i] = named.items[i].symbol;
+        matches->absent.items[i] = named.items[i].definition;
     vec_free(&named);
     arena_free(&arena);
 }
@@ -219,17 +259,19 @@ static char *describe_unknown(Search *search) {
     return message.items;
 }
 
-Matches search_names(const Catalog *catalog, const char *name, SearchMode mode) {
-    Search search = {.catalog = catalog, .text = name, .mode = mode, .query = query_new(name)};
+Matches search_names(const Dossier *dossier, Universe *universe, const char *name, SearchMode mode) {
+    Search search = {dossier, {.universe = universe}, .text = name, .mode = mode, .query = query_new(name)};
     try_present(&search);
     if (mode == SEARCH_ABSENT || search.best < (mode == SEARCH_MEMBERS ? MATCH_WITHIN : MATCH_END))
         try_absent(&search);
     if (!search.best)
         search.matches.unknown = describe_unknown(&search);
-    sort_symbols(&search.matches.present);
-    sort_symbols(&search.matches.absent);
+    sort_matches(dossier, &search.matches);
     query_free(search.query);
+    catalog_free(&search.catalog);
+    map_free(&search.instances);
     vec_free(&search.name);
+    vec_free(&search.spelling);
     return search.matches;
 }
 

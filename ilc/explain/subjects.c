@@ -1,5 +1,6 @@
 #include "ilc/explain/subjects.h"
 
+#include "ilc/explain/dossier.h"
 #include "ilc/front/types/names.h"
 
 typedef enum { ABOUT_DATA, ABOUT_METHOD, ABOUT_FIELD, ABOUT_TYPE } About;
@@ -7,7 +8,7 @@ typedef enum { ABOUT_DATA, ABOUT_METHOD, ABOUT_FIELD, ABOUT_TYPE } About;
 static const struct {
     const char *name;
     About about;
-} kinds[SYMBOL_KIND_COUNT] = {
+} kinds[NODE_KIND_COUNT] = {
     [SYMBOL_CODE] = {"method", ABOUT_METHOD},
     [SYMBOL_VIRTUAL_USE] = {"virtual call", ABOUT_METHOD},
     [SYMBOL_CELL] = {"cell", ABOUT_METHOD},
@@ -21,10 +22,19 @@ static const struct {
     [SYMBOL_INIT_STATE] = {"statics", ABOUT_TYPE},
     [SYMBOL_FROZEN] = {"frozen object", ABOUT_DATA},
     [SYMBOL_STRING] = {"literal", ABOUT_DATA},
+    [NODE_SETTING] = {"setting", ABOUT_DATA},
 };
 
+const char *kind_name(uint32_t kind) {
+    return kinds[kind].name ? kinds[kind].name : "data";
+}
+
+bool is_data_kind(uint32_t kind) {
+    return kinds[kind].about == ABOUT_DATA;
+}
+
 const char *subject_kind(const Symbol *symbol) {
-    return kinds[symbol->kind].name ? kinds[symbol->kind].name : "data";
+    return kind_name(symbol->kind);
 }
 
 Method *subject_method(const Symbol *symbol) {
@@ -78,14 +88,41 @@ json_t *subject_describe(const Symbol *symbol) {
     return json_pack("{so ss}", "name", subject_name(symbol), "kind", subject_kind(symbol));
 }
 
-void add_source_line(json_t *object, const Imports *imports, Method *method, uint32_t il_offset) {
+static Method *whole_method(Method *method) {
     while (method->kind == METHOD_FILTER || method->kind == METHOD_ORIGINAL)
         method = method->target;
+    return method;
+}
+
+uint32_t subject_row(const Symbol *symbol) {
+    switch (kinds[symbol->kind].about) {
+    case ABOUT_METHOD:
+        return whole_method(symbol->method)->kind == METHOD_DECLARED ? whole_method(symbol->method)->row : 0;
+    case ABOUT_FIELD: return symbol->field->row;
+    case ABOUT_TYPE: return symbol->type->definition ? symbol->type->row : 0;
+    default: return 0;
+    }
+}
+
+Method *source_method(const Imports *imports, Method *method) {
+    method = whole_method(method);
+    return method->kind == METHOD_DECLARED && imports_source(imports, method) == method ? method : NULL;
+}
+
+void add_source_line(json_t *object, const Imports *imports, Method *method, uint32_t il_offset) {
+    method = source_method(imports, method);
+    if (method)
+        add_line_of_row(object, method->owner->module, method->row, il_offset);
+}
+
+void add_line_of_row(json_t *object, const Module *module, uint32_t method_row, uint32_t il_offset) {
     const char *file = NULL;
     uint32_t line = 0;
-    if (method->kind != METHOD_DECLARED || imports_source(imports, method) != method ||
-        !metadata_source_line(method->owner->module->metadata, method->row, il_offset, &file, &line))
-        return;
+    if (metadata_source_line(module->metadata, method_row, il_offset, &file, &line))
+        add_line_of_file(object, file, line);
+}
+
+void add_line_of_file(json_t *object, const char *file, uint32_t line) {
     const char *name = file + strlen(file);
     while (name > file && !strchr("/\\", name[-1]))
         name--;

@@ -29,17 +29,18 @@ test_each_need_gets_a_warning_without_an_engine() {
 }
 
 test_why_shows_the_call_that_needs_it() {
-    exits 0 doors true false why "$program" Dynamic.Load -O0 -v
+    exits 0 doors true false why "$program" Dynamic.Load -O0 -v --no-cache
     has "$out" 'doors.cs:[0-9]+ +calls Assembly.LoadFrom +Ilc.Dynamic.Load\(\)$'
+    has "$out" '^To remove it, take this out, and any other call that --dynamic none warns of'
     has "$err" '^the engine is needed'
     has "$err" '^the whole framework is needed'
 
-    exits 0 doors false true why "$program" Dynamic.Code -O0 -v
+    exits 0 doors false true why "$program" Dynamic.Code -O0 -v --no-cache
     has "$out" 'recurs on ever deeper type arguments +Ilc.Dynamic.Code\(\)$'
     lacks "$err" warning
 
     exits 0 ilc why "$FIXTURES/answer.dll" Dynamic.Code -O0 --dynamic code
-    has "$out" 'asked for by an option'
+    has "$out" '^--dynamic +asked for by an option'
 }
 
 test_forbid_refuses_it() {
@@ -75,6 +76,7 @@ test_hints_and_a_record_leave_the_engine_nothing() {
 
     exits 0 ilc size "$FIXTURES/hinted.dll" -O0
     has "$out" ' \(engine\)$'
+    has "$out" '^ *[0-9,]+ +estimate +do without the engine: the code at hinted\.cs:[0-9]+ calls '
 }
 
 test_a_stale_or_damaged_line_gets_a_warning() {

@@ -32,10 +32,10 @@ test_deferred_methods_are_stubs_that_mark_nothing() {
 test_code_that_is_not_marked_may_set_a_switch() {
     use opened
     local switches=(--feature Test.Late=false --feature Test.Untouched=false)
-    exits 0 ilc why opened.dll Program.Main -v --dynamic code "${switches[@]}"
+    exits 0 ilc why opened.dll Program.Main -v --no-cache --dynamic code "${switches[@]}"
     has "$err" 'may set the switch Test.Late'
     lacks "$err" 'may set the switch Test.Untouched'
-    exits 0 ilc why opened.dll Program.Main -v --dynamic load "${switches[@]}"
+    exits 0 ilc why opened.dll Program.Main -v --no-cache --dynamic load "${switches[@]}"
     has "$err" 'may set the switch Test.Untouched'
 }
 

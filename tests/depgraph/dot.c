@@ -12,7 +12,7 @@ static const char PATH[] = "test.dot";
 
 // A node's subject is its label. One that starts with a minus sign is hidden.
 static bool describe(void *context, DepNode node, DotLook *look) {
-    *look = (DotLook){dep_subject(context, node), "box", "solid", false};
+    *look = (DotLook){dep_subject(context, node), "box", .style = "solid"};
     return look->label[0] != '-';
 }
 

@@ -79,6 +79,36 @@ static void check_chains(const DepGraph *graph, const DepLinks *links, const Dep
     }
 }
 
+// Trial n leaves out node n + 1: by its own mask if n is even, and otherwise by those of the edges that enter it.
+static void check_trials(const DepGraph *graph, const DepLinks *links, const DepPaths *paths, const uint64_t *sizes,
+                         const uint64_t *retained) {
+    uint32_t count, nodes = dep_node_count(graph), trials = nodes < 64 ? nodes : 64;
+    const DepEdge *edges = dep_edges(graph, &count);
+    uint64_t node_cuts[MOST_NODES + 1] = {0}, *edge_cuts = allocate(count + 1, sizeof *edge_cuts);
+    for (uint32_t trial = 0; trial < trials; trial += 2)
+        node_cuts[trial + 1] = UINT64_C(1) << trial;
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t trial = 1; trial < trials; trial += 2)
+            edge_cuts[i] |= (uint64_t)(edges[i].target == trial + 1) << trial;
+    uint64_t *survivors = dep_survivors(links, paths, node_cuts, edge_cuts);
+    DepNeeds *needs = links->partners ? dep_find_needs(links, paths) : NULL;
+    for (uint32_t trial = 0; trial < trials; trial++) {
+        uint64_t gone = 0;
+        for (uint32_t turn = 1; turn < paths->count; turn++) {
+            DepNode node = paths->order[turn];
+            bool goes = !(survivors[node] >> trial & 1);
+            gone += goes ? sizes[node] : 0;
+            if (needs && paths->turn[trial + 1])
+                assert_int_equal(dep_needs_node(needs, node, trial + 1), goes);
+        }
+        assert_int_equal(gone, retained[trial + 1]);
+    }
+    if (needs)
+        dep_free_needs(needs);
+    free(survivors);
+    free(edge_cuts);
+}
+
 static void check_graphs(uint64_t seed, uint32_t conditional_percent) {
     for (uint32_t round = 0; round < GRAPHS; round++) {
         DepGraph *graph = random_graph(&seed, conditional_percent);
@@ -92,6 +122,7 @@ static void check_graphs(uint64_t seed, uint32_t conditional_percent) {
         assert_int_equal(retained[0], total);
         for (DepNode node = 1; node <= dep_node_count(graph); node++)
             assert_int_equal(retained[node], total - size_without(graph, node, sizes));
+        check_trials(graph, &links, &paths, sizes, retained);
         free(retained);
         dep_free_paths(&paths);
         dep_free_links(&links);

@@ -58,16 +58,28 @@ static File *file_of(const World *world, Type *type) {
     return file->pointer;
 }
 
-// Marks the target for one pair, and gives it. If that is the target of the pair before, it is marked already, and only
-// an explanation has a use for another edge.
-static Method *join(World *world, Method *selector, Type *type, const Method *previous) {
+// An edge for each pair would take too much memory. Explanations get those of a run's first types and of ever fewer
+// later ones, which is enough to show that the target does not hang on one of them.
+static void note_repeat(World *world, Method *selector, Type *type, Method *target, uint32_t step) {
+    enum { FIRST_TYPES = 4 };
+    if (!world->state->setup.is_final && (step <= FIRST_TYPES || !(step & (step - 1))))
+        vec_push(&world->repeats,
+                 (DepEdge){world_node(world, symbol_for_type(SYMBOL_CONSTRUCTED, type)),
+                           world_node(world, symbol_for_method(SYMBOL_VIRTUAL_USE, selector)),
+                           world_node(world, symbol_for_method(SYMBOL_CODE, target)), .reason = "override"});
+}
+
+// Marks the target for one pair, and gives it. It is marked already if it is that of the `step` pairs before.
+static Method *join(World *world, Method *selector, Type *type, const Method *previous, uint32_t step) {
     const WorldSetup *setup = &world->state->setup;
     if (world_is_dormant(world, type))
         return NULL;
     Method *target = setup->earlier ? world_target(setup->earlier, selector, type) : NULL;
     target = target ? target : virtual_target(selector, type);
-    if (target == previous && !setup->keeps_every_edge)
+    if (target == previous) {
+        note_repeat(world, selector, type, target, step);
         return target;
+    }
     if (setup->is_called && !setup->is_called(setup->context, target))
         return NULL;
     require_visibly(world, symbol_for_type(SYMBOL_CONSTRUCTED, type), symbol_for_method(SYMBOL_VIRTUAL_USE, selector),
@@ -102,8 +114,11 @@ static void admit(World *world, Audience *audience, Type *type) {
     vec_push(&audience->instances, type);
     place->number = audience->instances.count;
     audience->is_sorted = false;
-    vec_each (slot, &audience->slots)
-        set_target(*slot, audience->instances.count, join(world, (*slot)->selector, type, last_target(*slot)));
+    vec_each (slot, &audience->slots) {
+        uint32_t last = audience->instances.count,
+                 step = (*slot)->runs.count ? last - vec_last(&(*slot)->runs).first : 0;
+        set_target(*slot, last, join(world, (*slot)->selector, type, last_target(*slot), step));
+    }
 }
 
 // Most pairs fail this cheap test, which spares the full one from remembering them.
@@ -203,8 +218,12 @@ void overrides_add_selector(World *world, Method *selector) {
     map_at(&world->state->overrides->slots, key_of(selector, 0))->pointer = slot;
     // A question may have sorted the instances out of their order of arrival.
     Method **by_place = allocate(audience->instances.count + 1, sizeof *by_place), *previous = NULL;
-    vec_each (instance, &audience->instances)
-        previous = by_place[place_of(slot, *instance)] = join(world, selector, *instance, previous);
+    uint32_t step = 0;
+    vec_each (instance, &audience->instances) {
+        Method *target = by_place[place_of(slot, *instance)] = join(world, selector, *instance, previous, step);
+        step = target == previous ? step + 1 : 1;
+        previous = target;
+    }
     for (uint32_t place = 1; place <= audience->instances.count; place++)
         set_target(slot, place, by_place[place]);
     free((void *)by_place);

@@ -62,6 +62,15 @@ void world_require_at(World *world, Method *source, const IrPosition *position, 
     add_edge(world, edge);
 }
 
+void world_require_for(World *world, Symbol *source, Symbol *target, Origin origin) {
+    uint32_t before = 0, after = 0;
+    dep_edges(world->graph, &before);
+    world_require(world, source, NULL, target, origin.reason);
+    dep_edges(world->graph, &after);
+    if (!world->state->setup.is_final)
+        vec_push(&world->excuses, (Excuse){origin, world_node(world, target), after > before ? after : 0});
+}
+
 static void expand(void *context, DepNode node) {
     World *world = context;
     Symbol *symbol = dep_subject(world->graph, node);

@@ -11,6 +11,21 @@
 
 typedef struct World World;
 
+// What an explanation gives as the cause of something that a rule keeps. The graph itself may lead there from the root.
+typedef struct {
+    Symbol *symbol;      // NULL for a setting, or if an earlier world has to tell
+    const char *setting; // an option, or the path of a file
+    uint32_t place;      // one more than an IL offset in the symbol's method, or a line of the file; zero for none
+    const char *reason;
+    Symbol *condition; // what brought the type under a rule for many types, or NULL
+} Origin;
+
+typedef struct {
+    Origin origin;
+    DepNode target;
+    uint32_t edge; // the index of the edge that it replaces, plus one; zero for none
+} Excuse;
+
 // Adds to the graph what no IR shows. Either callback may be NULL; both may call world_require and world_has.
 typedef struct {
     void *context;
@@ -27,8 +42,6 @@ typedef struct {
     const World *earlier; // one that holds all that this one will, or NULL
     bool is_final;        // its IR is optimised
     bool is_open;         // as in World
-    // For explaining the world. Otherwise a method that many types inherit gets an edge from only some of them.
-    bool keeps_every_edge;
     uint32_t threads;
     WorldExtension extension;
     void *context;
@@ -59,6 +72,10 @@ struct World {
     VEC(Type *) constructed; // the dormant ones last
     VEC(Method *) selectors; // named by a VIRTUAL
     VEC(Type *) tested;      // named by an IS_INSTANCE
+    // Only explanations read these two. A method that a run of types inherits has an edge from the first of them;
+    // `repeats` holds those from some of the others.
+    VEC(Excuse) excuses;
+    VEC(DepEdge) repeats;
     // Array types may be made while the program runs. They are in no list here, so no test that one of them could
     // pass may be folded, and it has no slot but those of object[].
     bool makes_array_types;
@@ -73,6 +90,8 @@ World *world_build(WorldSetup setup);
 void world_require(World *world, Symbol *source, Symbol *condition, Symbol *target, const char *reason);
 // The same for what a method needs at a position in its body, which may be NULL.
 void world_require_at(World *world, Method *source, const IrPosition *position, Symbol *target, const char *reason);
+// As world_require, for a symbol that a rule keeps.
+void world_require_for(World *world, Symbol *source, Symbol *target, Origin origin);
 // Frees the imported IR, once nothing reads it.
 void world_drop_bodies(World *world);
 // Gives each symbol its name in the executable.

@@ -25,7 +25,7 @@ static void note_uses(Scan *scan, uint32_t uses) {
     if (scan->is_corelib)
         return;
     scan->module->uses |= uses;
-    scan->reflection->uses |= scan->is_framework ? uses & ~USES_COMPUTED_NAME : uses;
+    add_uses(scan->reflection, scan->is_framework ? uses & ~USES_COMPUTED_NAME : uses);
 }
 
 static void find_type(Scan *scan, const IrInstr *call, Role role) {
@@ -34,7 +34,7 @@ static void find_type(Scan *scan, const IrInstr *call, Role role) {
     if (!name)
         note_uses(scan, USES_COMPUTED_NAME | (role == FINDS_TYPE ? 0 : USES_TYPE_IN_ASSEMBLY));
     else if (!keep_type_by_name(reflection, scan->module->module, name) && role == FINDS_TYPE_IN_ASSEMBLY)
-        vec_push(&reflection->literals, (Literal){.text = name});
+        vec_push(&reflection->literals, (Literal){.text = name, .origin = reflection->origin});
     if (same_text(callee_of(scan->body, call)->name, "CreateInstance"))
         ask_unknown(scan, (Request){.members = ALL_CONSTRUCTORS});
 }
@@ -63,7 +63,8 @@ static void make_instance(Scan *scan, const IrInstr *call, Role role) {
 
 static void make_array(Scan *scan, const IrInstr *call, const Method *callee) {
     const Symbol *named = symbol_at(scan, argument_of(scan, call, 0), SYMBOL_TYPE_OBJECT);
-    scan->reflection->makes_unknown_arrays |= !named && !scan->is_framework && !callee->arguments.count;
+    if (!named && !scan->is_framework && !callee->arguments.count)
+        add_uses(scan->reflection, USES_UNKNOWN_ARRAYS);
     if (named)
         keep_array_of(scan->reflection, strstr(callee->name, "FromArrayType") && named->type->element
                                             ? named->type->element

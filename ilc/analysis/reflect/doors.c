@@ -418,7 +418,8 @@ static void marked(void *context, World *world, Symbol *symbol, const IrFunction
     Doors *doors = context;
     Symbol *root = symbol_for_method(SYMBOL_CODE, world->root);
     if (doors->state == DOORS_OPEN && symbol == root)
-        world_require(world, root, NULL, door_symbol(world->universe, DOOR_CODE), "asked for by an option");
+        world_require_for(world, root, door_symbol(world->universe, DOOR_CODE),
+                          (Origin){.setting = "--dynamic", .reason = "asked for by an option"});
     if (body)
         visit_method(doors, world, symbol->method, body);
     if (doors->inner.marked)

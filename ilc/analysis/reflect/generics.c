@@ -36,6 +36,7 @@ void note_spelled(Reflection *reflection, Spelled spelled) {
     if (map_at(&reflection->seen, key_of_bytes((const void *)spelled.arguments.items, size, subject))->number++)
         return;
     spelled.arguments.items = arena_copy(&reflection->arena, (const void *)spelled.arguments.items, size);
+    spelled.origin = reflection->origin;
     vec_push(&reflection->spelled, spelled);
 }
 
@@ -80,6 +81,7 @@ static void try_demands(void *context) {
         Binding binding = {0};
         if (!pattern || is_collection(generic->type))
             continue;
+        blame(trial->reflection, facts_of(trial->reflection, demanded)->origin, "may ask reflection for");
         if (pattern == generic->type)
             keep_type_instance(trial, demanded);
         else if (unify(&trial->parameters, pattern, demanded, &binding))
@@ -104,6 +106,7 @@ static void try_spelled(void *context) {
         Spelled spelled = trial->reflection->spelled.items[trial->generic->spelled_seen++];
         if (!is_meant(trial, &spelled))
             continue;
+        blame(trial->reflection, spelled.origin, "instantiates by reflection");
         Binding binding = {0};
         memcpy((void *)binding.items, (const void *)spelled.arguments.items, spelled.arguments.count * sizeof(Type *));
         instantiate(trial, binding);

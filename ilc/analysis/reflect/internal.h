@@ -17,7 +17,8 @@ enum {
     PUBLIC_PROPERTIES = 0x200,
     PUBLIC_EVENTS = 0x800,
     ALL_INTERFACES = 0x2000,
-    OPERATORS = 0x4000, // ours: public operators and conversions
+    OPERATORS = 0x4000,    // ours: public operators and conversions
+    ANY_REQUEST = 0x10000, // see origins.c
 
     ALL_CONSTRUCTORS = 7,
     ALL_METHODS = 3 * PUBLIC_METHODS,
@@ -43,6 +44,7 @@ enum {
     USES_TYPE_IN_ASSEMBLY = 0x200, // the same, through an Assembly
     USES_REFERENCES = 0x400,       // of an assembly to others
     USES_FRAMES = 0x800,           // the methods on the stack
+    USES_UNKNOWN_ARRAYS = 0x1000,  // makes them outside the class library, of elements that are not constants
     USES_ANY_TYPE = USES_TYPE_LIST | USES_COMPUTED_NAME
 };
 
@@ -56,6 +58,7 @@ typedef struct {
     uint32_t names_applied;    // how many names had been requested when its members were last matched with them
     bool is_described, is_named, has_attributes;
     uint16_t lists;         // a bit for each of Reflection.lists that holds it
+    Origin origin;          // of its coming into the first of those, or of its entry in a keep file
     VEC(uint64_t) awaiting; // of an attribute type: the module indices and rows to keep once it is named
 } TypeFacts;
 
@@ -85,6 +88,7 @@ typedef struct {
     Type *definition; // NULL for a method
     const char *name; // of the method, if that is a constant too
     TypeList arguments;
+    Origin origin;
 } Spelled;
 
 // A string that may be the name of a type.
@@ -92,6 +96,7 @@ typedef struct {
     ModuleFacts *home; // NULL if it is known to be one, of any assembly
     const char *text;
     uint32_t modules_seen;
+    Origin origin;
 } Literal;
 
 typedef VEC(Type *) Types;
@@ -111,7 +116,7 @@ typedef enum {
 
 typedef struct {
     Symbol *symbol, *cause;
-    const char *reason;
+    Origin origin;
 } Kept;
 
 struct Reflection {
@@ -119,16 +124,17 @@ struct Reflection {
     Arena arena;
     World *world;
     Symbol *cause; // what new edges start from
+    Origin origin; // what explanations give in its place. It has a reason while a rule of policy.c is applied
+    Type *guessed; // the type whose members are being kept for code that reflects on unknown ones
     bool has_started;
     bool is_reading_keep_file, has_generics_in_keep_files;
     const World *repeated_in; // the last world that was given all the roots
 
     uint32_t uses;
-    bool makes_unknown_arrays; // outside the class library, of elements that are not constants
-    bool makes_unknown_types;  // calls MakeGenericType with arguments that are not constants
-    Members unknown;           // asked of types that cannot be known
-    Map names;                 // the Members asked of them by name
-    uint32_t name_count;       // grows whenever that does
+    bool makes_unknown_types; // calls MakeGenericType with arguments that are not constants
+    Members unknown;          // asked of types that cannot be known
+    Map names;                // the Members asked of them by name
+    uint32_t name_count;      // grows whenever that does
     Types lists[LIST_COUNT];
     Methods own_addressed, addressed, addressed_selectors; // may become a delegate's Method
     Methods addressed_by_packages;
@@ -140,6 +146,7 @@ struct Reflection {
     uint32_t converter_count;
 
     Map types, module_facts, annotations, attributes, seen;
+    Map origins; // see origins.c
     VEC(ModuleFacts *) modules;
 
     // The decisions.
@@ -188,6 +195,20 @@ bool is_generic_definition(const Type *type);
 bool is_generated(Type *type); // by a compiler, for closures and the like; anonymous types are not
 bool is_collection(Type *type);
 bool is_constructor(const Method *method);
+
+// ---- origins.c
+
+// Each of these two remembers the present origin for what is new in its argument.
+void add_uses(Reflection *reflection, uint32_t uses);
+void note_request(Reflection *reflection, Members members, const char *name);
+// What is kept from now on is put down to the first code that had one of these uses, or asked for one of these kinds
+// of member. False, and nothing changes, if there is none.
+bool blame_use(Reflection *reflection, uint32_t uses, const char *reason);
+bool blame_request(Reflection *reflection, Members members, const char *name);
+void blame(Reflection *reflection, Origin origin, const char *reason);
+// As for_each, with each type's own origin.
+void for_each_blamed(Reflection *reflection, ListName list, void (*step)(Reflection *reflection, Type *type),
+                     const char *reason);
 
 // ---- keep.c
 

@@ -9,13 +9,16 @@ void keep_symbol(Reflection *reflection, Symbol *symbol, const char *reason) {
         is_first(reflection, symbol, SEEN_IN_KEEP_FILE);
     if (!is_first(reflection, symbol, SEEN_ROOT))
         return;
-    vec_push(&reflection->roots, (Kept){symbol, reflection->cause, reason});
-    world_require(reflection->world, reflection->cause, NULL, symbol, reason);
+    Kept kept = {symbol, reflection->cause, reflection->origin};
+    if (!kept.origin.reason)
+        kept.origin.reason = reason;
+    vec_push(&reflection->roots, kept);
+    world_require_for(reflection->world, kept.cause, symbol, kept.origin);
 }
 
 static void keep_code(Reflection *reflection, Method *method) {
     if (method)
-        keep_symbol(reflection, symbol_for_method(SYMBOL_CODE, method), "reflection may call it");
+        keep_symbol(reflection, symbol_for_method(SYMBOL_CODE, method), "may call by reflection");
 }
 
 // ---- Types
@@ -56,7 +59,7 @@ static void keep_type(Reflection *reflection, SymbolKind kind, Type *type) {
     if (kind == SYMBOL_CONSTRUCTED && !type_is_array(type))
         type_layout(type);
     keep_symbol(reflection, symbol_for_type(kind, type),
-                kind == SYMBOL_CONSTRUCTED ? "reflection may create it" : "reflection may mention it");
+                kind == SYMBOL_CONSTRUCTED ? "may create by reflection" : "may name by reflection");
 }
 
 void keep_values(Reflection *reflection, Type *type) {
@@ -153,7 +156,7 @@ static void keep_callable(void *context) {
     if (is_constructor(method))
         keep_type(reflection, SYMBOL_CONSTRUCTED, method->owner);
     if (invocation.is_dispatched)
-        keep_symbol(reflection, symbol_for_method(SYMBOL_VIRTUAL_USE, method), "reflection may call it");
+        keep_symbol(reflection, symbol_for_method(SYMBOL_VIRTUAL_USE, method), "may call by reflection");
     // Objects of a class that the image lacks may inherit the method.
     bool has_code = reflection->is_reading_keep_file && !(method->attributes & METHOD_ABSTRACT);
     keep_code(reflection,
@@ -249,6 +252,8 @@ static bool is_chosen(Choice *choice, Members kind, const char *name) {
     else if (choice->name && !same_text(choice->name, name))
         return false;
     choice->has_matched |= (wanted & kind) != 0;
+    if (wanted & kind && (choice->by_request || choice->type == choice->reflection->guessed))
+        blame_request(choice->reflection, wanted & kind, choice->by_request ? name : NULL);
     return wanted & kind;
 }
 
@@ -374,6 +379,7 @@ void keep_declared_members(Reflection *reflection, Type *type, Members members) 
 }
 
 void request_members(Reflection *reflection, Members members, const char *name) {
+    note_request(reflection, members, name);
     if (!name) {
         reflection->unknown |= members;
         return;

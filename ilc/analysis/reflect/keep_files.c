@@ -31,6 +31,7 @@ typedef struct Waiting {
     Place place;
     const xmlNode *node;
     Type *type;
+    Origin origin;
 } Waiting;
 
 static const uint32_t NARROWEST = UINT32_MAX; // of an element that names one type
@@ -64,6 +65,7 @@ static void keep_on_instantiations(Reflection *reflection, Type *type, Members k
         return;
     TypeFacts *facts = facts_of(reflection, type);
     facts->kept_on_instances |= kinds;
+    facts->origin = reflection->origin;
     facts->is_in_keep_file = reflection->has_generics_in_keep_files = true;
 }
 
@@ -259,7 +261,7 @@ static void read_types(Place place, const xmlNode *node, Types types, uint32_t n
             keep_on_instantiations(reflection, *type, place.wish.members & ~(3 * PUBLIC_NESTED_TYPES));
         if (place.wish.is_optional) {
             Waiting *waiting = arena_new(&reflection->arena, Waiting, 1);
-            *waiting = (Waiting){place, node, *type};
+            *waiting = (Waiting){place, node, *type, reflection->origin};
             waiting->place.is_quiet = types.count > 1;
             vec_push(&reflection->waiting, waiting);
         } else {
@@ -338,6 +340,8 @@ static void read_children(Place place, const xmlNode *parent) {
     for (const xmlNode *node = parent->children; node; node = node->next) {
         if (node->type != XML_ELEMENT_NODE || !xml_applies(&place.reflection->arena, node, setup->knob, setup->context))
             continue;
+        if (!place.is_embedded)
+            place.reflection->origin = (Origin){NULL, place.path, (uint32_t)xmlGetLineNo(node), .reason = "keeps"};
         size_t index = 0;
         while (index < COUNT_OF(members) && !xml_is(node, members[index].element))
             index++;
@@ -382,6 +386,7 @@ void keep_waiting_types(Reflection *reflection) {
         place.skips_members = false;
         place.skips_types = true;
         reflection->is_reading_keep_file = !place.is_embedded;
+        reflection->origin = waiting->origin;
         keep_whole(&place, waiting->type);
         read_children(place, waiting->node);
         reflection->is_reading_keep_file = false;
@@ -440,5 +445,6 @@ void read_embedded_descriptors(Reflection *reflection, Module *module) {
         document = xml_parse_embedded(module, arena_format(&reflection->arena, "%s.xml", module->name));
     if (!document)
         return;
+    blame(reflection, reflection->origin, "its assembly's descriptor keeps");
     read_document((Place){reflection, module->path, .is_embedded = true, .module = module}, document);
 }

@@ -43,11 +43,13 @@ static Members members_for(const Reflection *reflection, const Type *type) {
 }
 
 static void hint_named(Reflection *reflection, Type *type) {
+    reflection->guessed = type;
     if (type->module && !type->module->is_framework && !type_is_delegate(type))
         keep_declared_members(reflection, type, members_for(reflection, type));
 }
 
 static void keep_named(Reflection *reflection, Type *type) {
+    reflection->guessed = type;
     keep_members(reflection, type, members_for(reflection, type) | ALL_INTERFACES);
     keep_requested_names(reflection, type);
 }
@@ -57,6 +59,10 @@ void keep_for_unknown_types(Reflection *reflection) {
     if (!(reflection->unknown || reflection->name_count || reflection->uses & uses) ||
         reflection->setup.trusts_annotations)
         return;
+    if (!blame_request(reflection, UINT32_MAX, NULL))
+        blame_use(reflection, uses, "may come upon any type");
+    reflection->origin.condition = NULL;
     list_all_own_types(reflection);
     for_each(reflection, &reflection->lists[LIST_NAMED], reflection->setup.has_engine ? hint_named : keep_named);
+    reflection->guessed = NULL;
 }

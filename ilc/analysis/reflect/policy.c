@@ -9,7 +9,7 @@ static void keep_descendants(Reflection *reflection, Type *base) {
 
 static void keep_delegate(Reflection *reflection, Type *type) {
     keep_named_members(reflection, type, PUBLIC_METHODS, "Invoke");
-    keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, type), "reflection may create it");
+    keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, type), "may create by reflection");
 }
 
 // An array may be made to answer a demand for one of its interfaces.
@@ -27,8 +27,10 @@ static void keep_demanded(Reflection *reflection, Type *type) {
 
 static void keep_as_its_definition(Reflection *reflection, Type *type) {
     const TypeFacts *definition = type->arguments.count ? facts_of(reflection, type->definition) : NULL;
-    if (definition && definition->is_in_keep_file && type->depth <= MAX_KEPT_DEPTH)
-        keep_members(reflection, type, definition->kept_on_instances);
+    if (!definition || !definition->is_in_keep_file || type->depth > MAX_KEPT_DEPTH)
+        return;
+    reflection->origin = definition->origin;
+    keep_members(reflection, type, definition->kept_on_instances);
 }
 
 static void keep_listed_instantiations(Reflection *reflection) {
@@ -43,7 +45,7 @@ static void keep_array(Reflection *reflection, Type *array) {
         return;
     }
     keep_values(reflection, array->element);
-    keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, array), "reflection may create it");
+    keep_symbol(reflection, symbol_for_type(SYMBOL_CONSTRUCTED, array), "may create by reflection");
 }
 
 // Each instantiation demands its constructor's parameters, which may bring more.
@@ -52,23 +54,25 @@ static void meet_all_demands(Reflection *reflection) {
     for (uint32_t count = UINT32_MAX; count != demands->count + reflection->generics.count;) {
         count = demands->count + reflection->generics.count;
         keep_known_instances(reflection);
-        for_each(reflection, demands, keep_demanded);
+        for_each_blamed(reflection, LIST_DEMANDED, keep_demanded, "may ask reflection for");
     }
 }
 
 // An engine does all this when it is asked.
 static void keep_for_closed_world(Reflection *reflection) {
-    if (reflection->uses & USES_DELEGATE_METHOD)
+    if (blame_use(reflection, USES_DELEGATE_METHOD, "reads any delegate's Method"))
         keep_delegate_targets(reflection);
-    if (reflection->uses & USES_FRAMES)
+    if (blame_use(reflection, USES_FRAMES, "reads the methods on the stack"))
         for_each(reflection, &reflection->lists[LIST_OWNERS], describe_type);
-    if (reflection->uses & USES_MAKE_ARRAY)
+    if (blame_use(reflection, USES_MAKE_ARRAY, "makes arrays by reflection"))
         for_each(reflection, &reflection->lists[LIST_ARRAYS], keep_array);
     // An array type that is made while the program runs has no generic interfaces of its own.
-    if (reflection->makes_unknown_arrays)
+    if (blame_use(reflection, USES_UNKNOWN_ARRAYS, "makes arrays of any type"))
         for_each(reflection, &reflection->lists[LIST_ELEMENTS], keep_array_of);
-    if (reflection->uses & USES_DELEGATES || map_get(&reflection->names, key_of_text("Invoke", 0)).number)
+    if (blame_use(reflection, USES_DELEGATES, "makes or calls any delegate") ||
+        blame_request(reflection, UINT32_MAX, "Invoke"))
         for_each(reflection, &reflection->lists[LIST_DELEGATES], keep_delegate);
+    blame_use(reflection, USES_RESOURCES, "reads resources");
     keep_satellites(reflection);
 }
 
@@ -76,7 +80,7 @@ void apply_policy(Reflection *reflection) {
     keep_literal_types(reflection);
     keep_for_unknown_types(reflection);
     keep_waiting_types(reflection);
-    for_each(reflection, &reflection->lists[LIST_ANNOTATED], keep_descendants);
+    for_each_blamed(reflection, LIST_ANNOTATED, keep_descendants, "reflects on any derived class");
     if (reflection->has_generics_in_keep_files)
         keep_listed_instantiations(reflection);
     meet_all_demands(reflection);

@@ -67,7 +67,7 @@ static void note_code(Reflection *reflection, Method *method, const IrFunction *
     if (method->kind != METHOD_DECLARED)
         return;
     Module *module = method->owner->module;
-    reflection->uses |= uses_of(method);
+    add_uses(reflection, uses_of(method));
     if (!module->is_framework)
         add_to_list(reflection, LIST_OWNERS, method->owner->definition);
     keep_dynamic_dependencies(reflection, method);
@@ -125,6 +125,7 @@ static void keep_array_makers(Reflection *reflection) {
 static void start(Reflection *reflection, World *world) {
     reflection->has_started = true;
     reflection->world = world;
+    reflection->origin = (Origin){.symbol = reflection->cause, .reason = "reflection itself needs"};
     if (!reflection->setup.has_engine) {
         keep_array_makers(reflection);
         describe_type(reflection, reflection->setup.entry_point->owner);
@@ -140,6 +141,7 @@ static void marked(void *context, World *world, Symbol *symbol, const IrFunction
     reflection->cause = symbol;
     if (!reflection->has_started)
         start(reflection, world);
+    reflection->origin = (Origin){.symbol = symbol};
     switch (symbol->kind) {
     case SYMBOL_CODE:
         if (body)
@@ -174,9 +176,9 @@ static void repeat(void *context, World *world) {
     // The metadata describes all of them, so one whose cause has gone is kept for the root.
     vec_each (kept, &reflection->roots) {
         if (is_first_time)
-            world_require(world, kept->cause, NULL, kept->symbol, kept->reason);
+            world_require_for(world, kept->cause, kept->symbol, kept->origin);
         else if (!world_has(world, kept->symbol))
-            world_require(world, symbol_for_method(SYMBOL_CODE, world->root), NULL, kept->symbol, kept->reason);
+            world_require_for(world, symbol_for_method(SYMBOL_CODE, world->root), kept->symbol, kept->origin);
     }
 }
 
@@ -185,7 +187,8 @@ WorldExtension reflection_repeat(Reflection *reflection) {
 }
 
 void reflection_add_hint(Reflection *reflection, Symbol *symbol, const char *reason) {
-    vec_push(&reflection->roots, (Kept){symbol, symbol_for_method(SYMBOL_CODE, reflection->world->root), reason});
+    vec_push(&reflection->roots,
+             (Kept){symbol, symbol_for_method(SYMBOL_CODE, reflection->world->root), {.reason = reason}});
 }
 
 bool reflection_must_compile(const Reflection *reflection, Method *method) {

@@ -34,7 +34,7 @@ static void note_literal(Scan *scan, IrValue value) {
         return;
     const char *text = text_in(scan, value);
     if (strcspn(text, " ") >= strcspn(text, ","))
-        vec_push(&scan->reflection->literals, (Literal){.home = scan->module, .text = text});
+        vec_push(&scan->reflection->literals, (Literal){scan->module, text, .origin = scan->reflection->origin});
 }
 
 // A value that is used in any way but being called or compared.
@@ -102,8 +102,14 @@ typedef struct {
 
 static void scan_rest(void *context) {
     Cursor *cursor = context;
-    while (cursor->next < cursor->scan->body->instrs.count)
+    const IrFunction *body = cursor->scan->body;
+    Origin *origin = &cursor->scan->reflection->origin;
+    while (cursor->next < body->instrs.count) {
+        uint32_t position = ir_instr(body, cursor->next)->position;
+        origin->place = position ? body->positions.items[position].il_offset + 1 : 0;
         scan_instr(cursor->scan, cursor->next++);
+    }
+    origin->place = 0;
 }
 
 // The class library's generic code makes many delegates, and only for itself.

@@ -185,7 +185,7 @@ static void keep_converter(Reflection *reflection, Type *type) {
 
 void keep_converters(Reflection *reflection) {
     if (reflection->json)
-        for_each(reflection, &reflection->lists[LIST_DATA], keep_converter);
+        for_each_blamed(reflection, LIST_DATA, keep_converter, "serialises by reflection");
 }
 
 // ---- Finding the data

@@ -35,6 +35,8 @@ void add_to_list(Reflection *reflection, ListName list, Type *type) {
     bool is_too_deep = list != LIST_DELEGATES && type->depth > MAX_KEPT_DEPTH;
     if (facts->lists >> list & 1 || is_too_deep)
         return;
+    if (!facts->lists && !facts->is_in_keep_file)
+        facts->origin = reflection->origin;
     facts->lists |= 1U << list;
     vec_push(&reflection->lists[list], type);
 }
@@ -64,8 +66,12 @@ void try_on_type(Reflection *reflection, void (*step)(Reflection *reflection, Ty
 }
 
 void for_each(Reflection *reflection, const Types *types, void (*step)(Reflection *reflection, Type *type)) {
-    for (uint32_t i = 0; i < types->count; i++)
+    Origin origin = reflection->origin;
+    for (uint32_t i = 0; i < types->count; i++) {
+        reflection->origin = origin;
+        reflection->origin.condition = facts_of(reflection, types->items[i])->origin.symbol;
         try_on_type(reflection, step, types->items[i]);
+    }
 }
 
 typedef struct {

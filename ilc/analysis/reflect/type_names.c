@@ -58,6 +58,7 @@ void keep_literal_types(Reflection *reflection) {
         Literal *literal = &reflection->literals.items[i];
         if (literal->modules_seen >= reflection->modules.count || !may_be_searched_for(reflection, literal))
             continue;
+        blame(reflection, literal->origin, "names a type in a string");
         literal->modules_seen = resolve_literal(reflection, literal) ? UINT32_MAX : reflection->modules.count;
     }
 }

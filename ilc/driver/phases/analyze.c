@@ -31,18 +31,11 @@ static bool is_called(void *context, Method *method) {
     return inference_reaches(((const Compilation *)context)->inference, method);
 }
 
-// Whether some answer, report or error will be drawn from the edges of a world's graph.
-static bool explains_graph(const Options *options) {
-    return options->command != COMMAND_BUILD || options->dot || options->report || options->max_size ||
-           options->forbidden.count;
-}
-
 static WorldSetup world_setup(Compilation *compilation) {
     return (WorldSetup){.universe = compilation->universe,
                         .imports = compilation->imports,
                         .preinit = compilation->preinit,
                         .is_open = compilation->has_engine,
-                        .keeps_every_edge = explains_graph(&compilation->options),
                         .threads = compilation->options.threads,
                         .context = compilation,
                         .failed = report_failure,

@@ -47,13 +47,16 @@ typedef struct {
     Dispatch *dispatch;
     Image image;
     VEC(CodeItem) code;
-    const char *link_map; // where the linker is to describe its output, or NULL
+    const char *supposed_switch; // see suppose_switch
+    const char *link_map;        // where the linker is to describe its output, or NULL
 } Compilation;
 
-// The phases, in their order. compile() in ilc/main.c calls them.
+// The phases, in their order. ilc/main.c calls them.
 
 // load.c
 void load_program(Compilation *compilation);
+// An importer for which the switch `supposed_switch` has this value, and so has every switch while that is NULL.
+Imports *suppose_switch(Compilation *compilation, bool value);
 // analyze.c
 void begin_marking(Compilation *compilation);
 void mark_imported(Compilation *compilation);

@@ -102,10 +102,8 @@ bool answers_tools(const Compilation *compilation) {
 }
 
 // What these callbacks answer from must be in the key of import_cache.c.
-static void load_imports(Compilation *compilation, bool has_metadata) {
-    if (compilation->has_engine)
-        allow_dynamic_code(compilation);
-    compilation->imports = imports_new((ImportSetup){
+static ImportSetup import_setup(Compilation *compilation, bool has_metadata) {
+    return (ImportSetup){
         .universe = compilation->universe,
         .instruction_set = compilation->options.target->instruction_set,
         .program = compilation->program,
@@ -122,7 +120,32 @@ static void load_imports(Compilation *compilation, bool has_metadata) {
         .upper_cpu_has = compilation->options.upper_cpu ? upper_cpu_has : NULL,
         .is_direct = is_direct_pinvoke,
         .shows_variables = shows_variables,
-    });
+    };
+}
+
+static void load_imports(Compilation *compilation, bool has_metadata) {
+    if (compilation->has_engine)
+        allow_dynamic_code(compilation);
+    compilation->imports = imports_new(import_setup(compilation, has_metadata));
+}
+
+static bool is_supposed(const Compilation *compilation, const char *name) {
+    return !compilation->supposed_switch || same_text(compilation->supposed_switch, name);
+}
+
+static const char *knob_if_true(void *context, const char *name) {
+    return is_supposed(context, name) ? "true" : knob_to_fold(context, name);
+}
+
+static const char *knob_if_false(void *context, const char *name) {
+    return is_supposed(context, name) ? "false" : knob_to_fold(context, name);
+}
+
+Imports *suppose_switch(Compilation *compilation, bool value) {
+    ImportSetup setup = import_setup(compilation, compilation->reflection != NULL);
+    setup.knob = value ? knob_if_true : knob_if_false;
+    setup.census = imports_census(compilation->imports);
+    return imports_new(setup);
 }
 
 bool is_own_module(void *context, const Module *module) {

@@ -61,7 +61,8 @@ static DepNode draw_step(DotExcerpt *excerpt, const RouteStep *step, uint32_t nu
         text_format(&label, " to %s", text_at(words, "method"));
     if (step->count)
         text_format(&label, ": %s (%s)", digits(step->count).text, rounded_bytes(step->retained).text);
-    DepNode node = excerpt_node(excerpt, number, (DotLook){label.items, "ellipse", "solid", step->count > 0});
+    DepNode node =
+        excerpt_node(excerpt, number, (DotLook){label.items, "ellipse", "solid", .is_filled = step->count > 0});
     if (step->repeats)
         excerpt_edge(excerpt, (DepEdge){.source = node, .target = node, .reason = "and so on"});
     vec_free(&label);
@@ -78,7 +79,7 @@ static DepNode draw_route(DotExcerpt *excerpt, const Snapshot *snapshot, const R
         edge.reason = text_at(words, "reference");
     } else {
         edge.source = excerpt_node(excerpt, (uint64_t)routes->count + step->slot,
-                                   (DotLook){text_at(words, "reference"), "box", "solid", false});
+                                   (DotLook){text_at(words, "reference"), "box", .style = "solid"});
     }
     excerpt_edge(excerpt, edge);
     json_decref(words);

@@ -24,7 +24,8 @@ function describeStep(row, numbers) {
   const isPlain = causes.length < 2 && (causes[0] ?? 0) === numbers.get(row) - 1;
   const from = isPlain || !causes.length ? "" : ` (from ${causes.join(" and ")})`;
   const name = row.parent ? button(row.name, () => reveal(row)) : row.name;
-  return element("li", element("small", `${row.reason}${from}: `), name, element("small", row.line && ` at ${row.line}`));
+  const step = element("li", element("small", `${row.reason}${from}: `), name, element("small", row.line && ` at ${row.line}`));
+  return Object.assign(step, { className: row.isYours ? "yours" : "" });
 }
 
 function showDetails(item) {
@@ -171,10 +172,12 @@ function listen() {
   }).observe(canvas);
 }
 
-const loaded = inflate(byId("data").textContent).then((data) => {
-  const { root } = view.model = buildModel(data);
+const stored = [inflate(byId("data").textContent).json(), inflate(byId("names").textContent).arrayBuffer()];
+const loaded = Promise.all(stored).then(([data, names]) => {
+  const { root } = view.model = buildModel(data, names);
   document.title = byId("title").textContent = `${root.name}: ${digits(root.own)} bytes`;
   zoom(root);
   listen();
+  requestAnimationFrame(() => setTimeout(prepareSearch, 0, view.model));
 });
 loaded.catch((error) => byId("title").textContent = `This report cannot be read: ${error.message}`);

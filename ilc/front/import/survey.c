@@ -72,6 +72,10 @@ void survey_mentions(Method *method, void (*mention)(void *context, Symbol *symb
 
 // ---- Conditions
 
+const char *survey_switch(Imports *imports, const Symbol *member) {
+    return deciding_switch(imports, member);
+}
+
 static const char *switch_behind(Imports *imports, const Symbol *tested, uint32_t calls_left) {
     const char *feature = deciding_switch(imports, tested);
     Blob code = tested->kind == SYMBOL_CODE && calls_left ? method_il(tested->method) : (Blob){0};

@@ -8,6 +8,9 @@
 // cannot be resolved is skipped; damaged IL fails.
 void survey_mentions(Method *method, void (*mention)(void *context, Symbol *symbol, uint32_t offset), void *context);
 
+// The feature switch that fixes a method's result or a static's value, or NULL.
+const char *survey_switch(Imports *imports, const Symbol *member);
+
 // A conditional branch that was folded.
 typedef struct {
     uint32_t offset;

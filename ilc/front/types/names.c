@@ -42,8 +42,8 @@ static void write_dimensions(Text *text, const Type *array) {
 }
 
 static void write_namespace(Text *text, const Type *type) {
-    if (*type->namespace_name)
-        text_format(text, "%s.", type->namespace_name);
+    text_add(text, type->namespace_name);
+    text_add(text, *type->namespace_name ? "." : "");
 }
 
 // ---- As C# would
@@ -131,7 +131,8 @@ static void write_method(void *context) {
     Writer *writer = context;
     Method *method = writer->method;
     write_type(writer, method->owner);
-    text_format(writer->text, ".%s", method->name);
+    text_add(writer->text, ".");
+    text_add(writer->text, method->name);
     for (uint32_t i = 0; i < method->parameter_count; i++) {
         text_add(writer->text, i ? ", " : "<");
         if (method->arguments.count)
