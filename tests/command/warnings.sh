@@ -20,8 +20,8 @@ make_library() {
 
 # lists_library_as TYPE: writes the program's deps.json.
 lists_library_as() {
-    echo '{"runtimeTarget": {"name": "t"}, "targets": {"t": {"library/1": {"runtime": {"library.dll": {}}}}},
-           "libraries": {"library/1": {"type": "'"$1"'"}}}' >client.deps.json
+    echo '{"runtimeTarget": {"name": "t"}, "targets": {"t": {"Some.Package/1": {"runtime": {"library.dll": {}}}}},
+           "libraries": {"Some.Package/1": {"type": "'"$1"'"}}}' >client.deps.json
 }
 
 # warns COUNT OPTION...
@@ -39,7 +39,7 @@ test_what_a_package_can_do_without_is_only_noted() {
     # Nothing has brought what a plain file needs.
     lists_library_as reference
     warns 2
-    has "$err" 'in library, Library\.Part. will throw .* Absent.* gets there from .*Main.*client\.cs:2\); .* 1 more such method$'
+    has "$err" 'in Some\.Package, Library\.Part. will throw .* Absent.* gets there from .*Main.*client\.cs:2\); .* 1 more such method$'
 }
 
 test_a_package_that_differs_gets_one_warning() {
@@ -47,9 +47,13 @@ test_a_package_that_differs_gets_one_warning() {
     make_library "$finds" "$finds" "$finds" 'call void [System.Runtime]System.Math::Gone()' 'pop'
     lists_library_as package
     warns 2 --dynamic none
-    has "$err" 'in library, Library\.Part. calls Type\.GetType, .*--dynamic none.*client\.cs:2\); .* 2 more such methods$'
-    has "$err" 'in library, Library\.Part. will throw .* 1 more such method$'
+    has "$err" 'in Some\.Package, Library\.Part. calls Type\.GetType, .*--dynamic none.*client\.cs:2\); .* 2 more such methods$'
+    has "$err" 'in Some\.Package, Library\.Part. will throw .* 1 more such method$'
     warns 5 --dynamic none --all-warnings
+
+    # The second build reads what the first imported from the cache.
+    warns 1 --dynamic code
+    warns 1 --dynamic code
 }
 
 test_a_static_executable_needs_no_library_of_windows() {

@@ -94,7 +94,7 @@ static void add_line(Text *text, const World *world, Lead lead, uint32_t place) 
 
 typedef struct {
     const Concern *first;
-    Method *named; // the nearest outside the class library that leads to the first concern, or else its own
+    Method *named;       // the nearest outside the class library that leads to the first concern, or else its own
     const char *package; // in which that lies; NULL for the program's own code
     Text deeds;          // of that method
     uint32_t others;     // how many more methods there are
@@ -105,6 +105,14 @@ typedef struct {
     Map numbers; // of the groups, from one
     Map seen;    // each group's methods and deeds
 } Grouping;
+
+// NULL for the program's own code. Without a deps.json, an assembly stands for its package.
+static const char *package_of(Compilation *compilation, const Module *module) {
+    if (is_own_module(compilation, module))
+        return NULL;
+    const AssemblyFile *file = inputs_assembly(&compilation->inputs, module->name);
+    return file && file->package ? file->package : module->name;
+}
 
 // What the concerns of one warning have in common, or NULL if that is their method. Each native library has only one.
 static const char *common_cause(const Concern *concern, Lead lead, const char *package) {
@@ -118,8 +126,7 @@ static const char *common_cause(const Concern *concern, Lead lead, const char *p
 static void add_to_group(Grouping *grouping, Compilation *compilation, const World *world, const Concern *concern) {
     Lead lead = find_lead(compilation, world, concern->method, false);
     Method *named = as_written(lead.method ? lead.method : concern->method);
-    const Module *module = named->owner->module;
-    const char *package = lead.method && !is_own_module(compilation, module) ? module->name : NULL;
+    const char *package = lead.method ? package_of(compilation, named->owner->module) : NULL;
     const char *cause = compilation->options.all_warnings ? NULL : common_cause(concern, lead, package);
     uint64_t kind = 2 * concern->code + concern->is_idle;
     MapValue *number = map_at(&grouping->numbers, cause ? key_of_text(cause, kind) : key_of(named, kind));
