@@ -79,6 +79,7 @@ static IrValue data_address(Importer *im, Field *field) {
 }
 
 // The engine cannot add to the thread-local block, so a thread static that the image lacks is an array of one element.
+// A struct that is too large for an array is a box.
 static IrValue thread_static_address(Importer *im, Field *field) {
     ThreadStaticPlace place = im->imports->setup.place_thread_static(im->imports->setup.context, field);
     if (place.is_in_image) {
@@ -86,9 +87,11 @@ static IrValue thread_static_address(Importer *im, Field *field) {
         return address_inside(im, symbol_address(im, allocator), const_i64(im, place.number));
     }
     Type *element = type_is_reference(field_type(field)) ? known_type(im, KNOWN_OBJECT) : field_type(field);
+    bool is_boxed = value_size(element) > UINT16_MAX;
     Operand args[] = {scalar_operand(const_i32(im, place.number)),
-                      scalar_operand(method_table_address(im, type_array(element)))};
-    return call_method(im, library_method(im->universe, "Ilc.ThreadStatics", "Address", 2), args).value;
+                      scalar_operand(method_table_address(im, is_boxed ? element : type_array(element)))};
+    IrValue fields = call_method(im, library_method(im->universe, "Ilc.ThreadStatics", "Address", 2), args).value;
+    return is_boxed ? fields : address_inside(im, fields, const_i64(im, ILC_ELEMENTS_OFFSET - ILC_FIELDS_OFFSET));
 }
 
 Place static_place(Importer *im, Field *field) {

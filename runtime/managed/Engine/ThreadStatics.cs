@@ -2,33 +2,32 @@ using System;
 using System.Diagnostics;
 using System.Runtime;
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 using Internal.Runtime;
 
 namespace Ilc;
 
-/// <summary>The thread statics that the image lacks. Each is an array of one element, which a thread gets at first use.</summary>
+/// <summary>The thread statics that the image lacks. Each is a box or an array of one element, which a thread gets at first use.</summary>
 [WithEngine, StackTraceHidden]
 static unsafe class ThreadStatics
 {
     struct Holder
     {
-        internal Array? Storage;
+        internal object? Storage;
     }
 
     [ThreadStatic] static Holder[]? holders;
 
-    // It is exported so that it is always in the image, along with its own thread static.
+    // Gives the start of its fields. It is exported so that it is always in the image, along with its own thread static.
     [Export("ilc_managed_thread_static")]
-    public static ref byte Address(int index, MethodTable* arrayType)
+    public static ref byte Address(int index, MethodTable* type)
     {
         Holder[]? all = holders;
-        Array? storage = all != null && index < all.Length ? all[index].Storage : null;
-        return ref MemoryMarshal.GetArrayDataReference(Unsafe.As<byte[]>(storage ?? Add(index, arrayType)));
+        object? storage = all != null && index < all.Length ? all[index].Storage : null;
+        return ref (storage ?? Add(index, type)).GetRawData();
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static Array Add(int index, MethodTable* arrayType)
+    static object Add(int index, MethodTable* type)
     {
         if (holders == null || index >= holders.Length)
         {
@@ -37,6 +36,6 @@ static unsafe class ThreadStatics
                 grown[i] = holders[i];
             holders = grown;
         }
-        return holders[index].Storage = RuntimeImports.RhNewArray(arrayType, 1);
+        return holders[index].Storage = type->IsArray ? RuntimeImports.RhNewArray(type, 1) : RuntimeImports.RhNewObject(type);
     }
 }

@@ -3,9 +3,11 @@
 using System;
 using System.Collections.Generic;
 using System.Linq;
+using System.Runtime.CompilerServices;
 using System.Threading;
 
 struct Wrap<T> { public T Inner; public string Name; }
+[InlineArray(9000)] struct Huge { string item; } // too large to be the element of an array
 
 interface IFirst { string One(); }
 interface ISecond { string Two(); }
@@ -23,6 +25,7 @@ class Both<T> : NeverMade, IFirst, ISecond, IGeneric, IComparable<string>
     public static readonly List<string> Log = new() { "initialised" };
     [ThreadStatic] public static string PerThread;
     [ThreadStatic] public static Wrap<long> PerThreadValue;
+    [ThreadStatic] public static Huge PerThreadHuge;
 
     public Both() => Made++;
     public string One() => "both one";
@@ -76,12 +79,14 @@ static class Program
 
         Both<T>.PerThread = new string('x', 3);
         Both<T>.PerThreadValue.Name = new string('y', 3);
+        Both<T>.PerThreadHuge[8999] = new string('h', 3);
         Both<T>.Log.Add(new string('z', 3));
         var other = new Thread(() => Console.WriteLine($"other thread: {Both<T>.PerThread ?? "null"} {counter}"));
         other.Start();
         other.Join();
         GC.Collect();
         Console.WriteLine($"statics: {Both<T>.Made} {string.Join(",", Both<T>.Log)} {Both<T>.PerThread} {Both<T>.PerThreadValue.Name}");
+        Console.WriteLine($"huge: {Both<T>.PerThreadHuge[0] ?? "null"} {Both<T>.PerThreadHuge[8999]}");
         Console.WriteLine(((IGeneric)both).Name(12.5m) + ", " + (made["box"] is Wrap<T> { Name: "boxed" }));
         throw new Late<T>();
     }
