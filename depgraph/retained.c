@@ -83,7 +83,7 @@ static bool follow_links(Solver *solver, DepNode node) {
     const uint32_t *turns = solver->paths->turn;
     bool has_changed = false;
     for (uint32_t link = links->first[node]; link < links->first[node + 1]; link++) {
-        DepNode target = links->targets[link], partner = links->partners[link];
+        DepNode target = links->targets[link], partner = links->partners ? links->partners[link] : 0;
         Set first = solver->needs[node], second = solver->needs[partner], own = solver->needs[target];
         if (partner && (!second || (!own && turns[partner] > turns[node])))
             continue; // until the other cause has its turn

@@ -8,8 +8,7 @@
 // over all that is reached. The caller frees the result.
 uint64_t *dep_retained(const DepLinks *links, const DepPaths *paths, const uint64_t *sizes);
 
-// The same in steps, for a caller that also asks which nodes each node cannot do without. Some link must be
-// conditional.
+// The same in steps, for a caller that also asks which nodes each node cannot do without.
 typedef struct DepNeeds DepNeeds;
 DepNeeds *dep_find_needs(const DepLinks *links, const DepPaths *paths);
 uint64_t *dep_retained_by(const DepNeeds *solver, const uint64_t *sizes);

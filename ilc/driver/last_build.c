@@ -43,7 +43,12 @@ void last_build_remember(const Options *options) {
     Arena arena = {0};
     const char *program = path_absolute(&arena, options->input), *path = file_for(&arena, options, ".", program);
     write_words(file_for(&arena, options, ".", ""), &program, 1);
-    write_words(path, options->shaping_words.items, options->shaping_words.count);
+    Paths words = {0};
+    vec_push(&words, path_name(options->output));
+    vec_each (word, &options->shaping_words)
+        vec_push(&words, *word);
+    write_words(path, words.items, words.count);
+    vec_free(&words);
     cache_files_trim(path_folder(&arena, path), PREFIX, MOST_FILES, MOST_BYTES);
     arena_free(&arena);
 }

@@ -7,8 +7,9 @@
 void last_build_remember(const Options *options);
 // The program that the last build in this folder compiled, or NULL.
 const char *last_build_program(Arena *arena, const Options *options);
-// The shaping words of the program's last build that was started in this folder, or else in the nearest folder above
-// the program. A build from anywhere else may well be someone else's. Empty if there was none.
+// The name of the output, and then the shaping words, of the program's last build that was started in this folder, or
+// else in the nearest folder above the program. A build from anywhere else may well be someone else's. Empty if there
+// was none.
 Paths last_build_words(Arena *arena, const Options *options);
 
 #endif

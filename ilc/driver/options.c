@@ -145,17 +145,16 @@ static void adopt_last_build(Options *options, Arena *arena) {
         return;
     if (!options->input && options->kind != OUTPUT_SHARED)
         options->input = program_in_question(options, arena);
-    if (options->shaping_words.count)
-        return;
-    Paths last = last_build_words(arena, options), words = {0};
+    Paths last = options->input ? last_build_words(arena, options) : (Paths){0}, words = {0};
+    options->built_name = last.count ? last.items[0] : NULL;
     Text shown = {0};
     vec_push(&words, "ilc");
     vec_push(&words, command_infos[options->command].name);
-    vec_each (word, &last) {
-        vec_push(&words, *word);
-        text_format(&shown, " %s", *word);
+    for (uint32_t i = 1; i < last.count && !options->shaping_words.count; i++) {
+        vec_push(&words, last.items[i]);
+        text_format(&shown, " %s", last.items[i]);
     }
-    if (last.count) {
+    if (shown.count) {
         console_say("answering for the last build, which had%.*s%s", LONGEST_SHOWN, shown.items,
                     shown.count > LONGEST_SHOWN ? "..." : "");
         parse_words(options, arena, (int)words.count, (char **)words.items);
@@ -237,7 +236,8 @@ static void choose_symbol_file(Options *options, Arena *arena) {
     if (!options->input || options->keeps_symbols || options->strip || options->debug_lines ||
         options->level == LEVEL_NONE)
         return;
-    const char *output = options->output ? options->output : default_output(arena, options);
+    const char *output = options->output ? options->output : options->built_name;
+    output = output ? output : default_output(arena, options);
     struct stat status;
     if (options->output && stat(output, &status) == 0 && !S_ISREG(status.st_mode))
         return;

@@ -45,7 +45,8 @@ typedef struct {
     // The options that decide what the program is compiled to, one word for each, in the order of --help. Paths are
     // absolute. A question without any has those of the last build.
     Paths shaping_words;
-    const char *output; // NULL when only reports are wanted
+    const char *output;     // NULL when only reports are wanted
+    const char *built_name; // for a question: the name of the last output, which that holds; or NULL
     OutputKind kind;
     const char *header;
     const char *split_debug; // gets the debug data, and the symbols that `strip` takes; by default NAME.dbg

@@ -52,6 +52,13 @@ Digits rounded_bytes(uint64_t bytes) {
     return result;
 }
 
+// C# puts "<File>F", a hash of 64 digits and two underscores before the name of a type that is local to a file.
+static bool ends_file_prefix(const char *part) {
+    enum { HASH_DIGITS = 64 };
+    const char *mark = *part == '<' ? strstr(part, ">F") : NULL;
+    return mark && strspn(mark + 2, "0123456789ABCDEF") == HASH_DIGITS && same_text(mark + 2 + HASH_DIGITS, "__");
+}
+
 // Brackets at the start of a part belong to it, as in the compiler's "<Main>b__0", and so does the dot of ".ctor".
 void add_short_name(Text *text, const char *name, uint32_t count) {
     Text plain = {0};
@@ -67,6 +74,8 @@ void add_short_name(Text *text, const char *name, uint32_t count) {
         text_add_bytes(&plain, name, !hides);
         if (*name == '.' && !depth && !is_at_start)
             vec_push(&starts, plain.count);
+        if (name[0] == '_' && !depth && !hides && ends_file_prefix(plain.items + vec_last(&starts)))
+            plain.items[plain.count = vec_last(&starts)] = '\0';
     }
     text_add(text, plain.items + starts.items[starts.count > count ? starts.count - count : 0]);
     vec_free(&plain);

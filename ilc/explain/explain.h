@@ -13,7 +13,7 @@ Nodes answer_why_not(const Compilation *compilation, const Dossier *dossier);
 // This needs the optimised world too, and tells what has become of them there.
 void answer_survival(const Compilation *compilation, const Dossier *dossier, const Nodes *matches);
 // forbid.c, likewise
-void check_forbidden(const Compilation *compilation, const Dossier *dossier);
+void check_forbidden(Compilation *compilation, Dossier *dossier);
 
 // These need a loaded program, and a dossier with parts.
 // size.c

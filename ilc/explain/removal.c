@@ -102,6 +102,21 @@ json_t *removal_describe(const Chains *chains, DepNode node) {
     return removal;
 }
 
+// One long name would push the last columns of every row off the screen.
+static json_t *shorten_places(const json_t *places) {
+    enum { LONGEST = 60 };
+    json_t *rows = json_deep_copy(places);
+    for (size_t i = 0; i < json_array_size(rows); i++) {
+        json_t *row = json_array_get(rows, i);
+        Text name = {0};
+        if (strlen(text_at(row, "in")) > LONGEST) {
+            add_short_name(&name, text_at(row, "in"), 2);
+            json_object_set_new(row, "in", take_text(&name));
+        }
+    }
+    return rows;
+}
+
 void removal_print(const json_t *removal) {
     const json_t *places = json_object_get(removal, "places"), *features = json_object_get(removal, "features"),
                  *packages = json_object_get(removal, "packages");
@@ -112,11 +127,13 @@ void removal_print(const json_t *removal) {
     print_line("%s", json_array_size(places) > 1 ? verdicts[verdict].several : verdicts[verdict].one);
     if (json_array_size(places))
         print_blank_line();
-    print_table(places, (TableColumn[]){{"AT", "source", SHOW_TEXT},
-                                        {"IN", "in", SHOW_TEXT},
-                                        {"REASON", "reason", SHOW_TEXT},
-                                        {"NAME", "name", SHOW_TEXT},
-                                        {0}});
+    json_t *rows = shorten_places(places);
+    print_table(rows, (TableColumn[]){{"AT", "source", SHOW_TEXT},
+                                      {"IN", "in", SHOW_TEXT},
+                                      {"REASON", "reason", SHOW_TEXT},
+                                      {"NAME", "name", SHOW_TEXT},
+                                      {0}});
+    json_decref(rows);
     if (json_array_size(features) + json_array_size(packages))
         print_blank_line();
     for (size_t i = 0; i < json_array_size(features); i++)

@@ -1,5 +1,5 @@
-// Nothing is built to find a saving. What a change takes from the graph is added up, and the rest is modelled on builds
-// of the programs in docs/explaining.md.
+// Nothing is built to find a saving. What a change takes from the graph is added up, and the shares below are fitted to
+// builds of six programs, from a hello to a web service. docs/explaining.md compares estimates with builds.
 #include "ilc/explain/savings.h"
 
 #include "ilc/explain/trials.h"
@@ -10,11 +10,11 @@ enum {
     SMALLEST_SHARE = 200 // a change must save half a percent of the file
 };
 
-// -Os saves a share of the code that was compiled for speed. With an engine it saves a share of all code instead, since
-// it leaves to the engine all that is not known to run.
-static const double SAVED_OF_FAST_CODE = 0.7, SAVED_WITH_ENGINE = 0.45;
+// -Os saves a share of the code that was compiled for speed. With an engine it leaves to that all that is not known to
+// run, and so saves a share of the code beyond what every such program keeps.
+static const double SAVED_OF_FAST_CODE = 0.7, SAVED_WITH_ENGINE = 0.7, KEPT_WITH_ENGINE = 1.2e6;
 // Without an engine the nodes grow by this share, since all of them are compiled and reflection needs metadata.
-static const double GROWTH_WITHOUT_ENGINE = 0.5;
+static const double GROWTH_WITHOUT_ENGINE = 0.25;
 
 typedef struct {
     const char *kind, *change;
@@ -185,16 +185,17 @@ static void weigh_changes(Advisor *advisor, json_t *packages, const Parts *cause
 
 // ---- Changes to the build
 
-static DepNode door_named(const Advisor *advisor, const char *name) {
+static DepNode find_door(const Advisor *advisor) {
     for (DepNode node = 1; node < advisor->dossier->nodes.count; node++)
         if (node_is(advisor->dossier, node, NODE_IS_DOOR) && node_is(advisor->dossier, node, NODE_IS_PRESENT) &&
-            same_text(node_name(advisor->dossier, node), name))
+            same_text(node_name(advisor->dossier, node), "Ilc.Dynamic.Code()"))
             return node;
     return 0;
 }
 
 // A door's own edge tells what needs it, and may leave the class library; its origin tells where to look.
-static const char *state_door(Advisor *advisor, DepNode door, const char *goal) {
+static const char *state_door(Advisor *advisor, DepNode door) {
+    const char *goal = "do without the engine";
     const Chains *chains = advisor->weights->chains;
     const DepEdge *edge = chains_last_edge(chains, door), *origin = chains_origin(chains, door);
     if (advisor->dossier->nodes.items[edge->source].kind == NODE_SETTING)
@@ -211,8 +212,8 @@ static void propose_builds(Advisor *advisor) {
         bool is_code = dossier->nodes.items[node].kind == SYMBOL_CODE && !node_is(dossier, node, NODE_IS_STUB);
         code += is_code ? advisor->weights->own[node] : 0;
     }
-    DepNode door = door_named(advisor, "Ilc.Dynamic.Code()");
-    double for_size = door ? (double)code * advisor->overhead * SAVED_WITH_ENGINE
+    DepNode door = find_door(advisor);
+    double for_size = door ? ((double)code - KEPT_WITH_ENGINE) * SAVED_WITH_ENGINE
                            : (double)dossier->summary.fast_size * SAVED_OF_FAST_CODE;
     if (dossier->summary.level != LEVEL_SIZE && dossier->summary.level != LEVEL_NONE)
         propose(advisor, "level", for_size, true, "-Os, which makes it slower");
@@ -222,7 +223,7 @@ static void propose_builds(Advisor *advisor) {
                       directory_bytes(advisor);
     if (door)
         propose(advisor, "engine", (double)engine - (double)advisor->weights->retained[0] * GROWTH_WITHOUT_ENGINE, true,
-                state_door(advisor, door, "do without the engine"));
+                state_door(advisor, door));
 }
 
 // ---- The answer

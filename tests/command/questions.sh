@@ -52,6 +52,8 @@ test_a_build_answers_later_questions() {
     ilc zoo.dll -o with_a_longer_name
     recalls size --json
     same "$(jq .file_size "$out")" "$(stat -c %s with_a_longer_name)"
+    rm -r "$ILC_CACHE_DIR/graphs"
+    same "$(ilc size --json | jq .file_size)" "$(stat -c %s with_a_longer_name)"
 }
 
 test_a_question_answers_the_next() {
@@ -64,6 +66,8 @@ test_a_question_answers_the_next() {
     recalls why Sparrow.Call -O0
     analyses why Sparrow.Call -O0 --no-cache
     analyses why Sparrow.Call -O0 --verify-ir
+    analyses why-not Wolf.Call -Os
+    recalls why Sparrow.Call -Os
 }
 
 test_any_change_is_noticed() {
@@ -223,5 +227,24 @@ test_size_shows_causes_packages_and_savings() {
     ilc invoice.dll "${small[@]}" --dot built.dot --dot-scope packages
     cmp packages.dot built.dot
     exits 0 dot -Tsvg packages.dot
+    ilc size --report report.html >/dev/null
+    has report.html '^<!DOCTYPE html>'
     refuses 2 'expected user, packages or all' invoice.dll --dot graph.dot --dot-scope some
+}
+
+# Each of 40 packages calls the next.
+test_the_picture_of_many_packages_stays_small() {
+    local number body=ret
+    for number in {40..0}; do
+        assemble p$number <<END
+.assembly extern p$((number + 1)) {}
+.class public C extends [System.Runtime]System.Object { .method public static void Run() { $body } }
+END
+        body="call void [p$number]C::Run() ret"
+    done
+    assemble app <<<".assembly extern p0 {} .method static void Main() { .entrypoint $body }"
+    ilc app.dll -O0 --dot graph.dot --dot-scope packages
+    same "$(gvpr -q 'BEG_G { print(nNodes($G), " ", nEdges($G)) }' graph.dot)" '25 23'
+    has graph.dot '"[0-9]+ more, '
+    has graph.dot ' calls C\.Run '
 }

@@ -25,6 +25,7 @@ check_search() {
     type_text 'square SIDES'
     shows '#list-title' '^1 found$'
     shows '#details' 'allocates: Pruned\.Square at pruned\.cs:59 .* override \(from [0-9] and [0-9]\): Pruned\.Square\.Sides\(\)$'
+    shows '#details .yours' '^allocates: Pruned\.Square at'
     press Enter
     shows '#trail' '^pruned ?pruned ?Pruned ?Pruned\.Square$'
     shows '[aria-selected]' 'Sides\(\)$'

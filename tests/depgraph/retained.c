@@ -91,20 +91,19 @@ static void check_trials(const DepGraph *graph, const DepLinks *links, const Dep
         for (uint32_t trial = 1; trial < trials; trial += 2)
             edge_cuts[i] |= (uint64_t)(edges[i].target == trial + 1) << trial;
     uint64_t *survivors = dep_survivors(links, paths, node_cuts, edge_cuts);
-    DepNeeds *needs = links->partners ? dep_find_needs(links, paths) : NULL;
+    DepNeeds *needs = dep_find_needs(links, paths);
     for (uint32_t trial = 0; trial < trials; trial++) {
         uint64_t gone = 0;
         for (uint32_t turn = 1; turn < paths->count; turn++) {
             DepNode node = paths->order[turn];
             bool goes = !(survivors[node] >> trial & 1);
             gone += goes ? sizes[node] : 0;
-            if (needs && paths->turn[trial + 1])
+            if (paths->turn[trial + 1])
                 assert_int_equal(dep_needs_node(needs, node, trial + 1), goes);
         }
         assert_int_equal(gone, retained[trial + 1]);
     }
-    if (needs)
-        dep_free_needs(needs);
+    dep_free_needs(needs);
     free(survivors);
     free(edge_cuts);
 }

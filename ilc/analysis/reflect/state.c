@@ -69,8 +69,11 @@ void for_each(Reflection *reflection, const Types *types, void (*step)(Reflectio
     Origin origin = reflection->origin;
     for (uint32_t i = 0; i < types->count; i++) {
         reflection->origin = origin;
-        reflection->origin.condition = facts_of(reflection, types->items[i])->origin.symbol;
-        try_on_type(reflection, step, types->items[i]);
+        // The program's own types need no one to name them.
+        Type *type = types->items[i];
+        reflection->origin.condition =
+            is_own(reflection, type->module) ? NULL : facts_of(reflection, type)->origin.symbol;
+        try_on_type(reflection, step, type);
     }
 }
 

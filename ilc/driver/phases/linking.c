@@ -56,7 +56,9 @@ LinkSetup link_setup(Compilation *compilation, const char *output) {
         vec_push(&options->linker_arguments, arena_format(&compilation->arena, "--wrap=%s", WATCHED_ALLOCATORS[i]));
     LinkSetup link = {.kind = options->kind,
                       .toolchain = compilation->toolchain,
-                      .name = options->output ? path_name(options->output) : "",
+                      .name = options->output       ? path_name(options->output)
+                              : options->built_name ? options->built_name
+                                                    : "",
                       .arguments = options->linker_arguments.items,
                       .argument_count = options->linker_arguments.count,
                       .strips = options->strip};
