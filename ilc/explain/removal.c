@@ -54,8 +54,7 @@ static Verdict find_places(const Chains *whole, DepNode node, json_t *places) {
             verdict = MANY_PLACES;
         } else {
             json_array_append_new(places, origin_describe(&chains, origin));
-            bool is_by_option = chains.dossier->nodes.items[origin->source].kind == NODE_SETTING;
-            if (!is_by_option && node_is(chains.dossier, node, NODE_IS_DOOR))
+            if (node_is(chains.dossier, node, NODE_IS_DOOR))
                 verdict = FIRST_DOOR;
             else if (passes(&chains, node, NODE_IS_KEPT | NODE_IS_DOOR))
                 verdict = MAY_GO;
