@@ -13,6 +13,7 @@ from typing import Any
 
 import collector
 import footprint
+import rebuilding
 import service
 import speed
 import training
@@ -53,6 +54,7 @@ TOPICS = {
                      dict(only=[], skip=[], scale=20, rounds=2)),
     "size": Topic(footprint.size, "the size of executables, and their start-up", dict(only=[], skip=[], rounds=2)),
     "build": Topic(footprint.build, "the time to compile", dict(only=[], skip=[], rounds=1)),
+    "rebuild": Topic(rebuilding.rebuild, "the time to compile again after an edit", dict(only=[], skip=[])),
     "web": Topic(web.web, "ASP.NET services under load", dict(seconds=5, rounds=2)),
     "service": Topic(service.service, "MVC and EF Core, against a ReadyToRun publish", dict(seconds=15, rounds=2)),
     "collector": Topic(collector.collector, "pauses and memory with a large heap",

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from comparing import ILC, NATIVEAOT, fastest_runs
-from processes import Failure, Run, progress, run
-from programs import APPLICATIONS, HELLO, MARKDIG_DOCS, ROSLYN_COMPILE, SMALL_PROGRAMS, enum_maps
+from processes import Run, progress, run
+from programs import APPLICATIONS, HELLO, ROSLYN_COMPILE, SMALL_PROGRAMS, enum_maps
 from settings import Settings
 from tables import Row, mean_ratio, table, two_digits
 from toolchains import Built, Toolchains, empty_folder, stripped_kib
@@ -16,7 +15,6 @@ from toolchains import Built, Toolchains, empty_folder, stripped_kib
 PROGRAMS = [HELLO, *SMALL_PROGRAMS, *APPLICATIONS]
 ENUM_MAPS = Path("enum_maps")  # generated, in two sizes
 FEW_CLASSES, MANY_CLASSES = 20, 200
-EDIT = ('AddClass("internal")', 'AddClass("local")')  # in markdig_docs
 RUNS_PER_ROUND = 10  # of programs that take milliseconds, where one run is mostly noise
 
 # For each program, ilc's figure and NativeAOT's.
@@ -68,21 +66,9 @@ def size(tools: Toolchains, settings: Settings) -> list[str]:
 
 
 def first_build(tools: Toolchains, settings: Settings, program: Path) -> Built:
-    """The fastest of the rounds, each with an empty cache. The cache is left as the last one filled it."""
+    """The fastest of the rounds, each with an empty cache."""
     builds = [tools.with_ilc(program, cache=empty_folder(tools.folder / "cache")) for _ in range(settings.rounds)]
     return min(builds, key=lambda built: built.cost.seconds)
-
-
-def rebuild_after_an_edit(tools: Toolchains) -> Row:
-    """Follows the first build of the same program."""
-    edited = shutil.copytree(MARKDIG_DOCS, empty_folder(tools.folder / "edited") / MARKDIG_DOCS.name)
-    source = edited / f"{edited.name}.cs"
-    text = source.read_text()
-    if text.count(EDIT[0]) != 1:
-        raise Failure(f"{source.name} must have {EDIT[0]} once, as the line to edit")
-    source.write_text(text.replace(*EDIT))
-    cost = tools.with_ilc(edited, variant="edited", cache=tools.folder / "cache").cost
-    return [f"Rebuilding {edited.name} after an edit to one line, processor time", f"{cost.processor_seconds:.1f} s"]
 
 
 def growth(tools: Toolchains, settings: Settings) -> list[Row]:
@@ -111,8 +97,6 @@ def build(tools: Toolchains, settings: Settings) -> list[str]:
         ours = first_build(tools, settings, program).cost
         progress(f"{program.stem}: {ILC} {ours.seconds:.1f} s, {NATIVEAOT} {theirs:.1f} s")
         seconds[program] = ours.seconds, theirs
-        if program == MARKDIG_DOCS:
-            cases.append(rebuild_after_an_edit(tools))
         if program == ROSLYN_COMPILE:
             cases.append([f"Building {program.stem}, peak memory", f"{ours.peak_kib * 1024 / 1e9:.1f} GB"])
     return build_tables(seconds, cases)

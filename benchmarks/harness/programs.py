@@ -32,6 +32,7 @@ APPLICATIONS = [
     ROSLYN_COMPILE,
 ]
 
+MVC_CATALOG = BENCHMARKS / "applications/mvc_catalog"  # NativeAOT cannot run it
 WEB = BENCHMARKS / "web"
 MVC = BENCHMARKS / "mvc"
 LIBRARY = ROOT / "examples/library"

@@ -11,6 +11,7 @@ import collector
 import counts
 import footprint
 import programs
+import rebuilding
 import service
 import speed
 import training
@@ -73,6 +74,16 @@ class Tables(unittest.TestCase):
         self.assertEqual(self.rows(applications), ["| markdig_docs | 5.0 / 20.0 |"])
         self.assertEqual(self.rows(cases), ["| Case | 1 s |"])
         self.assertEqual(footprint.build_tables({}, []), ["", "", ""])
+
+    def test_a_rebuild_is_held_against_the_first_build_of_its_program(self):
+        made = rebuilding.rebuild_table({programs.MVC_CATALOG: 60}, {(programs.MVC_CATALOG, "A class"): 9})
+        self.assertEqual(self.rows(made), ["| mvc_catalog | A class | 9.0 / 60.0 | 0.15 |"])
+
+    def test_each_edit_fits_its_program(self):
+        for program, edits in rebuilding.EDITS.items():
+            text = (program / f"{program.name}.cs").read_text()
+            for edit in edits.values():
+                self.assertNotEqual(rebuilding.edited(text, edit), text)
 
     def test_web_has_mean_rates_and_the_range_of_latencies(self):
         ours = [web.Round({"Text": web.Load(70_000, 1.5, 9)}, 20 * 1024),
