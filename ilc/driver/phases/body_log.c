@@ -167,8 +167,10 @@ static void put_tables(Writer *writer, const IrFunction *body) {
 bool body_log_add(BodyLog *log, const IrFunction *body, const ImportNotes *notes) {
     enum { USUAL_INSTR_SIZE = 16 };
     Writer writer = {log, .has_failed = notes->is_incomplete};
-    vec_reserve(&writer.bytes, (size_t)body->instrs.count * USUAL_INSTR_SIZE);
     put_record(&writer, HOLDS_METHOD, symbol_from_ir(body->symbol)->method);
+    if (writer.has_failed)
+        return finish_entry(&writer, ENTRY_BODY);
+    vec_reserve(&writer.bytes, (size_t)body->instrs.count * USUAL_INSTR_SIZE);
     put(&writer.bytes, notes->switch_count);
     for (uint32_t i = 0; i < notes->switch_count; i++)
         put_record(&writer, HOLDS_SYMBOL, notes->switches[i]);

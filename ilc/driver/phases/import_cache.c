@@ -12,21 +12,30 @@
 
 #define FILE_PREFIX "bodies-"
 
-enum { MAX_FILES = 16, MAX_SIZE = 512 << 20 };
+enum { MAX_FILES = 64, MAX_SIZE = 512 << 20 };
 enum { WORTH_WRITING = 20 }; // a file is written again once it lacks one body in this many
+
+typedef struct {
+    const char *path;
+    Key key;
+    Text bytes;
+    BodyLog log;
+    atomic_uint found_count;
+    uint32_t added_count;
+} File;
+
+// A body goes in the first file that may mention all its parts.
+enum { LIBRARY_FILE, OWN_FILE, FILE_COUNT };
 
 struct ImportCache {
     Imports *imports;
-    const char *folder, *path;
-    Key key;
-    Text file;
-    atomic_uint found_count, imported_count;
-    pthread_mutex_t lock; // for adding to the log
-    BodyLog log;
-    uint32_t added_count;
+    const char *folder;
+    File files[FILE_COUNT];
+    atomic_uint imported_count;
+    pthread_mutex_t lock; // for adding to the logs
 };
 
-// ---- The key
+// ---- The keys
 
 typedef struct {
     const Inputs *inputs;
@@ -92,23 +101,34 @@ static void add_setup(Survey *survey, Compilation *compilation) {
     add_fact(survey, NULL);
 }
 
-static Key find_key(Compilation *compilation) {
+static void find_keys(Compilation *compilation, File *files) {
     Survey survey = {.inputs = &compilation->inputs};
     add_key(&survey, process_build_key());
     add_setup(&survey, compilation);
     add_assemblies(&survey, false);
-    if (survey.reaches_own)
-        add_assemblies(&survey, true);
-    Key key = key_of_bytes(survey.facts.items, survey.facts.count, 0);
+    uint32_t size_without_own = survey.facts.count;
+    bool reaches_own = survey.reaches_own;
+    add_assemblies(&survey, true);
+    files[LIBRARY_FILE].key =
+        key_of_bytes(survey.facts.items, reaches_own ? survey.facts.count : size_without_own, LIBRARY_FILE);
+    files[OWN_FILE].key = key_of_bytes(survey.facts.items, survey.facts.count, OWN_FILE);
     vec_free(&survey.facts);
-    return key;
 }
 
-// ---- The file
+// ---- The files
+
+// NULL for an assembly whose file has another name, and which the keys may therefore mistake.
+static const AssemblyFile *file_of(const Inputs *inputs, const Module *module) {
+    const AssemblyFile *file = inputs_assembly(inputs, module->name);
+    return file && same_text(file->path, module->path) ? file : NULL;
+}
+
+static bool is_input(void *inputs, const Module *module) {
+    return file_of(inputs, module);
+}
 
 static bool is_library(void *inputs, const Module *module) {
-    const AssemblyFile *file = inputs_assembly(inputs, module->name);
-    return file && !file->is_own && same_text(file->path, module->path);
+    return is_input(inputs, module) && !file_of(inputs, module)->is_own;
 }
 
 ImportCache *import_cache_open(Compilation *compilation) {
@@ -116,46 +136,68 @@ ImportCache *import_cache_open(Compilation *compilation) {
         return NULL;
     ImportCache *cache = allocate(1, sizeof *cache);
     cache->imports = compilation->imports;
-    cache->key = find_key(compilation);
     cache->folder = path_join(&compilation->arena, compilation->options.cache_folder, "imports");
-    cache->path = arena_format(&compilation->arena, "%s/" FILE_PREFIX "%016lx%016lx", cache->folder, cache->key.first,
-                               cache->key.second);
     pthread_mutex_init(&cache->lock, NULL);
-    cache->log = (BodyLog){compilation->universe, &compilation->inputs, .may_mention = is_library};
-    cache_files_read_checked(cache->path, cache->key, &cache->file);
-    body_log_read(&cache->log, (const uint8_t *)cache->file.items, cache->file.count);
+    find_keys(compilation, cache->files);
+    for (int i = 0; i < FILE_COUNT; i++) {
+        File *file = &cache->files[i];
+        file->path = arena_format(&compilation->arena, "%s/" FILE_PREFIX "%016lx%016lx", cache->folder, file->key.first,
+                                  file->key.second);
+        file->log =
+            (BodyLog){compilation->universe, &compilation->inputs, .may_mention = i == OWN_FILE ? is_input : is_library};
+        cache_files_read_checked(file->path, file->key, &file->bytes);
+        body_log_read(&file->log, (const uint8_t *)file->bytes.items, file->bytes.count);
+    }
     return cache;
+}
+
+static void add_body(ImportCache *cache, const IrFunction *body, const ImportNotes *notes) {
+    pthread_mutex_lock(&cache->lock);
+    for (File *file = cache->files; file < cache->files + FILE_COUNT; file++) {
+        if (body_log_add(&file->log, body, notes)) {
+            file->added_count++;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&cache->lock);
 }
 
 IrFunction *import_cache_get(ImportCache *cache, Method *method, Failure *failure) {
     ImportNotes notes = {0};
-    IrFunction *body = body_log_find(&cache->log, method, &notes);
-    if (body) {
-        import_repeat_notes(cache->imports, &notes);
-        cache->found_count++;
-        return body;
+    for (File *file = cache->files; file < cache->files + FILE_COUNT; file++) {
+        IrFunction *body = body_log_find(&file->log, method, &notes);
+        if (body) {
+            import_repeat_notes(cache->imports, &notes);
+            file->found_count++;
+            return body;
+        }
     }
-    body = import_with_notes(cache->imports, method, failure, &notes);
+    IrFunction *body = import_with_notes(cache->imports, method, failure, &notes);
     cache->imported_count++;
-    pthread_mutex_lock(&cache->lock);
-    cache->added_count += body && body_log_add(&cache->log, body, &notes);
-    pthread_mutex_unlock(&cache->lock);
+    if (body)
+        add_body(cache, body, &notes);
     return body;
+}
+
+static void close_file(File *file) {
+    if (file->found_count < file->log.bodies.count / 2) {
+        unlink(file->path); // a log only grows, so one that is mostly dead is begun afresh
+    } else if (file->added_count > file->found_count / WORTH_WRITING) {
+        text_add_bytes(&file->bytes, file->log.added.items, file->log.added.count);
+        cache_files_write_checked(file->path, file->key, &file->bytes);
+    }
+    body_log_free(&file->log);
+    vec_free(&file->bytes);
 }
 
 void import_cache_close(ImportCache *cache) {
     if (!cache)
         return;
-    console_note("imported %u methods, and found %u in the cache", cache->imported_count, cache->found_count);
-    if (cache->found_count < cache->log.bodies.count / 2) {
-        unlink(cache->path); // a log only grows, so one that is mostly dead is begun afresh
-    } else if (cache->added_count > cache->found_count / WORTH_WRITING) {
-        text_add_bytes(&cache->file, cache->log.added.items, cache->log.added.count);
-        cache_files_write_checked(cache->path, cache->key, &cache->file);
-        cache_files_trim(cache->folder, FILE_PREFIX, MAX_FILES, MAX_SIZE);
-    }
-    body_log_free(&cache->log);
-    vec_free(&cache->file);
+    console_note("imported %u methods, and found %u in the cache", cache->imported_count,
+                 cache->files[LIBRARY_FILE].found_count + cache->files[OWN_FILE].found_count);
+    for (int i = 0; i < FILE_COUNT; i++)
+        close_file(&cache->files[i]);
+    cache_files_trim(cache->folder, FILE_PREFIX, MAX_FILES, MAX_SIZE);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
 }

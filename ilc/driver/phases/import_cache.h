@@ -1,9 +1,9 @@
-// Keeps the imported IR of the framework and of packages from one build of a program to the next.
+// Keeps imported IR from one build of a program to the next.
 //
 // Importing marks nothing, so a body depends only on the importer's setup and on the metadata that its method leads to.
-// The file's name is a hash of that setup, of the compiler, and of every assembly but the program's own. A body that
-// mentions one of those is left out. Only an open world can use it: in a closed one, inference needs what the importer
-// notes about each method that it sees.
+// One file is named by a hash of that setup, of the compiler, and of every assembly but the program's own, and outlasts
+// an edit. The bodies that mention the program's own assemblies lie in a second, whose name covers those too.
+// Only an open world can use them: in a closed one, inference needs what the importer notes about each method.
 #ifndef ILC_DRIVER_PHASES_IMPORT_CACHE_H
 #define ILC_DRIVER_PHASES_IMPORT_CACHE_H
 
