@@ -16,6 +16,7 @@
 #include "codegen/processor.h"
 #include "codegen/quick_code.h"
 #include "codegen/reuse/merge.h"
+#include "codegen/reuse/offsets.h"
 #include "codegen/reuse/schedule.h"
 #include "codegen/reuse/share.h"
 #include "runtime/format/levels.h"
@@ -120,7 +121,8 @@ static void find_shapes(Build *build) {
 }
 
 static char *check_target(const Build *build, const Map *data, const IrSymbol *source, const IrSymbol *target) {
-    if (target->is_native || map_get(target->is_function ? &build->by_symbol : data, key_of(target, 0)).pointer)
+    if (target->is_native || offset_of_symbol(target) ||
+        map_get(target->is_function ? &build->by_symbol : data, key_of(target, 0)).pointer)
         return NULL;
     return codegen_error("%s mentions %s that is not in the program", source->name,
                          target->name          ? target->name

@@ -60,6 +60,10 @@ struct Processor {
     uint16_t offset_relocation;        // a 32-bit offset into a section of debug data
     const char *code_mark, *data_mark; // if set, the names of the symbols that say what follows in a section of code
 
+    // If set: an offset from here on takes 32 bits of a load, which LLVM leaves to one of these relocations.
+    uint32_t least_long_offset;
+    uint16_t number_relocations[2];
+
     // ---- The quick generator
     const QuickIsa *quick;
     uint16_t quick_relocations[QUICK_RELOCATION_KINDS]; // ELF's type for each kind

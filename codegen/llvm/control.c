@@ -48,7 +48,9 @@ static LLVMValueRef declare_function(LlvmModule *module, uint32_t number, const 
 static LLVMValueRef make_floating(Translator *translator, const IrInstr *instr) {
     switch (instr->op) {
     case IR_CONST: return build_constant(translator->module, instr->type, instr->number);
-    case IR_SYMBOL: return llvm_mention(translator->module, translator->shape, instr->symbol);
+    case IR_SYMBOL: // an integer if it stands for an offset
+        return LLVMConstPointerCast(llvm_mention(translator->module, translator->shape, instr->symbol),
+                                    translator->module->types[instr->type]);
     case IR_SLOT: return translator->slots[instr->number];
     case IR_PARAM:
         if (instr->flags & IR_NOT_NULL && instr->type == IR_PTR)

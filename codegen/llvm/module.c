@@ -46,11 +46,9 @@ static const struct {
     [ATTRIBUTE_PROBE_STACK] = {"probe-stack", .text = "inline-asm"},
 };
 
-static const char *const metadata_names[METADATA_COUNT] = {[METADATA_ALIAS] = "tbaa",
-                                                           [METADATA_INVARIANT] = "invariant.load",
-                                                           [METADATA_NOT_NULL] = "nonnull",
-                                                           [METADATA_RANGE] = "range",
-                                                           [METADATA_WEIGHTS] = "prof"};
+static const char *const metadata_names[METADATA_COUNT] = {
+    [METADATA_ABSOLUTE] = "absolute_symbol", [METADATA_ALIAS] = "tbaa",  [METADATA_INVARIANT] = "invariant.load",
+    [METADATA_NOT_NULL] = "nonnull",         [METADATA_RANGE] = "range", [METADATA_WEIGHTS] = "prof"};
 
 void llvm_fail(LlvmModule *module, char *error) {
     if (module->error)
@@ -171,7 +169,15 @@ LLVMValueRef llvm_integer(LlvmModule *module, IrType type, int64_t number) {
 }
 
 const char *llvm_name(LlvmModule *module, const char *prefix, uint32_t number, const IrSymbol *symbol) {
-    return arena_format(&module->arena, "%s%u.%s", prefix, number, module->job->llvm_dump_folder ? symbol->name : "");
+    return arena_format(&module->arena, "%s%u.%s", prefix, number,
+                        module->job->llvm_dump_folder && symbol->name ? symbol->name : "");
+}
+
+static void make_absolute(LlvmModule *module, LLVMValueRef global) {
+    LLVMMetadataRef range[] = {LLVMValueAsMetadata(llvm_integer(module, IR_I64, processor->least_long_offset)),
+                               LLVMValueAsMetadata(llvm_integer(module, IR_I64, INT32_MAX))};
+    LLVMGlobalSetMetadata(global, module->metadata_kinds[METADATA_ABSOLUTE],
+                          LLVMMDNodeInContext2(module->context, range, COUNT_OF(range)));
 }
 
 // LLVM adds a suffix to a name that is taken, as by the same number in another class.
@@ -188,6 +194,8 @@ LLVMValueRef llvm_mention(LlvmModule *module, const Shape *shape, const IrSymbol
     if (class == CLASS_THREAD_LOCAL)
         LLVMSetThreadLocalMode(global, module->job->link.kind == OUTPUT_SHARED ? LLVMLocalDynamicTLSModel
                                                                                : LLVMLocalExecTLSModel);
+    if (class == CLASS_OFFSET)
+        make_absolute(module, global);
     if (class != CLASS_FOREIGN)
         LLVMSetVisibility(global, LLVMHiddenVisibility);
     return known->pointer = global;

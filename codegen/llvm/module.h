@@ -36,6 +36,7 @@ typedef enum {
 } Attribute;
 
 typedef enum {
+    METADATA_ABSOLUTE,
     METADATA_ALIAS,
     METADATA_INVARIANT,
     METADATA_NOT_NULL,

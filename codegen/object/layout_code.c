@@ -2,6 +2,7 @@
 
 #include "codegen/object/unwind_table.h"
 #include "codegen/processor.h"
+#include "codegen/reuse/offsets.h"
 
 enum { ADDRESS_ALIGNMENT = 4 }; // the class library gives a meaning to bit 1 of a code address
 
@@ -32,6 +33,13 @@ static Place place_piece(CodeLayout *layout, const Piece *piece, const uint8_t *
     return (Place){AREA_READ_ONLY, (uint32_t)offset->number - 1};
 }
 
+static void fill_number(ObjectFile *object, Place field, const Fixup *fixup, uint32_t offset) {
+    if (fixup->type != processor->number_relocations[0] && fixup->type != processor->number_relocations[1])
+        internal_error("LLVM gave the offset of a slot a relocation of type %u", fixup->type);
+    uint32_t number = offset + (uint32_t)fixup->addend;
+    memcpy(object->areas[field.area].bytes.items + field.offset, &number, sizeof number);
+}
+
 static void add_fixup(CodeLayout *layout, const Function *function, const Fixup *fixup) {
     ObjectFile *object = layout->object;
     Place from = layout->places.items[fixup->piece];
@@ -39,7 +47,12 @@ static void add_fixup(CodeLayout *layout, const Function *function, const Fixup 
     int64_t addend = fixup->addend;
     ObjectSymbol target = 0;
     if (fixup->target_kind == TARGET_MENTION) {
-        target = object_symbol(object, function->shape.mentions.items[fixup->target].symbol);
+        const IrSymbol *symbol = function->shape.mentions.items[fixup->target].symbol;
+        if (offset_of_symbol(symbol)) {
+            fill_number(object, from, fixup, offset_of_symbol(symbol));
+            return;
+        }
+        target = object_symbol(object, symbol);
     } else if (fixup->target_kind == TARGET_NAME) {
         target = object_native_symbol(object, (const char *)code_bytes(function->code) + fixup->target);
     } else {

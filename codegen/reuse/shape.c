@@ -2,6 +2,7 @@
 
 #include "codegen/ir/case_odds.h"
 #include "codegen/ir/flow.h"
+#include "codegen/reuse/offsets.h"
 
 // LLVM's optimising code generator takes quadratic time in the length of a function, and sooner in the inputs of a phi,
 // as behind a wide switch. So a huge function goes to the quick generator. A long one without loops is mostly an
@@ -18,6 +19,8 @@ typedef struct {
 
 // What is sure to lie in the executable, the runtime included, is reached without the global offset table.
 SymbolClass class_of_symbol(const IrSymbol *symbol) {
+    if (offset_of_symbol(symbol))
+        return CLASS_OFFSET;
     if (symbol->is_thread_local)
         return CLASS_THREAD_LOCAL;
     if (symbol->is_native && !starts_with(symbol->name, "ilc_"))
@@ -28,7 +31,7 @@ SymbolClass class_of_symbol(const IrSymbol *symbol) {
 static uint32_t mention(Shape *shape, IrSymbol *symbol) {
     MapValue *number = map_at(&shape->mention_numbers, key_of(symbol, 0));
     if (!number->number) {
-        bool is_fixed = class_of_symbol(symbol) == CLASS_THREAD_LOCAL || class_of_symbol(symbol) == CLASS_FOREIGN;
+        bool is_fixed = class_of_symbol(symbol) != CLASS_CONSTANT && class_of_symbol(symbol) != CLASS_VARIABLE;
         vec_push(&shape->mentions, (Mention){symbol, .is_only_called = true, .is_fixed = is_fixed});
         number->number = shape->mentions.count;
     }
@@ -152,6 +155,8 @@ IrFunction *shape_lower(const CodegenJob *job, const CodeItem *item, Shape *shap
     shape->is_quick = item->is_quick || shape->tier != item->tier;
     shape->is_warm = item->is_warm && shape->tier == 1;
     shape->has_warm_loops = shape->is_warm && has_cycle(function);
+    if (shape->tier && !shape->is_quick)
+        hide_slot_offsets(function);
     Shaper shaper = {shape, function, .finder = frame_finder_new(job, function, &shape->frames)};
     add_function(&shaper);
     shape->key = key_of_bytes(shaper.words.items, shaper.words.count * sizeof(uint64_t),

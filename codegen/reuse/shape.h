@@ -6,7 +6,7 @@
 #include "codegen/reuse/frames.h"
 
 // All that machine code may assume of a symbol.
-typedef enum { CLASS_CONSTANT, CLASS_VARIABLE, CLASS_THREAD_LOCAL, CLASS_FOREIGN } SymbolClass;
+typedef enum { CLASS_CONSTANT, CLASS_VARIABLE, CLASS_THREAD_LOCAL, CLASS_FOREIGN, CLASS_OFFSET } SymbolClass;
 
 typedef struct {
     IrSymbol *symbol;

@@ -55,6 +55,8 @@ const Processor x64_processor = {
     .address_relocation = R_X86_64_64,
     .distance_relocation = R_X86_64_PC32,
     .offset_relocation = R_X86_64_32,
+    .least_long_offset = INT8_MAX + 1,
+    .number_relocations = {R_X86_64_32S, R_X86_64_32},
 
     .quick = &quick_x64,
     .quick_relocations = {[QUICK_DISTANCE] = R_X86_64_PC32,

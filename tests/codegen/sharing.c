@@ -2,6 +2,7 @@
 #include <glob.h>
 #include <unistd.h>
 
+#include "codegen/processor.h"
 #include "tests/codegen/program.h"
 
 // Like an instantiation of the generic method `definition`, it passes `data` to `callee`.
@@ -28,6 +29,27 @@ TEST(one_shape_serves_different_symbols) {
     expect_output_at_each_tier("apple pear ");
     assert_int_equal(job.counts.shapes, 2);
     assert_int_equal(job.counts.merged, 0);
+}
+
+static void add_slot_reader(const char *name, int64_t offset) {
+    IrBuilder *builder = add_function(name, NO_RESULTS);
+    IrValue slot = ir_offset(builder, ir_add_param(builder, IR_PTR, 0), offset);
+    print(builder, ir_load(builder, IR_I64, slot, IR_ALIAS_HEADER, 0));
+    return_value(builder, 0);
+}
+
+TEST(one_shape_serves_different_far_slots) {
+    static const int64_t table[] = {[15] = 15, [16] = 16, [100] = 100};
+    add_data("table", SECTION_CONSTANT, table, sizeof table);
+    IrBuilder *main = add_function("test_main", NO_RESULTS);
+    static const char *const names[] = {"15", "16", "100"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        add_slot_reader(names[i], strtol(names[i], NULL, 10) * (int64_t)sizeof *table);
+        CALL(main, names[i], NO_RESULTS, address_of(main, "table"));
+    }
+    return_value(main, 0);
+    expect_output_at_each_tier("15 16 100 ");
+    assert_int_equal(job.counts.shapes, processor->least_long_offset ? 3 : 4);
 }
 
 TEST(equal_functions_merge_unless_a_trace_could_tell) {
@@ -265,6 +287,7 @@ TEST(a_huge_function_is_left_to_the_quick_generator) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         program_test(one_shape_serves_different_symbols),
+        program_test(one_shape_serves_different_far_slots),
         program_test(equal_functions_merge_unless_a_trace_could_tell),
         program_test(similar_functions_share_a_body_and_keep_their_symbols_and_frames),
         program_test(addresses_that_may_be_compared_differ),

@@ -143,8 +143,8 @@ ImportCache *import_cache_open(Compilation *compilation) {
         File *file = &cache->files[i];
         file->path = arena_format(&compilation->arena, "%s/" FILE_PREFIX "%016lx%016lx", cache->folder, file->key.first,
                                   file->key.second);
-        file->log =
-            (BodyLog){compilation->universe, &compilation->inputs, .may_mention = i == OWN_FILE ? is_input : is_library};
+        file->log = (BodyLog){compilation->universe, &compilation->inputs,
+                              .may_mention = i == OWN_FILE ? is_input : is_library};
         cache_files_read_checked(file->path, file->key, &file->bytes);
         body_log_read(&file->log, (const uint8_t *)file->bytes.items, file->bytes.count);
     }

@@ -37,7 +37,7 @@ typedef struct {
     VEC(Method *) targets; // for a slot, parallel to the tables
     Bitmap *siblings;      // if set, the positions that it should also avoid, and to which it adds its own
     uint32_t order, position;
-    uint8_t value;
+    uint8_t value; // for a test: at first, the one that it would like
 } Claim;
 typedef VEC(Claim *) Claims;
 
@@ -341,20 +341,34 @@ static Claim *byte_claim(const Dispatch *dispatch, Claims *claims, Map *known, c
     return claim;
 }
 
+// The values that the claims at one position have.
+typedef struct {
+    uint32_t count;
+    bool is_taken[UINT8_MAX + 1];
+} Values;
+
+static uint8_t take_value(Values *values, uint8_t value) {
+    while (!value || values->is_taken[value])
+        value++;
+    values->is_taken[value] = true;
+    values->count++;
+    return value;
+}
+
 static void place_test_bytes(Dispatch *dispatch, Claims *claims) {
     Palette palette = palette_new(dispatch);
-    uint8_t *last_values = allocate(claims->count + 1, 1);
+    Values *values = allocate(claims->count + 1, sizeof *values);
     vec_sort(claims, compare_claims);
     vec_each (item, claims) {
         Claim *claim = *item;
         take_position(&palette, claim);
-        claim->value = ++last_values[claim->position];
-        if (claim->value == UINT8_MAX)
+        claim->value = take_value(&values[claim->position], claim->value);
+        if (values[claim->position].count == UINT8_MAX)
             bitmap_set(&palette.closed, claim->position);
         if (claim->position >= dispatch->test_byte_count)
             dispatch->test_byte_count = claim->position + 1;
     }
-    free(last_values);
+    free(values);
     palette_free(&palette);
 
     for (uint32_t i = 0; i < dispatch->table_count; i++)
@@ -362,6 +376,11 @@ static void place_test_bytes(Dispatch *dispatch, Claims *claims) {
     vec_each (claim, claims)
         vec_each (table, &(*claim)->tables)
             (*table)->test_bytes[(*claim)->position] = (*claim)->value;
+}
+
+// Values are part of the code. One that follows from the type's name mostly stays when an edit adds other tests.
+static uint8_t steady_value(Type *tested) {
+    return (uint8_t)key_of_text(symbol_for_type(SYMBOL_TYPE, tested)->ir.name, 0).first;
 }
 
 static void plan_tests(Dispatch *dispatch, const World *world) {
@@ -373,7 +392,7 @@ static void plan_tests(Dispatch *dispatch, const World *world) {
         tests[i] = choose_test(dispatch, world, tested);
         map_at(&dispatch->test_of, key_of(tested, 0))->pointer = &tests[i];
         if (tests[i].kind == TEST_BYTE)
-            byte_claim(dispatch, &claims, &known, world, tested);
+            byte_claim(dispatch, &claims, &known, world, tested)->value = world->is_open ? steady_value(tested) : 0;
     }
     place_test_bytes(dispatch, &claims);
     for (uint32_t i = 0; i < world->tested.count; i++) {
