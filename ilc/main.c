@@ -12,8 +12,9 @@
 #include "ilc/explain/explain.h"
 #include "ilc/explain/heap/heap.h"
 
-// jemalloc reads this. A large build walks gigabytes in no order, which takes less time on huge pages.
-const char *malloc_conf = "thp:always,metadata_thp:auto";
+// jemalloc reads this. A large build walks gigabytes in no order, which takes less time on huge pages. With one arena,
+// any thread can reuse what another has freed; its shards keep the threads from waiting for each other.
+const char *malloc_conf = "thp:always,metadata_thp:auto,narenas:1,bin_shards:1-14336:8";
 
 // The temporary files that stand in for the outputs until all are written. Each is NULL if it is not asked for.
 typedef struct {

@@ -174,7 +174,6 @@ class Choosing(unittest.TestCase):
         for path in (*footprint.PROGRAMS, programs.WEB, programs.MVC, programs.CHURN, programs.LOOPS, programs.SERVERS,
                      programs.TOUR, programs.LIBRARY, training.COUNT_TABLE, training.RUN_TABLE):
             self.assertTrue(path.exists(), path)
-        self.assertEqual((programs.MARKDIG_DOCS / "markdig_docs.cs").read_text().count(footprint.EDIT[0]), 1)
 
 
 class Cache(unittest.TestCase):

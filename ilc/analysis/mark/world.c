@@ -116,9 +116,12 @@ World *world_build(WorldSetup setup) {
     return world;
 }
 
-void world_drop_bodies(World *world) {
-    vec_each (facts, &world->state->facts) {
-        if (facts->body && !world->state->setup.body)
+void world_drop_bodies(World *world, const World *kept) {
+    for (DepNode node = 1; node < world->state->facts.count; node++) {
+        NodeFacts *facts = facts_of(world, node);
+        if (!facts->body || (kept && facts_of(kept, world_node(kept, dep_subject(world->graph, node)))->body))
+            continue;
+        if (!world->state->setup.body)
             ir_free_function((IrFunction *)facts->body);
         facts->body = NULL;
     }

@@ -92,8 +92,8 @@ void world_require(World *world, Symbol *source, Symbol *condition, Symbol *targ
 void world_require_at(World *world, Method *source, const IrPosition *position, Symbol *target, const char *reason);
 // As world_require, for a symbol that a rule keeps.
 void world_require_for(World *world, Symbol *source, Symbol *target, Origin origin);
-// Frees the imported IR, once nothing reads it.
-void world_drop_bodies(World *world);
+// Frees the imported IR, once nothing reads it. That of the methods which have a body in `kept` stays; it may be NULL.
+void world_drop_bodies(World *world, const World *kept);
 // Gives each symbol its name in the executable.
 void world_name_symbols(World *world);
 // Appends that name as it is before it is made unique. False for a symbol that has no address, or a name of its own.

@@ -60,7 +60,7 @@ Role role_of(Method *callee, uint32_t *uses) {
         return PLAIN;
     const char *type = type_is(owner, KNOWN_RUNTIME_TYPE) ? "Type" : owner->name;
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
-        if (same_text(roles[i].type, type) && is_called(callee->name, roles[i].method)) {
+        if (*roles[i].type == *type && same_text(roles[i].type, type) && is_called(callee->name, roles[i].method)) {
             *uses |= roles[i].uses;
             return roles[i].role;
         }

@@ -119,7 +119,7 @@ void mark_imported(Compilation *compilation) {
 // Frees the IR of a marking that will be repeated. Its graph stays until the process ends.
 static void discard_marking(Compilation *compilation) {
     console_note("marking starts again after %u methods", compilation->marked->methods.count);
-    world_drop_bodies(compilation->marked);
+    world_drop_bodies(compilation->marked, NULL);
     if (compilation->preinit)
         preinit_drop_bodies(compilation->preinit);
 }

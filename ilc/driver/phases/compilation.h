@@ -25,7 +25,7 @@ typedef struct {
     Map warned;                     // by message, since a program may be marked more than once
     VEC(struct Concern *) concerns; // of the latest marking
     bool has_engine;                // the program carries the engine, so its world is open
-    const World *undeferred;        // the marked world before cold methods were left to the engine, or NULL
+    World *undeferred;              // the marked world before cold methods were left to the engine, or NULL
     struct Deferral *deferral;      // while methods are being left to the engine
     bool embeds_framework;          // the engine gets all of it, not only what the program refers to
     Surplus surplus;

@@ -133,7 +133,7 @@ void defer_methods(Compilation *compilation) {
                      (!keeps_only_known && options->level != LEVEL_DEFAULT && options->level != LEVEL_NONE);
     if (!compilation->has_engine || (keeps_all && !options->defer))
         return;
-    const World *whole = compilation->marked;
+    World *whole = compilation->marked;
     Deferral deferral = {compilation, whole, find_essential_methods(whole, compilation->imports),
                          .profile = options->profile ? read_profile(compilation, whole) : NULL};
     compilation->deferral = &deferral;
@@ -153,4 +153,5 @@ void defer_methods(Compilation *compilation) {
     free(deferral.is_likely);
     if (deferral.profile)
         profile_free(deferral.profile);
+    world_drop_bodies(whole, compilation->marked);
 }

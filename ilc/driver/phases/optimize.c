@@ -61,7 +61,16 @@ void optimize_bodies(Compilation *compilation) {
     compilation->optimization = optimize_program(compilation->inferred, choices);
 }
 
+// Fresh memory is slow to get, and the later phases can use this. Only questions and counters still read the bodies.
+static void drop_imported_bodies(Compilation *compilation) {
+    if (!compilation->undeferred || compilation->options.command != COMMAND_BUILD || compilation->counters)
+        return;
+    world_drop_bodies(compilation->marked, NULL);
+    world_drop_bodies(compilation->undeferred, NULL);
+}
+
 void mark_optimized(Compilation *compilation) {
+    drop_imported_bodies(compilation);
     WorldSetup setup = later_setup(compilation, find_optimized);
     setup.is_final = true;
     compilation->optimized = world_build(setup);
