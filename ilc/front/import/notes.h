@@ -9,7 +9,9 @@ enum { MAX_NOTED_SWITCHES = 8 };
 typedef struct {
     Symbol *switches[MAX_NOTED_SWITCHES]; // each holds the bytes of a name, with its terminator
     uint32_t switch_count;
-    bool is_incomplete; // it read more switches, or looked for a type by a name, which may lead to any assembly
+    // It read more switches; or looked for a type by a name, which may lead to any assembly; or quoted a failure, which
+    // may name a file's path.
+    bool is_incomplete;
 } ImportNotes;
 
 // Of the setup's plain values and the census's flags.

@@ -148,6 +148,8 @@ static const char *make_plan(Importer *im, const Declaration *declaration, bool 
         return NULL;
     if (failure.kind != FAILURE_UNSUPPORTED)
         failure_raise_again(&failure);
+    if (im->notes)
+        im->notes->is_incomplete = true;
     Text text = {0};
     text_format(&text, plan->culprit ? "Cannot marshal 'parameter #%u' of " : "Cannot marshal 'return value' of ",
                 plan->culprit);
