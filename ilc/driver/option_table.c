@@ -206,7 +206,7 @@ const OptionRow option_rows[] = {
      STORED_IN(output)},
     {"map", 0, "FILE", BUILD, "list what the executable holds, as XML", STORED_IN(map)},
     {"dot", 0, "FILE", BUILD, "draw the dependency graph, for Graphviz", STORED_IN(dot)},
-    {"dot-scope", 0, "SCOPE", BUILD,
+    {"dot-scope", 0, "user|all|packages", BUILD,
      "user (default) draws the program's own code;\npackages draws those and their reasons; all draws everything",
      .apply = parse_dot_scope},
     {"dot-focus", 0, "NAME", BUILD, "draw what needs NAME, and what NAME needs", STORED_IN(dot_focus)},
@@ -259,7 +259,8 @@ const OptionRow option_rows[] = {
      "context (default) infers what can flow where, and keeps less; plain does not;\n"
      "check makes a program that tests each inference as it runs",
      .apply = parse_analysis},
-    {"target", 0, "SYSTEM", PROGRAM, "linux-x64 or linux-arm64 (default: this machine's)", .apply = parse_target},
+    {"target", 0, "linux-x64|linux-arm64", PROGRAM, "the system to compile for (default: this machine's)",
+     .apply = parse_target},
     {"cpu", 0, "NAME|native", PROGRAM,
      "the one processor to compile for (default: both x86-64-v2\nand x86-64-v3, chosen at start-up; or armv8-a)",
      STORED_IN(cpu)},
@@ -323,9 +324,12 @@ static void print_row(const OptionRow *row, int name_width) {
         printf("\n%s:\n", row->help);
         return;
     }
+    bool stands_alone = (int)spelling.count > name_width;
+    if (stands_alone)
+        printf("  %s\n", spelling.items);
     for (const char *line = row->help; *line;) {
         int length = (int)strcspn(line, "\n");
-        printf("  %-*s  %.*s\n", name_width, line == row->help ? spelling.items : "", length, line);
+        printf("  %-*s  %.*s\n", name_width, line == row->help && !stands_alone ? spelling.items : "", length, line);
         line += length + (line[length] == '\n');
     }
     vec_free(&spelling);

@@ -26,7 +26,7 @@ test_describes_the_executable() {
     # The length of data also counts the bytes before its symbol.
     local sized='/ObjectNodes/MethodCode'
     paste -d ' ' <(attributes "$sized" Length) <(attributes "$sized" Name) | sort >listed
-    llvm-nm-22 --defined-only --print-size --radix=d zoo.dbg | sed -E 's/^[0-9]+ 0*([0-9]+) . /\1 /' | sort >symbols
+    llvm-nm-22 --defined-only --print-size --radix=d zoo | sed -E 's/^[0-9]+ 0*([0-9]+) . /\1 /' | sort >symbols
     has listed ' zoo_Zoo_Program__Main$'
     same "$(comm -23 listed symbols | head)" ""
     same "$(comm -23 <(attributes '/ObjectNodes/*[@Length > 0]' Name | sort) <(cut -d ' ' -f 2- symbols | sort))" ""

@@ -50,7 +50,7 @@ test_no_archive_needs_a_new_glibc() {
             for stub in "$folder"/glibc/*.so.*; do symbols_of "$stub"; done; } | cut -d@ -f1 | sort -u >offered
         has used '^pthread_create$'
         # The program and the linker define the rest.
-        same "$(comm -23 used offered | grep -Ev '^(ilc_|__(start|stop)_ilc_|__(ehdr|init_array)_|etext$|_GLOBAL_OFFSET_TABLE_$)')" ""
+        same "$(comm -23 used offered | grep -Ev '^(ilc_|__real_|__(start|stop)_ilc_|__(ehdr|init_array)_|etext$|_GLOBAL_OFFSET_TABLE_$)')" ""
     done
 }
 

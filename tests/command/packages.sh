@@ -73,7 +73,7 @@ test_completion() {
     same "$(completions w)" "web app.dll why why-not work"
     same "$(completions --dot)" "--dot --dot-focus --dot-scope"
     same "$(completions -O)" "-O0 -O2 -O3 -Os"
-    same "$(completions --dot-scope '')" "all user"
+    same "$(completions --dot-scope '')" "all packages user"
     same "$(completions --cpu '')" "native"
     same "$(completions --framework w)" "work"
     same "$(completions -o web)" "web app.dll web.txt"

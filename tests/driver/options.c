@@ -7,7 +7,7 @@ TEST(has_defaults) {
     assert_string_equal(options->cpu, "x86-64-v2");
     assert_int_equal(options->level, LEVEL_DEFAULT);
     assert_true(options->threads >= 1);
-    assert_false(options->map || options->dot || options->dot_everything || options->verbose || options->verify_ir);
+    assert_false(options->map || options->dot || options->dot_scope || options->verbose || options->verify_ir);
 }
 
 TEST(writes_no_executable_for_a_report) {
@@ -33,7 +33,7 @@ TEST(reads_every_option) {
     assert_string_equal(options->features.items[0].value, "true");
     assert_int_equal(options->level, LEVEL_SIZE);
     assert_int_equal(options->threads, 3);
-    assert_true(options->dot_everything && options->verbose && options->verify_ir);
+    assert_true(options->dot_scope == SCOPE_ALL && options->verbose && options->verify_ir);
 }
 
 TEST(reads_response_files) {
