@@ -40,7 +40,6 @@ struct Processor {
     const char *name;              // for messages
     const char *triple;            // LLVM's name for the processor and the system
     const char *vector_constraint; // asks inline assembly for a register that holds a float or a vector
-    bool has_negative_nan;         // from an invalid operation, such as 0/0
     bool pairs_accesses;           // LLVM joins two neighbouring loads or stores into one instruction
     const LlvmInternals *llvm;
     // Set where llvm.localescape counts from the frame pointer only if the frame's size varies, and llvm.localrecover

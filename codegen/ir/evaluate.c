@@ -32,26 +32,20 @@ int64_t ir_float_bits(IrType type, double number) {
     return bits;
 }
 
-static const double *chosen_nan; // NULL for that of the processor which runs this
-
-void ir_choose_nan(bool is_negative) {
-    static const double nans[] = {NAN, -NAN};
-    chosen_nan = &nans[is_negative];
-}
-
-static int64_t result_bits(IrType type, double a, double b, double number) {
-    bool is_invalid = isnan(number) && !isnan(a) && !isnan(b);
-    return ir_float_bits(type, is_invalid && chosen_nan ? *chosen_nan : number);
+// False for an invalid operation, whose NaN depends on the processor.
+static bool give_float(IrType type, double a, double b, double number, int64_t *result) {
+    *result = ir_float_bits(type, number);
+    return !isnan(number) || isnan(a) || isnan(b);
 }
 
 // A double is wide enough that rounding these results again to a float changes nothing.
 static bool evaluate_floats(IrOp op, IrType type, double a, double b, int64_t *result) {
     switch (op) {
-    case IR_ADD: *result = result_bits(type, a, b, a + b); return true;
-    case IR_SUB: *result = result_bits(type, a, b, a - b); return true;
-    case IR_MUL: *result = result_bits(type, a, b, a * b); return true;
-    case IR_DIV: *result = result_bits(type, a, b, a / b); return true;
-    case IR_REM: *result = result_bits(type, a, b, fmod(a, b)); return true;
+    case IR_ADD: return give_float(type, a, b, a + b, result);
+    case IR_SUB: return give_float(type, a, b, a - b, result);
+    case IR_MUL: return give_float(type, a, b, a * b, result);
+    case IR_DIV: return give_float(type, a, b, a / b, result);
+    case IR_REM: return give_float(type, a, b, fmod(a, b), result);
     case IR_EQ: *result = -(a == b); return true;
     case IR_NE: *result = -(a != b); return true;
     case IR_LT: *result = -(a < b); return true;
@@ -125,6 +119,13 @@ bool ir_evaluate_binary(IrOp op, IrType type, int64_t left, int64_t right, int64
     if (ir_is_float(type) && !is_bitwise)
         return evaluate_floats(op, type, float_value(type, left), float_value(type, right), result);
     return evaluate_integers(op, type, ir_as_signed(type, left), ir_as_signed(type, right), result);
+}
+
+bool ir_evaluate_in(const IrFunction *function, IrOp op, IrType type, int64_t left, int64_t right, int64_t *result) {
+    if (ir_evaluate_binary(op, type, left, right, result))
+        return true;
+    *result = ir_float_bits(type, function->has_positive_nan ? NAN : -NAN);
+    return ir_is_float(type) && (op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_DIV || op == IR_REM);
 }
 
 static int64_t saturate_signed(IrType type, double number) {

@@ -146,7 +146,7 @@ static IrValue fold_binary(IrBuilder *builder, IrInstr *shape, IrValue *values) 
     IrType type = ir_type_of(function, left);
     int64_t a = 0, b = 0, result = 0;
     if (ir_is_const(function, left, &a) && ir_is_const(function, right, &b))
-        return ir_evaluate_binary(op, type, a, b, &result) ? ir_const(builder, shape->type, result) : 0;
+        return ir_evaluate_in(builder->function, op, type, a, b, &result) ? ir_const(builder, shape->type, result) : 0;
     if (op == IR_OFFSET)
         return fold_offset(builder, shape, left, right);
     if (ir_is_float(type))

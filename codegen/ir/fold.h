@@ -30,8 +30,8 @@ int64_t ir_float_bits(IrType type, double number);
 // undefined on these operands. `type` is the operands' type. A true comparison gives all ones.
 bool ir_evaluate_binary(IrOp op, IrType type, int64_t left, int64_t right, int64_t *result);
 bool ir_evaluate_unary(IrOp op, IrType type, IrType result_type, int64_t operand, int64_t *result);
-// Processors differ in the sign of the NaN that an invalid operation makes. A compiler for another one says so once.
-void ir_choose_nan(bool is_negative);
+// Like the first, but an invalid operation such as 0/0 gives the NaN of the function's processor.
+bool ir_evaluate_in(const IrFunction *function, IrOp op, IrType type, int64_t left, int64_t right, int64_t *result);
 
 // Signed bounds, both included.
 typedef struct {

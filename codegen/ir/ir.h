@@ -271,6 +271,7 @@ typedef struct IrFunction {
     VEC(IrPosition) positions;
     uint32_t shared_slot;    // the slot that its filters reach into, or zero. Such a function is never inlined
     bool shows_variables;    // a debugger reaches into that slot too, so it stays where there is no filter
+    bool has_positive_nan;   // on its processor, an invalid operation gives a NaN without the sign bit
     uint8_t assumptions;     // bits, opaque here, that a function which inlines this one gains too
     struct IrFunction *base; // in an optimised body for the upper level of processor: the body for the others
 } IrFunction;

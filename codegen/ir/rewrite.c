@@ -304,6 +304,7 @@ IrFunction *ir_rewrite_once(const IrFunction *source, const IrHooks *hooks, bool
     function->results = source->results;
     function->shared_slot = source->shared_slot;
     function->shows_variables = source->shows_variables;
+    function->has_positive_nan = source->has_positive_nan;
     function->assumptions = source->assumptions;
     for (uint32_t i = 0; i < source->params.count; i++)
         vec_push(&function->params, source->params.items[i]);

@@ -89,6 +89,7 @@ static void find_uses(Sweep *sweep) {
         }
     }
     sweep->new.shows_variables = old->shows_variables;
+    sweep->new.has_positive_nan = old->has_positive_nan;
     sweep->new.assumptions = old->assumptions;
     if (has_filter || old->shows_variables) {
         sweep->new.shared_slot = old->shared_slot;

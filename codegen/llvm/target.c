@@ -5,14 +5,12 @@
 #include <pthread.h>
 
 #include "codegen/codegen.h"
-#include "codegen/ir/fold.h"
 #include "codegen/llvm/options.h"
 
 const Processor *processor = &x64_processor;
 
 void codegen_choose_processor(const Processor *chosen) {
     processor = chosen;
-    ir_choose_nan(chosen->has_negative_nan);
 }
 
 static bool is_native(const char *cpu) {

@@ -44,7 +44,6 @@ const Processor x64_processor = {
     .name = "x86-64",
     .triple = "x86_64-unknown-linux-gnu",
     .vector_constraint = "x",
-    .has_negative_nan = true,
     .llvm = &x64_llvm_internals,
 
     .loader = "/lib64/ld-linux-x86-64.so.2",

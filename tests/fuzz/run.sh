@@ -20,7 +20,7 @@ il)
     ;;
 pdb) cp "$sample.pdb" "$seeds" ;;
 profile)
-    "$build/bin/ilc" "$sample.dll" -o "$seeds/zoo" --profile-generate
+    "$build/bin/ilc" "$sample.dll" -o "$seeds/zoo" --profile-generate --strip
     ILC_PROFILE_FILE=$seeds/zoo.profile "$seeds/zoo"
     rm "$seeds/zoo"
     ;;

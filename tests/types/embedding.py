@@ -12,7 +12,7 @@ from pathlib import Path
 HOST = "void failure_unhandled(int kind, const char *message) { for (;;) {} }"
 ENDS_THE_PROCESS = {"exit", "_exit", "_Exit", "quick_exit", "abort", "__assert_fail", "err", "errx", "raise", "kill"}
 CHANGES_THE_PROCESS = {"atexit", "signal", "sigaction", "setenv", "setlocale", "chdir", "stdout", "stderr"}
-PUBLIC_HEADERS = {"import.h", "aliases.h", "awaits.h", "survey.h", "traces.h"}
+PUBLIC_HEADERS = {"import.h", "aliases.h", "awaits.h", "notes.h", "survey.h", "traces.h"}
 
 
 def run(*command, text=""):

@@ -78,7 +78,7 @@ Value compute(const Machine *machine, const IrFunction *function, const IrInstr 
 
     IrType type = ir_type_of(function, ir_operand(function, instr, 0));
     int64_t first = number_in(machine, operands[0]), result = 0;
-    if (instr->value_count == 2 ? !ir_evaluate_binary(op, type, first, operands[1].bits, &result)
+    if (instr->value_count == 2 ? !ir_evaluate_in(function, op, type, first, operands[1].bits, &result)
                                 : !ir_evaluate_unary(op, type, instr->type, first, &result))
         refuse(machine, "needs the processor or the C library");
     return (Value){.bits = ir_normalize(instr->type, result)};

@@ -146,6 +146,7 @@ static void put_tables(Writer *writer, const IrFunction *body) {
     text_add_bytes(&writer->bytes, &body->results, sizeof body->results);
     put(&writer->bytes, body->shared_slot);
     put(&writer->bytes, body->shows_variables);
+    put(&writer->bytes, body->has_positive_nan);
     put(&writer->bytes, body->assumptions);
     put_words(writer, body->blocks.items, body->blocks.count, sizeof(IrBlock));
     put_words(writer, body->slots.items, body->slots.count, sizeof(IrSlot));
@@ -259,6 +260,7 @@ static void take_tables(Reader *reader, IrFunction *body) {
     take_bytes(reader, &body->results, sizeof body->results);
     body->shared_slot = take(reader);
     body->shows_variables = take(reader);
+    body->has_positive_nan = take(reader);
     body->assumptions = (uint8_t)take(reader);
     TAKE_COUNT(reader, &body->blocks);
     take_words(reader, body->blocks.items, body->blocks.count * sizeof(IrBlock));

@@ -9,6 +9,7 @@
 #include "ilc/front/import/frame.h"
 #include "ilc/front/import/interop/interop.h"
 #include "ilc/front/import/intrinsics/intrinsics.h"
+#include "ilc/front/import/processor.h"
 #include "ilc/front/import/replacements.h"
 #include "ilc/front/import/stubs/delegates.h"
 #include "ilc/front/import/stubs/stubs.h"
@@ -153,6 +154,7 @@ static void build_body(void *context) {
 // Gives what `build` made, or NULL if it failed or must be run again.
 static IrFunction *run_importer(Importer *im, void (*build)(void *context), Failure *failure) {
     IrBuilder builder = {.function = ir_new_function(&symbol_for_method(SYMBOL_CODE, im->method)->ir)};
+    builder.function->has_positive_nan = im->imports->setup.instruction_set->has_positive_nan;
     im->universe = im->imports->setup.universe;
     im->builder = &builder;
     im->function = builder.function;

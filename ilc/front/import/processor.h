@@ -22,6 +22,7 @@ struct InstructionSet {
 
     const char *fma_feature; // what gives it a fused multiply-add
     bool has_ieee_extremes;  // so MinNative is Min, and not the comparison that the class library writes
+    bool has_positive_nan;   // from an invalid operation, such as 0/0
     // ConvertToIntegerNative. It gives zero where a saturating cast serves.
     IrValue (*truncate)(Importer *im, IrValue value, Type *target);
     // ReciprocalEstimate, or ReciprocalSqrtEstimate. NULL where the exact value serves.

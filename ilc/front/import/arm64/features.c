@@ -112,6 +112,7 @@ const InstructionSet arm64_instruction_set = {
     .feature_variable = feature_variable,
     .expand_method = expand_arm_method,
     .fma_feature = "neon",
+    .has_positive_nan = true,
     .has_ieee_extremes = true,
     .truncate = truncate_number,
     .estimate_reciprocal = estimate_reciprocal,
