@@ -60,11 +60,14 @@ static bool needs_code(const Options *options) {
     return options->output || options->map || needs_sizes(options);
 }
 
-// No phase may follow.
+// No phase may follow. A build that only writes reports leaves the sizes of a real executable in the cache.
 static void finish_dossier(Compilation *compilation, Inquiry *inquiry) {
+    const Options *options = &compilation->options;
     dossier_gather(&inquiry->dossier, compilation);
     dossier_add_suppositions(&inquiry->dossier, compilation);
-    archive_write(&inquiry->archive, &inquiry->dossier);
+    bool has_better = options->command == COMMAND_BUILD && !options->output && archive_has(&inquiry->archive, true);
+    if (!has_better && !inputs_have_changed(&compilation->inputs))
+        archive_write(&inquiry->archive, &inquiry->dossier);
 }
 
 static void report_on_sizes(const Compilation *compilation, const Files *files, const Dossier *dossier) {

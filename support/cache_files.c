@@ -77,6 +77,14 @@ bool cache_files_read_checked(const char *path, Key key, Text *contents) {
     return false;
 }
 
+Key cache_files_status(const char *path, uint64_t seed) {
+    struct stat status = {0};
+    stat(path, &status);
+    const int64_t numbers[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
+                               status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    return key_of_bytes(numbers, sizeof numbers, seed);
+}
+
 void cache_files_renew(const char *path) {
     utimensat(AT_FDCWD, path, NULL, 0);
 }

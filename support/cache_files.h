@@ -23,6 +23,8 @@ void cache_files_write(const char *path, const Text *contents);
 // otherwise leaves `contents` empty.
 void cache_files_write_checked(const char *path, Key key, Text *contents);
 bool cache_files_read_checked(const char *path, Key key, Text *contents);
+// Of an input: changes whenever the file is written, replaced, made or removed.
+Key cache_files_status(const char *path, uint64_t seed);
 void cache_files_renew(const char *path);
 // Removes the stalest, until the rest are within both limits.
 void cache_files_trim(const char *folder, const char *prefix, uint32_t max_count, uint64_t max_size);

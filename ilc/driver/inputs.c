@@ -12,6 +12,7 @@
 #include "ilc/driver/dependencies.h"
 #include "ilc/driver/installation.h"
 #include "ilc/driver/runtime_config.h"
+#include "support/cache_files.h"
 
 #define CORELIB_FILE "System.Private.CoreLib.dll"
 
@@ -335,6 +336,34 @@ static void set_knobs(Search *search, const RuntimeConfig *config) {
     map_free(&search->knob_numbers);
 }
 
+// ---- Changes during a build
+
+static uint64_t status_of(const Paths *paths) {
+    uint64_t status = 0;
+    vec_each (path, paths)
+        status = cache_files_status(*path, status).first;
+    return status;
+}
+
+static void watch_files(Inputs *inputs, Arena *arena, const Options *options) {
+    vec_each (file, &inputs->files) {
+        vec_push(&inputs->watched, (*file)->path);
+        if (!(*file)->is_framework)
+            vec_push(&inputs->watched, arena_format(arena, "%s.pdb", path_without_extension(arena, (*file)->path)));
+    }
+    vec_each (path, &options->keep_files)
+        vec_push(&inputs->watched, *path);
+    vec_each (path, &inputs->archives)
+        vec_push(&inputs->watched, *path);
+    if (options->profile)
+        vec_push(&inputs->watched, options->profile);
+    inputs->status = status_of(&inputs->watched);
+}
+
+bool inputs_have_changed(const Inputs *inputs) {
+    return status_of(&inputs->watched) != inputs->status;
+}
+
 void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {
     *inputs = (Inputs){0};
     Search search = {.inputs = inputs, .arena = arena, .options = options};
@@ -351,4 +380,5 @@ void inputs_find(Inputs *inputs, Arena *arena, const Options *options) {
     find_assemblies(&search, &config);
     vec_each (path, &options->native_files)
         add_archive(&search, *path);
+    watch_files(inputs, arena, options);
 }

@@ -23,10 +23,14 @@ typedef struct {
     Paths projects;               // the assemblies that are the program's own
     Paths native_libraries;       // of packages, which go beside the executable; each name once
     Settings knobs;               // ilc's defaults, then runtimeconfig.json, then --feature; each name once
+    Paths watched;                // the files that are read long after they were found
+    uint64_t status;              // of those, when they were found
 } Inputs;
 
 // Exits with a message if the class library or a named reference cannot be found, or a file is malformed.
 void inputs_find(Inputs *inputs, Arena *arena, const Options *options);
+// Whether a file was changed while ilc ran. A cache's key may then stand for other contents than ilc has read.
+bool inputs_have_changed(const Inputs *inputs);
 // Finds an assembly by its simple name, in any letter case. NULL if there is none.
 const AssemblyFile *inputs_assembly(const Inputs *inputs, const char *name);
 // The value of a knob, which is .NET's word for a run-time setting such as a feature switch. NULL if it is not set.

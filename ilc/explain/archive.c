@@ -31,7 +31,7 @@ Archive archive_open(Compilation *compilation) {
                                      path_name(options->split_debug ? options->split_debug : ""));
     return (Archive){
         arena_format(arena, "%s/graphs/" PREFIX "%016" PRIx64, options->cache_folder, stamp_command(options).first),
-        stamp_inputs(options, &compilation->inputs), options->command ? (Key){0} : key_of_text(names, 0)};
+        stamp_inputs(options, &compilation->inputs), options->output ? key_of_text(names, 0) : (Key){0}};
 }
 
 static bool same_key(Key first, Key second) {

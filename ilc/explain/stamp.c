@@ -2,8 +2,7 @@
 // is large and seldom changes, so it counts by its place and its times.
 #include "ilc/explain/stamp.h"
 
-#include <sys/stat.h>
-
+#include "support/cache_files.h"
 #include "support/process.h"
 
 typedef struct {
@@ -17,12 +16,9 @@ static void add_text(Stamp *stamp, const char *text) {
 }
 
 static void add_status(Stamp *stamp, const char *path) {
-    struct stat status = {0};
-    stat(path, &status);
-    const int64_t numbers[] = {(int64_t)status.st_ino, status.st_size,        status.st_mtim.tv_sec,
-                               status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    Key status = cache_files_status(path, 0);
     add_text(stamp, path_name(path));
-    text_add_bytes(&stamp->facts, numbers, sizeof numbers);
+    text_add_bytes(&stamp->facts, &status, sizeof status);
 }
 
 // A file that is missing counts too, as such.

@@ -60,3 +60,50 @@ test_edits_give_the_bytes_of_a_fresh_build() {
     same "$(count_after 'and found')" 0
     cmp app cached
 }
+
+# The build is stopped once it has opened the program, and goes on with the old one.
+test_an_edit_during_a_build_spoils_no_later_one() {
+    export ILC_CACHE_DIR=cache
+    local options=(app.dll --quick all -O0 -j1) line
+    cp "$FIXTURES/answer.runtimeconfig.json" app.runtimeconfig.json
+    compile packets -target:library -define:LIBRARY
+    compile app -r:packets.dll -define:EMITS,REWORDED
+    mv app.dll edited
+    compile app -r:packets.dll -define:EMITS
+    mkfifo said
+    "$ILC" "${options[@]}" -v 2>said &
+    {
+        while read -r line && [[ $line != load* ]]; do :; done
+        kill -STOP $!
+        mv edited app.dll
+        kill -CONT $!
+        cat >/dev/null
+    } <said
+    wait $!
+    has <(./app) '^first '
+    exits 0 ilc why "${options[@]}" '"second "'
+    ilc "${options[@]}"
+    has <(./app) '^second '
+}
+
+# The library holds the size of the program's struct as a number, and mentions nothing of the program.
+test_a_library_may_read_a_program_whose_file_is_renamed() {
+    export ILC_CACHE_DIR=cache
+    local size
+    assemble sizes <<'END'
+.assembly extern app {}
+.class public Sizes extends [System.Runtime]System.Object {
+    .method public static int32 Of(int32) { sizeof [app]Item ret }
+}
+END
+    for size in 4 16; do
+        assemble app <<END
+.assembly extern sizes {}
+.class public sequential sealed Item extends [System.Runtime]System.ValueType { .size $size }
+.method static int32 Main() { .entrypoint ldc.i4.0 call int32 [sizes]Sizes::Of(int32) ret }
+END
+        mv app.dll renamed.dll
+        ilc renamed.dll -o app --dynamic code --quick all -O0
+        exits $size ./app
+    done
+}

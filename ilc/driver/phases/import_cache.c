@@ -28,6 +28,7 @@ typedef struct {
 enum { LIBRARY_FILE, OWN_FILE, FILE_COUNT };
 
 struct ImportCache {
+    const Inputs *inputs;
     Imports *imports;
     const char *folder;
     File files[FILE_COUNT];
@@ -58,6 +59,11 @@ static void read_assembly(void *context) {
     Survey *survey = context;
     const Metadata *metadata = survey->metadata = metadata_open(survey->file->path);
     add_key(survey, key_of_bytes(metadata_file(metadata).bytes, metadata_file(metadata).size, 0));
+    if (survey->file->is_own) { // a library may refer to it by a name that is not its file's
+        survey->reaches_own |=
+            inputs_assembly(survey->inputs, metadata_text(metadata, COL_ASSEMBLY_NAME, 1)) != survey->file;
+        return;
+    }
     for (uint32_t row = 1; row <= metadata_row_count(metadata, TABLE_ASSEMBLY_REF); row++) {
         const AssemblyFile *other =
             inputs_assembly(survey->inputs, metadata_text(metadata, COL_ASSEMBLY_REF_NAME, row));
@@ -101,17 +107,16 @@ static void add_setup(Survey *survey, Compilation *compilation) {
     add_fact(survey, NULL);
 }
 
-static void find_keys(Compilation *compilation, File *files) {
+static void find_keys(Compilation *compilation, Key *keys) {
     Survey survey = {.inputs = &compilation->inputs};
     add_key(&survey, process_build_key());
     add_setup(&survey, compilation);
     add_assemblies(&survey, false);
     uint32_t size_without_own = survey.facts.count;
-    bool reaches_own = survey.reaches_own;
     add_assemblies(&survey, true);
-    files[LIBRARY_FILE].key =
-        key_of_bytes(survey.facts.items, reaches_own ? survey.facts.count : size_without_own, LIBRARY_FILE);
-    files[OWN_FILE].key = key_of_bytes(survey.facts.items, survey.facts.count, OWN_FILE);
+    keys[LIBRARY_FILE] =
+        key_of_bytes(survey.facts.items, survey.reaches_own ? survey.facts.count : size_without_own, LIBRARY_FILE);
+    keys[OWN_FILE] = key_of_bytes(survey.facts.items, survey.facts.count, OWN_FILE);
     vec_free(&survey.facts);
 }
 
@@ -134,13 +139,18 @@ static bool is_library(void *inputs, const Module *module) {
 ImportCache *import_cache_open(Compilation *compilation) {
     if (!compilation->has_engine || !compilation->options.cache_folder)
         return NULL;
+    Key keys[FILE_COUNT];
+    find_keys(compilation, keys);
+    if (inputs_have_changed(&compilation->inputs))
+        return NULL;
     ImportCache *cache = allocate(1, sizeof *cache);
+    cache->inputs = &compilation->inputs;
     cache->imports = compilation->imports;
     cache->folder = path_join(&compilation->arena, compilation->options.cache_folder, "imports");
     pthread_mutex_init(&cache->lock, NULL);
-    find_keys(compilation, cache->files);
     for (int i = 0; i < FILE_COUNT; i++) {
         File *file = &cache->files[i];
+        file->key = keys[i];
         file->path = arena_format(&compilation->arena, "%s/" FILE_PREFIX "%016lx%016lx", cache->folder, file->key.first,
                                   file->key.second);
         file->log = (BodyLog){compilation->universe, &compilation->inputs,
@@ -179,10 +189,10 @@ IrFunction *import_cache_get(ImportCache *cache, Method *method, Failure *failur
     return body;
 }
 
-static void close_file(File *file) {
+static void close_file(File *file, const Inputs *inputs) {
     if (file->found_count < file->log.bodies.count / 2) {
         unlink(file->path); // a log only grows, so one that is mostly dead is begun afresh
-    } else if (file->added_count > file->found_count / WORTH_WRITING) {
+    } else if (file->added_count > file->found_count / WORTH_WRITING && !inputs_have_changed(inputs)) {
         text_add_bytes(&file->bytes, file->log.added.items, file->log.added.count);
         cache_files_write_checked(file->path, file->key, &file->bytes);
     }
@@ -196,7 +206,7 @@ void import_cache_close(ImportCache *cache) {
     console_note("imported %u methods, and found %u in the cache", cache->imported_count,
                  cache->files[LIBRARY_FILE].found_count + cache->files[OWN_FILE].found_count);
     for (int i = 0; i < FILE_COUNT; i++)
-        close_file(&cache->files[i]);
+        close_file(&cache->files[i], cache->inputs);
     cache_files_trim(cache->folder, FILE_PREFIX, MAX_FILES, MAX_SIZE);
     pthread_mutex_destroy(&cache->lock);
     free(cache);
