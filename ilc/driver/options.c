@@ -303,9 +303,9 @@ void options_parse(Options *options, Arena *arena, int argc, char **argv) {
                          .top = DEFAULT_TOP};
     Arguments arguments = arguments_expand(arena, argc, argv);
     parse_words(options, arena, (int)arguments.words.count, arguments.words.items);
-    settle_processor(options);
     sort_operands(options);
     adopt_last_build(options, arena);
+    settle_processor(options);
     settle_dynamic_level(options);
     if (options->dot_focus && !options->dot)
         console_fail(EXIT_BAD_USAGE, "--dot-focus: needs --dot FILE");

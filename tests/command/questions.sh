@@ -50,6 +50,7 @@ test_a_build_answers_later_questions() {
     exits 0 ilc zoo.dll -o zoo -v
     lacks "$err" '^(gather|store)'
     ilc zoo.dll -o with_a_longer_name
+    ilc zoo.dll --report report.html
     recalls size --json
     same "$(jq .file_size "$out")" "$(stat -c %s with_a_longer_name)"
     rm -r "$ILC_CACHE_DIR/graphs"
@@ -144,6 +145,17 @@ test_a_question_is_about_the_last_build() {
     recalls why Flows.Loud
     ilc obj/pruned.dll -o app
     refuses 1 'Flows.Loud\(\) is not in the program' why obj/pruned.dll Flows.Loud
+}
+
+test_a_question_takes_the_processor_of_the_last_build() {
+    own_cache
+    use zoo
+    local option
+    for option in --target=linux-arm64 --cpu=x86-64-v2; do
+        ilc zoo.dll -O0 -o zoo $option
+        rm -r "$ILC_CACHE_DIR/graphs"
+        same "$(ilc size --json | jq .file_size)" "$(stat -c %s zoo)"
+    done
 }
 
 test_the_users_map_of_the_link_is_written() {
