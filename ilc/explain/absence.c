@@ -156,6 +156,24 @@ static void explain_live_mention(Search *search, Symbol *symbol, const LiveMenti
         json_object_set_new(reason, "feature", text_value(live->branch.feature));
 }
 
+// The graph has no edges from a method that is left to the engine, so what that mentions may run all the same.
+static bool explain_deferred_mention(Search *search, Symbol *symbol) {
+    MentionList mentions = mentions_of(&search->absences->mentions, symbol);
+    vec_each (mention, &mentions) {
+        const Symbol *user = catalog_instance(search->catalog, code(mention->method));
+        if (!user || !world_is_deferred(search->catalog->world, user->method))
+            continue;
+        say(search, "", user, " ");
+        text_add(&search->text, verb_for(symbol));
+        say(search, "s ", symbol,
+            ", but is left to the engine, which compiles it and what it needs when they first run");
+        add_source_line(conclude(search, "left to the engine"), search->compilation->imports, user->method,
+                        mention->offset);
+        return true;
+    }
+    return false;
+}
+
 // ---- Methods that would have needed it
 
 // Adds the methods that mention the symbol to the leads, and gives their number.
@@ -310,6 +328,8 @@ static bool explain_static_constructor(Search *search, Symbol *symbol) {
 static bool explain_lead(Search *search) {
     Symbol *symbol = search->leads.items[search->current].symbol;
     LiveMention live = find_live_mention(search, symbol);
+    if (!(live.body && is_telling(&live)) && explain_deferred_mention(search, symbol))
+        return true;
     if (live.body) {
         explain_live_mention(search, symbol, &live);
         return is_telling(&live) || symbol->kind != SYMBOL_VIRTUAL_USE; // that call may concern other types

@@ -188,7 +188,8 @@ static void try_members(void *context, Type *type) {
     name_type(&search->name, type);
     bool tries_all = search->seeks_nearest || query_may_match(search->query, search->name.items) ||
                      query_may_match(search->query, type->module->name);
-    if (tries_all)
+    bool is_static = type->attributes & TYPE_ABSTRACT && type->attributes & TYPE_SEALED; // only its members are used
+    if (tries_all && !is_static)
         try_definition(search,
                        symbol_for_type(type->attributes & TYPE_ABSTRACT ? SYMBOL_TYPE : SYMBOL_CONSTRUCTED, type));
     MethodList methods = type_methods(type);
@@ -262,7 +263,7 @@ static char *describe_unknown(Search *search) {
 Matches search_names(const Dossier *dossier, Universe *universe, const char *name, SearchMode mode) {
     Search search = {dossier, {.universe = universe}, .text = name, .mode = mode, .query = query_new(name)};
     try_present(&search);
-    if (mode == SEARCH_ABSENT || search.best < (mode == SEARCH_MEMBERS ? MATCH_WITHIN : MATCH_END))
+    if (mode == SEARCH_ABSENT || search.best < MATCH_WITHIN)
         try_absent(&search);
     if (!search.best)
         search.matches.unknown = describe_unknown(&search);
