@@ -207,7 +207,7 @@ const OptionRow option_rows[] = {
     {"map", 0, "FILE", BUILD, "list what the executable holds, as XML", STORED_IN(map)},
     {"dot", 0, "FILE", BUILD, "draw the dependency graph, for Graphviz", STORED_IN(dot)},
     {"dot-scope", 0, "user|all|packages", BUILD,
-     "user (default) draws the program's own code;\npackages draws those and their reasons; all draws everything",
+     "user (default) draws the program's own code;\npackages, each package and its reason; all, everything",
      .apply = parse_dot_scope},
     {"dot-focus", 0, "NAME", BUILD, "draw what needs NAME, and what NAME needs", STORED_IN(dot_focus)},
     {"report", 0, "FILE", BUILD | SIZE, "write a page on which to explore the executable's bytes", STORED_IN(report)},
