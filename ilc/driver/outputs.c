@@ -66,10 +66,24 @@ static _Noreturn void fail_to_write(const char *path, int error) {
     console_fail(EXIT_BAD_INPUT, "%s: cannot write: %s", path, strerror(error));
 }
 
-const char *outputs_begin(const char *path, bool is_executable) {
+// Makes the output's temporary file, and gives its path.
+static const char *add_output(Output output) {
+    const char *folder = output.destination ? path_folder(&names, output.destination) : temporary_folder();
+    const char *shown = output.path ? output.path : folder;
     if (output_count == COUNT_OF(outputs))
-        console_fail(EXIT_BAD_INPUT, "%s: cannot write more than %zu files", path, COUNT_OF(outputs));
+        console_fail(EXIT_BAD_INPUT, "%s: cannot write more than %zu files", shown, COUNT_OF(outputs));
     watch_for_exit();
+    output.temporary = path_join(&names, folder, ".ilc-XXXXXX");
+    int descriptor = mkostemp(output.temporary, O_CLOEXEC);
+    if (descriptor < 0)
+        fail_to_write(shown, errno);
+    close(descriptor);
+    outputs[output_count] = output;
+    output_count++;
+    return output.temporary;
+}
+
+const char *outputs_begin(const char *path, bool is_executable) {
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (!exists && errno != ENOENT)
@@ -82,15 +96,7 @@ const char *outputs_begin(const char *path, bool is_executable) {
     Output output = {.path = path, .mode = (is_executable ? 0777 : 0666) & ~mask};
     if (!exists || S_ISREG(status.st_mode))
         output.destination = path_resolve(&names, path);
-    const char *folder = output.destination ? path_folder(&names, output.destination) : temporary_folder();
-    output.temporary = path_join(&names, folder, ".ilc-XXXXXX");
-    int descriptor = mkostemp(output.temporary, O_CLOEXEC);
-    if (descriptor < 0)
-        fail_to_write(path, errno);
-    close(descriptor);
-    outputs[output_count] = output;
-    output_count++;
-    return output.temporary;
+    return add_output(output);
 }
 
 void outputs_make_folder(const char *path) {
@@ -109,9 +115,7 @@ void outputs_make_folder(const char *path) {
 }
 
 const char *outputs_scratch(void) {
-    const char *temporary = outputs_begin("/dev/null", false);
-    outputs[output_count - 1].path = NULL;
-    return temporary;
+    return add_output((Output){.mode = S_IRUSR | S_IWUSR});
 }
 
 static void copy_file(const char *source, const char *target, const char *shown) {
