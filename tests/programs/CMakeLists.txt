@@ -17,7 +17,7 @@ set(programs_in_check     core/delegates_events core/linq_iterators language/hid
                           optimizer/lent_tasks reflection/fields_properties_events runtime/async_tasks)
 set(programs_in_closed    reflection/custom_attributes)
 set(programs_in_stress    core/.* optimizer/lent_tasks reported/.* runtime/.* interop/.*)
-set(programs_in_sanitized headline/zoo il/invalid il/memory language/generic_recursion)
+set(programs_in_sanitized headline/zoo hosting/unset_switch il/invalid il/memory language/generic_recursion)
 set(programs_in_quick     core/arithmetic_basics core/intrinsics core/struct_copies exceptions/.* il/.* interop/convention
                           runtime/atomics_thread_statics soundness/fields_are_written_whole soundness/null_refs_in_order)
 set(programs_in_quick_half core/collections_sort core/try_finally_flow exceptions/nested_throws interop/callbacks runtime/interior_pointers
@@ -63,7 +63,7 @@ set(flags_of_sse2 --cpu x86-64)
 set(flags_of_plain --analysis plain)
 set(flags_of_check --analysis check --verify-ir)
 set(flags_of_closed --dynamic none)
-set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null)
+set(flags_of_sanitized --no-cache --map /dev/null --dot /dev/null --report /dev/null)
 set(flags_of_quick --quick all)
 set(flags_of_quick_half --quick half)
 set(flags_of_quick_native --quick all --cpu native)

@@ -41,8 +41,10 @@ void imports_free(Imports *imports) {
     map_free(&imports->constants);
     map_free(&imports->exposed);
     vec_free(&imports->exports);
-    vec_free(&imports->census.dynamic_implementations);
-    map_free(&imports->census.extended_layouts);
+    if (!imports->setup.census) {
+        vec_free(&imports->census.dynamic_implementations);
+        map_free(&imports->census.extended_layouts);
+    }
     arena_free(&imports->arena);
     pthread_mutex_destroy(&imports->lock);
     free(imports);

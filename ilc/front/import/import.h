@@ -51,7 +51,7 @@ typedef struct {
     bool (*shows_variables)(void *context, Method *method); // to a debugger, which needs them in fixed places
     // Only the engine sets these.
     ImportFacts facts;    // the image's; with them nothing is searched or checked, and there are no exports
-    const Census *census; // the image's; the imports take over its lists
+    const Census *census; // one that is taken already; its lists must outlast the imports
     ThreadStaticPlace (*place_thread_static)(void *context, Field *field);
 } ImportSetup;
 
