@@ -4,8 +4,6 @@
 #include "ilc/driver/inputs.h"
 
 #include <ctype.h>
-#include <elf.h>
-#include <stdio.h>
 #include <strings.h>
 
 #include "ilc/driver/console.h"
@@ -181,24 +179,13 @@ static void warn_missing(const Search *search, const char *path) {
                         beside_input(search, ".deps.json"));
 }
 
-// EM_NONE unless it is an ELF file.
-static uint16_t elf_machine_of(const char *path) {
-    Elf64_Ehdr header = {0};
-    FILE *file = is_file(path) ? fopen(path, "re") : NULL;
-    if (!file)
-        return EM_NONE;
-    bool is_elf = fread(&header, sizeof header, 1, file) == 1 && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
-    fclose(file);
-    return is_elf ? header.e_machine : EM_NONE;
-}
-
 // Packages also list archives and notes as native files, which nothing loads.
 static void add_native_library(Search *search, const char *path) {
     const Target *target = search->options->target;
-    uint16_t machine = elf_machine_of(path);
-    if (!strstr(path_name(path), ".so") && machine == EM_NONE)
+    FileFit fit = target_fit(target, path);
+    if (!strstr(path_name(path), ".so") && fit == FILE_IS_NOT_ELF)
         return;
-    if (machine != EM_NONE && machine != target->elf_machine)
+    if (fit == FILE_IS_FOR_ANOTHER)
         console_warn(WARNING_MISSING_FILE,
                      "%s: is for another processor, and will not load; build the program with -r %s", path,
                      target->name);

@@ -9,7 +9,6 @@ typedef struct {
     const char *name;         // .NET's runtime identifier, which also names the runtime pack and a folder of lib/ilc
     const char *architecture; // the end of that, and of each distribution's identifier
     const char *platform;     // the kernel's name for the processor
-    uint16_t elf_machine;
     const Processor *processor;
     const InstructionSet *instruction_set;
     const char *cpu, *upper_cpu; // without --cpu; the second is NULL if there is one level
@@ -23,5 +22,9 @@ typedef struct {
 const Target *target_named(const char *name);
 // The one that ilc itself runs on.
 const Target *target_of_host(void);
+
+typedef enum { FILE_IS_NOT_ELF, FILE_IS_FOR_ANOTHER, FILE_FITS } FileFit;
+// Whether an object file or a shared library is for the target's processor. A file that cannot be read is not ELF.
+FileFit target_fit(const Target *target, const char *path);
 
 #endif

@@ -4,10 +4,6 @@
 //   3. ilc's own: stubs of an old glibc, and a static glibc.
 #include "ilc/driver/toolchain.h"
 
-#include <elf.h>
-#include <stdio.h>
-
-#include "codegen/processor.h"
 #include "ilc/driver/console.h"
 #include "ilc/driver/installation.h"
 
@@ -60,20 +56,11 @@ static const char *find_file(Arena *arena, const Paths *folders, const char *nam
     return NULL;
 }
 
-static bool is_for_target(const char *path, const Target *target) {
-    Elf64_Ehdr header;
-    FILE *file = fopen(path, "rbe");
-    bool is_read = file && fread(&header, sizeof header, 1, file) == 1;
-    if (file)
-        fclose(file);
-    return is_read && header.e_machine == target->processor->elf_machine;
-}
-
 // The first of the needed files that is not there for the target, or NULL.
 static const char *lacking_file(Arena *arena, const Paths *folders, const Options *options) {
     for (const char *const *name = needed_files[options->kind]; *name; name++) {
         const char *path = find_file(arena, folders, *name);
-        if (!path || (!ends_with(path, ".a") && !is_for_target(path, options->target)))
+        if (!path || (!ends_with(path, ".a") && target_fit(options->target, path) != FILE_FITS))
             return *name;
     }
     return NULL;
