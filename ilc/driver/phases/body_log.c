@@ -2,6 +2,7 @@
 // directory.
 #include "ilc/driver/phases/body_log.h"
 
+#include "codegen/numbers.h"
 #include "ilc/emit/image/directory_format.h"
 #include "support/leb128.h"
 
@@ -40,18 +41,10 @@ typedef struct {
     bool has_failed;
 } Writer;
 
-static inline void put(Text *bytes, uint64_t number) {
-    enum { LONGEST = 10 };
-    vec_reserve(bytes, LONGEST);
-    for (; number >= 0x80; number >>= 7)
-        bytes->items[bytes->count++] = (char)(number | 0x80);
-    bytes->items[bytes->count++] = (char)number;
-}
-
 static bool finish_entry(Writer *writer, EntryKind kind) {
     if (!writer->has_failed) {
-        put(&writer->log->added, kind);
-        put(&writer->log->added, writer->bytes.count);
+        write_number(&writer->log->added, kind);
+        write_number(&writer->log->added, writer->bytes.count);
         text_add_bytes(&writer->log->added, writer->bytes.items, writer->bytes.count);
     }
     vec_free(&writer->bytes);
@@ -63,19 +56,19 @@ static uint32_t record_for(void *log, Subject subject);
 static void put_record(Writer *writer, Holding holding, const void *pointer) {
     uint32_t number = pointer ? record_for(writer->log, (Subject){held_kinds[holding], pointer}) : 0;
     writer->has_failed |= pointer && !number;
-    put(&writer->bytes, number);
+    write_number(&writer->bytes, number);
 }
 
 static void put_symbol(Writer *writer, const Symbol *symbol) {
     const IrSymbol *ir = &symbol->ir;
-    put(&writer->bytes, symbol->kind);
+    write_number(&writer->bytes, symbol->kind);
     if (symbol->kind == SYMBOL_NATIVE) {
-        put(&writer->bytes, ir->is_function       ? NATIVE_FUNCTION
-                            : ir->is_thread_local ? NATIVE_THREAD_LOCAL
-                                                  : NATIVE_DATA);
+        write_number(&writer->bytes, ir->is_function       ? NATIVE_FUNCTION
+                                     : ir->is_thread_local ? NATIVE_THREAD_LOCAL
+                                                           : NATIVE_DATA);
         text_add_bytes(&writer->bytes, ir->name, strlen(ir->name) + 1);
     } else if (subjects[symbol->kind] == HOLDS_TEXT) {
-        put(&writer->bytes, symbol->size);
+        write_number(&writer->bytes, symbol->size);
         text_add_bytes(&writer->bytes, symbol->bytes, symbol->size);
     } else if (subjects[symbol->kind]) {
         put_record(writer, subjects[symbol->kind], symbol->subject);
@@ -123,45 +116,45 @@ static void put_instr(Writer *writer, const IrFunction *body, const IrInstr *ins
     const uint32_t fields[] = {instr->op,          instr->type,        instr->flags, instr->position,
                                instr->value_count, instr->block_count, instr->alias};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        put(&writer->bytes, fields[i]);
+        write_number(&writer->bytes, fields[i]);
     for (uint32_t i = 0; i < instr->value_count + instr->block_count; i++)
-        put(&writer->bytes, ir_values(body, instr)[i]);
+        write_number(&writer->bytes, ir_values(body, instr)[i]);
     switch (holdings[instr->op]) {
     case HOLDS_NOTHING: writer->has_failed |= instr->number != 0; break;
-    case HOLDS_NUMBER: put(&writer->bytes, (uint64_t)instr->number); break;
+    case HOLDS_NUMBER: write_number(&writer->bytes, (uint64_t)instr->number); break;
     case HOLDS_TEXT: put_intrinsic(writer, instr->text); break;
     default: put_record(writer, holdings[instr->op], instr->handle); break;
     }
 }
 
 static void put_words(Writer *writer, const void *items, uint32_t count, size_t item_size) {
-    put(&writer->bytes, count);
+    write_number(&writer->bytes, count);
     for (size_t i = 0; i < count * item_size / sizeof(uint32_t); i++)
-        put(&writer->bytes, ((const uint32_t *)items)[i]);
+        write_number(&writer->bytes, ((const uint32_t *)items)[i]);
 }
 
 static void put_tables(Writer *writer, const IrFunction *body) {
-    put(&writer->bytes, body->params.count);
+    write_number(&writer->bytes, body->params.count);
     text_add_bytes(&writer->bytes, body->params.items, body->params.count);
     text_add_bytes(&writer->bytes, &body->results, sizeof body->results);
-    put(&writer->bytes, body->shared_slot);
-    put(&writer->bytes, body->shows_variables);
-    put(&writer->bytes, body->has_positive_nan);
-    put(&writer->bytes, body->assumptions);
+    write_number(&writer->bytes, body->shared_slot);
+    write_number(&writer->bytes, body->shows_variables);
+    write_number(&writer->bytes, body->has_positive_nan);
+    write_number(&writer->bytes, body->assumptions);
     put_words(writer, body->blocks.items, body->blocks.count, sizeof(IrBlock));
     put_words(writer, body->slots.items, body->slots.count, sizeof(IrSlot));
-    put(&writer->bytes, body->regions.count);
+    write_number(&writer->bytes, body->regions.count);
     vec_each (region, &body->regions) {
-        put(&writer->bytes, region->kind);
-        put(&writer->bytes, region->parent);
-        put(&writer->bytes, region->handler);
+        write_number(&writer->bytes, region->kind);
+        write_number(&writer->bytes, region->parent);
+        write_number(&writer->bytes, region->handler);
         put_record(writer, HOLDS_SYMBOL, region->symbol);
     }
-    put(&writer->bytes, body->positions.count);
+    write_number(&writer->bytes, body->positions.count);
     vec_each (position, &body->positions) {
         put_record(writer, HOLDS_METHOD, position->method);
-        put(&writer->bytes, position->il_offset);
-        put(&writer->bytes, position->inlined_at);
+        write_number(&writer->bytes, position->il_offset);
+        write_number(&writer->bytes, position->inlined_at);
     }
 }
 
@@ -172,12 +165,12 @@ bool body_log_add(BodyLog *log, const IrFunction *body, const ImportNotes *notes
     if (writer.has_failed)
         return finish_entry(&writer, ENTRY_BODY);
     vec_reserve(&writer.bytes, (size_t)body->instrs.count * USUAL_INSTR_SIZE);
-    put(&writer.bytes, notes->switch_count);
+    write_number(&writer.bytes, notes->switch_count);
     for (uint32_t i = 0; i < notes->switch_count; i++)
         put_record(&writer, HOLDS_SYMBOL, notes->switches[i]);
     put_tables(&writer, body);
-    put(&writer.bytes, body->operands.count);
-    put(&writer.bytes, body->instrs.count);
+    write_number(&writer.bytes, body->operands.count);
+    write_number(&writer.bytes, body->instrs.count);
     for (IrValue value = 1; value < body->instrs.count && !writer.has_failed; value++)
         put_instr(&writer, body, ir_instr(body, value));
     return finish_entry(&writer, ENTRY_BODY);

@@ -1,6 +1,7 @@
 // Keys, written and read. Each starts with a tag: its RecordKind, and above that the form that it takes.
 #include "ilc/emit/image/directory_format.h"
 
+#include "codegen/numbers.h"
 #include "support/leb128.h"
 
 enum { FORM_SHIFT = 3, FORM_DEFINITION = 0, FORM_INSTANCE = 1 }; // the other forms of a type are its TypeKind
@@ -31,24 +32,18 @@ typedef struct {
     bool lacks_part;
 } KeyWriter;
 
-static void put(KeyWriter *writer, uint32_t number) {
-    for (; number >= 0x80; number >>= 7)
-        vec_push(writer->key, (char)(number | 0x80));
-    vec_push(writer->key, (char)number);
-}
-
 static void put_tag(KeyWriter *writer, RecordKind kind, uint32_t form) {
-    put(writer, kind | form << FORM_SHIFT);
+    write_number(writer->key, kind | form << FORM_SHIFT);
 }
 
 static void put_part(KeyWriter *writer, RecordKind kind, const void *part) {
     uint32_t offset = part && !writer->lacks_part ? writer->find(writer->context, (Subject){kind, part}) : 0;
     writer->lacks_part |= part && !offset;
-    put(writer, offset);
+    write_number(writer->key, offset);
 }
 
 static void put_types(KeyWriter *writer, TypeList types) {
-    put(writer, types.count);
+    write_number(writer->key, types.count);
     for (uint32_t i = 0; i < types.count; i++)
         put_part(writer, RECORD_TYPE, types.items[i]);
 }
@@ -63,11 +58,11 @@ static void put_type(KeyWriter *writer, const Type *type) {
         put_types(writer, type->arguments);
     } else if (type->definition) {
         put_part(writer, RECORD_MODULE, type->module);
-        put(writer, type->row);
+        write_number(writer->key, type->row);
     } else {
         put_part(writer, type->signature ? RECORD_SIGNATURE : RECORD_TYPE,
                  type->signature ? (const void *)type->signature : type->element);
-        put(writer, type->rank);
+        write_number(writer->key, type->rank);
     }
 }
 
@@ -89,11 +84,11 @@ static void put_method(KeyWriter *writer, Method *method) {
     }
     put_part(writer, RECORD_TYPE, method->owner);
     if (method->kind == METHOD_DECLARED) {
-        put(writer, method->row);
+        write_number(writer->key, method->row);
         put_types(writer, method->arguments);
     } else {
         put_part(writer, RECORD_METHOD, method->target);
-        put(writer, method->number);
+        write_number(writer->key, method->number);
         put_part(writer, RECORD_SIGNATURE, method_signature(method));
     }
 }
@@ -116,7 +111,7 @@ bool directory_key(Text *key, Subject subject, RecordFinder *find, void *context
     case RECORD_FIELD:
         put_tag(&writer, RECORD_FIELD, 0);
         put_part(&writer, RECORD_TYPE, field->owner);
-        put(&writer, field->row);
+        write_number(writer.key, field->row);
         break;
     case RECORD_SYMBOL:
         put_tag(&writer, RECORD_SYMBOL, symbol->kind);
