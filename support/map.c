@@ -28,7 +28,7 @@ static struct MapEntry *probe(const Map *map, Key key) {
     uint32_t index = (uint32_t)(((mixed ^ (mixed >> 29) ^ key.second) * golden_ratio) >> 32);
     for (;; index++) {
         struct MapEntry *entry = &map->entries[index & (map->capacity - 1)];
-        if (!entry->used || (entry->key.first == key.first && entry->key.second == key.second))
+        if (!entry->used || same_key(entry->key, key))
             return entry;
     }
 }

@@ -8,6 +8,10 @@ typedef struct {
     uint64_t first, second;
 } Key;
 
+static inline bool same_key(Key one, Key other) {
+    return one.first == other.first && one.second == other.second;
+}
+
 // An absent key reads as zero, so store numbers that are never zero.
 typedef union {
     void *pointer;

@@ -47,7 +47,7 @@ static void translate_batch(LlvmModule *module, const Batch *batch, Translated *
         const Function *function = batch->functions.items[i];
         Shape shape;
         IrFunction *lowered = shape_lower(module->job, function->item, &shape);
-        if (memcmp(&shape.key, &function->shape.key, sizeof shape.key) != 0)
+        if (!same_key(shape.key, function->shape.key))
             internal_error("%s was lowered in two ways", function->item->symbol->name);
         shape.entry_count = function->shape.entry_count;
         for (uint32_t number = 0; number < shape.mentions.count; number++)

@@ -34,10 +34,6 @@ Archive archive_open(Compilation *compilation) {
         stamp_inputs(options, &compilation->inputs), options->output ? key_of_text(names, 0) : (Key){0}};
 }
 
-static bool same_key(Key first, Key second) {
-    return first.first == second.first && first.second == second.second;
-}
-
 static bool is_wanted(const Archive *archive, const Header *header, bool with_sizes) {
     bool has_sizes = header->summary.file_size && (!archive->output.first || same_key(header->output, archive->output));
     return memcmp(header->format, FORMAT, sizeof FORMAT) == 0 && same_key(header->inputs, archive->inputs) &&

@@ -21,7 +21,7 @@ static Entry *probe(MemoTable *table, Key key, void **value) {
     for (uint64_t index = ((mixed ^ (mixed >> 29) ^ key.second) * golden_ratio) >> 32;; index++) {
         Entry *entry = &table->entries[index & (table->capacity - 1)];
         *value = entry->value;
-        if (!*value || (entry->key.first == key.first && entry->key.second == key.second))
+        if (!*value || same_key(entry->key, key))
             return entry;
     }
 }
