@@ -53,8 +53,7 @@ static uint32_t assembly_of(Gatherer *gatherer, const Module *module) {
     Dossier *dossier = gatherer->dossier;
     MapValue *index = map_at(&gatherer->assemblies, key_of(module, 0));
     if (!index->number) {
-        const AssemblyFile *file = inputs_assembly(&gatherer->compilation->inputs, module->name);
-        bool is_own = module == gatherer->compilation->program || (file && file->is_own);
+        bool is_own = is_own_module((void *)gatherer->compilation, module);
         index->number = dossier->assemblies.count;
         vec_push(&dossier->assemblies, (Assembly){dossier_share_text(dossier, module->name),
                                                   dossier_package(dossier, gatherer->compilation, module->name),

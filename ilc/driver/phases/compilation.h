@@ -55,6 +55,8 @@ typedef struct {
 
 // load.c
 void load_program(Compilation *compilation);
+// Whether it is the program or one of its projects. The context is the Compilation.
+bool is_own_module(void *context, const Module *module);
 // An importer for which the switch `supposed_switch` has this value, and so has every switch while that is NULL.
 Imports *suppose_switch(Compilation *compilation, bool value);
 // analyze.c

@@ -13,8 +13,6 @@ Reflection *new_reflection(Compilation *compilation);
 void set_doors(Compilation *compilation);
 // Forgets what was decided by the switches or by the lack of an engine, which have changed.
 void reload_program(Compilation *compilation);
-// Whether it is the program or one of its projects. The context is the Compilation.
-bool is_own_module(void *context, const Module *module);
 
 // analyze.c
 // The setup for marking again, over the bodies that a pass has made from those of the marked world.
